@@ -1,0 +1,1 @@
+"""Entries and every operation on them. Knows no screen and no agent."""

@@ -1,0 +1,133 @@
+"""The whole store at one moment. A refresh makes a new catalog, so threads can share one."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from memtui.store import layout
+from memtui.store.entry import Entry
+from memtui.store.errors import Refusal
+from memtui.store.lineage import Lineage, settle
+from memtui.store.repository import Target
+from memtui.store.slices import Slice, in_reading_order, slice_of
+from memtui.store.store import Store
+
+
+class Catalog:
+    def __init__(self, folders: dict[str, list[Entry]]) -> None:
+        self.folders = folders
+
+    @classmethod
+    def read(cls, store: Store) -> "Catalog":
+        store.check()
+        folders = {folder: entries for folder, entries in store.walk(layout.SCOPES) if entries}
+        catalog = cls(folders).refreshed(store, layout.PROPOSAL_FOLDERS)
+        store.index.save()
+        return catalog
+
+    def refreshed(self, store: Store, folders: Iterable[str]) -> "Catalog":
+        """This catalog with some folders read again."""
+        fresh = {**self.folders, **{folder: store.entries_in(folder) for folder in folders}}
+        return Catalog({folder: entries for folder, entries in fresh.items() if entries})
+
+    def entries_in(self, folder: str) -> Sequence[Entry]:
+        return self.folders.get(folder, ())
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Everything under `scopes/`: live, archived and withheld."""
+        found: list[Entry] = []
+        for folder, entries in self.folders.items():
+            if folder not in layout.PROPOSAL_FOLDERS:
+                found += entries
+        return settle(found)
+
+    @cached_property
+    def live(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.status == "live"]
+
+    @cached_property
+    def by_id(self) -> dict[str, Entry]:
+        """Approved entries. Of two copies, the live one."""
+        found = {entry.id: entry for entry in self.entries if entry.status == "archived"}
+        found.update({entry.id: entry for entry in self.live})
+        return found
+
+    @cached_property
+    def lineage(self) -> Lineage:
+        return Lineage([entry for entry in self.entries if entry.supersedes])
+
+    @cached_property
+    def inbox(self) -> list[Entry]:
+        """Pending proposals, unreadable ones included, less those that a merge shows approved."""
+        return [
+            proposal
+            for proposal in (*self.entries_in(layout.SHARED), *self.entries_in(layout.INBOX))
+            if not ((twin := self.by_id.get(proposal.id)) and twin.body == proposal.body)
+        ]
+
+    @cached_property
+    def live_in(self) -> Counter[str]:
+        """How many live entries each scope has of its own."""
+        return Counter([entry.scope for entry in self.live])
+
+    @cached_property
+    def proposed_in(self) -> dict[str, list[Entry]]:
+        scopes: dict[str, list[Entry]] = {}
+        for proposal in self.inbox:
+            scopes.setdefault(proposal.scope, []).append(proposal)
+        return scopes
+
+    @cached_property
+    def cited_files(self) -> set[str]:
+        sources = (source for entry in self.everything() for source in entry.sources)
+        return {source.get("resource", "").partition("#L")[0] for source in sources}
+
+    def everything(self) -> list[Entry]:
+        """Entries, pending proposals and settled ones."""
+        settled = (*self.entries_in(layout.REJECTED), *self.entries_in(layout.APPROVED))
+        return [*self.entries, *self.inbox, *settled]
+
+    def slice(self, target: Target) -> Slice:
+        found = slice_of(target, self.entries_in)
+        if not target.is_folder:
+            return found
+        prefix = target.path + "/" if target.path else ""
+        below = sum([n for scope, n in self.live_in.items() if scope and scope.startswith(prefix)])
+        return found._replace(below=below)
+
+    def at_or_below(self, target: Target, status: str) -> list[Entry]:
+        """For a folder, what hangs there or deeper; for a file, what names that file."""
+        scopes: dict[str, list[Entry]] = {}
+        for entry in self.everything():
+            if entry.status == status and _hangs_within(entry, target):
+                scopes.setdefault(entry.scope, []).append(entry)
+        return [entry for scope in sorted(scopes) for entry in in_reading_order(scopes[scope])]
+
+    def find(self, name: str, *statuses: str) -> Entry:
+        """The entry with this id, unique id prefix or file. `statuses` says which are wanted."""
+        wanted = name.strip().lower()
+        entries = [entry for entry in self.everything() if entry.status != "approved"]
+        found = [entry for entry in entries if wanted == entry.id or name == entry.file] or [
+            entry for entry in entries if wanted and entry.id.startswith(wanted)
+        ]
+        if not found:
+            raise Refusal(f"no entry or proposal has the id {name}")
+        fitting = [entry for entry in found if not statuses or entry.status in statuses] or found
+        if len(ids := sorted({entry.id for entry in fitting})) > 1:
+            raise Refusal(f"{name} could be any of {', '.join(ids[:10])}; type more of the id")
+        live = [entry for entry in fitting if entry.status == "live"]
+        if len(live) > 1 and statuses:
+            files = " and ".join(entry.file for entry in live)
+            raise Refusal(f"{files} share the id {ids[0]}; name the file you mean instead")
+        return (live or fitting)[0]
+
+
+def _hangs_within(entry: Entry, target: Target) -> bool:
+    if target.is_folder and layout.within(entry.scope, target.path):
+        return True
+    if not entry.match:
+        return False
+    if target.is_folder:
+        return any(layout.within(anchor.path, target.path) for anchor in entry.place.anchors())
+    return entry.place.reaches(target)

@@ -1,0 +1,167 @@
+"""What a person does to approved entries. Each operation is one step that can be undone."""
+
+from collections.abc import Sequence
+
+from memtui.store import entry_file, layout
+from memtui.store.catalog import Catalog
+from memtui.store.change import Change, Outcome, changing
+from memtui.store.drafts import Draft
+from memtui.store.entry import Entry
+from memtui.store.errors import Refusal
+from memtui.store.places import Place
+from memtui.store.repository import Target
+from memtui.store.store import Store
+from memtui.store.text import count, decode, fold, shorten
+
+
+def add(store: Store, draft: Draft, replaces: Sequence[Entry] = ()) -> Outcome:
+    """A new approved entry. What it replaces moves to the archive in the same step."""
+    with changing(store) as change:
+        entry = _create(change, draft, "", replaces)
+        if replaces:
+            return change.finish(f"Superseded {named(replaces)} with {named([entry])}")
+        record(change, f"Added {named([entry])}", entry)
+        return change.finish(f"Added {named([entry])} to {entry.place}")
+
+
+def edit(store: Store, entry: Entry, draft: Draft) -> Outcome:
+    """Change an entry or a proposal where it is. A withheld file can be mended as a whole text."""
+    with changing(store) as change:
+        data = change.data(entry)
+        draft = draft.changes_to(entry)
+        text = change.text(entry) if draft.text is None else ""
+        if draft.is_empty or (entry.status != "withheld" and draft.text == decode(data)):
+            return change.finish("Nothing changed")
+        fixed: dict[str, object] = {} if entry.status == "withheld" else {"id": entry.id}
+        folder = entry.folder
+        if entry.is_proposal:
+            fixed |= {"scope": draft.place.scope or "."} if draft.place else {}
+        else:
+            fixed["verified"] = change.stamp()
+            if draft.place:
+                require([entry], "live")
+                folder = layout.live_folder(draft.place.scope)
+        change.set(entry.file, None)
+        edited = change.write(
+            folder, draft.applied_to(text, **fixed), name=layout.name_of(entry.file)
+        )
+        change.entries.append(edited)
+        if not entry.is_proposal:
+            record(change, f"Edited {named([edited])}", edited)
+        return change.finish(f"Edited {named([edited])}")
+
+
+def archive(store: Store, entries: Sequence[Entry], why: str = "") -> Outcome:
+    with changing(store) as change:
+        for entry in change.each(entries):
+            change.entries.append(retire(change, entry, "Archived", why))
+        return change.finish(f"Archived {named(entries)}")
+
+
+def restore(store: Store, catalog: Catalog, entries: Sequence[Entry]) -> Outcome:
+    """Bring archived entries back. A superseded one returns as its chain's newest version."""
+    require(entries, "archived")
+    with changing(store) as change:
+        chains: set[str] = set()
+        for entry in {entry.id: entry for entry in entries}.values():
+            heads = catalog.lineage.heads(entry.id)
+            if not chains.isdisjoint([entry.id, *heads]):
+                raise Refusal("two of those are versions of one entry; restore only one of them")
+            chains.update([entry.id, *heads])
+            if catalog.lineage.is_superseded(entry.id):
+                live = [head for id in heads if (head := catalog.by_id[id]).status == "live"]
+                draft = Draft(fields={"supersedes": heads, "status": None}, place=entry.place)
+                _create(change, draft, change.text(entry), live)
+            else:
+                change.entries.append(_unarchive(change, catalog, entry))
+            record(change, f"Restored {named([entry])}", change.entries[-1])
+        return change.finish(f"Restored {named(entries)}")
+
+
+def rescope(store: Store, entries: Sequence[Entry], targets: Sequence[Target]) -> Outcome:
+    """Move entries, or pending proposals, to other paths."""
+    require(entries, "live", "proposed")
+    with changing(store) as change:
+        moved = [entry for entry in entries if entry.place.moved_to(targets) != entry.place]
+        for entry in change.each(moved):
+            change.entries.append(relocate(change, entry, entry.place.moved_to(targets)))
+        if not moved:
+            return change.finish(f"Already at {Place.of(targets)}")
+        return change.finish(f"Rescoped {named(moved)} to {Place.of(targets)}")
+
+
+def retire(change: Change, entry: Entry, verb: str, why: str = "") -> Entry:
+    """Move a live entry to its scope's archive. Who, when and why go to the log, not the file."""
+    require([entry], "live")
+    record(change, f"{verb} {named([entry])}" + (f": {fold(why)}" if why else ""), entry)
+    return change.move(entry, layout.archive_folder(entry.scope))
+
+
+def relocate(change: Change, entry: Entry, place: Place) -> Entry:
+    fields: dict[str, object] = {"id": entry.id}
+    if place.match != entry.match:
+        fields["match"] = place.match
+    if entry.is_proposal:
+        fields["scope"] = place.scope or "."
+    text = entry_file.rewrite(change.text(entry), fields)
+    change.set(entry.file, None)
+    folder = entry.folder if entry.is_proposal else layout.live_folder(place.scope)
+    moved = change.write(folder, text, name=layout.name_of(entry.file))
+    if not entry.is_proposal:
+        record(change, f"Rescoped {named([entry])} from {entry.place} to {place}", moved)
+    return moved
+
+
+def record(change: Change, summary: str, entry: Entry) -> None:
+    change.log("curation", summary, scope=entry.scope, id=entry.id)
+
+
+def require(entries: Sequence[Entry], *statuses: str) -> None:
+    for entry in entries:
+        if entry.status == "withheld":
+            raise Refusal(f"{entry.file} cannot be read: {entry.problem}")
+        if entry.status not in statuses:
+            raise Refusal(f"{named([entry])} is {entry.status}, not {' or '.join(statuses)}")
+
+
+def named(entries: Sequence[Entry]) -> str:
+    """One entry by its headline, several by their number."""
+    if len(entries) == 1:
+        return f"“{shorten(entries[0].headline, 60)}”"
+    return count(len(entries), "proposal" if all(e.is_proposal for e in entries) else "entry")
+
+
+def _create(change: Change, draft: Draft, text: str, replaces: Sequence[Entry]) -> Entry:
+    place = draft.place or (replaces[0].place if replaces else Place())
+    supersedes = dict.fromkeys([*draft.fields.get("supersedes", ()), *(e.id for e in replaces)])
+    text = draft._replace(place=place).applied_to(
+        text, id=entry_file.new_id(), supersedes=list(supersedes), verified=change.stamp()
+    )
+    entry = change.write(layout.live_folder(place.scope), text)
+    change.entries.append(entry)
+    for old in replaces:
+        retire(change, old, "Superseded", f"now {named([entry])} ({entry.id})")
+    return entry
+
+
+def _unarchive(change: Change, catalog: Catalog, entry: Entry) -> Entry:
+    folder = layout.live_folder(entry.scope)
+    copies = [e for e in catalog.entries_in(layout.archive_folder(entry.scope)) if e.id == entry.id]
+    twins = [e for e in catalog.entries_in(folder) if e.id == entry.id]
+    restored = entry._replace(status="live")
+    if twins:  # A squash merge left it in both places.
+        restored = twins[0]
+    elif entry.retired:
+        text = entry_file.rewrite(change.text(entry), {"id": entry.id, "status": None})
+        change.set(entry.file, None)
+        restored = change.write(folder, text, name=layout.name_of(entry.file))
+    else:
+        restored = change.move(entry, folder)
+    # While a copy with this id lies in the archive, the entry counts as archived.
+    for copy in copies:
+        if change.content(copy.file) is not None:
+            text = entry_file.rewrite(change.text(copy), {"id": entry_file.new_id()})
+            change.set(copy.file, None)
+            if copy.digest != restored.digest:
+                change.write(copy.folder, text)
+    return restored

@@ -1,0 +1,199 @@
+"""Cuts a Markdown document into points that each stand alone."""
+
+import re
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+
+from memtui.store import titles
+from memtui.store.text import shorten
+
+# A list with a lead-in stays one point up to this size, since its items lean on that lead-in.
+_WHOLE_LIST = 700
+_SHORT_ITEM = 80
+_LEANS_BACK = re.compile(
+    r"(?:This|That|These|Those|It|They|Then|Or|And|But|So|Otherwise|Instead|However|Also|Both"
+    r"|For example|For instance|Example|Usage|Output|Correct|Incorrect|Wrong|Good|Bad|e\.g|Where"
+    r"|The (?:former|latter|above|same))\b|\W{0,4}(?:Why|Reason|Rationale|How to apply)\W{0,3}:"
+)
+_NAMED_THING = re.compile(
+    r"\s*[-*+]\s+(?!(?i:.*\b(?:must|never|always|not|don't|should|use|avoid|prefer)\b))"
+    r"(?:`[^`]+`|\*\*[^*]{1,30}\*\*|\[[^\]]+\]\(\S+\))(?:[^.]|\.\S){0,110}"
+)
+_FILE_TITLE = re.compile(r"(?i)(?:agents|claude|gemini)(?:\.md\b.*)?")
+_TAG_LINE = re.compile(r"</?[A-Za-z][\w-]*>\s*")
+
+
+class Point(NamedTuple):
+    headings: tuple[str, ...]
+    text: str
+    first: int
+    last: int
+    """Line numbers, from 1."""
+
+
+class _Block(NamedTuple):
+    kind: str
+    start: int
+    end: int
+    level: int
+    """Of a heading."""
+    items: list[tuple[int, int]]
+
+
+def _markup(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Comments and bare wrapper tags. CommonMark's own rule swallows the text after a tag."""
+    start = state.bMarks[line] + state.tShift[line]
+    if state.src[start : start + 1] != "<" or state.sCount[line] - state.blkIndent >= 4:
+        return False
+    last = line
+    if state.src.startswith("<!--", start):
+        if (close := state.src.find("-->", start, start + 20_000)) < 0:
+            return False
+        last += state.src.count("\n", start, close)
+        if last >= end or state.src[close + 3 : state.eMarks[last]].strip():
+            return False
+    elif not _TAG_LINE.fullmatch(state.src, start, state.eMarks[line]):
+        return False
+    if not silent:
+        state.line = last + 1
+    return True
+
+
+_PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "reference", "text_join"])
+_PARSER.block.ruler.at("html_block", _markup, {"alt": ["paragraph"]})
+
+
+def points(text: str, *, every_bullet: bool = False) -> list[Point]:
+    """`every_bullet` makes each list item a point, however short, and whatever leads in to it."""
+    lines = text.split("\n")
+    blocks = _blocks(_PARSER.parse(text), lines)
+    tops = [block for block in blocks if block.level == 1]
+    title = tops[0] if len(tops) == 1 and tops[0] is blocks[0] else None
+    found: list[Point] = []
+    headings: list[tuple[_Block, str]] = []
+    section: list[_Block] = []
+
+    def close_section() -> None:
+        # The document's title says no more than the scope does, once there is a heading under it.
+        named = [name for block, name in headings if block is not title or len(headings) == 1]
+        context = tuple(name for name in named if name and not _FILE_TITLE.fullmatch(name))
+        found.extend(_Section(lines, context, every_bullet).cut(section))
+        section.clear()
+
+    for block in blocks:
+        if not block.level:
+            section.append(block)
+            continue
+        if headings and not section and headings[-1][0].level >= block.level:
+            # A heading with nothing under it is a point if it is a whole statement.
+            empty, name = headings.pop()
+            if len(name.split()) > 3:
+                section.append(empty._replace(kind="paragraph", level=0))
+        close_section()
+        while headings and headings[-1][0].level >= block.level:
+            headings.pop()
+        headings.append((block, _heading(lines[block.start])))
+    close_section()
+    return found
+
+
+def _heading(line: str) -> str:
+    return titles.plain(re.sub(r"^\s*#+|\s#+\s*$", "", line[:1000])).rstrip(":：")
+
+
+def _blocks(tokens: list[Token], lines: list[str]) -> list[_Block]:
+    blocks: list[_Block] = []
+    for token in tokens:
+        if token.map is None:
+            continue
+        start, end = token.map
+        if token.level == 1 and token.type == "list_item_open":
+            blocks[-1].items.append((start, end))
+        elif token.level == 0 and token.type != "hr":
+            kind = token.type.removesuffix("_open")
+            level = int(token.tag[1]) if kind == "heading" else 0
+            is_line = kind == "paragraph" and end == start + 1
+            if is_line and re.fullmatch(r"\*\*[^*.。!]{1,40}\*\*[:：]?", lines[start].strip()):
+                level = 0 if _LEANS_BACK.match(lines[start].strip("* ")) else 7
+            blocks.append(_Block(kind, start, end, level, []))
+    return blocks
+
+
+class _Section:
+    """The blocks under one heading."""
+
+    def __init__(self, lines: list[str], context: tuple[str, ...], every_bullet: bool) -> None:
+        self._lines = lines
+        self._context = context
+        self._every_bullet = every_bullet
+        self._found: list[Point] = []
+        self._parts: list[list[str]] = []
+
+    def cut(self, blocks: list[_Block]) -> list[Point]:
+        previous = None
+        for block in blocks:
+            text = self._text(block.start, block.end)
+            after_prose = previous is not None and previous.kind == "paragraph"
+            led_in = after_prose and self._parts[-1][-1].rstrip("*_ ").endswith((":", "："))
+            if block.kind == "bullet_list" or (block.items and self._every_bullet):
+                self._list(block, text, after_prose, led_in)
+            elif block.kind == "ordered_list":  # Steps make sense only together.
+                self._put(text, block.start, block.end, join=after_prose)
+            elif block.kind == "paragraph":
+                self._put(
+                    text, block.start, block.end, join=led_in or bool(_LEANS_BACK.match(text))
+                )
+            else:  # Code, tables and quotes belong to what introduces them.
+                self._put(text, block.start, block.end, join=True)
+            previous = block
+        return [
+            point._replace(text="\n\n".join(parts))
+            for point, parts in zip(self._found, self._parts, strict=True)
+        ]
+
+    def _list(self, block: _Block, text: str, after_prose: bool, led_in: bool) -> None:
+        context = self._context
+        if not self._every_bullet and self._is_inventory(block):
+            self._put(text, block.start, block.end, join=after_prose)
+            return
+        if led_in:
+            is_short = len(text) <= max(_WHOLE_LIST, _SHORT_ITEM * len(block.items))
+            if is_short and not self._every_bullet:
+                self._put(text, block.start, block.end, join=True)
+                return
+            lead_in = titles.plain(self._parts[-1][-1]).rstrip(":：")
+            if len(lead_in) <= titles.HEADLINE_WIDTH and len(self._parts[-1]) == 1:
+                del self._found[-1], self._parts[-1]
+            context += (shorten(lead_in.rpartition(". ")[2], titles.HEADLINE_WIDTH),)
+        for start, end in block.items:
+            first, *rest = self._text(start, end).split("\n")
+            marker = re.match(r"\s*(?:[-*+]|\d+[.)])\s*", first)
+            width = marker.end() if marker else 0
+            indent = re.compile(rf"^(?: {{1,{width}}}|\t)" if width else "^")
+            item = "\n".join([first[width:], *(indent.sub("", line) for line in rest)]).strip()
+            if item:
+                self._put(item, start, end, join=False, context=context)
+
+    def _is_inventory(self, block: _Block) -> bool:
+        """Names with a few words each, such as a tech stack: one of them alone says nothing."""
+        items = [self._text(start, end) for start, end in block.items]
+        names = sum(bool(_NAMED_THING.fullmatch(item)) for item in items)
+        return len(items) >= 3 and names >= 0.75 * len(items)
+
+    def _text(self, start: int, end: int) -> str:
+        return "\n".join(line.rstrip() for line in self._lines[start:end]).strip("\n")
+
+    def _put(
+        self, text: str, start: int, end: int, *, join: bool, context: tuple[str, ...] = ()
+    ) -> None:
+        while end > start + 1 and not self._lines[end - 1].strip():
+            end -= 1
+        if join and self._found:
+            self._found[-1] = self._found[-1]._replace(last=end)
+            self._parts[-1].append(text)
+        else:
+            self._found.append(Point(context or self._context, "", start + 1, end))
+            self._parts.append([text])

@@ -1,0 +1,69 @@
+"""Every call to git. Through `Git`, since GitPython's own index reader fails on version 4."""
+
+import getpass
+import os
+from collections.abc import Mapping
+
+from memtui.store import layout
+from memtui.store.errors import Refusal
+from memtui.store.repository import Repository, composed
+
+
+def run(
+    repository: Repository,
+    *arguments: str,
+    env: Mapping[str, str] | None = None,
+    check: bool = True,
+) -> str:
+    """Git's output. With `check` off, a failure is just empty output."""
+    # Without this, importing GitPython prints a page of advice when git is missing.
+    os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
+    from git import Git, GitCommandNotFound
+
+    try:
+        status, output, errors = Git(repository.root).execute(
+            # A status in the background must not take a lock that the user's git needs.
+            ["git", "--no-optional-locks", "-c", "core.quotePath=false", *arguments],
+            with_extended_output=True,
+            with_exceptions=False,
+            env=env,
+        )
+    except GitCommandNotFound:
+        raise Refusal("git is not installed, or not on PATH") from None
+    if status and check:
+        raise Refusal(f"git {arguments[0]}: {(errors or output).strip().removeprefix('fatal: ')}")
+    return "" if status else str(output)
+
+
+def files(repository: Repository) -> list[str]:
+    """Tracked files and new ones that are not ignored, sorted, without the store's own."""
+    listed = run(
+        repository,
+        *("ls-files", "-z", "--cached", "--others", "--exclude-standard"),
+        *("--", f":(exclude){layout.MEMORY}"),
+    )
+    return sorted({path.rstrip("/") for path in composed(listed).split("\0") if path})
+
+
+def user_name(repository: Repository) -> str:
+    return (
+        os.environ.get("GIT_AUTHOR_NAME")
+        or run(repository, "config", "user.name", check=False)
+        or getpass.getuser()
+    )
+
+
+def hidden_by_sparse_checkout(repository: Repository, folder: str) -> bool:
+    listed = run(repository, "ls-files", "-t", "-z", "--", folder)
+    return any(line.startswith("S ") for line in listed.split("\0"))
+
+
+def committed_folders(repository: Repository, folder: str) -> set[str]:
+    listed = run(
+        repository, "ls-tree", "-r", "-d", "-z", "--name-only", "HEAD", folder, check=False
+    )
+    return set(listed.split("\0"))
+
+
+def is_ignored(repository: Repository, path: str) -> bool:
+    return bool(run(repository, "check-ignore", "--", path, check=False))

@@ -1,0 +1,99 @@
+"""How an entry came to be: its versions, what people did to them, and the commits."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from memtui.store import git, globs, layout, log
+from memtui.store.catalog import Catalog
+from memtui.store.entry import Entry
+from memtui.store.models import Event
+from memtui.store.repository import Repository
+from memtui.store.store import Store
+
+# Chinese and Japanese have no spaces, so each of their characters counts as a word.
+_WORDS = re.compile(r"[^\s\u3000-\u9fff,;]+(?<![.:!?])|\s+|.")
+_MOST_COMPARED = 4000
+
+
+class Commit(NamedTuple):
+    hash: str
+    date: str
+    author: str
+    subject: str
+    files: list[str]
+
+
+class History(NamedTuple):
+    versions: list[Entry]
+    events: Sequence[Event] = ()
+    commits: Sequence[Commit] = ()
+
+    def events_of(self, version: Entry) -> list[Event]:
+        return [event for event in reversed(self.events) if event.id == version.id]
+
+    def commits_of(self, version: Entry) -> list[Commit]:
+        name = layout.name_of(version.file)
+        return [commit for commit in self.commits if name in map(layout.name_of, commit.files)]
+
+
+def read(store: Store, catalog: Catalog, entry: Entry) -> History:
+    chain = versions(catalog, entry)
+    events = log.read(store, containing=tuple(version.id for version in chain)).events
+    return History(chain, events, _commits(store.repository, chain))
+
+
+def versions(catalog: Catalog, entry: Entry) -> list[Entry]:
+    """The entry's whole chain, newest first. A proposal stands on top of what it would replace."""
+    lineage = catalog.lineage
+    newer = reversed(lineage.successors(entry.id))
+    older = [*entry.supersedes, *(id for s in entry.supersedes for id in lineage.predecessors(s))]
+    chain = (
+        entry if id == entry.id else catalog.by_id.get(id)
+        for id in dict.fromkeys([*newer, entry.id, *older])
+    )
+    return [version for version in chain if version]
+
+
+def _commits(repository: Repository, entries: Sequence[Entry]) -> list[Commit]:
+    """Newest first. A file keeps its name through every move, so the name finds them all."""
+    paths = [
+        f":(glob){layout.MEMORY}/**/{globs.escape(layout.name_of(entry.file))}"
+        if entry.id in entry.file
+        else f":(literal){entry.file}"
+        for entry in entries
+        if entry.file.startswith(layout.MEMORY)
+    ]
+    if not paths:
+        return []
+    listed = git.run(
+        repository,
+        *("log", "-n", "50", "--no-show-signature", "--name-only", "--no-renames"),
+        "--format=%x00%h%n%as%n%an%n%s",
+        *("--", *paths),
+        check=False,
+    )
+    records = (record.split("\n") for record in listed.split("\0")[1:])
+    return [
+        Commit(hash, date, author, subject, [name for name in files if name])
+        for hash, date, author, subject, *files in records
+    ]
+
+
+def word_diff(old: str, new: str) -> list[tuple[str, str]]:
+    """Runs of text, each marked `same`, `removed` or `added`."""
+    before, after = _WORDS.findall(old), _WORDS.findall(new)
+    if max(len(before), len(after)) > _MOST_COMPARED:
+        before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
+    runs: list[tuple[str, str]] = []
+    removed = added = ""
+    # Spaces must not anchor a match, or unrelated sentences come out as confetti.
+    for tag, a, b, c, d in SequenceMatcher(str.isspace, before, after).get_opcodes():
+        same = "".join(before[a:b])
+        if tag == "equal" and (same.strip() or not (removed or added)):
+            runs += [("removed", removed), ("added", added), ("same", same)]
+            removed = added = ""
+        else:
+            removed, added = removed + same, added + "".join(after[c:d])
+    return [run for run in (*runs, ("removed", removed), ("added", added)) if run[1]]

@@ -1,0 +1,76 @@
+"""Where everything lives. Names are `/`-separated, from the repository's root."""
+
+MEMORY = ".memory"
+CONFIG = f"{MEMORY}/config.toml"
+SCOPES = f"{MEMORY}/scopes"
+SHARED = f"{MEMORY}/proposals"
+LOG = f"{MEMORY}/log"
+ARCHIVE = ".archive"
+KEEP = ".keep"
+
+# `Repository.locate` maps this prefix to git's common folder, which worktrees share.
+PRIVATE = ".git/memtui"
+INBOX = f"{PRIVATE}/inbox"
+REJECTED = f"{PRIVATE}/rejected"
+APPROVED = f"{PRIVATE}/approved"
+JOURNAL = f"{PRIVATE}/journal"
+PENDING = f"{PRIVATE}/pending.json"
+
+PROPOSAL_FOLDERS = {
+    SHARED: "proposed",
+    INBOX: "proposed",
+    REJECTED: "rejected",
+    APPROVED: "approved",
+}
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder and name else folder or name
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def ancestors(folder: str) -> list[str]:
+    """The root, then each folder down to and including this one."""
+    found = [""]
+    for segment in folder.split("/") if folder else ():
+        found.append(join(found[-1], segment))
+    return found
+
+
+def within(path: str, folder: str) -> bool:
+    """Whole segments only: `billing-export` is not within `billing`."""
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def below(path: str, folder: str) -> str:
+    """A path that is within the folder, relative to it."""
+    return path[len(folder) + 1 :] if folder else path
+
+
+def live_folder(scope: str) -> str:
+    return join(SCOPES, scope)
+
+
+def archive_folder(scope: str) -> str:
+    return f"{live_folder(scope)}/{ARCHIVE}"
+
+
+def scope_of(folder: str) -> str:
+    """The scope that a folder under `scopes/` serves, its archive included."""
+    return below(folder.partition(f"/{ARCHIVE}/")[0].removesuffix(f"/{ARCHIVE}"), SCOPES)
+
+
+def is_archive(folder: str) -> bool:
+    return f"/{ARCHIVE}/" in folder + "/"
+
+
+def is_entry_name(name: str) -> bool:
+    name = name.lower()
+    return name.endswith(".md") and name not in ("readme.md", "index.md", "log.md")

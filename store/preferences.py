@@ -1,0 +1,47 @@
+"""A person's own settings, kept outside any repository. Reading them creates nothing."""
+
+import os
+from typing import Any
+
+from platformdirs import user_config_dir
+
+from memtui.store.errors import Refusal
+from memtui.store.text import decode
+
+DEFAULTS: dict[str, Any] = {"theme": "memtui-dark", "mouse": True}
+
+
+def path() -> str:
+    return os.environ.get("MEMTUI_CONFIG") or os.path.join(user_config_dir("memtui"), "config.toml")
+
+
+def read() -> dict[str, Any]:
+    if not os.path.exists(path()):
+        return dict(DEFAULTS)
+    import tomllib
+
+    try:
+        chosen = tomllib.loads(_text())
+        for key, default in DEFAULTS.items():
+            if not isinstance(chosen.setdefault(key, default), type(default)):
+                raise Refusal(f"`{key}` should be a value such as {str(default).lower()}")
+    except (tomllib.TOMLDecodeError, Refusal) as error:
+        raise Refusal(f"{path()}: {error}") from None
+    return chosen
+
+
+def remember(key: str, value: str | bool) -> None:
+    import tomlkit
+
+    if read()[key] == value:
+        return
+    document = tomlkit.parse(_text() if os.path.exists(path()) else "")
+    document[key] = value
+    os.makedirs(os.path.dirname(os.path.abspath(path())), exist_ok=True)
+    with open(path(), "w", encoding="utf-8") as file:
+        tomlkit.dump(document, file)
+
+
+def _text() -> str:
+    with open(path(), "rb") as file:
+        return decode(file.read())

@@ -1,0 +1,226 @@
+"""Proposals: filed by anyone, and settled only by a person."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from memtui.store import entry_file, layout
+from memtui.store.catalog import Catalog
+from memtui.store.change import Change, Outcome, changing
+from memtui.store.curation import named, record, relocate, require, retire
+from memtui.store.drafts import Draft
+from memtui.store.entry import Entry
+from memtui.store.errors import Refusal
+from memtui.store.places import Place
+from memtui.store.repository import Target
+from memtui.store.store import Store
+from memtui.store.text import count, fold
+
+_PROPOSAL_KEYS = ("scope", "branch", "action", "target", "based_on", "rejected", "status")
+# Past this many approvals at once, the log gets a line for each scope and not for each entry.
+_MOST_LOGGED = 20
+
+
+class TargetChanged(Refusal):
+    """What a proposal would retire or move is not what its proposer saw."""
+
+
+def propose(
+    store: Store, draft: Draft, affects: Sequence[Entry] = (), *, by: str = "", shared: bool = False
+) -> Outcome:
+    """File a proposal. `affects` is what it would supersede, or the target of its action."""
+    require(affects, "live")
+    with changing(store) as change:
+        proposal = file(change, draft, affects, by=by, shared=shared)
+        change.entries.append(proposal)
+        return change.finish(f"Proposed {named([proposal])}", undoable=False)
+
+
+def file(
+    change: Change, draft: Draft, affects: Sequence[Entry] = (), *, by: str, shared: bool = False
+) -> Entry:
+    place = draft.place or (affects[0].place if affects else Place())
+    fixed: dict[str, Any] = {
+        "id": entry_file.new_id(),
+        "scope": place.scope or ".",
+        "branch": change.branch,
+        "generated": {**change.stamp(by), **draft.fields.get("generated", {})},
+        "based_on": {entry.id: entry.meaning for entry in affects},
+    }
+    if affects and draft.fields.get("action", "add") == "add":
+        fixed["supersedes"] = [entry.id for entry in affects]
+    elif affects:
+        fixed["target"] = affects[0].id
+    if shared:
+        fixed["sources"] = _without_session_quotes(draft.fields.get("sources", ()))
+    text = draft._replace(place=place).applied_to(**fixed)
+    return change.write(layout.SHARED if shared else layout.INBOX, text)
+
+
+def obstacle(catalog: Catalog, proposal: Entry) -> str:
+    """Why a person should look again before this proposal is applied. Empty if nothing changed."""
+    for id in proposal.affects:
+        target = catalog.by_id.get(id)
+        if target is None:
+            return f"its target {id} is gone"
+        if target.status != "live":
+            return f"its target {named([target])} is no longer live"
+        if (proposal.based_on or {}).get(id, target.meaning) != target.meaning:
+            return f"its target {named([target])} has changed since it was proposed"
+    return ""
+
+
+def ready(
+    catalog: Catalog, proposals: Sequence[Entry], *, anyway: bool = False
+) -> tuple[list[Entry], dict[str, str]]:
+    """Those that can be approved together, and by id why the others have to wait."""
+    chosen, held = [], {}
+    taken: set[str] = set()
+    for proposal in proposals:
+        if proposal.problem:
+            held[proposal.id] = f"{proposal.file} cannot be read: {proposal.problem}"
+        elif not anyway and (reason := obstacle(catalog, proposal)):
+            held[proposal.id] = reason
+        elif taken.intersection(proposal.affects):
+            held[proposal.id] = "another proposal changes the same entry"
+        else:
+            taken.update(proposal.affects)
+            chosen.append(proposal)
+    return chosen, held
+
+
+def approve(
+    store: Store,
+    catalog: Catalog,
+    proposals: Sequence[Entry],
+    *,
+    draft: Draft | None = None,
+    targets: Sequence[Target] = (),
+    replaces: Sequence[Entry] = (),
+    with_quotes: bool = False,
+    anyway: bool = False,
+) -> Outcome:
+    """Approve proposals, perhaps edited, moved to `targets`, or as replacing live entries.
+
+    `anyway` is for a person who has seen that a target changed.
+    """
+    require(proposals, "proposed", "rejected")
+    for proposal in proposals:
+        if not anyway and (reason := obstacle(catalog, proposal)):
+            raise TargetChanged(f"{named([proposal])} was not applied: {reason}")
+    with changing(store) as change:
+        added = []
+        for proposal in change.each(proposals):
+            text = change.text(proposal)
+            change.move(proposal, layout.APPROVED)
+            edits = (draft or Draft()).changes_to(proposal)
+            place = edits.place or _place(store, proposal)
+            place = place.moved_to(targets) if targets else place
+            if proposal.action != "add":
+                change.entries.append(_act(change, catalog, proposal, place))
+                continue
+            if not edits.is_empty:
+                text = edits.applied_to(text, id=proposal.id)
+                was, proposal = proposal, entry_file.parse(proposal.file, text)
+                place = place if proposal.place == was.place or edits.place else proposal.place
+            added.append(_admit(change, catalog, proposal, text, place, replaces, with_quotes))
+        _record_approvals(change, added)
+        summary = f"Approved {named(proposals if len(proposals) > 1 else added or proposals)}"
+        if targets:
+            summary += f" for {Place.of(targets)}"
+        return change.finish(summary + (f", replacing {named(replaces)}" if replaces else ""))
+
+
+def reject(store: Store, proposals: Sequence[Entry], why: str = "") -> Outcome:
+    """Set proposals aside. They are kept, privately, so that they do not come back."""
+    require([proposal for proposal in proposals if not _is_unreadable(proposal)], "proposed")
+    with changing(store) as change:
+        for proposal in change.each(proposals):
+            name = layout.name_of(proposal.file)
+            if _is_unreadable(proposal):
+                change.set(f"{layout.REJECTED}/{proposal.digest}-{name}", change.data(proposal))
+            else:
+                stamp = change.stamp() | ({"why": fold(why)} if why.strip() else {})
+                fields = {"id": proposal.id, "rejected": stamp}
+                text = entry_file.rewrite(change.text(proposal), fields)
+                change.entries.append(change.write(layout.REJECTED, text, name=name))
+            change.set(proposal.file, None)
+        return change.finish(f"Rejected {named(proposals)}")
+
+
+def has_private_quotes(entry: Entry) -> bool:
+    return list(entry.sources) != _without_session_quotes(entry.sources)
+
+
+def _is_unreadable(proposal: Entry) -> bool:
+    return proposal.status == "withheld" and proposal.is_proposal
+
+
+def _place(store: Store, proposal: Entry) -> Place:
+    """A proposal written by hand may give a file, or another spelling, as its scope."""
+    target = store.repository.target(f"./{proposal.scope}/", store.repository.root)
+    return Place.of([target], proposal.match)
+
+
+def _act(change: Change, catalog: Catalog, proposal: Entry, place: Place) -> Entry:
+    target = catalog.by_id.get(proposal.target)
+    if target is None:
+        raise Refusal(f"its target {proposal.target} is gone; reject the proposal")
+    if proposal.action == "archive":
+        return retire(change, target, "Archived", proposal.why or proposal.body)
+    require([target], "live")
+    return relocate(change, target, place)
+
+
+def _admit(
+    change: Change,
+    catalog: Catalog,
+    proposal: Entry,
+    text: str,
+    place: Place,
+    replaces: Sequence[Entry],
+    with_quotes: bool,
+) -> Entry:
+    taken = proposal.id in catalog.by_id
+    fields: dict[str, Any] = dict.fromkeys(_PROPOSAL_KEYS)
+    fields |= {"id": entry_file.new_id() if taken else proposal.id, "verified": change.stamp()}
+    if place.match != proposal.match:
+        fields["match"] = place.match
+    supersedes = list(dict.fromkeys([*proposal.supersedes, *(old.id for old in replaces)]))
+    if replaces:
+        fields["supersedes"] = supersedes
+    if has_private_quotes(proposal) and not with_quotes:
+        fields["sources"] = _without_session_quotes(proposal.sources)
+    folder = (layout.archive_folder if proposal.retired else layout.live_folder)(place.scope)
+    entry = change.write(folder, entry_file.rewrite(text, fields))
+    change.entries.append(entry)
+    for id in supersedes:
+        old = catalog.by_id.get(id)
+        if old and old.status == "live":
+            if old.file in change.edits:
+                raise Refusal(f"two of those proposals change {named([old])}; approve one of them")
+            retire(change, old, "Superseded", f"now {named([entry])} ({entry.id})")
+    return entry
+
+
+def _record_approvals(change: Change, entries: Sequence[Entry]) -> None:
+    groups: dict[str, list[Entry]] = {}
+    for entry in entries:
+        groups.setdefault(entry.scope if len(entries) > _MOST_LOGGED else entry.id, []).append(
+            entry
+        )
+    for first, *others in groups.values():
+        if others:
+            summary = f"Approved {count(len(others) + 1, 'proposal')}"
+            change.log("curation", summary, scope=first.scope)
+        else:
+            record(change, f"Approved {named([first])}", first)
+
+
+def _without_session_quotes(sources: Sequence[dict[str, str]]) -> list[dict[str, str]]:
+    """What was said in a session stays on the machine it was said on."""
+    return [
+        {"resource": source["resource"]}
+        if source.get("resource", "").lower().startswith("session:")
+        else source
+        for source in sources
+    ]

@@ -1,0 +1,176 @@
+"""The one redactor. Everything memtui stores passes through it first."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+_EDGE = r"(?<![A-Za-z0-9])"
+# Each provider's prefix is fixed by the provider, so these need no context to be sure.
+_TOKENS = {
+    "AWS access key": r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])",
+    "GitHub token": r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}",
+    "GitLab token": r"gl(?:pat|dt|rt|ptt|cbt|oas)-[\w-]{20,}(?:\.\w+\.\w+)?",
+    "Anthropic key": r"sk-ant-[\w-]{20,}",
+    "OpenAI key": r"sk-(?:proj|svcacct|admin|or-v1)-[\w-]{20,}|sk-[A-Za-z0-9]{20,}",
+    "Slack token": r"x(?:ox[abeoprs]|app)-[A-Za-z0-9-]{10,}",
+    "Slack webhook": r"hooks\.slack\.com/(?:services|workflows|triggers)/[\w/]{20,}",
+    "Discord webhook": r"discord(?:app)?\.com/api/webhooks/\d+/[\w-]{20,}",
+    "Stripe key": r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[A-Za-z0-9+/]{24,}",
+    "Google key": r"AIza[\w-]{30,}|GOCSPX-[\w-]{20,}|ya29\.[\w.-]{20,}[\w-]",
+    "npm token": r"npm_[A-Za-z0-9]{30,}",
+    "PyPI token": r"pypi-Ag[\w-]{30,}",
+    "Hugging Face token": r"hf_[A-Za-z0-9]{30,}",
+    "SendGrid key": r"SG\.[\w-]{16,64}\.[\w-]{16,}",
+    "Twilio key": r"SK[0-9a-f]{32}(?![A-Za-z0-9])",
+    "Mailgun key": r"key-[0-9a-f]{32}(?![A-Za-z0-9])",
+    "DigitalOcean token": r"do[opr]_v1_[0-9a-f]{40,}",
+    "Docker token": r"dckr_pat_[\w-]{20,}",
+    "Shopify token": r"shp(?:at|ca|pa|ss)_[0-9a-fA-F]{32,}",
+    "Vault token": r"hv[sbr]\.[\w-]{24,}",
+    "Telegram token": r"\d{8,10}:AA[\w-]{30,}",
+    "Atlassian token": r"ATATT3[\w=-]{30,}",
+    "age key": r"AGE-SECRET-KEY-1[A-Z0-9]{50,}",
+    "API key": r"(?:gsk_|xai-|pplx-|r8_|lin_api_|ntn_|sbp_|pnu_|pnb_|dapi|glsa_|nfp_|figd_|pul-)"
+    r"[A-Za-z0-9]{30}[\w-]*",
+    "JSON web token": r"(?<![_-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",
+}
+_TOKEN = re.compile(_EDGE + "(?:" + "|".join(f"({shape})" for shape in _TOKENS.values()) + ")")
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    # With its end line if there is one; a key that was pasted in part is still a key.
+    r"(?:(?:(?!-----).)*+-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    r"|(?:(?:\s|\\n)*+[A-Za-z0-9+/=]{20,}+)++)",
+    re.DOTALL,
+)
+# A tag quoted as code is someone writing about the tag. An unclosed one runs to the end.
+_PRIVATE_TAG = re.compile(r"`</?private>`|<(/?)private>", re.IGNORECASE)
+_URL_PASSWORD = re.compile(
+    r"://[^\s:/@]{0,200}+:(?!\d+[/?#])(?P<value>[^\s/]{1,200})@(?=[\w\[$<{])"
+)
+_HEADER = re.compile(r"(?i)\b(?:bearer|authorization: (?:basic|token)) +(?P<value>[\w.~+/=-]{16,})")
+_NAME = (
+    r"(?P<name>pass(?:word|wd|phrase)|(?<![a-z])(?:pwd|(?<=_)pass)|secret(?:[_-]?key(?:_base)?)?"
+    r"|token|credentials?|(?:api|access|account|auth|private|signing|encryption|master)[_ -]?key)"
+)
+_ASSIGNMENT = re.compile(
+    rf"(?i)(?P<flag>--[a-z-]{{0,20}})?{_NAME}(?:\\?[\"'`]|\*\*)?"
+    r"(?P<sign>[ \t]{0,20}(?::=|=>|=(?!=)|:(?!:)(?:\*\*)?| is )[ \t]{0,20}|(?(flag) |(?!)))"
+    r"(?:\\?(?P<quote>[\"'`])(?P<quoted>(?:(?!\\?(?P=quote)).){1,500})\\?(?P=quote)"
+    r"|(?P<value>[^\s\"'`]{1,500}))"
+)
+_PLACEHOLDER = re.compile(
+    r"(?i)^[$<{%\[(/~#]|^-|^\W*$|x{4}|\*{3}|\.{3}|…|\{\{|\$\{|\\[sSwdb]|\[\^|\.[*+]|redacted"
+    r"|your|example|placeholder|change.?me|dummy|replace.?me|[_-]here$"
+    r"|^(?:my|the|a|some|fake|test)?[_-]?(?:pass(?:word|wd)?|pwd|pw|secret|token|(?:api)?[_-]?key)$"
+    r"|^(?:none|null|nil|true|false|str|string|bytes|int|bool|required|optional|undefined)$"
+)
+# Code that says where a value comes from, rather than the value.
+_REFERENCE = re.compile(
+    r"[A-Za-z_][\w.]*[(\[<].*|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+!?|[A-Z]+(?:_[A-Z0-9]+)+|\w+://.*"
+    r"|[a-z]+(?:_[a-z]+)+|[\w.-]+/[\w./-]+\.[a-z]{2,4}"
+)
+
+
+class Redactor:
+    """Removes secrets from text, and remembers which kinds it removed."""
+
+    def __init__(self, *, keep_lines: bool = False) -> None:
+        """`keep_lines` leaves blank lines for those removed, so that line numbers still hold."""
+        self.removed: list[str] = []
+        self._keep_lines = keep_lines
+
+    def text(self, text: str) -> str:
+        text = self._private_spans(text)
+        text = _PRIVATE_KEY.sub(lambda found: self._mark("private key") + self._gap(found[0]), text)
+        text = _TOKEN.sub(self._token, text)
+        text = _URL_PASSWORD.sub(lambda found: self._value(found, "value", "password"), text)
+        text = _HEADER.sub(self._header, text)
+        return _ASSIGNMENT.sub(self._assignment, text)
+
+    def value(self, value: Any) -> Any:
+        """Every string in a field's value, however it is nested."""
+        if isinstance(value, str):
+            return self.text(value)
+        if isinstance(value, Mapping):
+            return {key: self.value(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.value(item) for item in value]
+        return value
+
+    def report(self) -> str:
+        """What was removed, in words. Empty if nothing was."""
+        kinds = [
+            kind if (times := self.removed.count(kind)) == 1 else f"{kind} ({times})"
+            for kind in dict.fromkeys(self.removed)
+        ]
+        return f"Redacted: {', '.join(kinds)}." if kinds else ""
+
+    def _mark(self, kind: str) -> str:
+        self.removed.append(kind)
+        return f"[redacted {kind}]"
+
+    def _gap(self, removed: str) -> str:
+        return "\n" * removed.count("\n") if self._keep_lines else ""
+
+    def _private_spans(self, text: str) -> str:
+        kept, start, depth = [], 0, 0
+        for tag in _PRIVATE_TAG.finditer(text):
+            if tag[1] == "":
+                if depth == 0:
+                    kept += [text[start : tag.start()], self._mark("private text")]
+                    start = tag.start()
+                depth += 1
+            elif tag[1] and depth:
+                depth -= 1
+                kept.append(self._gap(text[start : tag.end()]))
+                start = tag.end()
+        return "".join(kept) + ("" if depth else text[start:])
+
+    def _token(self, found: re.Match[str]) -> str:
+        if re.search(r"(?i)x{8}|your[_-]|[_-]here$", found[0]):
+            return found[0]
+        return self._mark(list(_TOKENS)[(found.lastindex or 1) - 1])
+
+    def _header(self, found: re.Match[str]) -> str:
+        return self._value(found, "value", "token") if _is_random(found["value"]) else found[0]
+
+    def _assignment(self, found: re.Match[str]) -> str:
+        kind = "password" if found["name"].lower().startswith(("pass", "pwd")) else "secret"
+        sign = found["sign"].strip(" \t*")
+        if found["quoted"]:
+            value = found["quoted"]
+            if found["quote"] == "`" and _REFERENCE.fullmatch(value):
+                return found[0]
+            is_secret = (kind == "password" and sign != "is") or _is_random(value)
+            return self._value(found, "quoted", kind) if is_secret else found[0]
+        value = re.split(r"[&;](?=\w+=)", found["value"])[0].rstrip(".,;:)}]\\")
+        # `PASSWORD=word` can only be a value. After a colon or a space, a plain word is prose.
+        is_secret = not _REFERENCE.fullmatch(value) and (
+            _is_random(value) or (kind == "password" and found["sign"] == "=")
+        )
+        start = found.start("value") - found.start()
+        if not is_secret or _PLACEHOLDER.search(value):
+            # What looked like a value may hold the next assignment.
+            return found[0][:start] + _ASSIGNMENT.sub(self._assignment, found["value"])
+        rest = _ASSIGNMENT.sub(self._assignment, found[0][start + len(value) :])
+        return found[0][:start] + self._mark(kind) + rest
+
+    def _value(self, found: re.Match[str], group: str, kind: str) -> str:
+        if _PLACEHOLDER.search(found[group]):
+            return found[0]
+        start, end = (edge - found.start() for edge in found.span(group))
+        return found[0][:start] + self._mark(kind) + found[0][end:]
+
+
+def _is_random(value: str) -> bool:
+    """Unlike a word, a number or a phrase."""
+    if not value.isascii() or " " in value or len(value) < 6:
+        return False
+    if re.fullmatch(
+        r"\d+(?:[.,-]\d+)*-?[A-Za-z]{0,10}|(?i:base|sha|utf|hs|rs|es|aes)-?\d+\S*", value
+    ):
+        return len(value) >= 20
+    has_letter, has_digit = re.search("[A-Za-z]", value), re.search(r"\d", value)
+    case_changes = len(re.findall("[a-z][A-Z]", value))
+    is_noise = len(value) >= 16 and case_changes >= len(value) / 6
+    return bool((has_letter and (has_digit or re.search(r"\w[@#$%^&!]+\w", value))) or is_noise)

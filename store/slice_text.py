@@ -1,0 +1,144 @@
+"""A slice as the Markdown that an agent reads, and cut to a budget."""
+
+from collections.abc import Sequence
+
+from memtui.store.entry import PRIORITIES, TYPES, Entry
+from memtui.store.slices import Slice
+from memtui.store.store import today
+from memtui.store.text import count, fold, shorten, visible
+
+_BLOCK_STARTS = ("```", "~~~", "|", "    ", "- ", "* ", "1. ", "#", ">")
+
+
+def render(found: Slice, budget: int | None = None) -> str:
+    """The Markdown of a slice. Pass the budget that `fit` was given, to bound the closing note."""
+    parts = []
+    previous = None
+    for entry in found.entries:
+        parts += [_headings(entry, previous), item(entry, found.is_offered(entry))]
+        previous = entry
+    text = "".join(parts)
+    if text:
+        text = _title(found) + text
+    room = None if budget is None else budget - size(text)
+    notes = _notes(found, room)
+    return text + notes if text else notes.lstrip()
+
+
+def fit(found: Slice, budget: int) -> Slice:
+    """Keep whole entries, by priority and then nearness, within `budget` bytes in all."""
+    if size(render(found)) <= budget:
+        return found
+    room = budget - size(_title(found) + _left_out(found.entries, 0))
+    kept: set[str] = set()
+    headed: set[tuple[str, ...]] = set()
+    for entry in sorted(found.entries, key=_worth):
+        cost = size(item(entry, found.is_offered(entry)))
+        if (entry.scope, entry.context) not in headed:
+            cost += size(_context_heading(entry))
+        if (entry.scope,) not in headed:
+            cost += size(_scope_heading(entry))
+        if cost <= room:
+            room -= cost
+            kept.add(entry.id)
+            headed |= {(entry.scope,), (entry.scope, entry.context)}
+    return found._replace(
+        entries=[entry for entry in found.entries if entry.id in kept],
+        left_out=sorted((entry for entry in found.entries if entry.id not in kept), key=_worth),
+    )
+
+
+def estimate(found: Slice) -> int:
+    """About the size of `render`, at a tenth of its cost, for a figure that follows a cursor."""
+    return sum(
+        [
+            len(entry.headline) + 40
+            if found.is_offered(entry)
+            else size(entry.body)
+            + len(entry.why)
+            + 8
+            + len(entry.headline) * (not entry.body_leads)
+            for entry in found.entries
+        ]
+    )
+
+
+def size(text: str) -> int:
+    return len(text.encode())
+
+
+def item(entry: Entry, offered: bool = False) -> str:
+    """One entry as a list item."""
+    marks = []
+    if entry.match:
+        marks.append("only " + ", ".join(f"`{glob}`" for glob in entry.match))
+    if entry.conflicts:
+        marks.append("conflicts with " + ", ".join(entry.conflicts))
+    if entry.stale_after and entry.is_stale(today()):
+        marks.append(f"may be stale: due for review since {entry.stale_after}")
+    lead = f"({'; '.join(marks)}) " if marks else ""
+    if offered:
+        kind = "Skill" if entry.type == "skill" else "Entry"
+        tasks = f" for {', '.join(entry.when)}" if entry.when else ""
+        return visible(f"- {lead}{kind}{tasks}: {entry.headline} (`memtui show {entry.id}`)\n")
+    if not entry.body_leads:
+        lead += f"**{entry.headline}**" + (": " if entry.body else "")
+    gap = "\n" if lead and entry.body.startswith(_BLOCK_STARTS) else ""
+    lines = [(lead.rstrip() if gap else lead) + gap + entry.body]
+    if entry.why:
+        lines.append(f"Why: {fold(entry.why)}")
+    if entry.ruled_out:
+        lines.append(f"Ruled out: {'; '.join(entry.ruled_out)}")
+    text = "\n".join(lines).replace("\n", "\n  ").replace("\n  \n", "\n\n")
+    return visible(f"- {text}\n")
+
+
+def _worth(entry: Entry) -> tuple[int, int, bool, int]:
+    return (
+        PRIORITIES.index(entry.priority),
+        -len(entry.scope),
+        not entry.match,
+        TYPES.index(entry.type),
+    )
+
+
+def _title(found: Slice) -> str:
+    return visible(f"# Memory for {found.target.path or 'the repository'}\n")
+
+
+def _scope_heading(entry: Entry) -> str:
+    return visible(f"\n## {entry.scope + '/' if entry.scope else 'Everywhere'}\n")
+
+
+def _context_heading(entry: Entry) -> str:
+    return visible(f"\n### {entry.context}\n") if entry.context else ""
+
+
+def _headings(entry: Entry, previous: Entry | None) -> str:
+    if previous is None or previous.scope != entry.scope:
+        return _scope_heading(entry) + _context_heading(entry)
+    return _context_heading(entry) if previous.context != entry.context else ""
+
+
+def _left_out(entries: Sequence[Entry], named: int) -> str:
+    if not entries:
+        return ""
+    names = [f"{shorten(entry.headline, 50)} ({entry.id})" for entry in entries[:named]]
+    if 0 < named < len(entries):
+        names.append("…")
+    listed = ": " + "; ".join(names) if names else "."
+    return visible(f"\n{count(len(entries), 'entry')} left out for size{listed}\n")
+
+
+def _notes(found: Slice, room: int | None) -> str:
+    """Say what is not in the slice, as fully as there is room for."""
+    rest = ""
+    if found.withheld:
+        rest += visible(f"\nWithheld, unreadable: {', '.join(e.file for e in found.withheld)}\n")
+    if found.below or found.more_below:
+        amount = f"{'At least ' if found.more_below else ''}{count(found.below, 'more entry')}"
+        rest += f"\n{amount if found.below else 'More entries'} in folders below.\n"
+    most = min(len(found.left_out), 20)
+    choices = [_left_out(found.left_out, named) + rest for named in range(most, -1, -1)]
+    choices.append(_left_out(found.left_out, 0))
+    return next((text for text in choices if room is None or size(text) <= room), "")

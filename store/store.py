@@ -1,0 +1,150 @@
+"""A repository's store, opened for reading. Looking never changes the work tree."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from typing import Any
+
+from memtui.store import layout
+from memtui.store.entry import Entry
+from memtui.store.errors import Refusal
+from memtui.store.index import Index
+from memtui.store.repository import Repository
+
+FORMAT = 1
+DEFAULT_BUDGET = 50
+
+
+class Store:
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self.index = Index(os.path.join(repository.git_dir, "memtui"))
+        self.progress: Callable[[int, int], None] = lambda done, total: None
+        """Told how far long work has come. An interface puts its progress bar here."""
+        self._budgets: dict[str, Any] = {}
+
+    @classmethod
+    def open(cls, path: str = ".") -> "Store":
+        """The store of the nearest repository holding the path."""
+        store = cls(Repository.holding(path))
+        store.check()
+        return store
+
+    @property
+    def exists(self) -> bool:
+        return os.path.isdir(self.repository.locate(layout.MEMORY))
+
+    @cached_property
+    def person(self) -> str:
+        """How stamps and log lines name whoever is at the keyboard."""
+        from memtui.store import git
+
+        return "human:" + git.user_name(self.repository)
+
+    def check(self) -> None:
+        """Finish an interrupted write, and refuse a store that cannot be trusted to read right."""
+        if os.path.exists(self.repository.locate(layout.PENDING)):
+            from memtui.store import transaction
+
+            with transaction.locked(self.repository):
+                pass
+        for name in (layout.MEMORY, layout.SCOPES):
+            if os.path.islink(self.repository.locate(name)):
+                raise Refusal(f"{name} is a symbolic link, which memtui does not follow")
+        self._read_config()
+        self._refuse_if_hidden()
+
+    def budget(self, scope: str) -> int:
+        """How many facts and lessons of its own a scope may hold."""
+        budgets = self._budgets
+        return int(budgets.get("scopes", {}).get(scope, budgets.get("facts", DEFAULT_BUDGET)))
+
+    def entries_in(self, folder: str) -> list[Entry]:
+        """What one folder holds on disk now."""
+        return self._entries(folder, self.listing(folder)[0])
+
+    def walk(self, top: str) -> Iterator[tuple[str, list[Entry]]]:
+        """Each folder at or beneath `top`, with its entries."""
+        waiting = [top]
+        while waiting:
+            folder = waiting.pop()
+            files, folders = self.listing(folder)
+            waiting += folders
+            yield folder, self._entries(folder, files)
+
+    def listing(self, folder: str) -> tuple[list[os.DirEntry[str]], list[str]]:
+        """A folder's entry files, unread, and its subfolders. Links to folders lead nowhere."""
+        path = self.repository.locate(folder)
+        files, folders = [], []
+        if not os.path.islink(path):
+            try:
+                with os.scandir(path) as children:
+                    for child in children:
+                        if child.is_dir(follow_symlinks=False):
+                            folders.append(f"{folder}/{child.name}")
+                        elif layout.is_entry_name(child.name):
+                            files.append(child)
+            except (FileNotFoundError, NotADirectoryError):
+                pass
+        return files, folders
+
+    def _entries(self, folder: str, files: list[os.DirEntry[str]]) -> list[Entry]:
+        return [*map(Entry._make, self.index.parsed(folder, files, partial(_parse_entry, folder)))]
+
+    def _read_config(self) -> None:
+        self._budgets = {}
+        if not self.exists:
+            return
+        with os.scandir(self.repository.locate(layout.MEMORY)) as children:
+            files = [child for child in children if child.name == "config.toml"]
+        for config in self.index.parsed(layout.CONFIG, files, _parse_config):
+            if config["format"] > FORMAT:
+                raise Refusal(
+                    f"this store has format {config['format']} and this memtui reads format "
+                    f"{FORMAT}; upgrade memtui"
+                )
+            self._budgets = config["budgets"]
+        self.index.save()
+
+    def _refuse_if_hidden(self) -> None:
+        repository = self.repository
+        is_sparse = os.path.exists(os.path.join(repository.git_dir, "info", "sparse-checkout"))
+        if is_sparse and not os.path.isdir(repository.locate(layout.SCOPES)):
+            from memtui.store import git
+
+            if git.hidden_by_sparse_checkout(repository, layout.MEMORY):
+                raise Refusal(
+                    "a sparse checkout hides this repository's memory; "
+                    "run: git sparse-checkout add .memory"
+                )
+
+
+def today() -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime())
+
+
+def _parse_entry(folder: str, name: str, data: bytes | str) -> tuple[Any, ...]:
+    from memtui.store import entry_file
+
+    file = f"{folder}/{name}"
+    if isinstance(data, str):
+        return tuple(entry_file.withheld(file, data))
+    return tuple(entry_file.read(file, data))
+
+
+def _parse_config(_name: str, data: bytes | str) -> dict[str, Any]:
+    import tomllib
+
+    from memtui.store.models import Config, validated
+    from memtui.store.text import decode
+
+    try:
+        if isinstance(data, str):
+            raise Refusal(data)
+        values = {key.lower(): value for key, value in tomllib.loads(decode(data)).items()}
+        if isinstance(values.get("format"), int) and values["format"] > FORMAT:
+            return {"format": values["format"]}  # Its other keys may mean anything.
+        return validated(Config, values).model_dump()
+    except (tomllib.TOMLDecodeError, RecursionError, Refusal) as error:
+        raise Refusal(f"{layout.CONFIG}: {error}") from None

@@ -1,0 +1,58 @@
+"""The repository's files as a tree. It stays one sorted list: a folder is a range of it."""
+
+from bisect import bisect_left
+from functools import cached_property
+
+from memtui.store import layout
+from memtui.store.places import Place
+from memtui.store.repository import Target
+
+
+class Tree:
+    def __init__(self, files: list[str]) -> None:
+        """`files` is sorted."""
+        self.files = files
+
+    def beneath(self, folder: str) -> list[str]:
+        return self.files[slice(*self._range(folder))]
+
+    def children(self, folder: str) -> list[Target]:
+        position, end = self._range(folder)
+        skip = len(folder) + 1 if folder else 0
+        found = []
+        while position < end:
+            path = self.files[position]
+            cut = path.find("/", skip)
+            found.append(Target(path if cut < 0 else path[:cut], cut >= 0))
+            position = position + 1 if cut < 0 else self._range(path[:cut])[1]
+        return found
+
+    def has(self, target: Target) -> bool:
+        if target.is_folder:
+            start, end = self._range(target.path)
+            return start < end or not target.path
+        position = bisect_left(self.files, target.path)
+        return self.files[position : position + 1] == [target.path]
+
+    def reached_by(self, place: Place) -> list[str]:
+        """The files that an entry in this place applies to."""
+        if not place.match:
+            return self.beneath(place.scope)
+        anchors = place.anchors()
+        if len(anchors) < len(place.match):
+            return [
+                path for path in self.beneath(place.scope) if place.reaches(Target(path, False))
+            ]
+        named = {anchor.path for anchor in anchors if self.has(anchor._replace(is_folder=False))}
+        return sorted(named.union(*(self.beneath(anchor.path) for anchor in anchors)))
+
+    @cached_property
+    def folders(self) -> list[str]:
+        direct = {layout.parent(path) for path in self.files}
+        return sorted({above for folder in direct for above in layout.ancestors(folder)} - {""})
+
+    def _range(self, folder: str) -> tuple[int, int]:
+        if not folder:
+            return 0, len(self.files)
+        # "0" is the character after "/".
+        return bisect_left(self.files, folder + "/"), bisect_left(self.files, folder + "0")

@@ -1,0 +1,38 @@
+import os
+
+import pytest
+
+from support.repo import Repo
+
+
+@pytest.fixture(autouse=True)
+def _own_home(tmp_path_factory, monkeypatch):
+    """No test sees the settings, editor, clipboard or agents of whoever runs it."""
+    home = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if name not in ("PATH", "SYSTEMROOT", "TMPDIR", "PYTEST_CURRENT_TEST"):
+            monkeypatch.delenv(name)
+    (home / ".gitconfig").write_text(
+        "[user]\nname = Ada Example\nemail = ada@example.com\n[init]\ndefaultBranch = main\n"
+    )
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A small committed repository with no memory."""
+    repo = Repo.init(tmp_path / "shop")
+    for name in (
+        "README.md",
+        "services/billing/pricing.py",
+        "services/billing/schema.sql",
+        "services/billing-export/job.py",
+        "services/search/query.py",
+        "web/routes/[id].tsx",
+        "web/routes/i.tsx",
+    ):
+        repo.write(name, f"# {name}\n")
+    repo.commit()
+    return repo
