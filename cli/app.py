@@ -1,0 +1,37 @@
+"""Commands that open the app."""
+
+import sys
+
+import click
+
+from memtui.cli.opening import store_at
+from memtui.store.errors import Refusal
+
+
+@click.command()
+@click.argument("path", default=".", type=click.Path())
+def browse(path: str = ".") -> None:
+    """Open the app at PATH (default: the current folder)."""
+    store, target = store_at(path)
+    _need_terminal()
+    from memtui.tui.app import run
+
+    sys.exit(run(store, target))
+
+
+@click.command()
+def demo() -> None:
+    """Open the app on a throwaway sample repository."""
+    _need_terminal()
+    import tempfile
+
+    from memtui.tui import demo
+    from memtui.tui.app import run
+
+    with tempfile.TemporaryDirectory(prefix="memtui-demo-") as folder:
+        sys.exit(run(demo.build(folder), demo.START))
+
+
+def _need_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise Refusal("the app needs a terminal; `memtui --help` lists the commands that do not")

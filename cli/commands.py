@@ -1,0 +1,79 @@
+"""The `memtui` group: finds each command's module when it is needed, and reports refusals."""
+
+import os
+from importlib import import_module
+from typing import Any
+
+import click
+
+from memtui.store.errors import Refusal, explain
+from memtui.store.text import visible
+
+MODULES = {
+    "app": ("browse", "demo"),
+    "writing": ("add", "propose", "edit"),
+    "reading": ("list", "show", "history"),
+    "curating": ("approve", "reject", "archive", "restore", "rescope", "rotate", "undo", "redo"),
+    "slicing": ("slice",),
+    "events": ("log",),
+    "adopting": ("import",),
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in MODULES.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for module, names in MODULES.items():
+            if cmd_name in names:
+                members = vars(import_module(f"memtui.cli.{module}")).values()
+                return next(
+                    member
+                    for member in members
+                    if isinstance(member, click.Command) and member.name == cmd_name
+                )
+        return None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (Refusal, OSError) as error:
+            click.echo(f"memtui: {visible(explain(error))}", err=True)
+            ctx.exit(1)
+
+
+def _change_folder(_ctx: click.Context, _option: click.Parameter, folders: tuple[str, ...]) -> None:
+    for folder in folders:
+        try:
+            os.chdir(folder or ".")
+        except OSError as error:
+            raise click.BadParameter(visible(explain(error))) from None
+
+
+@click.group(
+    cls=Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.option(
+    "-C",
+    metavar="DIR",
+    multiple=True,
+    expose_value=False,
+    callback=_change_folder,
+    help="Run as if started in DIR.",
+)
+@click.version_option(package_name="memtui", message="memtui %(version)s")
+@click.pass_context
+def memtui(ctx: click.Context) -> None:
+    """Decide what your coding agents remember. With no command, opens the app.
+
+    Paths are relative to the current folder. An id may be shortened to a unique prefix.
+    """
+    if ctx.invoked_subcommand is None:
+        from memtui.cli.app import browse
+
+        ctx.invoke(browse)

@@ -1,0 +1,27 @@
+"""From what was typed to the store, its paths and its entries."""
+
+from collections.abc import Iterable
+
+from memtui.store.catalog import Catalog
+from memtui.store.entry import Entry
+from memtui.store.errors import Refusal
+from memtui.store.repository import ROOT, Repository, Target
+from memtui.store.store import Store
+
+
+def store_at(path: str | None) -> tuple[Store, Target]:
+    """The store of the nearest repository that holds the path. No path is this one's root."""
+    if path is None:
+        return Store.open(), ROOT
+    try:
+        repository = Repository.holding(path)
+    except Refusal:  # Perhaps a link that leads out of this one.
+        repository = Repository.holding(".")
+    return Store.open(repository.root), repository.target(path)
+
+
+def entries_named(ids: Iterable[str], *statuses: str) -> tuple[Store, Catalog, list[Entry]]:
+    store = Store.open()
+    catalog = Catalog.read(store)
+    entries = (catalog.find(id, *statuses) for id in ids)
+    return store, catalog, list({entry.file: entry for entry in entries}.values())

@@ -1,0 +1,55 @@
+"""Results go to stdout and messages to stderr, always with hidden characters spelled out."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from memtui.store.entry import Entry
+from memtui.store.text import visible
+
+if TYPE_CHECKING:
+    from memtui.store.change import Outcome
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON array.")
+
+
+def result(text: str, *, newline: bool = True) -> None:
+    click.echo(visible(text), nl=newline)
+
+
+def message(text: str) -> None:
+    click.echo(visible(text), err=True)
+
+
+def array(items: Iterable[Any]) -> None:
+    rows = ",\n".join(map(json.dumps, items))
+    click.echo(f"[\n{rows}\n]" if rows else "[]")
+
+
+def table(entries: Sequence[Entry]) -> None:
+    places = [str(entry.place) if entry.scope or entry.match else "." for entry in entries]
+    width = min(max(map(len, places), default=0), 40)
+    for start in range(0, len(entries), 1000):
+        rows = zip(entries[start : start + 1000], places[start : start + 1000], strict=True)
+        result("\n".join(f"{e.id}  {e.type:8}  {at:{width}}  {_label(e)}" for e, at in rows))
+
+
+def _label(entry: Entry) -> str:
+    if entry.problem:
+        return f"{entry.file}: {entry.problem}"
+    if entry.action != "add":
+        return f"[{entry.action} {entry.target}] {entry.label}"
+    return entry.label + (f" [conflicts with {', '.join(entry.conflicts)}]" * bool(entry.conflicts))
+
+
+def withheld(entries: Iterable[Entry]) -> None:
+    for entry in entries:
+        message(f"Withheld {entry.file}: {entry.problem}")
+
+
+def outcome(done: "Outcome") -> None:
+    message(f"{done.summary}." + " Undo: memtui undo" * done.undoable)
+    for note in done.notes:
+        message(note)

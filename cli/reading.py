@@ -1,0 +1,66 @@
+"""Commands that only look: list, show and history."""
+
+import click
+
+from memtui.cli import printing
+from memtui.cli.opening import entries_named, store_at
+from memtui.store.catalog import Catalog
+from memtui.store.records import record
+
+
+@click.command("list")
+@click.argument("path", required=False, type=click.Path())
+@click.option(
+    "--status",
+    type=click.Choice(["live", "archived", "proposed", "rejected", "withheld"]),
+    default="live",
+    help="Default: live.",
+)
+@printing.json_option
+def list_entries(path: str | None, status: str, as_json: bool) -> None:
+    """List the entries at or below PATH (default: all)."""
+    store, target = store_at(path)
+    catalog = Catalog.read(store)
+    entries = catalog.at_or_below(target, status)
+    if as_json:
+        printing.array(record(store.repository, entry) for entry in entries)
+    else:
+        printing.table(entries)
+    if status != "withheld":
+        printing.withheld(catalog.at_or_below(target, "withheld"))
+
+
+@click.command()
+@click.argument("id")
+@printing.json_option
+def show(id: str, as_json: bool) -> None:
+    """Print one entry or proposal."""
+    store, catalog, (entry,) = entries_named([id])
+    if as_json:
+        printing.array([record(store.repository, entry)])
+    else:
+        from memtui.store.describing import describe
+
+        printing.result(describe(store.repository, catalog, entry))
+
+
+@click.command()
+@click.argument("id")
+@printing.json_option
+def history(id: str, as_json: bool) -> None:
+    """Print an entry's versions, newest first, and their commits."""
+    from memtui.store import describing, history
+
+    store, catalog, (entry,) = entries_named([id])
+    past = history.read(store, catalog, entry)
+    if as_json:
+        printing.array(
+            record(store.repository, version)
+            | {
+                "events": [e.model_dump(exclude_defaults=True) for e in past.events_of(version)],
+                "commits": [commit._asdict() for commit in past.commits_of(version)],
+            }
+            for version in past.versions
+        )
+    else:
+        printing.result(describing.describe_history(past))

@@ -1,0 +1,53 @@
+"""`memtui slice`. Its own module, so that the command run most often loads the least."""
+
+import sys
+
+import click
+
+from memtui.cli import printing
+from memtui.cli.opening import store_at
+from memtui.store import slice_text
+from memtui.store.errors import Refusal
+from memtui.store.records import record
+from memtui.store.slices import read_slice
+from memtui.store.text import count
+
+
+@click.command("slice")
+@click.argument("path", default=".", type=click.Path())
+@click.option("--task", default="", help="Also spell out the entries for this kind of task.")
+@click.option("--budget", metavar="BYTES", type=click.IntRange(min=0), help="Default: no limit.")
+@click.option("--copy", is_flag=True, help="Also copy it to the clipboard.")
+@printing.json_option
+def print_slice(path: str, task: str, budget: int | None, copy: bool, as_json: bool) -> None:
+    """Print what applies to PATH, as Markdown. PATH need not exist yet."""
+    store, target = store_at(path)
+    found = read_slice(store, target)._replace(task=task)
+    if budget is not None:
+        found = slice_text.fit(found, budget)
+    text = slice_text.render(found, budget)
+    if as_json:
+        printing.array(
+            record(store.repository, entry._replace(body="") if found.is_offered(entry) else entry)
+            for entry in found.entries
+        )
+    else:
+        printing.result(text, newline=False)
+    printing.withheld(found.withheld)
+    if found.left_out and (as_json or not text):
+        printing.message(f"{count(len(found.left_out), 'entry')} left out for size.")
+    if copy:
+        _copy(text)
+
+
+def _copy(text: str) -> None:
+    from memtui.tui import clipboard
+
+    if not text:
+        raise Refusal("not copied: nothing applies there")
+    if to_terminal := sys.stderr.isatty():
+        sys.stderr.write(clipboard.osc52(text))
+    worked, said = clipboard.copy(text, "the slice", sent_to_terminal=to_terminal)
+    if not worked:
+        raise Refusal(said)
+    printing.message(said)

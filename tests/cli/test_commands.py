@@ -1,0 +1,97 @@
+import subprocess
+import sys
+
+import pytest
+
+
+def test_outside_a_repository_it_says_so_in_one_line(repo, tmp_path):
+    done = repo.spawn(cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (1, f"memtui: {tmp_path} is not in a git repository\n")
+
+
+def test_looking_leaves_the_work_tree_alone(repo):
+    for command in (["list"], ["slice", "."], ["log"], ["rotate"]):
+        assert repo.json(*command) == []
+    assert repo.git("status", "--porcelain", "--ignored") == ""
+
+
+def test_paths_are_relative_to_the_current_folder_and_C_changes_it(repo, tmp_path):
+    done = repo.spawn(
+        "-C", str(repo.root), "-C", "services", "add", "x", "--scope", "billing", cwd=tmp_path
+    )
+    assert (len(done.stdout), done.stderr) == (9, "")
+    assert repo.json("list", "billing", cwd="services")[0]["scope"] == "services/billing"
+    assert repo.json("list", "services/billing-export") == []
+
+
+def test_json_has_the_promised_keys(repo):
+    repo.add("x")
+    repo.propose("y")
+    keys = {"id", "type", "status", "scope", "match", "title", "body", "supersedes", "file"}
+    assert keys <= repo.json("list")[0].keys() & repo.json("slice", ".")[0].keys()
+    assert keys | {"action", "target"} <= repo.inbox()[0].keys()
+    assert (repo.root / repo.inbox()[0]["file"]).is_file()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["add", " "], 1, "no text"),
+        (["add", "x" * 2_000_000], 1, "at most"),
+        (["add", "x", "--scope", "../elsewhere"], 1, "outside the repository"),
+        (["add", "x", "--scope", ".git/hooks"], 1, ".git"),
+        (["add", "x", "--forbid-content", "("], 1, "regular expression"),
+        (["add", "x", "--type", "opinion"], 2, "opinion"),
+        (["show", "zzzz"], 1, "no entry"),
+        (["approve"], 2, "--all"),
+        (["import", "missing.md"], 1, "not there"),
+        (["browse"], 1, "needs a terminal"),
+    ],
+)
+def test_bad_input_is_explained_and_writes_nothing(repo, arguments, status, words):
+    assert words in repo.run(*arguments, status=status).stderr
+    assert not (repo.root / ".memory").exists()
+
+
+def test_an_ambiguous_prefix_lists_the_candidates(repo):
+    for id in ("abc11111", "abc22222"):
+        repo.write(f".memory/scopes/{id}.md", f"---\nid: {id}\n---\nx\n")
+    assert "abc11111, abc22222" in repo.refused("show", "abc")
+    assert repo.entry("ABC2")["id"] == "abc22222"
+
+
+def test_escapes_never_reach_the_terminal(repo):
+    id = repo.add("a\x1b]52;c;x\x07\u202e", "--why", "\x1b[2J", "--scope", "e\x1b/")
+    for command in (["list"], ["show", id], ["slice", "e\x1b"], ["history", id], ["log"]):
+        assert not {"\x1b", "\x07", "\u202e"} & set(repo.spawn(*command).stdout)
+
+
+def test_edit_in_an_editor_keeps_the_text_when_it_is_invalid(repo, monkeypatch, tmp_path):
+    id = repo.add("before")
+    monkeypatch.setenv("EDITOR", "sed -i.bak s/before/after/")
+    repo.run("edit", id)
+    monkeypatch.setenv("VISUAL", "sed -i.bak 's/^id:/type:/;s/after/precious/'")
+    with open(repo.refused("edit", id).split()[-1]) as kept:
+        assert "precious" in kept.read()
+    for editor, cause in (("false", "status 1"), ("no-such-editor", "cannot run")):
+        monkeypatch.setenv("VISUAL", editor)
+        assert cause in repo.refused("edit", id)
+    assert repo.slice() == ["after"]
+
+
+def test_copy_does_not_claim_what_did_not_happen(repo):
+    repo.add("x")
+    done = repo.spawn("slice", ".", "--copy")
+    assert ("not copied" in done.stderr) == (done.returncode == 1)
+
+
+def test_a_warm_slice_loads_no_heavy_library(repo):
+    repo.add("x", "--match", "*.py")
+    repo.slice()
+    code = "import sys, atexit; atexit.register(lambda: print(*sys.modules))\n"
+    code += "from memtui.cli.main import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-c", code, "slice", "a.py"], cwd=repo.root, capture_output=True, text=True
+    )
+    assert "memtui.store.slices" in done.stdout
+    assert not {"pydantic", "yaml", "git", "textual", "rich", "filelock"} & set(done.stdout.split())

@@ -1,0 +1,147 @@
+import random
+
+import pytest
+
+from memtui.store.formats.points import points
+
+GUIDE = """\
+# Shop guide
+
+An online shop.
+
+<!-- a note
+for maintainers -->
+
+## Testing
+
+- Never skip the tests.
+  - Not even slow ones.
+- Run them like this:
+
+```bash
+# not a heading
+make test
+```
+
+It takes a minute.
+
+## Layout
+
+| Folder | Holds |
+|---|---|
+| web | pages |
+
+## Releasing
+
+Do these in order:
+
+1. Tag.
+2. Push.
+
+## Stack
+
+- **FastAPI** for the API
+- **React** for pages
+- **Postgres** for data
+"""
+POINTS = [
+    ("Shop guide › An online shop", "An online shop."),
+    ("Testing › Never skip the tests", "Never skip the tests.\n- Not even slow ones."),
+    (
+        "Testing › Run them like this",
+        "Run them like this:\n\n```bash\n# not a heading\nmake test\n```\n\nIt takes a minute.",
+    ),
+    ("Layout", "| Folder | Holds |\n|---|---|\n| web | pages |"),
+    ("Releasing › Do these in order", "Do these in order:\n\n1. Tag.\n2. Push."),
+    ("Stack", "- **FastAPI** for the API\n- **React** for pages\n- **Postgres** for data"),
+]
+
+
+@pytest.mark.parametrize(
+    "saved", [GUIDE, "\ufeff" + GUIDE.replace("\n", "\r\n"), "---\nname: x\n---\n\n" + GUIDE]
+)
+def test_each_point_stands_alone(repo, saved):
+    repo.write("web/AGENTS.md", saved)
+    found = repo.json("import")
+    assert [(p["title"], p["body"]) for p in found] == POINTS
+    assert {p["scope"] for p in found} == {"web"}
+    assert found[1]["type"] == "rule"
+    assert not (repo.root / ".memory").exists()
+
+
+def test_the_slice_says_each_heading_and_point_once(repo):
+    repo.write("AGENTS.md", GUIDE)
+    assert repo.json("import")[1]["sources"][0]["resource"] == "AGENTS.md#L10-L11"
+    repo.run("approve", "--all")
+    text = repo.run("slice", ".").stdout
+    assert text.count("Testing") == text.count("Never skip the tests") == 1
+
+
+def test_a_second_import_adds_nothing_whatever_became_of_the_first(repo):
+    repo.write("AGENTS.md", GUIDE)
+    first, second, third, *_ = (p["id"] for p in repo.json("import"))
+    repo.run("reject", first)
+    repo.run("approve", second, third)
+    repo.run("edit", second, "--text", "Reworded.")
+    repo.run("rescope", third, "--to", "web")
+    assert repo.entry(second)["title"] == "Testing › Reworded"
+    repo.write("AGENTS.md", "\n\n" + GUIDE)
+    assert repo.json("import") == []
+
+
+def test_links_copies_and_includes_double_nothing(repo, tmp_path):
+    repo.write("AGENTS.md", "- Use @scope/pkg and `@docs/code.md`.\n\n@docs/style.md\n")
+    (repo.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    repo.write("GEMINI.md", "# GEMINI.md\n\n* Use @scope/pkg and `@docs/code.md`.\n")
+    repo.write("web/CLAUDE.md", "@../AGENTS.md\n@../../outside.md\n")
+    repo.write("services/AGENTS.md", "Small services.\n")
+    repo.write("services/CLAUDE.md", "AGENTS.md")
+    repo.write("docs/style.md", "Short lines.\n\n@../AGENTS.md\n")
+    repo.write("docs/code.md", "Not included.\n")
+    (tmp_path / "outside.md").write_text("Private notes.\n")
+    (repo.root / "docs/AGENTS.md").symlink_to(tmp_path / "outside.md")
+    assert sorted((p["scope"], p["body"]) for p in repo.json("import")) == [
+        ("", "Short lines."),
+        ("", "Use @scope/pkg and `@docs/code.md`."),
+        ("services", "Small services."),
+        ("web", "@../../outside.md"),
+    ]
+
+
+def test_one_bad_file_does_not_stop_the_others(repo):
+    repo.write("AGENTS.md", "Fine.\n")
+    repo.write("web/AGENTS.md", b"ok\ncaf\xe9\n")
+    assert "web/AGENTS.md: line 2 is not UTF-8" in repo.refused("import")
+    assert len(repo.inbox()) == 1
+
+
+def test_docs_memory(repo):
+    repo.write("docs/memory/facts.md", "# Facts\n<!-- hint -->\nKnown:\n- One\n- Two\n  lines\n")
+    repo.write(
+        "docs/memory/memory-log.jsonl",
+        '{"date":"2026-07-04","type":"decision","summary":"Chosen"}'
+        '{"Date":"July 6, 2026","Type":"Pitfall","Summary":"Glued"}\n\n{"summary": broken\n'
+        '{"date":"2026-07-07","type":"fact-archive","summary":"Retired"}',
+    )
+    assert "line 3: not valid JSON" in repo.run("import").stderr
+    assert {(p["type"], p["body"], p["scope"]) for p in repo.inbox()} == {
+        ("fact", "One", ""),
+        ("fact", "Two\nlines", ""),
+        ("decision", "Chosen", ""),
+        ("lesson", "Glued", ""),
+        ("fact", "Retired", ""),
+    }
+    repo.run("approve", "--all")
+    assert repo.bodies("list", "--status", "archived") == ["Retired"]
+    assert repo.json("import") == []
+
+
+def test_no_word_of_any_document_is_lost():
+    rng = random.Random(4)
+    shapes = ["{}", "- {}", "  - {}", "1. {}", "{}:", "> {}", "```\n{}\n```", "    {}", "| {} |"]
+    shapes += ["", "", "## H", "---\n", "<guide>"]
+    for _ in range(300):
+        lines = [rng.choice(shapes).format(f"w{n}.") for n in range(12)]
+        text = "\n".join(lines).replace("\n---", "\n\n---")
+        kept = " ".join(f"{' '.join(point.headings)}. {point.text}" for point in points(text))
+        assert [n for n in range(12) if f"w{n}." in text and f"w{n}" not in kept] == [], text

@@ -1,0 +1,89 @@
+import pytest
+
+from memtui.store.redact import Redactor
+
+# Put together here, so that no scanner takes this file for a leak.
+NOISE = "q7Zr4Lm9Xt2Vb8Nc5Kd3Hs6Wf1Jp0Gy4Ae7U"
+PEM = "-----BEGIN RSA " + "PRIVATE KEY-----"
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        *(
+            (f"use {prefix}{{}} here", NOISE)
+            for prefix in (
+                *("ghp_", "github_pat_", "glpat-", "sk-ant-api03-", "sk-proj-", "sk-", "xoxb-12-"),
+                *("sk_live_", "AIza", "npm_", "hf_", "pypi-Ag", "Authorization: Bearer "),
+            )
+        ),
+        ("AKIA{}", "Q7ZR4LM9XT2VB8NC"),
+        ("eyJhbGciOiJIUzI1.eyJzdWIiOiIxMjM0.{}", NOISE),
+        (PEM + "\n{}\n" + PEM.replace("BEGIN", "END"), NOISE),
+        (PEM + "\n{}", NOISE),
+        ("postgres://app:{}@db.internal:5432/x", "hunter"),
+        ("redis://:{}@cache", "p@ss!w0rd"),
+        ("DB_PASSWORD={}", "swordfish"),
+        ("export AWS_SECRET_ACCESS_KEY={}", NOISE + "/+ab"),
+        ('{{"password": "{}"}}', "correct horse"),
+        ("apiKey: '{}'", NOISE),
+        ("password: {}", "hunter2"),
+        ("The password is {}.", "Tr0ub4dor"),
+        ("mysql --password {}", "s3cr3tpw"),
+        ("https://x.test/?token=abc&api_key={}&page=2", NOISE),
+        ("a <private>{}\nmore</private> b", "my salary"),
+        ("<PRIVATE>x<private>y</private>{}</PRIVATE>", "nested"),
+        ("a <private>{}", "never closed"),
+    ],
+)
+def test_secrets_go_and_are_named(text, secret):
+    redactor = Redactor()
+    clean = redactor.text(text.format(secret))
+    assert secret not in clean and "[redacted " in clean
+    assert redactor.report().startswith("Redacted: ")
+    assert Redactor().text(clean) == clean
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Fixed in 3f786850e387550fdab836ed7e6dc881de23001b and 9c1185a.",
+        "id 123e4567-e89b-12d3-a456-426614174000",
+        "API_KEY=your-api-key-here PASSWORD=<password> TOKEN=${GITHUB_TOKEN} SECRET=$SECRET",
+        "postgres://user:password@localhost:5432/db and postgres://u:${PW}@h/db",
+        "https://example.com:8080/@scope/pkg and git@example.com:a/b.git",
+        "The password is hashed with bcrypt. Password: required. The token is base64-encoded.",
+        "Secret: never log it. Token: expires after 15min. max_token=4096",
+        'password = os.environ["DB_PASSWORD"]; token = get_token(user2); api_key=settings.key',
+        "def login(password: str, token: Token | None = None)",
+        "task-runner-with-a-rather-long-name and sk-learn",
+        "ghp_" + "x" * 36,
+        "Wrap it in `<private>` tags.",
+        "Send a Bearer authentication-header-value",
+        r"password\s*=\s*['\"].+['\"]",
+        "secret: config/prod2/secret.yml",
+    ],
+)
+def test_ordinary_text_stays(text):
+    assert Redactor().text(text) == text
+
+
+def test_every_field_of_every_write(repo):
+    token = "ghp_" + NOISE
+    options = [f"--{key}={token}" for key in ("title", "why", "tag", "ruled-out", "forbid-content")]
+    assert "GitHub token" in repo.run("add", token, *options).stderr
+    repo.run("reject", repo.propose(token, "--shared", *options), "--why", token)
+    repo.run("archive", repo.json("list")[0]["id"], "--why", token)
+    repo.run("log", token)
+    repo.write("AGENTS.md", f"# {token}\n\n- a <private>\n- {NOISE}\n- c</private>\n- {token}\n")
+    repo.run("import")
+    repo.run("approve", "--all")
+    assert NOISE.lower()[:20] not in repo.everything_stored().lower()
+
+
+def test_approval_redacts_comments_and_unknown_keys(repo):
+    head = f"# ghp_{NOISE}\nextra: [ghp_{NOISE}]\npassword: hunter22\n"
+    repo.write(".memory/proposals/a.md", f"---\n{head}---\nx\n")
+    repo.run("approve", "--all")
+    text = repo.read(repo.json("list")[0]["file"])
+    assert NOISE not in text and "hunter22" not in text
