@@ -1,0 +1,1 @@
+"""Timings and quality measures. None of it runs with the tests."""

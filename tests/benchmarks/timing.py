@@ -1,0 +1,106 @@
+"""Wall time and peak memory of whole processes, and of an app on a pseudo-terminal."""
+
+import fcntl
+import os
+import pty
+import select
+import statistics
+import struct
+import subprocess
+import sys
+import termios
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+PROGRAM = str(Path(sys.executable).with_name("memtui"))
+
+
+class Timing(NamedTuple):
+    seconds: float
+    megabytes: float = 0
+
+
+def median(timings):
+    timings = list(timings)
+    return Timing(statistics.median(t.seconds for t in timings), max(t.megabytes for t in timings))
+
+
+def peak_megabytes(pid):
+    """Linux only. The figure from `wait4` would count the benchmark's own memory at the fork."""
+    try:
+        status = Path(f"/proc/{pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+    except (OSError, IndexError):
+        return 0
+
+
+def once(command, cwd=None, stdin=b"", env=None, *, weigh=False):
+    """Weighing polls the process, which slows it, so it is a run of its own."""
+    began, peak = time.perf_counter(), 0
+    with subprocess.Popen(
+        command,
+        cwd=cwd,
+        env=env,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+    ) as process:
+        process.stdin.write(stdin)
+        process.stdin.close()
+        while weigh and process.poll() is None:
+            peak = max(peak, peak_megabytes(process.pid))
+            time.sleep(0.0005)
+        errors = process.stderr.read()
+    assert process.returncode == 0, (command, errors)
+    return Timing(time.perf_counter() - began, peak)
+
+
+def repeated(run, budget=2.0):
+    """The median of as many runs as fit the budget, from 3 to 25. `run` takes `weigh`."""
+    peak, timings = run(weigh=True).megabytes, []
+    while len(timings) < 3 or (len(timings) < 25 and sum(t.seconds for t in timings) < budget):
+        timings.append(run(weigh=False))
+    return median(timings)._replace(megabytes=peak)
+
+
+def bare_python():
+    return repeated(lambda weigh: once([sys.executable, "-c", "pass"], weigh=weigh))
+
+
+class Terminal:
+    def __init__(self, command, cwd):
+        self._fd, child = pty.openpty()
+        fcntl.ioctl(child, termios.TIOCSWINSZ, struct.pack("HHHH", 40, 120, 0, 0))
+        env = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
+        self._began = time.perf_counter()
+        self._process = subprocess.Popen(
+            command, cwd=cwd, env=env, stdin=child, stdout=child, stderr=child
+        )
+        os.close(child)
+
+    def until(self, text):
+        """From the last key, or the start, until the text is drawn."""
+        seen = b""
+        while text.encode() not in seen:
+            assert select.select([self._fd], [], [], 300)[0], seen[-2000:]
+            seen += os.read(self._fd, 1 << 20)
+        return Timing(time.perf_counter() - self._began)
+
+    def settle(self, quiet=0.3):
+        while select.select([self._fd], [], [], quiet)[0]:
+            os.read(self._fd, 1 << 20)
+
+    def press(self, keys, shows):
+        self._began = time.perf_counter()
+        os.write(self._fd, keys.encode())
+        timing = self.until(shows)
+        self.settle(0.12)
+        return timing
+
+    def close(self):
+        peak = peak_megabytes(self._process.pid)
+        self._process.kill()
+        self._process.wait()
+        os.close(self._fd)
+        return peak

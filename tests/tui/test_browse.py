@@ -1,0 +1,220 @@
+import pytest
+
+from support.screen import opened
+
+BILLING = "services/billing"
+
+
+async def test_the_first_minute(repo):
+    repo.write("AGENTS.md", "- Use uv.\n- Never push to main.\n")
+    repo.write("web/CLAUDE.md", "Routes are files.\n")
+    repo.commit()
+    async with opened(repo.store(), "web", size=(80, 24)) as screen:
+        for text in ("Found 2 instruction files", "web/CLAUDE.md", "loads ~13 tokens today"):
+            assert text in screen.text
+        await screen.press("i")
+        assert "3 waiting" in screen.text
+        assert repo.git("status", "--porcelain", "--ignored") == ""
+
+
+async def test_a_path_shows_its_own_inherited_pending_and_archived_entries(shop):
+    async with opened(shop.store(), BILLING) as screen:
+        for text in ("3 here · 4 inherited", "from the root", "Refunds are idempotent", "4 +2"):
+            assert text in screen.text
+        assert "come off the order" not in screen.text
+        await screen.press("A", "full_stop")
+        assert "come off the order" in screen.text
+        assert "client.gen.ts" in screen.text and "Makefile" not in screen.text
+
+
+async def test_history_and_evidence(shop, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with opened(shop.store(), BILLING) as screen:
+        await screen.press("2", "j", "t")
+        for text in (
+            "○ 2026-09-30",
+            "Sam Sample",
+            "after-]{+`pricing.py` before+}",
+            "Move discounts to",
+        ):
+            assert text in screen.text
+        await screen.click("Evidence")
+        assert "4 def line_total" in screen.text
+
+
+async def test_marked_rows_are_archived_together_and_undone_after_a_restart(shop):
+    before = shop.entry_files()
+    async with opened(shop.store(), BILLING) as screen:
+        await screen.press("2", "v", "j", "x")
+        assert "Archived 2 entries.  z undoes" in screen.text
+    async with opened(shop.store(), BILLING) as screen:
+        await screen.press("z")
+        assert shop.entry_files() == before
+        await screen.press("Z", "A")
+        await screen.click("Money is integer")
+        await screen.press("u")
+        assert "Restored “Money is integer cents”" in screen.text
+
+
+async def test_new_edit_and_supersede(repo):
+    async with opened(repo.store(), f"{BILLING}/pricing.py") as screen:
+        await screen.press("n", "ctrl+s")
+        assert "It has no text" in screen.text
+        await screen.type("Round up")
+        await screen.press("escape")
+        assert "Not saved" in screen.text
+        await screen.press("ctrl+s", "e")
+        await screen.type(" once")
+        await screen.press("ctrl+s", "s")
+        await screen.type(" only")
+        await screen.press("ctrl+s")
+        assert "replaces 1" in screen.cursor
+    (entry,) = repo.json("list")
+    assert (entry["body"], entry["match"]) == ("Round up once only", ["/pricing.py"])
+    assert repo.bodies("list", "--status", "archived") == ["Round up once"]
+
+
+async def test_a_form_never_overwrites_what_changed_under_it(repo):
+    id = repo.add("mine")
+    async with opened(repo.store()) as screen:
+        await screen.press("e", "!")
+        repo.run("edit", id, "--why", "theirs")
+        await screen.press("ctrl+s")
+        assert "Someone changed this entry" in screen.text
+        repo.git("switch", "-qc", "other")
+        await screen.press("ctrl+s")
+        assert "branch is now other" in screen.text
+        await screen.press("ctrl+s")
+    assert (repo.entry(id)["body"], repo.entry(id)["why"]) == ("mine!", "theirs")
+
+
+async def test_rescope_previews_files_and_takes_several_paths(repo):
+    id = repo.add("x", "--scope", BILLING)
+    async with opened(repo.store(), BILLING) as screen:
+        await screen.press("m")
+        await screen.type("serach")
+        assert "gains 1 file · loses 2 files" in screen.text
+        await screen.press("tab")
+        await screen.type("pricing")
+        await screen.press("enter")
+    assert repo.entry(id)["match"] == ["/billing/pricing.py", "/search/"]
+
+
+async def test_rotation_can_be_adjusted(shop):
+    async with opened(shop.store(), "services/search") as screen:
+        assert "4 facts, budget 3" in screen.text
+        await screen.press("o", "space")
+        assert "still 1 over" in screen.text
+        await screen.press("space", "enter")
+        assert "budget 3" not in screen.text
+    assert [event["id"] for event in shop.json("log", "--type", "fact-archive")] == ["a7ls2wp3"]
+
+
+async def test_copy_and_export(shop, tmp_path):
+    async with opened(shop.store(), BILLING) as screen:
+        await screen.press("y")
+        assert screen.app.clipboard == shop.run("slice", BILLING).stdout
+        await screen.press("Y")
+        await screen.click("rules")
+        await screen.click("memory-slice.md")
+        await screen.press("end", "ctrl+u")
+        screen.app.focused.value = str(tmp_path / "out.md")
+        await screen.press("enter")
+    written = (tmp_path / "out.md").read_text()
+    assert "Discounts attach" in written and "integer cents" not in written
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [
+        ("discuonts line", "Discounts attach"),
+        ("type:rule tag:mon", "Money is integer"),
+        ("labels.py", "labels.py"),
+        ("status:archived", "come off the order"),
+        ("cart url", "The cart lives"),
+    ],
+)
+async def test_find_goes_there(shop, typed, found):
+    async with opened(shop.store()) as screen:
+        await screen.press("slash")
+        await screen.type(typed)
+        await screen.press("enter")
+        assert found in screen.cursor
+
+
+async def test_changes_on_disk_appear_without_moving_the_cursor(repo):
+    async with opened(repo.store()) as screen:
+        repo.add("Middle")
+        repo.add("Zebra")
+        await screen.shows("Zebra")
+        await screen.press("2", "G")
+        repo.write(".memory/scopes/a.md", "Aardvark\n")
+        repo.write(".memory/scopes/new/deep/b.md", "---\ntype: x\n---\nBroken\n")
+        await screen.shows("Aardvark")
+        await screen.shows("!1")
+        assert "Zebra" in screen.cursor
+        repo.git("switch", "-qc", "feature")
+        await screen.shows("shop · feature")
+
+
+async def test_commit_shows_the_diff_and_reports_a_refusing_hook(repo):
+    repo.add("Commit me")
+    hook = repo.write(".git/hooks/pre-commit", "#!/bin/sh\necho not today >&2; exit 1\n")
+    hook.chmod(0o755)
+    async with opened(repo.store()) as screen:
+        await screen.press("c")
+        assert "+Commit me" in screen.text
+        await screen.press("enter")
+        assert "not today" in screen.text
+        hook.unlink()
+        await screen.press("c", "enter")
+    assert repo.git("log", "-1", "--format=%s") == "Memory: add 1 entry"
+
+
+async def test_users_text_stays_text_everywhere(repo):
+    text = "[/x] list[str] [b]\\ \x1b[31m\u202e"
+    repo.add(text, "--title", text, "--why", text, "--scope", "web/routes/[id].tsx")
+    repo.propose(text)
+    async with opened(repo.store(), "web/routes/[id].tsx") as screen:
+        assert "web/routes/[id].tsx ·" in screen.text
+        for keys in (["t"], ["m"], ["escape", "e"], ["escape", "slash"], ["escape", "]"], ["]"]):
+            await screen.press(*keys)
+            assert "[/x] list[str] [b]\\ ‹U+001B›" in screen.text
+            assert not {"\x1b", "\u202e"} & set(screen.text)
+
+
+async def test_an_unreadable_file_is_a_row_and_can_be_mended(repo, monkeypatch):
+    repo.write(".memory/scopes/a.md", "---\ntype: opinion\n---\nText\n")
+    monkeypatch.setenv("EDITOR", "sed -i.bak s/opinion/rule/")
+    async with opened(repo.store()) as screen:
+        assert "not 'opinion'" in screen.text
+        await screen.press("E")
+    assert repo.slice() == ["Text"]
+
+
+async def test_the_mouse(shop):
+    async with opened(shop.store()) as screen:
+        await screen.click("▸ web")
+        assert "package.json" in screen.text
+        await screen.click("x archive")
+        assert "Archived “Show amounts" in screen.text
+        await screen.click("Inbox 4")
+        assert "4 waiting" in screen.text
+
+
+@pytest.mark.parametrize("theme", ["memtui-dark", "memtui-light", "ansi-dark"])
+async def test_help_palette_and_log_at_80_by_24(shop, theme):
+    async with opened(shop.store(), size=(80, 24), theme=theme) as screen:
+        assert screen.text.rstrip().endswith("? help")
+        await screen.press("question_mark")
+        assert "Open the folder" in screen.text
+        await screen.press("escape", "ctrl+p")
+        await screen.type("go to log")
+        await screen.shows("Go to Log")
+        await screen.press("enter")
+        await screen.shows("4 events")
+        await screen.press("slash")
+        await screen.type("type:pit")
+        assert "1 of 4" in screen.text
+        await screen.press("enter", "enter")
+        assert "Payment webhooks" in screen.cursor

@@ -1,0 +1,71 @@
+from support.screen import opened
+
+
+def imported(repo):
+    repo.write("AGENTS.md", "- Alpha one\n- Beta two\n- Gamma three\n")
+    repo.write("web/AGENTS.md", "- Delta four\n- Epsilon five\n")
+    repo.run("import")
+    return opened(repo.store())
+
+
+async def test_one_key_each_and_the_cursor_moves_on_past_headings(repo):
+    async with imported(repo) as screen:
+        await screen.press("]", "a", "n", "r")
+        assert "Delta four" in screen.cursor
+        await screen.press("R")
+        await screen.type("untrue")
+        await screen.press("enter", "e", "!", "ctrl+s", "m")
+        await screen.type("billing")
+        await screen.press("enter")
+        assert "Nothing is waiting" in screen.text
+    assert {(e["scope"], e["body"]) for e in repo.json("list")} == {
+        ("", "Alpha one"),
+        ("web", "Epsilon five!"),
+        ("services/billing", "Beta two"),
+    }
+    assert repo.json("list", "--status", "rejected")[1]["rejected"]["why"] == "untrue"
+
+
+async def test_a_key_on_a_heading_settles_the_group_in_one_step(repo):
+    async with imported(repo) as screen:
+        await screen.press("]", "k")
+        assert "3 proposals from AGENTS.md" in screen.text
+        await screen.press("a", "r")
+        assert (len(repo.slice("web")), repo.inbox()) == (3, [])
+        await screen.press("z", "z")
+        assert "5 waiting" in screen.text
+
+
+async def test_a_large_group_is_written_behind_a_progress_bar(repo):
+    repo.write("AGENTS.md", "".join(f"- Point {n}\n" for n in range(60)))
+    async with opened(repo.store()) as screen:
+        await screen.press("i", "A")
+        assert "Approved 60 proposals" in screen.text
+    assert len(repo.json("log")) == 1
+
+
+async def test_a_lookalike_is_shown_and_can_be_replaced(shop):
+    async with opened(shop.store()) as screen:
+        await screen.press("slash")
+        await screen.type("any order status:proposed")
+        await screen.press("enter")
+        for text in ("% like", "three seven", "reaches 9 files", "if not SeenEvent.claim"):
+            assert text in screen.text
+        await screen.press("s", "enter")
+    assert shop.entry("j8wb3rt5")["supersedes"] == ["w4hk2tn8"]
+    assert shop.entry("w4hk2tn8")["status"] == "archived"
+
+
+async def test_a_changed_target_asks_first_and_a_malformed_proposal_is_visible(repo):
+    old = repo.add("old")
+    repo.propose("new", "--supersedes", old)
+    repo.run("edit", old, "--text", "edited")
+    repo.write(".memory/proposals/bad.md", "---\nscope: ../..\n---\nx\n")
+    async with opened(repo.store()) as screen:
+        await screen.press("]", "a")
+        assert "Approve it all" in screen.text
+        await screen.press("y")
+        assert "not a folder of the repository" in screen.text
+        await screen.press("r")
+        assert "Nothing is waiting" in screen.text
+    assert repo.slice() == ["new"]

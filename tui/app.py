@@ -1,0 +1,93 @@
+"""The app: its theme, the order in which keys are handled, and what becomes of a refusal."""
+
+import asyncio
+import gc
+import os
+from contextlib import suppress
+from typing import Any
+
+from textual import events
+from textual.app import App
+from textual.theme import Theme
+from textual.widgets import Input, TextArea
+
+from memtui.store import preferences
+from memtui.store.repository import Target
+from memtui.store.store import Store
+from memtui.tui import themes
+from memtui.tui.dialogs.dialog import Dialog
+from memtui.tui.main_screen import MainScreen
+from memtui.tui.palette import Actions
+from memtui.tui.widgets.lines import Lines
+from memtui.tui.workspace import Workspace
+
+
+class Memtui(App[int]):
+    TITLE = "memtui"
+    CSS_PATH = "memtui.tcss"
+    COMMANDS = {Actions}
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
+
+    def __init__(self, store: Store, start: Target, theme: str = themes.DARK.name) -> None:
+        # Without colour, the terminal's own foreground and background are the only safe ones.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        self.register_theme(themes.DARK)
+        self.register_theme(themes.LIGHT)
+        known = theme if theme in self.available_themes else themes.DARK.name
+        self.theme = self._shown_theme = "ansi-dark" if self.no_color else known
+        self.console.push_theme(themes.styles(self.current_theme))
+        self.main = MainScreen(Workspace(store, start))
+
+    def get_default_screen(self) -> MainScreen:
+        return self.main
+
+    def on_mount(self) -> None:
+        self.theme_changed_signal.subscribe(self, self._restyle)
+
+    async def on_event(self, event: events.Event) -> None:
+        """Handle keys strictly in turn, so that a fast typist loses none.
+
+        Textual would send each to whatever had the focus when it arrived. Our bindings all have
+        priority, which runs them here; this waits for the dialogs they open, and for typed text.
+        """
+        if not isinstance(event, events.Key | events.Paste) or event.is_forwarded:
+            await super().on_event(event)
+            return
+        if isinstance(self.screen, Dialog):
+            await _briefly(self.screen.ready)
+        await super().on_event(event)
+        if isinstance(self.focused, Input | TextArea):
+            typed = asyncio.Event()
+            self.focused.call_later(typed.set)
+            await _briefly(typed)
+
+    async def run_action(self, action: Any, *args: Any, **kwargs: Any) -> bool:
+        """Every key, click and palette command comes through here."""
+        with self.main.jobs.reporting():
+            self.main.prepare_for(action)
+            return await super().run_action(action, *args, **kwargs)
+        return True
+
+    def _restyle(self, theme: Theme) -> None:
+        if theme.name != self._shown_theme:
+            self._shown_theme = theme.name
+            self.console.pop_theme()
+            self.console.push_theme(themes.styles(theme))
+            for pane in self.main.query(Lines):
+                pane.restyle()
+            with self.main.jobs.reporting():
+                preferences.remember("theme", theme.name)
+
+
+async def _briefly(event: asyncio.Event) -> None:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), 1)
+
+
+def run(store: Store, start: Target) -> int:
+    chosen = preferences.read()
+    # Thousands of entries live as long as the app does; sweeping them often only adds pauses.
+    gc.set_threshold(50_000, 20, 100)
+    app = Memtui(store, start, chosen["theme"])
+    app.run(mouse=chosen["mouse"])
+    return app.return_code or 0

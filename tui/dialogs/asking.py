@@ -1,0 +1,66 @@
+"""Small dialogs: one line of text, yes or no, and a wait."""
+
+from collections.abc import Callable, Iterable
+
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Input, ProgressBar, Static
+
+from memtui.store.text import visible
+from memtui.tui import keys
+from memtui.tui.dialogs.dialog import CANCEL, Dialog
+from memtui.tui.keys import Key
+
+
+class Ask(Dialog):
+    KEYS = (Key("enter", "accept", "done", ""), CANCEL)
+    BINDINGS = keys.bindings(KEYS)
+
+    def __init__(self, title: str, hint: str, then: Callable[[str], object]) -> None:
+        super().__init__(title)
+        self._input = Input(placeholder=hint, compact=True)
+        self._then = then
+
+    def parts(self) -> Iterable[Widget]:
+        yield self._input
+
+    def action_accept(self) -> None:
+        self.close_then(lambda: self._then(self._input.value))
+
+
+class Confirm(Dialog):
+    KEYS = (Key("y", "accept", "yes", ""), Key("escape,n", "cancel", "no", ""))
+    BINDINGS = keys.bindings(KEYS)
+
+    def __init__(self, title: str, question: str, then: Callable[[], object]) -> None:
+        super().__init__(title)
+        self._question, self._then = question, then
+
+    def parts(self) -> Iterable[Widget]:
+        yield Static(Content(visible(self._question)))
+
+    def action_accept(self) -> None:
+        self.close_then(self._then)
+
+
+class Working(Dialog):
+    """Holds the keys back while a large change is written."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__(title)
+        self._bar = ProgressBar(show_eta=False)
+        self._progress = (0, 0)
+
+    def parts(self) -> Iterable[Widget]:
+        yield self._bar
+
+    def report(self, done: int, total: int) -> None:
+        """Safe to call from the working thread."""
+        self._progress = (done, total)
+
+    def on_mount(self) -> None:
+        self.set_interval(0.1, self._show_progress)
+
+    def _show_progress(self) -> None:
+        done, total = self._progress
+        self._bar.update(progress=done, total=total or None)

@@ -1,0 +1,68 @@
+"""The diff of the store, and a message to commit it with."""
+
+from collections.abc import Callable, Iterable
+
+from rich.text import Text
+from textual.widget import Widget
+from textual.widgets import Input
+
+from memtui.store import layout
+from memtui.store.commits import Pending
+from memtui.store.text import count
+from memtui.tui import keys
+from memtui.tui.dialogs.dialog import CANCEL, Dialog
+from memtui.tui.keys import Key
+from memtui.tui.views.rows import line, said
+from memtui.tui.widgets.pager import Pager
+
+_COLOURS = {"+": "success", "-": "error", "@": "muted"}
+
+
+class Commit(Dialog):
+    KEYS = (
+        Key("enter", "commit", "commit", ""),
+        Key("down", "scroll(1)", "scroll", ""),
+        CANCEL,
+    )
+    BINDINGS = keys.bindings(
+        (
+            *KEYS,
+            Key("up", "scroll(-1)", "", ""),
+            Key("pagedown", "scroll(15)", "", ""),
+            Key("pageup", "scroll(-15)", "", ""),
+        )
+    )
+
+    def __init__(self, pending: Pending, message: str, then: Callable[[str], object]) -> None:
+        super().__init__(f"Commit {count(len(pending.files), 'file')} in {layout.MEMORY}/")
+        self._pending, self._then = pending, then
+        self._message = Input(message, "The commit message", compact=True)
+        self._diff = Pager("preview")
+
+    def parts(self) -> Iterable[Widget]:
+        return self._message, self._diff
+
+    def on_mount(self) -> None:
+        self._diff.caption(line("Anything else that is staged stays staged", "muted"))
+        self._diff.show([*_diff_lines(self._pending)])
+
+    def action_scroll(self, by: int) -> None:
+        self._diff.action_move(by)
+
+    def action_commit(self) -> None:
+        self.close_then(lambda: self._then(self._message.value))
+
+
+def _diff_lines(pending: Pending) -> Iterable[Text]:
+    """Entries first: they are what there is to review."""
+    patches = f"\n{pending.diff}".split("\ndiff --git ")[1:]
+    pairs = zip(pending.files, patches, strict=False)
+    for (verb, path), patch in sorted(pairs, key=lambda pair: layout.SCOPES not in pair[0][1]):
+        yield Text.assemble((f"{verb} ", "key"), line(layout.below(path, layout.MEMORY), "bold"))
+        header, _, hunks = patch.partition("\n@@")
+        yield from (
+            line(row, "muted") for row in header.split("\n") if row.startswith("rename from")
+        )
+        for row in hunks.split("\n")[1:]:
+            yield said(row, _COLOURS.get(row[:1], ""))
+        yield Text()

@@ -1,0 +1,89 @@
+"""A slice, previewed: choose its types and budget, then copy it or write it to a file."""
+
+import os
+from collections.abc import Callable, Iterable
+
+from textual.containers import Horizontal
+from textual.widget import Widget
+from textual.widgets import Checkbox, Input, Label
+
+from memtui.store import slice_text
+from memtui.store.entry import TYPES
+from memtui.store.errors import Refusal
+from memtui.store.slices import Slice
+from memtui.store.text import count
+from memtui.tui import keys
+from memtui.tui.dialogs.dialog import CANCEL, NEXT_FIELD, Dialog
+from memtui.tui.keys import Key
+from memtui.tui.views import prose
+from memtui.tui.views.rows import about, line
+from memtui.tui.widgets.pager import Pager
+
+
+class Export(Dialog):
+    KEYS = (
+        Key("y,ctrl+y", "copy", "copy", ""),
+        Key("ctrl+s", "write", "write the file", ""),
+        NEXT_FIELD,
+        CANCEL,
+    )
+    BINDINGS = keys.bindings(KEYS)
+
+    def __init__(
+        self, found: Slice, copy: Callable[[str, str], None], say: Callable[[str], None]
+    ) -> None:
+        super().__init__(f"Export the slice for {found.target.path or 'the root'}")
+        self._found, self._copy, self._say = found, copy, say
+        self._types = {type: Checkbox(f"{type}s", True, compact=True) for type in TYPES}
+        self._budget = Input(
+            placeholder="no limit", restrict=r"[0-9]{0,9}", compact=True, id="budget"
+        )
+        self._file = Input("memory-slice.md", compact=True, id="file")
+        self._preview = Pager("preview")
+        self._text = self._what = self._may_replace = ""
+
+    def parts(self) -> Iterable[Widget]:
+        yield self._preview
+        yield Horizontal(Label("Types"), *self._types.values(), classes="field")
+        yield Horizontal(Label("Budget, bytes"), self._budget, classes="field")
+        yield Horizontal(Label("File"), self._file, classes="field")
+
+    def on_mount(self) -> None:
+        self._show()
+
+    def on_checkbox_changed(self) -> None:
+        self._show()
+
+    def on_input_changed(self) -> None:
+        self._show()
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        if event.input is self._file:
+            self.action_write()
+
+    def action_copy(self) -> None:
+        self.close_then(lambda: self._copy(self._text, self._what))
+
+    def action_write(self) -> None:
+        self.attempt(self._write)
+
+    def _write(self) -> None:
+        path = os.path.abspath(os.path.expanduser(self._file.value.strip()))
+        if os.path.lexists(path) and path != self._may_replace:
+            self._may_replace = path
+            raise Refusal(f"{path} exists. Save again to replace it")
+        with open(path, "w", encoding="utf-8") as file:
+            file.write(self._text)
+        self._say(f"Wrote {self._what} to {path}.")
+
+    def _show(self) -> None:
+        found = self._found.only([type for type, box in self._types.items() if box.value])
+        budget = int(self._budget.value) if self._budget.value else None
+        if budget is not None:
+            found = slice_text.fit(found, budget)
+        self._text = slice_text.render(found, budget)
+        self._what = count(len(found.entries), "entry")
+        size = slice_text.size(self._text)
+        left_out = f" · {len(found.left_out)} left out" * bool(found.left_out)
+        self._preview.caption(line(f"{self._what} · {size:,} bytes · {about(size)}{left_out}"))
+        self._preview.show(prose.raw(self._text), keep_place=False)

@@ -1,0 +1,83 @@
+"""`/`: find an entry, a proposal or a path. And its twin, which picks the entry to replace."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+from rich.console import RenderableType
+
+from memtui.store import finder, slice_text
+from memtui.store.catalog import Catalog
+from memtui.store.entry import Entry
+from memtui.store.finder import EntryFinder, PathFinder, Query
+from memtui.store.repository import Target
+from memtui.store.text import count
+from memtui.store.tree import Tree
+from memtui.tui.dialogs.picker import Picker
+from memtui.tui.views import prose
+from memtui.tui.views.rows import about, line
+from memtui.tui.workspace import Workspace
+
+_MOST_PATHS = 200
+_PATHS_ON_TOP = 3
+
+
+@lru_cache(maxsize=1)
+def entry_finder(catalog: Catalog) -> EntryFinder:
+    return EntryFinder([*catalog.entries, *catalog.inbox])
+
+
+@lru_cache(maxsize=1)
+def path_finder(tree: Tree) -> PathFinder:
+    return PathFinder(tree)
+
+
+class Find(Picker[Entry | Target]):
+    def __init__(self, workspace: Workspace, go_to: Callable[[Entry | Target], object]) -> None:
+        super().__init__("Find", "words or a path · type:rule  tag:money  status:archived")
+        self._catalog, self._go_to = workspace.catalog, go_to
+        self._entries, self._paths = entry_finder(workspace.catalog), path_finder(workspace.tree)
+
+    def on_mount(self) -> None:
+        # Ready before the first typo is.
+        self.run_worker(lambda: self._entries.texts.vocabulary, thread=True)
+
+    def choices(self, typed: str) -> Sequence[Entry | Target]:
+        query = Query.parse(typed)
+        entries = self._entries.find(query)
+        if query.filters or not query.words:
+            return entries
+        paths = self._paths.find(typed, _MOST_PATHS)
+        # A path typed by its name is what was meant; the rest wait below the entries.
+        name = query.words[-1].strip("/")
+        on_top = [p for p in paths[:_PATHS_ON_TOP] if f"/{p.path}".casefold().endswith(f"/{name}")]
+        return [*on_top, *entries, *(path for path in paths if path not in on_top)]
+
+    def preview_of(self, choice: Entry | Target) -> list[RenderableType]:
+        if isinstance(choice, Entry):
+            return prose.raw(choice.problem or choice.body[:2000])
+        found = self._catalog.slice(choice)
+        size = about(slice_text.estimate(found))
+        return [
+            line(f"{count(len(found.entries), 'entry')} in its slice · {size}", "muted"),
+            *(line(entry.headline) for entry in found.entries[:-20:-1]),
+        ]
+
+    def chosen(self, choice: Entry | Target) -> None:
+        self._go_to(choice)
+
+
+class PickReplaced(Picker[Entry]):
+    def __init__(self, catalog: Catalog, proposal: Entry, then: Callable[[Entry], object]) -> None:
+        super().__init__(f"“{proposal.headline}” replaces…", "most similar first; type to search")
+        self._catalog, self._proposal, self._then = catalog, proposal, then
+
+    def choices(self, typed: str) -> Sequence[Entry]:
+        if typed.strip():
+            return entry_finder(self._catalog).find(Query.parse(f"{typed} status:live"))
+        return [entry for entry, _ in finder.most_similar(self._proposal, self._catalog.live, 50)]
+
+    def preview_of(self, choice: Entry) -> list[RenderableType]:
+        return [prose.changes(choice.body, self._proposal.body, marked=self.app.no_color)]
+
+    def chosen(self, choice: Entry) -> None:
+        self._then(choice)

@@ -1,0 +1,97 @@
+"""Choosing paths for entries, with the files that they would gain and lose."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from memtui.store import layout
+from memtui.store.curation import named
+from memtui.store.entry import Entry
+from memtui.store.errors import Refusal
+from memtui.store.places import Place
+from memtui.store.repository import ROOT, Target
+from memtui.store.text import count
+from memtui.tui import keys
+from memtui.tui.dialogs.dialog import CANCEL
+from memtui.tui.dialogs.find import path_finder
+from memtui.tui.dialogs.picker import CHOOSE, Picker
+from memtui.tui.keys import Key
+from memtui.tui.views.rows import line
+from memtui.tui.workspace import Workspace
+
+_ADD = Key("tab", "add", "add another path", "")
+_MOST_NAMED = 100
+
+
+class Rescope(Picker[Target]):
+    KEYS = (CHOOSE._replace(label="move here"), _ADD, CANCEL)
+    BINDINGS = keys.bindings([_ADD])
+
+    def __init__(
+        self, workspace: Workspace, entries: Sequence[Entry], then: Callable[[list[Target]], object]
+    ) -> None:
+        super().__init__(f"Rescope {named(entries)}", "a folder or file")
+        self._workspace, self._then = workspace, then
+        self._places = {entry.place for entry in entries}
+        self._scope = entries[0].scope
+        self._added: list[Target] = []
+        self._before = self._reach(self._places)
+
+    def choices(self, typed: str) -> Sequence[Target]:
+        tree, repository = self._workspace.tree, self._workspace.store.repository
+        if typed.strip() in (".", "/"):
+            return [ROOT]
+        if self._added and not typed.strip():
+            return self._added[::-1]
+        if not typed.strip():  # Where it is now, one step narrower, and every step wider.
+            below = [child for child in tree.children(self._scope) if child.is_folder]
+            here, *above = (Target(up, True) for up in reversed(layout.ancestors(self._scope)))
+            return [here, *above, *below]
+        found = path_finder(tree).find(typed, 200)
+        with suppress(Refusal):  # A path need not exist yet.
+            spelled = repository.target(typed.strip().lstrip("/"), repository.root)
+            Place.of([spelled])
+            if spelled not in found:
+                found.append(spelled)
+        return found
+
+    def draw(self, choice: Target, width: int) -> Text:
+        text = super().draw(choice, width)
+        if not self._workspace.tree.has(choice):
+            text.append("  not there yet", "warning")
+        return text.append("  added" * (choice in self._added), "success")
+
+    def preview_of(self, choice: Target) -> list[RenderableType]:
+        targets = [*self._added, choice]
+        after = self._reach({place.moved_to(targets) for place in self._places})
+        gained, lost = after - self._before, self._before - after
+        was = ", ".join(sorted(map(str, self._places)))
+        return [
+            Text.assemble(line(was, "muted"), " → ", line(str(Place.of(targets)), "bold")),
+            Text.assemble(
+                (f"gains {count(len(gained), 'file')}", "success"),
+                " · ",
+                (f"loses {count(len(lost), 'file')}", "error"),
+                (f" · reaches {len(after):,}", "muted"),
+            ),
+            *(
+                line(f"+ {path}", "success")
+                for path in sorted(gained)[: 3 if lost else _MOST_NAMED]
+            ),
+            *(line(f"- {path}", "error") for path in sorted(lost)[:_MOST_NAMED]),
+        ]
+
+    def chosen(self, choice: Target) -> None:
+        self._then([*self._added, choice])
+
+    def action_add(self) -> None:
+        self.on_input_changed()
+        if (choice := self.list.current) is not None:
+            self._added = [*(added for added in self._added if added != choice), choice]
+            self.input.value, self._listed_for = "", None
+            self.on_input_changed()
+
+    def _reach(self, places: Iterable[Place]) -> set[str]:
+        return set().union(*map(self._workspace.tree.reached_by, places))

@@ -1,0 +1,131 @@
+"""Every key, once. Bindings, the footer, help, the palette and the docs are made from this."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from textual.binding import Binding, BindingType
+
+_SHOWN_AS = {
+    "left_square_bracket": "[",
+    "right_square_bracket": "]",
+    "slash": "/",
+    "question_mark": "?",
+    "full_stop": ".",
+    "escape": "esc",
+    "pageup": "pgup",
+    "pagedown": "pgdn",
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+}
+
+
+class Key(NamedTuple):
+    keys: str
+    action: str
+    label: str
+    help: str
+
+    @property
+    def shown(self) -> list[str]:
+        return [_SHOWN_AS.get(key, key) for key in self.keys.split(",")]
+
+
+def bindings(keys: Iterable[Key]) -> list[BindingType]:
+    """With priority, which is what keeps keys in order: see `Memtui.on_event`."""
+    return [Binding(key.keys, key.action, key.label, priority=True) for key in keys]
+
+
+def pick(keys: Iterable[Key], *actions: str) -> list[Key]:
+    by_action = {key.action: key for key in keys}
+    return [by_action[action] for action in actions]
+
+
+EVERYWHERE = (
+    Key("right_square_bracket", "turn(1)", "next tab", "Go to the next tab"),
+    Key("left_square_bracket", "turn(-1)", "previous tab", "Go to the previous tab"),
+    Key(
+        "slash",
+        "find",
+        "find",
+        "Find entries and paths, or in Log events; takes type:, tag:, status:",
+    ),
+    Key("z", "undo", "undo", "Undo the last action"),
+    Key("Z", "redo", "redo", "Redo what was undone"),
+    Key("i", "import", "import", "Import the instruction files found, as proposals"),
+    Key("c", "commit", "commit", "Review and commit memtui's changes, and nothing else"),
+    Key("ctrl+p", "app.command_palette", "commands", "Open the command palette"),
+    Key("question_mark", "help", "help", "Show the keys for this pane"),
+    Key("q,ctrl+c", "app.quit", "quit", "Quit"),
+)
+PANES = (
+    Key("tab", "app.focus_next", "pane", "Go to the next pane"),
+    *(Key(str(n), f"pane({n})", f"pane {n}", f"Go to pane {n}") for n in (1, 2, 3)),
+)
+MOVING = (
+    Key("j,down", "move(1)", "down", "Move down"),
+    Key("k,up", "move(-1)", "up", "Move up"),
+    Key("ctrl+d,pagedown", "page(1)", "page down", "Move down a page"),
+    Key("ctrl+u,pageup", "page(-1)", "page up", "Move up a page"),
+    Key("g,home", "edge(-1)", "top", "Go to the top"),
+    Key("G,end", "edge(1)", "bottom", "Go to the bottom"),
+)
+CHOOSING = Key("enter", "choose", "open", "Go in, to the next pane")
+MARKING = (
+    Key("space", "mark", "mark", "Mark or unmark the row; actions apply to all marked rows"),
+    Key("v", "range", "range", "Start or end marking a range"),
+    Key("ctrl+a", "mark_all", "mark all", "Mark every row"),
+)
+PATHS = (
+    Key("l,right", "unfold", "open", "Open the folder"),
+    Key("h,left", "fold", "close", "Close the folder, or go to its parent"),
+    Key("space", "toggle_folder", "toggle", "Open or close the folder"),
+)
+_BACK = Key("escape", "back", "back", "Clear the marks, or go back a pane")
+BROWSE = (
+    Key("a", "approve", "approve", "Approve the proposal"),
+    Key("r", "reject", "reject", "Reject the proposal"),
+    Key("n", "new", "new", "Write a new entry for the selected path"),
+    Key("e", "edit", "edit", "Edit the entry in a form"),
+    Key("E", "edit_file", "editor", "Edit the entry's file in $EDITOR"),
+    Key("s", "supersede", "supersede", "Replace the entry with a new version, keeping its history"),
+    Key("x", "archive", "archive", "Archive the entry"),
+    Key("u", "restore", "restore", "Restore the archived entry"),
+    Key("m", "rescope", "rescope", "Move the entry to other paths"),
+    Key("o", "rotate", "rotate", "Bring a scope back under its budget"),
+    Key("y", "copy", "copy slice", "Copy what applies to the selected path"),
+    Key("Y", "export", "export", "Preview the slice, choose types and a budget, or write a file"),
+    Key("A", "toggle_archive", "archived", "Show or hide archived entries"),
+    Key("full_stop", "toggle_paths", "paths", "Show all paths, or only those with memory"),
+    Key("t", "next_view", "history", "Turn the detail pane to Entry, History or Evidence"),
+    _BACK,
+)
+INBOX = (
+    Key("a", "approve", "approve", "Approve the proposal, or the group on a heading"),
+    Key("A", "approve_group", "group", "Approve the whole group that the cursor is in"),
+    Key("r,x", "reject", "reject", "Reject the proposal, or the group on a heading"),
+    Key("R", "reject_with_reason", "reject why", "Reject, with a reason"),
+    Key("e", "edit", "edit", "Edit in a form, then approve"),
+    Key("E", "edit_file", "editor", "Edit in $EDITOR, then approve"),
+    Key("m", "rescope", "rescope", "Choose other paths, then approve"),
+    Key("s", "supersede", "supersede", "Approve as replacing an existing entry"),
+    Key("Q", "approve_quoted", "with quotes", "Approve, and commit its quotes from sessions too"),
+    Key("n", "skip", "skip", "Skip to the next proposal, or from a heading to the next group"),
+    Key("J", "group(1)", "next group", "Go to the next group"),
+    Key("K", "group(-1)", "previous group", "Go to the previous group"),
+    _BACK,
+)
+LOG = (
+    Key("n", "new", "note", "Add a note to the log"),
+    _BACK._replace(help="Clear the filter, or go back a pane"),
+)
+SECTIONS = {
+    "Everywhere": (*EVERYWHERE, *PANES),
+    "Moving": (*MOVING, CHOOSING),
+    "Marking": MARKING,
+    "Browse": BROWSE,
+    "Browse: the Paths pane": PATHS,
+    "Inbox": INBOX,
+    "Log": LOG,
+}

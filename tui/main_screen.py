@@ -1,0 +1,196 @@
+"""The main screen: wires the tabs, the bars and the watcher together."""
+
+from functools import cached_property, partial
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.screen import Screen
+
+from memtui.store import preferences
+from memtui.store.entry import Entry
+from memtui.store.errors import Refusal
+from memtui.store.repository import Target
+from memtui.store.text import sentence, visible
+from memtui.tui import keys
+from memtui.tui.jobs import Jobs
+from memtui.tui.tabs.browse import Browse
+from memtui.tui.tabs.tab import Tab
+from memtui.tui.views.chrome import Header, Status, welcome
+from memtui.tui.watcher import News, Watcher
+from memtui.tui.widgets.bars import LineBar, key_parts
+from memtui.tui.widgets.row_list import RowList
+from memtui.tui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from memtui.store.change import Outcome
+    from memtui.tui.curator import Curator
+
+_LOOKING = {key.action for key in (*keys.MOVING, *keys.PANES)} | {"app.quit", "help"}
+_MOST_NOTES = 6
+
+
+class MainScreen(Screen[None]):
+    BINDINGS = keys.bindings(keys.EVERYWHERE)
+    TABS = ("Browse", "Inbox", "Log")
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.jobs = Jobs(self)
+        self.tab: Tab = Browse(workspace)
+        self._tabs = {"Browse": self.tab}
+        self._bars = {name: LineBar(name, self._clicked) for name in ("header", "status", "footer")}
+        self._status = Status()
+        self._watcher = Watcher(workspace.store, self.post_message)
+
+    @cached_property
+    def curator(self) -> "Curator":
+        from memtui.tui.curator import Curator
+
+        return Curator(self)
+
+    def compose(self) -> ComposeResult:
+        yield self._bars["header"]
+        yield Container(self.tab, id="tabs")
+        yield self._bars["status"]
+        yield self._bars["footer"]
+
+    def on_mount(self) -> None:
+        self.tab.reload()
+        self.tab.action_pane(1)
+        self.call_after_refresh(self._watcher.begin)
+
+    def on_unmount(self) -> None:
+        self._watcher.end()
+
+    def prepare_for(self, action: str) -> None:
+        """A key can be quicker than the first full read, which anything but looking needs."""
+        while not self.workspace.is_complete and action not in _LOOKING:
+            self._watcher.begin()
+            if problem := self._take(self._watcher.news.get()):
+                self._watcher.news.put(News(problem=problem))
+                raise Refusal(problem)
+
+    def on_watcher_noticed(self) -> None:
+        for _ in range(self._watcher.news.qsize()):
+            if problem := self._take(news := self._watcher.news.get()):
+                self.say(sentence(problem), "error")
+                if not self.workspace.is_complete:
+                    self._watcher.news.put(news)
+
+    def show_outcome(self, done: "Outcome") -> None:
+        self.workspace.wrote(done.folders)
+        undo = ("z", "undoes", "undo") if done.undoable else None
+        self._status = Status(f"{done.summary}.", "success", undo)
+        for pane in self.tab.panes:
+            if isinstance(pane, RowList):
+                pane.marks = set()
+        self.tab.reload()
+        self.show_bars()
+        if done.notes:
+            more = len(done.notes) - _MOST_NOTES
+            notes = done.notes[:_MOST_NOTES] + [f"And {more} more."] * (more > 0)
+            self.notify(visible("\n".join(notes)), severity="warning", markup=False, timeout=8)
+
+    def say(self, text: str, style: str = "") -> None:
+        self._status = Status(text, style)
+        self.show_bars()
+        if len(text) > self.size.width - 3 or "\n" in text:
+            self.notify(
+                visible(text[:1500]),
+                severity="error" if style == "error" else "information",
+                markup=False,
+                timeout=8,
+            )
+
+    def copy(self, text: str, what: str) -> None:
+        from memtui.tui import clipboard
+
+        self.app.copy_to_clipboard(text)
+        self.jobs.in_background(
+            lambda: clipboard.copy(text, what, sent_to_terminal=True)[1], self.say
+        )
+
+    def show_bars(self) -> None:
+        workspace = self.workspace
+        own = self.tab.footer()
+        common = keys.pick(keys.EVERYWHERE, "find", "undo", "help")
+        waiting = {"Inbox": len(workspace.catalog.inbox)}
+        header = Header(
+            f"{workspace.store.repository.name} · {workspace.branch}",
+            [(name, waiting.get(name, 0)) for name in self.TABS],
+            type(self.tab).__name__,
+            workspace.uncommitted,
+        )
+        status = self._status if self._status.text else welcome(workspace)
+        self._bars["header"].show(header.parts, header)
+        self._bars["status"].show(status.parts, status)
+        self._bars["footer"].show(partial(key_parts, own + common, always=len(common)), own)
+
+    async def run(self, action: str) -> None:
+        """Run an action of the current tab, or else of this screen."""
+        is_tabs = any(key.action == action for key in self.tab.KEYS)
+        await self.app.run_action(action, self.tab if is_tabs else self)
+
+    async def go_to(self, place: Entry | Target) -> None:
+        is_proposal = isinstance(place, Entry) and place.is_proposal
+        await self.action_tab("Inbox" if is_proposal else "Browse")
+        self.tab.go_to(place)
+
+    async def action_tab(self, name: str) -> None:
+        if name not in self._tabs:
+            # Built on first use, so that the first frame waits for Browse alone.
+            kind = getattr(import_module(f"memtui.tui.tabs.{name.lower()}"), name)
+            self._tabs[name] = kind(self.workspace)
+            await self.query_one("#tabs").mount(self._tabs[name])
+        self.tab.remember_pane()
+        self.tab = self._tabs[name]
+        pane = self.tab.pane_number
+        for tab in self._tabs.values():
+            tab.display = tab is self.tab
+        self.tab.reload()
+        self.tab.action_pane(pane + 1)
+        self.show_bars()
+
+    async def action_turn(self, by: int) -> None:
+        current = self.TABS.index(type(self.tab).__name__)
+        await self.action_tab(self.TABS[(current + by) % len(self.TABS)])
+
+    def action_find(self) -> None:
+        self.tab.find()
+
+    def action_undo(self) -> None:
+        self.curator.replay(backwards=True)
+
+    def action_redo(self) -> None:
+        self.curator.replay(backwards=False)
+
+    def action_import(self) -> None:
+        self.curator.import_files()
+
+    def action_commit(self) -> None:
+        self.curator.commit()
+
+    def action_help(self) -> None:
+        from memtui.tui.dialogs.help import Help
+
+        sections = {name: keys.SECTIONS[name] for name in (*self.tab.sections(), "Everywhere")}
+        title = f"Help: {type(self.tab).__name__}"
+        self.app.push_screen(Help(title, self.tab.PURPOSES[self.tab.pane_number], sections))
+
+    def action_toggle_mouse(self) -> None:
+        is_on = not preferences.read()["mouse"]
+        preferences.remember("mouse", is_on)
+        self.say(f"The mouse will be {'on' if is_on else 'off'} from the next start.")
+
+    def _clicked(self, action: str) -> None:
+        self.app.call_later(self.run, action)
+
+    def _take(self, news: News) -> str:
+        """Returns the problem, if that is what the news is."""
+        if self.workspace.take(news) or (news.folders and self.tab.follows(news.folders)):
+            self.tab.reload()
+        self.show_bars()
+        return news.problem

@@ -1,0 +1,226 @@
+"""Browse: what does an agent know here, and why?"""
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from memtui.store import layout, slice_text
+from memtui.store.entry import Entry
+from memtui.store.errors import Refusal
+from memtui.store.formats.discovery import Original
+from memtui.store.repository import ROOT, Target
+from memtui.store.text import count
+from memtui.tui import keys
+from memtui.tui.tabs import browse_rows
+from memtui.tui.tabs.browse_rows import Row
+from memtui.tui.tabs.tab import Tab
+from memtui.tui.views.rows import line
+from memtui.tui.widgets.pager import Pager
+from memtui.tui.widgets.path_tree import PathTree
+from memtui.tui.widgets.row_list import RowList
+from memtui.tui.workspace import Workspace
+
+VIEWS = ("Entry", "History", "Evidence")
+
+
+class Browse(Tab):
+    KEYS = keys.BROWSE
+    BINDINGS = keys.bindings(KEYS)
+    PURPOSES = (
+        "The repository's paths. Beside each: the entries at or below it, +proposals, !problems, "
+        "≡ for an instruction file, and “over” for a scope past its budget.",
+        "What an agent knows at the selected path: its own entries, then those it inherits. "
+        "+ is a proposal, ○ is archived and ! is withheld; no agent gets those.",
+        "The entry under the cursor, how it came to be, and the evidence for it.",
+    )
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.paths = PathTree(workspace, self._show_path)
+        self.entries: RowList[Row] = RowList(
+            browse_rows.draw,
+            browse_rows.key,
+            self._show_detail,
+            markable=lambda row: isinstance(row, Entry),
+            id="entries",
+        )
+        self.detail = Pager("detail")
+        self.with_archive = False
+        self._view = VIEWS[0]
+        self._shown: Target | None = None
+        self._detailed: tuple[str, str] | None = None
+        self._title = self._footnote = Text()
+
+    def compose(self) -> ComposeResult:
+        yield self.paths
+        with Vertical():
+            yield self.entries
+            yield self.detail
+
+    @property
+    def target(self) -> Target:
+        return self.paths.current or ROOT
+
+    def reload(self) -> None:
+        self.paths.reload(None if self._shown else self.workspace.start)
+
+    def go_to(self, place: Target | Entry) -> None:
+        if isinstance(place, Target):
+            self.paths.reveal(place)
+            self.action_pane(1)
+            return
+        self.with_archive |= place.status == "archived"
+        self.paths.reveal(next(iter(place.place.anchors()), Target(place.scope, True)))
+        self.entries.show(self.entries.rows, at=browse_rows.key(place))
+        self.action_pane(2)
+
+    def sections(self) -> list[str]:
+        if self.pane_number == 0:
+            return ["Browse: the Paths pane", "Browse", "Moving"]
+        return super().sections()
+
+    def footer(self) -> list[keys.Key]:
+        row = self.entries.current
+        actions = ["approve", "archive", "rescope", "edit", "supersede", "copy", "new", "next_view"]
+        if not isinstance(row, Entry):
+            actions = ["new", "toggle_paths"]
+        elif row.status == "archived":
+            actions = ["restore", "toggle_archive", "next_view", "copy"]
+        elif row.status == "proposed":
+            actions = ["approve", "reject", "rescope", "edit", "copy", "new"]
+        elif row.status == "withheld":
+            actions = ["edit_file", "copy", "new"]
+        elif self.size.width < 110:
+            actions.remove("approve")
+        shown = keys.pick(self.KEYS, *actions)
+        if not isinstance(row, Entry) and self.workspace.originals:
+            shown[:0] = keys.pick(keys.EVERYWHERE, "import")
+        return shown
+
+    def action_toggle_paths(self) -> None:
+        self.paths.toggle_paths()
+
+    def action_toggle_archive(self) -> None:
+        self.with_archive = not self.with_archive
+        self._show_path()
+
+    def action_next_view(self) -> None:
+        self._view = VIEWS[(VIEWS.index(self._view) + 1) % len(VIEWS)]
+        self._show_detail()
+
+    def on_pager_title_clicked(self, event: Pager.TitleClicked) -> None:
+        if event.word in VIEWS:
+            self._view = event.word
+            self._show_detail()
+
+    def action_approve(self) -> None:
+        self.main.curator.approve(self._chosen())
+
+    def action_reject(self) -> None:
+        self.main.curator.reject(self._chosen())
+
+    def action_new(self) -> None:
+        self.main.curator.new(self.target, then=self.go_to)
+
+    def action_edit(self) -> None:
+        self.main.curator.edit(self._chosen())
+
+    def action_edit_file(self) -> None:
+        self.main.curator.edit_file(self._chosen())
+
+    def action_supersede(self) -> None:
+        self.main.curator.supersede(self._chosen(), then=self._follow)
+
+    def action_archive(self) -> None:
+        self.main.curator.archive(self._chosen())
+
+    def action_restore(self) -> None:
+        self.main.curator.restore(self._chosen(), then=self._follow)
+
+    def action_rescope(self) -> None:
+        self.main.curator.rescope(self._chosen())
+
+    def action_rotate(self) -> None:
+        over, folder = self.paths.over_budget, self.target.folder
+        nearest = [
+            *reversed(layout.ancestors(folder)),
+            *(s for s in over if layout.within(s, folder)),
+        ]
+        scope = next((scope for scope in (*nearest, *over) if scope in over), None)
+        if scope is None:
+            raise Refusal("every scope is within its budget")
+        self.main.curator.rotate(over[scope])
+
+    def action_copy(self) -> None:
+        found = self.workspace.catalog.slice(self.target)
+        if not found.entries:
+            raise Refusal("nothing to copy: no approved entry applies here")
+        self.main.copy(slice_text.render(found), count(len(found.entries), "entry"))
+
+    def action_export(self) -> None:
+        from memtui.tui.dialogs.export import Export
+
+        found = self.workspace.catalog.slice(self.target)
+        self.app.push_screen(Export(found, self.main.copy, self.main.say))
+
+    def _chosen(self) -> list[Entry]:
+        entries = [row for row in self.entries.selection if isinstance(row, Entry)]
+        if not entries:
+            raise Refusal("there is no entry under the cursor; n writes one, i imports files")
+        return entries
+
+    def _follow(self, entry: Entry) -> None:
+        self.entries.show(self.entries.rows, at=browse_rows.key(entry))
+
+    def _show_path(self) -> None:
+        target = self.target
+        listing = browse_rows.listing(self.workspace, target, with_archive=self.with_archive)
+        self._title, self._footnote = listing.title, listing.footnote
+        if over := self.paths.over_budget.get(target.path):
+            self._footnote = Text.assemble(
+                (f"{over.held} facts, budget {over.budget} · ", "warning"),
+                ("o", "key"),
+                (" rotate", "warning"),
+            )
+        self.entries.empty = listing.empty
+        is_fresh, self._shown = target != self._shown, target
+        self.entries.show(listing.rows, fresh=is_fresh)
+
+    def _show_detail(self) -> None:
+        marks = len(self.entries.marks)
+        self.entries.caption(
+            self._title, line(f"{marks} marked", "warning") if marks else self._footnote
+        )
+        row = self.entries.current
+        names = (Text.assemble((view, "key" if view == self._view else "muted")) for view in VIEWS)
+        self.detail.caption(
+            Text(" · ").join(names), line(row.id, "muted") if isinstance(row, Entry) else None
+        )
+        self.main.show_bars()
+        self.forget_later()
+        if self.workspace.is_complete:
+            showing = (browse_rows.key(row) if row else "", self._view)
+            is_same, self._detailed = showing == self._detailed, showing
+            self._render_detail(row, keep_place=is_same)
+
+    def _render_detail(self, row: Row | None, *, keep_place: bool) -> None:
+        from memtui.store import history
+        from memtui.tui.views import details
+
+        store, catalog = self.workspace.store, self.workspace.catalog
+        blocks = []
+        if isinstance(row, Original):
+            blocks = details.original_view(store.repository, row, row.path in catalog.cited_files)
+        elif isinstance(row, Entry) and self._view == "Evidence":
+            blocks = details.evidence_view(store.repository, row)
+        elif isinstance(row, Entry) and self._view == "History":
+            marked = self.app.no_color
+            chain = history.History(history.versions(catalog, row))
+            blocks = details.history_view(chain, marked=marked)
+            self.later(
+                lambda: details.history_view(history.read(store, catalog, row), marked=marked),
+                lambda whole: self.detail.show(whole, keep_place=True),
+            )
+        elif isinstance(row, Entry):
+            blocks = details.entry_view(store.repository, catalog, row)
+        self.detail.show(blocks, keep_place=keep_place)

@@ -1,0 +1,179 @@
+"""Inbox: triage at one key a proposal, or one key a group."""
+
+from typing import NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from memtui.store import finder
+from memtui.store.entry import Entry, signer
+from memtui.store.errors import Refusal
+from memtui.store.evidence import cited_file
+from memtui.store.places import Place
+from memtui.store.repository import Target
+from memtui.store.slices import in_reading_order
+from memtui.store.text import count
+from memtui.tui import keys
+from memtui.tui.tabs.tab import Tab
+from memtui.tui.views import triage
+from memtui.tui.views.rows import entry_row, justified, line
+from memtui.tui.widgets.pager import Pager
+from memtui.tui.widgets.row_list import RowList
+from memtui.tui.workspace import Workspace
+
+
+class Group(NamedTuple):
+    source: str
+    scope: str
+    proposals: list[Entry]
+
+
+Row = Entry | Group
+
+
+class Inbox(Tab):
+    KEYS = keys.INBOX
+    BINDINGS = keys.bindings(KEYS)
+    PURPOSES = (
+        "Proposals, grouped by where they came from and where they would apply. No agent gets one "
+        "until you approve it. On a group's heading, a key acts on the whole group.",
+        "The proposal's exact text, what it would reach, what it resembles, and its evidence.",
+    )
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.list: RowList[Row] = RowList(
+            _draw, _key, self._show_detail, markable=lambda row: isinstance(row, Entry), id="inbox"
+        )
+        self.list.empty = Text.assemble(
+            ("Nothing is waiting. Agents add to this list with `memtui propose`, and ", "muted"),
+            ("i", "key"),
+            (" imports AGENTS.md, CLAUDE.md and GEMINI.md.", "muted"),
+        )
+        self.detail = Pager("proposal")
+        self._shown: Row | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self.list
+        yield self.detail
+
+    def reload(self) -> None:
+        groups: dict[tuple[str, str], list[Entry]] = {}
+        for proposal in self.workspace.catalog.inbox:
+            groups.setdefault((proposal.scope, _source(proposal)), []).append(proposal)
+        rows: list[Row] = []
+        for scope, source in sorted(groups):
+            members = in_reading_order(groups[scope, source])
+            rows += [Group(source, scope, members), *members]
+        was_on_heading = isinstance(self.list.current, Group)
+        self.list.show(rows)
+        # Someone going proposal by proposal must not find the next key settling a whole group.
+        if not was_on_heading and isinstance(self.list.current, Group):
+            self.list.action_move(1)
+
+    def go_to(self, place: Entry | Target) -> None:
+        if isinstance(place, Entry):
+            self.list.show(self.list.rows, at=_key(place))
+
+    def footer(self) -> list[keys.Key]:
+        if not self.list.rows:
+            return keys.pick(keys.EVERYWHERE, "import", "commit")
+        actions = ("approve", "reject", "edit", "rescope", "supersede", "skip", "approve_group")
+        return keys.pick(self.KEYS, *actions, "group(1)")
+
+    def action_approve(self) -> None:
+        self.main.curator.approve(self._chosen())
+
+    def action_approve_quoted(self) -> None:
+        self.main.curator.approve(self._chosen(), with_quotes=True)
+
+    def action_approve_group(self) -> None:
+        self._chosen()
+        rows = self.list.rows[self.list.cursor :: -1]
+        self.main.curator.approve(next(row for row in rows if isinstance(row, Group)).proposals)
+
+    def action_reject(self) -> None:
+        self.main.curator.reject(self._chosen())
+
+    def action_reject_with_reason(self) -> None:
+        self.main.curator.reject_with_reason(self._chosen())
+
+    def action_edit(self) -> None:
+        self.main.curator.edit(self._chosen(), approve=True)
+
+    def action_edit_file(self) -> None:
+        self.main.curator.edit_file(self._chosen(), approve=True)
+
+    def action_rescope(self) -> None:
+        self.main.curator.rescope(self._chosen(), approve=True)
+
+    def action_supersede(self) -> None:
+        self.main.curator.approve_as_replacing(self._chosen())
+
+    def action_skip(self) -> None:
+        self._jump(type(self.list.current), 1)
+
+    def action_group(self, direction: int) -> None:
+        self._jump(Group, direction)
+
+    def _jump(self, kind: type, direction: int) -> None:
+        rows, at = self.list.rows, self.list.cursor
+        onward = range(at + direction, len(rows) if direction > 0 else -1, direction)
+        self.list.go_to(next((n for n in onward if isinstance(rows[n], kind)), at))
+
+    def _chosen(self) -> list[Entry]:
+        row = self.list.current
+        if row is None:
+            raise Refusal("no proposal is waiting")
+        marked = [row for row in self.list.marked if isinstance(row, Entry)]
+        return marked or (row.proposals if isinstance(row, Group) else [row])
+
+    def _show_detail(self) -> None:
+        workspace, row = self.workspace, self.list.current
+        waiting, marks = len(workspace.catalog.inbox), len(self.list.marks)
+        self.list.caption(
+            Text.assemble("Proposals", (f" · {waiting} waiting", "muted")),
+            line(f"{marks} marked", "warning") if marks else None,
+        )
+        self.main.show_bars()
+        is_same, self._shown = row == self._shown, row
+        self.forget_later()
+        if isinstance(row, Group):
+            self.detail.caption(line(f"{count(len(row.proposals), 'proposal')} from {row.source}"))
+            self.detail.show(triage.group_view(workspace, row.proposals), keep_place=is_same)
+            return
+        self.detail.caption(Text("Proposal"), line(row.id, "muted") if row else None)
+        if row is None:
+            self.detail.show([])
+            return
+
+        def show(alike: tuple[Entry, int] | None, keep_place: bool = True) -> None:
+            view = triage.proposal_view(workspace, row, alike, marked=self.app.no_color)
+            self.detail.show(view, keep_place=keep_place)
+
+        if not is_same:
+            show(None, keep_place=False)
+        live = workspace.catalog.live
+        self.later(lambda: finder.lookalike(row, live), show)
+
+
+def _source(proposal: Entry) -> str:
+    if proposal.problem:
+        return "files that cannot be read"
+    for source in proposal.sources:
+        if "digest" in source:
+            return cited_file(source.get("resource", ""))
+    return signer(proposal.generated) or "an unnamed writer"
+
+
+def _key(row: Row) -> str:
+    return row.file if isinstance(row, Entry) else f"{row.scope}\n{row.source}"
+
+
+def _draw(row: Row, width: int) -> Text:
+    if isinstance(row, Entry):
+        return entry_row(row, width, line("replaces" * bool(row.supersedes), "accent"))
+    left = line(row.source, "key")
+    if not row.source.startswith(row.scope + "/"):
+        left.append(" ").append(line(f"→ {Place(row.scope)}", "muted"))
+    return justified(left, line(str(len(row.proposals)), "muted"), width)

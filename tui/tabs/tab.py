@@ -1,0 +1,102 @@
+"""What every tab can do."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
+
+from textual.containers import Container
+
+from memtui.store.entry import Entry
+from memtui.store.repository import Target
+from memtui.tui import keys
+from memtui.tui.keys import Key
+from memtui.tui.widgets.lines import Lines
+from memtui.tui.widgets.row_list import RowList
+from memtui.tui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from memtui.tui.main_screen import MainScreen
+
+T = TypeVar("T")
+
+
+class Tab(Container):
+    KEYS: ClassVar[Sequence[Key]] = ()
+    PURPOSES: ClassVar[Sequence[str]] = ()
+    """What each pane is for, in order."""
+    BINDINGS = keys.bindings(keys.PANES)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self._pane = 0
+        self._request = 0
+
+    @property
+    def main(self) -> "MainScreen":
+        return cast("MainScreen", self.screen)
+
+    @property
+    def panes(self) -> list[Lines]:
+        return list(self.query(Lines))
+
+    @property
+    def pane_number(self) -> int:
+        """From 0."""
+        self.remember_pane()
+        return self._pane
+
+    def remember_pane(self) -> None:
+        if isinstance(focused := self.screen.focused, Lines) and focused in self.panes:
+            self._pane = self.panes.index(focused)
+
+    def reload(self) -> None:
+        """Show the workspace as it is now, with the cursor where it was."""
+        raise NotImplementedError
+
+    def follows(self, folders: set[str]) -> bool:
+        """Whether it shows something from these folders that the catalog does not hold."""
+        return False
+
+    def go_to(self, place: Entry | Target) -> None:
+        raise NotImplementedError
+
+    def find(self) -> None:
+        from memtui.tui.dialogs.find import Find
+
+        self.app.push_screen(Find(self.workspace, partial(self.app.call_next, self.main.go_to)))
+
+    def sections(self) -> list[str]:
+        """The parts of `keys.SECTIONS` that apply to the focused pane."""
+        return [type(self).__name__, "Moving", "Marking"]
+
+    def footer(self) -> list[Key]:
+        """The keys worth showing now, most useful first."""
+        raise NotImplementedError
+
+    def later(self, work: Callable[[], T], show: Callable[[T], None]) -> None:
+        """Do slow work for the row under the cursor, once the cursor rests, and off its thread."""
+        self.forget_later()
+        request = self._request
+        self.main.jobs.in_background(work, show, wanted=lambda: request == self._request)
+
+    def forget_later(self) -> None:
+        self._request += 1
+
+    def on_mount(self) -> None:
+        for pane in self.query(RowList):
+            pane.chosen = self.go_in
+
+    def go_in(self) -> None:
+        self.action_pane(self.pane_number + 2)
+
+    def action_pane(self, number: int) -> None:
+        if 1 <= number <= len(self.panes):
+            self.screen.set_focus(self.panes[number - 1])
+
+    def action_back(self) -> None:
+        marked = [pane for pane in self.panes if isinstance(pane, RowList) and pane.marks]
+        for pane in marked:
+            pane.clear_marks()
+        if not marked:
+            self.action_pane(self.pane_number)

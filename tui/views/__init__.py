@@ -1,0 +1,1 @@
+"""Functions that turn data into Rich text. They hold no state."""

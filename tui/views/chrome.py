@@ -1,0 +1,55 @@
+"""What the header and the status line say."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rich.text import Text
+
+from memtui.store.text import count
+from memtui.tui.views.rows import line
+from memtui.tui.widgets.bars import Part, spread
+from memtui.tui.workspace import Workspace
+
+
+class Header(NamedTuple):
+    where: str
+    tabs: Sequence[tuple[str, int]]
+    """Each tab's name, and how much is waiting there."""
+    current: str
+    uncommitted: int
+
+    def parts(self, width: int) -> list[Part]:
+        left = [(Text.assemble((" memtui  ", "key"), line(self.where, "muted"), "   "), "")]
+        for name, waiting in self.tabs:
+            label = f" {name} {waiting} " if waiting else f" {name} "
+            style = "tab" if name == self.current else "" if waiting else "muted"
+            left.append((Text.assemble((label, style), " "), f"tab('{name}')"))
+        changes = Text.assemble((f" {self.uncommitted:,} uncommitted ", "warning"))
+        return spread(left, [(changes, "commit")] if self.uncommitted else [], width)
+
+
+class Status(NamedTuple):
+    text: str = ""
+    style: str = ""
+    key: tuple[str, str, str] | None = None
+    """A key to offer, its label and its action."""
+
+    def parts(self, width: int) -> list[Part]:
+        sign = "! " if self.style == "error" else ""
+        parts = [(Text.assemble(" ", line(sign + self.text, self.style)), "")]
+        if self.key:
+            key, label, action = self.key
+            parts.append((Text.assemble("  ", (key, "key"), (f" {label} ", "muted")), action))
+        return spread(parts, [], width)
+
+
+def welcome(workspace: Workspace) -> Status:
+    """What to say until something has happened."""
+    if not workspace.is_complete:
+        return Status("Reading the repository…", "muted")
+    if workspace.catalog.folders:
+        return Status()
+    if workspace.originals:
+        found = f"Found {count(len(workspace.originals), 'instruction file')}."
+        return Status(found, "warning", ("i", "imports them as proposals", "import"))
+    return Status("No memory here yet.", "muted", ("n", "writes the first entry", "new"))

@@ -1,0 +1,118 @@
+"""The detail pane's three views of an entry, and its view of an original file."""
+
+import os
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from memtui.store import describing, evidence
+from memtui.store.catalog import Catalog
+from memtui.store.entry import Entry, day, signer
+from memtui.store.formats.discovery import Original
+from memtui.store.history import History
+from memtui.store.repository import Repository
+from memtui.tui.views import prose
+from memtui.tui.views.prose import GAP, Labelled
+from memtui.tui.views.rows import line, said
+
+_MOST_SHOWN = 200_000
+
+
+def entry_view(repository: Repository, catalog: Catalog, entry: Entry) -> list[RenderableType]:
+    if entry.problem:
+        return withheld_view(repository, entry)
+    blocks: list[RenderableType] = []
+    if entry.context or not entry.body_leads:
+        blocks.append(prose.heading(entry.context if entry.body_leads else entry.title))
+    # What waits for approval is shown as written: rendering can hide text.
+    blocks += prose.raw(entry.body) if entry.is_proposal else prose.markdown(entry.body)
+    details = [*describing.details(catalog, entry), ("File", repository.shown(entry.file))]
+    return [*blocks, GAP, *prose.labelled(details)]
+
+
+def withheld_view(repository: Repository, entry: Entry) -> list[RenderableType]:
+    return [
+        said(f"Withheld from agents: {entry.problem}.", "error"),
+        said(f"{repository.shown(entry.file)} is left as it is. Press E to mend it.", "muted"),
+        GAP,
+        *prose.raw(_text(repository.locate(entry.file)) if entry.digest else ""),
+    ]
+
+
+def history_view(history: History, *, marked: bool) -> list[RenderableType]:
+    blocks: list[RenderableType] = []
+    rail = said("│ ", "faint")
+    by_id = {version.id: version for version in history.versions}
+    for version in history.versions:
+        stamp = version.verified or version.generated
+        is_retired = version.status == "archived"
+        head = Text("  ").join(
+            part
+            for part in (
+                line(day(stamp), "muted"),
+                line(version.headline, "retired" if is_retired else "bold"),
+                line(signer(stamp), "muted"),
+                line(version.status if version.status != "live" else "", "muted"),
+            )
+            if part
+        )
+        blocks.append(Labelled(said("○ ", "muted") if is_retired else said("● ", "success"), head))
+        notes = [said(f"Why: {version.why}")] if version.why else []
+        notes += [
+            prose.changes(by_id[old].body, version.body, marked=marked)
+            for old in version.supersedes
+            if old in by_id
+        ]
+        notes += [
+            line(f"{event.date}  {event.summary}  {signer({'by': event.by})}", "muted")
+            for event in history.events_of(version)
+        ]
+        notes += [
+            Text.assemble(
+                (commit.hash, "accent"),
+                said(f"  {commit.date}  {commit.subject}  {commit.author}", "muted"),
+            )
+            for commit in history.commits_of(version)
+        ]
+        blocks += [Labelled(rail, note, rail) for note in notes]
+        blocks.append(rail if version is not history.versions[-1] else GAP)
+    return blocks
+
+
+def evidence_view(repository: Repository, entry: Entry) -> list[RenderableType]:
+    blocks: list[RenderableType] = []
+    bar = said("▏ ", "faint")
+    for source in entry.sources[:50]:
+        blocks.append(line(source.get("resource", ""), "primary"))
+        if quote := source.get("quote"):
+            blocks.append(Labelled(bar, said(quote, "italic"), bar))
+        if cited := evidence.excerpt(repository, source):
+            if cited.problem:
+                blocks.append(said(f"Not shown: {cited.problem}.", "warning"))
+            else:
+                blocks.append(prose.Code(cited.code, _lexer(cited.path), cited.first))
+        blocks.append(GAP)
+    return blocks or [said("No evidence is recorded for this entry.", "muted")]
+
+
+def original_view(repository: Repository, original: Original, taken: bool) -> list[RenderableType]:
+    role = "Agents load this file whole" if original.kind == "instructions" else "A memory file"
+    hint = "Imported; i brings in what is new." if taken else "Press i to import it as proposals."
+    return [
+        said(f"{role}. {hint}", "muted" if taken else "warning"),
+        GAP,
+        *prose.raw(_text(repository.locate(original.path))),
+    ]
+
+
+def _lexer(path: str) -> str:
+    # Guessing from the file's name would load every lexer that pygments has.
+    return os.path.splitext(path)[1][1:] or "text"
+
+
+def _text(path: str) -> str:
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read(_MOST_SHOWN)
+    except OSError:
+        return ""

@@ -1,0 +1,104 @@
+"""One line for an entry, a divider or an original file."""
+
+from typing import NamedTuple
+
+from rich.text import Text
+
+from memtui.store.entry import Entry
+from memtui.store.formats.discovery import Original
+from memtui.store.places import Place
+from memtui.store.store import today
+from memtui.store.text import fold, tokens, visible
+
+
+class Divider(NamedTuple):
+    label: str
+    note: str = ""
+
+
+def said(text: str, style: str = "") -> Text:
+    """A user's text, as text: no markup is read, and hidden characters stand out."""
+    shown = visible(text)
+    result = Text(shown)
+    if style:
+        result.stylize(style)
+    if shown is not text and len(shown) != len(text):
+        result.highlight_regex(r"‹U\+[0-9A-F]{4,5}›", "hidden")
+    return result
+
+
+def line(text: str, style: str = "") -> Text:
+    return said(fold(text), style)
+
+
+def about(size: int) -> str:
+    """A size in bytes, as tokens."""
+    estimate = tokens(size)
+    return f"~{estimate / 1000:.1f}k tokens" if estimate >= 1000 else f"~{estimate} tokens"
+
+
+def justified(left: Text, right: Text, width: int) -> Text:
+    """`right` against the right edge, with at most half of the width."""
+    if right:
+        right.truncate(max(width // 2, 1), overflow="ellipsis")
+        left.truncate(max(width - right.cell_len - 1, 1), overflow="ellipsis", pad=True)
+        left.append(" ").append(right)
+    return left
+
+
+def type_tag(entry: Entry) -> Text:
+    if entry.problem:
+        return Text.assemble(("UNREAD", "error"))
+    if entry.action != "add":
+        return Text.assemble((entry.action.upper(), "warning"))
+    is_retired = entry.status in ("archived", "rejected")
+    return Text.assemble((entry.type.upper(), "muted" if is_retired else f"type.{entry.type}"))
+
+
+def entry_row(entry: Entry, width: int, note: Text | None = None) -> Text:
+    """`note` takes the place of what would be said on the right."""
+    sign = {"proposed": ("+", "success"), "withheld": ("!", "error"), "live": (" ", "")}
+    tag = type_tag(entry)
+    tag.truncate(9, pad=True)
+    left = Text.assemble(sign.get(entry.status, ("○", "muted")), " ", tag)
+    left.append(line(entry.headline, "retired" if entry.status == "archived" else ""))
+    right = _note(entry) if note is None else note
+    room = width - left.cell_len - right.cell_len - 3
+    if entry.context and room > 8:
+        context = line(entry.context.rpartition(" › ")[2], "muted")
+        context.truncate(room, overflow="ellipsis")
+        left.append("  ").append(context)
+    return justified(left, right, width)
+
+
+def divider_row(divider: Divider, width: int) -> Text:
+    text = Text.assemble("  ", line(divider.label, "muted"), " ")
+    note = Text.assemble((f" {divider.note}", "muted")) if divider.note else Text()
+    return text.append("─" * (width - text.cell_len - note.cell_len), "faint").append(note)
+
+
+def original_row(original: Original, width: int) -> Text:
+    note = f"link to {original.same_as}" if original.same_as else about(original.size)
+    left = Text.assemble(("≡ FILE     ", "primary"), line(original.path))
+    return justified(left, line(note, "muted"), width)
+
+
+def _note(entry: Entry) -> Text:
+    if entry.problem:
+        return line("withheld", "error")
+    if entry.status != "live":
+        return line(entry.status, "success" if entry.status == "proposed" else "muted")
+    notes = []
+    if entry.conflicts:
+        notes.append(line("! conflict", "error"))
+    if entry.is_stale(today()):
+        notes.append(line("! stale", "warning"))
+    if entry.forbid:
+        notes.append(line(f"{entry.enforce}s", "error"))
+    if entry.priority != "normal":
+        notes.append(line(entry.priority, "warning" if entry.priority == "high" else "muted"))
+    if entry.supersedes:
+        notes.append(line(f"replaces {len(entry.supersedes)}", "accent"))
+    if entry.match:
+        notes.append(line(str(Place("", entry.match)).removeprefix("the root "), "muted"))
+    return Text("  ").join(notes)

@@ -1,0 +1,90 @@
+"""Everything that the decision on a proposal needs, on one screen."""
+
+from collections.abc import Sequence
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from memtui.store import describing, proposals, slice_text
+from memtui.store.entry import Entry
+from memtui.store.text import count, visible
+from memtui.tui.views import details, prose
+from memtui.tui.views.prose import GAP
+from memtui.tui.views.rows import about, entry_row, line, said, type_tag
+from memtui.tui.workspace import Workspace
+
+_SAID_ELSEWHERE = ("Applies to", "Replaces")
+
+
+def proposal_view(
+    workspace: Workspace, proposal: Entry, alike: tuple[Entry, int] | None, *, marked: bool
+) -> list[RenderableType]:
+    repository, catalog = workspace.store.repository, workspace.catalog
+    if proposal.problem:
+        return details.withheld_view(repository, proposal)
+    title = proposal.context if proposal.body_leads else proposal.title
+    blocks: list[RenderableType] = [
+        Text.assemble(type_tag(proposal), "  ", prose.heading(title)),
+        *(said(f"! {warning}", "warning") for warning in _warnings(workspace, proposal)),
+        *prose.raw(proposal.body),
+        GAP,
+        *prose.labelled([("Impact", _impact(workspace, [proposal]))]),
+    ]
+    compared = [
+        ("Replaces", catalog.by_id[id]) for id in proposal.supersedes if id in catalog.by_id
+    ]
+    if alike and not compared:
+        compared = [(f"{alike[1]}% like", alike[0])]
+    for label, entry in compared:
+        blocks += prose.labelled([(label, f"{entry.headline} ({entry.id}, {entry.place})")])
+        blocks.append(prose.indented(prose.changes(entry.body, proposal.body, marked=marked), 12))
+    blocks += prose.labelled(
+        pair for pair in describing.details(catalog, proposal) if pair[0] not in _SAID_ELSEWHERE
+    )
+    if proposal.sources:
+        blocks += [GAP, *details.evidence_view(repository, proposal)]
+    return blocks
+
+
+def group_view(workspace: Workspace, group: Sequence[Entry]) -> list[RenderableType]:
+    """Every word of a group, so that it can be read through and settled with one key."""
+    blocks: list[RenderableType] = [*prose.labelled([("Impact", _impact(workspace, group))])]
+    context = ""
+    for proposal in group:
+        blocks.append(GAP)
+        if proposal.context != context:
+            context = proposal.context
+            blocks += [line(context, "primary")] if context else []
+        label = type_tag(proposal)
+        label.truncate(10, pad=True)
+        text = proposal.problem or slice_text.item(proposal)[2:-1].replace("\n  ", "\n")
+        if proposal.action != "add":
+            text = entry_row(workspace.catalog.by_id.get(proposal.target, proposal), 80).plain
+        blocks.append(prose.Labelled(label, said(text.strip())))
+        blocks += [said(f"! {warning}", "warning") for warning in _warnings(workspace, proposal)]
+    return blocks
+
+
+def _impact(workspace: Workspace, group: Sequence[Entry]) -> str:
+    places = {proposal.place for proposal in group}
+    reached = [workspace.tree.reached_by(place) for place in places]
+    files = len(reached[0]) if len(reached) == 1 else len(set().union(*reached))
+    added = [p for p in group if p.action == "add" and not p.retired]
+    size = sum(slice_text.size(slice_text.item(p, p.type == "skill")) for p in added)
+    where = str(group[0].place) if len(places) == 1 else count(len(places), "place")
+    return f"{where} · reaches {count(files, 'file')}" + f" · adds {about(size)}" * bool(added)
+
+
+def _warnings(workspace: Workspace, proposal: Entry) -> list[str]:
+    warnings = []
+    if reason := proposals.obstacle(workspace.catalog, proposal):
+        warnings.append(f"Look again: {reason}.")
+    if any(visible(text) != text for text in (proposal.body, proposal.title, proposal.why)):
+        warnings.append("It holds invisible characters, spelled out here.")
+    if proposal.branch and proposal.branch != workspace.branch:
+        warnings.append(f"Proposed on the branch {proposal.branch}.")
+    if proposal.retired:
+        warnings.append("Already retired at its source: approving files it in the archive.")
+    if proposals.has_private_quotes(proposal):
+        warnings.append("Its quotes from a session stay private; Q approves with them.")
+    return warnings

@@ -1,0 +1,191 @@
+"""The repository's folders and files, with how much memory hangs at or below each."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from rich.text import Text
+from textual import events
+
+from memtui.store import budgets, layout
+from memtui.store.catalog import Catalog
+from memtui.store.entry import Entry
+from memtui.store.repository import ROOT, Target
+from memtui.tui import keys
+from memtui.tui.views.rows import justified, line
+from memtui.tui.widgets.row_list import RowList
+from memtui.tui.workspace import Workspace
+
+
+class Counts(NamedTuple):
+    live: Counter[str]
+    proposed: Counter[str]
+    troubled: Counter[str]
+    originals: Counter[str]
+    children: dict[str, set[Target]]
+    """Every path that has memory, by its parent. It may not be in the work tree."""
+
+
+class PathTree(RowList[Target]):
+    BINDINGS = keys.bindings(keys.PATHS)
+
+    def __init__(self, workspace: Workspace, moved: Callable[[], None]) -> None:
+        super().__init__(self._row, lambda target: f"/{target.path}", moved, id="paths")
+        self.only_with_memory = False
+        self.over_budget: dict[str, budgets.Overflow] = {}
+        self._workspace = workspace
+        self._counts = Counts(Counter(), Counter(), Counter(), Counter(), {})
+        self._revealed = workspace.start
+        self._unfolded = set(layout.ancestors(workspace.start.folder))
+        self._folded: set[str] = set()
+        """With few paths to show, folders start open; these are the ones closed since."""
+
+    def reload(self, at: Target | None = None) -> None:
+        workspace = self._workspace
+        self._counts = _count(
+            workspace.catalog, [original.path for original in workspace.originals]
+        )
+        self.over_budget = budgets.overflows(workspace.store, workspace.catalog)
+        if at is None:
+            self._rebuild()
+        else:
+            self.reveal(at)
+
+    def reveal(self, target: Target) -> None:
+        above = layout.ancestors(layout.parent(target.path))
+        self._unfolded.update(above)
+        self._folded.difference_update(above)
+        self._revealed = target
+        self._rebuild(f"/{target.path}")
+
+    def toggle_paths(self) -> None:
+        self.only_with_memory = not self.only_with_memory
+        self.reveal(self.current or ROOT)
+
+    def action_unfold(self) -> None:
+        if (target := self.current) and target.is_folder and not self._is_open(target):
+            self.action_toggle_folder()
+        else:
+            self.action_move(1)
+
+    def action_fold(self) -> None:
+        target = self.current or ROOT
+        if target.path and self._is_open(target):
+            self.action_toggle_folder()
+        else:
+            self.go_to(self.rows.index(Target(layout.parent(target.path), True)))
+
+    def action_toggle_folder(self) -> None:
+        if (target := self.current) and target.is_folder and target.path:
+            folders = self._folded if self.only_with_memory else self._unfolded
+            folders ^= {target.path}
+            self._rebuild()
+
+    def on_click(self, event: events.Click) -> None:
+        at = event.get_content_offset(self)
+        if at and self.top + at.y < len(self.rows):
+            arrow = 1 + 2 * (len(layout.ancestors(self.rows[self.top + at.y].path)) - 1)
+            if event.chain == 2 or arrow <= at.x <= arrow + 1:
+                event.prevent_default()
+                self.go_to(self.top + at.y)
+                self.action_toggle_folder()
+
+    def _is_open(self, target: Target) -> bool:
+        if self.only_with_memory:
+            return target.is_folder and target.path not in self._folded
+        return target.is_folder and target.path in self._unfolded
+
+    def _rebuild(self, at: str = "") -> None:
+        rows = []
+        waiting = [ROOT]
+        while waiting:
+            target = waiting.pop()
+            rows.append(target)
+            if self._is_open(target):
+                waiting += sorted(self._children(target.path), key=_order, reverse=True)
+        self.show(rows, at=at)
+        which = "with memory" if self.only_with_memory else "all"
+        self.caption(Text("Paths"), Text.assemble((".", "key"), (f" {which}", "muted")))
+
+    def _children(self, folder: str) -> Iterable[Target]:
+        children = {child.path: child for child in self._counts.children.get(folder, ())}
+        revealed = self._revealed
+        if revealed.path != folder and layout.within(revealed.path, folder):
+            path = layout.join(folder, layout.below(revealed.path, folder).partition("/")[0])
+            children[path] = Target(path, path != revealed.path or revealed.is_folder)
+        if not self.only_with_memory:
+            children |= {child.path: child for child in self._workspace.tree.children(folder)}
+        return children.values()
+
+    def _row(self, target: Target, width: int) -> Text:
+        workspace, counts, path = self._workspace, self._counts, target.path
+        depth = path.count("/") + 1 if path else 0
+        has_children = target.is_folder and (not self.only_with_memory or path in counts.children)
+        arrow = ("▾ " if self._is_open(target) else "▸ ") if has_children else "  "
+        has_memory = counts.live[path] or counts.proposed[path] or counts.originals[path]
+        is_gone = workspace.is_complete and not workspace.tree.has(target)
+        name = line(
+            layout.name_of(path) or workspace.store.repository.name,
+            "italic" if is_gone else "" if has_memory or not path else "muted",
+        )
+        marks = [
+            ("not here" * is_gone, "muted"),
+            ("≡" * bool(counts.originals[path] and not counts.live[path]), "primary"),
+            (f"{counts.live[path]}" * bool(counts.live[path]), "muted"),
+            (f"+{counts.proposed[path]}" * bool(counts.proposed[path]), "success"),
+            (f"!{counts.troubled[path]}" * bool(counts.troubled[path]), "error"),
+            ("over" * (path in self.over_budget), "warning"),
+        ]
+        right = Text(" ").join(Text.assemble(mark) for mark in marks if mark[0])
+        indent = " " * min(2 * depth, max(width // 2 - 4, 0))
+        return justified(Text.assemble(indent, (arrow, "muted"), name), right, width)
+
+
+def _order(target: Target) -> tuple[bool, str]:
+    return not target.is_folder, target.path.lower()
+
+
+def _count(catalog: Catalog, originals: list[str]) -> Counts:
+    children: dict[str, set[Target]] = {}
+
+    def note(target: Target) -> None:
+        while target.path:
+            siblings = children.setdefault(layout.parent(target.path), set())
+            if target in siblings:
+                return
+            siblings.add(target)
+            target = Target(layout.parent(target.path), True)
+
+    def totals(own: Counter[str], entries: Iterable[Entry] = ()) -> Counter[str]:
+        total: Counter[str] = Counter()
+        levels: dict[int, dict[str, int]] = {}
+        for scope, number in own.items():
+            levels.setdefault(scope.count("/") + bool(scope), {})[scope] = number
+        for depth in range(max(levels, default=0), -1, -1):
+            above = levels.setdefault(depth - 1, {})
+            for folder, number in levels.get(depth, {}).items():
+                total[folder] = number
+                parent = layout.parent(folder)
+                above[parent] = above.get(parent, 0) + number
+                if folder:
+                    children.setdefault(parent, set()).add(Target(folder, True))
+        for entry in entries:
+            if entry.match:
+                anchors = entry.place.anchors()
+                for anchor in anchors:
+                    note(anchor)
+                on_the_way = {up for anchor in anchors for up in layout.ancestors(anchor.path)}
+                total.update(on_the_way.difference(layout.ancestors(entry.scope)))
+        return total
+
+    proposed = [proposal for proposal in catalog.inbox if not proposal.problem]
+    troubled = [entry.scope for entry in catalog.entries if entry.problem or entry.conflicts]
+    for path in originals:
+        note(Target(path, False))
+    return Counts(
+        totals(catalog.live_in, catalog.live),
+        totals(Counter(proposal.scope for proposal in proposed), proposed),
+        totals(Counter(troubled)),
+        Counter(up for path in originals for up in layout.ancestors(path)),
+        children,
+    )

@@ -1,0 +1,45 @@
+"""What the app knows about the repository now. Tabs only read it."""
+
+from memtui.store import layout
+from memtui.store.catalog import Catalog
+from memtui.store.formats.discovery import Original
+from memtui.store.repository import Target
+from memtui.store.store import Store
+from memtui.store.tree import Tree
+from memtui.tui.watcher import News
+
+
+class Workspace:
+    def __init__(self, store: Store, start: Target) -> None:
+        self.store = store
+        self.start = start
+        self.branch = store.repository.branch()
+        self.tree = Tree([])
+        self.originals: list[Original] = []
+        self.uncommitted = 0
+        self.is_complete = False
+        """Until then the catalog holds only what the first frame needs."""
+        scopes = layout.ancestors(start.folder)
+        first = [*map(layout.live_folder, scopes), *map(layout.archive_folder, scopes)]
+        self.catalog = Catalog({}).refreshed(store, first)
+        self._written: set[str] = set()
+
+    def wrote(self, folders: set[str]) -> None:
+        self.catalog = self.catalog.refreshed(self.store, folders)
+        self._written |= folders
+
+    def take(self, news: News) -> bool:
+        """Returns whether what the tabs show has changed."""
+        before = (self.tree, self.originals, self.catalog)
+        if news.checkout:
+            self.tree, self.originals, self.branch, self.uncommitted = news.checkout
+        fresh = self.catalog
+        if news.catalog:
+            # It was read in the background, perhaps before what this app last wrote.
+            fresh = news.catalog.refreshed(self.store, self._written)
+            self._written, self.is_complete = set(), True
+        elif news.folders:
+            fresh = self.catalog.refreshed(self.store, news.folders)
+        if fresh.folders != self.catalog.folders:
+            self.catalog = fresh
+        return bool(news.catalog) or before != (self.tree, self.originals, self.catalog)
