@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -50,10 +51,7 @@ def app(root):
     yield "app: move in entries", median(terminal.press(key, "▌") for key in "j" * 8 + "k" * 8)
     terminal.press("/", "Find")
     terminal.settle(1)
-    yield (
-        "app: key in `/`",
-        median(terminal.press(key, "▌") for key in "fucntionobject"[:8] + " val"),
-    )
+    yield "app: key in `/`", median(terminal.press(key, "▌|Nothing") for key in "functoin value")
     terminal.press("\x1b", "Paths")
     terminal.press("]", "waiting")
     terminal.settle(1)
@@ -100,6 +98,7 @@ def main():
                 units.append(bare_python().seconds)
                 for name, timing in PARTS[part](root):
                     rows.setdefault(name, {})[entries] = cell(timing, units[-1])
+                    print(entries, name, rows[name][entries], file=sys.stderr)
     print(f"`python -c pass`: {min(units) * 1000:.1f} to {max(units) * 1000:.1f} ms\n")
     print("| Entries |", " | ".join(f"{entries:,}" for entries in options.entries), "|")
     print("|---|" + "---|" * len(options.entries))

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pty
+import re
 import select
 import statistics
 import struct
@@ -79,22 +80,23 @@ class Terminal:
         )
         os.close(child)
 
-    def until(self, text):
-        """From the last key, or the start, until the text is drawn."""
+    def until(self, pattern, patience=120):
+        """From the last key, or the start, until the pattern is drawn."""
         seen = b""
-        while text.encode() not in seen:
-            assert select.select([self._fd], [], [], 300)[0], seen[-2000:]
+        while not re.search(pattern.encode(), seen):
+            assert select.select([self._fd], [], [], patience)[0], (pattern, seen[-500:])
             seen += os.read(self._fd, 1 << 20)
         return Timing(time.perf_counter() - self._began)
 
     def settle(self, quiet=0.3):
-        while select.select([self._fd], [], [], quiet)[0]:
+        deadline = time.monotonic() + 3 * quiet  # A blinking cursor is never quiet for long.
+        while time.monotonic() < deadline and select.select([self._fd], [], [], quiet)[0]:
             os.read(self._fd, 1 << 20)
 
     def press(self, keys, shows):
         self._began = time.perf_counter()
         os.write(self._fd, keys.encode())
-        timing = self.until(shows)
+        timing = self.until(shows, patience=15)
         self.settle(0.12)
         return timing
 
