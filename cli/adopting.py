@@ -1,24 +1,30 @@
-"""`memtui import`."""
+"""Commands for outside formats: import, sync and export."""
 
 import click
 
 from memtui.cli import printing
-from memtui.store import git, importing
-from memtui.store.formats.discovery import discover
+from memtui.cli.opening import store_at
+from memtui.store import git
+from memtui.store.catalog import Catalog
 from memtui.store.records import record
-from memtui.store.store import Store
+from memtui.store.text import count
 from memtui.store.tree import Tree
 
 
 @click.command("import")
 @click.argument("files", metavar="[FILE]...", nargs=-1, type=click.Path())
+@click.option("--split", is_flag=True, help="Propose each at the narrowest scope that is safe.")
 @printing.json_option
-def import_files(files: tuple[str, ...], as_json: bool) -> None:
+def import_files(files: tuple[str, ...], split: bool, as_json: bool) -> None:
     """Turn instruction and memory files into proposals (default: all that are found)."""
-    store = Store.open()
+    from memtui.store import importing
+    from memtui.store.formats import discovery, reading
+
+    store, _ = store_at(None)
     tree = Tree(git.files(store.repository))
-    named = [importing.named_original(store.repository, path) for path in files]
-    report = importing.run(store, tree, named or discover(store.repository, tree.files))
+    named = [original for path in files for original in reading.named(store.repository, path)]
+    originals = named if files else discovery.discover(store.repository, tree.files)
+    report = importing.run(store, tree, originals, split=split)
     if as_json:
         printing.array(record(store.repository, entry) for entry in report.outcome.entries)
     for problem in report.problems:
@@ -26,3 +32,77 @@ def import_files(files: tuple[str, ...], as_json: bool) -> None:
     printing.outcome(report.outcome)
     if report.failed:
         raise SystemExit(1)
+
+
+@click.command()
+@click.option(
+    "--to",
+    metavar="TARGET",
+    multiple=True,
+    help="agents, claude, gemini, claude-rules, cursor, copilot, skills, decisions or docs-memory. "
+    "Repeatable, and added to those kept in the config; `none` clears them.",
+)
+@click.option("--check", is_flag=True, help="Change nothing, and exit 1 if a file is out of step.")
+@click.option(
+    "--remove-originals", is_flag=True, help="Take approved text out of its source files."
+)
+@click.option("--dry-run", is_flag=True, help="Change nothing, and print the diff.")
+def sync(to: tuple[str, ...], check: bool, remove_originals: bool, dry_run: bool) -> None:
+    """Write the store into marked blocks of the agents' own files."""
+    from memtui.store import sync as syncing
+
+    store, _ = store_at(None)
+    if check and not to and store.sync_targets is None:
+        printing.message("No sync targets are chosen, so nothing can be out of step.")
+        return
+    kept = () if "none" in to else store.sync_targets or ()
+    plan = syncing.run(
+        store,
+        Tree(git.files(store.repository)),
+        [*kept, *to] if to else None,
+        remove_originals=remove_originals,
+        apply=not (check or dry_run),
+    )
+    # Taking text out of someone's files is always shown in full.
+    listed = plan.diff() if dry_run or remove_originals else plan.files
+    for line in listed:
+        printing.result(line)
+    for path in plan.hand_edited:
+        printing.message(
+            f"{path} was edited by hand; the edit stays until its proposal is settled."
+        )
+    for problem in plan.problems:
+        printing.message(f"Not synced: {problem}")
+    if check or dry_run:
+        printing.message(f"{count(len(plan.files), 'file')} out of step.")
+    else:
+        printing.outcome(plan.outcome)
+    if plan.problems or (check and (plan.files or plan.hand_edited)):
+        raise SystemExit(1)
+
+
+@click.command()
+@click.argument("path", required=False, type=click.Path())
+@click.option(
+    "--format",
+    type=click.Choice(["markdown", "md", "jsonl", "mcp", "okf"], case_sensitive=False),
+    default="markdown",
+    help="jsonl keeps the history; mcp is a memory.jsonl; okf is a folder. Default: markdown.",
+)
+@click.option("--output", "-o", type=click.Path(), help="The file or folder. Default: stdout.")
+def export(path: str | None, format: str, output: str | None) -> None:
+    """Write the store, or what bears on PATH, as one document."""
+    from memtui.store import exporting
+
+    format = "markdown" if format == "md" else format
+    if format == "okf" and not output:
+        raise click.UsageError("A bundle is a folder: name it with --output.")
+    store, target = store_at(path)
+    catalog = Catalog.read(store)
+    if output and format == "okf":
+        exporting.write_bundle(store, catalog, target, output)
+    elif output:
+        exporting.write_file(output, exporting.document(store, catalog, target, format))
+    else:
+        printing.result(exporting.document(store, catalog, target, format), newline=False)
+    printing.withheld(catalog.at_or_below(target, "withheld"))

@@ -25,11 +25,11 @@ def demo() -> None:
     _need_terminal()
     import tempfile
 
-    from memtui.tui import demo
     from memtui.tui.app import run
+    from memtui.tui.demo import START, build
 
     with tempfile.TemporaryDirectory(prefix="memtui-demo-") as folder:
-        sys.exit(run(demo.build(folder), demo.START))
+        sys.exit(run(build(folder), START))
 
 
 def _need_terminal() -> None:

@@ -16,7 +16,7 @@ MODULES = {
     "curating": ("approve", "reject", "archive", "restore", "rescope", "rotate", "undo", "redo"),
     "slicing": ("slice",),
     "events": ("log",),
-    "adopting": ("import",),
+    "adopting": ("import", "sync", "export"),
 }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from memtui.cli import printing
 from memtui.store.catalog import Catalog
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
@@ -12,7 +13,9 @@ from memtui.store.store import Store
 def store_at(path: str | None) -> tuple[Store, Target]:
     """The store of the nearest repository that holds the path. No path is this one's root."""
     if path is None:
-        return Store.open(), ROOT
+        store = Store.open()
+        store.progress = printing.Progress()
+        return store, ROOT
     try:
         repository = Repository.holding(path)
     except Refusal:  # Perhaps a link that leads out of this one.
@@ -21,7 +24,7 @@ def store_at(path: str | None) -> tuple[Store, Target]:
 
 
 def entries_named(ids: Iterable[str], *statuses: str) -> tuple[Store, Catalog, list[Entry]]:
-    store = Store.open()
+    store, _ = store_at(None)
     catalog = Catalog.read(store)
     entries = (catalog.find(id, *statuses) for id in ids)
     return store, catalog, list({entry.file: entry for entry in entries}.values())

@@ -1,6 +1,8 @@
 """Results go to stdout and messages to stderr, always with hidden characters spelled out."""
 
 import json
+import sys
+import time
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -53,3 +55,20 @@ def outcome(done: "Outcome") -> None:
     message(f"{done.summary}." + " Undo: memtui undo" * done.undoable)
     for note in done.notes:
         message(note)
+
+
+class Progress:
+    """A bar on stderr, for a person at a terminal, once the work has taken a moment."""
+
+    def __init__(self) -> None:
+        self._next = time.monotonic() + 0.3 if sys.stderr.isatty() else float("inf")
+        self._is_shown = False
+
+    def __call__(self, done: int, total: int) -> None:
+        if done == total and self._is_shown:
+            self._is_shown = False
+            click.echo("\r" + " " * 60 + "\r", nl=False, err=True)
+        elif done < total and time.monotonic() > self._next:
+            self._next, self._is_shown = time.monotonic() + 0.1, True
+            bar = "█" * (30 * done // total)
+            click.echo(f"\r{bar:░<30} {done:,}/{total:,}", nl=False, err=True)

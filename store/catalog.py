@@ -79,6 +79,11 @@ class Catalog:
         return scopes
 
     @cached_property
+    def retired(self) -> set[str]:
+        """The ids of what was already history when it was imported."""
+        return {entry.id for entries in self.folders.values() for entry in entries if entry.retired}
+
+    @cached_property
     def cited_files(self) -> set[str]:
         sources = (source for entry in self.everything() for source in entry.sources)
         return {source.get("resource", "").partition("#L")[0] for source in sources}

@@ -1,10 +1,9 @@
 """One operation in the making: what it reads is checked, and what it writes is redacted."""
 
-import json
 import os
 import secrets
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import NamedTuple, TypeVar
 
 from memtui.store import (
@@ -13,10 +12,12 @@ from memtui.store import (
     front_matter,
     git,
     journal,
+    json_lines,
     layout,
     scaffold,
     transaction,
 )
+from memtui.store.catalog import Catalog
 from memtui.store.entry import Entry, digest
 from memtui.store.errors import Refusal
 from memtui.store.index import MAX_FILE_BYTES
@@ -46,8 +47,9 @@ class Change:
         self.redactor = Redactor()
         self.entries: list[Entry] = []
         self.notes: list[str] = []
+        self.is_synced = False
         self.edits: dict[str, tuple[bytes | None, bytes | None]] = {}
-        self._events: list[str] = []
+        self.events: list[dict[str, str]] = []
 
     def stamp(self, by: str = "") -> dict[str, str]:
         return {"by": by or self.store.person, "at": dates.stamp(self.now)}
@@ -77,7 +79,7 @@ class Change:
             raise Refusal(f"{entry.file} cannot be read: {entry.problem}")
         return decode(self.data(entry))
 
-    def set(self, name: str, data: bytes | None) -> None:
+    def put(self, name: str, data: bytes | None) -> None:
         """Put bytes that are already stored elsewhere, or none. New text goes through `write`."""
         before = self.edits[name][0] if name in self.edits else self.content(name)
         self.edits[name] = (before, data)
@@ -93,18 +95,18 @@ class Change:
         entry = entry_file.parse(f"{folder}/{name}", decode(data), digest(data))
         name = name or entry_file.file_name(entry)
         file = f"{folder}/{name}" if replace else self._free(folder, name)
-        self.set(file, data)
+        self.put(file, data)
         return entry._replace(file=file)
 
     def move(self, entry: Entry, folder: str) -> Entry:
         """A pure move, which git merges cleanly. An id derived from the path is written first."""
         text, data = self.text(entry), self.data(entry)
-        self.set(entry.file, None)
+        self.put(entry.file, None)
         name = layout.name_of(entry.file)
         if not front_matter.read(front_matter.split(text).head).get("id"):
             return self.write(folder, entry_file.rewrite(text, {"id": entry.id}), name=name)
         file = self._free(folder, name)
-        self.set(file, data)
+        self.put(file, data)
         return entry_file.read(file, data)
 
     def log(self, type: str, summary: str, *, scope: str = "", id: str = "", by: str = "") -> None:
@@ -118,30 +120,57 @@ class Change:
             # Readers drop identical lines, so doing a thing twice must not write the same one.
             "at": self.now.isoformat(timespec="milliseconds").replace("+00:00", "Z"),
         }
-        clean = self.redactor.value({key: value for key, value in event.items() if value})
-        line = json.dumps(clean, ensure_ascii=False, separators=(",", ":"))
-        self._events.append(line.encode(errors="replace").decode() + "\n")
+        self.log_as_it_was(event)
+
+    def log_as_it_was(self, event: dict[str, str]) -> None:
+        self.events.append(self.redactor.value({k: v for k, v in event.items() if v}))
+
+    def entries_in(self, folder: str) -> list[Entry]:
+        """A folder's entries as this change leaves them so far."""
+        kept = [entry for entry in self.store.entries_in(folder) if entry.file not in self.edits]
+        return kept + [
+            entry_file.read(name, after)
+            for name, (_, after) in self.edits.items()
+            if after is not None and layout.parent(name) == folder and layout.is_entry_name(name)
+        ]
+
+    def catalog(self) -> Catalog:
+        """The whole store as this change leaves it so far."""
+        folders = Catalog.read(self.store).folders
+        return Catalog(folders | {folder: self.entries_in(folder) for folder in self._folders()})
+
+    def _folders(self) -> set[str]:
+        return {
+            layout.parent(name)
+            for name in self.edits
+            if name.startswith((layout.SCOPES, *layout.PROPOSAL_FOLDERS))
+            and layout.is_entry_name(name)
+        }
 
     def finish(self, summary: str, *, undoable: bool = True) -> Outcome:
         """Write everything, as one step of the journal if it is a person's action."""
         self.edits = {name: pair for name, pair in self.edits.items() if pair[0] != pair[1]}
-        folders = {layout.parent(name) for name in self.edits if layout.is_entry_name(name)}
         undoable = undoable and bool(self.edits)
+        if undoable and self.store.sync_targets and not self.is_synced:
+            from memtui.store.sync import refresh
+
+            refresh(self, [f for f in self._folders() if layout.within(f, layout.SCOPES)])
+            self.edits = {name: pair for name, pair in self.edits.items() if pair[0] != pair[1]}
         if undoable:
             self.keep(self.emptied())
             step = journal.Step(summary, self.branch, dict(self.edits))
             for name, data in journal.recording(self.repository, step).items():
-                self.set(name, data)
-        appends = {self._log_file(): "".join(self._events)} if self._events else {}
+                self.put(name, data)
+        appends = {self._log_file(): json_lines.write(self.events)} if self.events else {}
         is_first = any(name.startswith(layout.MEMORY) for name in (*self.edits, *appends)) and (
-            self.content(layout.CONFIG) is None
+            transaction.current(self.repository, layout.CONFIG) is None
         )
         if is_first:
             self._scaffold()
         if self.edits or appends:
             transaction.apply(self.repository, transaction.Plan(self.edits, appends))
         notes = [note for note in (self.redactor.report(), *self.notes) if note]
-        return Outcome(summary, self.entries, notes, folders, undoable)
+        return Outcome(summary, self.entries, notes, self._folders(), undoable)
 
     def emptied(self) -> list[str]:
         """The tracked folders that this change leaves without a file."""
@@ -162,7 +191,7 @@ class Change:
     def keep(self, folders: list[str]) -> None:
         """Git takes a vanished folder for a renamed one, and moves other branches' new files."""
         for folder in folders:
-            self.set(f"{folder}/{layout.KEEP}", b"")
+            self.put(f"{folder}/{layout.KEEP}", b"")
 
     def _redacted(self, text: str) -> str:
         document = front_matter.split(text)
@@ -190,14 +219,14 @@ class Change:
         """One file for each month, clone and branch, so that two writers never share one."""
         name = f"{layout.PRIVATE}/clone-id"
         if not (clone := self.content(name)):
-            self.set(name, clone := secrets.token_hex(8).encode())
+            self.put(name, clone := secrets.token_hex(8).encode())
         writer = digest(clone + os.fsencode(self.branch))[:6]
         return f"{layout.LOG}/{self.now:%Y-%m}-{writer}.jsonl"
 
     def _scaffold(self) -> None:
         for name, text in scaffold.FILES.items():
             if self.content(name) is None:
-                self.set(name, text.encode())
+                self.put(name, text.encode())
         if git.is_ignored(self.repository, f"{layout.MEMORY}/"):
             self.notes.append(
                 "Git ignores .memory/ here, so nobody else will get it; "
@@ -213,8 +242,8 @@ _OUR_KEYS = {*entry_file.KEYS, "resource"}
 
 
 @contextmanager
-def changing(store: Store) -> Iterator[Change]:
+def changing(store: Store, *, writes: bool = True) -> Iterator[Change]:
     """Hold the lock while a change is put together. Nothing is written until `finish`."""
     store.check()
-    with transaction.locked(store.repository):
+    with transaction.locked(store.repository) if writes else nullcontext():
         yield Change(store)

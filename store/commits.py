@@ -1,11 +1,14 @@
 """Committing the store's changes, and only those."""
 
+import hashlib
 import os
 import tempfile
 from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from memtui.store import git, layout
+from memtui.store import git, journal, layout, transaction
 from memtui.store.errors import Refusal
 from memtui.store.repository import Repository
 from memtui.store.text import count
@@ -23,6 +26,10 @@ class Pending(NamedTuple):
     diff: str
     files: list[tuple[str, str]]
     """What happened to each (`add`, `edit`, `archive`, ...), and its path."""
+    beside: list[str]
+    """Files outside the store whose every change is memtui's."""
+    mixed: list[str]
+    """Those that it changed and someone else did too, which it leaves."""
 
     @property
     def message(self) -> str:
@@ -47,11 +54,12 @@ def pending(repository: Repository) -> Pending:
     """What a commit would hold, worked out in a scratch index so that the user's is untouched."""
     _refuse_if_unfinished(repository)
     if not os.path.isdir(repository.locate(layout.MEMORY)):
-        return Pending("", [])
+        return Pending("", [], [], [])
+    beside, mixed = _written_beside(repository)
     with tempfile.TemporaryDirectory() as scratch:
         env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
         git.run(repository, "read-tree", "HEAD", env=env, check=False)
-        git.run(repository, "add", "--all", "--", layout.MEMORY, env=env)
+        git.run(repository, "add", "--all", "--", *_paths(beside), env=env)
         diff = ("diff", "--cached", "--find-renames", "--no-color", "--no-ext-diff")
         fields = iter(git.run(repository, *diff, "--name-status", "-z", env=env).split("\0")[:-1])
         files = []
@@ -59,18 +67,59 @@ def pending(repository: Repository) -> Pending:
             old = next(fields)
             new = next(fields) if status[0] in "RC" else old
             files.append((_verb(status[0], old, new), new))
-        return Pending(git.run(repository, *diff, env=env), files)
+        return Pending(git.run(repository, *diff, env=env), files, beside, mixed)
 
 
-def commit(repository: Repository, message: str) -> str:
-    """Commit `.memory/`. Whatever else is staged stays staged. Returns the short hash."""
+def commit(repository: Repository, message: str, beside: Sequence[str] = ()) -> str:
+    """Commit `.memory/` and `beside`, and return the hash. What else is staged stays staged."""
     _refuse_if_unfinished(repository)
     if not message.strip():
         raise Refusal("a commit needs a message")
+    there = [name for name in beside if os.path.exists(repository.locate(name))]
     # Only the intent: if a hook refuses the commit, no content has been staged.
-    git.run(repository, "add", "--intent-to-add", "--ignore-removal", "--", layout.MEMORY)
-    git.run(repository, "commit", "--only", f"--message={message}", "--", layout.MEMORY)
+    git.run(repository, "add", "--intent-to-add", "--ignore-removal", "--", *_paths(there))
+    git.run(repository, "commit", "--only", f"--message={message}", "--", *_paths(beside))
     return git.run(repository, "rev-parse", "--short", "HEAD")
+
+
+def _paths(beside: Sequence[str]) -> list[str]:
+    return [layout.MEMORY, *(f":(literal){name}" for name in beside)]
+
+
+def _written_beside(repository: Repository) -> tuple[list[str], list[str]]:
+    """Follow each synced file back through the journal, to see whether it leads to HEAD."""
+    status = git.run(repository, "status", "--porcelain", "-z", "-uall", "--no-renames")
+    changed = {line[3:] for line in status.split("\0") if not line[3:].startswith(layout.MEMORY)}
+    chains: dict[str, list[tuple[bytes | None, bytes | None]]] = {}
+    for name in reversed(journal.stack(repository, journal.DONE)):
+        with suppress(Refusal):
+            edits = journal.read(transaction.current(repository, name) or b"").edits
+            for file in changed & edits.keys():
+                chains.setdefault(file, []).append(edits[file])
+    paths = _paths(list(chains))[1:]
+    listed = (
+        git.run(repository, "ls-tree", "-z", "HEAD", "--", *paths, check=False) if paths else ""
+    )
+    committed = {line.partition("\t")[2]: line.split()[2] for line in listed.split("\0") if line}
+    beside = []
+    for file, chain in chains.items():
+        data = transaction.current(repository, file)
+        for before, after in chain:
+            if after != data:
+                break
+            data = before
+            if _is_blob(data, committed.get(file)):
+                beside.append(file)
+                break
+    return sorted(beside), sorted(chains.keys() - set(beside))
+
+
+def _is_blob(data: bytes | None, hash: str | None) -> bool:
+    if data is None or hash is None:
+        return data is None and hash is None
+    algorithm = hashlib.sha1 if len(hash) == 40 else hashlib.sha256
+    stored = (data, data.replace(b"\r\n", b"\n"))  # Git may have converted the line ends.
+    return any(algorithm(b"blob %d\0%b" % (len(d), d)).hexdigest() == hash for d in stored)
 
 
 def _verb(status: str, old: str, new: str) -> str:

@@ -41,7 +41,7 @@ def edit(store: Store, entry: Entry, draft: Draft) -> Outcome:
             if draft.place:
                 require([entry], "live")
                 folder = layout.live_folder(draft.place.scope)
-        change.set(entry.file, None)
+        change.put(entry.file, None)
         edited = change.write(
             folder, draft.applied_to(text, **fixed), name=layout.name_of(entry.file)
         )
@@ -90,6 +90,13 @@ def rescope(store: Store, entries: Sequence[Entry], targets: Sequence[Target]) -
         return change.finish(f"Rescoped {named(moved)} to {Place.of(targets)}")
 
 
+def narrow(store: Store, moves: Sequence[tuple[Entry, Place]]) -> Outcome:
+    """Give each entry or proposal a place of its own, as one step."""
+    with changing(store) as change:
+        change.entries += [relocate(change, entry, place) for entry, place in change.each(moves)]
+        return change.finish(f"Narrowed {named(change.entries)}")
+
+
 def retire(change: Change, entry: Entry, verb: str, why: str = "") -> Entry:
     """Move a live entry to its scope's archive. Who, when and why go to the log, not the file."""
     require([entry], "live")
@@ -104,7 +111,7 @@ def relocate(change: Change, entry: Entry, place: Place) -> Entry:
     if entry.is_proposal:
         fields["scope"] = place.scope or "."
     text = entry_file.rewrite(change.text(entry), fields)
-    change.set(entry.file, None)
+    change.put(entry.file, None)
     folder = entry.folder if entry.is_proposal else layout.live_folder(place.scope)
     moved = change.write(folder, text, name=layout.name_of(entry.file))
     if not entry.is_proposal:
@@ -153,7 +160,7 @@ def _unarchive(change: Change, catalog: Catalog, entry: Entry) -> Entry:
         restored = twins[0]
     elif entry.retired:
         text = entry_file.rewrite(change.text(entry), {"id": entry.id, "status": None})
-        change.set(entry.file, None)
+        change.put(entry.file, None)
         restored = change.write(folder, text, name=layout.name_of(entry.file))
     else:
         restored = change.move(entry, folder)
@@ -161,7 +168,7 @@ def _unarchive(change: Change, catalog: Catalog, entry: Entry) -> Entry:
     for copy in copies:
         if change.content(copy.file) is not None:
             text = entry_file.rewrite(change.text(copy), {"id": entry_file.new_id()})
-            change.set(copy.file, None)
+            change.put(copy.file, None)
             if copy.digest != restored.digest:
                 change.write(copy.folder, text)
     return restored

@@ -46,6 +46,8 @@ class Entry(NamedTuple):
     retired: bool = False
     """Already out of date at its source: approving files it in the archive."""
     rejected: dict[str, str] | None = None
+    events: tuple[dict[str, str], ...] = ()
+    """Log lines that came with it from an export."""
 
     # Worked out on reading.
     context: str = ""

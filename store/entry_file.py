@@ -106,6 +106,7 @@ def parse(file: str, text: str, file_digest: str = "") -> Entry:
         based_on=fields.based_on,
         retired=fields.status == "deprecated",
         rejected=_plain(fields.rejected),
+        events=tuple(event.model_dump(exclude_defaults=True) for event in fields.events),
         context=context,
         headline=headline or f"{fields.action} {fields.target}",
         body_leads=body_leads,

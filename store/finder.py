@@ -14,6 +14,7 @@ from memtui.store.tree import Tree
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _ALIKE = 60
+NEARLY = 75
 _FILTERS = ("type", "tag", "status")
 
 
@@ -142,6 +143,10 @@ def most_similar(proposal: Entry, live: Sequence[Entry], limit: int = 1) -> list
 def lookalike(proposal: Entry, live: Sequence[Entry]) -> tuple[Entry, int] | None:
     """The most similar live entry, if it is similar enough to be worth a look."""
     return next((pair for pair in most_similar(proposal, live) if pair[1] >= _ALIKE), None)
+
+
+def nearly_agree(one: str, other: str) -> bool:
+    return bool(fuzz.ratio(one[:400], other[:400], score_cutoff=NEARLY))
 
 
 @lru_cache(maxsize=200_000)

@@ -136,6 +136,20 @@ class Forbid(Model):
     command: Regex = ""
 
 
+class Event(Model):
+    """A line of the log."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    date: Day = ""
+    type: Annotated[str, Lower] = "log"
+    summary: str
+    scope: str = ""
+    id: str = ""
+    by: str = ""
+    at: str = ""
+
+
 class Fields(Model):
     """An entry's front matter, in the order it is written. Other keys are left alone."""
 
@@ -163,6 +177,7 @@ class Fields(Model):
     verified: Stamp | None = None
     rejected: Stamp | None = None
     stale_after: Day = ""
+    events: tuple[Event, ...] = ()
 
     @model_validator(mode="after")
     def _keys_agree(self) -> "Fields":
@@ -173,28 +188,19 @@ class Fields(Model):
         return self
 
 
-class Event(Model):
-    """A line of the log."""
-
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    date: Day = ""
-    type: Annotated[str, Lower] = "log"
-    summary: str
-    scope: str = ""
-    id: str = ""
-    by: str = ""
-    at: str = ""
-
-
 class Budgets(Model):
     facts: PositiveInt = 50
     scopes: dict[Scope, PositiveInt] = Field(default_factory=dict)
 
 
+class Sync(Model):
+    targets: Annotated[tuple[Annotated[str, Lower], ...], Listed] | None = None
+
+
 class Config(Model):
     format: PositiveInt = 1
     budgets: Budgets = Field(default_factory=Budgets)
+    sync: Sync = Field(default_factory=Sync)
 
 
 M = TypeVar("M", bound=Model)

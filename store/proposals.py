@@ -15,7 +15,7 @@ from memtui.store.repository import Target
 from memtui.store.store import Store
 from memtui.store.text import count, fold
 
-_PROPOSAL_KEYS = ("scope", "branch", "action", "target", "based_on", "rejected", "status")
+_PROPOSAL_KEYS = ("scope", "branch", "action", "target", "based_on", "rejected", "events")
 # Past this many approvals at once, the log gets a line for each scope and not for each entry.
 _MOST_LOGGED = 20
 
@@ -40,14 +40,16 @@ def file(
 ) -> Entry:
     place = draft.place or (affects[0].place if affects else Place())
     fixed: dict[str, Any] = {
-        "id": entry_file.new_id(),
+        "id": draft.fields.get("id") or entry_file.new_id(),
         "scope": place.scope or ".",
         "branch": change.branch,
-        "generated": {**change.stamp(by), **draft.fields.get("generated", {})},
         "based_on": {entry.id: entry.meaning for entry in affects},
     }
+    if draft.text is None:
+        fixed["generated"] = {**change.stamp(by), **draft.fields.get("generated", {})}
     if affects and draft.fields.get("action", "add") == "add":
-        fixed["supersedes"] = [entry.id for entry in affects]
+        replaced = [*draft.fields.get("supersedes", ()), *(entry.id for entry in affects)]
+        fixed["supersedes"] = list(dict.fromkeys(replaced))
     elif affects:
         fixed["target"] = affects[0].id
     if shared:
@@ -60,6 +62,8 @@ def obstacle(catalog: Catalog, proposal: Entry) -> str:
     """Why a person should look again before this proposal is applied. Empty if nothing changed."""
     for id in proposal.affects:
         target = catalog.by_id.get(id)
+        if id in catalog.retired:  # History that was imported along with it.
+            continue
         if target is None:
             return f"its target {id} is gone"
         if target.status != "live":
@@ -137,13 +141,13 @@ def reject(store: Store, proposals: Sequence[Entry], why: str = "") -> Outcome:
         for proposal in change.each(proposals):
             name = layout.name_of(proposal.file)
             if _is_unreadable(proposal):
-                change.set(f"{layout.REJECTED}/{proposal.digest}-{name}", change.data(proposal))
+                change.put(f"{layout.REJECTED}/{proposal.digest}-{name}", change.data(proposal))
             else:
                 stamp = change.stamp() | ({"why": fold(why)} if why.strip() else {})
                 fields = {"id": proposal.id, "rejected": stamp}
                 text = entry_file.rewrite(change.text(proposal), fields)
                 change.entries.append(change.write(layout.REJECTED, text, name=name))
-            change.set(proposal.file, None)
+            change.put(proposal.file, None)
         return change.finish(f"Rejected {named(proposals)}")
 
 
@@ -183,6 +187,12 @@ def _admit(
     taken = proposal.id in catalog.by_id
     fields: dict[str, Any] = dict.fromkeys(_PROPOSAL_KEYS)
     fields |= {"id": entry_file.new_id() if taken else proposal.id, "verified": change.stamp()}
+    if not proposal.retired:
+        fields["status"] = None
+    elif proposal.verified:  # It is history, and so is its approval.
+        del fields["verified"]
+    for event in proposal.events:
+        change.log_as_it_was(event)
     if place.match != proposal.match:
         fields["match"] = place.match
     supersedes = list(dict.fromkeys([*proposal.supersedes, *(old.id for old in replaces)]))

@@ -80,14 +80,17 @@ def item(entry: Entry, offered: bool = False) -> str:
     if offered:
         kind = "Skill" if entry.type == "skill" else "Entry"
         tasks = f" for {', '.join(entry.when)}" if entry.when else ""
-        return visible(f"- {lead}{kind}{tasks}: {entry.headline} (`memtui show {entry.id}`)\n")
+        use = f". {shorten(entry.why, 300)}" if entry.why and entry.type == "skill" else ""
+        return visible(f"- {lead}{kind}{tasks}: {entry.headline}{use} (`memtui show {entry.id}`)\n")
     if not entry.body_leads:
         lead += f"**{entry.headline}**" + (": " if entry.body else "")
     gap = "\n" if lead and entry.body.startswith(_BLOCK_STARTS) else ""
     lines = [(lead.rstrip() if gap else lead) + gap + entry.body]
-    if entry.why:
+    # An imported record says these in its body too, and once is enough.
+    said = fold(entry.body) if entry.sources and (entry.why or entry.ruled_out) else ""
+    if entry.why and fold(entry.why).removesuffix("…") not in said:
         lines.append(f"Why: {fold(entry.why)}")
-    if entry.ruled_out:
+    if entry.ruled_out and entry.ruled_out[0][:20] not in said.replace("*", "").replace("`", ""):
         lines.append(f"Ruled out: {'; '.join(entry.ruled_out)}")
     text = "\n".join(lines).replace("\n", "\n  ").replace("\n  \n", "\n\n")
     return visible(f"- {text}\n")

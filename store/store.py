@@ -22,7 +22,7 @@ class Store:
         self.index = Index(os.path.join(repository.git_dir, "memtui"))
         self.progress: Callable[[int, int], None] = lambda done, total: None
         """Told how far long work has come. An interface puts its progress bar here."""
-        self._budgets: dict[str, Any] = {}
+        self._config: dict[str, Any] = {}
 
     @classmethod
     def open(cls, path: str = ".") -> "Store":
@@ -57,8 +57,14 @@ class Store:
 
     def budget(self, scope: str) -> int:
         """How many facts and lessons of its own a scope may hold."""
-        budgets = self._budgets
+        budgets = self._config.get("budgets", {})
         return int(budgets.get("scopes", {}).get(scope, budgets.get("facts", DEFAULT_BUDGET)))
+
+    @property
+    def sync_targets(self) -> tuple[str, ...] | None:
+        """None until the team has chosen."""
+        targets = self._config.get("sync", {}).get("targets")
+        return None if targets is None else tuple(targets)
 
     def entries_in(self, folder: str) -> list[Entry]:
         """What one folder holds on disk now."""
@@ -93,18 +99,18 @@ class Store:
         return [*map(Entry._make, self.index.parsed(folder, files, partial(_parse_entry, folder)))]
 
     def _read_config(self) -> None:
-        self._budgets = {}
         if not self.exists:
+            self._config = {}
             return
         with os.scandir(self.repository.locate(layout.MEMORY)) as children:
             files = [child for child in children if child.name == "config.toml"]
-        for config in self.index.parsed(layout.CONFIG, files, _parse_config):
-            if config["format"] > FORMAT:
-                raise Refusal(
-                    f"this store has format {config['format']} and this memtui reads format "
-                    f"{FORMAT}; upgrade memtui"
-                )
-            self._budgets = config["budgets"]
+        (config,) = self.index.parsed(layout.CONFIG, files, _parse_config) or [{}]
+        if config.get("format", FORMAT) > FORMAT:
+            raise Refusal(
+                f"this store has format {config['format']} and this memtui reads format "
+                f"{FORMAT}; upgrade memtui"
+            )
+        self._config = config
         self.index.save()
 
     def _refuse_if_hidden(self) -> None:

@@ -6,6 +6,7 @@ finishes it; after an error, it is taken back at once. Either way it happens who
 
 import json
 import os
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
@@ -109,6 +110,8 @@ def _carry_out(repository: Repository, plan: Plan) -> None:
                 os.remove(_staged(path))
             with open(_staged(path), "xb") as file:
                 file.write(after)
+            with suppress(FileNotFoundError):
+                shutil.copymode(path, _staged(path))
     for name, lines in plan.appends.items():
         _append(repository.locate(name), lines.encode())
     # New files before removals, so that a reader in between misses no entry that is moving.

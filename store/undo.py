@@ -30,7 +30,7 @@ def _replay(store: Store, verb: str, skip: bool) -> Outcome:
             raise Refusal(f"nothing to {verb}")
         name = steps[-1 if backwards else 0]
         record = change.content(name) or b""
-        change.set(name, None)
+        change.put(name, None)
         if skip:
             return change.finish("Skipped that step; no entry was changed", undoable=False)
         what = "the last step"
@@ -40,7 +40,7 @@ def _replay(store: Store, verb: str, skip: bool) -> Outcome:
             _put_back(change, step, backwards)
         except Refusal as refusal:
             raise Blocked(f"cannot {verb} {what}: {refusal}") from None
-        change.set(name.removesuffix(old) + new, record)
+        change.put(name.removesuffix(old) + new, record)
         summary = f"{'Undid' if backwards else 'Redid'}: {step.summary}"
         if not all(file.startswith(layout.PRIVATE) for file in step.edits):
             change.log("curation", summary)
@@ -62,4 +62,4 @@ def _put_back(change: Change, step: journal.Step, backwards: bool) -> None:
         expected, wanted = (after, before) if backwards else (before, after)
         if layout.name_of(file) != layout.KEEP and change.content(file) != expected:
             raise Refusal(f"{change.repository.shown(file)} has changed since")
-        change.set(file, wanted)
+        change.put(file, wanted)

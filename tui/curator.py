@@ -11,7 +11,6 @@ from memtui.store import (
     commits,
     curation,
     editor,
-    importing,
     proposals,
     rotation,
     transaction,
@@ -41,6 +40,7 @@ class Curator:
     def __init__(self, main: "MainScreen") -> None:
         self._main, self._app, self._jobs = main, main.app, main.jobs
         self._workspace, self._store = main.workspace, main.workspace.store
+        self._beside: list[str] = []
         self._message = ""
         """A commit message that git refused, kept for the next try."""
 
@@ -189,29 +189,13 @@ class Curator:
             question = f"{sentence(str(refusal))} Drop that step, to reach the ones beyond it?"
             self._confirm("Not possible now", question, lambda: step(self._store, skip=True))
 
-    def import_files(self) -> None:
-        tree, originals = self._workspace.tree, self._workspace.originals
-        if not originals:
-            raise Refusal("found no AGENTS.md, CLAUDE.md, GEMINI.md or docs/memory/ to import")
-
-        def run() -> Outcome:
-            report = importing.run(self._store, tree, originals)
-            report.outcome.notes.extend(f"Left out: {problem}" for problem in report.problems)
-            return report.outcome
-
-        def show(done: Outcome) -> None:
-            if done.entries:
-                self._app.call_next(self._main.action_tab, "Inbox")
-
-        self._jobs.perform(run, show, title="Importing")
-
     def commit(self) -> None:
         repository = self._store.repository
 
         def commit(message: str) -> None:
             self._message = message
             self._jobs.wait_for(
-                "Committing", lambda: commits.commit(repository, message), committed
+                "Committing", lambda: commits.commit(repository, message, self._beside), committed
             )
 
         def committed(hash: str) -> None:
@@ -220,7 +204,8 @@ class Curator:
 
         def review(pending: commits.Pending) -> None:
             if not pending.files:
-                raise Refusal("nothing to commit in .memory/")
+                raise Refusal("memtui has changed nothing since the last commit")
+            self._beside = pending.beside
             self._app.push_screen(Commit(pending, self._message or pending.message, commit))
 
         self._jobs.wait_for("Reading the changes", lambda: commits.pending(repository), review)

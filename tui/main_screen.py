@@ -25,6 +25,7 @@ from memtui.tui.workspace import Workspace
 
 if TYPE_CHECKING:
     from memtui.store.change import Outcome
+    from memtui.tui.adopter import Adopter
     from memtui.tui.curator import Curator
 
 _LOOKING = {key.action for key in (*keys.MOVING, *keys.PANES)} | {"app.quit", "help"}
@@ -50,6 +51,12 @@ class MainScreen(Screen[None]):
         from memtui.tui.curator import Curator
 
         return Curator(self)
+
+    @cached_property
+    def adopter(self) -> "Adopter":
+        from memtui.tui.adopter import Adopter
+
+        return Adopter(self)
 
     def compose(self) -> ComposeResult:
         yield self._bars["header"]
@@ -168,7 +175,16 @@ class MainScreen(Screen[None]):
         self.curator.replay(backwards=False)
 
     def action_import(self) -> None:
-        self.curator.import_files()
+        self.adopter.import_found()
+
+    def action_import_named(self) -> None:
+        self.adopter.import_named()
+
+    def action_split(self) -> None:
+        self.adopter.split()
+
+    def action_sync(self) -> None:
+        self.adopter.sync()
 
     def action_commit(self) -> None:
         self.curator.commit()

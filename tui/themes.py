@@ -64,6 +64,7 @@ def styles(theme: Theme) -> Styles:
         "hidden": named["error"] + Style(reverse=True),
         "diff.added": named["success"] + tint("success", 0.15) + Style(underline=theme.ansi),
         "diff.removed": named["error"] + tint("error", 0.15) + Style(strike=True),
+        "differs": named["warning"] + Style(bold=True, underline=True),
         "type.rule": named["error"],
         "type.decision": named["accent"],
         "type.lesson": named["warning"],

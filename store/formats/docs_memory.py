@@ -4,7 +4,7 @@ from typing import Any
 
 from memtui.store import json_lines
 from memtui.store.errors import Refusal
-from memtui.store.formats.findings import Finding, Reading
+from memtui.store.formats.findings import Finding, Reading, dated
 from memtui.store.formats.points import points
 from memtui.store.models import Event, validated
 
@@ -14,6 +14,8 @@ _MEANING: dict[str, dict[str, Any]] = {
     # Its owners had already retired it, so it must not come back to life.
     "fact-archive": {"status": "deprecated"},
 }
+WRITER = "memtui"
+"""Signs the lines that memtui appends, which are not imported back."""
 
 
 def read_facts(text: str) -> Reading:
@@ -21,21 +23,22 @@ def read_facts(text: str) -> Reading:
     for point in points(text, every_bullet=True):
         headings = tuple(heading for heading in point.headings if heading.lower() != "facts")
         findings.append(Finding.of(point._replace(headings=headings), "fact"))
-    return Reading(findings, [], [])
+    return Reading(findings)
 
 
 def read_log(text: str) -> Reading:
-    reading = Reading([], [], [])
+    findings, problems = [], []
     for line, record in json_lines.records(text):
         try:
             if isinstance(record, str):
                 raise Refusal(record)
             event = validated(Event, record)
         except Refusal as refusal:
-            reading.problems.append(f"line {line}: {refusal}")
+            problems.append(f"line {line}: {refusal}")
+            continue
+        if event.by == WRITER:
             continue
         kind = event.type.replace("_", "-").replace(" ", "-")
         fields = _MEANING.get(kind, {"priority": "low", "tags": [kind]})
-        dated = {"generated": {"at": event.date}} if event.date else {}
-        reading.findings.append(Finding(event.summary.strip(), line, line, fields | dated))
-    return reading
+        findings.append(Finding(event.summary.strip(), line, line, fields | dated(event.date)))
+    return Reading(findings, problems)

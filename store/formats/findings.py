@@ -1,22 +1,27 @@
 """What a reader of an outside format hands back."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from memtui.store import titles
 from memtui.store.entry import CRUMB
 from memtui.store.formats.points import Point
+from memtui.store.places import Place
 
 _RULE = re.compile(
     r"(?i)\W*(?:never|always|do not|don['’]t|must|avoid|no |only use|use |prefer|keep |ensure)"
     r"|.{0,80}?\b(?:must|never)\b|.{0,40}?(?:必须|禁止|不要|不得|一律|してはいけ|しないこと|必ず)"
 )
 _TYPE_OF_HEADING = {
-    "lesson": re.compile(r"(?i)pitfall|gotcha|lesson|learning|troubleshoot|mistake|known issue"),
-    "decision": re.compile(r"(?i)\bdecisions?\b"),
-    "rule": re.compile(r"(?i)anti-?pattern|\brules\b|conventions|\bnever\b|don['’]ts?\b"),
+    "lesson": re.compile(
+        r"(?i)pitfall|gotcha|lesson|learning|troubleshoot|mistake|known issue|教训|教訓|常见问题"
+    ),
+    "decision": re.compile(r"(?i)\bdecisions?\b|决策|決定"),
+    "rule": re.compile(r"(?i)anti-?pattern|\brules\b|conventions|\bnever\b|don['’]ts?\b|规范|規約"),
 }
+_DATED = re.compile(r"\W{0,3}(\d{4}[-/.]\d\d?[-/.]\d\d?)")
+_MENTION = re.compile(r"\bmem:([\w/-]+)|\[\[([^\]\n]+)\]\]")
 
 
 class Finding(NamedTuple):
@@ -26,6 +31,14 @@ class Finding(NamedTuple):
     first: int
     last: int
     fields: Mapping[str, Any]
+    place: Place | None = None
+    """If it is not the scope of the file that it came from."""
+    names: Sequence[str] = ()
+    """What other findings call this one."""
+    links: Mapping[str, Sequence[str]] = {}
+    """The names that it `supersedes`, is `superseded_by`, or is `related` to."""
+    text: str | None = None
+    """A whole entry file, from memtui's own export."""
 
     @classmethod
     def of(cls, point: Point, type: str = "") -> "Finding":
@@ -35,15 +48,39 @@ class Finding(NamedTuple):
         parts = [*point.headings, *[titles.headline(point.text)] * is_prose]
         title = CRUMB.join(parts) if point.headings else ""
         fields = {"type": type or _type_of(point), "title": title}
-        return cls(point.text, point.first, point.last, fields)
+        found = next(filter(None, map(_DATED.match, (point.text, *point.headings[::-1]))), None)
+        fields |= dated(found[1] if found else "")
+        return cls(point.text, point.first, point.last, fields, links=mentions(point.text))
+
+    @classmethod
+    def whole(cls, text: str, fields: Mapping[str, Any]) -> "Finding":
+        """A file that is one entry."""
+        return cls(
+            text.strip("\n"), 1, text.rstrip("\n").count("\n") + 1, fields, links=mentions(text)
+        )
 
 
 class Reading(NamedTuple):
     findings: list[Finding]
-    problems: list[str]
-    """What was left out, each with its line and the reason."""
-    includes: list[str]
+    problems: Sequence[str] = ()
+    """What was left out or is amiss, each with its line and the reason."""
+    includes: Sequence[str] = ()
     """Other files that this one pulls in, from the repository's root."""
+
+
+def dated(text: str) -> dict[str, Any]:
+    """The field that keeps a date. One that cannot be read stays in the text, and only there."""
+    from memtui.store import dates
+
+    try:
+        return {"generated": {"at": dates.read_day(text)}} if text else {}
+    except ValueError:
+        return {}
+
+
+def mentions(text: str) -> dict[str, Sequence[str]]:
+    """Serena's `mem:name` and the `[[name]]` of auto memory."""
+    return {"related": [(a or b).lower() for a, b in _MENTION.findall(text)]}
 
 
 def _type_of(point: Point) -> str:

@@ -1,35 +1,44 @@
-"""AGENTS.md, CLAUDE.md and GEMINI.md."""
+"""AGENTS.md, CLAUDE.md, GEMINI.md, and any other Markdown that is a list of points."""
 
-import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from memtui.store import layout
+from memtui.store.formats import header, native
 from memtui.store.formats.findings import Finding, Reading
-from memtui.store.formats.points import points
+from memtui.store.formats.points import LEANS_BACK, Point, points
 
-_FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n(?=[\w-]+:)(?:[^\n]*+\n)*?---[ \t]*(?:\n|\Z)")
-_CODE = re.compile(r"(?ms)^\s*(```|~~~).*?(?:^\s*\1|\Z)|`[^`\n]+`")
-# Only prose is followed: `@.env` must never become a proposal, and `@scope/package` is no file.
-_INCLUDE = re.compile(r"(?i)(?<![^\s(])@([^\s@]+?\.(?:md|mdc|mdx|markdown|txt))(?![\w/-])")
+_ORDER = re.compile(r"(?:Always|Never|Avoid|Use|No|Do not|Don't|Prefer|We use|Keep)\b")
 
 
-def read(path: str, text: str, exists: Callable[[str], bool]) -> Reading:
-    if front := _FRONT_MATTER.match(text):
-        text = "\n" * front[0].count("\n") + text[front.end() :]
-    reading = Reading([], [], [])
-    for point in points(text):
+def read(path: str, text: str, exists: Callable[[str], bool], type: str = "") -> Reading:
+    findings, problems, includes = [], [], []
+    for point in points(header.take(text)[1]):
         pointers = set()
-        for name in _INCLUDE.findall(_CODE.sub("", point.text)):
-            included = posixpath.normpath(posixpath.join(layout.parent(path), name))
+        for name, included in native.includes(path, point.text):
             if exists(included):
-                reading.includes.append(included)
+                includes.append(included)
                 pointers.add(f"@{name}")
             else:
-                reading.problems.append(
+                problems.append(
                     f"line {point.first}: @{name} was not followed: it is no file of the repository"
                 )
         kept = [line for line in point.text.split("\n") if line.strip() not in pointers]
         if body := "\n".join(kept).strip("\n"):
-            reading.findings.append(Finding.of(point._replace(text=body)))
-    return reading
+            findings += [Finding.of(part, type) for part in _rules_in(point._replace(text=body))]
+    return Reading(findings, problems, includes)
+
+
+def _rules_in(point: Point) -> Iterator[Point]:
+    """A file that is one long line of unrelated rules is cut at its sentences."""
+    sentences = re.split(r"(?<=[\w)`]\.)(?<!etc\.)(?<!e\.g\.) (?=[A-Z])", point.text)
+    is_list = sum(bool(_ORDER.match(sentence)) for sentence in sentences) >= 4
+    if point.headings or "\n" in point.text or not is_list:
+        yield point
+        return
+    parts: list[str] = []
+    for sentence in sentences:
+        if parts and LEANS_BACK.match(sentence):
+            parts[-1] += f" {sentence}"
+        else:
+            parts.append(sentence)
+    yield from (point._replace(text=part) for part in parts)

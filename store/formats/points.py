@@ -13,7 +13,7 @@ from memtui.store.text import shorten
 # A list with a lead-in stays one point up to this size, since its items lean on that lead-in.
 _WHOLE_LIST = 700
 _SHORT_ITEM = 80
-_LEANS_BACK = re.compile(
+LEANS_BACK = re.compile(
     r"(?:This|That|These|Those|It|They|Then|Or|And|But|So|Otherwise|Instead|However|Also|Both"
     r"|For example|For instance|Example|Usage|Output|Correct|Incorrect|Wrong|Good|Bad|e\.g|Where"
     r"|The (?:former|latter|above|same))\b|\W{0,4}(?:Why|Reason|Rationale|How to apply)\W{0,3}:"
@@ -32,6 +32,13 @@ class Point(NamedTuple):
     first: int
     last: int
     """Line numbers, from 1."""
+
+
+class Heading(NamedTuple):
+    level: int
+    text: str
+    line: int
+    """From 0."""
 
 
 class _Block(NamedTuple):
@@ -100,6 +107,16 @@ def points(text: str, *, every_bullet: bool = False) -> list[Point]:
     return found
 
 
+def outline(text: str) -> list[Heading]:
+    """The real headings: a `# comment` in a code block is not one."""
+    lines = text.split("\n")
+    return [
+        Heading(block.level, _heading(lines[block.start]), block.start)
+        for block in _blocks(_PARSER.parse(text), lines)
+        if block.kind == "heading"
+    ]
+
+
 def _heading(line: str) -> str:
     return titles.plain(re.sub(r"^\s*#+|\s#+\s*$", "", line[:1000])).rstrip(":：")
 
@@ -117,7 +134,7 @@ def _blocks(tokens: list[Token], lines: list[str]) -> list[_Block]:
             level = int(token.tag[1]) if kind == "heading" else 0
             is_line = kind == "paragraph" and end == start + 1
             if is_line and re.fullmatch(r"\*\*[^*.。!]{1,40}\*\*[:：]?", lines[start].strip()):
-                level = 0 if _LEANS_BACK.match(lines[start].strip("* ")) else 7
+                level = 0 if LEANS_BACK.match(lines[start].strip("* ")) else 7
             blocks.append(_Block(kind, start, end, level, []))
     return blocks
 
@@ -143,9 +160,7 @@ class _Section:
             elif block.kind == "ordered_list":  # Steps make sense only together.
                 self._put(text, block.start, block.end, join=after_prose)
             elif block.kind == "paragraph":
-                self._put(
-                    text, block.start, block.end, join=led_in or bool(_LEANS_BACK.match(text))
-                )
+                self._put(text, block.start, block.end, join=led_in or bool(LEANS_BACK.match(text)))
             else:  # Code, tables and quotes belong to what introduces them.
                 self._put(text, block.start, block.end, join=True)
             previous = block

@@ -65,7 +65,7 @@ async def test_a_changed_target_asks_first_and_a_malformed_proposal_is_visible(r
         await screen.press("]", "a")
         assert "Approve it all" in screen.text
         await screen.press("y")
-        assert "not a folder of the repository" in screen.text
+        assert "Withheld from agents: `scope`" in screen.text
         await screen.press("r")
         assert "Nothing is waiting" in screen.text
     assert repo.slice() == ["new"]

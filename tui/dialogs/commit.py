@@ -12,10 +12,9 @@ from memtui.store.text import count
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, Dialog
 from memtui.tui.keys import Key
-from memtui.tui.views.rows import line, said
+from memtui.tui.views.prose import diff_line
+from memtui.tui.views.rows import line
 from memtui.tui.widgets.pager import Pager
-
-_COLOURS = {"+": "success", "-": "error", "@": "muted"}
 
 
 class Commit(Dialog):
@@ -34,7 +33,7 @@ class Commit(Dialog):
     )
 
     def __init__(self, pending: Pending, message: str, then: Callable[[str], object]) -> None:
-        super().__init__(f"Commit {count(len(pending.files), 'file')} in {layout.MEMORY}/")
+        super().__init__(f"Commit {count(len(pending.files), 'file')}")
         self._pending, self._then = pending, then
         self._message = Input(message, "The commit message", compact=True)
         self._diff = Pager("preview")
@@ -45,6 +44,8 @@ class Commit(Dialog):
     def on_mount(self) -> None:
         self._diff.caption(line("Anything else that is staged stays staged", "muted"))
         self._diff.show([*_diff_lines(self._pending)])
+        if mixed := self._pending.mixed:
+            self.complain(f"left for you, as they hold your own edits too: {', '.join(mixed)}")
 
     def action_scroll(self, by: int) -> None:
         self._diff.action_move(by)
@@ -58,11 +59,12 @@ def _diff_lines(pending: Pending) -> Iterable[Text]:
     patches = f"\n{pending.diff}".split("\ndiff --git ")[1:]
     pairs = zip(pending.files, patches, strict=False)
     for (verb, path), patch in sorted(pairs, key=lambda pair: layout.SCOPES not in pair[0][1]):
-        yield Text.assemble((f"{verb} ", "key"), line(layout.below(path, layout.MEMORY), "bold"))
+        yield Text.assemble(
+            (f"{verb} ", "key"), line(path.removeprefix(f"{layout.MEMORY}/"), "bold")
+        )
         header, _, hunks = patch.partition("\n@@")
         yield from (
             line(row, "muted") for row in header.split("\n") if row.startswith("rename from")
         )
-        for row in hunks.split("\n")[1:]:
-            yield said(row, _COLOURS.get(row[:1], ""))
+        yield from map(diff_line, hunks.split("\n")[1:])
         yield Text()

@@ -1,16 +1,17 @@
 """A slice, previewed: choose its types and budget, then copy it or write it to a file."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from textual.containers import Horizontal
 from textual.widget import Widget
-from textual.widgets import Checkbox, Input, Label
+from textual.widgets import Checkbox, Input, Label, Select
 
-from memtui.store import slice_text
+from memtui.store import exporting, slice_text
 from memtui.store.entry import TYPES
 from memtui.store.errors import Refusal
-from memtui.store.slices import Slice
+from memtui.store.repository import Target
 from memtui.store.text import count
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, NEXT_FIELD, Dialog
@@ -18,6 +19,17 @@ from memtui.tui.keys import Key
 from memtui.tui.views import prose
 from memtui.tui.views.rows import about, line
 from memtui.tui.widgets.pager import Pager
+
+if TYPE_CHECKING:
+    from memtui.tui.main_screen import MainScreen
+
+_FORMATS = {
+    "slice": ("The slice, as an agent gets it", "memory-slice.md"),
+    "markdown": ("One Markdown document", "memory-export.md"),
+    "jsonl": ("JSONL, with history", "memory-export.jsonl"),
+    "mcp": ("An MCP memory.jsonl", "memory.jsonl"),
+    "okf": ("An Open Knowledge Format bundle", "memory-bundle"),
+}
 
 
 class Export(Dialog):
@@ -29,23 +41,29 @@ class Export(Dialog):
     )
     BINDINGS = keys.bindings(KEYS)
 
-    def __init__(
-        self, found: Slice, copy: Callable[[str, str], None], say: Callable[[str], None]
-    ) -> None:
-        super().__init__(f"Export the slice for {found.target.path or 'the root'}")
-        self._found, self._copy, self._say = found, copy, say
+    def __init__(self, main: "MainScreen", target: Target) -> None:
+        super().__init__(f"Export {target.path or 'the root'}")
+        self._store, self._catalog = main.workspace.store, main.workspace.catalog
+        self._found, self._copy, self._say = self._catalog.slice(target), main.copy, main.say
+        self._format = Select(
+            [(label, name) for name, (label, _) in _FORMATS.items()],
+            allow_blank=False,
+            compact=True,
+            id="format",
+        )
         self._types = {type: Checkbox(f"{type}s", True, compact=True) for type in TYPES}
         self._budget = Input(
             placeholder="no limit", restrict=r"[0-9]{0,9}", compact=True, id="budget"
         )
-        self._file = Input("memory-slice.md", compact=True, id="file")
+        self._file = Input(_FORMATS["slice"][1], compact=True, id="file")
         self._preview = Pager("preview")
         self._text = self._what = self._may_replace = ""
 
     def parts(self) -> Iterable[Widget]:
         yield self._preview
-        yield Horizontal(Label("Types"), *self._types.values(), classes="field")
-        yield Horizontal(Label("Budget, bytes"), self._budget, classes="field")
+        yield Horizontal(Label("Format"), self._format, classes="field")
+        yield Horizontal(Label("Types"), *self._types.values(), classes="field slice")
+        yield Horizontal(Label("Budget, bytes"), self._budget, classes="field slice")
         yield Horizontal(Label("File"), self._file, classes="field")
 
     def on_mount(self) -> None:
@@ -54,8 +72,16 @@ class Export(Dialog):
     def on_checkbox_changed(self) -> None:
         self._show()
 
-    def on_input_changed(self) -> None:
+    def on_select_changed(self, event: Select.Changed) -> None:
+        if self._file.value in [file for _, file in _FORMATS.values()]:
+            self._file.value = _FORMATS[str(event.value)][1]
+        for row in self.query(".slice"):
+            row.display = event.value == "slice"
         self._show()
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if event.input is self._budget:
+            self._show()
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if event.input is self._file:
@@ -72,11 +98,21 @@ class Export(Dialog):
         if os.path.lexists(path) and path != self._may_replace:
             self._may_replace = path
             raise Refusal(f"{path} exists. Save again to replace it")
-        with open(path, "w", encoding="utf-8") as file:
-            file.write(self._text)
+        if self._format.value == "okf":
+            exporting.write_bundle(self._store, self._catalog, self._found.target, path)
+        else:
+            exporting.write_file(path, self._text)
         self._say(f"Wrote {self._what} to {path}.")
 
     def _show(self) -> None:
+        if (format := str(self._format.value)) != "slice":
+            target = self._found.target
+            self._what = count(len(exporting.chosen(self._catalog, target, "live")), "entry")
+            shown = "markdown" if format == "okf" else format
+            self._text = exporting.document(self._store, self._catalog, target, shown)
+            self._preview.caption(line(f"{self._what}: inherited, here and below"))
+            self._preview.show(prose.raw(self._text[:100_000]))
+            return
         found = self._found.only([type for type, box in self._types.items() if box.value])
         budget = int(self._budget.value) if self._budget.value else None
         if budget is not None:

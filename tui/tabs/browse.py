@@ -160,8 +160,7 @@ class Browse(Tab):
     def action_export(self) -> None:
         from memtui.tui.dialogs.export import Export
 
-        found = self.workspace.catalog.slice(self.target)
-        self.app.push_screen(Export(found, self.main.copy, self.main.say))
+        self.app.push_screen(Export(self.main, self.target))
 
     def _chosen(self) -> list[Entry]:
         entries = [row for row in self.entries.selection if isinstance(row, Entry)]

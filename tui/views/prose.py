@@ -7,6 +7,7 @@ from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.markdown import CodeBlock, Heading, Markdown
 from rich.padding import Padding
 from rich.syntax import Syntax
+from rich.table import Table
 from rich.text import Text
 
 from memtui.store.history import word_diff
@@ -99,3 +100,25 @@ def changes(old: str, new: str, *, marked: bool) -> Text:
         text.append(said(brackets.get(kind, "{}").format(run), f"diff.{kind}" * (kind != "same")))
         previous = kind
     return text
+
+
+def diff_line(text: str) -> Text:
+    return said(text, {"+": "success", "-": "error", "@": "muted"}.get(text[:1], ""))
+
+
+def side_by_side(left: tuple[str, str], right: tuple[str, str]) -> RenderableType:
+    """Two texts under their names, with the words that differ picked out."""
+    runs = word_diff(left[1], right[1])
+    table = Table.grid(padding=(0, 2), expand=True)
+    table.add_column(ratio=1, overflow="fold")
+    table.add_column(ratio=1, overflow="fold")
+    table.add_row(line(left[0], "primary"), line(right[0], "primary"))
+    table.add_row(
+        *(
+            Text().join(
+                said(run, "differs" * (kind == own)) for kind, run in runs if kind in (own, "same")
+            )
+            for own in ("removed", "added")
+        )
+    )
+    return table

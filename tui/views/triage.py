@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.console import RenderableType
 from rich.text import Text
 
-from memtui.store import describing, proposals, slice_text
+from memtui.store import describing, finder, proposals, slice_text
 from memtui.store.entry import Entry
 from memtui.store.text import count, visible
 from memtui.tui.views import details, prose
@@ -33,7 +33,12 @@ def proposal_view(
     compared = [
         ("Replaces", catalog.by_id[id]) for id in proposal.supersedes if id in catalog.by_id
     ]
-    if alike and not compared:
+    rivals = _rivals(workspace, proposal)
+    for rival in rivals:
+        sides = ((_origin(entry), entry.body) for entry in (proposal, rival))
+        blocks += [GAP, said("! Another file says it differently:", "warning")]
+        blocks += [prose.side_by_side(*sides), GAP]
+    if alike and not (compared or rivals):
         compared = [(f"{alike[1]}% like", alike[0])]
     for label, entry in compared:
         blocks += prose.labelled([(label, f"{entry.headline} ({entry.id}, {entry.place})")])
@@ -63,6 +68,22 @@ def group_view(workspace: Workspace, group: Sequence[Entry]) -> list[RenderableT
         blocks.append(prose.Labelled(label, said(text.strip())))
         blocks += [said(f"! {warning}", "warning") for warning in _warnings(workspace, proposal)]
     return blocks
+
+
+def _origin(entry: Entry) -> str:
+    return f"{entry.sources[0].get('resource', '')} ({entry.status})" if entry.sources else entry.id
+
+
+def _rivals(workspace: Workspace, proposal: Entry) -> list[Entry]:
+    """Copies of the same convention in other files, which the import linked to this one."""
+    catalog = workspace.catalog
+    linked = (catalog.by_id.get(id) for id in proposal.related)
+    pending = (p for p in catalog.proposed_in.get(proposal.scope, ()) if p.id in proposal.related)
+    return [
+        other
+        for other in (*linked, *pending)
+        if other and other.status != "archived" and finder.nearly_agree(proposal.body, other.body)
+    ]
 
 
 def _impact(workspace: Workspace, group: Sequence[Entry]) -> str:

@@ -66,7 +66,9 @@ class RowList(Lines, Generic[T]):
     def show(self, rows: Sequence[T], *, at: str = "", fresh: bool = False) -> None:
         """Replace the rows. The cursor stays with its row, or else moves on to the next one."""
         old, offset = self.rows, self.cursor - self.top
-        self.rows, self._range = rows, None
+        self.rows = rows
+        if not self.marks or rows != old:
+            self._range = None
         if fresh:
             old, offset, self.top = (), 0, 0
             self.marks = set()

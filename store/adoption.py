@@ -1,0 +1,115 @@
+"""Takes what has been approved out of the files it was imported from. That shortens them."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from memtui.store import importing, layout
+from memtui.store.catalog import Catalog
+from memtui.store.change import Change
+from memtui.store.formats import blocks, header, native, reading
+from memtui.store.formats.discovery import Original
+from memtui.store.formats.points import outline
+from memtui.store.redact import Redactor
+from memtui.store.text import decode
+from memtui.store.tree import Tree
+
+# Another tool rewrites what stands between such markers, so it is left alone.
+_GENERATED = re.compile(
+    r"(?ims)^<!--[^\n]*\b(?:start|begin)\b[^\n]*-->.*?^<!--[^\n]*\bend\b[^\n]*-->[^\n]*"
+)
+
+
+def remove_originals(
+    change: Change,
+    catalog: Catalog,
+    tree: Tree,
+    originals: Sequence[Original],
+    kinds: Sequence[str],
+) -> int:
+    """Returns how many passages went. What is pending or was rejected stays where it is."""
+    repository = change.repository
+    known = importing.Known(catalog.entries)
+    chosen = [o for o in originals if o.kind in kinds and not os.path.isabs(o.path)]
+    read = list(reading.read_all(repository, tree, chosen, Redactor(keep_lines=True)))
+    needed = {original.same_as for original in originals}
+    needed.update(
+        path for _, found in read if not isinstance(found, str) for path in found.includes
+    )
+    removed = 0
+    for original, found in read:
+        if isinstance(found, str) or original.kind not in kinds:
+            continue
+        path = repository.target(repository.locate(original.path)).path
+        data = change.content(path) or b""
+        going: set[int] = set()
+        staying = _protected(path, decode(data))
+        spans = []
+        for passage in importing.passages(original, found.findings):
+            span = set(range(passage.finding.first - 1, passage.finding.last))
+            # What was redacted never reached the store; what waits to be asked for is free.
+            is_kept = (
+                "[redacted " in passage.finding.body or passage.finding.fields["type"] == "skill"
+            )
+            if known.get(passage) and not is_kept:
+                spans.append(span)
+            else:
+                staying |= span
+        for span in spans:
+            if span.isdisjoint(staying):
+                going |= span
+                removed += 1
+        if going:
+            left = _without(data, going)
+            is_empty = not header.take(decode(left))[1].strip()
+            change.put(
+                path, None if is_empty and path not in needed and path == original.path else left
+            )
+    return removed
+
+
+def _protected(path: str, text: str) -> set[int]:
+    lines: set[int] = set()
+    for region in _GENERATED.finditer(text):
+        first = text.count("\n", 0, region.start())
+        lines.update(range(first, first + region[0].count("\n") + 1))
+    for number, line in enumerate(text.split("\n")):
+        if native.includes(layout.name_of(path), line) or "<private>" in line.lower():
+            lines.add(number)
+    return lines
+
+
+def _without(data: bytes, going: set[int]) -> bytes:
+    """The bytes less these lines, and less the headings and lead-ins that are left with nothing."""
+    text = header.take(blocks.blanked(decode(data)))[1]
+    plain, raw = text.split("\n"), data.removeprefix(b"\xef\xbb\xbf").splitlines(keepends=True)
+    going = set(going)
+
+    def is_spent(start: int, end: int) -> bool:
+        rest = [n for n in range(start, end) if plain[n].strip("-* \t") and n not in going]
+        is_lead_in = (
+            plain[n].rstrip(" *").endswith((":", "："))
+            or re.fullmatch(r"\*\*[^*]+\*\*\s*", plain[n])
+            for n in rest
+        )
+        return not going.isdisjoint(range(start, end)) and all(is_lead_in)
+
+    headings = outline(text)
+    for position in range(len(headings) - 1, -2, -1):
+        level, start = (
+            (headings[position].level, headings[position].line) if position >= 0 else (0, -1)
+        )
+        later = (h.line for h in headings[position + 1 :] if h.level <= level)
+        end = next(later, len(plain))
+        if is_spent(start + 1, end):
+            going.update(n for n in range(max(start, 0), end) if plain[n].strip())
+    kept: list[bytes] = []
+    for number, line in enumerate(raw):
+        leaves_gap = not line.strip() and number - 1 in going and not (kept and kept[-1].strip())
+        if number in going or leaves_gap:
+            going.add(number)
+        else:
+            kept.append(line)
+    while kept and not kept[-1].strip() and len(raw) - 1 in going:
+        kept.pop()
+    return data[:3] * data.startswith(b"\xef\xbb\xbf") + b"".join(kept)

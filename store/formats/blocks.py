@@ -1,0 +1,117 @@
+"""The marked block that `sync` keeps in a file it does not own.
+
+Its last line lists each item's id and a digest of the item as written. That tells a hand edit from
+a change in the store, in any clone, and keeps the items themselves plain Markdown.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memtui.store.entry import digest
+from memtui.store.errors import Refusal
+from memtui.store.formats.native import BEGIN, END
+from memtui.store.text import fold
+
+_OPENING = f"{BEGIN} (from .memory/; an edit here becomes a proposal) -->"
+_MARKER = re.compile(rf"(?m)^(?:\ufeff)?({BEGIN}|{END})([^\n]*?)-->[ \t]*(?:\r?\n|\Z)")
+
+
+class Item(NamedTuple):
+    heading: str
+    text: str
+    token: str = ""
+    """`id:digest`, or empty for what someone added by hand."""
+
+    @classmethod
+    def of(cls, id: str, heading: str, text: str) -> "Item":
+        # Text that spelled one of our markers would end the block early.
+        item = cls(heading, text.rstrip("\n").replace("<!-- memtui:", "<!-- memtui\\:"))
+        return item._replace(token=f"{id}:{item.digest}")
+
+    @property
+    def id(self) -> str:
+        return self.token.partition(":")[0]
+
+    @property
+    def digest(self) -> str:
+        # Formatters change white space and bullets, which is no edit.
+        return digest(fold(f"{self.heading}\n{self.text.lstrip('-*+')}").encode())[:6]
+
+    @property
+    def is_edited(self) -> bool:
+        return self.token.partition(":")[2] != self.digest
+
+
+def span(text: str) -> tuple[int, int] | None:
+    markers = list(_MARKER.finditer(text))
+    if not markers:
+        return None
+    if [marker[1] for marker in markers] != [BEGIN, END]:
+        line = text.count("\n", 0, markers[-1].start()) + 1
+        raise Refusal(f"line {line}: there must be one memtui:begin and then one memtui:end")
+    return markers[0].start(1), markers[1].end()
+
+
+def blanked(text: str) -> str:
+    """The text with blank lines for the block, which is memtui's own and never imported."""
+    start, end = span(text) or (0, 0)
+    return text[:start] + "\n" * text.count("\n", start, end) + text[end:]
+
+
+def read(text: str, *, whole: bool = False) -> list[Item]:
+    """The block's items. An item that was deleted by hand has a token and no text."""
+    if not (found := span(text)):
+        return []
+    _, *lines, last = text[slice(*found)].replace("\r\n", "\n").rstrip().split("\n")
+    items = [Item("", "\n".join(lines).strip("\n"))] if whole else _cut(lines)
+    tokens = last.removeprefix(END).removesuffix("-->").split()
+    waiting: dict[str, list[str]] = {}
+    for token in tokens:
+        waiting.setdefault(token.partition(":")[2], []).append(token)
+    items = [
+        item._replace(token=waiting[item.digest].pop(0)) if waiting.get(item.digest) else item
+        for item in items
+    ]
+    used = {item.token for item in items}
+    return items + [Item("", "", token) for token in tokens if token not in used]
+
+
+def write(text: str, items: Sequence[Item], preface: str = "") -> str:
+    """The file with this block, or without one if there is nothing to say. All else is kept."""
+    lines, heading = [], ""
+    for item in items:
+        if item.text and item.heading != heading:
+            heading = item.heading
+            lines += ["", f"### {heading or 'More'}", ""]
+        lines += [item.text] * bool(item.text)
+    body = "\n".join(filter(None, [preface, "\n".join(lines).strip("\n")]))
+    tokens = "".join(f" {item.token}" for item in items if item.token)
+    block = f"{_OPENING}\n\n{body}\n\n{END}{tokens} -->\n" if items or preface else ""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    block = block.replace("\n", newline)
+    if found := span(text):
+        before, after = text[: found[0]], text[found[1] :]
+        if not (block or after) and before.endswith(newline * 2):
+            before = before.removesuffix(newline)
+        return before + block + after
+    gap = newline * (2 - text.endswith("\n")) if block and text.strip("\ufeff") else ""
+    return text + gap + block
+
+
+def _cut(lines: list[str]) -> list[Item]:
+    found: list[tuple[str, list[str]]] = []
+    heading, is_open, in_fence = "", False, False
+    for line in lines:
+        at_margin = bool(line[:1].strip()) and not in_fence
+        if at_margin and (titled := re.match(r"#{1,6} +(.*)", line)):
+            heading, is_open = "" if titled[1] == "More" else titled[1].strip(), False
+        elif at_margin and line.startswith("@") and not found:
+            continue
+        elif line.strip() and (not is_open or (at_margin and not line.startswith("```"))):
+            found.append((heading, [line]))
+            is_open = True
+        elif is_open:
+            found[-1][1].append(line)
+        in_fence ^= line.startswith("```")
+    return [Item(heading, "\n".join(text).rstrip()) for heading, text in found]

@@ -1,0 +1,199 @@
+"""Decision logs and architecture decision records. A decision stays whole, as one entry."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from memtui.store import titles
+from memtui.store.formats import header, notes
+from memtui.store.formats.findings import Finding, Reading, dated
+from memtui.store.formats.points import outline, points
+from memtui.store.text import fold, items, shorten
+
+# A record longer than this was never part of every prompt, so it is offered by name.
+_PUSHED_BYTES = 2000
+_TASKS = ["design", "architecture"]
+
+_DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[./]\d\d?[./]\d{4}|\d{4}年\d\d?月\d\d?日"
+_DATE += r"|\w{3,9}\.? \d\d?, \d{4}|\d\d? \w{3,9} \d{4}"
+_NUMBERED = re.compile(r"(?i)\W*(?:(?:ADR|DR|DEC|D|Decision)[- #]?(\d{1,5})\b|(\d{1,4})[.:] )")
+_LOGGED = re.compile(rf"[-*+] +\W{{0,2}}({_DATE})[*\]]{{0,2}} *[·•:|—–-]+[* ]*(.+)")
+_REFERENCE = re.compile(
+    r"(?i)([\w.-]+)\.md\b|\b(?:ADR|DR|DEC|D|Decision)[- ]?#?(\d{1,5})\b|\[#?(\d{1,5})[\].]"
+)
+_ENDED = re.compile(
+    r"(?i)\W*(?:superse[dc]ed|replaced|deprecated|obsolete|rejected|withdrawn|reversed|retired"
+    r"|abgelöst|ersetzt|verworfen|veraltet|remplacée?|reemplazad|已?(?:废弃|取代|替代)|廃止|置き?換)"
+)
+_PARTLY = re.compile(
+    r"(?i)\bpart(?:ly|ial)|in part|\bremain|\bstays?\b|\bstill\b|teilweise|部分|一部"
+)
+_REPLACES = re.compile(r"(?im)^.{0,60}?\b(?:superse[dc]es|replaces|ersetzt:)((?:[^.;\n]|\.\S)*)")
+_LABELS = {
+    "status": "status|état|estado|状态|ステータス",
+    "date": "date|datum|fecha|日期|日付",
+    "why": "why|rationale|reason|because|begründung|context(?: and problem statement)?|kontext"
+    "|原因|理由|背景",
+    "ruled_out": "ruled[ _-]out|rejected(?: alternatives)?|alternatives(?: considered)?"
+    "|considered options|verworfene alternativen|排除|却下",
+}
+
+
+def read_record(path: str, text: str) -> Reading:
+    """One ADR file, in Nygard's or MADR's form."""
+    fields, body = header.take(text)
+    lines = body.split("\n")
+    top = next(iter(outline(body)), None)
+    title = str(fields.get("title", "")) or (top.text if top else notes.stem(path))
+    start = top.line + 1 if top and top.level == 1 else 0
+    if not "".join(lines[start:]).strip():
+        return Reading([])
+    number = re.match(r"(?i)(?:adr[-_]?)?(\d{1,5})(?!\d|-\d\d-)", notes.stem(path))
+    names = [notes.stem(path), *([f"#{int(number[1])}"] if number else [])]
+    return Reading([_decision(title, lines, start, len(lines), names, fields)])
+
+
+def read_log(text: str) -> Reading:
+    """Many decisions in one file: a dated bullet each, or a heading each."""
+    body = header.take(text)[1]
+    lines = body.split("\n")
+    findings = [*_sections(body, lines), *_bullets(lines)]
+    has_decisions = bool(findings)
+    for point in points("\n".join(lines)):
+        finding = Finding.of(point, "" if has_decisions else _kind(point.headings))
+        if has_decisions and len(re.findall(r"(?m)^\|\W*(?:[A-Z]+-)?\d+", point.text)) > 1:
+            # An index repeats the decisions and goes stale, so it is kept only as history.
+            finding = finding._replace(fields={**finding.fields, "status": "deprecated"})
+        findings.append(finding)
+    return Reading(sorted(findings, key=lambda finding: finding.first))
+
+
+def _kind(headings: tuple[str, ...]) -> str:
+    return (
+        ""
+        if re.search(r"(?i)gotcha|pitfall|lesson|outstanding", " ".join(headings))
+        else "decision"
+    )
+
+
+def _sections(body: str, lines: list[str]) -> Iterator[Finding]:
+    """Takes the lines that it uses out of `lines`."""
+    headings = outline(body)
+    done = 0
+    for position, heading in enumerate(headings):
+        after = headings[position + 1 :]
+        end = next((h.line for h in after if h.level <= heading.level), len(lines))
+        own = "\n".join(lines[heading.line + 1 : after[0].line if after else end])
+        number = _NUMBERED.match(heading.text)
+        is_dated = re.search(_DATE, heading.text) and not re.fullmatch(
+            rf"\W*(?:{_DATE})\W*", heading.text
+        )
+        is_essay = heading.text.lower().startswith("why ")
+        is_decision = number or is_dated or is_essay or (position and _labelled(own, "status"))
+        if is_decision and heading.line >= done and "".join(lines[heading.line + 1 : end]).strip():
+            names = [f"#{int(number[1] or number[2])}"] if number else []
+            yield _decision(heading.text, lines, heading.line + 1, end, names, {})
+            lines[heading.line : end] = [""] * (end - heading.line)
+            done = end
+
+
+def _bullets(lines: list[str]) -> Iterator[Finding]:
+    """`- 2026-09-30 · Postgres, not SQLite`, with `why: … · ruled out: …` beneath it."""
+    labels = "|".join([*_LABELS.values(), "supersedes", "replaces", "superseded by"])
+    for start, line in enumerate(lines):
+        if not (found := _LOGGED.match(line.replace("~~", "", 1))):
+            continue
+        end = start + 1
+        while end < len(lines) and (
+            re.match(rf"(?i)\s+\S|(?:{labels})[:：]", lines[end])
+            or (not lines[end].strip() and re.match(r"\s+\S", "".join(lines[end + 1 : end + 2])))
+        ):
+            end += 1
+        block = "\n".join([found[2].replace("~~", ""), *lines[start + 1 : end]])
+        said, *parts = re.split(rf"(?i)(?:\n[\s*+-]*|\s[·•|]\s*)\**({labels})\**[:：]\**\s*", block)
+        values = {
+            label.lower(): fold(value) for label, value in zip(parts[::2], parts[1::2], strict=True)
+        }
+
+        def take(key: str, values: dict[str, str] = values) -> str:
+            labelled = [label for label in values if re.fullmatch(_LABELS[key], label)]
+            return "; ".join(values.pop(label) for label in labelled)
+
+        ruled_out = take("ruled_out")
+        fields = {"type": "decision", "why": take("why"), **dated(found[1])}
+        fields["ruled_out"] = items(ruled_out, ";" if ";" in ruled_out or "(" in ruled_out else ",")
+        rest = [f"{label}: {value}" for label, value in values.items() if label == "status"]
+        status = "superseded" if "superseded by" in values or "~~" in line else take("status")
+        status += values.get("superseded by", "")
+        if re.search(r"(?i)[(\[]superseded\b", said) or (
+            _ENDED.match(status) and not _PARTLY.search(status)
+        ):
+            fields["status"] = "deprecated"
+
+        def named(text: str) -> list[str]:
+            return [text.lower().strip(' ."“”'), *re.findall(_DATE, text)] if text else []
+
+        links = {
+            "supersedes": named(values.get("supersedes", "") or values.get("replaces", "")),
+            "superseded_by": named(values.get("superseded by", "")),
+        }
+        text = "\n".join([re.sub(r"\n\s+", "\n", said.strip()), *rest])
+        names = [fold(said).lower().strip(" ."), found[1]]
+        yield Finding(text, start + 1, end, fields, names=names, links=links)
+        lines[start:end] = [""] * (end - start)
+
+
+def _decision(
+    title: str, lines: list[str], start: int, end: int, names: list[str], known: dict[str, Any]
+) -> Finding:
+    body = "\n".join(line.rstrip() for line in lines[start:end]).strip("\n")
+    body = re.sub(r"(?:\n+(?:---+|<a (?:id|name)=[^>]*></a>))+\Z", "", body)
+    status = str(known.get("status", "")) or _labelled(body, "status")
+    when = re.search(
+        _DATE, " ".join((str(known.get("date", "")), _labelled(body, "date"), title, status))
+    )
+    options = _labelled(body, "ruled_out", whole=True)
+    chosen = re.search(r"(?i)chosen option:\W*([^\"”*\n,]+)", body)
+    listed = re.findall(r"(?m)^[-*+] +(.+)", options) or [options.partition("\n\n")[0]]
+    ruled_out = [
+        shorten(titles.plain(option), 200)
+        for option in listed
+        if option and not (chosen and chosen[1].lower() in option.lower())
+    ]
+    fields = {
+        "type": "decision",
+        "title": title,
+        "why": shorten(_labelled(body, "why"), 400),
+        "ruled_out": ruled_out,
+        "when": _TASKS if len(body.encode()) > _PUSHED_BYTES else [],
+        **dated(when[0] if when else ""),
+    }
+    links = {"related": _references(body), "supersedes": [], "superseded_by": []}
+    if _PARTLY.search(status):
+        fields["tags"] = ["partly-superseded"]
+    elif _ENDED.match(status):
+        fields["status"] = "deprecated"
+        links["superseded_by"] = _references(status)
+    for found in _REPLACES.finditer(body):
+        # "Supersedes D-26's save button" leaves the rest of D-26 standing.
+        if not (_PARTLY.search(found[0]) or re.search(r"\d['’]s\b|^\W*the\b", found[1])):
+            links["supersedes"] += _references(found[1])
+    return Finding(body, max(start, 1), end, fields, names=names, links=links)
+
+
+def _labelled(body: str, key: str, *, whole: bool = False) -> str:
+    """What a record says under a label: as `Label: value`, in bold, or as a section."""
+    label = _LABELS[key]
+    marked = rf"\*\*(?:{label})[:.：]\*\*|\**(?:{label})\**[:：]"
+    if found := re.search(rf"(?im)(?:^[-*+ ]*|·\s*)(?:{marked})[ \t]*([^·\n]+)", body):
+        return found[1].strip()
+    if found := re.search(rf"(?ims)^#+ *(?:{label}) *$\s*(.+?)(?=^#+ |\Z)", body):
+        return found[1].strip() if whole else fold(found[1].partition("\n\n")[0])
+    return ""
+
+
+def _references(text: str) -> list[str]:
+    return [
+        file.lower() or f"#{int(number or bracketed)}"
+        for file, number, bracketed in _REFERENCE.findall(text)
+    ]

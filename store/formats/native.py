@@ -1,0 +1,64 @@
+"""What agents' own instruction files already say. Hooks ask too, so it imports little."""
+
+import os
+import posixpath
+import re
+
+from memtui.store import layout
+from memtui.store.entry import Entry
+from memtui.store.repository import Repository
+
+BEGIN, END = "<!-- memtui:begin", "<!-- memtui:end"
+_MOST_BYTES = 4 * 1024 * 1024
+_MOST_FILES = 50
+
+
+def includes(path: str, text: str) -> list[tuple[str, str]]:
+    """Each `@name` outside code, with the path it means.
+
+    Only prose counts: `@.env` must never become a proposal, and `@scope/package` is no file.
+    """
+    if "@" not in text or not (".md" in text or ".txt" in text or ".markdown" in text):
+        return []
+    prose = re.sub(r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]+`", "", text)
+    names = re.findall(r"(?<![^\s(])@([^\s@]+?\.(?:mdc?|mdx|markdown|txt))(?![\w/-])", prose)
+    return [(name, posixpath.normpath(posixpath.join(layout.parent(path), name))) for name in names]
+
+
+def loaded(repository: Repository, path: str, *, follow: bool) -> dict[str, str]:
+    """The text of a file, and with `follow` of those it includes, by their real paths."""
+    texts: dict[str, str] = {}
+    waiting = [path]
+    while waiting and len(texts) < _MOST_FILES:
+        name = waiting.pop()
+        on_disk = repository.locate(name)
+        if os.path.isfile(on_disk) and repository.contains(on_disk):
+            real = os.path.realpath(on_disk)
+            if real not in texts:
+                with open(real, "rb") as file:
+                    texts[real] = file.read(_MOST_BYTES).decode("utf-8", "replace")
+                waiting += [included for _, included in includes(name, texts[real])] * follow
+    return texts
+
+
+class Said:
+    """Answers whether some text already holds an entry."""
+
+    def __init__(self, text: str) -> None:
+        self._lines = _lines(text)
+        self._ids = {
+            token.partition(":")[0]
+            for marker in text.split(END)[1:]
+            for token in marker.partition("-->")[0].split()
+        }
+
+    def __contains__(self, entry: Entry) -> bool:
+        if entry.id in self._ids:
+            return True
+        return bool(entry.body) and len(self._lines) > 2 and _lines(entry.body) in self._lines
+
+
+def _lines(text: str) -> str:
+    """Whole lines only, so that `Use uv` is not found in `Never use uvicorn`."""
+    lines = (" ".join(line.lstrip("\ufeff \t-*+").split()) for line in text.split("\n"))
+    return "\n" + "\n".join(filter(None, lines)) + "\n"

@@ -1,0 +1,68 @@
+"""Files that are one entry each (skills, checklists, auto memory), and other agents' notebooks."""
+
+import re
+from collections.abc import Callable
+from datetime import timedelta
+
+from memtui.store import dates, layout, titles
+from memtui.store.formats import header, instructions
+from memtui.store.formats.findings import Finding, Reading
+from memtui.store.text import fold
+
+_TYPES = {"feedback": "lesson", "user": "fact", "project": "fact", "reference": "fact"}
+_WHY = re.compile(r"(?ms)^\*\*Why:?\*\*:?\s*(.+?)(?=\n\s*\n|\n\*\*|\Z)")
+_PASSING = ("activecontext.md", "progress.md")
+
+
+def stem(path: str) -> str:
+    return layout.name_of(path).rpartition(".")[0].lower()
+
+
+def read_skill(path: str, text: str) -> Reading:
+    """A procedure stays whole. Its description says when to use it."""
+    fields, body = header.take(text)
+    name = fold(str(fields.get("name", ""))) or layout.name_of(layout.parent(path))
+    written = {"type": "skill", "title": name, "why": fold(str(fields.get("description", "")))}
+    return Reading([Finding.whole(body, written)] if body.strip() else [])
+
+
+def read_checklist(text: str) -> Reading:
+    body = header.take(text)[1]
+    title = titles.headline(body.strip()) if body.strip().startswith("#") else "Review checklist"
+    fields = {"type": "skill", "title": title, "when": ["review"]}
+    return Reading([Finding.whole(body, fields)] if body.strip() else [])
+
+
+def read_auto_memory(path: str, text: str, exists: Callable[[str], bool]) -> Reading:
+    """Claude Code's own: a file for each topic, and MEMORY.md, which is mostly links to them."""
+    fields, body = header.take(text)
+    if stem(path) == "memory" or not fields:
+        lines, problems = text.split("\n"), []
+        for number, line in enumerate(lines):
+            link = re.match(r"\s*[-*] \[[^\]]*\]\(([^)\s]+)\)", line)
+            if link and exists(layout.join(layout.parent(path), link[1])):
+                lines[number] = ""
+                problems.append(f"line {number + 1}: only points to {link[1]}, which is imported")
+        return instructions.read(path, "\n".join(lines), exists)._replace(problems=problems)
+    metadata = fields.get("metadata")
+    kind = str((metadata if isinstance(metadata, dict) else fields).get("type", "")).lower()
+    why = _WHY.search(body)
+    written = {
+        "type": _TYPES.get(kind, "fact"),
+        "title": fold(str(fields.get("description") or fields.get("name", ""))),
+        "tags": [kind] if kind else [],
+        "why": fold(why[1]) if why else "",
+    }
+    names = [stem(path), str(fields.get("name", "")).lower()]
+    return Reading([Finding.whole(body, written)._replace(names=names)])
+
+
+def read_notebook(path: str, text: str, exists: Callable[[str], bool]) -> Reading:
+    """Serena's memories and Cline's memory bank."""
+    reading = instructions.read(path, text, exists)
+    findings = reading.findings
+    if layout.name_of(path).lower() in _PASSING:  # Where the work stood, not what stays true.
+        passing = {"priority": "low", "stale_after": str((dates.now() + timedelta(30)).date())}
+        findings = [found._replace(fields={**found.fields, **passing}) for found in findings]
+    named = [found._replace(names=[stem(path)]) for found in findings[:1]]
+    return reading._replace(findings=named + findings[1:])

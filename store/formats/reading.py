@@ -1,0 +1,147 @@
+"""Reads originals: each with its format's reader, once, with its includes."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from memtui.store import layout
+from memtui.store.errors import Refusal, explain
+from memtui.store.formats import (
+    blocks,
+    decisions,
+    discovery,
+    docs_memory,
+    graph,
+    instructions,
+    notes,
+    own,
+    rule_files,
+)
+from memtui.store.formats.discovery import Original
+from memtui.store.formats.findings import Reading
+from memtui.store.redact import Redactor
+from memtui.store.repository import Repository, Target
+from memtui.store.text import decode, read_bytes
+from memtui.store.tree import Tree
+
+MAX_MARKDOWN_BYTES = 4 * 1024 * 1024
+MAX_JSON_BYTES = 256 * 1024 * 1024
+_READABLE = (".md", ".mdc", ".markdown", ".txt", ".jsonl", ".json", "rules")
+
+
+def named(repository: Repository, path: str) -> list[Original]:
+    """A file or folder that a person named. One outside the repository is for the root."""
+    if os.path.isdir(path):
+        files = sorted(
+            os.path.join(folder, name)
+            for folder, _, names in os.walk(path)
+            for name in names
+            if name.lower().endswith(_READABLE)
+            and name.lower() not in ("index.md", "log.md", "readme.md")
+        )
+        return [original for file in files for original in named(repository, file)]
+    if not os.path.isfile(path):
+        raise Refusal(f"{path} is {'not a file' if os.path.exists(path) else 'not there'}")
+    if not path.lower().endswith(_READABLE):
+        raise Refusal(f"{path} is neither Markdown nor JSON Lines")
+    if not repository.contains(path):
+        known = discovery.recognise(os.path.abspath(path).replace(os.sep, "/").lstrip("/"))
+        return [Original(os.path.abspath(path), known.kind if known else "", "")]
+    # A link such as `api/AGENTS.md -> ../docs/api.md` applies where the link is.
+    name = layout.join(repository.target(os.path.dirname(path)).path, os.path.basename(path))
+    return [discovery.recognise(name) or Original(name, "", "")]
+
+
+def read_all(
+    repository: Repository, tree: Tree, originals: Sequence[Original], redactor: Redactor
+) -> Iterator[tuple[Original, Reading | str]]:
+    """Each file's reading, or the reason that there is none. Outer scopes come first."""
+
+    def depth(original: Original) -> tuple[int, bool, bool, str]:
+        levels = len(layout.ancestors(original.scope))
+        return levels, original.kind != "instructions", bool(original.same_as), original.path
+
+    scopes_read: dict[str, list[str]] = {}
+    waiting = sorted(originals, key=depth, reverse=True)
+    while waiting:
+        original = waiting.pop()
+        real = os.path.realpath(os.path.join(repository.root, original.path))
+        scopes = scopes_read.setdefault(real, [])
+        if any(layout.within(original.scope, scope) for scope in scopes):
+            continue
+        scopes.append(original.scope)
+        try:
+            reading = _read(repository, tree, original, real, redactor)
+        except (Refusal, OSError) as error:
+            yield original, explain(error)
+            continue
+        yield original, reading
+        for path in reversed(reading.includes):
+            waiting.append(discovery.recognise(path) or Original(path, "included", original.scope))
+
+
+def _read(
+    repository: Repository, tree: Tree, original: Original, real: str, redactor: Redactor
+) -> Reading:
+    path, kind = original.path, original.kind
+    is_json = path.lower().endswith((".jsonl", ".json"))
+    text = decode(read_bytes(real, MAX_JSON_BYTES if is_json else MAX_MARKDOWN_BYTES))
+    if "\0" in text:
+        raise Refusal("it is not UTF-8 text; save the file as UTF-8")
+    if is_json:
+        if f'"{own.MARK}"' in text[:1000]:
+            return own.read_jsonl(text)
+        is_log = kind == "log" or (not kind and '"summary"' in text[:2000].lower())
+        return docs_memory.read_log(text) if is_log else graph.read(text)
+
+    def exists(name: str) -> bool:
+        if os.path.isabs(name):  # A neighbour of a file that is itself outside.
+            return layout.parent(name) == layout.parent(path) and os.path.isfile(name)
+        return tree.has(Target(name, False)) and repository.contains(repository.locate(name))
+
+    # Before it is cut up: a private span or a key can reach over several points.
+    text = redactor.text(blocks.blanked(text))
+    beside = layout.join(layout.parent(path), text.strip())
+    if text.strip() and exists(beside):  # What git makes of a link on a system that has none.
+        return Reading([], (), [beside])
+    if own.MARKDOWN_MARK in text[:1000]:
+        return own.read_markdown(text)
+    match kind or _kind_of(path, text):
+        case "rule file":
+            return rule_files.read(path, text, original.scope, exists)
+        case "skill":
+            return notes.read_skill(path, text)
+        case "checklist":
+            return notes.read_checklist(text)
+        case "auto memory":
+            return notes.read_auto_memory(path, text, exists)
+        case "notebook":
+            return notes.read_notebook(path, text, exists)
+        case "facts":
+            return docs_memory.read_facts(text)
+        case "decisions":
+            return decisions.read_log(text)
+        case "record":
+            return decisions.read_record(path, text)
+        case "concept":
+            return own.read_concept(text)
+    return instructions.read(
+        path, text, exists, {"rules": "rule", "lessons": "lesson"}.get(kind, "")
+    )
+
+
+def _kind_of(path: str, text: str) -> str:
+    """For a file that was named, and is not in a usual place."""
+    name = layout.name_of(path).lower()
+    head = text[:2000].partition("\n---")[0] if text.lstrip().startswith("---") else ""
+    keys = set(re.findall(r"(?m)^\s*([\w-]+):", head.lower()))
+    signs = {
+        "skill": name == "skill.md",
+        "facts": name == "facts.md",
+        "concept": {"id", "type", "scope"} <= keys,
+        "rule file": name.endswith(".mdc") or keys & {"paths", "globs", "applyto", "alwaysapply"},
+        "auto memory": name == "memory.md" or {"name", "description", "type"} <= keys,
+        "decisions": "decision" in name and not name[0].isdigit(),
+        "record": re.search(r"(?im)^(?:#+ *status\s*$|[-* ]*status\W*:)", text[:1500]),
+    }
+    return next((kind for kind, sign in signs.items() if sign), "")

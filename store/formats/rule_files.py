@@ -1,0 +1,95 @@
+"""Scoped rule files: `.claude/rules`, `.cursor/rules`, `.github/instructions`, `.clinerules`."""
+
+import json
+import posixpath
+from collections.abc import Callable, Sequence
+
+from memtui.store import globs, layout
+from memtui.store.formats import header, instructions
+from memtui.store.formats.findings import Finding, Reading
+from memtui.store.models import Fields, validated
+from memtui.store.places import Place
+from memtui.store.text import fold
+
+
+def read(path: str, text: str, scope: str, exists: Callable[[str], bool]) -> Reading:
+    fields, body = header.take(text)
+    written = next((fields[key] for key in ("paths", "globs", "applyto") if fields.get(key)), ())
+    patterns = [glob.strip("\"'") for glob in validated(Fields, {"match": written}).match]
+    always = str(fields.get("alwaysapply", "")).lower() in ("true", "yes")
+    waits_to_be_asked = (
+        path.lower().endswith((".mdc", ".instructions.md")) or "alwaysapply" in fields
+    )
+    if waits_to_be_asked and not (always or patterns):
+        name = layout.name_of(path).partition(".")[0]
+        title = fold(str(fields.get("description", ""))) or name
+        findings = [Finding.whole(body, {"type": "skill", "title": title})] if body.strip() else []
+        return Reading(findings)
+    place = Place(scope) if always else place_of(scope, patterns, exists)
+    reading = instructions.read(path, text, exists)
+    return reading._replace(findings=[found._replace(place=place) for found in reading.findings])
+
+
+def place_of(base: str, patterns: Sequence[str], is_file: Callable[[str], bool]) -> Place:
+    """The folder that the globs share becomes the scope, and the rest of them `match`."""
+    split = []
+    for pattern in patterns:
+        sign = "!" if pattern.startswith("!") else ""
+        glob = pattern.removeprefix("!").removeprefix("./")
+        parts = [part for part in glob.split("/") if part]
+        if "/" not in glob and parts != ["**"]:
+            parts.insert(0, "**")
+        if parts[-2:] == ["**", "*"]:
+            parts.pop()
+        name = globs.literal("/".join(parts))
+        if name and "." not in parts[-1] and not is_file(layout.join(base, name)):
+            parts.append("**")
+        fixed = next((n for n, part in enumerate(parts) if not globs.literal(part)), len(parts) - 1)
+        split.append((sign, parts, "/".join(parts[:fixed])))
+    shared = posixpath.commonpath([folder for sign, _, folder in split if not sign] or [""])
+    depth = len(layout.ancestors(shared)) - 1
+    rests = [
+        (sign, parts[depth:] if layout.within(folder, shared) else parts)
+        for sign, parts, folder in split
+        if layout.within(folder, shared) or parts[:1] == ["**"]
+    ]
+    takes_all = ("", ["**"]) in rests
+    match = [sign + _spelled(rest) for sign, rest in rests if rest and (sign or not takes_all)]
+    return Place(layout.join(base, globs.literal(shared) or ""), tuple(match))
+
+
+def _spelled(parts: list[str]) -> str:
+    if parts[0] == "**":
+        return "/".join(parts[1:] if len(parts) == 2 else parts)
+    if parts[-1] == "**" and globs.literal("/".join(parts[:-1])):
+        return f"/{'/'.join(parts[:-1])}/"
+    return "/" + "/".join(parts)
+
+
+def globs_of(place: Place) -> list[str]:
+    """The reverse: globs from the root. Negations are left to the label that each entry carries."""
+    base = globs.escape(place.scope)
+    found = []
+    for glob in (glob for glob in place.match if not glob.startswith("!")):
+        whole = layout.join(base, ("" if "/" in glob.rstrip("/") else "**/") + glob.strip("/"))
+        is_named_folder = globs.literal(glob) and "." not in layout.name_of(whole)
+        found += [whole] * (not glob.endswith("/"))
+        found += [f"{whole}/**"] * bool(glob.endswith("/") or is_named_folder)
+    return found or [layout.join(base, "**")]
+
+
+def head(style: str, place: Place) -> str:
+    """The front matter that makes a host load a file for this place."""
+    patterns, everywhere = globs_of(place), place == Place()
+    if style == "claude-rules":
+        lines = [] if everywhere else ["paths:", *(f"  - {_quoted(glob)}" for glob in patterns)]
+    elif style == "cursor":  # Cursor takes quotes for part of the glob.
+        lines = [f"globs: {','.join(patterns)}"] * (not everywhere)
+        lines.append(f"alwaysApply: {str(everywhere).lower()}")
+    else:
+        lines = [f"applyTo: {_quoted(','.join(patterns))}"]
+    return "\n".join(["---", *lines, "---\n"]) if lines else ""
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

@@ -1,0 +1,159 @@
+"""The paths, packages and identifiers that a text names, and where in the repository they are."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from memtui.store import git, layout
+from memtui.store.errors import Refusal
+from memtui.store.repository import Repository, Target
+from memtui.store.text import decode, read_bytes
+from memtui.store.tree import Tree
+
+_TOKEN = re.compile(r"[A-Za-z0-9_@.$~][A-Za-z0-9_@.$*/-]*")
+_IDENTIFIER = re.compile(r"(?=\w*(?:[a-z0-9]_[a-z]|[a-z][A-Z]|[A-Z]_[A-Z]))[A-Za-z_]\w{5,60}")
+_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml")
+# A name in more places than this says nothing about any of them.
+_MOST_PLACES = 40
+_PROSE = ("*.md", "*.mdc", "*.mdx", "*.txt", "*.rst", "*.jsonl", "*.lock", "*rules", layout.MEMORY)
+
+
+class Mention(NamedTuple):
+    name: str
+    kind: str
+    """path, package, identifier, or word: a bare name that some file or folder has."""
+    paths: tuple[str, ...]
+    """All that a path or package could mean, or all the files that use an identifier."""
+    before: str
+    """The words that lead up to it in its sentence."""
+
+
+def identifiers(text: str) -> set[str]:
+    """Names in backticks that are spelled like code."""
+    spans = re.findall(r"(?<!`)`([^`\n]{1,200})`", text)
+    words = (word for span in spans if "/" not in span for word in re.findall(r"\w+", span))
+    return {word for word in words if word.isascii() and _IDENTIFIER.fullmatch(word)}
+
+
+def users_of(repository: Repository, names: Iterable[str], *revision: str) -> dict[str, list[str]]:
+    """The source files in which each identifier occurs, from one run of git."""
+    wanted = set(names)
+    if not wanted:
+        return {}
+    # One pattern for anything shaped like an identifier is far quicker than a pattern for each.
+    shape = r"[A-Za-z0-9_]*([a-z0-9A-Z]_[a-zA-Z]|[a-z][A-Z])[A-Za-z0-9_]*"
+    patterns = ["-E", "-e", shape] if len(wanted) > 20 else ["-F", *(f"-e{n}" for n in wanted)]
+    excluded = (f":(exclude){glob}" for glob in _PROSE)
+    listed = git.run(
+        repository,
+        "grep",
+        "-Iowz",
+        "--no-color",
+        "--no-line-number",
+        "--no-column",
+        *patterns,
+        *revision,
+        "--",
+        *excluded,
+        check=False,
+    )
+    users: dict[str, dict[str, None]] = {}
+    for line in listed.split("\n"):
+        path, _, name = line.partition("\0")
+        if name in wanted:
+            users.setdefault(name, {})[path] = None
+    return {name: list(paths) for name, paths in users.items()}
+
+
+class Resolver:
+    def __init__(self, repository: Repository, tree: Tree, texts: Iterable[str] = ()) -> None:
+        """Identifiers are looked up only if they occur in `texts`."""
+        self._repository, self._tree = repository, tree
+        self._users = users_of(repository, {name for text in texts for name in identifiers(text)})
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for path in (*self._tree.folders, *self._tree.files):
+            names.setdefault(layout.name_of(path), []).append(path)
+        return names
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        stems: dict[str, list[str]] = {}
+        for name, paths in self._by_name.items():
+            stems.setdefault(name.partition(".")[0], []).extend(paths)
+        return stems
+
+    @cached_property
+    def packages(self) -> dict[str, str]:
+        """Each workspace package's folder, by the name in its manifest."""
+        found = {}
+        for manifest in (path for name in _MANIFESTS for path in self._by_name.get(name, ())):
+            on_disk = self._repository.locate(manifest)
+            try:
+                text = (
+                    decode(read_bytes(on_disk, 1 << 20))
+                    if self._repository.contains(on_disk)
+                    else ""
+                )
+                data = json.loads(text) if manifest.endswith(".json") else tomllib.loads(text)
+                name = data.get("name") or (data.get("project") or data["package"])["name"]
+            except (
+                OSError,
+                Refusal,
+                ValueError,
+                LookupError,
+                AttributeError,
+                TypeError,
+                RecursionError,
+            ):
+                continue
+            found[str(name)] = layout.parent(manifest)
+        return found
+
+    def ending_in(self, name: str) -> list[str]:
+        """The files and folders whose path ends with these segments."""
+        paths = self._by_name.get(layout.name_of(name), ())
+        return [path for path in paths if path == name or path.endswith(f"/{name}")]
+
+    def folders_named(self, word: str) -> list[str]:
+        return [path for path in self._by_name.get(word, ()) if self._tree.has(Target(path, True))]
+
+    def mentions(self, text: str) -> list[Mention]:
+        found: dict[str, Mention] = {}
+        named = identifiers(text)
+        text = re.sub(r"\w+://\S+", "", text)
+        for token in _TOKEN.finditer(text):
+            name = token[0].rstrip(".-")
+            if name in found:
+                continue
+            kind, paths = self._resolve(name, named)
+            if 0 < len(paths) <= _MOST_PLACES or (paths and kind == "identifier"):
+                before = re.split(r"[.;!?]\s|\n", text[max(0, token.start() - 80) : token.start()])
+                found[name] = Mention(name, kind, tuple(paths), before[-1])
+        return list(found.values())
+
+    def _resolve(self, name: str, named: set[str]) -> tuple[str, list[str]]:
+        if (name.startswith("@") or "-" in name) and "." not in name.rpartition("/")[2]:
+            package = "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
+            if package in self.packages:
+                return "package", [self.packages[package]]
+            if name.startswith("@") or "/" not in name:
+                return "package" if name[0] == "@" else "word", self.ending_in(
+                    layout.name_of(package)
+                )
+        if "/" in name or "." in name[1:]:
+            fixed = name.partition("*")[0].rpartition("/")[0] if "*" in name else name
+            path = re.sub(r"^(?:[.~@]{1,2}/)+", "", fixed).strip("/")
+            paths = self.ending_in(path) if path else []
+            if not paths and "/" not in name and name.count(".") > 1:  # A dotted module.
+                module = name.replace(".", "/")
+                paths = self.ending_in(module) or self.ending_in(f"{module}.py")
+            return "path", paths
+        if name in self._users:
+            return "identifier", self._users[name]
+        return "word", self._by_stem.get(name, []) if name in named else []

@@ -1,0 +1,176 @@
+import json
+
+import pytest
+
+from memtui.store.formats import rule_files
+from memtui.store.places import Place
+
+
+def imported(repo, name, text):
+    repo.write(name, text)
+    return repo.json("import")
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "scope", "match"),
+    [
+        (".claude/rules/a.md", 'paths:\n  - "services/billing/**"', "services/billing", []),
+        (".claude/rules/a.md", "paths:\n- **/*.{ts,tsx}", "", ["*.ts", "*.tsx"]),
+        (".claude/rules/deep/a.md", "", "", []),
+        (".cursor/rules/a.mdc", "description: Use when: x\nglobs: **/test/**", "", ["**/test/**"]),
+        (".cursor/rules/a.mdc", "globs: web/**/*.ts ,web/*.css", "web", ["*.ts", "/*.css"]),
+        (".cursor/rules/a.mdc", 'Globs: ["web/**", "services/"]', "", ["/web/", "/services/"]),
+        (".cursor/rules/a.mdc", "globs: web/**\nalwaysApply: true", "", []),
+        (".cursor/rules/a.mdc", "globs: [web/**/*, !**/*.md]", "web", ["!*.md"]),
+        ("web/.cursor/rules/a.mdc", "globs: routes/*.tsx", "web/routes", ["/*.tsx"]),
+        (".github/instructions/a.instructions.md", "applyTo: '**'", "", []),
+        (".clinerules/a.md", "paths: services/search/query.py", "services/search", ["/query.py"]),
+    ],
+)
+def test_globs_become_scope_and_match(repo, name, head, scope, match):
+    text = f"---\n{head}\n---\n- Do it.\n"
+    (proposal,) = imported(repo, name, "\ufeff" + text.replace("\n", "\r\n"))
+    assert (proposal["scope"], proposal["match"], proposal["body"]) == (scope, match, "Do it.")
+    place = Place(scope, tuple(glob for glob in match if glob[0] != "!"))
+    assert rule_files.place_of("", rule_files.globs_of(place), lambda path: False) == place
+
+
+def test_an_on_request_rule_is_a_skill_and_dead_globs_are_named(repo):
+    head = "---\ndescription: How to migrate\nglobs:\nalwaysApply: false\n---\n"
+    repo.write(".cursor/rules/dead.mdc", "---\nglobs: gone/**\n---\nx\n")
+    repo.write(".cursor/rules/a.mdc", head + "- One\n- Two\n")
+    assert "dead.mdc match no file" in repo.run("import").stderr
+    (skill,) = (p for p in repo.inbox() if p["type"] == "skill")
+    assert (skill["title"], skill["body"]) == ("How to migrate", "- One\n- Two")
+
+
+def test_a_malformed_file_is_named_with_its_line(repo):
+    repo.write(".cursor/rules/a.mdc", '---\ndescription: x\nglobs: "open\n---\nx\n')
+    repo.write(".cursorrules", "Fine.\n")
+    assert "a.mdc: line 4: not valid YAML" in repo.refused("import")
+    assert len(repo.inbox()) == 1
+
+
+def test_files_known_by_name(repo):
+    repo.write(
+        ".claude/skills/ship/SKILL.md", "---\nname: ship\ndescription: To release\n---\n# A\n\nb\n"
+    )
+    repo.write("docs/review-checklist.md", "# Review\n- [ ] Tests\n- [ ] Docs\n")
+    repo.write("rules.md", "- 金额必须使用整数。\n- 不要提交密钥。\n")
+    repo.write("web/docs/rules.md", "A product's manual.\n")
+    repo.write("tasks/lessons.md", "- 2026-03-04: Retries double-charge.\n")
+    repo.write(".serena/memories/style.md", "Short names. See mem:tests\n")
+    repo.write(".serena/memories/tests.md", "Fast tests.\n")
+    repo.write("memory-bank/activeContext.md", "Fixing the cart.\n")
+    found = {p["body"][:4]: p for p in repo.json("import")}
+    assert {start: p["type"] for start, p in found.items()} == {
+        "# A\n": "skill",
+        "# Re": "skill",
+        "金额必须": "rule",
+        "不要提交": "rule",
+        "2026": "lesson",
+        "Shor": "fact",
+        "Fast": "fact",
+        "Fixi": "fact",
+    }
+    assert (found["# A\n"]["why"], found["# Re"]["when"]) == ("To release", ["review"])
+    assert found["2026"]["generated"]["at"] == "2026-03-04"
+    assert found["Shor"]["related"] == [found["Fast"]["id"]]
+    assert found["Fixi"]["stale_after"]
+
+
+def test_auto_memory_in_the_home_folder(repo, monkeypatch, tmp_path):
+    from memtui.store.formats.discovery import claude_project_folder
+
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
+    folder = f"{claude_project_folder(str(repo.root))}/memory"
+    repo.write(f"{folder}/MEMORY.md", "- [Format](fmt.md) — run it\n")
+    head = "---\nname: fmt\ndescription: Format first: always\nmetadata:\n  type: feedback\n---\n"
+    repo.write(f"{folder}/fmt.md", head + "Run gofmt.\n\n**Why:** CI fails.\n")
+    assert "only points to fmt.md" in repo.run("import").stderr
+    (proposal,) = repo.inbox()
+    assert (proposal["type"], proposal["why"]) == ("lesson", "CI fails.")
+    assert str(tmp_path) not in json.dumps(proposal)
+
+
+def test_a_decision_log_of_bullets(repo):
+    old, new = imported(
+        repo,
+        "DECISIONS.md",
+        "# Decisions\n\n- 2026-01-02 · SQLite\n  why: simple\n"
+        "- 2026-09-30 · Postgres, not SQLite\n"
+        "  why: many writers · ruled out: SQLite, MySQL · supersedes: 2026-01-02\n",
+    )
+    assert (new["body"], new["why"]) == ("Postgres, not SQLite", "many writers")
+    assert (new["ruled_out"], new["generated"]["at"]) == (["SQLite", "MySQL"], "2026-09-30")
+    repo.run("approve", "--all")
+    assert [v["id"] for v in repo.json("history", new["id"])] == [new["id"], old["id"]]
+    assert repo.slice() == ["Postgres, not SQLite"]
+
+
+def test_decision_records_keep_their_history(repo):
+    records = {
+        "0001-dns": "# 1. Old DNS\n\nDate: 14 July 2017\n\n"
+        "## Status\n\nSuperseded by [x](0002-dns.md)\n",
+        "0002-dns": "# 2. New DNS\n\n## Status\n\nAccepted\n\n## Context\n\nNames clash.\n",
+        "0003-net": "# Networks\n\n- Status: partly superseded by ADR-0004\n\nOne VPC.\n",
+        "0004-ip": "---\nstatus: accepted\n---\n# Ranges\n\nSupersedes ADR-0003.\n\n"
+        '## Considered Options\n\n- Ten\n- Twelve\n\n## Decision Outcome\n\nChosen option: "Ten"\n',
+        "template": "# Title\n\nText\n",
+    }
+    for name, text in records.items():
+        repo.write(f"docs/adr/{name}.md", text)
+    old, new, _, ranges = repo.json("import")
+    assert (new["why"], ranges["ruled_out"]) == ("Names clash.", ["Twelve"])
+    assert old["generated"]["at"] == "2017-07-14"
+    repo.run("approve", new["id"])
+    repo.run("approve", "--all")
+    assert {e["title"] for e in repo.json("slice", ".")} == {"2. New DNS", "Networks", "Ranges"}
+    assert repo.entry(new["id"])["supersedes"] == [old["id"]]
+
+
+def test_a_decision_log_of_sections(repo):
+    repo.write(
+        ".agent/decisions.md",
+        "# Log\n\n| ID | Status |\n|---|---|\n| D-001 | ok |\n| D-002 | ok |\n\n"
+        "## D-001 — Card\n\n- Status: superseded by D-002.\n\n"
+        "## D-002 — Section\n\n"
+        "**Status:** akzeptiert · **Datum:** 01.08.2026\n\n### Kontext\n\nx\n\n"
+        "## D-003 — Floor\n\n- Status: Accepted; peer floor superseded by D-002\n",
+    )
+    repo.run("import")
+    repo.run("approve", "--all")
+    assert [e["title"] for e in repo.json("list")] == ["D-002 — Section", "D-003 — Floor"]
+
+
+def test_memory_jsonl(repo):
+    one, two, plain = sorted(
+        imported(
+            repo,
+            "memory.jsonl",
+            '{"type":"relation","from":"Cart","to":"Store","relationType":"uses"}\n'
+            '{"type":"entity","name":"Cart","entityType":"Feature","observations":["In the URL"]}\n'
+            '{"type":"entity","name":"Store","entityType":"decision","observations":["Redux"]}\n'
+            '{"type":"storage","content":"Use local storage."}',
+        ),
+        key=lambda proposal: proposal["title"],
+    )
+    assert (one["body"], one["related"]) == ("- In the URL\n- uses: Store", [two["id"]])
+    assert (two["type"], plain["tags"]) == ("decision", ["storage"])
+
+
+def test_a_changed_passage_supersedes_its_entry_or_replaces_its_proposal(repo):
+    old, _ = imported(repo, "AGENTS.md", "- Use Python 3.11 for all services.\n- Keep it small.\n")
+    repo.run("approve", "--all")
+    imported(repo, "AGENTS.md", "- Use Python 3.12 for all services.\n- Keep it small.\n")
+    imported(repo, "AGENTS.md", "- Use Python 3.13 for all services.\n- Keep it small.\n")
+    assert [(p["body"][11:15], p["supersedes"]) for p in repo.inbox()] == [("3.13", [old["id"]])]
+
+
+def test_copies_become_one_and_disagreements_are_linked(repo):
+    repo.write("AGENTS.md", "- Use `uv`, never pip.\n- Lines are at most 100 characters.\n")
+    repo.write(".cursorrules", "* use **uv**, never pip\n* Lines are at most 120 characters.\n")
+    assert "nearly agree" in repo.run("import").stderr
+    found = {p["body"][-15:]: p for p in repo.inbox()}
+    assert sorted(len(p["sources"]) for p in found.values()) == [1, 1, 2]
+    assert found["100 characters."]["related"] == [found["120 characters."]["id"]]

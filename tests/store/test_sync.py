@@ -1,0 +1,154 @@
+import pytest
+
+from memtui.store import commits
+
+BILLING = "services/billing"
+EVERY = "agents,claude,gemini,claude-rules,cursor,copilot,skills,decisions,docs-memory"
+
+
+def work_tree(repo):
+    return {
+        str(path.relative_to(repo.root)): path.read_bytes()
+        for path in repo.root.rglob("*")
+        if path.is_file() and not {".git", ".memory"} & set(path.parts)
+    }
+
+
+def test_every_target_and_then_nothing_changes(repo):
+    repo.add("Everywhere\n\n```py\nx = 1\n```", "--title", "Code")
+    repo.add(
+        "In cents", "--scope", BILLING, "--match", "*.py", "--type", "decision", "--why", "exact"
+    )
+    repo.add("1. Tag\n2. Push", "--type", "skill", "--title", "Cut a release")
+    repo.run("sync", "--to", EVERY)
+    files = {name: data.decode() for name, data in work_tree(repo).items()}
+    assert "(only `*.py`) In cents\n  Why: exact" in files[f"{BILLING}/AGENTS.md"]
+    assert "@AGENTS.md" in files["CLAUDE.md"] and "Everywhere" not in files["CLAUDE.md"]
+    for folder, head in (
+        (".claude/rules", f'paths:\n  - "{BILLING}/**/*.py"'),
+        (".cursor/rules", f"globs: {BILLING}/**/*.py\nalwaysApply: false"),
+        (".github/instructions", f'applyTo: "{BILLING}/**/*.py"'),
+    ):
+        assert any(n.startswith(folder) and head in text for n, text in files.items())
+    assert files[".agents/skills/cut-a-release/SKILL.md"].startswith("---\nname: cut-a-release\n")
+    assert "In cents" in files["DECISIONS.md"] and "Everywhere" in files["docs/memory/facts.md"]
+    assert repo.json("import") == []
+    assert "in step" in repo.run("sync").stderr
+    repo.run("sync", "--check")
+    repo.run("archive", *(entry["id"] for entry in repo.json("list")))
+    repo.run("sync", "--check")
+    assert repo.git("status", "--porcelain") == "?? .memory/"
+
+
+def test_text_outside_the_block_modes_and_links_stay(repo):
+    mine = "\ufeff# Mine\r\n\r\nodd  spacing \r\n"
+    repo.write("AGENTS.md", mine).chmod(0o755)
+    (repo.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    id = repo.add("Shared <!-- memtui:end -->")
+    repo.run("sync")
+    text = repo.read("AGENTS.md")
+    assert (
+        text.startswith(mine) and text.count("Shared") == 1 and "\n" not in text.replace("\r\n", "")
+    )
+    assert (repo.root / "CLAUDE.md").is_symlink() and (
+        repo.root / "AGENTS.md"
+    ).stat().st_mode & 0o100
+    repo.run("archive", id)
+    assert repo.read("AGENTS.md") == mine
+    repo.run("undo")
+    assert repo.read("AGENTS.md") == text
+
+
+def test_a_link_out_of_the_repository_is_not_written_through(repo, tmp_path):
+    (outside := tmp_path / "outside.md").write_text("mine\n")
+    (repo.root / "AGENTS.md").symlink_to(outside)
+    repo.add("x")
+    assert "leads out" in repo.refused("sync", "--to", "agents")
+    assert outside.read_text() == "mine\n"
+
+
+def test_check_finds_drift_and_writes_nothing(repo):
+    repo.add("one")
+    repo.run("sync", "--to", "codex")
+    repo.write(".memory/scopes/pulled.md", "two\n")
+    before = work_tree(repo)
+    assert repo.run("sync", "--check", status=1).stdout == "AGENTS.md\n"
+    assert work_tree(repo) == before
+
+
+@pytest.mark.parametrize("verdict", ["approve", "reject"])
+def test_hand_edits_become_proposals_and_stay_until_settled(repo, verdict):
+    edited = repo.add("Lines are at most 100 characters", "--title", "Width", "--why", "screens")
+    deleted, archived = repo.add("Deleted by hand"), repo.add("Archived later")
+    repo.run("sync", "--to", "agents")
+    text = repo.read("AGENTS.md").replace("100", "120").replace("- Deleted by hand\n", "")
+    repo.write(
+        "AGENTS.md", text.replace("\n\n<!-- memtui:end", "\n* 新しい規則\n\n<!-- memtui:end")
+    )
+    repo.run("sync", "--check", status=1)
+    repo.run("archive", archived)
+    repo.run("sync")
+    text = repo.read("AGENTS.md")
+    assert "120" in text and "新しい規則" in text and "by hand" not in text and "later" not in text
+    assert {(p["body"], p["target"], *p["supersedes"]) for p in repo.inbox()} == {
+        ("Lines are at most 120 characters", None, edited),
+        ("新しい規則", None),
+        ("", deleted),
+    }
+    repo.run(verdict, *(proposal["id"] for proposal in repo.inbox()))
+    repo.run("sync", "--check")
+    text = repo.read("AGENTS.md")
+    assert ["120" in text, "新しい" in text, "by hand" not in text] == [verdict == "approve"] * 3
+    assert "**Width**" in text and "Why: screens" in text
+
+
+def test_removing_originals_shortens_the_root_and_is_undone(repo):
+    generated = "<!-- tool:start -->\n- Generated line\n<!-- tool:end -->\n"
+    billing = "## Billing\n\n- Cents in `services/billing/pricing.py`.\n"
+    billing += "- See `services/billing/schema.sql`.\n"
+    repo.write(
+        "AGENTS.md",
+        f"# Guide\n\n## All\n\n- Use uv.\n- Not wanted.\n\n{billing}\n## Tool\n\n{generated}",
+    )
+    repo.write(".cursor/rules/web.mdc", "---\nglobs: web/**\n---\n# Web\n\n- Small pages.\n")
+    repo.commit()
+    before = work_tree(repo)
+    found = repo.json("import", "--split")
+    repo.run("reject", next(p["id"] for p in found if p["body"] == "Not wanted."))
+    repo.run("approve", "--all")
+    assert "-- Use uv." in repo.run("sync", "--remove-originals", "--dry-run").stdout
+    assert work_tree(repo) == before
+    repo.run("sync", "--remove-originals")
+    own, _, block = repo.read("AGENTS.md").partition("<!-- memtui:begin")
+    assert own == f"# Guide\n\n## All\n\n- Not wanted.\n\n## Tool\n\n{generated}\n"
+    assert "Use uv" in block and "Cents" not in block and "Generated" not in block
+    assert "Cents" in repo.read(f"{BILLING}/AGENTS.md")
+    assert not (repo.root / ".cursor/rules/web.mdc").exists()
+    assert repo.json("import") == []
+    repo.run("undo")
+    assert work_tree(repo) == before
+
+
+def test_rotation_reaches_docs_memory_and_size_limits_are_reported(repo):
+    repo.write(".memory/config.toml", "format = 1 # ours\n[budgets]\nfacts = 1\n")
+    repo.add("old fact", "--priority", "low")
+    repo.add("word " * 7000)
+    assert "Codex reads 32 KiB" in repo.run("sync", "--to", "agents,docs-memory").stderr
+    assert "# ours" in repo.read(".memory/config.toml")
+    repo.run("rotate", "--apply")
+    assert '"type":"fact-archive","summary":"old fact"' in repo.read("docs/memory/memory-log.jsonl")
+    assert "old fact" not in repo.read("docs/memory/facts.md")
+    assert repo.json("import") == []
+
+
+def test_a_commit_takes_synced_files_unless_they_hold_other_work(repo):
+    repo.write("web/AGENTS.md", "Committed\n")
+    repo.commit()
+    repo.write("web/AGENTS.md", "Unfinished\n")
+    repo.add("root")
+    repo.add("web", "--scope", "web")
+    repo.run("sync")
+    pending = commits.pending(repo.store().repository)
+    assert (pending.beside, pending.mixed) == (["AGENTS.md"], ["web/AGENTS.md"])
+    commits.commit(repo.store().repository, "Memory", pending.beside)
+    assert repo.git("status", "--porcelain") == " M web/AGENTS.md"

@@ -1,0 +1,34 @@
+from support.screen import opened
+
+
+async def test_import_by_name_split_and_sync(repo):
+    repo.write("notes.md", "- Use uv.\n\n## Billing\n\n- Round in `pricing.py`.\n- No floats.\n")
+    async with opened(repo.store(), size=(80, 24)) as screen:
+        await screen.press("I")
+        await screen.type("notes.md")
+        await screen.press("enter", "S")
+        for text in ("→ services/billing", "the root: ~10 tokens → ~2 tokens", "names it"):
+            assert text in screen.text
+        await screen.press("a", "A", "A", "W")
+        assert "2 files would change" in screen.text
+        await screen.press("enter")
+    assert "No floats" in repo.read("services/billing/AGENTS.md")
+    assert "No floats" not in repo.read("AGENTS.md")
+
+
+async def test_copies_that_disagree_stand_side_by_side(repo):
+    repo.write("AGENTS.md", "At most 100 characters.\n")
+    repo.write("GEMINI.md", "At most 120 characters.\n")
+    async with opened(repo.store()) as screen:
+        await screen.press("i")
+        assert any(
+            "100 char" in row and "120 char" in row[60:] and "100" in row[60:]
+            for row in screen.text.split("\n")
+        )
+
+
+async def test_export_in_another_format(shop, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with opened(shop.store()) as screen:
+        await screen.press("Y", "tab", "enter", "end", "enter", "ctrl+s")
+    assert "okf_version" in (tmp_path / "memory-bundle/index.md").read_text()

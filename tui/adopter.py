@@ -1,0 +1,84 @@
+"""From a key to the outside formats: import, split and sync."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from memtui.store import importing, splitting, sync
+from memtui.store.change import Outcome
+from memtui.store.errors import Refusal
+from memtui.store.formats import reading, targets
+from memtui.store.formats.discovery import Original
+from memtui.tui.dialogs.asking import Ask
+from memtui.tui.dialogs.split import Split
+from memtui.tui.dialogs.sync import Sync
+
+if TYPE_CHECKING:
+    from memtui.tui.main_screen import MainScreen
+
+
+class Adopter:
+    def __init__(self, main: "MainScreen") -> None:
+        self._main, self._jobs = main, main.jobs
+        self._workspace, self._store = main.workspace, main.workspace.store
+
+    def import_found(self) -> None:
+        if not self._workspace.originals:
+            raise Refusal("found no AGENTS.md or other instruction file; I imports one by name")
+        self._import(self._workspace.originals)
+
+    def import_named(self) -> None:
+        repository = self._store.repository
+
+        def named(path: str) -> None:
+            self._import(
+                reading.named(repository, os.path.join(repository.root, os.path.expanduser(path)))
+            )
+
+        self._main.app.push_screen(Ask("Import", "a file or folder, from the root", named))
+
+    def split(self) -> None:
+        catalog, tree = self._workspace.catalog, self._workspace.tree
+
+        def show(suggestions: list[splitting.Suggestion]) -> None:
+            if not suggestions:
+                raise Refusal("nothing looks safe to narrow; m rescopes an entry by hand")
+            self._main.app.push_screen(Split(self._main, suggestions))
+
+        self._jobs.wait_for(
+            "Looking for narrower scopes",
+            lambda: splitting.suggest(
+                self._store.repository, tree, [*catalog.live, *catalog.inbox]
+            ),
+            show,
+        )
+
+    def sync(self) -> None:
+        def plan(chosen: Sequence[str], remove: bool, apply: bool = False) -> sync.Plan:
+            return sync.run(
+                self._store, self._workspace.tree, chosen, remove_originals=remove, apply=apply
+            )
+
+        def write(chosen: Sequence[str], remove: bool) -> Outcome:
+            done = plan(chosen, remove, apply=True)
+            done.outcome.notes.extend(f"Not synced: {problem}" for problem in done.problems)
+            return done.outcome
+
+        def perform(chosen: Sequence[str], remove: bool) -> None:
+            self._jobs.perform(lambda: write(chosen, remove), title="Syncing")
+
+        saved = self._store.sync_targets
+        chosen = targets.in_use(self._workspace.originals) if saved is None else saved
+        self._main.app.push_screen(Sync(self._jobs, chosen, plan, perform))
+
+    def _import(self, originals: Sequence[Original]) -> None:
+        def run() -> Outcome:
+            report = importing.run(self._store, self._workspace.tree, originals)
+            report.outcome.notes.extend(f"Left out: {problem}" for problem in report.problems)
+            return report.outcome
+
+        def show(done: Outcome) -> None:
+            if done.entries:
+                self._main.app.call_next(self._main.action_tab, "Inbox")
+
+        self._jobs.perform(run, show, title="Importing")

@@ -1,0 +1,109 @@
+"""Narrower scopes, by section, with the evidence and what each path would save."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.text import Text
+from textual.widget import Widget
+
+from memtui.store import curation, splitting
+from memtui.store.splitting import Suggestion
+from memtui.store.text import count
+from memtui.tui import keys
+from memtui.tui.dialogs.dialog import CANCEL, Dialog
+from memtui.tui.keys import Key
+from memtui.tui.views import prose
+from memtui.tui.views.rows import about, entry_row, justified, line
+from memtui.tui.widgets.pager import Pager
+from memtui.tui.widgets.row_list import RowList
+
+if TYPE_CHECKING:
+    from memtui.tui.main_screen import MainScreen
+
+
+class Section(NamedTuple):
+    title: str
+    suggestions: list[Suggestion]
+
+
+class Split(Dialog):
+    KEYS = (
+        Key("a", "accept", "accept (a section, on its heading)", ""),
+        Key("A", "accept_all", "accept all", ""),
+        CANCEL._replace(label="close"),
+    )
+    BINDINGS = keys.bindings(KEYS)
+
+    def __init__(self, main: "MainScreen", suggestions: list[Suggestion]) -> None:
+        super().__init__("Split: narrower scopes")
+        self._main, self._suggestions = main, suggestions
+        self.list: RowList[Section | Suggestion] = RowList(_draw, _key, self._show, id="choices")
+        self.preview = Pager("preview")
+
+    def parts(self) -> Iterable[Widget]:
+        return self.list, self.preview
+
+    def on_mount(self) -> None:
+        self._list()
+
+    def action_accept(self) -> None:
+        self._accept(self._chosen())
+
+    def action_accept_all(self) -> None:
+        self._accept(self._suggestions)
+
+    def _chosen(self) -> list[Suggestion]:
+        row = self.list.current
+        return row.suggestions if isinstance(row, Section) else [row] if row else []
+
+    def _accept(self, chosen: list[Suggestion]) -> None:
+        def accepted(_: object) -> None:
+            done = {suggestion.entry.file for suggestion in chosen}
+            self._suggestions = [s for s in self._suggestions if s.entry.file not in done]
+            self._list()
+
+        moves = [(suggestion.entry, suggestion.place) for suggestion in chosen]
+        store = self._main.workspace.store
+        self._main.jobs.perform(lambda: curation.narrow(store, moves), accepted, size=len(moves))
+
+    def _list(self) -> None:
+        sections: dict[str, list[Suggestion]] = {}
+        for suggestion in self._suggestions:
+            sections.setdefault(suggestion.section or "By what each names", []).append(suggestion)
+        rows: list[Section | Suggestion] = []
+        for title, own in sections.items():
+            rows.append(Section(title, own))
+            rows += own
+        self.list.show(rows)
+        self.list.caption(line(count(len(self._suggestions), "suggestion"), "muted"))
+        if not self._suggestions:
+            self.close()
+
+    def _show(self) -> None:
+        if not (chosen := self._chosen()):
+            return
+        catalog = self._main.workspace.catalog
+        savings = splitting.savings([*catalog.live, *catalog.inbox], chosen)
+        self.preview.show(
+            [
+                *(
+                    line(
+                        f"{folder or 'the root'}: {about(before)} → {about(after)}",
+                        "success" if after < before else "muted",
+                    )
+                    for folder, before, after in savings[:3]
+                ),
+                *prose.labelled([("Evidence", "\n".join(chosen[0].evidence))]),
+                *prose.labelled([("Text", chosen[0].entry.body)] * (len(chosen) == 1)),
+            ]
+        )
+
+
+def _key(row: Section | Suggestion) -> str:
+    return f"#{row.title}" if isinstance(row, Section) else row.entry.file
+
+
+def _draw(row: Section | Suggestion, width: int) -> Text:
+    if isinstance(row, Section):
+        return justified(line(row.title, "key"), line(str(len(row.suggestions)), "muted"), width)
+    return entry_row(row.entry, width, line(f"→ {row.place}", "accent"))

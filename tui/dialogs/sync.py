@@ -1,0 +1,70 @@
+"""Choosing the files that the store is written into, with the diff that it would make."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from rich.text import Text
+from textual.widget import Widget
+
+from memtui.store.formats.targets import WRITES
+from memtui.store.sync import Plan
+from memtui.store.text import count
+from memtui.tui import keys
+from memtui.tui.dialogs.dialog import CANCEL, NEXT_FIELD, Dialog
+from memtui.tui.jobs import Jobs
+from memtui.tui.keys import Key
+from memtui.tui.views.prose import diff_line
+from memtui.tui.views.rows import line, said
+from memtui.tui.widgets.pager import Pager
+from memtui.tui.widgets.row_list import RowList
+
+_REMOVE = "originals"
+_CHOICES = {**WRITES, _REMOVE: "also take approved text out of the files it came from"}
+
+
+class Sync(Dialog):
+    KEYS = (Key("enter", "write", "write", ""), Key("space", "", "choose", ""), NEXT_FIELD, CANCEL)
+    BINDINGS = keys.bindings([KEYS[0], NEXT_FIELD, CANCEL])
+
+    def __init__(
+        self,
+        jobs: Jobs,
+        chosen: Sequence[str],
+        plan: Callable[[Sequence[str], bool], Plan],
+        write: Callable[[Sequence[str], bool], object],
+    ) -> None:
+        super().__init__("Sync to the agents' own files")
+        self._jobs, self._plan, self._write = jobs, plan, write
+        self.list: RowList[str] = RowList(self._draw, str, self._show, markable=bool, id="choices")
+        self.list.marks = set(chosen)
+        self.preview = Pager("preview")
+        self._planned: set[str] | None = None
+
+    def parts(self) -> Iterable[Widget]:
+        return self.list, self.preview
+
+    def on_mount(self) -> None:
+        self.list.show(list(_CHOICES))
+
+    def action_write(self) -> None:
+        self.close_then(lambda: self._write(*self._choice()))
+
+    def _choice(self) -> tuple[list[str], bool]:
+        return sorted(self.list.marks - {_REMOVE}), _REMOVE in self.list.marks
+
+    def _draw(self, name: str, width: int) -> Text:
+        box = ("[x] ", "success") if name in self.list.marks else ("[ ] ", "muted")
+        return Text.assemble(" ", box, f"{name:14}", (_CHOICES[name], "muted"))
+
+    def _show(self) -> None:
+        if self._planned != (marks := set(self.list.marks)):
+            self._planned, choice = marks, self._choice()
+            self._jobs.in_background(
+                lambda: self._plan(*choice),
+                self._show_plan,
+                wanted=lambda: self._planned == marks and self.is_active,
+            )
+
+    def _show_plan(self, plan: Plan) -> None:
+        self.preview.caption(line(f"{count(len(plan.files), 'file')} would change", "muted"))
+        notes = (said(note, "warning") for note in (*plan.problems, *plan.outcome.notes))
+        self.preview.show([*notes, *map(diff_line, plan.diff())])
