@@ -1,0 +1,1 @@
+"""Finding the right entry, or none."""

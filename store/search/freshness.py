@@ -1,0 +1,81 @@
+"""Keeps the keyword index equal to the files, with no step that anyone has to remember."""
+
+import marshal
+import os
+import time
+from collections.abc import Iterable
+
+from memtui.store import layout
+from memtui.store.index import SETTLE_NS
+from memtui.store.search.index import KeywordIndex
+from memtui.store.store import Store
+
+# Up to this many folders, even a hook can afford to look at every file.
+_FEW_FOLDERS = 400
+
+
+def changed_folders(store: Store, index: KeywordIndex, *, thorough: bool) -> list[str]:
+    """A folder's time shows a pull, a switch, a new file, and a save by most editors.
+
+    Only a write in place needs each file's own time, which is what `thorough` adds.
+    """
+    rows = index.db.execute("SELECT name, stamp FROM folders").fetchall()
+    if not rows:
+        return [layout.SCOPES]
+    root = os.fsencode(store.repository.root + "/")
+    changed = {name for name, stamp in rows if _stamp(root + name) != stamp}
+    if thorough or len(rows) <= _FEW_FOLDERS:
+        for name, files, stamps in index.db.execute(
+            "SELECT name, files, stamps FROM folders WHERE files IS NOT NULL"
+        ):
+            folder = root + name + b"/"
+            if [_stamp(folder + file) for file in files.split(b"\0")] != marshal.loads(stamps):
+                changed.add(name)
+    return [os.fsdecode(name) for name in changed]
+
+
+def update(store: Store, index: KeywordIndex, folders: Iterable[str], seconds: float = 1e9) -> bool:
+    """Read these folders, and new ones beneath them. Returns whether there was time for all."""
+    waiting = list(folders)
+    if not waiting:
+        return True
+    db, deadline = index.db, time.monotonic() + seconds
+    settled, done = time.time_ns() - SETTLE_NS, 0
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        while waiting and time.monotonic() < deadline:
+            folder = waiting.pop()
+            name, path = os.fsencode(folder), os.fsencode(store.repository.locate(folder))
+            stamp = _stamp(path, settled)
+            files, below = store.listing(folder)
+            stamps = [_stamp(os.fsencode(file.path), settled) for file in files]
+            index.replace(folder, store.entries_of(folder, files))
+            names = b"\0".join(os.fsencode(file.name) for file in files) or None
+            if stamp == -1 and folder != layout.SCOPES:
+                db.execute("DELETE FROM folders WHERE name = ?", (name,))
+            else:
+                db.execute(
+                    "REPLACE INTO folders VALUES (?, ?, ?, ?)",
+                    (name, stamp, names, marshal.dumps(stamps)),
+                )
+            for new in below:  # Listed as changed at once, so that a later run can take it up.
+                noted = "INSERT OR IGNORE INTO folders VALUES (?, 0, NULL, NULL)"
+                waiting += [new] * db.execute(noted, (os.fsencode(new),)).rowcount
+            done += 1
+            store.progress(done, done + len(waiting))
+        index.flush()
+    store.index.save()
+    return not waiting
+
+
+def _stamp(path: bytes, settled: int = 1 << 63) -> int:
+    """-1 for no file, and 0 for one too young for its times to be trusted."""
+    try:
+        stat = os.lstat(path)
+    except OSError:
+        return -1
+    return (
+        (stat.st_ctime_ns ^ stat.st_mtime_ns // 3) + stat.st_size
+        if stat.st_ctime_ns < settled
+        else 0
+    )

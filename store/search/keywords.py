@@ -1,0 +1,100 @@
+"""The keyword signal: BM25 a term at a time, which also tells how much of a query was found."""
+
+import math
+from typing import NamedTuple
+
+from memtui.store.search import words
+from memtui.store.search.index import KeywordIndex
+from memtui.store.search.vocabulary import SYNONYMS
+
+_DERIVED, _SYNONYM, _REPAIRED = 0.6, 0.6, 0.8
+_TOGETHER = 0.3
+_MOST_TERMS = 24
+# In a large store, a word that this share of entries has costs much and tells little.
+_COMMON, _LARGE = 0.1, 2000
+
+
+class Term(NamedTuple):
+    word: str
+    rarity: float
+    scores: dict[int, float]
+    is_typed: bool
+    found_as: tuple[str, ...]
+
+
+class Keywords:
+    def __init__(self, index: KeywordIndex, query: str, *, repair: bool = True) -> None:
+        self._index, self._size = index, index.size()
+        typed = words.terms(query)
+        self.is_chat = words.is_chat(query)
+        counts = {word: index.frequency(word) for word in typed}
+        known = sorted((word for word in typed if counts[word]), key=counts.__getitem__)
+        if self._size > _LARGE:
+            known = [w for w in known if counts[w] < _COMMON * self._size] or known[:2]
+        unknown = [word for word in typed if not counts[word] and typed[word]]
+        self.terms = [
+            self._term(word, typed[word], counts[word], repair)
+            for word in (*known[:_MOST_TERMS], *unknown[:_MOST_TERMS])
+        ]
+        # Words that stand together in the query count for more where they stand together.
+        pairs = [pair for pair in words.pairs(query) if all(word in known for word in pair.split())]
+        for pair in pairs[:8]:
+            together = {n: score * _TOGETHER for n, score in index.matches(pair)}
+            self.terms.append(Term(pair, 0, together, False, (pair,)))
+        self.scores: dict[int, float] = {}
+        scores = self.scores
+        for term in self.terms:
+            for n, score in term.scores.items():
+                scores[n] = scores.get(n, 0) + score
+
+    def matched(self, n: int) -> list[Term]:
+        return [term for term in self.terms if n in term.scores]
+
+    def share(self, n: int) -> float:
+        """How much of the query the entry has. Words that no entry has count against it."""
+        typed = [term for term in self.terms if term.is_typed]
+        found = sum(term.rarity for term in typed if n in term.scores)
+        return found / (sum(term.rarity for term in typed) or 1)
+
+    def _term(self, word: str, is_typed: bool, count: int, repair: bool) -> Term:
+        ways = {word: 1 if is_typed else _DERIVED} if count else {}
+        others = SYNONYMS.get(word) or SYNONYMS.get(word.removesuffix("s"), ())
+        ways |= dict.fromkeys(others, _SYNONYM)
+        if repair and not ways and (repaired := self._repaired(word)):
+            ways[repaired] = _REPAIRED
+        scores: dict[int, float] = {}
+        found_as = []
+        for way, weight in ways.items():
+            matches = self._index.matches(way)
+            found_as += [way] * bool(matches)
+            # FTS5 gives a word in half of the entries no weight, which in a small store is most.
+            floor = 0.3 * self._rarity(len(matches))
+            for n, score in matches:
+                if (score := max(score, floor) * weight) > scores.get(n, 0):
+                    scores[n] = score
+        return Term(word, self._rarity(count or len(scores)), scores, is_typed, tuple(found_as))
+
+    def _rarity(self, count: int) -> float:
+        return math.log(1 + (self._size + 1) / (max(count, 1) + 0.5))
+
+    def _repaired(self, word: str) -> str:
+        if len(word) < 5 or not (word.isascii() and word.isalpha()):
+            return ""
+        letters = set(word)
+        near = [
+            w for w in self._index.spellings_near(word) if len(letters.symmetric_difference(w)) < 3
+        ]
+        if not near:
+            return ""
+        from rapidfuzz.distance import OSA
+
+        # One wrong letter in a short word makes another word as often as it makes a typo.
+        return next(
+            (
+                other
+                for other in near
+                if OSA.distance(word, other, score_cutoff=1) == 1
+                and (len(word) > 6 or len(other) > len(word) or sorted(other) == sorted(word))
+            ),
+            "",
+        )

@@ -1,0 +1,60 @@
+"""Where the models of the `semantic` extra are, and whether they can be used."""
+
+import os
+from importlib.util import find_spec
+
+from memtui.store import preferences
+from memtui.store.errors import Refusal
+
+EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_PACKAGES = ("onnxruntime", "tokenizers", "numpy", "huggingface_hub")
+
+
+def turned_off() -> str:
+    """Why there is no meaning signal, whatever is on disk. Empty if there can be."""
+    if os.environ.get("MEMTUI_SEMANTIC") == "0":
+        return "MEMTUI_SEMANTIC=0 turns it off"
+    if not all(map(find_spec, _PACKAGES)):
+        return "memtui was installed without its `semantic` extra"
+    return ""
+
+
+def embedder() -> str:
+    return preferences.read()["model"] or EMBEDDER
+
+
+def on_disk(model: str) -> tuple[str, str] | None:
+    """The weights and the tokeniser, from a folder or the hub's cache. Never uses the network."""
+    folder = os.path.expanduser(model)
+    if not os.path.isabs(folder):
+        # Importing the hub's client to ask it would cost more than the search.
+        cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        home = os.environ.get("HF_HOME") or os.path.join(cache, "huggingface")
+        hub = os.environ.get("HF_HUB_CACHE") or os.path.join(home, "hub")
+        folder = os.path.join(hub, "models--" + model.replace("/", "--"))
+        try:
+            with open(os.path.join(folder, "refs", "main"), encoding="ascii") as file:
+                folder = os.path.join(folder, "snapshots", file.read().strip())
+        except OSError:
+            return None
+    tokenizer = os.path.join(folder, "tokenizer.json")
+    weights = [path for name in _WEIGHTS if os.path.isfile(path := os.path.join(folder, name))]
+    return (weights[0], tokenizer) if weights and os.path.isfile(tokenizer) else None
+
+
+def fetch(model: str) -> tuple[str, str]:
+    if os.path.isabs(os.path.expanduser(model)):
+        raise Refusal(f"{model} holds no ONNX model with a tokenizer.json")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    from huggingface_hub import hf_hub_download
+
+    reason = ""
+    for name in (_WEIGHTS[0], _WEIGHTS[2]):
+        try:
+            tokenizer = hf_hub_download(model, "tokenizer.json")
+            return hf_hub_download(model, name), tokenizer
+        except Exception as error:  # The client passes on whatever its HTTP library raises.
+            reason = str(error).partition("\n")[0][:200]
+    raise Refusal(f"{model} could not be fetched ({reason})")
