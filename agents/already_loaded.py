@@ -1,0 +1,75 @@
+"""What a host has loaded from its own instruction files, so that hooks need not send it again."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+
+from memtui.agents.hosts.host import Host
+from memtui.store import layout
+from memtui.store.formats import native
+from memtui.store.repository import Repository
+
+_MOST_RULE_FILES = 200
+
+
+def at_start(host: Host, repository: Repository, launched_in: str) -> native.Said:
+    """The root's files, and those on the way down to where the host was started."""
+    paths = [*_own_files(host, repository, layout.ancestors(launched_in)), *host.reads_at_root]
+    text = _text(host, repository, paths).encode()[: host.most_read].decode(errors="ignore")
+    always = (
+        rule for rule in _rule_texts(host, repository, [""]) if not _is_conditional(rule, host)
+    )
+    return native.Said("\n".join([text, *always]))
+
+
+def on_touch(host: Host, repository: Repository, folder: str) -> native.Said:
+    """What it adds once a file in the folder has been read."""
+    scopes = layout.ancestors(folder)
+    text = _text(host, repository, _own_files(host, repository, scopes[1:]))
+    scoped = (rule for rule in _rule_texts(host, repository, scopes) if _has_globs(rule))
+    return native.Said("\n".join([text, *scoped]))
+
+
+def _own_files(host: Host, repository: Repository, folders: Sequence[str]) -> Iterator[str]:
+    for folder in folders:
+        for names in host.reads:
+            paths = (layout.join(folder, name) for name in names)
+            yield from [path for path in paths if os.path.isfile(repository.locate(path))][:1]
+
+
+def _text(host: Host, repository: Repository, paths: Iterable[str]) -> str:
+    texts: dict[str, str] = {}
+    for path in paths:
+        texts |= native.loaded(repository, path, follow=host.follows_includes)
+    return "\n".join(texts.values())
+
+
+def _rule_texts(host: Host, repository: Repository, scopes: Sequence[str]) -> Iterator[str]:
+    """The team's own rule files, and those that `sync` wrote for these scopes."""
+    for folder in host.rule_folders:
+        top = repository.locate(folder)
+        paths = [os.path.join(at, name) for at, _, names in os.walk(top) for name in names]
+        synced = [path for path in paths if "/memtui-" in path[len(top) :]]
+        if synced:
+            prefixes = tuple(f"{top}/{native.rule_prefix(scope)}" for scope in scopes)
+            paths = [*{*paths} - {*synced}, *(path for path in synced if path.startswith(prefixes))]
+        for path in paths[:_MOST_RULE_FILES]:
+            yield from native.loaded(repository, path, follow=False).values()
+
+
+def _head(rule: str) -> list[str]:
+    rule = rule.lstrip("\ufeff \r\n")
+    head = rule[3:].partition("\n---")[0] if rule.startswith("---") else ""
+    return head.lower().replace(" ", "").replace("\r", "").split("\n")
+
+
+def _has_globs(rule: str) -> bool:
+    lines = _head(rule)
+    return any(
+        line.startswith(("paths:", "globs:", "applyto:"))
+        and (line[-1] != ":" or following.startswith("-"))
+        for line, following in zip(lines, [*lines[1:], ""], strict=True)
+    )
+
+
+def _is_conditional(rule: str, host: Host) -> bool:
+    return "alwaysapply:true" not in _head(rule) and (_has_globs(rule) or host.name != "claude")

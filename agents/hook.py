@@ -1,0 +1,109 @@
+"""`memtui hook HOST EVENT`. Whatever goes wrong in here, the agent's work goes on."""
+
+import json
+import os
+import sys
+import time
+from contextlib import suppress
+from typing import Any
+
+from memtui.agents import hosts
+from memtui.agents.calls import Call, Reply
+from memtui.store import layout
+from memtui.store.errors import Refusal
+from memtui.store.repository import Repository
+from memtui.store.rules import TooSlow, time_limit
+
+DEADLINE_SECONDS = 4
+FAULTS = f"{layout.PRIVATE}/hook-faults.log"
+GUARD = "MEMTUI_NO_HOOKS"
+"""Set for an agent that memtui itself starts."""
+_MOST_FAULT_BYTES = 64 * 1024
+
+
+def main(arguments: list[str]) -> None:
+    """Always exits 0: to some hosts, any other status blocks the tool."""
+    repositories: list[Repository] = []
+    try:
+        with time_limit(DEADLINE_SECONDS):
+            if GUARD not in os.environ and (answer := _answer(arguments, repositories)):
+                sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode() + b"\n")
+                sys.stdout.buffer.flush()
+    except (Exception, TooSlow) as error:
+        with suppress(Refusal, OSError):
+            repository = repositories[0] if repositories else Repository.holding(".")
+            late = f"gave up after {DEADLINE_SECONDS} seconds"
+            _record(
+                repository,
+                arguments,
+                late if isinstance(error, TooSlow) else f"{type(error).__name__}: {error}",
+            )
+
+
+def _answer(arguments: list[str], repositories: list[Repository]) -> dict[str, Any] | None:
+    name, event = arguments
+    if name not in hosts.NAMES:
+        raise Refusal(f"{name} is no host; they are {', '.join(hosts.NAMES)}")
+    payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
+    host = hosts.named(name)
+    call = host.call(event, payload)
+    guest = host.really(payload)
+    if guest != name:
+        host = hosts.named(guest)
+        call = host.call(
+            next((e for e, m in host.moments.items() if m == call.moment), ""), payload
+        )
+    calls = _by_repository(call)
+    repositories += calls
+    if not calls or call.moment == "other":
+        return None
+    if guest != name and _has_hooks(repositories[0], host):  # Those give the one answer.
+        return None
+
+    from memtui.agents.answering import Answering
+    from memtui.agents.delivery import REPLY_BYTES, measure
+    from memtui.store.store import Store
+
+    context = ""
+    for repository, own in calls.items():
+        store = Store(repository)
+        store.check()
+
+        def report(fault: str, repository: Repository = repository) -> None:
+            _record(repository, arguments, fault)
+
+        reply = Answering(store, host, own, report).reply(REPLY_BYTES - measure(context))
+        if reply.denial:
+            return host.answer(event, reply)
+        context += reply.context
+    return host.answer(event, Reply(context))
+
+
+def _by_repository(call: Call) -> dict[Repository, Call]:
+    """Each path belongs to the nearest repository that holds it. Only those with a store count."""
+    found: dict[Repository, Call] = {}
+    for touch in (None, *call.touches):
+        with suppress(Refusal, ValueError):
+            repository = Repository.holding(touch.path if touch else call.cwd)
+            if os.path.isdir(repository.locate(layout.MEMORY)):
+                own = found.get(repository, call._replace(touches=()))
+                found[repository] = own._replace(touches=(*own.touches, touch) if touch else ())
+    return found
+
+
+def _has_hooks(repository: Repository, host: hosts.Host) -> bool:
+    with suppress(OSError), open(repository.locate(host.hooks_file), "rb") as file:
+        return f"memtui hook {host.name}".encode() in file.read()
+    return False
+
+
+def _record(repository: Repository, arguments: list[str], fault: str) -> None:
+    """For `memtui doctor`. A repository without a store gets nothing written."""
+    if os.path.isdir(repository.locate(layout.MEMORY)):
+        path = repository.locate(FAULTS)
+        with suppress(OSError):
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            is_full = os.path.exists(path) and os.path.getsize(path) > _MOST_FAULT_BYTES
+            with open(path, "w" if is_full else "a", encoding="utf-8", errors="replace") as file:
+                said = " ".join(f"{' '.join(arguments)}: {fault}".split())[:400]
+                file.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {said}\n")

@@ -1,0 +1,37 @@
+"""Claude Code."""
+
+from typing import Any
+
+from memtui.agents.hosts.host import Host
+
+
+class Claude(Host):
+    name, title = "claude", "Claude Code"
+    moments = {
+        "SessionStart": "start",
+        "SubagentStart": "start",
+        "UserPromptSubmit": "prompt",
+        "PreToolUse": "before",
+        "PostToolUse": "after",
+        "PostToolUseFailure": "after",
+        "PreCompact": "compacting",
+        "SessionEnd": "end",
+    }
+    reads = (("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"),)
+    rule_folders = (".claude/rules",)
+    reads_nested = ("read", "edit")
+    follows_includes = True
+    hooks_file = ".claude/settings.json"
+    signs = (".claude", "CLAUDE.md")
+    trust = "Claude Code asks once whether to trust the folder and the memtui MCP server; say yes."
+
+    def really(self, payload: dict[str, Any]) -> str:
+        if "cursor_version" in payload:
+            return "cursor"
+        # Its variables tell nothing, as each host passes them on to whatever it starts.
+        return (
+            "copilot" if "timestamp" in payload and "transcript_path" not in payload else self.name
+        )
+
+
+HOST = Claude()

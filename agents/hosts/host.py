@@ -1,0 +1,95 @@
+"""What memtui must know about a host. The defaults are the shape that most of them share."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from memtui.agents.calls import Call, Reply, text_in
+
+TIMEOUT_SECONDS = 10
+
+
+class Host:
+    name: ClassVar[str]
+    title: ClassVar[str]
+    moments: ClassVar[Mapping[str, str]]
+    """The host's events, and the moment that each is."""
+    not_installed: ClassVar[tuple[str, ...]] = ()
+    """Events that are answered if they come, but not asked for."""
+    speaks_at: ClassVar[tuple[str, ...]] = ("start", "compacted", "prompt", "before", "after")
+    """The moments at which context reaches the model."""
+
+    # Its own instruction files. Of each group, it loads the first that exists.
+    reads: ClassVar[tuple[tuple[str, ...], ...]] = ()
+    reads_at_root: ClassVar[tuple[str, ...]] = ()
+    rule_folders: ClassVar[tuple[str, ...]] = ()
+    reads_nested: ClassVar[tuple[str, ...]] = ("read",)
+    """After which of `read` and `edit` it loads a folder's own file."""
+    follows_includes: ClassVar[bool] = False
+    most_read: ClassVar[int] = 1 << 30
+
+    # For a host whose events show neither a sub-agent nor a compaction.
+    delegates_with: ClassVar[str] = ""
+    compaction_mark: ClassVar[bytes] = b""
+
+    hooks_file: ClassVar[str]
+    mcp_file: ClassVar[str] = ".mcp.json"
+    signs: ClassVar[tuple[str, ...]]
+    """Paths that show a repository is used with it."""
+    trust: ClassVar[str] = ""
+
+    def call(self, event: str, payload: dict[str, Any]) -> Call:
+        moment = self.moments.get(event, "other")
+        if moment == "start" and payload.get("source") in ("compact", "clear"):
+            moment = "compacted"
+        cwd = text_in(payload, "cwd") or os.getcwd()
+        call = Call(
+            moment,
+            text_in(payload, "parentAgentId", "session_id", "sessionId", "conversation_id"),
+            text_in(payload, "agent_id", "agentId"),
+            cwd,
+            prompt=text_in(payload, "prompt"),
+            transcript=text_in(payload, "transcript_path", "transcriptPath"),
+            tool=text_in(payload, "tool_name", "toolName"),
+        )
+        if moment not in ("before", "after"):
+            return call
+        from memtui.agents import tools
+
+        arguments = payload.get("tool_input", payload.get("toolArgs"))
+        touches, command = tools.touches(
+            call.tool, arguments, text_in(payload, "workspace_cwd") or cwd
+        )
+        return call._replace(touches=touches, command=command)
+
+    def answer(self, event: str, reply: Reply) -> dict[str, Any] | None:
+        """Never an opinion that a tool may run: that would skip the person's own permission check."""
+        if reply.denial:
+            said = {"permissionDecision": "deny", "permissionDecisionReason": reply.denial}
+        elif reply.context:
+            said = {"additionalContext": reply.context}
+        else:
+            return None
+        return {"hookSpecificOutput": {"hookEventName": event, **said}}
+
+    def really(self, payload: dict[str, Any]) -> str:
+        """The host that sent this, since some also run the hooks of another."""
+        return self.name
+
+    def command(self, event: str) -> str:
+        # Some hosts block the tool when a hook fails, as it does for a teammate without memtui.
+        return f"memtui hook {self.name} {event} 2>/dev/null || true"
+
+    def handler(self, event: str) -> dict[str, Any]:
+        return {
+            "hooks": [
+                {"type": "command", "command": self.command(event), "timeout": TIMEOUT_SECONDS}
+            ]
+        }
+
+    def hook_settings(self) -> dict[str, Any]:
+        events = (event for event in self.moments if event not in self.not_installed)
+        return {"hooks": {event: [self.handler(event)] for event in events}}
+
+    def mcp_settings(self) -> dict[str, Any]:
+        return {"mcpServers": {"memtui": {"command": "memtui", "args": ["mcp"]}}}

@@ -1,0 +1,44 @@
+"""OpenCode. It has no command hooks, so `opencode.js` calls memtui with each handler's arguments."""
+
+from typing import Any
+
+from memtui.agents.calls import Call, Reply, text_in
+from memtui.agents.hosts.host import Host
+
+
+class OpenCode(Host):
+    name, title = "opencode", "OpenCode"
+    moments = {
+        "experimental.chat.system.transform": "start",
+        "chat.message": "prompt",
+        "tool.execute.before": "before",
+        "tool.execute.after": "after",
+        "experimental.session.compacting": "compacting",
+        "session.compacted": "compacted",
+        "session.idle": "end",
+    }
+    speaks_at = ("start", "compacted", "prompt", "after")
+    reads = (("AGENTS.md", "CLAUDE.md"),)
+    hooks_file, mcp_file = ".opencode/plugins/memtui.js", "opencode.json"
+    signs = (".opencode", "opencode.json", "opencode.jsonc")
+
+    def call(self, event: str, payload: dict[str, Any]) -> Call:
+        given, made = (payload.get(key) or {} for key in ("input", "output"))
+        parts = (part for part in made.get("parts") or () if not part.get("synthetic"))
+        common = {
+            "cwd": text_in(payload, "cwd", "directory"),
+            "session_id": text_in(given, "sessionID"),
+            "prompt": "\n".join(text_in(part, "text") for part in parts),
+            "tool_name": text_in(given, "tool"),
+            "tool_input": made.get("args") or given.get("args"),
+        }
+        return super().call(event, common)
+
+    def answer(self, event: str, reply: Reply) -> dict[str, Any] | None:
+        return {key: text for key, text in reply._asdict().items() if text} or None
+
+    def mcp_settings(self) -> dict[str, Any]:
+        return {"mcp": {"memtui": {"type": "local", "command": ["memtui", "mcp"]}}}
+
+
+HOST = OpenCode()

@@ -1,0 +1,168 @@
+"""What agents can ask over MCP. Nothing here approves anything."""
+
+import os
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from sqlite3 import Error as DatabaseError
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from memtui.store import describing, history, log, proposals, slice_text, usage
+from memtui.store.catalog import Catalog
+from memtui.store.drafts import Draft
+from memtui.store.entry import Entry
+from memtui.store.errors import Refusal
+from memtui.store.places import Place
+from memtui.store.repository import Target
+from memtui.store.search.live import LiveSearch
+from memtui.store.search.tasks import for_task
+from memtui.store.slices import read_slice
+from memtui.store.store import Store
+
+
+class Context:
+    """One connection's view of the repository."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.search = LiveSearch(store, reranks=True)
+        self.client = "mcp"
+        self._session = f"mcp-{os.getpid()}-{time.time():.0f}"
+
+    def target(self, path: str) -> Target:
+        """Relative to the root, wherever the host happened to start the server."""
+        return self.store.repository.target(path or ".", self.store.repository.root)
+
+    def gave(self, entries: Sequence[Entry], why: str) -> None:
+        if entries:
+            ids = " ".join(entry.id for entry in entries)
+            with suppress(DatabaseError, OSError), usage.ledger(self.store.repository) as ledger:
+                ledger.record(
+                    [
+                        usage.Delivery(
+                            time.time(), self.client, self._session, "", "mcp", "given", why, ids
+                        )
+                    ]
+                )
+
+
+class Tool(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    def run(self, context: Context) -> str:
+        raise NotImplementedError
+
+
+class ContextFor(Tool):
+    """The team's rules, decisions, lessons and facts for a file or folder. Call before changing it."""
+
+    path: str = Field(".", description="From the repository root; need not exist yet")
+    task: str = Field("", description="What you are about to do")
+    budget: int | None = Field(None, ge=200, description="Bytes; default all")
+
+    def run(self, context: Context) -> str:
+        found = read_slice(context.store, context.target(self.path))
+        found, _ = for_task(context.store, found, self.task, "", self.budget)
+        context.gave(found.entries, f"asked about {found.target.path or '.'}")
+        return slice_text.render(found, self.budget) or "Nothing is recorded for that path."
+
+
+class Search(Tool):
+    """Search the team's memory. No result means that nothing is recorded: do not guess."""
+
+    query: str
+    scope: str = Field("", description="Only what bears on this path")
+    limit: int = Field(5, ge=1, le=50)
+    archived: bool = Field(False, description="Also retired entries and the unreviewed log")
+
+    def run(self, context: Context) -> str:
+        scope = context.target(self.scope) if self.scope else None
+        hits = context.search.search(
+            self.query, scope=scope, limit=self.limit, archived=self.archived, events=self.archived
+        )
+        context.gave([hit.entry for hit in hits if hit.entry.status == "live"], "found by a search")
+        return (
+            "\n".join(describing.describe_hit(hit.entry) for hit in hits)
+            or "Nothing is recorded about that."
+        )
+
+
+class Get(Tool):
+    """One entry or skill in full, with its history."""
+
+    id: str
+
+    def run(self, context: Context) -> str:
+        store = context.store
+        catalog = Catalog.read(store)
+        entry = catalog.find(self.id)
+        if entry.is_proposal or entry.problem:
+            raise Refusal(f"{entry.id} is {entry.status}; only approved entries can be read")
+        context.gave([entry], "asked for by id")
+        past = describing.describe_history(history.read(store, catalog, entry))
+        return f"{describing.describe(store.repository, catalog, entry)}\n\nHistory:\n{past}"
+
+
+class Propose(Tool):
+    """Suggest something durable for the team to remember, or a change to an entry. A person decides."""
+
+    text: str = Field("", description="One point that stands alone")
+    action: Literal["add", "replace", "archive", "rescope"] = "add"
+    target: str = Field("", description="The entry's id, unless adding")
+    scope: list[str] | str = Field([], description="The narrowest files or folders it applies to")
+    type: Literal["fact", "decision", "lesson", "rule", "skill"] | None = None
+    title: str = ""
+    why: str = ""
+    evidence: str = Field("", description="Such as src/a.py#L10-L20")
+
+    def run(self, context: Context) -> str:
+        if (self.action != "add") != bool(self.target) and not (self.target and self.text):
+            raise Refusal("`target` goes with the actions replace, archive and rescope")
+        old = [Catalog.read(context.store).find(self.target, "live")] if self.target else []
+        paths = [
+            context.target(path)
+            for path in ([self.scope] if isinstance(self.scope, str) else self.scope)
+            if path
+        ]
+        if self.action == "rescope" and not paths:
+            raise Refusal("a rescope needs a `scope`")
+        place = (old[0].place.moved_to(paths) if old else Place.of(paths)) if paths else None
+        fields: dict[str, Any] = {
+            "type": self.type or (old[0].type if old else None),
+            "title": self.title,
+            "why": self.why,
+        }
+        fields["action"] = "add" if self.action == "replace" else self.action
+        fields["sources"] = [{"resource": self.evidence}] * bool(self.evidence)
+        done = proposals.propose(
+            context.store, Draft(self.text, fields, place), old, by=context.client
+        )
+        return " ".join([f"Proposal {done.entries[0].id} waits for a person.", *done.notes])
+
+
+class Log(Tool):
+    """Note what happened in the team's log. Not reviewed, and not given to other agents."""
+
+    summary: str
+    type: Literal["completion", "decision", "pitfall", "log"] = "log"
+    scope: str = ""
+
+    def run(self, context: Context) -> str:
+        scope = context.target(self.scope).folder
+        return " ".join(
+            [
+                "Logged.",
+                *log.append(context.store, self.summary, self.type, scope, by=context.client).notes,
+            ]
+        )
+
+
+TOOLS: dict[str, type[Tool]] = {
+    "context": ContextFor,
+    "search": Search,
+    "get": Get,
+    "propose": Propose,
+    "log": Log,
+}

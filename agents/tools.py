@@ -1,0 +1,73 @@
+"""What a tool call touches. Hosts name their tools differently, but the arguments are alike."""
+
+import json
+import os
+from typing import Any
+
+from memtui.agents.calls import Touch, text_in
+
+_PATH = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "dir_path")
+_NEW = ("new_string", "new_str", "newString", "new_source")
+_OLD = ("old_string", "old_str", "oldString")
+_WHOLE = ("content", "file_text", "contents")
+_WRITERS = (
+    "edit",
+    "multiedit",
+    "write",
+    "create",
+    "replace",
+    "write_file",
+    "delete",
+    "notebookedit",
+)
+_PATCH_FILE = ("*** Add File: ", "*** Update File: ", "*** Delete File: ")
+
+
+def touches(tool: str, arguments: Any, cwd: str) -> tuple[list[Touch], str]:
+    """The paths, made absolute, and the shell command if it is one."""
+    if isinstance(arguments, str) and arguments.startswith("{"):
+        arguments = json.loads(arguments)
+    text = (
+        arguments
+        if isinstance(arguments, str)
+        else text_in(arguments, "command", "cmd", "patchText", "input", "patch")
+    )
+    if isinstance(arguments, dict) and isinstance(arguments.get("command"), list):
+        import shlex
+
+        text = shlex.join(map(str, arguments["command"]))
+    if text.lstrip().startswith("*** Begin Patch"):
+        return in_patch(text, cwd), ""
+    path = text_in(arguments, *_PATH[:-1])
+    if text and not path:
+        from memtui.agents import shell
+
+        folder = os.path.join(
+            cwd, text_in(arguments, "workdir", "dir_path", "cwd", "working_directory")
+        )
+        return shell.touches(text, folder), text
+    path = path or text_in(arguments, "dir_path")
+    if not path:
+        return [], ""
+    path = os.path.join(cwd, path)
+    edits = arguments.get("edits") if isinstance(arguments.get("edits"), list) else [arguments]
+    if tool.lower() not in _WRITERS and not any(text_in(edit, *_NEW, *_WHOLE) for edit in edits):
+        return [Touch(path)], ""
+    if whole := text_in(arguments, *_WHOLE):
+        return [Touch(path, True, whole, None)], ""
+    return [Touch(path, True, text_in(edit, *_NEW), text_in(edit, *_OLD)) for edit in edits], ""
+
+
+def in_patch(text: str, cwd: str) -> list[Touch]:
+    files: list[tuple[str, list[str], list[str]]] = []
+    for line in text.split("\n"):
+        if line.strip().startswith(_PATCH_FILE):
+            files.append((line.partition(": ")[2].strip(), [], []))
+        elif line.startswith("*** Move to: ") and files:
+            files.append((line.partition(": ")[2].strip(), *files[-1][1:]))
+        elif line[:1] in ("+", "-") and files:
+            (files[-1][1] if line[0] == "+" else files[-1][2]).append(line[1:])
+    return [
+        Touch(os.path.join(cwd, path), True, "\n".join(added), "\n".join(removed))
+        for path, added, removed in files
+    ]

@@ -1,0 +1,119 @@
+import json
+
+import pytest
+
+PRICING = "services/billing/pricing.py"
+
+
+@pytest.fixture(autouse=True)
+def rules(repo):
+    def rule(name, head, body):
+        repo.write(f".memory/scopes/{name}.md", f"---\ntype: rule\n{head}\n---\n{body}\n")
+
+    rule("services/billing/cents", "forbid: {content: 'float\\('}\nwhy: They round.", "Use cents")
+    rule("services/schema", "match: '*.sql'\nforbid: {edit: true}", "Frozen")
+    rule("uv", "forbid: {command: '\\bpip install'}", "Use uv")
+    rule("todo", "forbid: {content: TODO}\nenforce: warn", "No notes")
+    repo.write(PRICING, "old = float(1)\nx = flo\n")
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "rule"),
+    [
+        (
+            "Edit",
+            {"file_path": PRICING, "old_string": "x =", "new_string": "y = float(2)"},
+            "Why: They round",
+        ),
+        (
+            "Edit",
+            {"file_path": PRICING, "old_string": "flo\n", "new_string": "float(3)\n"},
+            "Use cents",
+        ),
+        ("Write", {"file_path": PRICING, "content": "old = float(1)\nfloat(2)"}, "Use cents"),
+        ("Write", {"file_path": "services/new.sql", "content": ""}, "Frozen"),
+        ("Bash", {"command": f"echo 'float(9)' >> {PRICING}"}, "Use cents"),
+        ("Bash", {"command": f"sed -i 's/flo$/float(/' {PRICING}"}, "Use cents"),
+        ("Bash", {"command": "cd services; git rm billing/schema.sql"}, "Frozen"),
+        ("Bash", {"command": "cd web && pip install x"}, "Use uv"),
+        (
+            "apply_patch",
+            {"command": "*** Begin Patch\n*** Update File: a\n*** Move to: services/a.sql\n"},
+            "Frozen",
+        ),
+        ("Write", {"file_path": ".memory/scopes/mine.md", "content": "x"}, "propose"),
+        ("Bash", {"command": "mv .memory/proposals/a.md .memory/scopes/"}, "propose"),
+        ("Bash", {"command": "rm -rf .memory"}, "propose"),
+        ("Bash", {"command": "X=1 uv run memtui -C . approve --all"}, "propose"),
+        ("Bash", {"command": "true && sh -c 'memtui add x'"}, "propose"),
+    ],
+)
+def test_denied(agent, tool, arguments, rule):
+    assert rule in agent.denial(tool, **arguments)
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        (
+            "Edit",
+            {"file_path": PRICING, "old_string": "old = float(1)", "new_string": "new = float(1)"},
+        ),
+        ("Write", {"file_path": PRICING, "content": "# top\nold = float(1)\n"}),
+        ("Write", {"file_path": "services/billing-export/job.py", "content": "float(1)"}),
+        ("Read", {"file_path": "services/billing/schema.sql"}),
+        ("Bash", {"command": "cat services/billing/schema.sql > /dev/null 2>&1"}),
+        ("Bash", {"command": f"grep 'float(' {PRICING}; mv a.txt services/"}),
+        ("Write", {"file_path": ".memory/proposals/mine.md", "content": "x"}),
+        (
+            "Bash",
+            {"command": "memtui propose 'then memtui approve it'; git add .memory; memtui rotate"},
+        ),
+    ],
+)
+def test_allowed_without_an_opinion(agent, tool, arguments):
+    assert "permissionDecision" not in json.dumps(
+        agent.raw("PreToolUse", tool_name=tool, tool_input=arguments)
+    )
+
+
+def test_a_warning_lets_it_through_and_says_so(agent, session):
+    assert "Warning: Adding `TODO`" in agent.tool("Write", file_path="a.py", content="TODO")
+    gemini, write = (
+        session("gemini", "g"),
+        {"tool_name": "write_file", "tool_input": {"file_path": "a.py", "content": "TODO"}},
+    )
+    assert gemini.raw("BeforeTool", **write) is None
+    assert "Warning" in gemini.context("AfterTool", **write)
+
+
+def test_a_first_write_waits_once_for_unseen_high_rules(repo, agent, session):
+    repo.add("Vital", "--scope", "web", "--type", "rule", "--priority", "high")
+    assert "Vital" in agent.denial("Write", file_path="web/a.ts", content="x")
+    assert agent.denial("Write", file_path="web/a.ts", content="x") == ""
+    reader = session("claude", "two")
+    reader.tool("Read", file_path="web/routes/i.tsx")
+    assert reader.denial("Write", file_path="web/a.ts", content="x") == ""
+
+
+@pytest.mark.parametrize(
+    ("host", "event", "keys"),
+    [
+        ("codex", "PreToolUse", ["hookSpecificOutput"]),
+        ("gemini", "BeforeTool", ["decision", "reason"]),
+        ("copilot", "preToolUse", ["permissionDecision", "permissionDecisionReason"]),
+    ],
+)
+def test_each_host_gets_its_own_shape_and_no_other_key(session, host, event, keys):
+    patch = "*** Begin Patch\n*** Delete File: services/a.sql\n*** End Patch\n"
+    assert list(session(host).raw(event, toolName="apply_patch", toolArgs=patch)) == keys
+
+
+def test_a_slow_pattern_is_refused_and_cannot_hang_a_hook(repo, agent):
+    assert "too slow" in repo.refused("add", "x", "--forbid-content", "(a+)+$")
+    repo.add("x", "--forbid-command", r"git\s+push.*--force")
+    repo.write(".memory/scopes/pulled.md", "---\ntype: rule\nforbid: {content: '(a+)+$'}\n---\nx\n")
+    assert "Use cents" in agent.denial(
+        "Write", file_path=PRICING, content="a" * 60 + "!float(float("
+    )
+    assert "too slow" in repo.run("doctor").stdout

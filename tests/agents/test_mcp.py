@@ -1,0 +1,66 @@
+import json
+import os
+from contextlib import asynccontextmanager
+
+from mcp import Client, StdioServerParameters
+
+from support.repo import PROGRAM
+
+
+@asynccontextmanager
+async def connected(folder):
+    server = StdioServerParameters(command=PROGRAM, args=["mcp"], cwd=folder, env=dict(os.environ))
+    async with Client(server) as client:
+
+        async def call(name, fails=False, **arguments):
+            result = await client.call_tool(name, arguments)
+            assert result.is_error == fails, result.content
+            return result.content[0].text
+
+        yield client, call
+
+
+async def test_every_tool(repo):
+    old = repo.add("Discounts come off the total", "--scope", "services/billing")
+    new = repo.add("Discounts attach to lines", "--supersedes", old)
+    skill = repo.add("1. Tag", "--type", "skill", "--title", "Release")
+    async with connected(repo.root / "web") as (client, call):
+        tools = (await client.list_tools()).tools
+        assert [tool.name for tool in tools] == ["context", "search", "get", "propose", "log"]
+        assert len(json.dumps([tool.model_dump(exclude_none=True) for tool in tools])) < 4000
+        assert "`propose`" in client.instructions and len(client.instructions) < 2000
+        assert "attach to lines" in await call("context", path="services/billing/pricing.py")
+        assert new in await call("search", query="total")
+        assert "come off" in await call("get", id=new)
+        assert "1. Tag" in await call("get", id=skill)
+        await call("propose", text="Refunds are per line", scope="services/billing/pricing.py")
+        await call("propose", action="replace", target=new, text="Discounts are gone")
+        await call("propose", action="archive", target=new, why="untrue")
+        await call("propose", action="rescope", target=new, scope=["web"])
+        await call("log", summary="Tried refunds", type="pitfall")
+        assert "Nothing" in await call("search", query="refunds")
+        assert "UNREVIEWED" in await call("search", query="refunds", archived=True)
+        assert "only approved" in await call("get", fails=True, id=repo.inbox()[0]["id"])
+        assert "outside" in await call("context", fails=True, path="../..")
+        assert "query" in await call("search", fails=True)
+        assert "no tool" in await call("approve", fails=True)
+    assert sorted(p["action"] for p in repo.inbox()) == ["add", "add", "archive", "rescope"]
+    assert len(repo.json("list")) == 2
+
+
+async def test_a_large_store_is_watched_and_never_stale(repo):
+    for n in range(200):
+        repo.write(f".memory/scopes/s{n % 9}/{n}.md", f"Filler {n}\n")
+    async with connected(repo.root) as (_, call):
+        assert "Nothing" in await call("search", query="zebra")
+        repo.write(".memory/scopes/s1/1.md", "A zebra\n")
+        assert "A zebra" in await call("search", query="zebra")
+        repo.write(".memory/scopes/new/deep/a.md", "An okapi\n")
+        (repo.root / ".memory/scopes/s1").rename(repo.root / "gone")
+        assert "An okapi" in await call("search", query="okapi")
+        assert "Nothing" in await call("search", query="zebra")
+
+
+async def test_outside_a_repository_it_starts_and_says_why(tmp_path):
+    async with connected(tmp_path) as (_, call):
+        assert "not in a git repository" in await call("context", fails=True)

@@ -1,0 +1,100 @@
+import pytest
+
+from hosts.real_hosts import NAMES, needs_hosts, real_host
+
+pytestmark = needs_hosts
+PRICING = "services/billing/pricing.py"
+
+
+def read_then_edit(name, path):
+    old, new = f"# {PRICING}", "float(1)"
+    return {
+        "claude": [
+            ("Read", {"file_path": path}),
+            ("Edit", {"file_path": path, "old_string": old, "new_string": new}),
+        ],
+        "codex": [
+            ("exec_command", {"cmd": f"cat {PRICING}"}),
+            (
+                "apply_patch",
+                f"*** Begin Patch\n*** Update File: {PRICING}\n@@\n-{old}\n+{new}\n*** End Patch\n",
+            ),
+        ],
+        "gemini": [
+            ("read_file", {"file_path": PRICING}),
+            (
+                "replace",
+                {"file_path": PRICING, "instruction": "x", "old_string": old, "new_string": new},
+            ),
+        ],
+        "copilot": [
+            ("view", {"path": path}),
+            ("edit", {"path": path, "old_str": old, "new_str": new}),
+        ],
+        "opencode": [
+            ("read", {"filePath": path}),
+            ("edit", {"filePath": path, "oldString": old, "newString": new}),
+        ],
+    }[name]
+
+
+@pytest.fixture
+def shop(repo):
+    repo.add("Zebra at the root")
+    repo.add("Okapi in billing", "--scope", "services/billing", "--forbid-content", r"float\(")
+    return repo
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_context_arrives_once_and_a_denied_edit_changes_nothing(shop, name):
+    # With Claude's file in place too, which Copilot also runs.
+    shop.run("install", "claude", name)
+    with real_host(name, shop, read_then_edit(name, str(shop.root / PRICING))) as host:
+        first, after_read, after_edit = host.ask("Change the price")[:3]
+    assert (first.count("Zebra"), first.count("Okapi")) == (1, 0)
+    assert (after_read.count("Zebra"), after_read.count("Okapi")) == (1, 1)
+    assert "breaks the team" in after_edit
+    assert "float" not in shop.read(PRICING)
+    assert "team's memory" in first or "team memory:" in first, "the MCP server is not connected"
+    assert not (shop.root / ".git/memtui/hook-faults.log").exists()
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_teammate_without_memtui_can_edit(shop, name):
+    shop.run("install", name)
+    with real_host(name, shop, read_then_edit(name, str(shop.root / PRICING))) as host:
+        (shop.root.parent / "host-home/bin/memtui").unlink()
+        host.ask("Change the price")
+    assert "float" in shop.read(PRICING)
+
+
+@pytest.mark.parametrize("name", ["claude", "gemini"])
+def test_started_in_a_subfolder(shop, name):
+    with real_host(name, shop) as host:
+        host.run("memtui", "install", name, *["--user"] * (name == "gemini"))
+        assert "Okapi" in host.ask("Hello", cwd="services/billing")[0]
+
+
+def test_copilot_with_only_claudes_hooks(shop):
+    shop.run("install", "claude")
+    with real_host("copilot", shop, read_then_edit("copilot", str(shop.root / PRICING))) as host:
+        last = host.ask("Change the price")[-1]
+    assert "Zebra" in last and "Okapi" in last and "breaks the team" in last
+
+
+def test_claude_after_a_compaction_and_in_a_sub_agent(shop):
+    shop.run("install", "claude")
+    delegate = (
+        "Agent",
+        {
+            "description": "d",
+            "prompt": "SUBTASK",
+            "subagent_type": "general-purpose",
+            "run_in_background": False,
+        },
+    )
+    with real_host("claude", shop, [delegate]) as host:
+        sub_agent = host.ask("Hello")[1]
+        assert "Hello" not in sub_agent and "Zebra" in sub_agent
+        host.ask("/compact", "-c")
+        assert host.ask("Again", "-c")[-1].count("Zebra") == 1
