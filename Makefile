@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint docs screenshots bench
+.PHONY: demo test test-hosts lint docs screenshots bench
 
 demo: .venv/app
 	$(BIN)/memtui demo
 
 test: .venv/test
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --ignore tests/hosts
+
+test-hosts: .venv/test .venv/hosts/installed
+	MEMTUI_TEST_HOSTS=.venv/hosts scripts/loopback-only $(BIN)/pytest -q -n auto tests/hosts
 
 lint: .venv/lint
 	$(BIN)/ruff check .
@@ -38,3 +41,8 @@ $(BIN)/python:
 .venv/test .venv/lint: pyproject.toml | $(BIN)/python
 	$(BIN)/python $(PIP) --editable '.[$(@F)]'
 	touch $@ .venv/app
+
+.venv/hosts/installed: tests/hosts/package.json | $(BIN)/python
+	mkdir -p $(@D) && cp $< $(@D)
+	cd $(@D) && npm install --ignore-scripts --no-audit --no-fund --no-package-lock
+	touch $@

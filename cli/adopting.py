@@ -1,11 +1,14 @@
 """Commands for outside formats: import, sync and export."""
 
+import os
+
 import click
 
 from memtui.cli import printing
 from memtui.cli.opening import store_at
 from memtui.store import git
 from memtui.store.catalog import Catalog
+from memtui.store.errors import Refusal
 from memtui.store.records import record
 from memtui.store.text import count
 from memtui.store.tree import Tree
@@ -74,10 +77,12 @@ def sync(to: tuple[str, ...], check: bool, remove_originals: bool, dry_run: bool
     for problem in plan.problems:
         printing.message(f"Not synced: {problem}")
     if check or dry_run:
+        for note in plan.lingering:
+            printing.message(note)
         printing.message(f"{count(len(plan.files), 'file')} out of step.")
     else:
         printing.outcome(plan.outcome)
-    if plan.problems or (check and (plan.files or plan.hand_edited)):
+    if plan.problems or (check and (plan.files or plan.hand_edited or plan.lingering)):
         raise SystemExit(1)
 
 
@@ -90,13 +95,16 @@ def sync(to: tuple[str, ...], check: bool, remove_originals: bool, dry_run: bool
     help="jsonl keeps the history; mcp is a memory.jsonl; okf is a folder. Default: markdown.",
 )
 @click.option("--output", "-o", type=click.Path(), help="The file or folder. Default: stdout.")
-def export(path: str | None, format: str, output: str | None) -> None:
+@click.option("--force", is_flag=True, help="Replace the file if there is one.")
+def export(path: str | None, format: str, output: str | None, force: bool) -> None:
     """Write the store, or what bears on PATH, as one document."""
     from memtui.store import exporting
 
     format = "markdown" if format == "md" else format
     if format == "okf" and not output:
         raise click.UsageError("A bundle is a folder: name it with --output.")
+    if output and os.path.isfile(output) and not force:
+        raise Refusal(f"{output} exists; add --force to replace it")
     store, target = store_at(path)
     catalog = Catalog.read(store)
     if output and format == "okf":

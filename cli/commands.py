@@ -15,8 +15,10 @@ MODULES = {
     "reading": ("list", "show", "history"),
     "curating": ("approve", "reject", "archive", "restore", "rescope", "rotate", "undo", "redo"),
     "slicing": ("slice",),
+    "searching": ("search",),
     "events": ("log",),
     "adopting": ("import", "sync", "export"),
+    "connecting": ("install", "uninstall", "doctor", "hook", "mcp"),
 }
 
 

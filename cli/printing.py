@@ -30,7 +30,13 @@ def array(items: Iterable[Any]) -> None:
     click.echo(f"[\n{rows}\n]" if rows else "[]")
 
 
-def table(entries: Sequence[Entry]) -> None:
+def table(entries: Sequence[Entry], *, marked: bool = False) -> None:
+    """`marked` is for a list in which not everything is live."""
+    if marked:
+        entries = [
+            e._replace(title=f"[{e.status}] {e.label}") if e.status != "live" else e
+            for e in entries
+        ]
     places = [str(entry.place) if entry.scope or entry.match else "." for entry in entries]
     width = min(max(map(len, places), default=0), 40)
     for start in range(0, len(entries), 1000):
@@ -43,6 +49,8 @@ def _label(entry: Entry) -> str:
         return f"{entry.file}: {entry.problem}"
     if entry.action != "add":
         return f"[{entry.action} {entry.target}] {entry.label}"
+    if entry.retired and entry.is_proposal:
+        return f"[for the archive] {entry.label}"
     return entry.label + (f" [conflicts with {', '.join(entry.conflicts)}]" * bool(entry.conflicts))
 
 

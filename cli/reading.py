@@ -1,5 +1,7 @@
 """Commands that only look: list, show and history."""
 
+import os
+
 import click
 
 from memtui.cli import printing
@@ -26,6 +28,8 @@ def list_entries(path: str | None, status: str, as_json: bool) -> None:
         printing.array(record(store.repository, entry) for entry in entries)
     else:
         printing.table(entries)
+    if path and not entries and not os.path.exists(path):
+        printing.message(f"{path} is not there, and has no entries.")
     if status != "withheld":
         printing.withheld(catalog.at_or_below(target, "withheld"))
 

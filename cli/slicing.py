@@ -9,24 +9,37 @@ from memtui.cli.opening import store_at
 from memtui.store import slice_text
 from memtui.store.errors import Refusal
 from memtui.store.records import record
+from memtui.store.search.tasks import for_task
 from memtui.store.slices import read_slice
 from memtui.store.text import count
 
 
 @click.command("slice")
 @click.argument("path", default=".", type=click.Path())
+@click.option("--prompt", default="", help="The task at hand: decides what a budget keeps.")
 @click.option("--task", default="", help="Also spell out the entries for this kind of task.")
 @click.option("--budget", metavar="BYTES", type=click.IntRange(min=0), help="Default: no limit.")
+@click.option("--why", is_flag=True, help="Say why each entry is in or out, in place of the slice.")
 @click.option("--copy", is_flag=True, help="Also copy it to the clipboard.")
 @printing.json_option
-def print_slice(path: str, task: str, budget: int | None, copy: bool, as_json: bool) -> None:
+def print_slice(
+    path: str, prompt: str, task: str, budget: int | None, why: bool, copy: bool, as_json: bool
+) -> None:
     """Print what applies to PATH, as Markdown. PATH need not exist yet."""
     store, target = store_at(path)
-    found = read_slice(store, target)._replace(task=task)
-    if budget is not None:
-        found = slice_text.fit(found, budget)
+    found, hits = for_task(store, read_slice(store, target), prompt, task, budget)
     text = slice_text.render(found, budget)
-    if as_json:
+    if why:
+        from memtui.store.explaining import explained
+
+        verdicts = explained(store, found, hits)
+        if as_json:
+            printing.array(
+                record(store.repository, e) | {"outcome": o, "reason": r} for e, o, r in verdicts
+            )
+        for entry, outcome, reason in verdicts * (not as_json):
+            printing.result(f"{entry.id}  {outcome:9}  {entry.label}\n{'':21}{reason}")
+    elif as_json:
         printing.array(
             record(store.repository, entry._replace(body="") if found.is_offered(entry) else entry)
             for entry in found.entries

@@ -18,6 +18,7 @@ from memtui.store.tree import Tree
 _GENERATED = re.compile(
     r"(?ims)^<!--[^\n]*\b(?:start|begin)\b[^\n]*-->.*?^<!--[^\n]*\bend\b[^\n]*-->[^\n]*"
 )
+_UNDERSTOOD = {"description", "globs", "paths", "applyto", "alwaysapply", "name", "title"}
 
 
 def remove_originals(
@@ -42,6 +43,9 @@ def remove_originals(
             continue
         path = repository.target(repository.locate(original.path)).path
         data = change.content(path) or b""
+        if header.take(decode(data))[0].keys() - _UNDERSTOOD:
+            change.notes.append(f"{path} is kept: its front matter says more than the store can.")
+            continue
         going: set[int] = set()
         staying = _protected(path, decode(data))
         spans = []

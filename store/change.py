@@ -14,6 +14,7 @@ from memtui.store import (
     journal,
     json_lines,
     layout,
+    rules,
     scaffold,
     transaction,
 )
@@ -48,6 +49,7 @@ class Change:
         self.entries: list[Entry] = []
         self.notes: list[str] = []
         self.is_synced = False
+        self.has_rescoped = False
         self.edits: dict[str, tuple[bytes | None, bytes | None]] = {}
         self.events: list[dict[str, str]] = []
 
@@ -93,6 +95,9 @@ class Change:
         except UnicodeEncodeError:
             raise Refusal("the text is not valid UTF-8") from None
         entry = entry_file.parse(f"{folder}/{name}", decode(data), digest(data))
+        for pattern in (entry.forbid or {}).values():
+            if isinstance(pattern, str):
+                rules.refuse_if_slow(pattern)
         name = name or entry_file.file_name(entry)
         file = f"{folder}/{name}" if replace else self._free(folder, name)
         self.put(file, data)

@@ -40,6 +40,7 @@ class Pending(NamedTuple):
             if path.startswith(layout.SCOPES) and layout.is_entry_name(layout.name_of(path))
         )
         parts = [f"{verb} {count(number, 'entry')}" for verb, number in verbs.most_common()]
+        parts += [f"sync {count(len(self.beside), 'agent file')}"] * bool(self.beside)
         return f"Memory: {', '.join(parts)}" if parts else "Update memory"
 
 

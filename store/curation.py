@@ -115,6 +115,7 @@ def relocate(change: Change, entry: Entry, place: Place) -> Entry:
     folder = entry.folder if entry.is_proposal else layout.live_folder(place.scope)
     moved = change.write(folder, text, name=layout.name_of(entry.file))
     if not entry.is_proposal:
+        change.has_rescoped = True
         record(change, f"Rescoped {named([entry])} from {entry.place} to {place}", moved)
     return moved
 

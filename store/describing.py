@@ -1,10 +1,13 @@
 """An entry and its history in plain words, for every interface that shows them."""
 
+import time
 from typing import TYPE_CHECKING
 
+from memtui.store import slice_text, usage
 from memtui.store.catalog import Catalog
 from memtui.store.entry import Entry, day, signer
 from memtui.store.repository import Repository
+from memtui.store.text import count
 
 if TYPE_CHECKING:
     from memtui.store.history import History
@@ -59,7 +62,7 @@ def describe(repository: Repository, catalog: Catalog, entry: Entry) -> str:
     for source in entry.sources:
         quote = f' "{source["quote"]}"' if "quote" in source else ""
         lines.append(("Source", source.get("resource", "") + quote))
-    lines.append(("File", repository.shown(entry.file)))
+    lines += whereabouts(repository, entry)
     parts = (
         f"{entry.id}  {entry.type}  {entry.status}" + f"  {entry.title}" * bool(entry.title),
         entry.body,
@@ -84,3 +87,23 @@ def describe_history(history: "History") -> str:
         ]
         lines += [f"│ {note}" for note in notes if note]
     return "\n".join(lines)
+
+
+def describe_hit(entry: Entry) -> str:
+    """A search result for an agent: whole if it is short, and marked if it is not to be followed."""
+    marks = {"archived": " ARCHIVED, no longer applies.", "unreviewed": " UNREVIEWED log line."}
+    is_long = len(entry.body) > 1500
+    text = slice_text.item(entry._replace(match=(), body=entry.body[:1500]), entry.type == "skill")
+    return (
+        f"{entry.id}, {entry.type}, {entry.place}.{marks.get(entry.status, '')}\n{text}"
+        + "  (cut; `get` has the rest)\n" * is_long
+    )
+
+
+def whereabouts(repository: Repository, entry: Entry) -> list[tuple[str, str]]:
+    """How often agents in this clone were given it, and its file."""
+    lines = [("File", repository.shown(entry.file))]
+    if use := usage.uses(repository, [entry.id]).get(entry.id):
+        last = time.strftime("%Y-%m-%d", time.localtime(use.last))
+        lines.insert(0, ("Delivered", f"{count(use.times, 'time')}, last on {last}"))
+    return lines

@@ -74,7 +74,7 @@ def parse(file: str, text: str, file_digest: str = "") -> Entry:
             raise Refusal(f"it is marked `status: {fields.status}`")
     title = fields.title or document.top.strip("# ")
     if not (document.body or title or fields.action != "add"):
-        raise Refusal("it has no text")
+        raise Refusal("an entry needs some text")
     context, headline, body_leads = titles.parts(title, document.body)
     sources = tuple(source.model_dump(exclude_defaults=True) for source in fields.sources)
     return Entry(

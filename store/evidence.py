@@ -5,6 +5,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
+from memtui.store.entry import Entry
 from memtui.store.repository import Repository
 from memtui.store.text import fold
 
@@ -24,6 +25,11 @@ def cited_file(resource: str) -> str:
     """A resource without its line numbers."""
     found = _CITATION.fullmatch(resource)
     return found["path"] if found else resource
+
+
+def imported_from(entry: Entry) -> str:
+    """The file that it was taken from, if it was."""
+    return next((cited_file(s.get("resource", "")) for s in entry.sources if "digest" in s), "")
 
 
 def excerpt(repository: Repository, source: dict[str, str]) -> Excerpt | None:

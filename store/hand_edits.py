@@ -73,8 +73,12 @@ class HandEdits:
         source = {"sources": [{"resource": document.path, "digest": key}]}
         affects = [old] if old and old.status == "live" else []
         if not item.text:
-            fields = {"action": "archive", "why": f"It was deleted from {document.path}.", **source}
-            draft = Draft("", fields)
+            fields: dict[str, object] = {
+                "action": "archive",
+                "why": f"It was deleted from {document.path}.",
+                **source,
+            }
+            draft = Draft("", {**fields, "title": old and old.headline})
         else:
             draft = _draft(document, item, old)
             draft = draft._replace(fields={**draft.fields, **source})

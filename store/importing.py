@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from memtui.store.curation import relocate
 from memtui.store.drafts import Draft
 from memtui.store.entry import Entry, digest
 from memtui.store.errors import Refusal
-from memtui.store.evidence import cited_file
+from memtui.store.evidence import cited_file, imported_from
 from memtui.store.finder import NEARLY
 from memtui.store.formats import reading
 from memtui.store.formats.discovery import Original
@@ -117,19 +117,20 @@ def run(store: Store, tree: Tree, originals: Sequence[Original], *, split: bool 
         found += passages(original, read.findings)
 
     with changing(store) as change:
-        change.redactor.removed += redactor.removed
         catalog = Catalog.read(store)
         new = _new_among(found, Known(catalog.everything()))
+        change.redactor.removed += redactor.removed * bool(new)
         _link(found)
         reworded = _reworded(new, found, catalog)
         _note_disagreements(change, new)
         _note_dead_globs(change, tree, new)
+        _note_deleted(change, found, catalog, reworded.values())
         for passage in change.each(new):
             try:
                 change.entries.append(_file(change, passage, reworded.get(passage.id)))
             except Refusal as refusal:
                 problems.append(f"{passage.source['resource']}: {refusal}")
-        summary = f"Nothing new in {count(files, 'file')}"
+        summary = f"Nothing new in {count(files, 'file')}" if files else "Found no file to import"
         if change.entries:
             summary = (
                 f"Imported {count(len(change.entries), 'proposal')} from {count(files, 'file')}"
@@ -244,6 +245,21 @@ def _note_disagreements(change: Change, new: Sequence[Passage]) -> None:
                     where = f"{other.source['resource']} and {passage.source['resource']}"
                     change.notes.append(f"{where} nearly agree; the Inbox shows both.")
             earlier += [passage for passage in own if not passage.copies]
+
+
+def _note_deleted(
+    change: Change, found: Sequence[Passage], catalog: Catalog, reworded: Iterable[Entry]
+) -> None:
+    """Where most of a file's passages are gone, they were adopted; where few are, deleted."""
+    standing = {passage.id for passage in found} | {entry.id for entry in reworded}
+    standing.update(id for proposal in catalog.inbox for id in proposal.supersedes)
+    by_file: dict[str, list[Entry]] = {passage.file: [] for passage in found}
+    for entry in catalog.live:
+        by_file.get(imported_from(entry), []).append(entry)
+    for file, entries in by_file.items():
+        gone = [entry.id for entry in entries if entry.id not in standing]
+        if 0 < len(gone) <= len(entries) / 2:
+            change.notes.append(f"No longer in {file}, but still live: {', '.join(gone[:10])}.")
 
 
 def _note_dead_globs(change: Change, tree: Tree, new: Sequence[Passage]) -> None:

@@ -22,7 +22,7 @@ from memtui.store.text import read_bytes
 VERSION = 1
 MAX_FILE_BYTES = 1024 * 1024
 # A file this young could be written again without its timestamps moving, so its bytes are checked.
-_SETTLE_NS = 2_000_000_000
+SETTLE_NS = 2_000_000_000
 
 Signature = tuple[int, int, int, int]
 Row = dict[str, tuple[Signature | None, str, Any]]
@@ -43,7 +43,7 @@ class Index:
         """What `parse` gives for each file, called only for those whose bytes have changed."""
         known = (self._rows.get(key) or self._load(key)) if files else {}
         row: Row = {}
-        settled = time.time_ns() - _SETTLE_NS
+        settled = time.time_ns() - SETTLE_NS
         changed = False
         results = []
         for file in files:

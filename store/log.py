@@ -21,13 +21,13 @@ class Log(NamedTuple):
     problems: list[str]
 
 
-def append(store: Store, summary: str, type: str = "log", scope: str = "") -> Outcome:
+def append(store: Store, summary: str, type: str = "log", scope: str = "", by: str = "") -> Outcome:
     if not summary.strip():
         raise Refusal("the event has no text")
     if len(summary) > MAX_SUMMARY:
         raise Refusal(f"an event can hold at most {MAX_SUMMARY:,} characters")
     with changing(store) as change:
-        change.log(type, summary.strip(), scope=scope)
+        change.log(type, summary.strip(), scope=scope, by=by)
         return change.finish("Logged", undoable=False)
 
 

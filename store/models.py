@@ -60,6 +60,8 @@ def _glob(value: str) -> str:
     glob = composed(value.lstrip() if value.endswith("\\ ") else value.strip())
     if ".." in glob.split("/"):
         raise ValueError(f"{glob!r} points out of its scope")
+    if glob == "!" or re.search(r"(?<!\\)\[[^\]]*$", glob):
+        raise ValueError(f"{glob!r} can match nothing; write a literal bracket as \\[")
     return glob
 
 

@@ -3,16 +3,18 @@
 import os
 from typing import Any
 
-from platformdirs import user_config_dir
-
 from memtui.store.errors import Refusal
 from memtui.store.text import decode
 
-DEFAULTS: dict[str, Any] = {"theme": "memtui-dark", "mouse": True}
+DEFAULTS: dict[str, Any] = {"theme": "memtui-dark", "mouse": True, "model": "", "reranker": ""}
 
 
 def path() -> str:
-    return os.environ.get("MEMTUI_CONFIG") or os.path.join(user_config_dir("memtui"), "config.toml")
+    if chosen := os.environ.get("MEMTUI_CONFIG"):
+        return chosen
+    from platformdirs import user_config_dir
+
+    return os.path.join(user_config_dir("memtui"), "config.toml")
 
 
 def read() -> dict[str, Any]:
@@ -24,7 +26,9 @@ def read() -> dict[str, Any]:
         chosen = tomllib.loads(_text())
         for key, default in DEFAULTS.items():
             if not isinstance(chosen.setdefault(key, default), type(default)):
-                raise Refusal(f"`{key}` should be a value such as {str(default).lower()}")
+                raise Refusal(
+                    f"`{key}` should be {'true or false' if default is True else 'in quotes'}"
+                )
     except (tomllib.TOMLDecodeError, Refusal) as error:
         raise Refusal(f"{path()}: {error}") from None
     return chosen

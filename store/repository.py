@@ -60,6 +60,8 @@ class Repository(NamedTuple):
 
     def locate(self, name: str) -> str:
         """The place on disk of a name from `layout`."""
+        if os.path.isabs(name):
+            return name
         if name.startswith(".git/"):
             return f"{self.common_dir}/{name[5:]}"
         return f"{self.root}/{name}"

@@ -1,8 +1,8 @@
 """A slice as the Markdown that an agent reads, and cut to a budget."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from memtui.store.entry import PRIORITIES, TYPES, Entry
+from memtui.store.entry import TYPES, Entry
 from memtui.store.slices import Slice
 from memtui.store.store import today
 from memtui.store.text import count, fold, shorten, visible
@@ -12,12 +12,7 @@ _BLOCK_STARTS = ("```", "~~~", "|", "    ", "- ", "* ", "1. ", "#", ">")
 
 def render(found: Slice, budget: int | None = None) -> str:
     """The Markdown of a slice. Pass the budget that `fit` was given, to bound the closing note."""
-    parts = []
-    previous = None
-    for entry in found.entries:
-        parts += [_headings(entry, previous), item(entry, found.is_offered(entry))]
-        previous = entry
-    text = "".join(parts)
+    text = listed(found.entries, lambda entry: item(entry, found.is_offered(entry)))
     if text:
         text = _title(found) + text
     room = None if budget is None else budget - size(text)
@@ -25,27 +20,45 @@ def render(found: Slice, budget: int | None = None) -> str:
     return text + notes if text else notes.lstrip()
 
 
-def fit(found: Slice, budget: int) -> Slice:
-    """Keep whole entries, by priority and then nearness, within `budget` bytes in all."""
+def fit(found: Slice, budget: int, relevance: Mapping[str, float] = {}) -> Slice:
+    """Keep whole entries, by priority, relevance and nearness, within `budget` bytes in all."""
     if size(render(found)) <= budget:
         return found
+    ordered = sorted(found.entries, key=lambda entry: worth(entry, relevance))
     room = budget - size(_title(found) + _left_out(found.entries, 0))
-    kept: set[str] = set()
-    headed: set[tuple[str, ...]] = set()
-    for entry in sorted(found.entries, key=_worth):
-        cost = size(item(entry, found.is_offered(entry)))
-        if (entry.scope, entry.context) not in headed:
-            cost += size(_context_heading(entry))
-        if (entry.scope,) not in headed:
-            cost += size(_scope_heading(entry))
-        if cost <= room:
-            room -= cost
-            kept.add(entry.id)
-            headed |= {(entry.scope,), (entry.scope, entry.context)}
+    kept = {e.id for e in choose(ordered, room, lambda e: item(e, found.is_offered(e)))}
     return found._replace(
         entries=[entry for entry in found.entries if entry.id in kept],
-        left_out=sorted((entry for entry in found.entries if entry.id not in kept), key=_worth),
+        left_out=[entry for entry in ordered if entry.id not in kept],
     )
+
+
+def choose(
+    ordered: Sequence[Entry],
+    room: int,
+    text_of: Callable[[Entry], str],
+    measure: Callable[[str], int] = lambda text: size(text),
+) -> list[Entry]:
+    """Each entry in turn that still fits, counting the headings that it would bring along."""
+    kept = []
+    headed: set[tuple[str, ...]] = set()
+    for entry in ordered:
+        if room < 10:
+            break
+        text = text_of(entry)
+        text += _context_heading(entry) * ((entry.scope, entry.context) not in headed)
+        text += _scope_heading(entry) * ((entry.scope,) not in headed)
+        if len(text) <= room and (cost := measure(text)) <= room:
+            room -= cost
+            kept.append(entry)
+            headed |= {(entry.scope,), (entry.scope, entry.context)}
+    return kept
+
+
+def listed(entries: Sequence[Entry], text_of: Callable[[Entry], str]) -> str:
+    """Entries in slice order, under the headings of their scopes."""
+    pairs = zip(entries, [None, *entries], strict=False)
+    return "".join(_headings(entry, previous) + text_of(entry) for entry, previous in pairs)
 
 
 def estimate(found: Slice) -> int:
@@ -90,15 +103,19 @@ def item(entry: Entry, offered: bool = False) -> str:
     said = fold(entry.body) if entry.sources and (entry.why or entry.ruled_out) else ""
     if entry.why and fold(entry.why).removesuffix("…") not in said:
         lines.append(f"Why: {fold(entry.why)}")
-    if entry.ruled_out and entry.ruled_out[0][:20] not in said.replace("*", "").replace("`", ""):
+    said = said.replace("*", "").replace("`", "") if len(said) > 200 else ""
+    if not all(option[:20] in said for option in entry.ruled_out):
         lines.append(f"Ruled out: {'; '.join(entry.ruled_out)}")
     text = "\n".join(lines).replace("\n", "\n  ").replace("\n  \n", "\n\n")
     return visible(f"- {text}\n")
 
 
-def _worth(entry: Entry) -> tuple[int, int, bool, int]:
+def worth(entry: Entry, relevance: Mapping[str, float]) -> tuple[float, ...]:
+    """A sort key: what should be delivered first when not everything can be."""
     return (
-        PRIORITIES.index(entry.priority),
+        entry.priority != "high",
+        -relevance.get(entry.id, 0),
+        entry.priority == "low",
         -len(entry.scope),
         not entry.match,
         TYPES.index(entry.type),

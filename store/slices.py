@@ -1,7 +1,7 @@
 """What applies to a path. Only the path's ancestors are read, so store size does not matter."""
 
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from typing import NamedTuple
 
 from memtui.store import layout
@@ -24,7 +24,7 @@ class Slice(NamedTuple):
     below: int = 0
     more_below: bool = False
     """There are more than `below`."""
-    task: str = ""
+    tasks: Container[str] = ()
     left_out: Sequence[Entry] = ()
     """What a budget had no room for."""
 
@@ -33,7 +33,9 @@ class Slice(NamedTuple):
 
     def is_offered(self, entry: Entry) -> bool:
         """Named, not spelled out: skills always, and task entries until their task comes up."""
-        return entry.type == "skill" or bool(entry.when and self.task.lower() not in entry.when)
+        return entry.type == "skill" or (
+            bool(entry.when) and not any(task in self.tasks for task in entry.when)
+        )
 
 
 def slice_of(target: Target, entries_in: Callable[[str], Sequence[Entry]]) -> Slice:
@@ -59,7 +61,7 @@ def slice_of(target: Target, entries_in: Callable[[str], Sequence[Entry]]) -> Sl
     return Slice(target, list(live.values()), archived, withheld)
 
 
-def read_slice(store: Store, target: Target) -> Slice:
+def read_slice(store: Store, target: Target, *, count_below: bool = True) -> Slice:
     """The slice as it is on disk now."""
     # A linked folder would lead out of the store, and so would every folder beneath it.
     linked = [
@@ -73,7 +75,7 @@ def read_slice(store: Store, target: Target) -> Slice:
 
     found = slice_of(target, entries_in)
     store.index.save()
-    if not target.is_folder or linked:
+    if linked or not (target.is_folder and count_below):
         return found
     waiting = store.listing(layout.live_folder(target.path))[1]
     below = 0

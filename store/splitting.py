@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from memtui.store import globs, layout, slice_text
 from memtui.store.entry import CRUMB, Entry
-from memtui.store.evidence import cited_file
+from memtui.store.evidence import imported_from
 from memtui.store.mentions import Mention, Resolver
 from memtui.store.places import Place
 from memtui.store.repository import Repository, Target
@@ -69,7 +69,7 @@ def suggest(repository: Repository, tree: Tree, entries: Sequence[Entry]) -> lis
     resolver = Resolver(repository, tree, (entry.body for entry in open_to_it))
     documents: dict[tuple[str, str], list[Entry]] = {}
     for entry in sorted(open_to_it, key=lambda entry: entry.order[1:]):
-        file = next((cited_file(s.get("resource", "")) for s in entry.sources if "digest" in s), "")
+        file = imported_from(entry)
         documents.setdefault((entry.scope, file), []).append(entry)
     return [
         suggestion

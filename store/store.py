@@ -68,7 +68,7 @@ class Store:
 
     def entries_in(self, folder: str) -> list[Entry]:
         """What one folder holds on disk now."""
-        return self._entries(folder, self.listing(folder)[0])
+        return self.entries_of(folder, self.listing(folder)[0])
 
     def walk(self, top: str) -> Iterator[tuple[str, list[Entry]]]:
         """Each folder at or beneath `top`, with its entries."""
@@ -77,7 +77,7 @@ class Store:
             folder = waiting.pop()
             files, folders = self.listing(folder)
             waiting += folders
-            yield folder, self._entries(folder, files)
+            yield folder, self.entries_of(folder, files)
 
     def listing(self, folder: str) -> tuple[list[os.DirEntry[str]], list[str]]:
         """A folder's entry files, unread, and its subfolders. Links to folders lead nowhere."""
@@ -95,7 +95,7 @@ class Store:
                 pass
         return files, folders
 
-    def _entries(self, folder: str, files: list[os.DirEntry[str]]) -> list[Entry]:
+    def entries_of(self, folder: str, files: list[os.DirEntry[str]]) -> list[Entry]:
         return [*map(Entry._make, self.index.parsed(folder, files, partial(_parse_entry, folder)))]
 
     def _read_config(self) -> None:

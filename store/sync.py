@@ -2,16 +2,16 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from difflib import unified_diff
 from typing import NamedTuple
 
-from memtui.store import json_lines, layout, scaffold
+from memtui.store import json_lines, layout, scaffold, transaction
 from memtui.store.change import Change, Outcome, changing
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal, explain
+from memtui.store.evidence import imported_from
 from memtui.store.formats import blocks, docs_memory, header, native
 from memtui.store.formats import targets as kinds
-from memtui.store.formats.discovery import discover
+from memtui.store.formats.discovery import discover, recognise
 from memtui.store.formats.targets import Document
 from memtui.store.hand_edits import HandEdits
 from memtui.store.lineage import settle
@@ -29,18 +29,12 @@ class Plan(NamedTuple):
     files: dict[str, tuple[bytes | None, bytes | None]]
     """What would change in the work tree."""
     hand_edited: list[str]
+    lingering: list[str]
     problems: list[str]
     outcome: Outcome
 
     def diff(self) -> Iterator[str]:
-        return diff(self.files)
-
-
-def diff(files: dict[str, tuple[bytes | None, bytes | None]]) -> Iterator[str]:
-    for path, pair in sorted(files.items()):
-        before, after = ((data or b"").decode(errors="replace").splitlines() for data in pair)
-        old, new = ("/dev/null" if data is None else path for data in pair)
-        yield from unified_diff(before, after, old, new, lineterm="")
+        return transaction.diff(self.files)
 
 
 def run(
@@ -65,11 +59,14 @@ def run(
             from memtui.store import adoption
 
             removable = ["instructions", "rule file", *["facts"] * ("docs-memory" in targets)]
-            removed = adoption.remove_originals(change, catalog, tree, originals, removable)
-            if removed and (missing := set(kinds.in_use(originals)) - set(targets)):
+            # An agent whose files are not being written keeps the ones it has. With no target
+            # at all, the team has said that hooks deliver everything.
+            unserved = [o for o in originals if targets and not kinds.is_served(o, targets)]
+            served = [original for original in originals if original not in unserved]
+            removed = adoption.remove_originals(change, catalog, tree, served, removable)
+            if kept := [original.path for original in unserved if original.kind in removable]:
                 change.notes.append(
-                    f"No file is written for {', '.join(sorted(missing))}; "
-                    "those agents will need memtui's hooks (`memtui install`)."
+                    f"Kept, as no target stands in for them: {', '.join(kept[:5])}."
                 )
         writer = _Writer(change, targets, may_create=True)
         scopes: dict[str, list[Entry]] = {}
@@ -78,6 +75,7 @@ def run(
         for scope in change.each(sorted(scopes)):
             writer.write_scope(scope, scopes[scope])
         writer.write_store(catalog.live)
+        writer.find_lingering(catalog.entries)
         nested = (path for path in tree.files if layout.name_of(path) in kinds.NESTED.values())
         lists = (path for path, _ in kinds.LISTS.values())
         writer.clear([*nested, *lists, *writer.rule_files("memtui-"), *writer.skill_files()])
@@ -89,14 +87,20 @@ def run(
         }
         if saved is None or list(saved) != targets:
             _keep_targets(change, targets)
-        summary = f"Synced {count(len(files), 'file')}" if files else "Everything is in step"
+        summary = (
+            f"Synced {count(len(files), 'file')}"
+            if files or writer.problems
+            else "Everything is in step"
+        )
         summary += f"; removed {count(removed, 'imported passage')}" * bool(removed)
         writer.note()
         change.is_synced = True
         outcome = (
             change.finish(summary) if apply else Outcome(summary, [], change.notes, set(), False)
         )
-        return Plan(targets, files, sorted(writer.edits.waiting), writer.problems, outcome)
+        return Plan(
+            targets, files, sorted(writer.edits.waiting), writer.lingering, writer.problems, outcome
+        )
 
 
 def refresh(change: Change, folders: Iterable[str]) -> None:
@@ -108,14 +112,16 @@ def refresh(change: Change, folders: Iterable[str]) -> None:
             scopes.update(e.scope for e in change.store.entries_in(layout.INBOX) if e.file == name)
     if not scopes:
         return
-    writer = _Writer(change, targets, may_create=False)
+    # An entry that leaves one block must not be missing from every file until the next sync.
+    writer = _Writer(change, targets, may_create=change.has_rescoped)
     for scope in sorted(scopes):
         own = [
             *change.entries_in(layout.live_folder(scope)),
             *change.entries_in(layout.archive_folder(scope)),
         ]
         writer.write_scope(scope, [entry for entry in settle(own) if entry.status == "live"])
-        writer.clear(writer.rule_files(kinds.rule_prefix(scope)))
+        writer.find_lingering(own)
+        writer.clear(writer.rule_files(native.rule_prefix(scope)))
     if {"skills", *kinds.LISTS} & set(targets):
         writer.write_store(change.catalog().live)
         writer.clear(writer.skill_files())
@@ -140,6 +146,7 @@ class _Writer:
         self.edits = HandEdits(change)
         self.done: set[str] = set()
         self.problems: list[str] = []
+        self.lingering: list[str] = []
 
     def write_scope(self, scope: str, entries: Sequence[Entry]) -> None:
         targets = self._targets
@@ -148,13 +155,10 @@ class _Writer:
                 entries
             )
             targets = [name for name in targets if name not in kinds.NESTED]
-        try:
-            for document in kinds.for_scope(
-                self._repository, targets, scope, in_reading_order(entries)
-            ):
-                self._write(document)
-        except Refusal as refusal:
-            self.problems.append(f"{layout.join(scope, 'CLAUDE.md')}: {refusal}")
+        for document in kinds.for_scope(
+            self._repository, targets, scope, in_reading_order(entries)
+        ):
+            self._write(document)
 
     def write_store(self, live: Sequence[Entry]) -> None:
         def is_free(path: str) -> bool:
@@ -162,8 +166,26 @@ class _Writer:
             return not text or native.BEGIN in text
 
         ordered = sorted(live, key=lambda entry: (entry.scope, entry.order, entry.id))
-        for document in kinds.for_store(self._targets, ordered, is_free):
+        for document in kinds.for_store(
+            self._targets, [e for e in ordered if self._can_copy(e)], is_free
+        ):
             self._write(document)
+
+    def find_lingering(self, entries: Iterable[Entry]) -> None:
+        """Text outside the blocks is never touched, so an archived entry's original can remain."""
+        said: dict[str, native.Said] = {}
+        for entry in entries:
+            path = imported_from(entry) if entry.status == "archived" and not entry.retired else ""
+            if (original := recognise(path)) and original.kind in ("instructions", "rule file"):
+                if path not in said:
+                    said[path] = native.Said(
+                        blocks.blanked(self._included(path).decode(errors="replace"))
+                    )
+                if entry in said[path]:
+                    self.lingering.append(
+                        f"{path} still says “{entry.headline}”, which is archived; "
+                        "removing the originals takes it out."
+                    )
 
     def clear(self, paths: Iterable[str]) -> None:
         """Empty the blocks of those that nothing belongs in any more."""
@@ -186,12 +208,22 @@ class _Writer:
         return [f"{f}/{name}/SKILL.md" for f in kinds.SKILL_FOLDERS for name in self._names(f)]
 
     def note(self) -> None:
+        self._change.notes += self.lingering
         if filed := self.edits.filed:
             self._change.notes.append(
                 f"Hand edits in synced files became {count(len(filed), 'proposal')}."
             )
         if self._not_created:
             self._change.notes.append(f"Sync to write {', '.join(self._not_created[:3])}.")
+
+    def _can_copy(self, entry: Entry) -> bool:
+        """A skill's scripts and its host's own keys are not in the store, and it needs them."""
+        if not (path := imported_from(entry)).endswith("/SKILL.md") or not (
+            data := self._included(path)
+        ):
+            return True
+        keys = header.take(decode(data))[0].keys()
+        return keys <= {"name", "description"} and len(self._names(layout.parent(path))) == 1
 
     def _names(self, folder: str) -> list[str]:
         path = self._repository.locate(folder)
@@ -260,7 +292,7 @@ def _keep_targets(change: Change, targets: Sequence[str]) -> None:
     config = tomlkit.parse(scaffold.FILES[layout.CONFIG] if data is None else decode(data))
     config.setdefault("sync", tomlkit.table())["targets"] = list(targets)
     change.put(layout.CONFIG, tomlkit.dumps(config).encode())
-    change.notes.append(f"Sync targets: {', '.join(targets) or 'none'}. --to changes them.")
+    change.notes.append(f"Sync targets: {', '.join(targets) or 'none'}.")
 
 
 def _note_sizes(change: Change, paths: Iterable[str]) -> None:
@@ -278,7 +310,10 @@ def _note_sizes(change: Change, paths: Iterable[str]) -> None:
         size = sum(len(change.content(path) or b"") for path in real)
         if size > CODEX_BYTES and not any(layout.within(folder, above) for above in over):
             over.append(folder)
-            change.notes.append(
-                f"Codex reads 32 KiB of AGENTS.md files and drops the rest; "
-                f"in {folder or 'the root'} they come to {size / 1024:.0f} KiB."
-            )
+    if over:
+        change.notes.append(
+            f"Codex reads 32 KiB of AGENTS.md files and drops the rest, as it would when started in "
+            f"{over[0] or 'the root'}"
+            + f" and {count(len(over) - 1, 'other folder')}" * (len(over) > 1)
+            + "."
+        )

@@ -9,6 +9,7 @@ import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from difflib import unified_diff
 from typing import NamedTuple
 
 from filelock import FileLock, Timeout
@@ -46,7 +47,7 @@ def locked(repository: Repository) -> Iterator[None]:
 def current(repository: Repository, name: str) -> bytes | None:
     """A file's bytes now. A link anywhere on the way is refused: it could lead anywhere."""
     path = repository.locate(name)
-    if not name.startswith(layout.PRIVATE):
+    if not (name.startswith(".git/") or os.path.isabs(name)):
         for step in layout.ancestors(name)[1:]:
             if os.path.islink(repository.locate(step)):
                 raise Refusal(f"{step} is a symbolic link, which memtui does not follow")
@@ -78,6 +79,14 @@ def apply(repository: Repository, plan: Plan) -> None:
         _take_back(repository, plan, sizes)
         raise Refusal(f"{explain(error)}; nothing was changed") from None
     os.remove(pending)
+
+
+def diff(edits: Edits) -> Iterator[str]:
+    """The lines of a unified diff."""
+    for name, pair in sorted(edits.items()):
+        before, after = ((data or b"").decode(errors="replace").splitlines() for data in pair)
+        old, new = ("/dev/null" if data is None else name for data in pair)
+        yield from unified_diff(before, after, old, new, lineterm="")
 
 
 def to_json(edits: Edits) -> dict[str, list[str | None]]:

@@ -16,6 +16,7 @@ def _own_home(tmp_path_factory, monkeypatch):
         "[user]\nname = Ada Example\nemail = ada@example.com\n[init]\ndefaultBranch = main\n"
     )
     monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("MEMTUI_SEMANTIC", "0")
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
 

@@ -66,6 +66,7 @@ class Jobs:
         *,
         always: Callable[[], object] = lambda: None,
         wanted: Callable[[], bool] | None = None,
+        pause: float = 0.04,
     ) -> None:
         """With `wanted`, wait a moment first, and drop the work once nobody wants it."""
 
@@ -73,7 +74,7 @@ class Jobs:
             try:
                 with self.reporting():
                     if wanted:
-                        await asyncio.sleep(0.04)
+                        await asyncio.sleep(pause)
                         if not wanted():
                             return
                     try:

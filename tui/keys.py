@@ -101,7 +101,8 @@ BROWSE = (
     Key("Y", "export", "export", "Preview the slice with types and a budget, or export to a file"),
     Key("A", "toggle_archive", "archived", "Show or hide archived entries"),
     Key("full_stop", "toggle_paths", "paths", "Show all paths, or only those with memory"),
-    Key("t", "next_view", "history", "Turn the detail pane to Entry, History or Evidence"),
+    Key("t", "next_view", "history", "Turn the detail pane to Entry, History, Evidence or Links"),
+    Key("L", "follow_link", "links", "Jump to a linked entry"),
     _BACK,
 )
 INBOX = (

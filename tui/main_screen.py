@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from memtui.tui.curator import Curator
 
 _LOOKING = {key.action for key in (*keys.MOVING, *keys.PANES)} | {"app.quit", "help"}
-_MOST_NOTES = 6
+_MOST_NOTES = 3
 
 
 class MainScreen(Screen[None]):
@@ -44,6 +44,7 @@ class MainScreen(Screen[None]):
         self._tabs = {"Browse": self.tab}
         self._bars = {name: LineBar(name, self._clicked) for name in ("header", "status", "footer")}
         self._status = Status()
+        workspace.tell = lambda text: self.notify(visible(text), markup=False, timeout=8)
         self._watcher = Watcher(workspace.store, self.post_message)
 
     @cached_property

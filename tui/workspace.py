@@ -1,5 +1,9 @@
 """What the app knows about the repository now. Tabs only read it."""
 
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from memtui.store import layout
 from memtui.store.catalog import Catalog
 from memtui.store.formats.discovery import Original
@@ -7,6 +11,9 @@ from memtui.store.repository import Target
 from memtui.store.store import Store
 from memtui.store.tree import Tree
 from memtui.tui.watcher import News
+
+if TYPE_CHECKING:
+    from memtui.store.search.live import LiveSearch
 
 
 class Workspace:
@@ -23,6 +30,15 @@ class Workspace:
         first = [*map(layout.live_folder, scopes), *map(layout.archive_folder, scopes)]
         self.catalog = Catalog({}).refreshed(store, first)
         self._written: set[str] = set()
+        self.tell: Callable[[str], object] = lambda text: None
+        """Shows a message. Safe to call from any thread."""
+
+    @cached_property
+    def search(self) -> "LiveSearch":
+        from memtui.store.search.live import LiveSearch
+
+        # A store of its own, so that indexing in the background moves no progress bar.
+        return LiveSearch(Store(self.store.repository), tell=lambda text: self.tell(text))
 
     def wrote(self, folders: set[str]) -> None:
         self.catalog = self.catalog.refreshed(self.store, folders)

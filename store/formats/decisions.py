@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from memtui.store import titles
@@ -23,7 +24,10 @@ _REFERENCE = re.compile(
 )
 _ENDED = re.compile(
     r"(?i)\W*(?:superse[dc]ed|replaced|deprecated|obsolete|rejected|withdrawn|reversed|retired"
-    r"|abgelöst|ersetzt|verworfen|veraltet|remplacée?|reemplazad|已?(?:废弃|取代|替代)|廃止|置き?換)"
+    r"|abgelöst|ersetzt|verworfen|veraltet|abgelehnt|remplacée?|reemplazad|已?(?:废弃|取代|替代|拒绝)|却下|廃止|置き?換)"
+)
+_UNDECIDED = re.compile(
+    r"(?i)\W*(?:proposed|draft|pending|open|vorgeschlagen|entwurf|提案|提议|草案)"
 )
 _PARTLY = re.compile(
     r"(?i)\bpart(?:ly|ial)|in part|\bremain|\bstays?\b|\bstill\b|teilweise|部分|一部"
@@ -58,10 +62,13 @@ def read_log(text: str) -> Reading:
     body = header.take(text)[1]
     lines = body.split("\n")
     findings = [*_sections(body, lines), *_bullets(lines)]
+    names = {name for finding in findings for name in finding.names}
+    findings += _table_rows(lines) if not any(name.startswith("#") for name in names) else []
     has_decisions = bool(findings)
     for point in points("\n".join(lines)):
         finding = Finding.of(point, "" if has_decisions else _kind(point.headings))
-        if has_decisions and len(re.findall(r"(?m)^\|\W*(?:[A-Z]+-)?\d+", point.text)) > 1:
+        rows = re.findall(r"(?m)^\|\W*(?:[A-Z]+-)?(\d{1,5})\b(?!-)", point.text)
+        if rows and all(f"#{int(number)}" in names for number in rows):
             # An index repeats the decisions and goes stale, so it is kept only as history.
             finding = finding._replace(fields={**finding.fields, "status": "deprecated"})
         findings.append(finding)
@@ -101,7 +108,13 @@ def _bullets(lines: list[str]) -> Iterator[Finding]:
     """`- 2026-09-30 · Postgres, not SQLite`, with `why: … · ruled out: …` beneath it."""
     labels = "|".join([*_LABELS.values(), "supersedes", "replaces", "superseded by"])
     for start, line in enumerate(lines):
-        if not (found := _LOGGED.match(line.replace("~~", "", 1))):
+        # Struck out whole, it is retired. A few struck words are only a correction.
+        struck = (
+            line.replace("~~", "")
+            if re.fullmatch(rf"[-*+] +(?:(?:{_DATE})\W*?)?~~.+~~.*", line)
+            else ""
+        )
+        if not (found := _LOGGED.match(struck or line)):
             continue
         end = start + 1
         while end < len(lines) and (
@@ -109,25 +122,20 @@ def _bullets(lines: list[str]) -> Iterator[Finding]:
             or (not lines[end].strip() and re.match(r"\s+\S", "".join(lines[end + 1 : end + 2])))
         ):
             end += 1
-        block = "\n".join([found[2].replace("~~", ""), *lines[start + 1 : end]])
+        block = "\n".join([found[2], *lines[start + 1 : end]])
         said, *parts = re.split(rf"(?i)(?:\n[\s*+-]*|\s[·•|]\s*)\**({labels})\**[:：]\**\s*", block)
         values = {
             label.lower(): fold(value) for label, value in zip(parts[::2], parts[1::2], strict=True)
         }
 
-        def take(key: str, values: dict[str, str] = values) -> str:
-            labelled = [label for label in values if re.fullmatch(_LABELS[key], label)]
-            return "; ".join(values.pop(label) for label in labelled)
-
+        take = partial(_take, values)
         ruled_out = take("ruled_out")
         fields = {"type": "decision", "why": take("why"), **dated(found[1])}
         fields["ruled_out"] = items(ruled_out, ";" if ";" in ruled_out or "(" in ruled_out else ",")
         rest = [f"{label}: {value}" for label, value in values.items() if label == "status"]
-        status = "superseded" if "superseded by" in values or "~~" in line else take("status")
+        status = "superseded" if "superseded by" in values or struck else take("status")
         status += values.get("superseded by", "")
-        if re.search(r"(?i)[(\[]superseded\b", said) or (
-            _ENDED.match(status) and not _PARTLY.search(status)
-        ):
+        if re.search(r"(?i)[(\[]superseded\b", said) or _is_over(status):
             fields["status"] = "deprecated"
 
         def named(text: str) -> list[str]:
@@ -141,6 +149,36 @@ def _bullets(lines: list[str]) -> Iterator[Finding]:
         names = [fold(said).lower().strip(" ."), found[1]]
         yield Finding(text, start + 1, end, fields, names=names, links=links)
         lines[start:end] = [""] * (end - start)
+
+
+def _table_rows(lines: list[str]) -> Iterator[Finding]:
+    """A table with a Decision column, one decision a row."""
+    columns: list[str] = []
+    for number, line in enumerate(lines):
+        cells = [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))]
+        if not line.lstrip().startswith("|"):
+            columns = []
+        elif not columns and "decision" in map(str.lower, cells):
+            columns, lines[number] = [cell.lower() for cell in cells], ""
+        elif columns:
+            row, lines[number] = dict(zip(columns, cells, strict=False)), ""
+            if body := row.pop("decision", "").strip("-: "):
+                take = partial(_take, row)
+                fields = {"type": "decision", "why": take("why"), **dated(take("date"))}
+                fields["ruled_out"] = items(take("ruled_out"))
+                fields |= {"status": "deprecated"} if _is_over(take("status")) else {}
+                rest = (f"{name.capitalize()}: {value}" for name, value in row.items() if value)
+                yield Finding("\n".join([body, *rest]), number + 1, number + 1, fields)
+
+
+def _take(values: dict[str, str], key: str) -> str:
+    """Remove and return what stands under any of the key's labels."""
+    labelled = [label for label in values if re.fullmatch(_LABELS[key], label)]
+    return "; ".join(values.pop(label) for label in labelled)
+
+
+def _is_over(status: str) -> bool:
+    return bool(_ENDED.match(status)) and not _PARTLY.search(status)
 
 
 def _decision(
@@ -162,7 +200,7 @@ def _decision(
     ]
     fields = {
         "type": "decision",
-        "title": title,
+        "title": f"Proposed, not decided: {title}" if _UNDECIDED.match(status) else title,
         "why": shorten(_labelled(body, "why"), 400),
         "ruled_out": ruled_out,
         "when": _TASKS if len(body.encode()) > _PUSHED_BYTES else [],

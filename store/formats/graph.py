@@ -1,5 +1,6 @@
 """`memory.jsonl`: the knowledge graph of MCP's reference memory server."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -35,8 +36,14 @@ def read(text: str) -> Reading:
             else:
                 problems.append(f"line {line}: neither an entity, a relation nor a line of text")
     for name, (line, kind, said, related) in entities.items():
+        ours = {
+            label: [text.removeprefix(label) for text in said if text.startswith(label)]
+            for label in ("Why: ", "Ruled out: ")
+        }
+        said = [text for text in said if not text.startswith(tuple(ours))]
         body = said[0] if len(said) == 1 else "\n".join(f"- {text}" for text in said)
-        fields = {"title": fold(name), **_typed(kind)}
+        fields = {"title": fold(name), "why": " ".join(ours["Why: "]), **_typed(kind)}
+        fields["ruled_out"] = ours["Ruled out: "]
         findings.append(
             Finding(body, line, line, fields, None, [name.lower()], {"related": related})
         )
@@ -44,7 +51,8 @@ def read(text: str) -> Reading:
 
 
 def write(entries: Sequence[Entry]) -> str:
-    names = {entry.id: f"{entry.label} ({entry.id})" for entry in entries}
+    labels = Counter(entry.label for entry in entries)
+    names = {e.id: e.label + f" ({e.id})" * (labels[e.label] > 1) for e in entries}
     records: list[dict[str, Any]] = []
     for entry in entries:
         seen = [entry.body, entry.why and f"Why: {entry.why}", f"Applies to: {entry.place}"]

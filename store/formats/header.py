@@ -17,6 +17,8 @@ _VALUE = re.compile(r"(?m)^(\s*(?:[\w-]+:|-)[ \t]+)([^\s\"'|>#].*)$")
 def take(text: str) -> tuple[dict[str, Any], str]:
     """The fields, and the text with blank lines in their place so that line numbers hold."""
     found = _HEADER.match(text)
+    if not found:
+        front_matter.split(text)  # Which refuses one that is opened and never closed.
     if not found or (found[1].strip() and not re.search(r"(?m)^[\w-]+:", found[1])):
         return {}, text
     above = text[: found.start(1)].rstrip().removesuffix("---")

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import zlib
 
 from memtui.store import layout
 from memtui.store.entry import Entry
@@ -39,6 +40,13 @@ def loaded(repository: Repository, path: str, *, follow: bool) -> dict[str, str]
                     texts[real] = file.read(_MOST_BYTES).decode("utf-8", "replace")
                 waiting += [included for _, included in includes(name, texts[real])] * follow
     return texts
+
+
+def rule_prefix(scope: str) -> str:
+    """How the names of the rule files that `sync` writes for a scope begin."""
+    words = "-".join(re.findall("[a-z0-9]+", scope.lower()))[-40:].strip("-") or "root"
+    # The checksum keeps `a/b` and `a-b` apart.
+    return f"memtui-{words}-{zlib.crc32(os.fsencode(scope)) >> 8:06x}"
 
 
 class Said:

@@ -1,6 +1,7 @@
 """Cuts a Markdown document into points that each stand alone."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -23,6 +24,7 @@ _NAMED_THING = re.compile(
     r"(?:`[^`]+`|\*\*[^*]{1,30}\*\*|\[[^\]]+\]\(\S+\))(?:[^.]|\.\S){0,110}"
 )
 _FILE_TITLE = re.compile(r"(?i)(?:agents|claude|gemini)(?:\.md\b.*)?")
+_DEFINITION = re.compile(r"(?m)^(\[([^\[\]\n]+)\]: +\S.*)$")
 _TAG_LINE = re.compile(r"</?[A-Za-z][\w-]*>\s*")
 
 
@@ -75,6 +77,12 @@ _PARSER.block.ruler.at("html_block", _markup, {"alt": ["paragraph"]})
 
 def points(text: str, *, every_bullet: bool = False) -> list[Point]:
     """`every_bullet` makes each list item a point, however short, and whatever leads in to it."""
+    text = re.sub(r"(?m)^( *)[・•] ?", r"\1- ", text)
+    # A link's definition goes with each point that uses it.
+    links = {label.lower(): line for line, label in _DEFINITION.findall(text)}
+    mentions = Counter(re.findall(r"\[([^\[\]\n]+)\]", text.lower()) if links else ())
+    used = {label for label in links if mentions[label] > 1}
+    text = _DEFINITION.sub(lambda found: found[0] * (found[2].lower() not in used), text)
     lines = text.split("\n")
     blocks = _blocks(_PARSER.parse(text), lines)
     tops = [block for block in blocks if block.level == 1]
@@ -104,6 +112,10 @@ def points(text: str, *, every_bullet: bool = False) -> list[Point]:
             headings.pop()
         headings.append((block, _heading(lines[block.start])))
     close_section()
+    for number, point in enumerate(found if used else ()):
+        labels = dict.fromkeys(re.findall(r"\[([^\[\]]+)\]", point.text.lower()))
+        if own := [links[label] for label in labels if label in used]:
+            found[number] = point._replace(text="\n".join([point.text, "", *own]))
     return found
 
 

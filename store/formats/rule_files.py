@@ -4,7 +4,7 @@ import json
 import posixpath
 from collections.abc import Callable, Sequence
 
-from memtui.store import globs, layout
+from memtui.store import globs, layout, titles
 from memtui.store.formats import header, instructions
 from memtui.store.formats.findings import Finding, Reading
 from memtui.store.models import Fields, validated
@@ -21,8 +21,7 @@ def read(path: str, text: str, scope: str, exists: Callable[[str], bool]) -> Rea
         path.lower().endswith((".mdc", ".instructions.md")) or "alwaysapply" in fields
     )
     if waits_to_be_asked and not (always or patterns):
-        name = layout.name_of(path).partition(".")[0]
-        title = fold(str(fields.get("description", ""))) or name
+        title = fold(str(fields.get("description", ""))) or titles.headline(body.strip())
         findings = [Finding.whole(body, {"type": "skill", "title": title})] if body.strip() else []
         return Reading(findings)
     place = Place(scope) if always else place_of(scope, patterns, exists)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from memtui.store import front_matter, layout, slice_text, titles
@@ -85,6 +86,16 @@ def in_use(originals: Sequence[Original]) -> list[str]:
     return [name for name, marks in signs.items() if any(m in paths for m in marks)] or ["agents"]
 
 
+def is_served(original: Original, targets: Sequence[str]) -> bool:
+    """Whether the agents that read this file also read what these targets write."""
+    readers = {
+        "claude": {"claude", "claude-rules"},
+        "cursor": {"cursor", "agents"},
+        "copilot": {"copilot", "agents", "claude", "claude-rules"},
+    }
+    return all(readers.get(name, {name}) & set(targets) for name in in_use([original]))
+
+
 def for_scope(
     repository: Repository, targets: Sequence[str], scope: str, entries: Sequence[Entry]
 ) -> Iterator[Document]:
@@ -95,7 +106,9 @@ def for_scope(
         path = layout.join(scope, NESTED[name])
         document = Document(path, entries, Place(scope))
         loaded = native.loaded(repository, path, follow=True)
-        own_text = blocks.blanked(next(iter(loaded.values()), ""))
+        own_text = next(iter(loaded.values()), "")
+        with suppress(Refusal):  # Writing the file will say what is wrong with it.
+            own_text = blocks.blanked(own_text)
         if (
             name == "claude"
             and not own_text.strip()
@@ -118,13 +131,8 @@ def for_scope(
         folder, suffix = RULES[name]
         for place, own in places.items():
             narrowed = f"-{digest(repr(place.match).encode())[:4]}" * bool(place.match)
-            path = f"{folder}/{rule_prefix(scope)}{narrowed}{suffix}"
+            path = f"{folder}/{native.rule_prefix(scope)}{narrowed}{suffix}"
             yield Document(path, own, place, rule_files.head(name, place), style="rules")
-
-
-def rule_prefix(scope: str) -> str:
-    # The digest keeps `a/b` and `a-b` apart.
-    return f"memtui-{titles.slug(scope) or 'root'}-{digest(os.fsencode(scope))[:6]}"
 
 
 def for_store(

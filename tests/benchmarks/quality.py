@@ -5,9 +5,17 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks import adoption
+from benchmarks import adoption, retrieval
 
-PARTS = {"import": adoption.imports, "unsplit": adoption.unsplit}
+PARTS = {
+    "import": adoption.imports,
+    "unsplit": adoption.unsplit,
+    "hooks": retrieval.hooks,
+    "budget": retrieval.budget,
+    "pathrule": retrieval.pathrule,
+    "devmembench": retrieval.devmembench,
+    "locomo": retrieval.locomo,
+}
 
 
 def main():
@@ -17,6 +25,8 @@ def main():
     options = parser.parse_args()
     for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"):
         os.environ.pop(name, None)
+    # The model stays where it is when the home folder is swapped for a scratch one.
+    os.environ.setdefault("HF_HOME", os.path.expanduser("~/.cache/huggingface"))
     for part in options.only:
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["HOME"] = scratch

@@ -36,7 +36,7 @@ def test_json_has_the_promised_keys(repo):
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
-        (["add", " "], 1, "no text"),
+        (["add", " "], 1, "needs some text"),
         (["add", "x" * 2_000_000], 1, "at most"),
         (["add", "x", "--scope", "../elsewhere"], 1, "outside the repository"),
         (["add", "x", "--scope", ".git/hooks"], 1, ".git"),

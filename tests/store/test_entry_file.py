@@ -61,7 +61,7 @@ def test_as_people_save_it(saved):
         ("---\na: &a [x]\nb: [*a, *a]\n---\nx", "aliases"),
         ("---\na: " + "[" * 50 + "\n---\nx", "nested"),
         ("---\nid: abcd1234\nx", "no closing"),
-        ("\n", "no text"),
+        ("\n", "needs some text"),
         ("café".encode("latin-1"), "not UTF-8"),
     ],
 )

@@ -152,3 +152,31 @@ def test_a_commit_takes_synced_files_unless_they_hold_other_work(repo):
     assert (pending.beside, pending.mixed) == (["AGENTS.md"], ["web/AGENTS.md"])
     commits.commit(repo.store().repository, "Memory", pending.beside)
     assert repo.git("status", "--porcelain") == " M web/AGENTS.md"
+
+
+def test_an_archived_entrys_original_is_reported_and_unserved_originals_stay(repo):
+    repo.write("AGENTS.md", "- Never log tokens.\n")
+    repo.write("GEMINI.md", "- For Gemini.\n")
+    id = repo.json("import")[0]["id"]
+    repo.run("approve", "--all")
+    repo.run("sync", "--to", "agents")
+    assert "AGENTS.md still says" in repo.run("archive", id).stderr
+    repo.run("sync", "--check", status=1)
+    assert "Kept" in repo.run("sync", "--remove-originals").stderr
+    assert "tokens" not in repo.read("AGENTS.md") and "For Gemini" in repo.read("GEMINI.md")
+
+
+def test_a_rescoped_entry_arrives_in_its_new_file_at_once(repo):
+    id = repo.add("Moving")
+    repo.run("sync", "--to", "agents")
+    repo.run("rescope", id, "--to", "web")
+    assert "Moving" in repo.read("web/AGENTS.md")
+
+
+def test_a_skill_that_needs_more_than_its_text_is_not_copied(repo):
+    repo.write(".claude/skills/a/SKILL.md", "---\nname: a\nallowed-tools: Read\n---\nx\n")
+    repo.write(".claude/skills/b/SKILL.md", "---\nname: b\n---\ny\n")
+    repo.run("import")
+    repo.run("approve", "--all")
+    repo.run("sync", "--to", "skills")
+    assert [path.name for path in (repo.root / ".agents/skills").iterdir()] == ["b"]

@@ -59,7 +59,7 @@ async def test_marked_rows_are_archived_together_and_undone_after_a_restart(shop
 async def test_new_edit_and_supersede(repo):
     async with opened(repo.store(), f"{BILLING}/pricing.py") as screen:
         await screen.press("n", "ctrl+s")
-        assert "It has no text" in screen.text
+        assert "needs some text" in screen.text
         await screen.type("Round up")
         await screen.press("escape")
         assert "Not saved" in screen.text

@@ -4,17 +4,20 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from rich.console import RenderableType
+from rich.text import Text
 
 from memtui.store import finder, slice_text
 from memtui.store.catalog import Catalog
 from memtui.store.entry import Entry
 from memtui.store.finder import EntryFinder, PathFinder, Query
 from memtui.store.repository import Target
+from memtui.store.search.ranking import Hit
 from memtui.store.text import count
 from memtui.store.tree import Tree
 from memtui.tui.dialogs.picker import Picker
+from memtui.tui.jobs import Jobs
 from memtui.tui.views import prose
-from memtui.tui.views.rows import about, line
+from memtui.tui.views.rows import about, entry_row, line
 from memtui.tui.workspace import Workspace
 
 _MOST_PATHS = 200
@@ -32,8 +35,11 @@ def path_finder(tree: Tree) -> PathFinder:
 
 
 class Find(Picker[Entry | Target]):
-    def __init__(self, workspace: Workspace, go_to: Callable[[Entry | Target], object]) -> None:
+    def __init__(
+        self, workspace: Workspace, jobs: Jobs, go_to: Callable[[Entry | Target], object]
+    ) -> None:
         super().__init__("Find", "words or a path · type:rule  tag:money  status:archived")
+        self._workspace, self._jobs = workspace, jobs
         self._catalog, self._go_to = workspace.catalog, go_to
         self._entries, self._paths = entry_finder(workspace.catalog), path_finder(workspace.tree)
 
@@ -50,7 +56,21 @@ class Find(Picker[Entry | Target]):
         # A path typed by its name is what was meant; the rest wait below the entries.
         name = query.words[-1].strip("/")
         on_top = [p for p in paths[:_PATHS_ON_TOP] if f"/{p.path}".casefold().endswith(f"/{name}")]
-        return [*on_top, *entries, *(path for path in paths if path not in on_top)]
+        others = [path for path in paths if path not in on_top]
+
+        def rank(hits: list[Hit]) -> None:
+            ranked = {hit.entry.file: hit.entry for hit in hits}
+            rest = (entry for entry in entries if entry.file not in ranked)
+            self.list.show([*on_top, *ranked.values(), *rest, *others], fresh=not self.list.cursor)
+
+        # What holds the typed letters shows at once. The ranking of `search` follows in a pause.
+        self._jobs.in_background(
+            lambda: self._workspace.search.search(typed, limit=20),
+            rank,
+            wanted=lambda: self.is_active and self.input.value == typed,
+            pause=0.25,
+        )
+        return [*on_top, *entries, *others]
 
     def preview_of(self, choice: Entry | Target) -> list[RenderableType]:
         if isinstance(choice, Entry):
@@ -78,6 +98,25 @@ class PickReplaced(Picker[Entry]):
 
     def preview_of(self, choice: Entry) -> list[RenderableType]:
         return [prose.changes(choice.body, self._proposal.body, marked=self.app.no_color)]
+
+    def chosen(self, choice: Entry) -> None:
+        self._then(choice)
+
+
+class PickLinked(Picker[Entry]):
+    def __init__(self, linked: list[tuple[Entry, str]], then: Callable[[Entry], object]) -> None:
+        super().__init__("Linked entries", "type to narrow")
+        self._how, self._then = {entry.file: how for entry, how in linked}, then
+        self._finder = EntryFinder(entry for entry, _ in linked)
+
+    def choices(self, typed: str) -> Sequence[Entry]:
+        return self._finder.find(Query.parse(typed))
+
+    def draw(self, choice: Entry, width: int) -> Text:
+        return entry_row(choice, width, line(self._how[choice.file], "muted"))
+
+    def preview_of(self, choice: Entry) -> list[RenderableType]:
+        return prose.raw(choice.body[:2000])
 
     def chosen(self, choice: Entry) -> None:
         self._then(choice)

@@ -66,5 +66,5 @@ class Sync(Dialog):
 
     def _show_plan(self, plan: Plan) -> None:
         self.preview.caption(line(f"{count(len(plan.files), 'file')} would change", "muted"))
-        notes = (said(note, "warning") for note in (*plan.problems, *plan.outcome.notes))
+        notes = (said(note, "warning") for note in (*plan.problems, *plan.outcome.notes)[:3])
         self.preview.show([*notes, *map(diff_line, plan.diff())])

@@ -20,7 +20,7 @@ from memtui.tui.widgets.path_tree import PathTree
 from memtui.tui.widgets.row_list import RowList
 from memtui.tui.workspace import Workspace
 
-VIEWS = ("Entry", "History", "Evidence")
+VIEWS = ("Entry", "History", "Evidence", "Links")
 
 
 class Browse(Tab):
@@ -157,6 +157,24 @@ class Browse(Tab):
             raise Refusal("nothing to copy: no approved entry applies here")
         self.main.copy(slice_text.render(found), count(len(found.entries), "entry"))
 
+    def action_follow_link(self) -> None:
+        from memtui.tui.dialogs.find import PickLinked
+
+        def show(linked: list[tuple[Entry, str]]) -> None:
+            if not linked:
+                raise Refusal("nothing is linked to this entry")
+            self.app.push_screen(PickLinked(linked, self.go_to))
+
+        entry = self._chosen()[0]
+        self.main.jobs.wait_for("Finding links", lambda: self._linked(entry), show)
+
+    def _linked(self, entry: Entry) -> list[tuple[Entry, str]]:
+        catalog = self.workspace.catalog
+        links = dict(self.workspace.search.neighbours(entry))
+        links |= dict.fromkeys(entry.supersedes, "replaced by this")
+        links |= dict.fromkeys(catalog.lineage.after.get(entry.id, ()), "replaces this")
+        return [(catalog.by_id[id], how) for id, how in links.items() if id in catalog.by_id]
+
     def action_export(self) -> None:
         from memtui.tui.dialogs.export import Export
 
@@ -182,7 +200,9 @@ class Browse(Tab):
                 (" rotate", "warning"),
             )
         self.entries.empty = listing.empty
-        is_fresh, self._shown = target != self._shown, target
+        had_entries = any(isinstance(row, Entry) for row in self.entries.rows)
+        is_first = not had_entries and any(isinstance(row, Entry) for row in listing.rows)
+        is_fresh, self._shown = target != self._shown or is_first, target
         self.entries.show(listing.rows, fresh=is_fresh)
 
     def _show_detail(self) -> None:
@@ -212,6 +232,11 @@ class Browse(Tab):
             blocks = details.original_view(store.repository, row, row.path in catalog.cited_files)
         elif isinstance(row, Entry) and self._view == "Evidence":
             blocks = details.evidence_view(store.repository, row)
+        elif isinstance(row, Entry) and self._view == "Links":
+            self.later(
+                lambda: self._linked(row),
+                lambda linked: self.detail.show(details.links_view(linked)),
+            )
         elif isinstance(row, Entry) and self._view == "History":
             marked = self.app.no_color
             chain = history.History(history.versions(catalog, row))

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from memtui.store import finder
 from memtui.store.entry import Entry, signer
 from memtui.store.errors import Refusal
-from memtui.store.evidence import cited_file
+from memtui.store.evidence import imported_from
 from memtui.store.places import Place
 from memtui.store.repository import Target
 from memtui.store.slices import in_reading_order
@@ -160,10 +160,7 @@ class Inbox(Tab):
 def _source(proposal: Entry) -> str:
     if proposal.problem:
         return "files that cannot be read"
-    for source in proposal.sources:
-        if "digest" in source:
-            return cited_file(source.get("resource", ""))
-    return signer(proposal.generated) or "an unnamed writer"
+    return imported_from(proposal) or signer(proposal.generated) or "an unnamed writer"
 
 
 def _key(row: Row) -> str:

@@ -64,7 +64,9 @@ class Tab(Container):
     def find(self) -> None:
         from memtui.tui.dialogs.find import Find
 
-        self.app.push_screen(Find(self.workspace, partial(self.app.call_next, self.main.go_to)))
+        self.app.push_screen(
+            Find(self.workspace, self.main.jobs, partial(self.app.call_next, self.main.go_to))
+        )
 
     def sections(self) -> list[str]:
         """The parts of `keys.SECTIONS` that apply to the focused pane."""

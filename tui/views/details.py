@@ -26,7 +26,7 @@ def entry_view(repository: Repository, catalog: Catalog, entry: Entry) -> list[R
         blocks.append(prose.heading(entry.context if entry.body_leads else entry.title))
     # What waits for approval is shown as written: rendering can hide text.
     blocks += prose.raw(entry.body) if entry.is_proposal else prose.markdown(entry.body)
-    details = [*describing.details(catalog, entry), ("File", repository.shown(entry.file))]
+    details = [*describing.details(catalog, entry), *describing.whereabouts(repository, entry)]
     return [*blocks, GAP, *prose.labelled(details)]
 
 
@@ -93,6 +93,12 @@ def evidence_view(repository: Repository, entry: Entry) -> list[RenderableType]:
                 blocks.append(prose.Code(cited.code, _lexer(cited.path), cited.first))
         blocks.append(GAP)
     return blocks or [said("No evidence is recorded for this entry.", "muted")]
+
+
+def links_view(linked: list[tuple[Entry, str]]) -> list[RenderableType]:
+    rows = [Text.assemble(line(entry.headline), "  ", line(how, "muted")) for entry, how in linked]
+    hint = "L jumps to one." if rows else "No entry is related, or names the same files or code."
+    return [*rows, said(hint, "muted")]
 
 
 def original_view(repository: Repository, original: Original, taken: bool) -> list[RenderableType]:

@@ -174,3 +174,27 @@ def test_copies_become_one_and_disagreements_are_linked(repo):
     found = {p["body"][-15:]: p for p in repo.inbox()}
     assert sorted(len(p["sources"]) for p in found.values()) == [1, 1, 2]
     assert found["100 characters."]["related"] == [found["120 characters."]["id"]]
+
+
+def test_decisions_in_a_table_corrected_struck_out_or_undecided(repo):
+    repo.write("docs/adr/1-a.md", "# Maybe\n\nStatus: Proposed\n")
+    repo.write("docs/adr/2-b.md", "# いいえ\n\nステータス: 却下\n")
+    imported(
+        repo,
+        "DECISIONS.md",
+        "- 2026-08-01 · ~~Heroku~~\n- 2026-09-30 · Timeout is ~~30s~~ 60s\n  ruled out: 60s\n\n"
+        "| Date | Decision | Why |\n|---|---|---|\n| 2026-01-01 | React | hiring |\n",
+    )
+    repo.run("approve", "--all")
+    text = repo.run("slice", ".").stdout
+    for said in ("~~30s~~ 60s\n  Ruled out: 60s", "React\n  Why: hiring", "not decided: Maybe"):
+        assert said in text
+    assert "Heroku" not in text and "却下" not in text
+
+
+def test_link_definitions_other_bullets_and_deleted_passages(repo):
+    found = imported(repo, "AGENTS.md", "・一つ\n・二つ\n\nSee [the guide][g].\n\n[g]: docs/g.md\n")
+    assert [p["body"] for p in found] == ["一つ", "二つ", "See [the guide][g].\n\n[g]: docs/g.md"]
+    repo.run("approve", "--all")
+    repo.write("AGENTS.md", repo.read("AGENTS.md").replace("・一つ\n", ""))
+    assert f"still live: {found[0]['id']}" in repo.run("import").stderr

@@ -1,0 +1,86 @@
+"""Whether an edit, some added text or a command breaks a rule."""
+
+import re
+import signal
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from memtui.store.entry import Entry
+from memtui.store.errors import Refusal
+
+PATTERN_SECONDS = 0.25
+_PROBE = """
+import re, sys
+pattern = re.compile(sys.argv[1], re.MULTILINE)
+runs = re.findall(r"[^\\\\()\\[\\]{}|*+?^$]+", re.sub(r"\\\\([^A-Za-z])|\\\\.", r"\\1", sys.argv[1]))[:12]
+units = {*runs, *"".join(runs)[:40], "".join(runs), *"a0A _/.-", "a ", "a/", "a.", "ab", "a,"}
+for prefix in {"", *runs, *("".join(runs[:n]) for n in range(len(runs)))}:
+    for unit in filter(None, units):
+        pattern.search(prefix + unit * (300 // len(unit)) + "\\0")
+"""
+
+
+class TooSlow(BaseException):
+    """Time ran out. Not an Exception, so that nothing on the way swallows it."""
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Interrupts even a regular expression. Limits nest. Needs the main thread and POSIX."""
+
+    def interrupt(_signal: int, _frame: object) -> None:
+        raise TooSlow
+
+    try:
+        handler = signal.signal(signal.SIGALRM, interrupt)
+    except (AttributeError, ValueError):
+        yield
+        return
+    began = time.monotonic()
+    outer = signal.getitimer(signal.ITIMER_REAL)[0]
+    signal.setitimer(signal.ITIMER_REAL, min(seconds, outer or seconds))
+    try:
+        yield
+    finally:
+        signal.setitimer(
+            signal.ITIMER_REAL, outer and max(outer - (time.monotonic() - began), 0.01)
+        )
+        signal.signal(signal.SIGALRM, handler)
+
+
+def broken_by_command(rule: Entry, command: str) -> str:
+    """The words that break it, or nothing."""
+    pattern = (rule.forbid or {}).get("command")
+    with time_limit(PATTERN_SECONDS):
+        found = pattern and re.search(pattern, command, re.MULTILINE)
+    return (found[0] or command) if found else ""
+
+
+def broken_by_text(rule: Entry, before: str, after: str) -> str:
+    """Only what is new counts: text that was already there never breaks a rule."""
+    pattern = (rule.forbid or {}).get("content")
+    if not pattern:
+        return ""
+    with time_limit(PATTERN_SECONDS + len(after) / 2e6):
+        new, old = (
+            Counter(found[0] for found in re.finditer(pattern, text, re.MULTILINE) if found[0])
+            for text in (after, before)
+        )
+    return next(iter(new - old), "")
+
+
+def refuse_if_slow(pattern: str) -> None:
+    """Try it on repetitive text, in a process that can be stopped."""
+    import subprocess
+
+    try:
+        command = [sys.executable, "-IS", "-c", _PROBE, pattern.replace("\0", "")]
+        subprocess.run(command, timeout=2, capture_output=True)
+    except subprocess.TimeoutExpired:
+        raise Refusal(
+            f"the regular expression {pattern} is too slow on repetitive text; "
+            "avoid one repeat inside another, as in (a+)+"
+        ) from None

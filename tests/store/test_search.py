@@ -1,0 +1,181 @@
+import random
+import time
+
+import pytest
+
+from memtui.store import usage
+from memtui.store.search import models
+
+ENTRIES = {
+    "parse": "Call `parseConfig` once, at start-up.",
+    "errors": "Errors are `FST_ERR_NOT_FOUND` constants from `lib/errors.js`.",
+    "codes": "Add new codes at the end of `lib/errors.js`.",
+    "migrate": "Migrations run before the deployment.",
+    "postgres": "The database is tuned for writes.",
+    "chinese": "金额必须使用整数保存。",
+    "japanese": "テストは必ず実行してください。",
+    "web/pages": "Pages load their data in parallel.",
+    "services/billing/data": "Billing data is kept for seven years.",
+}
+
+
+@pytest.fixture(autouse=True)
+def filled(repo):
+    for name, body in ENTRIES.items():
+        repo.write(
+            f".memory/scopes/{name}.md", f"---\nid: {name.rpartition('/')[2]}\n---\n{body}\n"
+        )
+
+
+def found(repo, *arguments):
+    return [entry["id"] for entry in repo.json("search", *arguments)]
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("parseConfig", "parse"),
+        ("how do we parse the config?", "parse"),
+        ("FST_ERR_NOT_FOUND", "errors"),
+        ("migrating", "migrate"),
+        ("migratoins", "migrate"),
+        ("db", "postgres"),
+        ("整数", "chinese"),
+        ("テストの実行", "japanese"),
+    ],
+)
+def test_keywords(repo, query, first):
+    assert found(repo, query)[0] == first
+
+
+@pytest.mark.parametrize("query", ["thanks, run along", "who won the cup?", "kubernetes", "the of"])
+def test_silence(repo, query):
+    assert found(repo, query) == []
+
+
+def test_any_text_is_a_query(repo):
+    rng = random.Random(5)
+    pieces = [
+        '"',
+        "*",
+        "NEAR(",
+        "AND",
+        "body:",
+        "^",
+        "-",
+        "'",
+        "\0",
+        "data",
+        "数",
+        "\udcff",
+        " ",
+        "{",
+    ]
+    for _ in range(60):
+        query = "".join(rng.choices(pieces, k=6))
+        assert set(found(repo, f" {query}")) <= {"pages", "data", "chinese", "postgres"}
+
+
+def test_scope_is_ancestors_and_what_lies_below(repo):
+    assert found(repo, "data", "--scope", "services") == ["data"]
+    assert found(repo, "data", "--scope", "web/routes/i.tsx") == ["pages"]
+
+
+def test_a_shared_file_brings_in_a_neighbour(repo):
+    assert found(repo, "constants") == ["errors", "codes"]
+    assert "shares lib/errors.js" in repo.run("search", "constants", "--why").stdout
+
+
+def test_a_retired_entry_leads_to_its_successor_and_is_marked_on_request(repo):
+    new = repo.add("Something else entirely", "--supersedes", "migrate")
+    repo.run("log", "Migrations were slow")
+    assert found(repo, "migrations") == [new]
+    marked = repo.run("search", "migrations", "--archived", "--log").stdout
+    assert "[archived] Migrations run" in marked and "[unreviewed] Migrations were slow" in marked
+
+
+def test_results_are_what_is_on_disk_now(repo):
+    assert found(repo, "migrations") == ["migrate"]
+    repo.write(
+        ".memory/scopes/migrate.md", "---\nid: rollout\n---\nRollouts are gradual, always.\n"
+    )
+    assert (found(repo, "migrations"), found(repo, "gradual")) == ([], ["rollout"])
+    (repo.root / ".memory/scopes/web").rename(repo.root / ".memory/scopes/site")
+    assert [entry["scope"] for entry in repo.json("search", "parallel")] == ["site"]
+
+
+def test_priority_and_use_break_ties(repo):
+    plain, used, high = (
+        repo.add("Zebra stripes", *extra) for extra in ([], [], ["--priority", "high"])
+    )
+    with usage.ledger(repo.store().repository) as ledger:
+        ledger.record([usage.Delivery(time.time(), "", "", "", "", "given", "", used)])
+    assert found(repo, "zebra") == [high, used, plain]
+
+
+def test_a_prompt_decides_what_a_budget_keeps(repo):
+    text = repo.run("slice", ".", "--budget", "170", "--prompt", "write a migration").stdout
+    assert "- Migrations run" in text and "left out" in text and len(text.encode()) <= 170
+
+
+def test_the_prompt_hook_pushes_only_what_it_is_sure_of(repo):
+    def pushed(prompt):
+        payload = f'{{"session_id": "{prompt}", "prompt": "{prompt}"}}'
+        return (
+            "seven years" in repo.spawn("hook", "claude", "UserPromptSubmit", input=payload).stdout
+        )
+
+    assert pushed("how long is billing data kept?")
+    assert not pushed("plot the data from the weather station in a notebook")
+
+
+@pytest.fixture
+def model(monkeypatch, tmp_path):
+    """A real ONNX model, small enough to make here: each word is a direction of its own."""
+    import numpy as np
+    import onnx
+    from onnx import TensorProto, helper, numpy_helper
+    from tokenizers import Tokenizer, pre_tokenizers
+    from tokenizers.models import WordLevel
+
+    vocabulary = {"?": 0, "years": 1, "retention": 2, "parallel": 3}
+    tokenizer = Tokenizer(WordLevel(vocabulary, unk_token="?"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.save(str(tmp_path / "tokenizer.json"))
+    table = numpy_helper.from_array(np.float32([[0, 0], [1, 0], [1, 0], [0, 1]]), "table")
+    graph = helper.make_graph(
+        [helper.make_node("Gather", ["table", "input_ids"], ["out"])],
+        "words",
+        [helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, None])],
+        [helper.make_tensor_value_info("out", TensorProto.FLOAT, [1, None, 2])],
+        [table],
+    )
+    made = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8)
+    onnx.save(made, tmp_path / "model.onnx")
+    (tmp_path / "config.toml").write_text(f"model = '{tmp_path}'\n")
+    monkeypatch.setenv("MEMTUI_CONFIG", str(tmp_path / "config.toml"))
+    monkeypatch.delenv("MEMTUI_SEMANTIC")
+    return tmp_path
+
+
+def test_meaning_finds_what_shares_no_word_and_survives_losing_its_vectors(repo, model):
+    assert found(repo, "retention")[0] == "data"
+    for vectors in (repo.root / ".git/memtui").glob("vectors-*"):
+        vectors.unlink()
+    repo.add("Filler. " * 200 + "Kept for years", "--priority", "high")
+    assert "data" in found(repo, "retention")[:2]
+    assert "keywords and meaning" in repo.run("doctor").stdout
+
+
+def test_the_reranker_is_an_option_of_the_persons_config(repo, model):
+    (model / "config.toml").write_text(f"model = '{model}'\nreranker = '{model}'\n")
+    assert "reranker" in repo.json("search", "retention", "--why")[0]["signals"]
+
+
+def test_without_the_model_keywords_work_alone_and_doctor_says_why(repo, model, monkeypatch):
+    (model / "config.toml").write_text("")
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    done = repo.spawn("search", "migrations")
+    assert "migrate" in done.stdout and f"Fetching {models.EMBEDDER}" in done.stderr
+    assert "Fetching" not in repo.spawn("search", "migrations").stderr
+    assert "could not be fetched" in repo.run("doctor").stdout
