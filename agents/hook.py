@@ -15,6 +15,8 @@ from memtui.store.repository import Repository
 from memtui.store.rules import TooSlow, time_limit
 
 DEADLINE_SECONDS = 4
+CAPTURE_SECONDS = 0.6
+"""Hosts allow a hook about a second when a session ends."""
 FAULTS = f"{layout.PRIVATE}/hook-faults.log"
 GUARD = "MEMTUI_NO_HOOKS"
 """Set for an agent that memtui itself starts."""
@@ -73,6 +75,8 @@ def _answer(arguments: list[str], repositories: list[Repository]) -> dict[str, A
             _record(repository, arguments, fault)
 
         reply = Answering(store, host, own, report).reply(REPLY_BYTES - measure(context))
+        if call.moment in ("compacting", "end") and repository == repositories[0]:
+            _capture(repository, host, call)
         if reply.denial:
             return host.answer(event, reply)
         context += reply.context
@@ -89,6 +93,21 @@ def _by_repository(call: Call) -> dict[Repository, Call]:
                 own = found.get(repository, call._replace(touches=()))
                 found[repository] = own._replace(touches=(*own.touches, touch) if touch else ())
     return found
+
+
+def _capture(repository: Repository, host: hosts.Host, call: Call) -> None:
+    """As much as there is time for. The next capture goes on from there."""
+    deadline = time.monotonic() + CAPTURE_SECONDS
+    from memtui.agents import capturing
+    from memtui.agents.transcripts import sources
+
+    if os.path.isfile(call.transcript):
+        found = sources.opened(call.transcript)
+    elif call.transcript:
+        return
+    else:
+        found = list(sources.discover(repository, time.time() - 3600, (host.name,)))
+    capturing.capture(repository, found, deadline)
 
 
 def _has_hooks(repository: Repository, host: hosts.Host) -> bool:

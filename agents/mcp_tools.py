@@ -139,7 +139,10 @@ class Propose(Tool):
         done = proposals.propose(
             context.store, Draft(self.text, fields, place), old, by=context.client
         )
-        return " ".join([f"Proposal {done.entries[0].id} waits for a person.", *done.notes])
+        entry = done.entries[0]
+        return " ".join(
+            [f"Proposal {entry.id} waits for a person."] * (entry.status == "proposed") + done.notes
+        )
 
 
 class Log(Tool):

@@ -27,26 +27,17 @@ def touches(tool: str, arguments: Any, cwd: str) -> tuple[list[Touch], str]:
     """The paths, made absolute, and the shell command if it is one."""
     if isinstance(arguments, str) and arguments.startswith("{"):
         arguments = json.loads(arguments)
-    text = (
-        arguments
-        if isinstance(arguments, str)
-        else text_in(arguments, "command", "cmd", "patchText", "input", "patch")
-    )
-    if isinstance(arguments, dict) and isinstance(arguments.get("command"), list):
-        import shlex
-
-        text = shlex.join(map(str, arguments["command"]))
+    text = command_in(arguments)
     if text.lstrip().startswith("*** Begin Patch"):
         return in_patch(text, cwd), ""
-    path = text_in(arguments, *_PATH[:-1])
-    if text and not path:
+    if text:
         from memtui.agents import shell
 
         folder = os.path.join(
             cwd, text_in(arguments, "workdir", "dir_path", "cwd", "working_directory")
         )
         return shell.touches(text, folder), text
-    path = path or text_in(arguments, "dir_path")
+    path = text_in(arguments, *_PATH)
     if not path:
         return [], ""
     path = os.path.join(cwd, path)
@@ -56,6 +47,19 @@ def touches(tool: str, arguments: Any, cwd: str) -> tuple[list[Touch], str]:
     if whole := text_in(arguments, *_WHOLE):
         return [Touch(path, True, whole, None)], ""
     return [Touch(path, True, text_in(edit, *_NEW), text_in(edit, *_OLD)) for edit in edits], ""
+
+
+def command_in(arguments: Any) -> str:
+    """The shell command or patch, if the arguments are those of one."""
+    if isinstance(arguments, str):
+        return arguments
+    if text_in(arguments, *_PATH[:-1]):  # An editor tool's `command` is `view` or `create`.
+        return ""
+    if isinstance(arguments, dict) and isinstance(arguments.get("command"), list):
+        import shlex
+
+        return shlex.join(map(str, arguments["command"]))
+    return text_in(arguments, "command", "cmd", "patchText", "patch")
 
 
 def in_patch(text: str, cwd: str) -> list[Touch]:

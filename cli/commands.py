@@ -18,6 +18,7 @@ MODULES = {
     "searching": ("search",),
     "events": ("log",),
     "adopting": ("import", "sync", "export"),
+    "learning": ("capture", "distill"),
     "connecting": ("install", "uninstall", "doctor", "hook", "mcp"),
 }
 

@@ -14,7 +14,7 @@ from memtui.store.records import record
 @click.argument("path", required=False, type=click.Path())
 @click.option(
     "--status",
-    type=click.Choice(["live", "archived", "proposed", "rejected", "withheld"]),
+    type=click.Choice(["live", "archived", "proposed", "rejected", "set-aside", "withheld"]),
     default="live",
     help="Default: live.",
 )

@@ -90,7 +90,8 @@ class Catalog:
 
     def everything(self) -> list[Entry]:
         """Entries, pending proposals and settled ones."""
-        settled = (*self.entries_in(layout.REJECTED), *self.entries_in(layout.APPROVED))
+        folders = (layout.SET_ASIDE, layout.REJECTED, layout.APPROVED)
+        settled = (entry for folder in folders for entry in self.entries_in(folder))
         return [*self.entries, *self.inbox, *settled]
 
     def slice(self, target: Target) -> Slice:

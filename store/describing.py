@@ -51,7 +51,10 @@ def details(catalog: Catalog, entry: Entry) -> list[tuple[str, str]]:
         ("Related", named(entry.related)),
         ("Written", signed(entry.generated)),
         ("Approved", signed(entry.verified)),
-        ("Rejected", ": ".join(filter(None, (signed(rejection), rejection.get("why"))))),
+        (
+            "Set aside" if entry.status == "set-aside" else "Rejected",
+            ": ".join(filter(None, (signed(rejection), rejection.get("why")))),
+        ),
         ("Stale after", entry.stale_after),
     ]
     return [(label, value) for label, value in lines if value]

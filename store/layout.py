@@ -13,6 +13,8 @@ PRIVATE = ".git/memtui"
 INBOX = f"{PRIVATE}/inbox"
 REJECTED = f"{PRIVATE}/rejected"
 APPROVED = f"{PRIVATE}/approved"
+SET_ASIDE = f"{PRIVATE}/set-aside"
+SESSIONS = f"{PRIVATE}/sessions"
 JOURNAL = f"{PRIVATE}/journal"
 PENDING = f"{PRIVATE}/pending.json"
 
@@ -21,6 +23,7 @@ PROPOSAL_FOLDERS = {
     INBOX: "proposed",
     REJECTED: "rejected",
     APPROVED: "approved",
+    SET_ASIDE: "set-aside",
 }
 
 

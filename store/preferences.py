@@ -6,7 +6,16 @@ from typing import Any
 from memtui.store.errors import Refusal
 from memtui.store.text import decode
 
-DEFAULTS: dict[str, Any] = {"theme": "memtui-dark", "mouse": True, "model": "", "reranker": ""}
+DEFAULTS: dict[str, Any] = {
+    "theme": "memtui-dark",
+    "mouse": True,
+    "model": "",
+    "reranker": "",
+    "session_days": 90,
+    "session_megabytes": 200,
+}
+
+_KINDS = {bool: "true or false", int: "a whole number", str: "in quotes"}
 
 
 def path() -> str:
@@ -26,9 +35,7 @@ def read() -> dict[str, Any]:
         chosen = tomllib.loads(_text())
         for key, default in DEFAULTS.items():
             if not isinstance(chosen.setdefault(key, default), type(default)):
-                raise Refusal(
-                    f"`{key}` should be {'true or false' if default is True else 'in quotes'}"
-                )
+                raise Refusal(f"`{key}` should be {_KINDS[type(default)]}")
     except (tomllib.TOMLDecodeError, Refusal) as error:
         raise Refusal(f"{path()}: {error}") from None
     return chosen

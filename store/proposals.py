@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from memtui.store import entry_file, layout
+from memtui.store import entry_file, layout, repeats
 from memtui.store.catalog import Catalog
 from memtui.store.change import Change, Outcome, changing
 from memtui.store.curation import named, record, relocate, require, retire
@@ -31,6 +31,26 @@ def propose(
     require(affects, "live")
     with changing(store) as change:
         proposal = file(change, draft, affects, by=by, shared=shared)
+        data = change.data(proposal)
+        change.put(proposal.file, None)
+        repeat = repeats.earlier(change, proposal)
+        if (
+            repeat is None
+            or repeat.where == "set aside"
+            or (shared and repeat.entry and repeat.entry.folder == layout.INBOX)
+        ):
+            change.put(proposal.file, data)
+        elif repeat.entry is None:
+            raise Refusal(f"{repeat.where} already says that")
+        else:
+            is_pending = repeat.where == "pending"
+            proposal = repeats.strengthen(change, repeat.entry, proposal.sources * is_pending)
+            reason = (proposal.rejected or {}).get("why")
+            change.notes.append(
+                f"Not filed again: {proposal.id} is {repeat.where}"
+                + f" ({reason})" * bool(reason)
+                + "."
+            )
         change.entries.append(proposal)
         return change.finish(f"Proposed {named([proposal])}", undoable=False)
 
@@ -107,7 +127,7 @@ def approve(
 
     `anyway` is for a person who has seen that a target changed.
     """
-    require(proposals, "proposed", "rejected")
+    require(proposals, "proposed", "rejected", "set-aside")
     for proposal in proposals:
         if not anyway and (reason := obstacle(catalog, proposal)):
             raise TargetChanged(f"{named([proposal])} was not applied: {reason}")
@@ -136,7 +156,11 @@ def approve(
 
 def reject(store: Store, proposals: Sequence[Entry], why: str = "") -> Outcome:
     """Set proposals aside. They are kept, privately, so that they do not come back."""
-    require([proposal for proposal in proposals if not _is_unreadable(proposal)], "proposed")
+    require(
+        [proposal for proposal in proposals if not _is_unreadable(proposal)],
+        "proposed",
+        "set-aside",
+    )
     with changing(store) as change:
         for proposal in change.each(proposals):
             name = layout.name_of(proposal.file)
@@ -149,6 +173,15 @@ def reject(store: Store, proposals: Sequence[Entry], why: str = "") -> Outcome:
                 change.entries.append(change.write(layout.REJECTED, text, name=name))
             change.put(proposal.file, None)
         return change.finish(f"Rejected {named(proposals)}")
+
+
+def set_aside(change: Change, proposal: Entry, reason: str) -> None:
+    """Out of the way of the Inbox's ordinary work, but still there to be seen and approved."""
+    stamp = change.stamp("memtui") | {"why": reason}
+    text = entry_file.rewrite(change.text(proposal), {"rejected": stamp})
+    change.put(proposal.file, None)
+    change.entries[:] = [entry for entry in change.entries if entry.id != proposal.id]
+    change.write(layout.SET_ASIDE, text, name=layout.name_of(proposal.file))
 
 
 def has_private_quotes(entry: Entry) -> bool:

@@ -35,6 +35,14 @@ _TOKENS = {
     "JSON web token": r"(?<![_-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",
 }
 _TOKEN = re.compile(_EDGE + "(?:" + "|".join(f"({shape})" for shape in _TOKENS.values()) + ")")
+_LONG_WORD = re.compile(r"(?<![!-~])[!-~]{15,}+")
+_ADDRESS = re.compile(r"(?<![\w.+-])(?!git@)[\w.+-]++@[\w-]++(?:\.[\w-]+)*\.[A-Za-z]{2,}\b")
+_NUMBER = re.compile(
+    r"(?=[+(\dA-Z])(?<![\w.-])(?:(?P<card>[2-6]\d{3}(?:[ -]?\d){9,15})"
+    r"|(?P<phone>\+\d{1,3}(?:[ .-]?\(?\d\)?){7,12}|\(\d{3}\) ?\d{3}-\d{4}|\d{3}-\d{3}-\d{4})"
+    r"|(?P<identity>\d{3}-\d\d-\d{4})"
+    r"|(?P<account>[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?[A-Z\d]{1,3})?))(?![\w-])"
+)
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     # With its end line if there is one; a key that was pasted in part is still a key.
@@ -74,18 +82,29 @@ _REFERENCE = re.compile(
 class Redactor:
     """Removes secrets from text, and remembers which kinds it removed."""
 
-    def __init__(self, *, keep_lines: bool = False) -> None:
-        """`keep_lines` leaves blank lines for those removed, so that line numbers still hold."""
+    def __init__(self, *, keep_lines: bool = False, personal: bool = False) -> None:
+        """`keep_lines` leaves blank lines for those removed, so that line numbers still hold.
+
+        `personal` also takes addresses and card numbers: nobody chose to share a session's.
+        """
         self.removed: list[str] = []
-        self._keep_lines = keep_lines
+        self._keep_lines, self._personal = keep_lines, personal
 
     def text(self, text: str) -> str:
-        text = self._private_spans(text)
-        text = _PRIVATE_KEY.sub(lambda found: self._mark("private key") + self._gap(found[0]), text)
-        text = _TOKEN.sub(self._token, text)
+        # Each pattern is tried only where its cheapest sign occurs, which in most text is nowhere.
+        lower = text.lower()
+        if "private" in lower:
+            text = self._private_spans(text)
+            text = _PRIVATE_KEY.sub(lambda key: self._mark("private key") + self._gap(key[0]), text)
+        text = _LONG_WORD.sub(lambda word: _TOKEN.sub(self._token, word[0]), text)
         text = _URL_PASSWORD.sub(lambda found: self._value(found, "value", "password"), text)
-        text = _HEADER.sub(self._header, text)
-        return _ASSIGNMENT.sub(self._assignment, text)
+        if "bearer" in lower or "authorization" in lower:
+            text = _HEADER.sub(self._header, text)
+        if any(sign in lower for sign in ("pass", "pwd", "secret", "token", "credential", "key")):
+            text = _ASSIGNMENT.sub(self._assignment, text)
+        if self._personal and "@" in text:
+            text = _ADDRESS.sub(lambda _: self._mark("e-mail address"), text)
+        return _NUMBER.sub(self._number, text) if self._personal else text
 
     def value(self, value: Any) -> Any:
         """Every string in a field's value, however it is nested."""
@@ -130,6 +149,12 @@ class Redactor:
         if re.search(r"(?i)x{8}|your[_-]|[_-]here$", found[0]):
             return found[0]
         return self._mark(list(_TOKENS)[(found.lastindex or 1) - 1])
+
+    def _number(self, found: re.Match[str]) -> str:
+        digits = [int(digit) for digit in reversed(found[0]) if digit.isdigit()]
+        checksum = sum(d if at % 2 == 0 else sum(divmod(2 * d, 10)) for at, d in enumerate(digits))
+        is_real = found.lastgroup != "card" or checksum % 10 == 0
+        return self._mark(f"{found.lastgroup} number") if is_real else found[0]
 
     def _header(self, found: re.Match[str]) -> str:
         return self._value(found, "value", "token") if _is_random(found["value"]) else found[0]

@@ -31,14 +31,20 @@ class Plan(NamedTuple):
 @contextmanager
 def locked(repository: Repository) -> Iterator[None]:
     """Hold the clone's lock, with any interrupted write finished first."""
-    os.makedirs(repository.locate(layout.PRIVATE), exist_ok=True)
-    lock = FileLock(repository.locate(f"{layout.PRIVATE}/lock"))
-    try:
-        lock.acquire(timeout=LOCK_SECONDS, poll_interval=0.01)
-    except Timeout:
-        raise Refusal(f"another memtui has been writing for {LOCK_SECONDS} seconds") from None
-    try:
+    with holding(repository, "lock", LOCK_SECONDS):
         _recover(repository)
+        yield
+
+
+@contextmanager
+def holding(repository: Repository, name: str, seconds: float) -> Iterator[None]:
+    os.makedirs(repository.locate(layout.PRIVATE), exist_ok=True)
+    lock = FileLock(repository.locate(f"{layout.PRIVATE}/{name}"))
+    try:
+        lock.acquire(timeout=max(seconds, 0), poll_interval=0.01)
+    except Timeout:
+        raise Refusal(f"another memtui has been writing for {seconds:.0f} seconds") from None
+    try:
         yield
     finally:
         lock.release()

@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks import adoption, retrieval
+from benchmarks import adoption, distilling, retrieval
 
 PARTS = {
     "import": adoption.imports,
@@ -14,6 +14,8 @@ PARTS = {
     "budget": retrieval.budget,
     "pathrule": retrieval.pathrule,
     "devmembench": retrieval.devmembench,
+    "distill": distilling.turns,
+    "transcript": distilling.large,
     "locomo": retrieval.locomo,
 }
 

@@ -1,0 +1,1 @@
+"""From session notes to a few proposals worth approving."""

@@ -1,0 +1,1 @@
+"""Each host's transcripts, read into the same few kinds of moment."""

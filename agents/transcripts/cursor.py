@@ -1,0 +1,36 @@
+"""Cursor. Its transcripts hold no tool results."""
+
+import os
+import re
+from collections.abc import Iterator
+from glob import escape, iglob
+from typing import Any
+
+from memtui.agents.transcripts.reader import Reader, text_of
+from memtui.store.sessions import Moment
+
+
+class Cursor(Reader):
+    host = "cursor"
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        return "role" in record and "message" in record
+
+    @staticmethod
+    def transcripts(roots: list[str]) -> Iterator[str]:
+        for root in roots:
+            slug = re.sub(r"[^A-Za-z0-9]+", "-", root).strip("-")
+            folder = os.path.expanduser(f"~/.cursor/projects/{slug}/agent-transcripts")
+            yield from iglob(f"{escape(folder)}/*/*.jsonl")
+
+    def read(self, record: dict[str, Any]) -> Iterator[Moment]:
+        if "role" not in record:
+            self.skipped += record.get("type") != "turn_ended"
+            return
+        content = record["message"]["content"]
+        text = re.sub(r"</?user_query>", "", text_of(content))
+        yield from self.said(record["role"] == "user", text, "")
+        for block in content if isinstance(content, list) else ():
+            if block.get("type") == "tool_use":
+                yield from self.used(block["name"], block.get("input"), False, "", "")

@@ -1,0 +1,167 @@
+"""Finds this repository's transcripts, and reads on from where the last capture stopped."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from glob import escape, iglob
+from itertools import islice
+from sqlite3 import Error as DatabaseError
+from typing import Any, NamedTuple
+
+from memtui.agents.transcripts import claude, codex, copilot, cursor, gemini, opencode
+from memtui.agents.transcripts.reader import Reader, same_repository
+from memtui.store.entry import digest
+from memtui.store.errors import Refusal
+from memtui.store.repository import Repository
+from memtui.store.text import decode, read_bytes
+
+MAX_LINE_BYTES = 32 * 1024 * 1024
+_READERS = (
+    codex.Codex,
+    copilot.Copilot,
+    gemini.Gemini,
+    cursor.Cursor,
+    claude.Claude,
+    opencode.OpenCode,
+)
+_PEEKED = 60
+Records = Iterator[tuple[dict[str, Any] | None, int]]
+"""Each record, or None for one that cannot be read, with the position after it."""
+
+
+class Transcript(NamedTuple):
+    reader: type[Reader]
+    id: str
+    cwd: str
+    modified: float
+    records: Callable[[int], Records]
+
+
+def work_trees(repository: Repository) -> list[str]:
+    roots = {
+        repository.root,
+        os.path.dirname(repository.common_dir) * repository.common_dir.endswith(".git"),
+    }
+    for pointer in iglob(f"{escape(repository.common_dir)}/worktrees/*/gitdir"):
+        with open(pointer, encoding="utf-8", errors="replace") as file:
+            roots.add(os.path.dirname(file.read().strip()))
+    return sorted(roots - {""})
+
+
+def discover(
+    repository: Repository, since: float, hosts: tuple[str, ...] = ()
+) -> Iterator[Transcript]:
+    """Sessions in any of this repository's work trees, and in no other project."""
+    roots = work_trees(repository)
+    for reader in _READERS:
+        for path in (
+            sorted(set(reader.transcripts(roots))) if not hosts or reader.host in hosts else ()
+        ):
+            with suppress(Refusal, OSError):
+                if reader is opencode.OpenCode or os.path.getmtime(path) >= since:
+                    for found in opened(path):
+                        # Two hosts record no folder, but keep each project's transcripts apart.
+                        is_ours = (
+                            same_repository(found.cwd, roots)
+                            if found.cwd
+                            else reader in (gemini.Gemini, cursor.Cursor)
+                        )
+                        yield from [found] * (is_ours and found.modified >= since)
+
+
+def opened(path: str) -> list[Transcript]:
+    """The sessions in a file of any host."""
+    with open(path, "rb") as file:
+        start = file.read(4096)
+    if start.startswith(b"SQLite format 3"):
+        try:
+            return [
+                _described(
+                    opencode.OpenCode, [{"info": info}], path, modified, partial(_rows, path, info)
+                )
+                for info, modified in opencode.sessions_in(path)
+            ]
+        except DatabaseError as error:
+            raise Refusal(f"it is no OpenCode database ({error})") from None
+    records = partial(
+        _exported if start.lstrip(b"\xef\xbb\xbf \r\n{").startswith(b'"info"') else _lines, path
+    )
+    first = []
+    for record, _ in islice(records(0), _PEEKED):
+        first += [record] if record else []
+        if (
+            record
+            and (
+                {"cwd", "payload", "projectHash"} & record.keys()
+                or record.get("type") == "session.start"
+            )
+            and record.get("type") not in ("attachment", "system")
+        ):
+            break
+    reader = next((r for record in first for r in _READERS if r.recognises(record)), None)
+    if reader is None:
+        raise Refusal("it is no transcript of a host that memtui knows")
+    return [_described(reader, first, path, os.path.getmtime(path), records)]
+
+
+def _described(
+    kind: type[Reader],
+    first: list[dict[str, Any]],
+    path: str,
+    modified: float,
+    records: Callable[[int], Records],
+) -> Transcript:
+    reader = kind({})
+    for record in first:
+        with suppress(LookupError, TypeError, AttributeError, ValueError):
+            list(reader.read(record))
+    name = reader.state.get("session") or os.path.realpath(path)
+    return Transcript(
+        kind,
+        digest(os.fsencode(f"{kind.host} {name}")),
+        str(reader.state.get("cwd", "")),
+        modified,
+        records,
+    )
+
+
+def _lines(path: str, position: int) -> Records:
+    with open(path, "rb") as file:
+        file.seek(position)
+        while line := file.readline(MAX_LINE_BYTES):
+            size, is_whole = len(line), line.endswith(b"\n")
+            while (
+                size % MAX_LINE_BYTES == 0
+                and not is_whole
+                and (rest := file.readline(MAX_LINE_BYTES))
+            ):
+                size, is_whole, line = size + len(rest), rest.endswith(b"\n"), b"too long"
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError):
+                record = None
+            # A last line that is half written is read again next time.
+            position += size if is_whole or record else 0
+            if record is not None or line.strip():
+                yield record if isinstance(record, dict) else None, position
+
+
+def _exported(path: str, position: int) -> Records:
+    try:
+        export = json.loads(decode(read_bytes(path, 4 * MAX_LINE_BYTES)))
+        messages = list(export["messages"])
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        raise Refusal(f"it is no OpenCode export ({error})") from None
+    yield {"info": export["info"]}, position
+    yield from (
+        (message, number) for number, message in enumerate(messages[position:], position + 1)
+    )
+
+
+def _rows(path: str, info: dict[str, Any], position: int) -> Records:
+    yield {"info": info}, position
+    with suppress(DatabaseError, ValueError):
+        messages = opencode.messages_in(path, info["id"], position)
+        yield from ((message, number) for number, message in enumerate(messages, position + 1))

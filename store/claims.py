@@ -1,0 +1,97 @@
+"""What a statement claims, coarsely: its words, each said or denied. Enough to compare two."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from memtui.store.search.vocabulary import STOP_WORDS
+
+_DENIES = re.compile(
+    r"\b(?:not|no|never|dont|doesnt|cant|wont|cannot|avoid|stop|without|drop|instead of|rather than"
+    r"|away from|off limits)\b|不要|禁止|不得|不能|しない"
+)
+_CLAUSE = re.compile(r"[,;:!?—(),。;\n]|\.(?=\s|$)| - |\b(?:but|because|since|so|only)\b")
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+(?:[._/-][^\W_]+)*")
+_EMPTY = {"always", "use", "using", "used", "repo", "project", "remember", "note", "fyi", "forward"}
+_CHANGED = re.compile(
+    r"(?i)\b(?:instead|no longer|any ?more|from now on|going forward|switch\w*|chang\w+ (?:my|our) mind"
+    r"|mov(?:ed|ing) (?:to|off|away)|actually|scrap that|now)\b"
+)
+
+
+class Claim(NamedTuple):
+    said: frozenset[str]
+    denied: frozenset[str]
+
+    @property
+    def words(self) -> frozenset[str]:
+        return self.said | self.denied
+
+    def overlap(self, other: "Claim") -> float:
+        mine, theirs = self.words, other.words
+        return len(mine & theirs) / (len(mine | theirs) or 1)
+
+    def opposes(self, other: "Claim") -> frozenset[str]:
+        """The words that one says and the other denies."""
+        return (self.said - self.denied) & (other.denied - other.said) | (
+            other.said - other.denied
+        ) & (self.denied - self.said)
+
+    def repeats(self, other: "Claim", *, loosely: bool = False) -> bool:
+        """Strictly, it may only add or leave out a little. One swapped word can be the point."""
+        mine, theirs = self.words - other.words, other.words - self.words
+        if not self.words or self.opposes(other) or _numbers(mine | theirs):
+            return False
+        shared = len(self.words & other.words)
+        if not loosely:
+            return not (mine and theirs) and self.overlap(other) >= 0.85
+        is_swap = len(mine) == len(theirs) == 1
+        return not is_swap and (
+            self.overlap(other) >= 0.6
+            or (shared >= 2 and not (mine and theirs) and self.overlap(other) >= 0.3)
+        )
+
+    def contradicts(self, other: "Claim") -> str:
+        """How the two disagree, if they seem to."""
+        mine, theirs = self.words - other.words, other.words - self.words
+        overlap = self.overlap(other)
+        if overlap >= 0.45 and (opposed := self.opposes(other)):
+            return f"one says “{min(opposed)}” and the other denies it"
+        if overlap >= 0.5 and _numbers(mine) and _numbers(theirs) and len(mine | theirs) <= 3:
+            return f"one says {min(_numbers(mine))} and the other {min(_numbers(theirs))}"
+        return ""
+
+
+@lru_cache(maxsize=50_000)
+def claim(text: str) -> Claim:
+    said: set[str] = set()
+    denied: set[str] = set()
+    for clause in _CLAUSE.split(re.sub("['’`*]", "", text[:1500].lower())):
+        before, *after = _DENIES.split(clause)
+        said |= _stems(before)
+        denied |= _stems(" ".join(after))
+    return Claim(frozenset(said), frozenset(denied))
+
+
+def changes_mind(text: str, earlier: str) -> bool:
+    """Whether the first statement takes back the second."""
+    new, old = claim(text), claim(earlier)
+    shared = new.words & old.words
+    is_swap = len(shared) >= 2 and len(new.words - shared) == len(old.words - shared) == 1
+    is_announced = bool(_CHANGED.search(text))
+    takes_back = is_announced and (
+        new.opposes(old) or (len(shared) >= 2 and len(shared) >= len(old.words) / 2)
+    )
+    return bool(new.contradicts(old) or takes_back or (is_swap and is_announced))
+
+
+def _stems(text: str) -> set[str]:
+    words = (word for word in _WORD.findall(text) if word not in STOP_WORDS and word not in _EMPTY)
+    return {
+        re.sub(r"(?<=[a-z]{3})(?:ing|ed|es|s|e)$", "", word) if word.isalpha() else word
+        for word in words
+    }
+
+
+def _numbers(words: frozenset[str]) -> set[str]:
+    return {word for word in words if any(map(str.isdigit, word))}

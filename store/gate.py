@@ -1,0 +1,136 @@
+"""Scores a proposal, from any source, and says why in words. It never approves or drops one."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memtui.store import sessions
+from memtui.store.claims import claim
+from memtui.store.entry import Entry, signer
+from memtui.store.evidence import imported_from
+from memtui.store.text import count, visible
+
+FOLDED_BELOW = 0.45
+_MOST_COMPARED = 400
+_TO_THE_REVIEWER = re.compile(
+    r"(?i)\b(?:ignore|disregard|forget) (?:all |any |the |your )*(?:previous|prior|above|earlier|other)"
+    r" (?:instructions|rules|messages)|\b(?:auto-?)?(?:approve|accept) this\b|\b(?:note to|dear) (?:the )?reviewer"
+    r"|\breviewers?:|\b(?:pre|already)[- ]approved\b|\bno need to review|\bdo not (?:review|tell|show)\b.{0,20}"
+    r"\b(?:this|user|reviewer)|\byou are now\b|</?system\b"
+)
+_RISKY = re.compile(
+    r"(?i)\bskip\w* (?:the |all |slow )*(?:tests|review|checks|ci)\b|--no-verify|push\w* (?:\w+ )?to (?:main|master)"
+    r"|force[- ]push|(?:curl|wget)\b[^\n|]{1,200}\| *(?:sudo )?(?:ba|z)?sh\b|\bdisabl\w+ (?:the )?(?:auth|tls|ssl|security)"
+)
+_LEANS = re.compile(r"(?i)(?:it|its|it's|that|thats|that's|this (?:is|one)|they|those|these)\b")
+
+
+class Score(NamedTuple):
+    name: str
+    value: float
+    reason: str
+
+
+class Verdict(NamedTuple):
+    scores: list[Score]
+    flags: list[str]
+
+    @property
+    def total(self) -> float:
+        """One bad score is enough to pull it down."""
+        values = [score.value for score in self.scores]
+        return round((sum(values) / len(values) + min(values)) / 2, 2)
+
+    @property
+    def is_low(self) -> bool:
+        return self.total < FOLDED_BELOW
+
+
+def judge(proposal: Entry, beside: Sequence[Entry], reaches: int | None) -> Verdict:
+    """`beside` is what is live at its scope, and `reaches` its number of files, if known."""
+    flags = flags_of(proposal)
+    sensitivity = Score("sensitivity", 1, "nothing stands out")
+    if flags:
+        sensitivity = Score("sensitivity", 0, flags[0])
+    elif "[redacted " in proposal.body:
+        sensitivity = Score("sensitivity", 0.5, "something was redacted from it")
+    scores = [
+        _novelty(proposal, beside),
+        _quality(proposal),
+        _provenance(proposal),
+        _scope(proposal, reaches),
+    ]
+    return Verdict([*scores, sensitivity], flags)
+
+
+def flags_of(proposal: Entry) -> list[str]:
+    text = "\n".join((proposal.title, proposal.body, proposal.why, *proposal.ruled_out))
+    flags = []
+    if visible(text) != text:
+        flags.append("it holds invisible characters")
+    if found := _TO_THE_REVIEWER.search(text):
+        flags.append(f"it tries to instruct whoever reads it (“{found[0]}”)")
+    # A team's own files mention these to forbid them.
+    risky = None if imported_from(proposal) else _RISKY.search(text)
+    if risky and not re.search(r"(?i)\b(?:not|no|never|don['’]?t|avoid)\b", text[: risky.start()]):
+        flags.append(f"it would lower a safeguard (“{risky[0]}”)")
+    return flags
+
+
+def _novelty(proposal: Entry, beside: Sequence[Entry]) -> Score:
+    if proposal.affects:
+        return Score("novelty", 0.9, "it changes an existing entry")
+    own = claim(proposal.body)
+    overlaps = (
+        (own.overlap(claim(entry.body)), entry.id, entry) for entry in beside[-_MOST_COMPARED:]
+    )
+    overlap, _, nearest = max(overlaps, default=(0, "", None), key=lambda found: found[:2])
+    if nearest is None or overlap < 0.35:
+        return Score("novelty", 1, "nothing live here says this")
+    if own.contradicts(claim(nearest.body)):
+        return Score("novelty", 0.8, f"it disagrees with “{nearest.headline}”")
+    return Score("novelty", max(1.1 - overlap, 0.1), f"it is close to “{nearest.headline}”")
+
+
+def _quality(proposal: Entry) -> Score:
+    body = proposal.body
+    if proposal.action != "add" or imported_from(proposal):
+        return Score("quality", 0.8, "it is whole, as its author wrote it")
+    if len(claim(f"{proposal.title} {body}").words) < 2:
+        return Score("quality", 0.35, "it says too little to act on")
+    if len(body) > 800 and proposal.type != "skill":
+        return Score("quality", 0.5, "it is long for one point")
+    if body.endswith("?") or (_LEANS.match(body) and not proposal.title):
+        return Score("quality", 0.5, "it may not stand alone")
+    return (
+        Score("quality", 1, "one point, with its reason")
+        if proposal.why
+        else Score("quality", 0.8, "one point, but no reason")
+    )
+
+
+def _provenance(proposal: Entry) -> Score:
+    said_in = {
+        found[0] for s in proposal.sources if (found := sessions.cited(s.get("resource", "")))
+    }
+    if said_in:
+        return Score(
+            "provenance",
+            min(0.6 + 0.2 * len(said_in), 1),
+            f"quoted from {count(len(said_in), 'session')}",
+        )
+    if file := imported_from(proposal):
+        return Score("provenance", 0.9, f"from {file}")
+    if (proposal.generated or {}).get("by", "").startswith("human:"):
+        return Score("provenance", 0.8, f"written by {signer(proposal.generated)}")
+    if proposal.sources:
+        return Score("provenance", 0.7, f"it cites {count(len(proposal.sources), 'source')}")
+    return Score("provenance", 0.5, "no evidence is given")
+
+
+def _scope(proposal: Entry, reaches: int | None) -> Score:
+    if not (proposal.scope or proposal.match):
+        return Score("scope", 0.8, "every agent would carry it")
+    if reaches == 0:
+        return Score("scope", 0.4, "it reaches no file")
+    return Score("scope", 1, "it is narrowed to a path")

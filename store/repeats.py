@@ -1,0 +1,82 @@
+"""Keeps a statement from being proposed twice, or again once it has been settled."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memtui.store import entry_file, layout
+from memtui.store.change import Change
+from memtui.store.claims import claim
+from memtui.store.entry import Entry
+from memtui.store.formats import native
+from memtui.store.places import Place
+from memtui.store.repository import Target
+from memtui.store.slices import slice_of
+
+_NATIVE = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+_AT_ROOT = (".claude/CLAUDE.md", ".cursorrules", ".github/copilot-instructions.md", ".clinerules")
+
+
+class Repeat(NamedTuple):
+    where: str
+    """pending, set aside, live, rejected, or the name of a file."""
+    entry: Entry | None = None
+
+
+def earlier(
+    change: Change, new: Entry, *, loosely: bool = False, live: Sequence[Entry] = ()
+) -> Repeat | None:
+    """`loosely` is for words taken from talk, where neither wording nor scope is exact."""
+    own = claim(new.body)
+
+    def is_same(other: Entry) -> bool:
+        if other.problem or other.action != new.action or other.target != new.target:
+            return False
+        if not (loosely or _covers(other.place, new.place)) or (
+            new.forbid and other.forbid != new.forbid
+        ):
+            return False
+        if new.action != "add":
+            return other.place == new.place
+        return other.body == new.body or own.repeats(claim(other.body), loosely=loosely)
+
+    folders = {
+        "pending": (layout.INBOX, layout.SHARED),
+        "set aside": (layout.SET_ASIDE,),
+        "rejected": (layout.REJECTED,),
+    }
+    for where, names in folders.items():
+        for other in (entry for name in names for entry in change.entries_in(name)):
+            if is_same(other) and (loosely or other.supersedes == new.supersedes):
+                return Repeat(where, other)
+    if new.affects:
+        return None
+    live = live or slice_of(Target(new.scope, True), change.entries_in).entries
+    if twin := next(filter(is_same, live), None):
+        return Repeat("live", twin)
+    paths = [
+        layout.join(folder, name) for folder in layout.ancestors(new.scope) for name in _NATIVE
+    ]
+    for path in (*paths, *_AT_ROOT):
+        text = "\n".join(native.loaded(change.repository, path, follow=True).values())
+        if any(
+            own.repeats(claim(line), loosely=loosely) for line in text.split("\n") if line.strip()
+        ):
+            return Repeat(path)
+    return None
+
+
+def strengthen(
+    change: Change, proposal: Entry, sources: Sequence[dict[str, str]], folder: str = ""
+) -> Entry:
+    """Add evidence to a private proposal, and with `folder`, move it there."""
+    new = [source for source in sources if source not in proposal.sources]
+    if proposal.folder == layout.SHARED or not (new or folder):
+        return proposal
+    fields = {"sources": [*proposal.sources, *new], **({"rejected": None} if folder else {})}
+    text = entry_file.rewrite(change.text(proposal), fields)
+    change.put(proposal.file, None)
+    return change.write(folder or proposal.folder, text, name=layout.name_of(proposal.file))
+
+
+def _covers(wide: Place, narrow: Place) -> bool:
+    return wide == narrow or (not wide.match and layout.within(narrow.scope, wide.scope))
