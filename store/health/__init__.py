@@ -1,0 +1,1 @@
+"""What has gone wrong or stale, with its evidence and its fix."""

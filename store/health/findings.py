@@ -1,0 +1,42 @@
+"""One thing that Health found."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memtui.store.entry import Entry
+from memtui.store.places import Place
+
+ERRORS = ("unreadable", "secret", "fork", "cycle", "repeated id", "out of sync", "broken rule")
+DRIFT = ("moved", "deleted", "drift")
+
+
+class Fix(NamedTuple):
+    action: str
+    """One of `fixing.ACTIONS`, or `edit` or `rotate`, which need a person's hand."""
+    label: str
+    entries: Sequence[Entry] = ()
+    places: Sequence[Place] = ()
+    """One for each entry, or one for what they are merged into."""
+    replacing: tuple[str, str] = ("", "")
+
+
+class Finding(NamedTuple):
+    kind: str
+    message: str
+    entries: Sequence[Entry] = ()
+    fixes: Sequence[Fix] = ()
+    evidence: Sequence[str] = ()
+    commit: str = ""
+    """The commit that caused it; `HEAD` for a change that is not committed."""
+    paths: Sequence[str] = ()
+    """What to show of that commit."""
+    line: int = 0
+
+    @property
+    def level(self) -> str:
+        return "error" if self.kind in ERRORS else "advice"
+
+    @property
+    def file(self) -> str:
+        is_about_code = self.line or not self.entries
+        return (self.paths[0] if self.paths else "") if is_about_code else self.entries[0].file

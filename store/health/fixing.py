@@ -1,0 +1,124 @@
+"""Applies a finding's fix as one step that can be undone, or files it as a proposal."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from memtui.store import curation, entry_file, git, layout, proposals, sync
+from memtui.store.change import Outcome, changing
+from memtui.store.curation import named, record, retire, rewritten
+from memtui.store.drafts import Draft
+from memtui.store.entry import Entry
+from memtui.store.health.findings import Finding, Fix
+from memtui.store.store import Store
+from memtui.store.tree import Tree
+
+_CARRIED = ("type", "title", "tags", "when", "priority", "forbid", "enforce", "why", "ruled_out")
+
+
+def apply(store: Store, fix: Fix, reason: str = "") -> Outcome:
+    if fix.action == "archive":
+        return curation.archive(store, fix.entries, reason)
+    return ACTIONS[fix.action](store, fix)
+
+
+def propose(store: Store, findings: Iterable[Finding]) -> list[Entry]:
+    """For fixes that follow from the evidence. Those that are a matter of judgement are left."""
+    filed = []
+    with changing(store) as change:
+        for finding in findings:
+            if finding.kind not in ("moved", "deleted", "duplicate", "drift"):
+                continue
+            fix, why = finding.fixes[0], {"why": finding.message}
+            cited = {"sources": [{"resource": finding.commit}] * (len(finding.commit) > 20)}
+            drafts: list[tuple[Draft, Iterable[Entry]]] = []
+            if fix.action in ("rescope", "archive"):
+                places = fix.places or [entry.place for entry in fix.entries]
+                for entry, place in zip(fix.entries, places, strict=True):
+                    fields = {"action": fix.action, "title": entry.headline, **why, **cited}
+                    drafts.append((Draft("", fields, place), [entry]))
+            elif fix.action in ("merge", "reword"):
+                drafts.append((_successor(fix), fix.entries))
+            for draft, affects in drafts:
+                entry, repeat = proposals.file_once(change, draft, list(affects), by="check")
+                filed += [entry] * (repeat is None)
+        change.finish("", undoable=False)
+    return filed
+
+
+def _successor(fix: Fix) -> Draft:
+    """The fullest of the entries, with what the others add to its keys."""
+    fullest = max(fix.entries, key=lambda entry: len(entry.body))
+    ordered = [fullest, *fix.entries]
+    fields = {key: next(filter(None, (getattr(e, key) for e in ordered)), None) for key in _CARRIED}
+    fields["type"] = "rule" if fields["forbid"] else fullest.type
+    fields["sources"] = [source for entry in fix.entries for source in entry.sources]
+    body, (old, new) = fullest.body, fix.replacing
+    if old:
+        path = re.compile(rf"(?<![\w/.-]){re.escape(old)}(?![\w-])")
+        body = path.sub(lambda _: new, body)
+        fields["title"] = path.sub(lambda _: new, fullest.title)
+        fields["sources"] = [
+            s | {"resource": path.sub(lambda _: new, s.get("resource", ""))}
+            for s in fullest.sources
+        ]
+    return Draft(body, fields, fix.places[0] if fix.places else fullest.place)
+
+
+def _separate(store: Store, fix: Fix) -> Outcome:
+    """Identical copies go. One that says something else is archived under an id of its own."""
+    kept, *others = fix.entries
+    with changing(store) as change:
+        for copy in others:
+            if copy.digest == kept.digest or copy.meaning == kept.meaning:
+                change.data(copy)
+                change.put(copy.file, None)
+            else:
+                folder = layout.archive_folder(copy.scope) if copy.scope == kept.scope else ""
+                rewritten(change, copy, {"id": entry_file.new_id()}, folder)
+        record(change, f"Gave the id {kept.id} to one file", kept)
+        return change.finish(f"Gave the id {kept.id} to one file")
+
+
+def _uncycle(store: Store, fix: Fix) -> Outcome:
+    newest, *others = fix.entries
+    with changing(store) as change:
+        for entry in others:
+            if newest.id in entry.supersedes:
+                entry = rewritten(
+                    change, entry, {"supersedes": [i for i in entry.supersedes if i != newest.id]}
+                )
+            if entry.status == "live":
+                retire(change, entry, "Superseded", f"now {named([newest])} ({newest.id})")
+        return change.finish(f"Kept {named([newest])}, and ended the cycle")
+
+
+def _redact(store: Store, fix: Fix) -> Outcome:
+    with changing(store) as change:
+        for entry in fix.entries:
+            change.entries.append(rewritten(change, entry, {"id": entry.id}))
+        return change.finish(f"Redacted {named(change.entries)}")
+
+
+def _move_to(folder: str, verb: str) -> Callable[[Store, Fix], Outcome]:
+    def move(store: Store, fix: Fix) -> Outcome:
+        with changing(store) as change:
+            change.entries += [change.move(entry, folder) for entry in change.each(fix.entries)]
+            return change.finish(f"{verb} {named(fix.entries)}")
+
+    return move
+
+
+ACTIONS: dict[str, Callable[[Store, Fix], Outcome]] = {
+    "rescope": lambda store, fix: curation.move_each(
+        store, list(zip(fix.entries, fix.places, strict=True)), "Rescoped"
+    ),
+    "confirm": lambda store, fix: curation.confirm(store, fix.entries),
+    "merge": lambda store, fix: curation.add(store, _successor(fix), fix.entries),
+    "reword": lambda store, fix: curation.edit(store, fix.entries[0], _successor(fix)),
+    "separate": _separate,
+    "uncycle": _uncycle,
+    "redact": _redact,
+    "refile": _move_to(layout.INBOX, "Proposed again"),
+    "forget": _move_to(layout.REJECTED, "Let go of"),
+    "sync": lambda store, fix: sync.run(store, Tree(git.files(store.repository))).outcome,
+}

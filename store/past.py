@@ -1,0 +1,84 @@
+"""The store as it was at a commit, read from git with no checkout."""
+
+import re
+from collections.abc import Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+from memtui.store import dates, entry_file, git, layout
+from memtui.store.catalog import Catalog
+from memtui.store.entry import Entry
+from memtui.store.errors import Refusal
+from memtui.store.index import MAX_FILE_BYTES
+from memtui.store.repository import Repository, Target, composed
+from memtui.store.store import parse_config
+from memtui.store.tree import Tree
+
+
+class Moment(NamedTuple):
+    commit: str
+    date: str
+    subject: str
+
+    def __str__(self) -> str:
+        return f"{self.commit[:7]} ({self.date})"
+
+
+def find(repository: Repository, when: str) -> Moment:
+    """A revision, or a date: the last commit of this branch on or before it."""
+    verify = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{when}^{{commit}}")
+    commit = "" if "\0" in when else git.run(repository, *verify, check=False)
+    if not commit:
+        if not re.search(r"\d{4}", when):
+            raise Refusal(f"{when} is neither a revision nor a date")
+        try:
+            moment = dates.read_moment(when)
+        except ValueError as error:
+            raise Refusal(f"{when} is no revision, and {error}") from None
+        limit = moment if "T" in moment else f"{moment}T23:59:59Z"
+        commit = git.run(
+            repository, "rev-list", "-1", "--first-parent", f"--before={limit}", "HEAD", check=False
+        )
+        if not commit:
+            raise Refusal(f"this branch has no commit as early as {moment}")
+    about = git.run(repository, "log", "-1", "--no-show-signature", "--format=%cs %s", commit)
+    return Moment(commit, about[:10], about[11:])
+
+
+def catalog(repository: Repository, commit: str, scopes: Sequence[str] | None = None) -> Catalog:
+    """With `scopes`, only what a slice that inherits from them needs."""
+    wanted = [
+        f"{folder(scope)}/"
+        for scope in scopes or ()
+        for folder in (layout.live_folder, layout.archive_folder)
+    ]
+    paths = [f":(literal){path}" for path in wanted] or ["-r", layout.SCOPES]
+    listed = git.run(repository, "ls-tree", "-z", "-l", commit, *paths)
+    folders: dict[str, list[Entry]] = {}
+    with closing(git.Objects(repository)) as objects:
+        parse_config(layout.CONFIG, objects.data(f"{commit}:{layout.CONFIG}") or b"")
+        for line in filter(None, listed.split("\0")):
+            about, _, path = line.partition("\t")
+            mode, _, blob, size = about.split()
+            if mode.startswith("100") and layout.is_entry_name(layout.name_of(path)):
+                data = (
+                    objects.data(blob) if size.isdigit() and int(size) <= MAX_FILE_BYTES else None
+                )
+                entry = (
+                    entry_file.withheld(path, "it is too large, or not in this clone")
+                    if data is None
+                    else entry_file.read(path, data)
+                )
+                folders.setdefault(entry.folder, []).append(entry)
+    return Catalog(folders)
+
+
+def tree(repository: Repository, commit: str) -> Tree:
+    listed = composed(git.run(repository, "ls-tree", "-r", "-z", "--name-only", commit)).split("\0")
+    return Tree(sorted(path for path in listed if path and not layout.within(path, layout.MEMORY)))
+
+
+def as_it_was(repository: Repository, commit: str, target: Target) -> Target:
+    """Whether the path was a file or a folder then, which may not be what it is now."""
+    kind = git.run(repository, "cat-file", "-t", f"{commit}:{target.path}", check=False)
+    return target._replace(is_folder=kind == "tree") if kind else target

@@ -1,0 +1,219 @@
+import json
+
+import pytest
+
+from support.repo import Repo
+
+BILLING = "services/billing"
+CODE = "".join(f"def step_{n}(order):\n    return order.total * {n} + fee_{n}\n" for n in range(20))
+
+
+@pytest.fixture(autouse=True)
+def with_code(repo):
+    repo.write(f"{BILLING}/pricing.py", CODE + "def apply_discount(): ...\n")
+    repo.commit()
+
+
+def findings(repo, *arguments, status=0):
+    return [(f["kind"], f["message"]) for f in repo.json("check", *arguments, status=status)]
+
+
+def repaired(repo):
+    """Where each entry is once the proposed repairs are approved."""
+    before = repo.git("status", "--porcelain")
+    for _ in range(2):
+        repo.run("check", "--fix")
+    assert repo.git("status", "--porcelain") == before
+    repo.run("approve", "--all")
+    assert findings(repo) == []
+    return {e["body"]: (e["scope"], *e["match"]) for e in repo.json("list")}
+
+
+def test_a_folder_is_followed_over_moves_a_merge_and_an_uncommitted_one(repo):
+    repo.add("folder", "--scope", BILLING, "--match", "*.py")
+    repo.add("file", "--scope", f"{BILLING}/schema.sql")
+    repo.commit()
+    repo.git("switch", "-qc", "side")
+    repo.git("mv", BILLING, "services/payments")
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    repo.commit("Meanwhile")
+    repo.git("merge", "--no-edit", "side")
+    repo.write("services/payments/new.py", "new = 1\n")
+    repo.commit()
+    repo.git("mv", "services/payments", "money")
+    assert [kind for kind, _ in findings(repo)] == ["moved"]
+    assert f"may be stale: {BILLING} → money" in repo.run("slice", BILLING).stdout
+    assert repaired(repo) == {"folder": ("money", "*.py"), "file": ("money", "/schema.sql")}
+
+
+def test_a_split_offers_both_and_a_repair_never_widens(repo):
+    repo.add("billing", "--scope", BILLING)
+    repo.commit()
+    (repo.root / "db").mkdir()
+    repo.git("mv", f"{BILLING}/schema.sql", "db")
+    repo.git("mv", f"{BILLING}/pricing.py", "services/search")
+    repo.commit()
+    assert repaired(repo) == {"billing": ("", "/db/", "/services/search/pricing.py")}
+
+
+def test_a_deleted_folder_offers_the_archive(repo):
+    repo.add("gone", "--scope", BILLING)
+    repo.commit()
+    repo.git("rm", "-rq", BILLING)
+    repo.commit()
+    assert findings(repo) == [("deleted", f"{BILLING} was deleted")]
+    assert repaired(repo) == {}
+
+
+def test_another_branch_a_sparse_checkout_and_a_shallow_clone_are_not_deletions(repo, tmp_path):
+    repo.git("switch", "-qc", "other")
+    repo.write("future/a.py", "a\n")
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    repo.add("ahead", "--scope", "future/")
+    repo.add("Call `apply_discount` in `pricing.py`", "--scope", BILLING)
+    repo.commit()
+    repo.git("sparse-checkout", "set", "web", ".memory")
+    assert findings(repo) == []
+    repo.git("clone", "-q", "--depth=1", f"file://{repo.root}", str(tmp_path / "shallow"))
+    assert {kind for kind, _ in findings(Repo(tmp_path / "shallow"))} == {"cannot tell"}
+
+
+@pytest.mark.parametrize(
+    ("text", "change", "message"),
+    [
+        (
+            "Call `apply_discount` first",
+            CODE,
+            f"`apply_discount` is gone from {BILLING}/pricing.py",
+        ),
+        ("See `billing/pricing.py`", None, f"{BILLING}/pricing.py was deleted"),
+        (
+            f"Rounding is in {BILLING}/pricing.py",
+            "other = 1\n",
+            f"100% of {BILLING}/pricing.py has changed",
+        ),
+        (f"Rounding is in {BILLING}/pricing.py", CODE.replace("    ", "\t"), None),
+        ("Never had `made_up_name` or `docs/none.md`", CODE, None),
+    ],
+)
+def test_drift_and_what_only_looks_like_it(repo, text, change, message):
+    id = repo.add(text)
+    repo.commit()
+    if change is None:
+        repo.git("rm", "-q", f"{BILLING}/pricing.py")
+    else:
+        repo.write(f"{BILLING}/pricing.py", change)
+    repo.commit("The cause")
+    assert findings(repo) == [("drift", message)] * bool(message)
+    assert ("may be stale" in repo.run("slice", ".").stdout) == bool(message)
+    repo.run("edit", id, "--why", "still true")
+    assert findings(repo) == [] and "stale" not in repo.run("slice", ".").stdout
+
+
+def test_a_cited_file_that_moved_can_be_respelled(repo):
+    repo.add(f"See `{BILLING}/schema.sql`.")
+    repo.commit()
+    repo.git("mv", f"{BILLING}/schema.sql", "web")
+    repo.commit()
+    assert repaired(repo) == {"See `web/schema.sql`.": ("",)}
+
+
+def test_disagreement(repo):
+    repo.add("Lines are at most 100 characters wide")
+    repo.add("Lines are at most 120 characters wide", "--scope", "web")
+    repo.add("Mock all API calls with MSW", "--scope", "web")
+    repo.add("All API calls are mocked with **MSW**.", "--scope", "web/routes")
+    for scope in (BILLING, "services/search"):
+        repo.add("Publish events to the queue", "--scope", scope)
+    repo.add("Use tabs for indentation", "--scope", BILLING)
+    repo.add("Never use tabs for indentation", "--scope", "web")
+    assert sorted(kind for kind, _ in findings(repo)) == ["contradiction", "duplicate", "siblings"]
+
+
+def test_errors_fail_and_annotate_without_printing_the_secret(repo):
+    token = "ghp_" + "q7Zr4Lm9" * 5
+    for name, head, body in [
+        *(("a", "id: a\nsupersedes: old", "one"), ("b", "id: b\nsupersedes: old", "two")),
+        *(("x", "id: x\nsupersedes: y", "three"), ("y", "id: y\nsupersedes: x", "four")),
+        *(
+            ("d1", "id: d", "five"),
+            ("d2", "id: d", "six"),
+            ("bad", "type: x", "7"),
+            ("s", "", token),
+        ),
+        *(("old", "stale_after: 2020-01-01", "eight"), ("glob", "match: '*.rs'", "nine")),
+    ]:
+        repo.write(f".memory/scopes/{name}.md", f"---\n{head}\n---\n{body}\n")
+    kinds = {kind for kind, _ in findings(repo, status=1)}
+    assert kinds == {"fork", "cycle", "repeated id", "unreadable", "secret", "stale", "no files"}
+    said = repo.run("check", "--github", status=1).stdout
+    assert "::error file=.memory/scopes/bad.md,line=1,title=memtui%3A unreadable::" in said
+    assert token not in repo.run("check", status=1).stdout + said
+
+
+def test_an_approval_lost_with_its_branch(repo):
+    id = repo.propose("precious")
+    repo.git("switch", "-qc", "doomed")
+    repo.run("approve", id)
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    assert findings(repo) == []
+    repo.git("branch", "-qD", "doomed")
+    assert [kind for kind, _ in findings(repo)] == ["lost"]
+
+
+def test_rules_hold_for_a_diff_and_the_memorys_change_is_told(repo):
+    rule = repo.add("Cents", "--scope", BILLING, "--forbid-content", r"float\(")
+    repo.add("Frozen", "--scope", "web/routes/[id].tsx", "--forbid-edit")
+    repo.write(f"{BILLING}/old.py", "x = float(1)\n")
+    repo.commit()
+    repo.git("switch", "-qc", "change")
+    repo.write(f"{BILLING}/old.py", "x = float(1)\ny = 2\n")
+    repo.write("web/fine.py", "float(1)\n")
+    repo.add("New [link](x)", "--scope", "web")
+    repo.commit()
+    assert "### `web`\n- gains fact" in repo.run("check", "--diff", "main...HEAD").stdout
+    repo.write(f'{BILLING}/a "b".py', "ok\nz = float(3)\n")
+    repo.git("mv", "web/routes/[id].tsx", "web/x.tsx")
+    repo.run("archive", rule)
+    repo.git("add", "-A")
+    repo.run("check", "--staged", status=1)
+    repo.commit()
+    broken = json.loads(repo.run("check", "--diff", "main...HEAD", "--json", status=1).stdout)
+    assert {(f["file"], f["line"]) for f in broken if f["level"] == "error"} == {
+        (f'{BILLING}/a "b".py', 2),
+        ("web/routes/[id].tsx", 1),
+    }
+    assert "neither a revision" in repo.refused("check", "--diff=--output=x")
+
+
+def test_time_travel(repo, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2031-03-01T12:00:00Z")
+    old = repo.add("then", "--scope", BILLING)
+    repo.commit()
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2031-06-01T12:00:00Z")
+    repo.add("now", "--supersedes", old)
+    repo.git("rm", "-rq", BILLING)
+    repo.commit()
+    for when, body in (("HEAD~1", "then"), ("1 March 2031", "then"), ("2031-06-01", "now")):
+        assert repo.bodies("slice", BILLING, "--at", when) == [body]
+    assert "no commit as early" in repo.refused("slice", ".", "--at", "1999-01-01")
+    assert [v["held"].split()[0] for v in repo.json("history", old)] == ["since", "from"]
+
+
+def test_the_number_of_git_processes_does_not_grow_with_entries(repo, monkeypatch, tmp_path):
+    def processes(entries):
+        for n in entries:
+            repo.write(f"m{n}/a.py", f"name_{n} = 1\n")
+            repo.write(f".memory/scopes/m{n}/a.md", f"About `name_{n}` in m{n}/a.py\n")
+            repo.commit()
+            repo.git("mv", f"m{n}", f"moved{n}")
+            repo.commit()
+        with monkeypatch.context() as patch:
+            patch.setenv("GIT_TRACE", str(trace := tmp_path / f"trace{len(entries)}"))
+            repo.run("check")
+        return trace.read_text().count("built-in: git")
+
+    assert processes(range(2)) == processes(range(2, 10))
