@@ -87,7 +87,7 @@ class _Capture:
             redactor,
         )
         # A transcript from another machine names its files from its own folder.
-        roots = [*sources.work_trees(repository), transcript.cwd]
+        roots = [*repository.work_trees(), transcript.cwd]
         self._roots = [
             f"{root}/" for root in sorted(roots[:-1], key=len, reverse=True) + roots[-1:] if root
         ]

@@ -10,13 +10,16 @@ from memtui.store.errors import Refusal
 
 @click.command()
 @click.argument("path", default=".", type=click.Path())
-def browse(path: str = ".") -> None:
+@click.option(
+    "--at", metavar="REV", default="", help="Read-only, as it was at a revision or on a date."
+)
+def browse(path: str = ".", at: str = "") -> None:
     """Open the app at PATH (default: the current folder)."""
     store, target = store_at(path)
     _need_terminal()
     from memtui.tui.app import run
 
-    sys.exit(run(store, target))
+    sys.exit(run(store, target, at))
 
 
 @click.command()

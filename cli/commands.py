@@ -1,6 +1,7 @@
 """The `memtui` group: finds each command's module when it is needed, and reports refusals."""
 
 import os
+import re
 from importlib import import_module
 from typing import Any
 
@@ -19,6 +20,7 @@ MODULES = {
     "events": ("log",),
     "adopting": ("import", "sync", "export"),
     "learning": ("capture", "distill"),
+    "checking": ("check",),
     "connecting": ("install", "uninstall", "doctor", "hook", "mcp"),
 }
 
@@ -37,6 +39,18 @@ class Commands(click.Group):
                     if isinstance(member, click.Command) and member.name == cmd_name
                 )
         return None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Text that begins like a Markdown list is an argument, not an option."""
+        name, command, rest = super().resolve_command(ctx, args)
+        options = (p for p in (command.params if command else ()) if isinstance(p, click.Option))
+        take_values = {word for option in options if not option.is_flag for word in option.opts}
+        for at, word in enumerate(rest if "--" not in rest else ()):
+            if re.match(r"-[^=]*\s", word) and not (at and rest[at - 1] in take_values):
+                return name, command, [*rest[:at], *rest[at + 1 :], "--", word]
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -6,7 +6,7 @@ import click
 
 from memtui.cli import printing
 from memtui.cli.opening import entries_named, store_at
-from memtui.store import budgets, curation, layout, proposals, rotation
+from memtui.store import budgets, curation, gate, layout, proposals, rotation
 from memtui.store import undo as steps
 from memtui.store.catalog import Catalog
 from memtui.store.change import Outcome
@@ -40,6 +40,9 @@ def approve(ids: tuple[str, ...], everything: bool, with_quotes: bool, anyway: b
         except proposals.TargetChanged as refusal:
             raise Refusal(f"{refusal}. Look again, then reject it or add --anyway") from None
         printing.outcome(done)
+        for proposal in chosen:
+            for flag in gate.flags_of(proposal):
+                printing.message(f"Look at {proposal.id}: {flag}.")
     elif not held:
         printing.message("No proposals are pending.")
     for id, reason in held.items():

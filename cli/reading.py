@@ -7,6 +7,7 @@ import click
 from memtui.cli import printing
 from memtui.cli.opening import entries_named, store_at
 from memtui.store.catalog import Catalog
+from memtui.store.entry import Entry
 from memtui.store.records import record
 
 
@@ -24,7 +25,18 @@ def list_entries(path: str | None, status: str, as_json: bool) -> None:
     store, target = store_at(path)
     catalog = Catalog.read(store)
     entries = catalog.at_or_below(target, status)
-    if as_json:
+    if as_json and status == "proposed":
+        from memtui.store import gate
+
+        def judged(proposal: Entry) -> dict[str, object]:
+            verdict = gate.judge(
+                proposal, catalog, lambda at: os.path.exists(store.repository.locate(at.path))
+            )
+            scores = {score.name: score._asdict() for score in verdict.scores}
+            return {"score": verdict.total, "gate": scores, "flags": gate.flags_of(proposal)}
+
+        printing.array(record(store.repository, entry) | judged(entry) for entry in entries)
+    elif as_json:
         printing.array(record(store.repository, entry) for entry in entries)
     else:
         printing.table(entries)
@@ -61,6 +73,7 @@ def history(id: str, as_json: bool) -> None:
         printing.array(
             record(store.repository, version)
             | {
+                "held": past.held(version),
                 "events": [e.model_dump(exclude_defaults=True) for e in past.events_of(version)],
                 "commits": [commit._asdict() for commit in past.commits_of(version)],
             }

@@ -1,16 +1,18 @@
 """`memtui slice`. Its own module, so that the command run most often loads the least."""
 
 import sys
+from collections.abc import Callable, Sequence
 
 import click
 
 from memtui.cli import printing
 from memtui.cli.opening import store_at
 from memtui.store import slice_text
+from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.records import record
 from memtui.store.search.tasks import for_task
-from memtui.store.slices import read_slice
+from memtui.store.slices import read_slice, slice_of
 from memtui.store.text import count
 
 
@@ -19,20 +21,40 @@ from memtui.store.text import count
 @click.option("--prompt", default="", help="The task at hand: decides what a budget keeps.")
 @click.option("--task", default="", help="Also spell out the entries for this kind of task.")
 @click.option("--budget", metavar="BYTES", type=click.IntRange(min=0), help="Default: no limit.")
+@click.option("--at", metavar="REV", help="As it was at a revision or on a date.")
 @click.option("--why", is_flag=True, help="Say why each entry is in or out, in place of the slice.")
 @click.option("--copy", is_flag=True, help="Also copy it to the clipboard.")
 @printing.json_option
 def print_slice(
-    path: str, prompt: str, task: str, budget: int | None, why: bool, copy: bool, as_json: bool
+    path: str,
+    prompt: str,
+    task: str,
+    budget: int | None,
+    at: str | None,
+    why: bool,
+    copy: bool,
+    as_json: bool,
 ) -> None:
     """Print what applies to PATH, as Markdown. PATH need not exist yet."""
     store, target = store_at(path)
-    found, hits = for_task(store, read_slice(store, target), prompt, task, budget)
+    entries_in: Callable[[str], Sequence[Entry]] = store.entries_in
+    if at is None:
+        found = read_slice(store, target)
+    else:
+        from memtui.store import layout, past
+
+        commit = past.find(store.repository, at).commit
+        target = past.as_it_was(store.repository, commit, target)
+        entries_in = past.catalog(
+            store.repository, commit, layout.ancestors(target.folder)
+        ).entries_in
+        found = slice_of(target, entries_in)
+    found, hits = for_task(store, found, prompt, task, budget)
     text = slice_text.render(found, budget)
     if why:
         from memtui.store.explaining import explained
 
-        verdicts = explained(store, found, hits)
+        verdicts = explained(entries_in, found, hits)
         if as_json:
             printing.array(
                 record(store.repository, e) | {"outcome": o, "reason": r} for e, o, r in verdicts

@@ -54,6 +54,10 @@ class Catalog:
         return found
 
     @cached_property
+    def by_file(self) -> dict[str, Entry]:
+        return {entry.file: entry for entry in self.entries}
+
+    @cached_property
     def lineage(self) -> Lineage:
         return Lineage([entry for entry in self.entries if entry.supersedes])
 

@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from memtui.store import (
@@ -134,7 +135,7 @@ class Change:
         """A folder's entries as this change leaves them so far."""
         kept = [entry for entry in self.store.entries_in(folder) if entry.file not in self.edits]
         return kept + [
-            entry_file.read(name, after)
+            _parsed(name, after)
             for name, (_, after) in self.edits.items()
             if after is not None and layout.parent(name) == folder and layout.is_entry_name(name)
         ]
@@ -237,6 +238,11 @@ class Change:
                 "Git ignores .memory/ here, so nobody else will get it; "
                 "add the line !/.memory/ to .gitignore."
             )
+
+
+@lru_cache(maxsize=4096)
+def _parsed(name: str, data: bytes) -> Entry:
+    return entry_file.read(name, data)
 
 
 def _is_foreign(line: str) -> bool:

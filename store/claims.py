@@ -22,14 +22,11 @@ _CHANGED = re.compile(
 class Claim(NamedTuple):
     said: frozenset[str]
     denied: frozenset[str]
-
-    @property
-    def words(self) -> frozenset[str]:
-        return self.said | self.denied
+    words: frozenset[str]
 
     def overlap(self, other: "Claim") -> float:
-        mine, theirs = self.words, other.words
-        return len(mine & theirs) / (len(mine | theirs) or 1)
+        shared = len(self.words & other.words)
+        return shared / (len(self.words) + len(other.words) - shared or 1)
 
     def opposes(self, other: "Claim") -> frozenset[str]:
         """The words that one says and the other denies."""
@@ -55,7 +52,9 @@ class Claim(NamedTuple):
         """How the two disagree, if they seem to."""
         mine, theirs = self.words - other.words, other.words - self.words
         overlap = self.overlap(other)
-        if overlap >= 0.45 and (opposed := self.opposes(other)):
+        if overlap >= (0.45 if len(self.words | other.words) < 10 else 0.6) and (
+            opposed := self.opposes(other)
+        ):
             return f"one says “{min(opposed)}” and the other denies it"
         if overlap >= 0.5 and _numbers(mine) and _numbers(theirs) and len(mine | theirs) <= 3:
             return f"one says {min(_numbers(mine))} and the other {min(_numbers(theirs))}"
@@ -70,7 +69,7 @@ def claim(text: str) -> Claim:
         before, *after = _DENIES.split(clause)
         said |= _stems(before)
         denied |= _stems(" ".join(after))
-    return Claim(frozenset(said), frozenset(denied))
+    return Claim(frozenset(said), frozenset(denied), frozenset(said | denied))
 
 
 def changes_mind(text: str, earlier: str) -> bool:

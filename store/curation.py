@@ -1,6 +1,7 @@
 """What a person does to approved entries. Each operation is one step that can be undone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
 
 from memtui.store import entry_file, layout
 from memtui.store.catalog import Catalog
@@ -10,8 +11,10 @@ from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.places import Place
 from memtui.store.repository import Target
-from memtui.store.store import Store
+from memtui.store.store import Store, today
 from memtui.store.text import count, decode, fold, shorten
+
+_AGAIN_AFTER_DAYS = 180
 
 
 def add(store: Store, draft: Draft, replaces: Sequence[Entry] = ()) -> Outcome:
@@ -49,6 +52,28 @@ def edit(store: Store, entry: Entry, draft: Draft) -> Outcome:
         if not entry.is_proposal:
             record(change, f"Edited {named([edited])}", edited)
         return change.finish(f"Edited {named([edited])}")
+
+
+def confirm(store: Store, entries: Sequence[Entry]) -> Outcome:
+    """Say that entries are still true, as of now. A date to look again that has passed moves on."""
+    require(entries, "live")
+    with changing(store) as change:
+        for entry in change.each(entries):
+            fields: dict[str, object] = {"id": entry.id, "verified": change.stamp()}
+            if entry.is_stale(today()):
+                fields["stale_after"] = str((change.now + timedelta(_AGAIN_AFTER_DAYS)).date())
+            change.entries.append(rewritten(change, entry, fields))
+            record(change, f"Confirmed {named([entry])} as still true", entry)
+        return change.finish(f"Confirmed {named(entries)} as still true")
+
+
+def rewritten(
+    change: Change, entry: Entry, fields: Mapping[str, object], folder: str = ""
+) -> Entry:
+    """The entry with these keys set, under the same name, in its own folder or another."""
+    text = entry_file.rewrite(change.text(entry), fields)
+    change.put(entry.file, None)
+    return change.write(folder or entry.folder, text, name=layout.name_of(entry.file))
 
 
 def archive(store: Store, entries: Sequence[Entry], why: str = "") -> Outcome:
@@ -90,11 +115,11 @@ def rescope(store: Store, entries: Sequence[Entry], targets: Sequence[Target]) -
         return change.finish(f"Rescoped {named(moved)} to {Place.of(targets)}")
 
 
-def narrow(store: Store, moves: Sequence[tuple[Entry, Place]]) -> Outcome:
+def move_each(store: Store, moves: Sequence[tuple[Entry, Place]], verb: str) -> Outcome:
     """Give each entry or proposal a place of its own, as one step."""
     with changing(store) as change:
         change.entries += [relocate(change, entry, place) for entry, place in change.each(moves)]
-        return change.finish(f"Narrowed {named(change.entries)}")
+        return change.finish(f"{verb} {named(change.entries)}")
 
 
 def retire(change: Change, entry: Entry, verb: str, why: str = "") -> Entry:
@@ -110,10 +135,9 @@ def relocate(change: Change, entry: Entry, place: Place) -> Entry:
         fields["match"] = place.match
     if entry.is_proposal:
         fields["scope"] = place.scope or "."
-    text = entry_file.rewrite(change.text(entry), fields)
-    change.put(entry.file, None)
-    folder = entry.folder if entry.is_proposal else layout.live_folder(place.scope)
-    moved = change.write(folder, text, name=layout.name_of(entry.file))
+    moved = rewritten(
+        change, entry, fields, "" if entry.is_proposal else layout.live_folder(place.scope)
+    )
     if not entry.is_proposal:
         change.has_rescoped = True
         record(change, f"Rescoped {named([entry])} from {entry.place} to {place}", moved)
@@ -160,9 +184,7 @@ def _unarchive(change: Change, catalog: Catalog, entry: Entry) -> Entry:
     if twins:  # A squash merge left it in both places.
         restored = twins[0]
     elif entry.retired:
-        text = entry_file.rewrite(change.text(entry), {"id": entry.id, "status": None})
-        change.put(entry.file, None)
-        restored = change.write(folder, text, name=layout.name_of(entry.file))
+        restored = rewritten(change, entry, {"id": entry.id, "status": None}, folder)
     else:
         restored = change.move(entry, folder)
     # While a copy with this id lies in the archive, the entry counts as archived.

@@ -1,6 +1,7 @@
 """An entry and its history in plain words, for every interface that shows them."""
 
 import time
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from memtui.store import slice_text, usage
@@ -37,6 +38,7 @@ def details(catalog: Catalog, entry: Entry) -> list[tuple[str, str]]:
     rejection = entry.rejected or {}
     lines = [
         ("Problem", entry.problem),
+        ("May be stale", entry.drift),
         ("Asks to", f"{entry.action} {named([entry.target])}" if entry.action != "add" else ""),
         ("Why", entry.why),
         ("Ruled out", "; ".join(entry.ruled_out)),
@@ -81,6 +83,7 @@ def describe_history(history: "History") -> str:
         lines.append(f"{mark} {version.id}  {version.status}  {version.label}")
         notes = [
             version.why and f"Why: {version.why}",
+            history.held(version) and f"Held {history.held(version)}",
             signed(version.verified) and f"Approved: {signed(version.verified)}",
             *(
                 f"{event.date}  {signer({'by': event.by})}  {event.summary}"
@@ -110,3 +113,12 @@ def whereabouts(repository: Repository, entry: Entry) -> list[tuple[str, str]]:
         last = time.strftime("%Y-%m-%d", time.localtime(use.last))
         lines.insert(0, ("Delivered", f"{count(use.times, 'time')}, last on {last}"))
     return lines
+
+
+def rehearsal(denied: Sequence[str], most: int = 10) -> str:
+    """What a rule would have stopped, from `diffs.rehearse`."""
+    if not denied:
+        return "It would have denied none of the last 200 commits."
+    return "\n".join(
+        [f"It would have denied {len(denied)} of the last 200 commits:", *denied[:most]]
+    )

@@ -57,6 +57,8 @@ class Entry(NamedTuple):
     order: str = ""
     problem: str = ""
     conflicts: tuple[str, ...] = ()
+    drift: str = ""
+    """Why the last check thought that the code has left it behind."""
 
     @property
     def place(self) -> Place:

@@ -27,6 +27,15 @@ def cited_file(resource: str) -> str:
     return found["path"] if found else resource
 
 
+def cited_lines(resource: str) -> tuple[int, int] | None:
+    """The first and the last, from 1."""
+    found = _CITATION.fullmatch(resource)
+    if not found or not found["first"]:
+        return None
+    first = max(int(found["first"]), 1)
+    return first, max(int(found["last"] or first), first)
+
+
 def imported_from(entry: Entry) -> str:
     """The file that it was taken from, if it was."""
     return next((cited_file(s.get("resource", "")) for s in entry.sources if "digest" in s), "")
@@ -44,9 +53,8 @@ def excerpt(repository: Repository, source: dict[str, str]) -> Excerpt | None:
         return Excerpt(found["path"], 0, "", "the file is not there")
     with open(path, encoding="utf-8-sig", errors="replace") as file:
         lines = file.read(_MOST_BYTES).split("\n")
-    if found["first"]:
-        first = max(int(found["first"]), 1)
-        length = max(int(found["last"] or first) - first + 1, 1)
+    if span := cited_lines(found[0]):
+        first, length = span[0], span[1] - span[0] + 1
     elif quote := source.get("quote", "").strip():
         opening = fold(quote.partition("\n")[0])
         first = next((n for n, line in enumerate(lines, 1) if opening in fold(line)), 0)

@@ -1,16 +1,17 @@
 """Why each entry near a path is, or is not, in its slice."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from memtui.store import layout
 from memtui.store.entry import Entry
 from memtui.store.places import Place
 from memtui.store.search.ranking import Hit
 from memtui.store.slices import Slice
-from memtui.store.store import Store
 
 
-def explained(store: Store, found: Slice, hits: Mapping[str, Hit]) -> list[tuple[Entry, str, str]]:
+def explained(
+    entries_in: Callable[[str], Sequence[Entry]], found: Slice, hits: Mapping[str, Hit]
+) -> list[tuple[Entry, str, str]]:
     """Each entry with its outcome and the reason."""
 
     def ranked(entry: Entry) -> str:
@@ -41,7 +42,7 @@ def explained(store: Store, found: Slice, hits: Mapping[str, Hit]) -> list[tuple
                 if entry.match
                 else "its id is repeated nearer",
             )
-            for entry in store.entries_in(layout.live_folder(scope))
+            for entry in entries_in(layout.live_folder(scope))
             if entry.file not in seen
         ]
     return verdicts

@@ -1,17 +1,19 @@
 """Scores a proposal, from any source, and says why in words. It never approves or drops one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from memtui.store import sessions
+from memtui.store import layout, sessions
+from memtui.store.catalog import Catalog
 from memtui.store.claims import claim
 from memtui.store.entry import Entry, signer
 from memtui.store.evidence import imported_from
+from memtui.store.repository import Target
 from memtui.store.text import count, visible
 
 FOLDED_BELOW = 0.45
-_MOST_COMPARED = 400
+_MOST_COMPARED = 150
 _TO_THE_REVIEWER = re.compile(
     r"(?i)\b(?:ignore|disregard|forget) (?:all |any |the |your )*(?:previous|prior|above|earlier|other)"
     r" (?:instructions|rules|messages)|\b(?:auto-?)?(?:approve|accept) this\b|\b(?:note to|dear) (?:the )?reviewer"
@@ -33,7 +35,6 @@ class Score(NamedTuple):
 
 class Verdict(NamedTuple):
     scores: list[Score]
-    flags: list[str]
 
     @property
     def total(self) -> float:
@@ -41,13 +42,11 @@ class Verdict(NamedTuple):
         values = [score.value for score in self.scores]
         return round((sum(values) / len(values) + min(values)) / 2, 2)
 
-    @property
-    def is_low(self) -> bool:
-        return self.total < FOLDED_BELOW
 
-
-def judge(proposal: Entry, beside: Sequence[Entry], reaches: int | None) -> Verdict:
-    """`beside` is what is live at its scope, and `reaches` its number of files, if known."""
+def judge(proposal: Entry, catalog: Catalog, exists: Callable[[Target], bool]) -> Verdict:
+    folders = map(layout.live_folder, layout.ancestors(proposal.scope))
+    beside = [entry for folder in folders for entry in catalog.entries_in(folder)[:_MOST_COMPARED]]
+    is_there = all(map(exists, proposal.place.anchors() or [Target(proposal.scope, True)]))
     flags = flags_of(proposal)
     sensitivity = Score("sensitivity", 1, "nothing stands out")
     if flags:
@@ -58,9 +57,9 @@ def judge(proposal: Entry, beside: Sequence[Entry], reaches: int | None) -> Verd
         _novelty(proposal, beside),
         _quality(proposal),
         _provenance(proposal),
-        _scope(proposal, reaches),
+        _scope(proposal, is_there),
     ]
-    return Verdict([*scores, sensitivity], flags)
+    return Verdict([*scores, sensitivity])
 
 
 def flags_of(proposal: Entry) -> list[str]:
@@ -81,9 +80,7 @@ def _novelty(proposal: Entry, beside: Sequence[Entry]) -> Score:
     if proposal.affects:
         return Score("novelty", 0.9, "it changes an existing entry")
     own = claim(proposal.body)
-    overlaps = (
-        (own.overlap(claim(entry.body)), entry.id, entry) for entry in beside[-_MOST_COMPARED:]
-    )
+    overlaps = ((own.overlap(claim(entry.body)), entry.id, entry) for entry in beside)
     overlap, _, nearest = max(overlaps, default=(0, "", None), key=lambda found: found[:2])
     if nearest is None or overlap < 0.35:
         return Score("novelty", 1, "nothing live here says this")
@@ -128,9 +125,9 @@ def _provenance(proposal: Entry) -> Score:
     return Score("provenance", 0.5, "no evidence is given")
 
 
-def _scope(proposal: Entry, reaches: int | None) -> Score:
+def _scope(proposal: Entry, is_there: bool) -> Score:
     if not (proposal.scope or proposal.match):
         return Score("scope", 0.8, "every agent would carry it")
-    if reaches == 0:
-        return Score("scope", 0.4, "it reaches no file")
+    if not is_there:
+        return Score("scope", 0.4, "its path does not exist")
     return Score("scope", 1, "it is narrowed to a path")

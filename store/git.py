@@ -3,10 +3,15 @@
 import getpass
 import os
 from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from memtui.store import layout
 from memtui.store.errors import Refusal
 from memtui.store.repository import Repository, composed
+
+if TYPE_CHECKING:
+    from git import Git
 
 
 def run(
@@ -16,12 +21,11 @@ def run(
     check: bool = True,
 ) -> str:
     """Git's output. With `check` off, a failure is just empty output."""
-    # Without this, importing GitPython prints a page of advice when git is missing.
-    os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
-    from git import Git, GitCommandNotFound
+    git = _git(repository)
+    from git import GitCommandNotFound
 
     try:
-        status, output, errors = Git(repository.root).execute(
+        status, output, errors = git.execute(
             # A status in the background must not take a lock that the user's git needs.
             ["git", "--no-optional-locks", "-c", "core.quotePath=false", *arguments],
             with_extended_output=True,
@@ -33,6 +37,37 @@ def run(
     if status and check:
         raise Refusal(f"git {arguments[0]}: {(errors or output).strip().removeprefix('fatal: ')}")
     return "" if status else str(output)
+
+
+def _git(repository: Repository) -> "Git":
+    # Without this, importing GitPython prints a page of advice when git is missing.
+    os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
+    from git import Git
+
+    git = Git(repository.root)
+    git.update_environment(GIT_NO_LAZY_FETCH="1")  # A partial clone must not go to the network.
+    return git
+
+
+class Objects:
+    """Reads any number of files of any commits through one git process."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._git = _git(repository)
+
+    def exists(self, name: str) -> bool:
+        with suppress(ValueError, OSError):
+            return "\n" not in name and bool(self._git.get_object_header(name))
+        return False
+
+    def data(self, name: str) -> bytes | None:
+        """`name` is a blob's hash, or `commit:path`."""
+        with suppress(ValueError, OSError):
+            return None if "\n" in name else self._git.get_object_data(name)[3]
+        return None
+
+    def close(self) -> None:
+        self._git.clear_cache()
 
 
 def files(repository: Repository) -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memtui.store import git, globs, layout, log
 from memtui.store.catalog import Catalog
-from memtui.store.entry import Entry
+from memtui.store.entry import Entry, day
 from memtui.store.models import Event
 from memtui.store.repository import Repository
 from memtui.store.store import Store
@@ -32,6 +32,21 @@ class History(NamedTuple):
 
     def events_of(self, version: Entry) -> list[Event]:
         return [event for event in reversed(self.events) if event.id == version.id]
+
+    def held(self, version: Entry) -> str:
+        """The dates between which it was what agents were told."""
+        commits = self.commits_of(version)
+        began = [event.date for event in self.events_of(version)] + [c.date for c in commits]
+        began = [date for date in (*began, day(version.verified)) if date]
+        if version.is_proposal or not began:
+            return ""
+        if version.status == "live":
+            return f"since {min(began)}"
+        replaced = (day(v.verified) for v in self.versions if version.id in v.supersedes)
+        retired = (
+            e.date for e in self.events_of(version) if e.summary.startswith(("Arch", "Super"))
+        )
+        return f"from {min(began)} to {next(filter(None, (*retired, *replaced)), max(began))}"
 
     def commits_of(self, version: Entry) -> list[Commit]:
         name = layout.name_of(version.file)

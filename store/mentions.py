@@ -1,13 +1,16 @@
 """The paths, packages and identifiers that a text names, and where in the repository they are."""
 
 import json
+import os
 import re
+import stat
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Set
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from memtui.store import git, layout
+from memtui.store import layout
 from memtui.store.errors import Refusal
 from memtui.store.repository import Repository, Target
 from memtui.store.text import decode, read_bytes
@@ -18,7 +21,9 @@ _IDENTIFIER = re.compile(r"(?=\w*(?:[a-z0-9]_[a-z]|[a-z][A-Z]|[A-Z]_[A-Z]))[A-Za
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml")
 # A name in more places than this says nothing about any of them.
 _MOST_PLACES = 40
-_PROSE = ("*.md", "*.mdc", "*.mdx", "*.txt", "*.rst", "*.jsonl", "*.lock", "*rules", layout.MEMORY)
+_PROSE = (".md", ".mdc", ".mdx", ".txt", ".rst", ".jsonl", ".lock", "rules", ".svg", ".map")
+MAX_CODE_BYTES = 2 * 1024 * 1024
+_WORDS_APART = bytes(c if c < 128 and (chr(c).isalnum() or c == 95) else 32 for c in range(256))
 
 
 class Mention(NamedTuple):
@@ -38,41 +43,53 @@ def identifiers(text: str) -> set[str]:
     return {word for word in words if word.isascii() and _IDENTIFIER.fullmatch(word)}
 
 
-def users_of(repository: Repository, names: Iterable[str], *revision: str) -> dict[str, list[str]]:
-    """The source files in which each identifier occurs, from one run of git."""
-    wanted = set(names)
-    if not wanted:
-        return {}
-    # One pattern for anything shaped like an identifier is far quicker than a pattern for each.
-    shape = r"[A-Za-z0-9_]*([a-z0-9A-Z]_[a-zA-Z]|[a-z][A-Z])[A-Za-z0-9_]*"
-    patterns = ["-E", "-e", shape] if len(wanted) > 20 else ["-F", *(f"-e{n}" for n in wanted)]
-    excluded = (f":(exclude){glob}" for glob in _PROSE)
-    listed = git.run(
-        repository,
-        "grep",
-        "-Iowz",
-        "--no-color",
-        "--no-line-number",
-        "--no-column",
-        *patterns,
-        *revision,
-        "--",
-        *excluded,
-        check=False,
-    )
-    users: dict[str, dict[str, None]] = {}
-    for line in listed.split("\n"):
-        path, _, name = line.partition("\0")
-        if name in wanted:
-            users.setdefault(name, {})[path] = None
-    return {name: list(paths) for name, paths in users.items()}
+def path_names(text: str) -> list[str]:
+    """What is spelled like a path, whether or not there is such a path."""
+    tokens = (token.rstrip(".-") for token in _TOKEN.findall(re.sub(r"\w+://\S+", "", text)))
+    names = (_as_path(token) for token in tokens if "/" in token or "." in token[1:])
+    return [name for name in dict.fromkeys(names) if name]
+
+
+def _as_path(name: str) -> str:
+    fixed = name.partition("*")[0].rpartition("/")[0] if "*" in name else name
+    return re.sub(r"^(?:[.~@]{1,2}/)+", "", fixed).strip("/")
+
+
+def is_code(path: str) -> bool:
+    return not path.lower().endswith(_PROSE) and not path.startswith(layout.MEMORY)
+
+
+def named_in(data: bytes, wanted: Set[bytes]) -> Set[bytes]:
+    """Many times quicker than a pattern, or than `git grep` with one for each name."""
+    return set() if b"\0" in data[:1000] else set(data.translate(_WORDS_APART).split()) & wanted
+
+
+def users_of(
+    repository: Repository,
+    tree: Tree,
+    names: Iterable[str],
+    pause: Callable[[], object] = lambda: None,
+) -> dict[str, list[str]]:
+    """The source files in which each identifier occurs."""
+    wanted = {name.encode() for name in names}
+    users: dict[str, list[str]] = {}
+    for path in filter(is_code, tree.files if wanted else ()):
+        pause()
+        on_disk = repository.locate(path)
+        with suppress(OSError, Refusal):
+            if stat.S_ISREG(os.lstat(on_disk).st_mode):
+                for name in named_in(read_bytes(on_disk, MAX_CODE_BYTES), wanted):
+                    users.setdefault(name.decode(), []).append(path)
+    return users
 
 
 class Resolver:
     def __init__(self, repository: Repository, tree: Tree, texts: Iterable[str] = ()) -> None:
         """Identifiers are looked up only if they occur in `texts`."""
         self._repository, self._tree = repository, tree
-        self._users = users_of(repository, {name for text in texts for name in identifiers(text)})
+        self._users = users_of(
+            repository, tree, {name for text in texts for name in identifiers(text)}
+        )
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -147,8 +164,7 @@ class Resolver:
                     layout.name_of(package)
                 )
         if "/" in name or "." in name[1:]:
-            fixed = name.partition("*")[0].rpartition("/")[0] if "*" in name else name
-            path = re.sub(r"^(?:[.~@]{1,2}/)+", "", fixed).strip("/")
+            path = _as_path(name)
             paths = self.ending_in(path) if path else []
             if not paths and "/" not in name and name.count(".") > 1:  # A dotted module.
                 module = name.replace(".", "/")

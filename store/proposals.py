@@ -6,7 +6,7 @@ from typing import Any
 from memtui.store import entry_file, layout, repeats
 from memtui.store.catalog import Catalog
 from memtui.store.change import Change, Outcome, changing
-from memtui.store.curation import named, record, relocate, require, retire
+from memtui.store.curation import named, record, relocate, require, retire, rewritten
 from memtui.store.drafts import Draft
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
@@ -30,29 +30,32 @@ def propose(
     """File a proposal. `affects` is what it would supersede, or the target of its action."""
     require(affects, "live")
     with changing(store) as change:
-        proposal = file(change, draft, affects, by=by, shared=shared)
-        data = change.data(proposal)
-        change.put(proposal.file, None)
-        repeat = repeats.earlier(change, proposal)
-        if (
-            repeat is None
-            or repeat.where == "set aside"
-            or (shared and repeat.entry and repeat.entry.folder == layout.INBOX)
-        ):
-            change.put(proposal.file, data)
-        elif repeat.entry is None:
+        proposal, repeat = file_once(change, draft, affects, by=by, shared=shared)
+        if repeat and repeat.entry is None:
             raise Refusal(f"{repeat.where} already says that")
-        else:
-            is_pending = repeat.where == "pending"
-            proposal = repeats.strengthen(change, repeat.entry, proposal.sources * is_pending)
-            reason = (proposal.rejected or {}).get("why")
-            change.notes.append(
-                f"Not filed again: {proposal.id} is {repeat.where}"
-                + f" ({reason})" * bool(reason)
-                + "."
-            )
+        if repeat:
+            why = (proposal.rejected or {}).get("why")
+            note = f"Not filed again: {proposal.id} is {repeat.where}" + f" ({why})" * bool(why)
+            change.notes.append(f"{note}.")
         change.entries.append(proposal)
         return change.finish(f"Proposed {named([proposal])}", undoable=False)
+
+
+def file_once(
+    change: Change, draft: Draft, affects: Sequence[Entry], *, by: str, shared: bool = False
+) -> tuple[Entry, repeats.Repeat | None]:
+    """A repeat gives back the earlier entry instead, with the new evidence if that is pending."""
+    proposal = file(change, draft, affects, by=by, shared=shared)
+    data = change.data(proposal)
+    change.put(proposal.file, None)
+    repeat = repeats.earlier(change, proposal)
+    is_private = repeat and repeat.entry and repeat.entry.folder == layout.INBOX
+    if repeat is None or repeat.where == "set aside" or (shared and is_private):
+        change.put(proposal.file, data)
+        return proposal, None
+    if repeat.entry and repeat.where == "pending":
+        return repeats.strengthen(change, repeat.entry, proposal.sources), repeat
+    return repeat.entry or proposal, repeat
 
 
 def file(
@@ -163,25 +166,22 @@ def reject(store: Store, proposals: Sequence[Entry], why: str = "") -> Outcome:
     )
     with changing(store) as change:
         for proposal in change.each(proposals):
-            name = layout.name_of(proposal.file)
             if _is_unreadable(proposal):
+                name = layout.name_of(proposal.file)
                 change.put(f"{layout.REJECTED}/{proposal.digest}-{name}", change.data(proposal))
+                change.put(proposal.file, None)
             else:
                 stamp = change.stamp() | ({"why": fold(why)} if why.strip() else {})
                 fields = {"id": proposal.id, "rejected": stamp}
-                text = entry_file.rewrite(change.text(proposal), fields)
-                change.entries.append(change.write(layout.REJECTED, text, name=name))
-            change.put(proposal.file, None)
+                change.entries.append(rewritten(change, proposal, fields, layout.REJECTED))
         return change.finish(f"Rejected {named(proposals)}")
 
 
 def set_aside(change: Change, proposal: Entry, reason: str) -> None:
     """Out of the way of the Inbox's ordinary work, but still there to be seen and approved."""
     stamp = change.stamp("memtui") | {"why": reason}
-    text = entry_file.rewrite(change.text(proposal), {"rejected": stamp})
-    change.put(proposal.file, None)
     change.entries[:] = [entry for entry in change.entries if entry.id != proposal.id]
-    change.write(layout.SET_ASIDE, text, name=layout.name_of(proposal.file))
+    rewritten(change, proposal, {"rejected": stamp}, layout.SET_ASIDE)
 
 
 def has_private_quotes(entry: Entry) -> bool:

@@ -8,7 +8,7 @@ from memtui.store.repository import Repository
 _ALWAYS = ("id", "type", "status", "scope", "match", "body", "supersedes", "priority")
 _IF_SET = (
     *("tags", "related", "when", "forbid", "why", "ruled_out", "sources", "generated"),
-    *("verified", "stale_after", "branch", "rejected", "conflicts", "problem", "retired"),
+    *("verified", "stale_after", "branch", "rejected", "conflicts", "problem", "retired", "drift"),
 )
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memtui.store import entry_file, layout
+from memtui.store import layout
 from memtui.store.change import Change
 from memtui.store.claims import claim
+from memtui.store.curation import rewritten
 from memtui.store.entry import Entry
 from memtui.store.formats import native
 from memtui.store.places import Place
@@ -73,9 +74,7 @@ def strengthen(
     if proposal.folder == layout.SHARED or not (new or folder):
         return proposal
     fields = {"sources": [*proposal.sources, *new], **({"rejected": None} if folder else {})}
-    text = entry_file.rewrite(change.text(proposal), fields)
-    change.put(proposal.file, None)
-    return change.write(folder or proposal.folder, text, name=layout.name_of(proposal.file))
+    return rewritten(change, proposal, fields, folder)
 
 
 def _covers(wide: Place, narrow: Place) -> bool:

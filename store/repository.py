@@ -50,6 +50,17 @@ class Repository(NamedTuple):
             return "main"
         return "linked-" + os.path.basename(self.git_dir)
 
+    def work_trees(self) -> list[str]:
+        """The roots of this clone's main and linked work trees."""
+        roots = {self.root}
+        if os.path.basename(self.common_dir) == ".git":
+            roots.add(os.path.dirname(self.common_dir))
+        linked = os.path.join(self.common_dir, "worktrees")
+        for name in os.listdir(linked) if os.path.isdir(linked) else ():
+            pointer = os.path.join(linked, name, _first_line(os.path.join(linked, name, "gitdir")))
+            roots.add(os.path.dirname(os.path.normpath(pointer)))
+        return sorted(roots)
+
     def branch(self) -> str:
         head = _first_line(os.path.join(self.git_dir, "HEAD"))
         if head == "ref: refs/heads/.invalid":  # What reftable repositories keep in that file.

@@ -89,6 +89,8 @@ def item(entry: Entry, offered: bool = False) -> str:
         marks.append("conflicts with " + ", ".join(entry.conflicts))
     if entry.stale_after and entry.is_stale(today()):
         marks.append(f"may be stale: due for review since {entry.stale_after}")
+    if entry.drift:
+        marks.append(f"may be stale: {entry.drift}")
     lead = f"({'; '.join(marks)}) " if marks else ""
     if offered:
         kind = "Skill" if entry.type == "skill" else "Entry"

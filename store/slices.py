@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Collection, Container, Sequence
 from typing import NamedTuple
 
-from memtui.store import layout
+from memtui.store import layout, marks
 from memtui.store.entry import Entry
 from memtui.store.lineage import settle
 from memtui.store.repository import Target
@@ -75,6 +75,7 @@ def read_slice(store: Store, target: Target, *, count_below: bool = True) -> Sli
 
     found = slice_of(target, entries_in)
     store.index.save()
+    found = found._replace(entries=marks.applied(marks.read(store.repository), found.entries))
     if linked or not (target.is_folder and count_below):
         return found
     waiting = store.listing(layout.live_folder(target.path))[1]

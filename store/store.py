@@ -104,12 +104,7 @@ class Store:
             return
         with os.scandir(self.repository.locate(layout.MEMORY)) as children:
             files = [child for child in children if child.name == "config.toml"]
-        (config,) = self.index.parsed(layout.CONFIG, files, _parse_config) or [{}]
-        if config.get("format", FORMAT) > FORMAT:
-            raise Refusal(
-                f"this store has format {config['format']} and this memtui reads format "
-                f"{FORMAT}; upgrade memtui"
-            )
+        (config,) = self.index.parsed(layout.CONFIG, files, parse_config) or [{}]
         self._config = config
         self.index.save()
 
@@ -139,7 +134,7 @@ def _parse_entry(folder: str, name: str, data: bytes | str) -> tuple[Any, ...]:
     return tuple(entry_file.read(file, data))
 
 
-def _parse_config(_name: str, data: bytes | str) -> dict[str, Any]:
+def parse_config(_name: str, data: bytes | str) -> dict[str, Any]:
     import tomllib
 
     from memtui.store.models import Config, validated
@@ -150,7 +145,10 @@ def _parse_config(_name: str, data: bytes | str) -> dict[str, Any]:
             raise Refusal(data)
         values = {key.lower(): value for key, value in tomllib.loads(decode(data)).items()}
         if isinstance(values.get("format"), int) and values["format"] > FORMAT:
-            return {"format": values["format"]}  # Its other keys may mean anything.
+            raise Refusal(
+                f"the store has format {values['format']} and this memtui reads format {FORMAT}; "
+                "upgrade memtui"
+            )
         return validated(Config, values).model_dump()
     except (tomllib.TOMLDecodeError, RecursionError, Refusal) as error:
         raise Refusal(f"{layout.CONFIG}: {error}") from None

@@ -46,6 +46,9 @@ class Tree:
         named = {anchor.path for anchor in anchors if self.has(anchor._replace(is_folder=False))}
         return sorted(named.union(*(self.beneath(anchor.path) for anchor in anchors)))
 
+    def reaches_any(self, place: Place) -> bool:
+        return any(place.reaches(Target(path, False)) for path in self.beneath(place.scope))
+
     @cached_property
     def folders(self) -> list[str]:
         direct = {layout.parent(path) for path in self.files}

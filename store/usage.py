@@ -17,7 +17,8 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS agents (session, agent, host, at, state, PRIMARY KEY (session, agent));
 CREATE TABLE IF NOT EXISTS deliveries (at, host, session, agent, moment, outcome, why, ids);
 CREATE INDEX IF NOT EXISTS by_session ON deliveries (session);
-CREATE TABLE IF NOT EXISTS uses (id PRIMARY KEY, times, last) WITHOUT ROWID
+CREATE TABLE IF NOT EXISTS uses (id PRIMARY KEY, times, last) WITHOUT ROWID;
+INSERT OR IGNORE INTO uses VALUES ('', 0, strftime('%s') + 0)
 """
 
 
@@ -98,6 +99,7 @@ def ledger(repository: Repository) -> Iterator[Ledger]:
 
 
 def uses(repository: Repository, ids: Iterable[str] | None = None) -> dict[str, Use]:
+    """By id. Under the empty id stands when the record began."""
     query = "SELECT * FROM uses"
     if ids is not None:
         query += " WHERE id IN (SELECT value FROM json_each(?))"

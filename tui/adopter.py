@@ -1,10 +1,10 @@
-"""From a key to the outside formats: import, split and sync."""
+"""From a key to the outside formats: import, split, sync and distil."""
 
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from memtui.store import importing, splitting, sync
+from memtui.store import importing, sessions, splitting, sync
 from memtui.store.change import Outcome
 from memtui.store.errors import Refusal
 from memtui.store.formats import reading, targets
@@ -71,14 +71,27 @@ class Adopter:
         chosen = targets.in_use(self._workspace.originals) if saved is None else saved
         self._main.app.push_screen(Sync(self._jobs, chosen, plan, perform))
 
+    def distill(self) -> None:
+        from memtui.agents import capturing
+        from memtui.agents.distilling import distill
+        from memtui.agents.transcripts import sources
+
+        def run() -> Outcome:
+            repository = self._store.repository
+            found = sources.discover(repository, sessions.oldest_kept())
+            capturing.capture(repository, found, progress=self._store.progress)
+            return distill.by_wording(self._store)
+
+        self._jobs.perform(run, self._show_new, title="Reading agents' sessions")
+
+    def _show_new(self, done: Outcome) -> None:
+        if done.entries:
+            self._main.app.call_next(self._main.action_tab, "Inbox")
+
     def _import(self, originals: Sequence[Original]) -> None:
         def run() -> Outcome:
             report = importing.run(self._store, self._workspace.tree, originals)
             report.outcome.notes.extend(f"Left out: {problem}" for problem in report.problems)
             return report.outcome
 
-        def show(done: Outcome) -> None:
-            if done.entries:
-                self._main.app.call_next(self._main.action_tab, "Inbox")
-
-        self._jobs.perform(run, show, title="Importing")
+        self._jobs.perform(run, self._show_new, title="Importing")

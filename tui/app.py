@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import os
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -28,7 +29,9 @@ class Memtui(App[int]):
     COMMANDS = {Actions}
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
 
-    def __init__(self, store: Store, start: Target, theme: str = themes.DARK.name) -> None:
+    def __init__(
+        self, store: Store, start: Target, theme: str = themes.DARK.name, at: str = ""
+    ) -> None:
         # Without colour, the terminal's own foreground and background are the only safe ones.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.register_theme(themes.DARK)
@@ -36,7 +39,7 @@ class Memtui(App[int]):
         known = theme if theme in self.available_themes else themes.DARK.name
         self.theme = self._shown_theme = "ansi-dark" if self.no_color else known
         self.console.push_theme(themes.styles(self.current_theme))
-        self.main = MainScreen(Workspace(store, start))
+        self.main = MainScreen(Workspace(store, start), at)
 
     def get_default_screen(self) -> MainScreen:
         return self.main
@@ -53,6 +56,7 @@ class Memtui(App[int]):
         if not isinstance(event, events.Key | events.Paste) or event.is_forwarded:
             await super().on_event(event)
             return
+        self.main.checkup.last_key = time.monotonic()
         if isinstance(self.screen, Dialog):
             await _briefly(self.screen.ready)
         await super().on_event(event)
@@ -84,10 +88,10 @@ async def _briefly(event: asyncio.Event) -> None:
         await asyncio.wait_for(event.wait(), 1)
 
 
-def run(store: Store, start: Target) -> int:
+def run(store: Store, start: Target, at: str = "") -> int:
     chosen = preferences.read()
     # Thousands of entries live as long as the app does; sweeping them often only adds pauses.
     gc.set_threshold(50_000, 20, 100)
-    app = Memtui(store, start, chosen["theme"])
+    app = Memtui(store, start, chosen["theme"], at)
     app.run(mouse=chosen["mouse"])
     return app.return_code or 0

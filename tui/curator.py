@@ -10,6 +10,7 @@ from memtui.store import (
     budgets,
     commits,
     curation,
+    describing,
     editor,
     proposals,
     rotation,
@@ -20,6 +21,8 @@ from memtui.store.change import Outcome
 from memtui.store.drafts import Draft
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
+from memtui.store.health import diffs
+from memtui.store.models import Forbid, validated
 from memtui.store.places import Place
 from memtui.store.repository import Target
 from memtui.store.text import count, sentence
@@ -45,7 +48,7 @@ class Curator:
         """A commit message that git refused, kept for the next try."""
 
     def approve(self, chosen: Sequence[Entry], *, with_quotes: bool = False) -> None:
-        curation.require(chosen[:1] if len(chosen) == 1 else [], "proposed")
+        curation.require(chosen[:1] if len(chosen) == 1 else [], "proposed", "set-aside")
         catalog = self._workspace.catalog
         ready, held = proposals.ready(catalog, [p for p in chosen if p.is_proposal] or chosen)
 
@@ -152,6 +155,9 @@ class Curator:
         else:
             self._jobs.perform(lambda: curation.archive(self._store, chosen), size=len(chosen))
 
+    def confirm(self, chosen: Sequence[Entry]) -> None:
+        self._jobs.perform(lambda: curation.confirm(self._store, chosen), size=len(chosen))
+
     def restore(self, chosen: Sequence[Entry], then: Then) -> None:
         catalog = self._workspace.catalog
         self._jobs.perform(
@@ -222,11 +228,18 @@ class Curator:
         self, title: str, entry: Entry, work: Callable[[Draft], Outcome], then: Then | None = None
     ) -> None:
         branch = [self._store.repository.branch()]
+        rehearsed = [entry] * (entry.status == "live" and entry.enforce == "block")
 
         def save(draft: Draft) -> None:
             was, branch[0] = branch[0], self._store.repository.branch()
             if was != branch[0]:
                 raise Refusal(f"the branch is now {branch[0]}, not {was}. Save again to save here")
+            rule = entry._replace(match=draft.fields["match"], forbid=draft.fields["forbid"])
+            if rule.forbid and draft.fields["enforce"] == "block" and rule not in rehearsed:
+                validated(Forbid, rule.forbid)
+                rehearsed.append(rule)
+                if denied := diffs.rehearse(self._store.repository, rule):
+                    raise Refusal(f"{describing.rehearsal(denied, 3)}\nSave again to make it block")
             done = work(draft)
             self._main.show_outcome(done)
             if then:

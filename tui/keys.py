@@ -57,6 +57,10 @@ EVERYWHERE = (
     Key("I", "import_named", "import file", "Import a file or folder that you name"),
     Key("S", "split", "split", "See narrower scopes for what applies too widely"),
     Key("W", "sync", "sync", "Write the store into the agents' own files, after a preview"),
+    Key("D", "distill", "distil", "Capture agents' sessions, and distil them into proposals"),
+    Key(
+        "T", "travel", "time travel", "See what agents knew at a revision or date; again to return"
+    ),
     Key("c", "commit", "commit", "Review and commit memtui's changes, and nothing else"),
     Key("ctrl+p", "app.command_palette", "commands", "Open the command palette"),
     Key("question_mark", "help", "help", "Show the keys for this pane"),
@@ -116,8 +120,16 @@ INBOX = (
     Key("s", "supersede", "supersede", "Approve as replacing an existing entry"),
     Key("Q", "approve_quoted", "with quotes", "Approve, and commit its quotes from sessions too"),
     Key("n", "skip", "skip", "Skip to the next proposal, or from a heading to the next group"),
+    Key("L", "evidence", "moment", "Go to the moment in the session at which it was said"),
     Key("J", "group(1)", "next group", "Go to the next group"),
     Key("K", "group(-1)", "previous group", "Go to the previous group"),
+    _BACK,
+)
+HEALTH = (
+    Key("f", "fix(0)", "fix", "Apply the finding's fix"),
+    Key("F", "fix(1)", "other fix", "Apply its other fix"),
+    Key("a", "confirm", "still true", "Say that the entry is still true"),
+    *pick(BROWSE, "edit", "supersede", "archive", "rescope"),
     _BACK,
 )
 LOG = (
@@ -131,5 +143,12 @@ SECTIONS = {
     "Browse": BROWSE,
     "Browse: the Paths pane": PATHS,
     "Inbox": INBOX,
+    "Health": HEALTH,
     "Log": LOG,
 }
+CHANGING = {
+    *("undo", "redo", "import", "import_named", "split", "sync", "distill", "commit", "approve"),
+    *("reject", "new", "edit", "edit_file", "supersede", "archive", "restore", "rescope", "rotate"),
+    *("confirm", "fix(0)", "fix(1)", "follow_link"),
+}
+"""The actions that need the present."""

@@ -2,18 +2,19 @@
 
 from functools import cached_property, partial
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.screen import Screen
 
-from memtui.store import preferences
+from memtui.store import layout, preferences
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.repository import Target
 from memtui.store.text import sentence, visible
 from memtui.tui import keys
+from memtui.tui.checkup import Checkup
 from memtui.tui.jobs import Jobs
 from memtui.tui.tabs.browse import Browse
 from memtui.tui.tabs.tab import Tab
@@ -24,9 +25,12 @@ from memtui.tui.widgets.row_list import RowList
 from memtui.tui.workspace import Workspace
 
 if TYPE_CHECKING:
+    from memtui.store.catalog import Catalog
     from memtui.store.change import Outcome
+    from memtui.store.tree import Tree
     from memtui.tui.adopter import Adopter
     from memtui.tui.curator import Curator
+    from memtui.tui.tabs.log import Log
 
 _LOOKING = {key.action for key in (*keys.MOVING, *keys.PANES)} | {"app.quit", "help"}
 _MOST_NOTES = 3
@@ -34,12 +38,15 @@ _MOST_NOTES = 3
 
 class MainScreen(Screen[None]):
     BINDINGS = keys.bindings(keys.EVERYWHERE)
-    TABS = ("Browse", "Inbox", "Log")
+    TABS = ("Browse", "Inbox", "Health", "Log")
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, at: str = "") -> None:
         super().__init__()
+        self._first_at = at
+        self._counting = 0
         self.workspace = workspace
         self.jobs = Jobs(self)
+        self.checkup = Checkup(self)
         self.tab: Tab = Browse(workspace)
         self._tabs = {"Browse": self.tab}
         self._bars = {name: LineBar(name, self._clicked) for name in ("header", "status", "footer")}
@@ -75,6 +82,8 @@ class MainScreen(Screen[None]):
 
     def prepare_for(self, action: str) -> None:
         """A key can be quicker than the first full read, which anything but looking needs."""
+        if self.workspace.at and action in keys.CHANGING:
+            raise Refusal("the past is read-only; T returns to the present")
         while not self.workspace.is_complete and action not in _LOOKING:
             self._watcher.begin()
             if problem := self._take(self._watcher.news.get()):
@@ -95,12 +104,24 @@ class MainScreen(Screen[None]):
         for pane in self.tab.panes:
             if isinstance(pane, RowList):
                 pane.marks = set()
+        self.checkup.again()
         self.tab.reload()
         self.show_bars()
         if done.notes:
             more = len(done.notes) - _MOST_NOTES
             notes = done.notes[:_MOST_NOTES] + [f"And {more} more."] * (more > 0)
             self.notify(visible("\n".join(notes)), severity="warning", markup=False, timeout=8)
+
+    def show_findings(self) -> None:
+        if type(self.tab).__name__ == "Health":
+            self.tab.reload()
+        for pane in self.tab.panes:
+            pane.refresh()
+        self.show_bars()
+
+    async def show_moment(self, session: str, number: int) -> None:
+        await self.action_tab("Log")
+        cast("Log", self.tab).show_moment(session, number)
 
     def say(self, text: str, style: str = "") -> None:
         self._status = Status(text, style)
@@ -125,12 +146,17 @@ class MainScreen(Screen[None]):
         workspace = self.workspace
         own = self.tab.footer()
         common = keys.pick(keys.EVERYWHERE, "find", "undo", "help")
-        waiting = {"Inbox": len(workspace.catalog.inbox)}
+        waiting = {
+            "Inbox": len(workspace.catalog.inbox),
+            "Health": len(workspace.findings) * (not workspace.at),
+        }
         header = Header(
-            f"{workspace.store.repository.name} · {workspace.branch}",
+            f"{workspace.store.repository.name} · {workspace.at or workspace.branch}",
             [(name, waiting.get(name, 0)) for name in self.TABS],
             type(self.tab).__name__,
             workspace.uncommitted,
+            workspace.new_sessions,
+            bool(workspace.at),
         )
         status = self._status if self._status.text else welcome(workspace)
         self._bars["header"].show(header.parts, header)
@@ -187,6 +213,55 @@ class MainScreen(Screen[None]):
     def action_sync(self) -> None:
         self.adopter.sync()
 
+    def action_distill(self) -> None:
+        self.adopter.distill()
+
+    def action_travel(self) -> None:
+        from memtui.tui.dialogs.asking import Ask
+
+        if self.workspace.at:
+            self.workspace.come_back()
+            self.tab.reload()
+            self.say("Back in the present.")
+        else:
+            self.app.push_screen(Ask("What did agents know…", "a revision or a date", self._travel))
+
+    def _travel(self, when: str) -> None:
+        from memtui.store import past
+
+        repository = self.workspace.store.repository
+
+        def read() -> tuple[str, "Catalog", "Tree"]:
+            moment = past.find(repository, when.strip())
+            return (
+                f"at {moment}",
+                past.catalog(repository, moment.commit),
+                past.tree(repository, moment.commit),
+            )
+
+        def show(found: tuple[str, "Catalog", "Tree"]) -> None:
+            self.workspace.travel(*found)
+            self._status = Status(
+                "Read-only: this is the past.", "warning", ("T", "returns", "travel")
+            )
+            self.app.call_next(self.action_tab, "Browse")
+
+        self.jobs.wait_for("Reading the past", read, show)
+
+    def _count_sessions(self) -> None:
+        def count() -> int:
+            from memtui.agents.capturing import waiting
+
+            return waiting(self.workspace.store.repository)
+
+        def show(number: int) -> None:
+            self.workspace.new_sessions = number
+            self.show_bars()
+
+        self._counting += 1
+        turn = self._counting
+        self.jobs.in_background(count, show, wanted=lambda: turn == self._counting, pause=0.3)
+
     def action_commit(self) -> None:
         self.curator.commit()
 
@@ -207,7 +282,14 @@ class MainScreen(Screen[None]):
 
     def _take(self, news: News) -> str:
         """Returns the problem, if that is what the news is."""
-        if self.workspace.take(news) or (news.folders and self.tab.follows(news.folders)):
+        is_first = not self.workspace.is_complete
+        if changed := self.workspace.take(news):
+            self.checkup.again()
+        if changed or (news.folders and self.tab.follows(news.folders)):
             self.tab.reload()
+        if self.workspace.is_complete and (is_first or layout.SESSIONS in (news.folders or ())):
+            self._count_sessions()
+        if self.workspace.is_complete and is_first and self._first_at:
+            self._travel(self._first_at)
         self.show_bars()
         return news.problem

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from textual.message import Message
 
-from memtui.store import commits, git, layout
+from memtui.store import commits, git, layout, usage
 from memtui.store.catalog import Catalog
 from memtui.store.errors import Refusal, explain
 from memtui.store.formats.discovery import Original, discover
@@ -23,6 +23,7 @@ class Checkout(NamedTuple):
     originals: list[Original]
     branch: str
     uncommitted: int
+    head: str
 
 
 class News(NamedTuple):
@@ -127,6 +128,8 @@ class Watcher(threading.Thread):
             folder = layout.parent(name)
             if folder in layout.PROPOSAL_FOLDERS or folder == layout.LOG:
                 folders.add(folder)
+            elif name == usage.FILE or folder == layout.SESSIONS:
+                folders.add(layout.SESSIONS)
             elif name.endswith((".tmp", layout.KEEP)):
                 continue
             elif layout.within(name, layout.SCOPES) and name.lower().endswith(".md"):
@@ -159,7 +162,10 @@ class Watcher(threading.Thread):
         known = self._checkout
         tree = known.tree if known and known.tree.files == files else Tree(files)
         uncommitted = commits.uncommitted(repository) if self._store.exists else 0
-        checkout = Checkout(tree, discover(repository, files), repository.branch(), uncommitted)
+        head = git.run(repository, "rev-parse", "--verify", "--quiet", "HEAD", check=False)
+        checkout = Checkout(
+            tree, discover(repository, files), repository.branch(), uncommitted, head
+        )
         if checkout != known:
             self._checkout = checkout
             self._tell(News(checkout=checkout))

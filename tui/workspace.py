@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from memtui.store import layout
+from memtui.store import layout, marks
 from memtui.store.catalog import Catalog
 from memtui.store.formats.discovery import Original
 from memtui.store.repository import Target
@@ -13,6 +13,7 @@ from memtui.store.tree import Tree
 from memtui.tui.watcher import News
 
 if TYPE_CHECKING:
+    from memtui.store.health.findings import Finding
     from memtui.store.search.live import LiveSearch
 
 
@@ -24,6 +25,14 @@ class Workspace:
         self.tree = Tree([])
         self.originals: list[Original] = []
         self.uncommitted = 0
+        self.head = ""
+        self.findings: list[Finding] = []
+        self.is_checking = False
+        self.marks = marks.read(store.repository)
+        self.new_sessions = 0
+        self.at = ""
+        """The commit being looked at, if this is not the present."""
+        self._present: tuple[Catalog, Tree, list[Original]] | None = None
         self.is_complete = False
         """Until then the catalog holds only what the first frame needs."""
         scopes = layout.ancestors(start.folder)
@@ -44,11 +53,26 @@ class Workspace:
         self.catalog = self.catalog.refreshed(self.store, folders)
         self._written |= folders
 
+    def travel(self, at: str, catalog: Catalog, tree: Tree) -> None:
+        self._present = self._present or (self.catalog, self.tree, self.originals)
+        self.at, self.catalog, self.tree, self.originals = at, catalog, tree, []
+
+    def come_back(self) -> None:
+        if self._present:
+            self.catalog, self.tree, self.originals = self._present
+        self.at, self._present = "", None
+
     def take(self, news: News) -> bool:
         """Returns whether what the tabs show has changed."""
-        before = (self.tree, self.originals, self.catalog)
+        if self._present:  # The present goes on changing, out of sight.
+            shown, at = (self.catalog, self.tree, self.originals), self.at
+            self.come_back()
+            self.take(news)
+            self.travel(at, *shown[:2])
+            return False
+        before = (self.tree, self.originals, self.catalog, self.head)
         if news.checkout:
-            self.tree, self.originals, self.branch, self.uncommitted = news.checkout
+            self.tree, self.originals, self.branch, self.uncommitted, self.head = news.checkout
         fresh = self.catalog
         if news.catalog:
             # It was read in the background, perhaps before what this app last wrote.
@@ -58,4 +82,4 @@ class Workspace:
             fresh = self.catalog.refreshed(self.store, news.folders)
         if fresh.folders != self.catalog.folders:
             self.catalog = fresh
-        return bool(news.catalog) or before != (self.tree, self.originals, self.catalog)
+        return bool(news.catalog) or before != (self.tree, self.originals, self.catalog, self.head)

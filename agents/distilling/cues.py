@@ -1,4 +1,4 @@
-"""The ways that people word something lasting, and something that only sounds like it."""
+"""Families of phrases. Each is also one feature of the model in `wording`."""
 
 import re
 
@@ -15,7 +15,6 @@ DECISION = _any(r"""
     decided (?:with|at|in|on|that|against)|decision(?: from| is|:)|final (?:call|answer|decision)|thats final|is the call|signed off
     (?:we|weve|were)\b(?: \w+){0,2} (?:went with|go with|going with|stick(?:ing)? (?:with|to)|stay(?:ing)?|switch\w* to|mov\w+ (?:to|off|away)|migrat\w+ to|dropp?\w*|adopt\w*|committed to)
     standardi[sz]e on|settled on|the vote|ended up (?:with|on)|where we (?:ended|landed)|\w+ it is,|\w+ (?:won|wins)[.,]|gets the job|ruled out
-    决定|に決めた|ことにした
 """)
 LESSON = _any(r"""
     lessons?(?: learned| is|:)|learn\w+ (?:\w+ ){0,2}the hard way|gotcha|root cause|the (?:fix|trick|workaround|culprit|cure) (?:is|was)|never again
@@ -28,7 +27,6 @@ STANDING = _any(r"""
     (?:in|for|across|throughout) (?:this|our|the whole|the entire) (?:repo\w*|project|codebase|code base|team|app|frontend|backend|monorepo|company|org|product)
     we (?:always|never|only|dont|do not|use|prefer|require|keep|write|put|pin)|(?:this|the) team|off limits|full stop|no exceptions|or nothing|, (?:ever|always)|how many times
     (?:for|in|on) (?:all|every) (?:\w+ ){0,2}(?:services|packages|apps|repos)|(?:all|every|any|each) new|new \w+(?: \w+)? (?:go|goes|need|needs|get|gets|are|live)
-    以后|一律|今後|必ず|永远不要
 """)
 ORDER = _any(r"""
     al+ways|never|must(?: not| only)?|mustnt|dont ever|(?:should|may|can) only|only ever|ha(?:s|ve) to (?:be|go|stay|use|run|travel|come)
@@ -75,6 +73,22 @@ REQUEST = re.compile(
     r"check|look|plot|sketch|do|start|split|convert|create|generate|draft|review|read|rerun|schedule|help|next|after that|you can)\b"
 )
 FILLER = re.compile(
-    r"(?i)^(?:(?:no+|nope|yes|yeah|yep|ok|okay|ugh|ah|oh|ha|hmm+|wow|whoa|nice|great|cool|right|sorry|thanks|btw|also|and|so|well|fyi|"
+    r"(?i)^(?:(?:no+(?=[,.!:]| no\b| we\b| al+ways| never)|nope|yes|yeah|yep|ok|okay|ugh|ah|oh|ha|hmm+|wow|whoa|nice|great|cool|right|sorry|thanks|btw|also|and|so|well|fyi|"
     r"pls|please|careful|heads up|note that|keep in mind|remember that|found it|sold|wait|stop|actually|again)\b[\s,.!:]*)+"
 )
+
+
+def weight(text: str) -> float:
+    """Above 0 for what sounds lasting, and below for what sounds passing, unreal or personal."""
+    weights = (
+        *((DECISION, 2.5), (LESSON, 2), (STANDING, 2.5), (ORDER, 2), (NOTICE, 1.5), (GENERAL, 1)),
+        *(
+            (SYSTEM, 1),
+            (REASON, 0.5),
+            (FOR_NOW, -2),
+            (UNREAL, -4),
+            (ABOUT_TALK, -4),
+            (SYMPTOM, -2.5),
+        ),
+    )
+    return min(sum(value for cue, value in weights if cue.search(text)), 4)

@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from glob import escape, iglob
 from itertools import islice
 from sqlite3 import Error as DatabaseError
 from typing import Any, NamedTuple
@@ -39,22 +38,11 @@ class Transcript(NamedTuple):
     records: Callable[[int], Records]
 
 
-def work_trees(repository: Repository) -> list[str]:
-    roots = {
-        repository.root,
-        os.path.dirname(repository.common_dir) * repository.common_dir.endswith(".git"),
-    }
-    for pointer in iglob(f"{escape(repository.common_dir)}/worktrees/*/gitdir"):
-        with open(pointer, encoding="utf-8", errors="replace") as file:
-            roots.add(os.path.dirname(file.read().strip()))
-    return sorted(roots - {""})
-
-
 def discover(
     repository: Repository, since: float, hosts: tuple[str, ...] = ()
 ) -> Iterator[Transcript]:
     """Sessions in any of this repository's work trees, and in no other project."""
-    roots = work_trees(repository)
+    roots = repository.work_trees()
     for reader in _READERS:
         for path in (
             sorted(set(reader.transcripts(roots))) if not hosts or reader.host in hosts else ()
@@ -118,6 +106,8 @@ def _described(
         with suppress(LookupError, TypeError, AttributeError, ValueError):
             list(reader.read(record))
     name = reader.state.get("session") or os.path.realpath(path)
+    if kind is not opencode.OpenCode:  # A position in one file means nothing in another.
+        name += f" {os.path.basename(path)} {json.dumps(first[0])[:2000]}"
     return Transcript(
         kind,
         digest(os.fsencode(f"{kind.host} {name}")),

@@ -1,6 +1,10 @@
+import json
+import re
+
 import pytest
 
 from hosts.real_hosts import NAMES, needs_hosts, real_host
+from memtui.store import sessions
 
 pytestmark = needs_hosts
 PRICING = "services/billing/pricing.py"
@@ -98,3 +102,34 @@ def test_claude_after_a_compaction_and_in_a_sub_agent(shop):
         assert "Hello" not in sub_agent and "Zebra" in sub_agent
         host.ask("/compact", "-c")
         assert host.ask("Again", "-c")[-1].count("Zebra") == 1
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_real_session_is_captured_and_distilled_by_its_own_host(shop, name):
+    said = "Prices are kept in cents, mail ada@example.com"
+    answer = {
+        "proposals": [
+            {
+                "text": "Prices are cents.",
+                "type": "fact",
+                "scope": "",
+                "why": "",
+                "quote": said[:24],
+            }
+        ]
+    }
+    shop.run("install", name)
+    with real_host(name, shop, read_then_edit(name, str(shop.root / PRICING))[:1]) as host:
+        host.ask(said)
+        host.run("memtui", "capture")
+        (note,) = sessions.notes(shop.store().repository)
+        assert (note.goal, note.skipped) == (f"{said[:31]}[redacted e-mail address]", 0)
+        host.model.requests.clear()
+        host.model.script = [
+            ("StructuredOutput", answer) if name == "claude" else (None, json.dumps(answer))
+        ]
+        done = host.run("memtui", "distill", "--agent", name)
+        sent = host.model.requests[0]
+    assert [proposal["body"] for proposal in shop.inbox()] == ["Prices are cents."], done.stderr
+    assert "ada@" not in sent and "Zebra" not in sent
+    assert not re.search(r'"name": ?"(?:[Bb]ash|exec_command|run_shell_command)"', sent)

@@ -72,7 +72,7 @@ def test_every_field_of_every_write(repo):
     token = "ghp_" + NOISE
     options = [f"--{key}={token}" for key in ("title", "why", "tag", "ruled-out", "forbid-content")]
     assert "GitHub token" in repo.run("add", token, *options).stderr
-    repo.run("reject", repo.propose(token, "--shared", *options), "--why", token)
+    repo.run("reject", repo.propose(f"Another {token}", "--shared", *options), "--why", token)
     repo.run("archive", repo.json("list")[0]["id"], "--why", token)
     repo.run("log", token)
     repo.write("AGENTS.md", f"# {token}\n\n- a <private>\n- {NOISE}\n- c</private>\n- {token}\n")

@@ -64,7 +64,9 @@ class Split(Dialog):
 
         moves = [(suggestion.entry, suggestion.place) for suggestion in chosen]
         store = self._main.workspace.store
-        self._main.jobs.perform(lambda: curation.narrow(store, moves), accepted, size=len(moves))
+        self._main.jobs.perform(
+            lambda: curation.move_each(store, moves, "Narrowed"), accepted, size=len(moves)
+        )
 
     def _list(self) -> None:
         sections: dict[str, list[Suggestion]] = {}

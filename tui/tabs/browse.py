@@ -4,7 +4,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from memtui.store import layout, slice_text
+from memtui.store import layout, marks, slice_text
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.formats.discovery import Original
@@ -38,7 +38,7 @@ class Browse(Tab):
         super().__init__(workspace)
         self.paths = PathTree(workspace, self._show_path)
         self.entries: RowList[Row] = RowList(
-            browse_rows.draw,
+            lambda row, width: browse_rows.draw(self._marked(row), width),
             browse_rows.key,
             self._show_detail,
             markable=lambda row: isinstance(row, Entry),
@@ -155,6 +155,7 @@ class Browse(Tab):
         found = self.workspace.catalog.slice(self.target)
         if not found.entries:
             raise Refusal("nothing to copy: no approved entry applies here")
+        found = found._replace(entries=marks.applied(self.workspace.marks, found.entries))
         self.main.copy(slice_text.render(found), count(len(found.entries), "entry"))
 
     def action_follow_link(self) -> None:
@@ -186,6 +187,13 @@ class Browse(Tab):
             raise Refusal("there is no entry under the cursor; n writes one, i imports files")
         return entries
 
+    def _marked(self, row: Row) -> Row:
+        return (
+            marks.applied(self.workspace.marks, [row])[0]
+            if isinstance(row, Entry) and not self.workspace.at
+            else row
+        )
+
     def _follow(self, entry: Entry) -> None:
         self.entries.show(self.entries.rows, at=browse_rows.key(entry))
 
@@ -206,11 +214,11 @@ class Browse(Tab):
         self.entries.show(listing.rows, fresh=is_fresh)
 
     def _show_detail(self) -> None:
-        marks = len(self.entries.marks)
+        chosen = len(self.entries.marks)
         self.entries.caption(
-            self._title, line(f"{marks} marked", "warning") if marks else self._footnote
+            self._title, line(f"{chosen} marked", "warning") if chosen else self._footnote
         )
-        row = self.entries.current
+        row = self.entries.current and self._marked(self.entries.current)
         names = (Text.assemble((view, "key" if view == self._view else "muted")) for view in VIEWS)
         self.detail.caption(
             Text(" · ").join(names), line(row.id, "muted") if isinstance(row, Entry) else None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rich.text import Text
 from textual.app import ComposeResult
 
-from memtui.store import finder
+from memtui.store import gate, layout, sessions
 from memtui.store.entry import Entry, signer
 from memtui.store.errors import Refusal
 from memtui.store.evidence import imported_from
@@ -26,16 +26,20 @@ class Group(NamedTuple):
     source: str
     scope: str
     proposals: list[Entry]
+    is_folded: bool = False
 
 
 Row = Entry | Group
+_LOW = "low scorers"
+# About what imported points score. One rank for all keeps their files in the tree's order.
+_IMPORTED = 0.8
 
 
 class Inbox(Tab):
     KEYS = keys.INBOX
     BINDINGS = keys.bindings(KEYS)
     PURPOSES = (
-        "Proposals, grouped by where they came from and where they would apply. No agent gets one "
+        "Proposals, best first, grouped by where they came from and where they would apply. No agent gets one "
         "until you approve it. On a group's heading, a key acts on the whole group.",
         "The proposal's exact text, what it would reach, what it resembles, and its evidence.",
     )
@@ -52,19 +56,36 @@ class Inbox(Tab):
         )
         self.detail = Pager("proposal")
         self._shown: Row | None = None
+        self._scores: dict[str, float] = {}
+        self._ranks: dict[tuple[str, str], float] = {}
+        self._shows_low = False
 
     def compose(self) -> ComposeResult:
         yield self.list
         yield self.detail
 
     def reload(self) -> None:
+        catalog = self.workspace.catalog
         groups: dict[tuple[str, str], list[Entry]] = {}
-        for proposal in self.workspace.catalog.inbox:
-            groups.setdefault((proposal.scope, _source(proposal)), []).append(proposal)
+        low = list(catalog.entries_in(layout.SET_ASIDE))
+        for proposal in catalog.inbox:
+            if not proposal.problem and self._score(proposal) < gate.FOLDED_BELOW:
+                low.append(proposal)
+            else:
+                groups.setdefault((proposal.scope, _source(proposal)), []).append(proposal)
+        # A group keeps its first rank, or it would move about under the cursor as it empties.
+        for name, members in groups.items():
+            if name not in self._ranks:
+                mean = sum(map(self._score, members)) / len(members)
+                self._ranks[name] = _IMPORTED if imported_from(members[0]) else round(mean, 1)
         rows: list[Row] = []
-        for scope, source in sorted(groups):
+        for scope, source in sorted(groups, key=lambda name: (-self._ranks[name], name)):
             members = in_reading_order(groups[scope, source])
+            if not imported_from(members[0]):  # A file's points read best in its own order.
+                members.sort(key=self._score, reverse=True)
             rows += [Group(source, scope, members), *members]
+        if low:
+            rows += [Group(_LOW, "", low, not self._shows_low), *low * self._shows_low]
         was_on_heading = isinstance(self.list.current, Group)
         self.list.show(rows)
         # Someone going proposal by proposal must not find the next key settling a whole group.
@@ -73,11 +94,39 @@ class Inbox(Tab):
 
     def go_to(self, place: Entry | Target) -> None:
         if isinstance(place, Entry):
+            if place not in self.list.rows:
+                self._shows_low = True
+                self.reload()
             self.list.show(self.list.rows, at=_key(place))
+
+    def go_in(self) -> None:
+        if isinstance(row := self.list.current, Group) and row.source == _LOW:
+            self._shows_low = not self._shows_low
+            self.reload()
+        else:
+            super().go_in()
+
+    def action_evidence(self) -> None:
+        cited = (sessions.cited(source.get("resource", "")) for source in self._chosen()[0].sources)
+        kept = (
+            found
+            for found in cited
+            if found and sessions.note(self.workspace.store.repository, found[0])
+        )
+        if not (found := next(kept, None)):
+            raise Refusal("it quotes no session that this clone still has")
+        self.app.call_next(self.main.show_moment, *found)
+
+    def _score(self, proposal: Entry) -> float:
+        if proposal.digest not in self._scores:
+            self._scores[proposal.digest] = gate.judge(
+                proposal, self.workspace.catalog, self.workspace.tree.has
+            ).total
+        return self._scores[proposal.digest]
 
     def footer(self) -> list[keys.Key]:
         if not self.list.rows:
-            return keys.pick(keys.EVERYWHERE, "import", "commit")
+            return keys.pick(keys.EVERYWHERE, "import", "distill", "commit")
         actions = ("approve", "reject", "edit", "rescope", "supersede", "skip", "approve_group")
         return keys.pick(self.KEYS, *actions, "group(1)")
 
@@ -125,6 +174,8 @@ class Inbox(Tab):
         row = self.list.current
         if row is None:
             raise Refusal("no proposal is waiting")
+        if isinstance(row, Group) and row.is_folded:
+            raise Refusal("these are folded away; enter unfolds them")
         marked = [row for row in self.list.marked if isinstance(row, Entry)]
         return marked or (row.proposals if isinstance(row, Group) else [row])
 
@@ -147,14 +198,13 @@ class Inbox(Tab):
             self.detail.show([])
             return
 
-        def show(alike: tuple[Entry, int] | None, keep_place: bool = True) -> None:
-            view = triage.proposal_view(workspace, row, alike, marked=self.app.no_color)
+        def show(slow: triage.Slow, keep_place: bool = True) -> None:
+            view = triage.proposal_view(workspace, row, slow, marked=self.app.no_color)
             self.detail.show(view, keep_place=keep_place)
 
         if not is_same:
-            show(None, keep_place=False)
-        live = workspace.catalog.live
-        self.later(lambda: finder.lookalike(row, live), show)
+            show(triage.Slow(), keep_place=False)
+        self.later(lambda: triage.slow_parts(workspace, row), show)
 
 
 def _source(proposal: Entry) -> str:
@@ -171,6 +221,8 @@ def _draw(row: Row, width: int) -> Text:
     if isinstance(row, Entry):
         return entry_row(row, width, line("replaces" * bool(row.supersedes), "accent"))
     left = line(row.source, "key")
-    if not row.source.startswith(row.scope + "/"):
+    if row.source == _LOW:
+        left = line(f"{'▸' if row.is_folded else '▾'} {_LOW}, and those set aside", "warning")
+    elif not row.source.startswith(row.scope + "/"):
         left.append(" ").append(line(f"→ {Place(row.scope)}", "muted"))
     return justified(left, line(str(len(row.proposals)), "muted"), width)

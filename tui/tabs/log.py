@@ -5,41 +5,36 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Input
 
-from memtui.store import layout, log
-from memtui.store.entry import signer
+from memtui.store import layout, log, sessions, usage
 from memtui.store.finder import Query, Texts
 from memtui.store.models import Event
 from memtui.store.text import count
 from memtui.tui import keys
 from memtui.tui.dialogs.asking import Ask
 from memtui.tui.tabs.tab import Tab
-from memtui.tui.views import prose
-from memtui.tui.views.rows import justified, line, said
+from memtui.tui.views import timeline
+from memtui.tui.views.rows import line
+from memtui.tui.views.timeline import Row
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.row_list import RowList
 from memtui.tui.workspace import Workspace
-
-_COLOURS = {
-    "decision": "type.decision",
-    "pitfall": "type.lesson",
-    "completion": "success",
-    "fact-archive": "type.fact",
-    "curation": "primary",
-}
 
 
 class Log(Tab):
     KEYS = keys.LOG
     BINDINGS = keys.bindings(KEYS)
     PURPOSES = (
-        "What happened, newest first. Nobody reviews these lines, and no agent is sent them. "
+        "What happened, newest first: events, what each agent session was given or denied, and "
+        "the notes captured from transcripts. Nobody reviews these, and no agent is sent them. "
         "Enter goes to the entry that an event is about.",
-        "The event in full.",
+        "The event or session in full.",
     )
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.list: RowList[Event] = RowList(_draw, _key, self._show_detail, id="events")
+        self.list: RowList[Row] = RowList(
+            timeline.draw, timeline.key, self._show_detail, id="events"
+        )
         self.list.empty = Text.assemble(
             ("No events. Curation is logged here by itself, and ", "muted"),
             ("n", "key"),
@@ -48,7 +43,10 @@ class Log(Tab):
         self.detail = Pager("event")
         self.filter = Input(placeholder="words, type:pitfall", compact=True, id="filter")
         self.filter.display = False
-        self._log_read = log.Log([], [])
+        self._rows: list[Row] = []
+        self._problems: list[str] = []
+        self._moment = ("", 0)
+        """The session and moment that a proposal's evidence led to."""
         self._texts = Texts([])
 
     def compose(self) -> ComposeResult:
@@ -58,13 +56,13 @@ class Log(Tab):
         yield self.detail
 
     def reload(self) -> None:
-        self.main.jobs.in_background(lambda: log.read(self.workspace.store), self._loaded)
+        self.main.jobs.in_background(lambda: timeline.rows(self.workspace.store), self._loaded)
 
     def footer(self) -> list[keys.Key]:
-        return keys.pick(self.KEYS, "new") + keys.pick(keys.EVERYWHERE, "commit")
+        return keys.pick(self.KEYS, "new") + keys.pick(keys.EVERYWHERE, "distill", "commit")
 
     def follows(self, folders: set[str]) -> bool:
-        return layout.LOG in folders
+        return not folders.isdisjoint((layout.LOG, layout.SESSIONS))
 
     def sections(self) -> list[str]:
         return ["Log", "Moving"]
@@ -87,64 +85,56 @@ class Log(Tab):
         self.app.push_screen(Ask("A note for the log", "What happened?", append))
 
     def on_input_changed(self) -> None:
-        self._show_events()
+        self._show_rows()
 
     def on_input_submitted(self) -> None:
         self.action_pane(1)
 
     def go_in(self) -> None:
         row = self.list.current
-        if row and (entry := self.workspace.catalog.by_id.get(row.id)):
+        if row and (entry := self.workspace.catalog.by_id.get(row.about.id)):
             self.app.call_next(self.main.go_to, entry)
         else:
             super().go_in()
 
-    def _loaded(self, found: log.Log) -> None:
-        self._log_read = found._replace(events=found.events[::-1])
-        self._texts = Texts(
-            [
-                f"{e.date} {e.summary} {e.scope} {e.by} {e.id}".casefold()
-                for e in reversed(found.events)
-            ]
-        )
-        self._show_events()
+    def show_moment(self, session: str, number: int) -> None:
+        self._moment, self.filter.value = (session, number), ""
+        self._show_rows()
 
-    def _show_events(self) -> None:
-        events, problems = self._log_read
+    def _loaded(self, found: tuple[list[Row], list[str]]) -> None:
+        self._rows, self._problems = found
+        self._texts = Texts([" ".join((*row[:4], row.words)).casefold() for row in self._rows])
+        self._show_rows()
+
+    def _show_rows(self) -> None:
         query = Query.parse(self.filter.value)
         types = tuple(query.filters.get("type", [""]))
-        holding = (events[at] for at in self._texts.holding(query.words)[0])
-        shown = [event for event in holding if event.type.startswith(types)]
-        amount = f"{len(shown)} of " * bool(self.filter.value) + count(len(events), "event")
+        holding = (self._rows[at] for at in self._texts.holding(query.words)[0])
+        shown = [row for row in holding if row.type.startswith(types)]
+        amount = f"{len(shown)} of " * bool(self.filter.value) + count(len(self._rows), "event")
         self.list.caption(
             Text.assemble("Log", (f" · {amount} · unreviewed", "muted")),
-            line(f"skipped {problems[0]}", "error") if problems else None,
+            line(f"skipped {self._problems[0]}", "error") if self._problems else None,
         )
-        self.list.show(shown, fresh=self.list.cursor == 0)
+        self.list.show(shown, at=self._moment[0], fresh=self.list.cursor == 0)
 
     def _show_detail(self) -> None:
-        event = self.list.current
-        self.detail.caption(Text("Event"))
-        if event is None:
-            self.detail.show([])
-            return
-        entry = self.workspace.catalog.by_id.get(event.id)
-        facts = [
-            ("When", event.at[:19].replace("T", " ") + " UTC" if event.at else event.date),
-            ("By", signer({"by": event.by})),
-            ("Scope", event.scope),
-            ("Entry", f"{entry.headline} ({entry.id}, {entry.status})" if entry else event.id),
-        ]
-        blocks = [said(event.summary), prose.GAP, *prose.labelled(f for f in facts if f[1])]
+        row, repository = self.list.current, self.workspace.store.repository
+        about, catalog = row.about if row else None, self.workspace.catalog
+        if (
+            about
+            and about.id != self._moment[0]
+            and any(r.about.id == self._moment[0] for r in self._rows)
+        ):
+            self._moment = ("", 0)
+        blocks = []
+        if isinstance(about, Event):
+            blocks = timeline.event_view(catalog, about)
+        elif isinstance(about, usage.Session):
+            blocks = timeline.session_view(repository, catalog, about)
+        elif about:
+            start = self._moment[1] if about.id == self._moment[0] else None
+            blocks = timeline.note_view(about, list(sessions.moments(repository, about)), start)
+        is_private = row is not None and not isinstance(about, Event)
+        self.detail.caption(Text("Session · private to this clone" if is_private else "Event"))
         self.detail.show(blocks)
-
-
-def _key(event: Event) -> str:
-    return f"{event.at or event.date} {event.id} {event.summary}"
-
-
-def _draw(event: Event, width: int) -> Text:
-    kind = line(event.type, _COLOURS.get(event.type, "muted"))
-    kind.truncate(13, pad=True)
-    left = Text.assemble((f" {event.date:10}  ", "muted"), kind, line(event.summary[:400]))
-    return justified(left, line(event.scope if width > 90 else "", "muted"), width)

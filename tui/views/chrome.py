@@ -17,15 +17,37 @@ class Header(NamedTuple):
     """Each tab's name, and how much is waiting there."""
     current: str
     uncommitted: int
+    new_sessions: int
+    is_past: bool
 
     def parts(self, width: int) -> list[Part]:
-        left = [(Text.assemble((" memtui  ", "key"), line(self.where, "muted"), "   "), "")]
+        left = [
+            (
+                Text.assemble(
+                    (" memtui  ", "key"),
+                    line(self.where, "warning" if self.is_past else "muted"),
+                    "   ",
+                ),
+                "",
+            )
+        ]
         for name, waiting in self.tabs:
             label = f" {name} {waiting} " if waiting else f" {name} "
             style = "tab" if name == self.current else "" if waiting else "muted"
             left.append((Text.assemble((label, style), " "), f"tab('{name}')"))
-        changes = Text.assemble((f" {self.uncommitted:,} uncommitted ", "warning"))
-        return spread(left, [(changes, "commit")] if self.uncommitted else [], width)
+        right = []
+        if self.new_sessions:
+            new = (
+                count(self.new_sessions, "new session")
+                if width >= 110
+                else f"{self.new_sessions} new"
+            )
+            right.append((Text.assemble((" D ", "key"), (f"{new} ", "accent")), "distill"))
+        if self.uncommitted and not self.is_past:
+            right.append(
+                (Text.assemble((f" {self.uncommitted:,} uncommitted ", "warning")), "commit")
+            )
+        return spread(left, right, width)
 
 
 class Status(NamedTuple):

@@ -58,6 +58,7 @@ def history_view(history: History, *, marked: bool) -> list[RenderableType]:
         )
         blocks.append(Labelled(said("○ ", "muted") if is_retired else said("● ", "success"), head))
         notes = [said(f"Why: {version.why}")] if version.why else []
+        notes += [said(f"Held {held}", "muted")] if (held := history.held(version)) else []
         notes += [
             prose.changes(by_id[old].body, version.body, marked=marked)
             for old in version.supersedes

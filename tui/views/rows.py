@@ -87,10 +87,14 @@ def _note(entry: Entry) -> Text:
     if entry.problem:
         return line("withheld", "error")
     if entry.status != "live":
-        return line(entry.status, "success" if entry.status == "proposed" else "muted")
+        return line(
+            entry.status.replace("-", " "), "success" if entry.status == "proposed" else "muted"
+        )
     notes = []
     if entry.conflicts:
         notes.append(line("! conflict", "error"))
+    if entry.drift:
+        notes.append(line("! code moved" if "→" in entry.drift else "! code changed", "warning"))
     if entry.is_stale(today()):
         notes.append(line("! stale", "warning"))
     if entry.forbid:

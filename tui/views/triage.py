@@ -1,13 +1,15 @@
 """Everything that the decision on a proposal needs, on one screen."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from rich.console import RenderableType
 from rich.text import Text
 
-from memtui.store import describing, finder, proposals, slice_text
+from memtui.store import describing, finder, gate, proposals, slice_text
 from memtui.store.entry import Entry
-from memtui.store.text import count, visible
+from memtui.store.health import diffs
+from memtui.store.text import count, sentence
 from memtui.tui.views import details, prose
 from memtui.tui.views.prose import GAP
 from memtui.tui.views.rows import about, entry_row, line, said, type_tag
@@ -16,8 +18,22 @@ from memtui.tui.workspace import Workspace
 _SAID_ELSEWHERE = ("Applies to", "Replaces")
 
 
+class Slow(NamedTuple):
+    """What takes too long to work out while the cursor is moving."""
+
+    alike: tuple[Entry, int] | None = None
+    rehearsal: str = ""
+
+
+def slow_parts(workspace: Workspace, proposal: Entry) -> Slow:
+    rehearsal = ""
+    if {"edit", "content"} & set(proposal.forbid or ()) and proposal.enforce == "block":
+        rehearsal = describing.rehearsal(diffs.rehearse(workspace.store.repository, proposal))
+    return Slow(finder.lookalike(proposal, workspace.catalog.live), rehearsal)
+
+
 def proposal_view(
-    workspace: Workspace, proposal: Entry, alike: tuple[Entry, int] | None, *, marked: bool
+    workspace: Workspace, proposal: Entry, slow: Slow, *, marked: bool
 ) -> list[RenderableType]:
     repository, catalog = workspace.store.repository, workspace.catalog
     if proposal.problem:
@@ -30,6 +46,8 @@ def proposal_view(
         GAP,
         *prose.labelled([("Impact", _impact(workspace, [proposal]))]),
     ]
+    alike = slow.alike
+    blocks += prose.labelled([("If it blocks", slow.rehearsal)] * bool(slow.rehearsal))
     compared = [
         ("Replaces", catalog.by_id[id]) for id in proposal.supersedes if id in catalog.by_id
     ]
@@ -46,6 +64,9 @@ def proposal_view(
     blocks += prose.labelled(
         pair for pair in describing.details(catalog, proposal) if pair[0] not in _SAID_ELSEWHERE
     )
+    judged = gate.judge(proposal, catalog, workspace.tree.has)
+    reasons = "\n".join(f"{score.name}: {score.reason}" for score in judged.scores)
+    blocks += prose.labelled([(f"Score {judged.total:.2f}", reasons)])
     if proposal.sources:
         blocks += [GAP, *details.evidence_view(repository, proposal)]
     return blocks
@@ -100,12 +121,13 @@ def _warnings(workspace: Workspace, proposal: Entry) -> list[str]:
     warnings = []
     if reason := proposals.obstacle(workspace.catalog, proposal):
         warnings.append(f"Look again: {reason}.")
-    if any(visible(text) != text for text in (proposal.body, proposal.title, proposal.why)):
-        warnings.append("It holds invisible characters, spelled out here.")
+    warnings += map(sentence, gate.flags_of(proposal))
     if proposal.branch and proposal.branch != workspace.branch:
         warnings.append(f"Proposed on the branch {proposal.branch}.")
     if proposal.retired:
         warnings.append("Already retired at its source: approving files it in the archive.")
     if proposals.has_private_quotes(proposal):
-        warnings.append("Its quotes from a session stay private; Q approves with them.")
+        warnings.append(
+            "Its quotes from a session stay private; Q approves with them. L goes there."
+        )
     return warnings

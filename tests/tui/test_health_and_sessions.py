@@ -1,0 +1,98 @@
+import json
+
+import pytest
+
+from memtui.store.formats.discovery import claude_project_folder
+from support.screen import opened
+
+
+async def test_a_move_is_marked_shown_with_its_commit_fixed_and_undone(shop):
+    shop.git("mv", "web", "site")
+    shop.commit("Rename the web folder")
+    async with opened(shop.store(), "web") as screen:
+        assert "! code moved" in screen.text
+        await screen.click("Health")
+        await screen.click("MOVED")
+        assert "Rename the web folder" in screen.text and "rename to site/" in screen.text
+        await screen.press("f")
+        assert "MOVED" not in screen.text and len(shop.json("list", "site")) == 2
+        await screen.press("z")
+        assert "MOVED" in screen.text
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a": "id: a\nsupersedes: old\n---\none", "b": "id: b\nsupersedes: old\n---\ntwo"},
+        {"x": "id: x\nsupersedes: y\n---\none", "y": "id: y\nsupersedes: x\n---\ntwo"},
+        {"a": "id: d\n---\none", "b": "id: d\n---\ntwo"},
+        {"a": "id: d\n---\none", ".archive/a": "id: d\n---\none"},
+        {"a": "\n---\npassword: hunter22"},
+        {"a": "stale_after: 2020-01-01\n---\none"},
+        {"a": "\n---\nMock the API calls", "web/b": "\n---\nAPI calls are mocked"},
+        {"services/billing/a": "\n---\nUse the queue", "services/search/a": "\n---\nUse the queue"},
+    ],
+)
+async def test_one_key_fixes_it(repo, files):
+    for name, text in files.items():
+        repo.write(f".memory/scopes/{name}.md", f"---\n{text}\n")
+    before = repo.entry_files()
+    async with opened(repo.store()) as screen:
+        await screen.click("Health 1")
+        await screen.press("f")
+        assert "Nothing is wrong" in screen.text
+        await screen.press("z")
+    assert repo.entry_files() == before
+
+
+async def test_the_past_is_read_only(shop):
+    async with opened(shop.store(), "services/billing") as screen:
+        await screen.press("T")
+        await screen.type("2026-10-01")
+        await screen.press("enter", "x")
+        assert "come off the order" in screen.text and "read-only" in screen.text
+        await screen.press("T")
+        assert "attach to the line" in screen.text
+
+
+async def test_a_rule_is_rehearsed_before_it_blocks(repo):
+    repo.write("a.py", "float(1)\n")
+    repo.commit("Use a float")
+    repo.propose("Use cents", "--forbid-content", r"float\(", "--why", "exact")
+    async with opened(repo.store()) as screen:
+        await screen.press("]")
+        assert "denied 1 of the last 200" in screen.text and "Use a float" in screen.text
+        await screen.press("e", "ctrl+s")
+        assert "Save again to make it block" in screen.text
+
+
+async def test_sessions_are_counted_distilled_and_lead_back_to_the_moment(repo):
+    repo.add("Frozen", "--forbid-edit")
+    said = ["add a login page", "we never log request bodies, they hold patient data"]
+    rows = [
+        {"type": "user", "cwd": str(repo.root), "sessionId": "s", "message": {"content": s}}
+        for s in said
+    ]
+    repo.write(f"{claude_project_folder(str(repo.root))}/s.jsonl", "\n".join(map(json.dumps, rows)))
+    edit = {"session_id": "s", "tool_name": "Write", "tool_input": {"file_path": "a.py"}}
+    repo.spawn("hook", "claude", "PreToolUse", input=json.dumps(edit))
+    async with opened(repo.store()) as screen:
+        await screen.click("1 new session")
+        assert "provenance: quoted from 1 session" in screen.text
+        await screen.press("L")
+        assert "▶ person     we never log" in screen.text
+        await screen.click("denied 1 time")
+        assert "denied 1: Changing a.py" in screen.text
+        await screen.until(lambda: "new session" not in screen.text)
+
+
+async def test_low_scorers_are_folded_and_links_are_followed(shop):
+    shop.add("Keep `Order.total` an integer", "--scope", "web")
+    async with opened(shop.store(), "web") as screen:
+        await screen.click("Keep Order.total")
+        await screen.press("L", "enter")
+        assert "Discounts" in screen.cursor
+        await screen.press("]", "G", "a")
+        assert "folded away" in screen.text and "+ RULE" not in screen.text
+        await screen.press("enter", "j")
+        assert "would lower a safeguard" in screen.text

@@ -1,0 +1,165 @@
+"""Health: what has gone wrong or stale, each with a one-key fix."""
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual.app import ComposeResult
+
+from memtui.store import budgets
+from memtui.store.entry import Entry
+from memtui.store.errors import Refusal
+from memtui.store.health import checking, fixing
+from memtui.store.health.findings import Finding
+from memtui.store.text import count, sentence
+from memtui.tui import keys
+from memtui.tui.tabs.tab import Tab
+from memtui.tui.views import prose
+from memtui.tui.views.prose import GAP
+from memtui.tui.views.rows import justified, line, said
+from memtui.tui.widgets.pager import Pager
+from memtui.tui.widgets.row_list import RowList
+from memtui.tui.workspace import Workspace
+
+_FIX_KEYS = ("f", "F")
+_MOST_SHOWN = 30
+
+
+class Health(Tab):
+    KEYS = keys.HEALTH
+    BINDINGS = keys.bindings(KEYS)
+    PURPOSES = (
+        "What `memtui check` finds. ✗ is an error, which fails CI; the rest is advice. "
+        "Enter goes to the entry.",
+        "The evidence: the entries, and the commit and diff behind the finding.",
+    )
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.list: RowList[Finding] = RowList(_draw, _key, self._show_detail, id="findings")
+        self.detail = Pager("finding")
+
+    def compose(self) -> ComposeResult:
+        yield self.list
+        yield self.detail
+
+    def reload(self) -> None:
+        workspace = self.workspace
+        findings = sorted(workspace.findings, key=lambda finding: finding.level != "error")
+        self.list.empty = line(
+            "Checking…" if workspace.is_checking else "Nothing is wrong.", "muted"
+        )
+        self.list.caption(
+            Text.assemble("Health", (f" · {count(len(findings), 'finding')}", "muted")),
+            line("checking…", "warning") if workspace.is_checking else None,
+        )
+        self.list.show(findings)
+
+    def sections(self) -> list[str]:
+        return ["Health", "Moving"]
+
+    def footer(self) -> list[keys.Key]:
+        finding = self.list.current
+        fixes = zip(
+            keys.pick(self.KEYS, "fix(0)", "fix(1)"), finding.fixes if finding else (), strict=False
+        )
+        shown = [key._replace(label=fix.label) for key, fix in fixes]
+        if finding and len(finding.entries) == 1 and finding.entries[0].status == "live":
+            others = keys.pick(self.KEYS, "confirm", "edit", "supersede", "archive")
+            shown += [key for key in others if key.label not in [own.label for own in shown]]
+        return shown
+
+    def go_in(self) -> None:
+        finding = self.list.current
+        if finding and finding.entries and finding.entries[0].status != "approved":
+            self.app.call_next(self.main.go_to, finding.entries[0])
+
+    def action_fix(self, number: int) -> None:
+        finding, workspace, curator = self._finding(), self.workspace, self.main.curator
+        if number >= len(finding.fixes):
+            raise Refusal("this finding has no such fix")
+        fix = finding.fixes[number]
+        if fix.action == "edit":
+            curator.edit(fix.entries)
+        elif fix.action == "choose":
+            curator.rescope(fix.entries)
+        elif fix.action == "rotate":
+            if over := budgets.overflows(workspace.store, workspace.catalog).get(
+                fix.places[0].scope
+            ):
+                curator.rotate(over)
+        else:
+            self.main.jobs.perform(
+                lambda: fixing.apply(workspace.store, fix, finding.message),
+                size=len(fix.entries) or 1000,
+            )
+
+    def action_confirm(self) -> None:
+        self.main.curator.confirm(self._entries())
+
+    def action_edit(self) -> None:
+        self.main.curator.edit(self._entries())
+
+    def action_supersede(self) -> None:
+        self.main.curator.supersede(self._entries(), then=lambda entry: None)
+
+    def action_archive(self) -> None:
+        self.main.curator.archive(self._entries())
+
+    def action_rescope(self) -> None:
+        self.main.curator.rescope(self._entries())
+
+    def _finding(self) -> Finding:
+        if (finding := self.list.current) is None:
+            raise Refusal("there is no finding under the cursor")
+        return finding
+
+    def _entries(self) -> list[Entry]:
+        by_file = self.workspace.catalog.by_file
+        if not (entries := [by_file.get(e.file, e) for e in self._finding().entries]):
+            raise Refusal("this finding is not about an entry")
+        return entries
+
+    def _show_detail(self) -> None:
+        finding, repository = self.list.current, self.workspace.store.repository
+        self.detail.caption(Text(finding.kind.capitalize() if finding else ""))
+        self.main.show_bars()
+        self.forget_later()
+        blocks = _view(finding) if finding else []
+        self.detail.show(blocks)
+        if finding and finding.commit:
+            self.later(
+                lambda: checking.cause(repository, finding),
+                lambda lines: self.detail.show(
+                    [*blocks, *map(prose.diff_line, lines)], keep_place=True
+                ),
+            )
+
+
+def _view(finding: Finding) -> list[RenderableType]:
+    blocks: list[RenderableType] = [said(sentence(finding.message), "bold")]
+    blocks += [said(evidence, "muted") for evidence in finding.evidence[:_MOST_SHOWN]]
+    fixes = zip(_FIX_KEYS, finding.fixes, strict=False)
+    blocks += [Text.assemble((f"{key} ", "key"), line(fix.label)) for key, fix in fixes]
+    blocks.append(GAP)
+    if len(finding.entries) == 2:
+        sides = ((f"{e.id} · {e.place}", e.body) for e in finding.entries)
+        return [*blocks, prose.side_by_side(*sides), GAP]
+    for entry in finding.entries[:_MOST_SHOWN]:
+        text = entry.body if len(finding.entries) == 1 else entry.headline
+        blocks += prose.labelled([(entry.id, text[:1500] or entry.headline)])
+    return [*blocks, GAP]
+
+
+def _key(finding: Finding) -> str:
+    return f"{finding.kind} {finding.file} {finding.message}"
+
+
+def _draw(finding: Finding, width: int) -> Text:
+    sign, style = ("✗", "error") if finding.level == "error" else ("!", "warning")
+    left = Text.assemble((f"{sign} {finding.kind.upper():14}", style), line(finding.message))
+    entries = finding.entries
+    about = (
+        entries[0].headline if len(entries) == 1 else count(len(entries), "entry") * bool(entries)
+    )
+    right = line(about, "muted")
+    right.truncate(max(width - left.cell_len - 2, width // 5), overflow="ellipsis")
+    return justified(left, right, width)

@@ -1,0 +1,132 @@
+"""The Log tab's rows and details: events, and agents' sessions."""
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from memtui.store import log, sessions, usage
+from memtui.store.catalog import Catalog
+from memtui.store.entry import signer
+from memtui.store.models import Event
+from memtui.store.repository import Repository
+from memtui.store.store import Store
+from memtui.store.text import count
+from memtui.tui.views import prose
+from memtui.tui.views.prose import GAP
+from memtui.tui.views.rows import justified, line, said
+
+_COLOURS = {
+    "decision": "type.decision",
+    "pitfall": "type.lesson",
+    "completion": "success",
+    "fact-archive": "type.fact",
+    "curation": "primary",
+    "session": "accent",
+    "note": "accent",
+    "denied": "error",
+    "warned": "warning",
+    "given": "success",
+    "person": "key",
+}
+_MOST_NAMED = 40
+
+
+class Row(NamedTuple):
+    at: str
+    type: str
+    summary: str
+    aside: str
+    about: Event | usage.Session | sessions.Note
+    words: str
+    """What a filter looks in."""
+
+
+def rows(store: Store) -> tuple[list[Row], list[str]]:
+    """Newest first, and the lines of the log that could not be read."""
+    events, problems = log.read(store)
+    found = [Row(e.at or e.date, e.type, e.summary, e.scope, e, f"{e.by} {e.id}") for e in events]
+    for session in usage.sessions(store.repository):
+        summary = f"{session.host} was given {count(session.given, 'entry')}"
+        summary += f", and denied {count(session.denied, 'time')}" * bool(session.denied)
+        at = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(session.at))
+        found.append(Row(at, "session", summary, "", session, session.id))
+    for note in sessions.notes(store.repository):
+        said_in_it = (
+            m.text for m in sessions.moments(store.repository, note) if m.kind == "person"
+        )
+        words = " ".join(
+            [note.id, *(text for _, lines in note.parts() for text in lines), *said_in_it]
+        )
+        found.append(Row(note.started, "note", note.goal or "(no prompt)", note.host, note, words))
+    return sorted(found, key=lambda row: row.at)[::-1], problems
+
+
+def key(row: Row) -> str:
+    return (
+        f"{row.at} {row.about.id} {row.summary}"
+        if isinstance(row.about, Event)
+        else row.about.id or "?"
+    )
+
+
+def draw(row: Row, width: int) -> Text:
+    kind = line(row.type, _COLOURS.get(row.type, "muted"))
+    kind.truncate(13, pad=True)
+    left = Text.assemble(" ", said(f"{row.at[:10]:12}", "muted"), kind, line(row.summary[:400]))
+    return justified(left, line(row.aside if width > 90 else "", "muted"), width)
+
+
+def event_view(catalog: Catalog, event: Event) -> list[RenderableType]:
+    entry = catalog.by_id.get(event.id)
+    facts = [
+        ("When", event.at[:19].replace("T", " ") + " UTC" if event.at else event.date),
+        ("By", signer({"by": event.by})),
+        ("Scope", event.scope),
+        ("Entry", f"{entry.headline} ({entry.id}, {entry.status})" if entry else event.id),
+    ]
+    return [said(event.summary), GAP, *prose.labelled(fact for fact in facts if fact[1])]
+
+
+def session_view(
+    repository: Repository, catalog: Catalog, session: usage.Session
+) -> list[RenderableType]:
+    blocks: list[RenderableType] = []
+    for delivery in usage.deliveries(repository, session.id):
+        ids = delivery.ids.split()
+        when = time.strftime("%H:%M:%S", time.localtime(delivery.at))
+        who = f" (sub-agent {delivery.agent[:12]})" * bool(delivery.agent)
+        outcome = (f"{delivery.outcome} {len(ids)}", _COLOURS.get(delivery.outcome, "muted"))
+        blocks.append(
+            Text.assemble((f"{when}  ", "muted"), outcome, said(f": {delivery.why}{who}"))
+        )
+        names = (
+            entry.headline if (entry := catalog.by_id.get(id)) else id for id in ids[:_MOST_NAMED]
+        )
+        blocks += [prose.indented(line(name, "muted"), 10) for name in names]
+    return blocks
+
+
+def note_view(
+    note: sessions.Note, moments: Sequence[sessions.Moment], start: int | None
+) -> list[RenderableType]:
+    """The note and then all that was said; with `start`, only from just before that moment."""
+    blocks: list[RenderableType] = []
+    if start is None:
+        blocks += [*prose.labelled((label, "\n".join(lines)) for label, lines in note.parts()), GAP]
+    first = max((start or 0) - 1, 0)
+    for number, moment in enumerate(moments[first:], first):
+        label = said(
+            f"{'▶ ' * (number == start)}{moment.kind}".ljust(13), _COLOURS.get(moment.kind, "muted")
+        )
+        text = said(
+            moment.text, "bold" if number == start else "" if moment.kind == "person" else "muted"
+        )
+        blocks.append(
+            prose.Labelled(
+                label, text.append(said(f"\n{moment.failure}" * bool(moment.failure), "error"))
+            )
+        )
+    return blocks
