@@ -1,4 +1,5 @@
 PYTHON ?= python3
+SUITE ?= speed
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check
 
@@ -28,8 +29,8 @@ screenshots: .venv/app
 # From a plain install: an editable one slows `python -c pass`, which would flatter every ratio.
 bench:
 	$(PYTHON) -m venv .venv/bench
-	.venv/bench/bin/python $(PIP) .
-	PYTHONPATH=tests .venv/bench/bin/python -m benchmarks.speed $(ARGS)
+	.venv/bench/bin/python $(PIP) '.[semantic]'
+	PYTHONPATH=tests .venv/bench/bin/python -m benchmarks.$(SUITE) $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

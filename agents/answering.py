@@ -162,6 +162,7 @@ class Answering:
             return [], []
         try:
             searcher = Searcher(self._store)
+            searcher.depth = _RANKED
             if not searcher.refresh(seconds=_INDEXING_SECONDS):
                 return [], []
             if searcher.has_vectors():

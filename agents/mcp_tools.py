@@ -10,7 +10,6 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from memtui.store import describing, history, log, proposals, slice_text, usage
-from memtui.store.catalog import Catalog
 from memtui.store.drafts import Draft
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
@@ -96,7 +95,7 @@ class Get(Tool):
 
     def run(self, context: Context) -> str:
         store = context.store
-        catalog = Catalog.read(store)
+        catalog = context.search.catalog_around(self.id)
         entry = catalog.find(self.id)
         if entry.is_proposal or entry.problem:
             raise Refusal(f"{entry.id} is {entry.status}; only approved entries can be read")
@@ -120,7 +119,11 @@ class Propose(Tool):
     def run(self, context: Context) -> str:
         if (self.action != "add") != bool(self.target) and not (self.target and self.text):
             raise Refusal("`target` goes with the actions replace, archive and rescope")
-        old = [Catalog.read(context.store).find(self.target, "live")] if self.target else []
+        old = (
+            [context.search.catalog_around(self.target).find(self.target, "live")]
+            if self.target
+            else []
+        )
         paths = [
             context.target(path)
             for path in ([self.scope] if isinstance(self.scope, str) else self.scope)

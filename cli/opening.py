@@ -1,6 +1,6 @@
 """From what was typed to the store, its paths and its entries."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from memtui.cli import printing
 from memtui.store.catalog import Catalog
@@ -23,8 +23,16 @@ def store_at(path: str | None) -> tuple[Store, Target]:
     return Store.open(repository.root), repository.target(path)
 
 
-def entries_named(ids: Iterable[str], *statuses: str) -> tuple[Store, Catalog, list[Entry]]:
+def entries_named(ids: Sequence[str], *statuses: str) -> tuple[Store, Catalog, list[Entry]]:
+    """The catalog may hold only these entries and those that they are linked to."""
+    from memtui.store.search.searcher import Searcher, is_indexed
+
     store, _ = store_at(None)
-    catalog = Catalog.read(store)
+    if ids and statuses != ("proposed",) and is_indexed(store):
+        searcher = Searcher(store)
+        searcher.refresh()
+        catalog = searcher.catalog_around(ids)
+    else:
+        catalog = Catalog.read(store)
     entries = (catalog.find(id, *statuses) for id in ids)
     return store, catalog, list({entry.file: entry for entry in entries}.values())

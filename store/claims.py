@@ -37,15 +37,14 @@ class Claim(NamedTuple):
     def repeats(self, other: "Claim", *, loosely: bool = False) -> bool:
         """Strictly, it may only add or leave out a little. One swapped word can be the point."""
         mine, theirs = self.words - other.words, other.words - self.words
-        if not self.words or self.opposes(other) or _numbers(mine | theirs):
+        if self.overlap(other) < 0.3 or self.opposes(other) or _numbers(mine | theirs):
             return False
         shared = len(self.words & other.words)
         if not loosely:
             return not (mine and theirs) and self.overlap(other) >= 0.85
         is_swap = len(mine) == len(theirs) == 1
         return not is_swap and (
-            self.overlap(other) >= 0.6
-            or (shared >= 2 and not (mine and theirs) and self.overlap(other) >= 0.3)
+            self.overlap(other) >= 0.6 or (shared >= 2 and not (mine and theirs))
         )
 
     def contradicts(self, other: "Claim") -> str:
@@ -61,7 +60,7 @@ class Claim(NamedTuple):
         return ""
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=2000)
 def claim(text: str) -> Claim:
     said: set[str] = set()
     denied: set[str] = set()

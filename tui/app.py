@@ -1,7 +1,6 @@
 """The app: its theme, the order in which keys are handled, and what becomes of a refusal."""
 
 import asyncio
-import gc
 import os
 import time
 from contextlib import suppress
@@ -90,8 +89,6 @@ async def _briefly(event: asyncio.Event) -> None:
 
 def run(store: Store, start: Target, at: str = "") -> int:
     chosen = preferences.read()
-    # Thousands of entries live as long as the app does; sweeping them often only adds pauses.
-    gc.set_threshold(50_000, 20, 100)
     app = Memtui(store, start, chosen["theme"], at)
     app.run(mouse=chosen["mouse"])
     return app.return_code or 0

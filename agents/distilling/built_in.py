@@ -10,7 +10,7 @@ from memtui.store.sessions import Moment
 from memtui.store.text import fold, shorten
 
 LONGEST = 400
-SURE = 0.6
+SURE = 0.55
 _MOST_SENTENCES = 30
 _ANOTHER = re.compile(r"(?i)(?:and |oh,? )?(?:also|another|separately|btw|unrelated)\b")
 _OUTRIGHT = re.compile("以后|一律|必须|永远不要|决定|今後|必ず|に決め|ことにし")

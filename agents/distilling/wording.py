@@ -15,7 +15,7 @@ from memtui.agents.distilling import cues, own_words
 from memtui.store.text import fold
 
 KINDS = ("no", "rule", "decision", "lesson", "fact")
-PRIOR = 0.6
+PRIOR = 0.5
 _CUES = {name: cue for name, cue in vars(cues).items() if isinstance(cue, re.Pattern)}
 
 

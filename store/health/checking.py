@@ -2,8 +2,9 @@
 
 import marshal
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
+from importlib.metadata import version
 from typing import Any
 
 from memtui.store import git, layout, marks
@@ -28,15 +29,28 @@ def findings(
     yield from upkeep.in_entries(store, catalog)
     yield from upkeep.in_files(store, catalog, pause)
     pause()
-    timeline = Timeline(store.repository)
-    in_code = _in_code(store.repository, catalog, timeline, pause)
+    repository, timeline = store.repository, Timeline(store.repository)
+    state = (
+        version("memtui"),
+        [(e.file, e.digest) for e in catalog.live],
+        _code_state(repository, timeline),
+    )
+    in_code = _remembered(
+        repository, catalog, "drift", state, lambda: _in_code(repository, catalog, timeline, pause)
+    )
     reasons = {
         e.digest: found.message for found in in_code if found.kind in DRIFT for e in found.entries
     }
     marks.write(store.repository, reasons)
     yield from in_code
     yield from upkeep.dead_globs(catalog, timeline.tree)
-    yield from disagreement.in_meaning(catalog.live, timeline.tree, pause)
+    yield from _remembered(
+        repository,
+        catalog,
+        "meaning",
+        state,
+        lambda: disagreement.in_meaning(catalog.live, timeline.tree, pause),
+    )
     yield from upkeep.in_synced_files(store, timeline.tree)
     yield from upkeep.lost_approvals(store, catalog)
 
@@ -67,32 +81,6 @@ def cause(repository: Repository, finding: Finding) -> list[str]:
 def _in_code(
     repository: Repository, catalog: Catalog, timeline: Timeline, pause: Callable[[], object]
 ) -> list[Finding]:
-    """The dear part. Its answer is kept for as long as nothing that it looked at changes."""
-    touched = [
-        repository.locate(new)
-        for _, _, new, _ in timeline.uncommitted
-        if new and not new.startswith(layout.LOG)
-    ]
-    times = [os.lstat(path).st_mtime_ns for path in touched if os.path.lexists(path)]
-    refs = git.run(
-        repository, "for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes"
-    )
-    state = (
-        timeline.commits[:1],
-        len(timeline.commits),
-        timeline.uncommitted,
-        times,
-        refs,
-        [(e.file, e.digest) for e in catalog.live],
-    )
-    key, path = (
-        digest(repr(state).encode(errors="replace")),
-        os.path.join(repository.git_dir, "memtui", "findings.cache"),
-    )
-    with suppress(OSError, ValueError, EOFError, TypeError, LookupError), open(path, "rb") as file:
-        known, kept = marshal.loads(file.read())
-        if known == key:
-            return [_unpacked(catalog, packed) for packed in kept]
     found: list[Finding] = []
     pause()
     ages = [timeline.baseline(entry) for entry in catalog.live]
@@ -115,6 +103,34 @@ def _in_code(
             else "a shallow clone lacks older history"
         )
         found.append(Finding("cannot tell", f"{limit}, so some moves and drift cannot be seen"))
+    return found
+
+
+def _code_state(repository: Repository, timeline: Timeline) -> object:
+    changes = [change for change in timeline.uncommitted if not change[2].startswith(layout.LOG)]
+    touched = (repository.locate(new) for _, _, new, _ in changes if new)
+    times = [os.lstat(path).st_mtime_ns for path in touched if os.path.lexists(path)]
+    refs = git.run(
+        repository, "for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes"
+    )
+    return timeline.commits[:1], len(timeline.commits), changes, times, refs
+
+
+def _remembered(
+    repository: Repository,
+    catalog: Catalog,
+    name: str,
+    state: object,
+    find: Callable[[], Iterable[Finding]],
+) -> list[Finding]:
+    """The dear checks are not run again while nothing that they looked at has changed."""
+    key = digest(repr(state).encode(errors="replace"))
+    path = os.path.join(repository.git_dir, "memtui", f"{name}.cache")
+    with suppress(OSError, ValueError, EOFError, TypeError, LookupError), open(path, "rb") as file:
+        known, kept = marshal.loads(file.read())
+        if known == key:
+            return [_unpacked(catalog, packed) for packed in kept]
+    found = list(find())
     with suppress(OSError), open(path, "wb") as file:
         file.write(marshal.dumps((key, [*map(_packed, found)])))
     return found

@@ -1,8 +1,8 @@
 """Entries that fork, repeat or contradict each other."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
 
 from memtui.store import layout
 from memtui.store.catalog import Catalog
@@ -15,6 +15,7 @@ from memtui.store.tree import Tree
 
 _RAREST, _MOST_SHARING = 4, 25
 _LONGEST_COMPARED = 400
+_ALIKE = 0.45
 
 
 def in_lineage(catalog: Catalog) -> Iterator[Finding]:
@@ -129,21 +130,24 @@ def _candidates(
     words = []
     for entry in entries:
         pause()
-        words.append(claim(entry.body).words)
+        words.append(tuple(map(sys.intern, claim(entry.body).words)))
     frequency = Counter(word for own in words for word in own)
     holding: dict[str, list[int]] = {}
     for number, own in enumerate(words):
         shared = sorted((frequency[word], word) for word in own if frequency[word] > 1)
         for _, word in shared[:_RAREST] if 2 * len(shared) >= len(own) else ():
             holding.setdefault(word, []).append(number)
-    pairs = {
-        pair for numbers in holding.values() for pair in combinations(numbers[:_MOST_SHARING], 2)
-    }
-    return (
-        (entries[a], entries[b])
-        for a, b in sorted(pairs)
-        if 3 * len(words[a] & words[b]) >= len(words[a])
-    )
+    later: dict[int, set[int]] = {}
+    for numbers in holding.values():
+        for at, number in enumerate(numbers[: _MOST_SHARING - 1]):
+            later.setdefault(number, set()).update(numbers[at + 1 : _MOST_SHARING])
+    for number in sorted(later):
+        pause()
+        mine = set(words[number])
+        for other in sorted(later.pop(number)):
+            shared_words = len(mine.intersection(words[other]))
+            if shared_words >= _ALIKE * (len(mine) + len(words[other]) - shared_words):
+                yield entries[number], entries[other]
 
 
 def _share_a_file(one: Place, other: Place, tree: Tree) -> bool:

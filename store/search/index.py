@@ -101,6 +101,15 @@ class KeywordIndex:
         query = "SELECT n FROM links WHERE kind = 'supersedes' AND name = ?"
         return self.docs("n", (n for (n,) in self.db.execute(query, (id,))))
 
+    def named_by(self, doc: Doc) -> list[Doc]:
+        """What it supersedes or is related to."""
+        query = "SELECT name FROM links WHERE n = ? AND kind != 'shares'"
+        return self.docs("id", (id for (id,) in self.db.execute(query, (doc.n,))))
+
+    def starting_with(self, prefix: str) -> list[Doc]:
+        query = "SELECT * FROM docs WHERE id >= ?1 AND id < ?1 || '~' LIMIT 20"
+        return [*map(Doc._make, self.db.execute(query, (_safe(prefix),)))]
+
     def neighbours(self, doc: Doc) -> dict[int, str]:
         """Linked entries, each with what links it."""
         found: dict[int, str] = {}

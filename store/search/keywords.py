@@ -23,7 +23,7 @@ class Term(NamedTuple):
 
 
 class Keywords:
-    def __init__(self, index: KeywordIndex, query: str, *, repair: bool = True) -> None:
+    def __init__(self, index: KeywordIndex, query: str) -> None:
         self._index, self._size = index, index.size()
         typed = words.terms(query)
         self.is_chat = words.is_chat(query)
@@ -33,7 +33,7 @@ class Keywords:
             known = [w for w in known if counts[w] < _COMMON * self._size] or known[:2]
         unknown = [word for word in typed if not counts[word] and typed[word]]
         self.terms = [
-            self._term(word, typed[word], counts[word], repair)
+            self._term(word, typed[word], counts[word])
             for word in (*known[:_MOST_TERMS], *unknown[:_MOST_TERMS])
         ]
         # Words that stand together in the query count for more where they stand together.
@@ -56,11 +56,11 @@ class Keywords:
         found = sum(term.rarity for term in typed if n in term.scores)
         return found / (sum(term.rarity for term in typed) or 1)
 
-    def _term(self, word: str, is_typed: bool, count: int, repair: bool) -> Term:
+    def _term(self, word: str, is_typed: bool, count: int) -> Term:
         ways = {word: 1 if is_typed else _DERIVED} if count else {}
         others = SYNONYMS.get(word) or SYNONYMS.get(word.removesuffix("s"), ())
         ways |= dict.fromkeys(others, _SYNONYM)
-        if repair and not ways and (repaired := self._repaired(word)):
+        if not ways and (repaired := self._repaired(word)):
             ways[repaired] = _REPAIRED
         scores: dict[int, float] = {}
         found_as = []

@@ -8,6 +8,7 @@ from collections.abc import Callable, Generator
 from typing import Any
 
 from memtui.store import layout
+from memtui.store.catalog import Catalog
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.search.events import search_log
@@ -49,6 +50,10 @@ class LiveSearch:
     def neighbours(self, entry: Entry) -> list[tuple[str, str]]:
         with self._lock:
             return self._fresh().neighbours(entry)
+
+    def catalog_around(self, id: str) -> Catalog:
+        with self._lock:
+            return self._fresh().catalog_around([id])
 
     def _fresh(self) -> Searcher:
         searcher = self._searcher = self._searcher or Searcher(self._store)

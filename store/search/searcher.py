@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from memtui.store import database, layout, usage
+from memtui.store.catalog import Catalog
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.lineage import settle
@@ -27,6 +28,10 @@ _RETRY_SECONDS = 3600
 _RERANKED = 20
 
 
+def is_indexed(store: Store) -> bool:
+    return os.path.exists(os.path.join(store.repository.git_dir, "memtui", _FILE))
+
+
 class Searcher:
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -35,6 +40,8 @@ class Searcher:
         self.index = self._open()
         self.vectors: Vectors | None = None
         self._reranker: Model | None = None
+        self.depth = 30
+        """The fewest candidates that each signal puts forward."""
         self.also_ranked: list[str] = []
         """The ids of all that the last query bore on at all, best first."""
 
@@ -91,7 +98,6 @@ class Searcher:
         limit: int = 10,
         archived: bool = False,
         near: str | None = None,
-        repair: bool = True,
     ) -> list[Hit]:
         """Best first. Nothing, if the store does not know the subject."""
 
@@ -101,7 +107,7 @@ class Searcher:
                 allowed = self.index.within(layout.ancestors(scope.folder), scope.path)
             reader = _Reader(self.store, self.index, archived)
             wanted = max(limit, _RERANKED * bool(self._reranker))
-            hits = self._ranked(self.index, query, allowed, wanted, reader.entries, scope, repair)
+            hits = self._ranked(self.index, query, allowed, wanted, reader.entries, scope)
             return self._finished(hits, scope.folder if scope else near)
 
         hits = self._mending(run)
@@ -131,9 +137,25 @@ class Searcher:
             len(entries),
             lambda doc: [(by_file[doc.file], "")] if doc.file in by_file else [],
             None,
-            True,
         )
         return self._finished(hits, near)
+
+    def catalog_around(self, names: Sequence[str]) -> Catalog:
+        """A catalog that is whole as far as these ids go, without reading every entry to find them."""
+        docs = [doc for name in names for doc in self.index.starting_with(name.strip().lower())]
+        if not all(any(doc.id.startswith(name) for doc in docs) for name in names):
+            return Catalog.read(self.store)  # A proposal, a file's name, or one that is unreadable.
+        seen = {doc.n for doc in docs}
+        for doc in docs:
+            linked = (*self.index.successors(doc.id), *self.index.named_by(doc))
+            docs += {other.n: other for other in linked if other.n not in seen}.values()
+            seen.update(other.n for other in linked)
+        folders = {
+            folder(doc.scope)
+            for doc in docs
+            for folder in (layout.live_folder, layout.archive_folder)
+        }
+        return Catalog({}).refreshed(self.store, [*folders, *layout.PROPOSAL_FOLDERS])
 
     def neighbours(self, entry: Entry) -> list[tuple[str, str]]:
         """The ids of linked entries, each with what links it."""
@@ -151,14 +173,15 @@ class Searcher:
         wanted: int,
         read: Callable[[Doc], Iterable[tuple[Entry, str]]],
         scope: Target | None,
-        repair: bool,
     ) -> list[Hit]:
-        keywords = Keywords(index, query, repair=repair)
+        keywords = Keywords(index, query)
         cosines: Vector | None = None
         if self.vectors and keywords.terms:
             cosines = self.vectors.similarities(query[:2000])
         hits: dict[str, Hit] = {}
-        candidates = ranking.candidates(index, keywords, cosines, allowed, max(4 * wanted, 100))
+        candidates = ranking.candidates(
+            index, keywords, cosines, allowed, max(4 * wanted, self.depth)
+        )
         self.also_ranked = [candidate.doc.id for candidate in candidates]
         for doc, signals, via in candidates:
             matched = keywords.matched(doc.n)
@@ -177,7 +200,7 @@ class Searcher:
                     )
                     hits.setdefault(entry.id, hit)
             if (
-                len(hits) >= wanted + 5
+                len(hits) >= wanted + 3
             ):  # A few more than wanted, for the tie-breakers to choose from.
                 break
         return list(hits.values())

@@ -2,13 +2,13 @@
 
 import argparse
 import json
-import os
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
 from benchmarks import data
-from benchmarks.stores import git
+from benchmarks.stores import git, use_scratch_home
 from benchmarks.timing import PROGRAM, bare_python, once
 
 
@@ -24,7 +24,7 @@ def main():
     parser.add_argument("dates", nargs="+", help="when the instruction files are approved")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ.update(HOME=scratch, CLAUDE_CONFIG_DIR=scratch)
+        use_scratch_home(scratch)
         git(scratch, "clone", "-q", "--no-checkout", "--shared", options.repository, "clone")
         root = Path(scratch) / "clone"
         newest = git(root, "rev-parse", "HEAD").strip()
@@ -51,7 +51,7 @@ def main():
                 for id in finding["ids"][:2] * (finding["kind"] != "over budget"):
                     print("    " + " ".join(bodies[id].split())[:260])
             git(root, "clean", "-qfdx")
-            subprocess.run(["rm", "-rf", root / ".git/memtui"])
+            shutil.rmtree(root / ".git/memtui")
 
 
 if __name__ == "__main__":

@@ -1,11 +1,10 @@
 """Measures what memtui keeps, delivers and finds, on a folder of third-party data."""
 
 import argparse
-import os
 import tempfile
 from pathlib import Path
 
-from benchmarks import adoption, distilling, retrieval
+from benchmarks import adoption, distilling, retrieval, stores
 
 PARTS = {
     "import": adoption.imports,
@@ -25,13 +24,9 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     options = parser.parse_args()
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"):
-        os.environ.pop(name, None)
-    # The model stays where it is when the home folder is swapped for a scratch one.
-    os.environ.setdefault("HF_HOME", os.path.expanduser("~/.cache/huggingface"))
     for part in options.only:
         with tempfile.TemporaryDirectory() as scratch:
-            os.environ["HOME"] = scratch
+            stores.use_scratch_home(scratch)
             PARTS[part](options.data.resolve(), Path(scratch))
 
 

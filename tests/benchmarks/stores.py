@@ -1,5 +1,6 @@
 """Repositories to measure on: seeded, so that every run sees the same one."""
 
+import os
 import random
 import re
 import subprocess
@@ -20,6 +21,22 @@ WORDS = sorted({word for sentence in SENTENCES for word in re.findall(r"[a-z]{4,
 # Every store has these, so that a timing can wait for known text.
 FIRST = "Aardvarks come first"
 DEEP = "apps/shop/src/billing/pricing.py"
+QUERIES = [
+    "how are keyword arguments evaluated?",
+    "garbage collection",
+    "what happens when an exception is raised in a generator",
+    "descriptor",
+    "make the debugger stop at the next breakpoint, then print the stack trace",
+]
+
+
+def use_scratch_home(folder):
+    """No benchmark sees the settings or the agents of whoever runs it. The model stays in reach."""
+    os.environ.setdefault("HF_HOME", os.path.expanduser("~/.cache/huggingface"))
+    for name in list(os.environ):
+        if name.startswith(("CLAUDE_", "CODEX_", "COPILOT_", "XDG_", "MEMTUI_")):
+            del os.environ[name]
+    os.environ["HOME"] = str(folder)
 
 
 def git(root, *arguments):

@@ -1,6 +1,7 @@
 """Wall time and peak memory of whole processes, and of an app on a pseudo-terminal."""
 
 import fcntl
+import json
 import os
 import pty
 import re
@@ -57,7 +58,7 @@ def once(command, cwd=None, stdin=b"", env=None, *, weigh=False):
     return Timing(time.perf_counter() - began, peak)
 
 
-def repeated(run, budget=2.0):
+def repeated(run, budget=1.0):
     """The median of as many runs as fit the budget, from 3 to 25. `run` takes `weigh`."""
     peak, timings = run(weigh=True).megabytes, []
     while len(timings) < 3 or (len(timings) < 25 and sum(t.seconds for t in timings) < budget):
@@ -67,6 +68,49 @@ def repeated(run, budget=2.0):
 
 def bare_python():
     return repeated(lambda weigh: once([sys.executable, "-c", "pass"], weigh=weigh))
+
+
+class Server:
+    """An MCP server, spoken to directly: a client library would add its own time."""
+
+    def __init__(self, command, cwd, env=None):
+        self._began = time.perf_counter()
+        pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
+        self._process = subprocess.Popen(
+            command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=quiet
+        )
+        about = {"name": "benchmark", "version": "1"}
+        self._ask(
+            "initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": about}
+        )
+        self._send({"method": "notifications/initialized"})
+
+    def first(self, name, **arguments):
+        """From the start of the process."""
+        self.call(name, **arguments)
+        return Timing(time.perf_counter() - self._began)
+
+    def call(self, name, **arguments):
+        began = time.perf_counter()
+        result = self._ask("tools/call", {"name": name, "arguments": arguments})
+        assert not result.get("isError"), result
+        return Timing(time.perf_counter() - began, 0)
+
+    def close(self):
+        peak = peak_megabytes(self._process.pid)
+        self._process.kill()
+        self._process.wait()
+        return Timing(0, peak)
+
+    def _send(self, message):
+        self._process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self._process.stdin.flush()
+
+    def _ask(self, method, params):
+        self._send({"id": 1, "method": method, "params": params})
+        while "id" not in (answer := json.loads(self._process.stdout.readline())):
+            pass
+        return answer["result"]
 
 
 class Terminal:
