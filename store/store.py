@@ -47,8 +47,7 @@ class Store:
         if os.path.exists(self.repository.locate(layout.PENDING)):
             from memtui.store import transaction
 
-            with transaction.locked(self.repository):
-                pass
+            transaction.settle(self.repository)
         for name in (layout.MEMORY, layout.SCOPES):
             if os.path.islink(self.repository.locate(name)):
                 raise Refusal(f"{name} is a symbolic link, which memtui does not follow")
@@ -143,6 +142,8 @@ def parse_config(_name: str, data: bytes | str) -> dict[str, Any]:
     try:
         if isinstance(data, str):
             raise Refusal(data)
+        if b"\n<<<<<<< " in b"\n" + data:
+            raise Refusal("it has a merge conflict; resolve that first")
         values = {key.lower(): value for key, value in tomllib.loads(decode(data)).items()}
         if isinstance(values.get("format"), int) and values["format"] > FORMAT:
             raise Refusal(

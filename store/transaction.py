@@ -7,7 +7,8 @@ finishes it; after an error, it is taken back at once. Either way it happens who
 import json
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from difflib import unified_diff
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from memtui.store.errors import Refusal, explain
 from memtui.store.repository import Repository
 
 LOCK_SECONDS = 60
+_POLL_SECONDS = 0.01
 Edits = Mapping[str, tuple[bytes | None, bytes | None]]
 """Each file's bytes before and after. None is no file."""
 
@@ -26,6 +28,10 @@ Edits = Mapping[str, tuple[bytes | None, bytes | None]]
 class Plan(NamedTuple):
     edits: Edits
     appends: Mapping[str, str]
+
+
+class Busy(Refusal):
+    """A living process holds the lock."""
 
 
 @contextmanager
@@ -38,16 +44,37 @@ def locked(repository: Repository) -> Iterator[None]:
 
 @contextmanager
 def holding(repository: Repository, name: str, seconds: float) -> Iterator[None]:
-    os.makedirs(repository.locate(layout.PRIVATE), exist_ok=True)
-    lock = FileLock(repository.locate(f"{layout.PRIVATE}/{name}"))
     try:
-        lock.acquire(timeout=max(seconds, 0), poll_interval=0.01)
+        os.makedirs(repository.locate(layout.PRIVATE), exist_ok=True)
+        lock = FileLock(repository.locate(f"{layout.PRIVATE}/{name}"))
+        lock.acquire(timeout=max(seconds, 0), poll_interval=_POLL_SECONDS)
     except Timeout:
-        raise Refusal(f"another memtui has been writing for {seconds:.0f} seconds") from None
+        raise _busy(seconds) from None
+    except OSError as error:
+        raise Refusal(f"{explain(error)}; nothing was changed") from None
     try:
         yield
     finally:
         lock.release()
+
+
+def settle(repository: Repository, seconds: float = LOCK_SECONDS) -> None:
+    """For a reader: wait for the write under way, or finish it if its writer has died.
+
+    Waiting for the lock itself would queue a hook, which has little time, behind later writers.
+    """
+    deadline = time.monotonic() + seconds
+    while os.path.exists(repository.locate(layout.PENDING)):
+        with suppress(Busy), holding(repository, "lock", 0):
+            _recover(repository)
+            return
+        if time.monotonic() >= deadline:
+            raise _busy(seconds)
+        time.sleep(_POLL_SECONDS)
+
+
+def _busy(seconds: float) -> Busy:
+    return Busy(f"another memtui has been writing for {seconds:.0f} seconds")
 
 
 def current(repository: Repository, name: str) -> bytes | None:
@@ -82,7 +109,10 @@ def apply(repository: Repository, plan: Plan) -> None:
         os.replace(_staged(pending), pending)
         _carry_out(repository, plan)
     except OSError as error:
-        _take_back(repository, plan, sizes)
+        try:
+            _take_back(repository, plan, sizes)
+        except OSError:
+            raise _unfinished(error) from None
         raise Refusal(f"{explain(error)}; nothing was changed") from None
     os.remove(pending)
 
@@ -153,10 +183,29 @@ def _remaining(repository: Repository, edits: Edits) -> Edits:
     return {name: pair for name, pair in edits.items() if current(repository, name) == pair[0]}
 
 
-def _take_back(repository: Repository, plan: Plan, sizes: Mapping[str, int]) -> None:
-    for name in (*plan.edits, layout.PENDING):
+def _unwritten(repository: Repository, name: str, lines: bytes) -> str:
+    """The lines still to append, once a line that the crash cut short is taken off."""
+    data = current(repository, name) or b""
+    wanted = lines.splitlines(keepends=True)
+    whole = data[: data.rfind(b"\n") + 1]
+    if whole != data and any(line.startswith(data[len(whole) :]) for line in wanted):
+        os.truncate(repository.locate(name), len(whole))
+    written = set(whole.splitlines(keepends=True))
+    return b"".join(line for line in wanted if line not in written).decode()
+
+
+def _unfinished(error: OSError) -> Refusal:
+    return Refusal(f"{explain(error)}; an interrupted write will be finished once that is mended")
+
+
+def _unstage(repository: Repository, names: Iterable[str]) -> None:
+    for name in names:
         with suppress(OSError):
             os.remove(_staged(repository.locate(name)))
+
+
+def _take_back(repository: Repository, plan: Plan, sizes: Mapping[str, int]) -> None:
+    _unstage(repository, (*plan.edits, layout.PENDING))
     for name, size in sizes.items():
         with suppress(OSError):
             if size:
@@ -176,7 +225,8 @@ def _recover(repository: Repository) -> None:
     pending = repository.locate(layout.PENDING)
     try:
         record = json.loads(data)
-        edits, appends = from_json(record["edits"]), dict(record["appends"])
+        edits = from_json(record["edits"])
+        appends = {name: lines.encode() for name, lines in record["appends"].items()}
         if record["worktree"] != repository.worktree:
             repository = repository._replace(root=record["root"])
     except (ValueError, KeyError, TypeError, AttributeError):
@@ -186,10 +236,10 @@ def _recover(repository: Repository) -> None:
             "look over `git status`, then try again"
         ) from None
     if os.path.isdir(repository.root):
-        unwritten = {
-            name: lines
-            for name, lines in appends.items()
-            if lines.encode() not in (current(repository, name) or b"")
-        }
-        _carry_out(repository, Plan(_remaining(repository, edits), unwritten))
+        try:
+            _unstage(repository, edits)
+            unwritten = {name: _unwritten(repository, name, new) for name, new in appends.items()}
+            _carry_out(repository, Plan(_remaining(repository, edits), unwritten))
+        except OSError as error:
+            raise _unfinished(error) from None
     os.remove(pending)

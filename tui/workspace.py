@@ -1,11 +1,13 @@
 """What the app knows about the repository now. Tabs only read it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memtui.store import layout, marks
 from memtui.store.catalog import Catalog
+from memtui.store.errors import Refusal
 from memtui.store.formats.discovery import Original
 from memtui.store.repository import Target
 from memtui.store.store import Store
@@ -79,7 +81,15 @@ class Workspace:
             fresh = news.catalog.refreshed(self.store, self._written)
             self._written, self.is_complete = set(), True
         elif news.folders:
+            self._finish_interrupted()
             fresh = self.catalog.refreshed(self.store, news.folders)
         if fresh.folders != self.catalog.folders:
             self.catalog = fresh
         return bool(news.catalog) or before != (self.tree, self.originals, self.catalog, self.head)
+
+    def _finish_interrupted(self) -> None:
+        """Its writer may have been killed half-way. A living one is not waited for."""
+        from memtui.store import transaction
+
+        with suppress(Refusal, OSError):  # The next action meets the same trouble, and says so.
+            transaction.settle(self.store.repository, seconds=0)
