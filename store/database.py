@@ -4,21 +4,27 @@ import os
 import sqlite3
 from contextlib import suppress
 
+# Damage to the header, the schema or a text, which sqlite3 reports as it does a mere lock.
+_DAMAGE = ("unsupported file format", "no such column", "Could not decode")
+
 
 def connect(path: str, schema: str, *, patience: float = 1) -> sqlite3.Connection:
     """Opened with its tables in place, and started afresh if it is damaged."""
     try:
         return _connect(path, schema, patience)
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
         if not is_damage(error):
             raise
     discard(path)
     return _connect(path, schema, patience)
 
 
-def is_damage(error: sqlite3.Error) -> bool:
+def is_damage(error: Exception) -> bool:
     """As against being busy, absent or read-only."""
-    return type(error) is sqlite3.DatabaseError
+    if isinstance(error, sqlite3.OperationalError):
+        return str(error).startswith(_DAMAGE)
+    # SQLite's message quotes a garbled schema, and sqlite3 then fails to decode the message.
+    return type(error) in (sqlite3.DatabaseError, UnicodeDecodeError)
 
 
 def discard(path: str) -> None:
@@ -35,7 +41,7 @@ def _connect(path: str, schema: str, patience: float) -> sqlite3.Connection:
         db.execute("PRAGMA synchronous = OFF")
         if not db.execute("PRAGMA user_version").fetchone()[0]:
             db.executescript(f"BEGIN IMMEDIATE; {schema}; PRAGMA user_version = 1; COMMIT")
-    except sqlite3.Error:
+    except (sqlite3.Error, UnicodeDecodeError):
         db.close()
         raise
     return db

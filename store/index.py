@@ -13,13 +13,15 @@ from _thread import RLock
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
+from zlib import crc32
 
+from memtui.store import database
 from memtui.store.entry import Entry, digest
 from memtui.store.errors import Refusal, explain
 from memtui.store.text import read_bytes
 
 # Raise this whenever the same bytes would parse to another result.
-VERSION = 1
+VERSION = 2
 MAX_FILE_BYTES = 1024 * 1024
 # A file this young could be written again without its timestamps moving, so its bytes are checked.
 SETTLE_NS = 2_000_000_000
@@ -47,10 +49,11 @@ class Index:
         changed = False
         results = []
         for file in files:
+            record = old = known.get(file.name)
+            data = None
             try:
                 stat = file.stat(follow_symlinks=False)
                 signature = (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino)
-                record = old = known.get(file.name)
                 if record is None or record[0] != signature:
                     if not file.is_file(follow_symlinks=False):
                         raise Refusal("it is a link or a special file, which is never read")
@@ -62,6 +65,8 @@ class Index:
             except FileNotFoundError:
                 continue
             except (OSError, Refusal) as error:
+                if data is not None:  # It was read, so this is the parser's own refusal.
+                    raise
                 results.append(parse(file.name, explain(error)))
                 continue
             row[file.name] = record
@@ -75,7 +80,8 @@ class Index:
     def save(self) -> None:
         """Keep what was parsed. Skipped when `.git` is read-only or another process is saving."""
         with self._lock:
-            rows = [(os.fsencode(key), marshal.dumps(self._rows[key])) for key in self._unsaved]
+            blobs = ((os.fsencode(key), marshal.dumps(self._rows[key])) for key in self._unsaved)
+            rows = [(name, blob, crc32(blob)) for name, blob in blobs]
             self._unsaved.clear()
             if not rows:
                 return
@@ -83,31 +89,29 @@ class Index:
                 os.makedirs(os.path.dirname(self._path), exist_ok=True)
                 with self._connection() as db:
                     db.execute("PRAGMA synchronous = OFF")
-                    db.execute("CREATE TABLE IF NOT EXISTS folders (name PRIMARY KEY, files)")
-                    db.executemany("REPLACE INTO folders VALUES (?, ?)", rows)
-            except (OSError, sqlite3.Error) as error:
-                self._discard_if_damaged(error)
+                    db.execute("CREATE TABLE IF NOT EXISTS folders (name PRIMARY KEY, files, sum)")
+                    db.executemany("REPLACE INTO folders VALUES (?, ?, ?)", rows)
+            except (OSError, sqlite3.Error, UnicodeDecodeError) as error:
+                if database.is_damage(error):
+                    self._discard()
 
     def _load(self, key: str) -> Row:
-        with self._lock:
-            try:
-                query = "SELECT files FROM folders WHERE name = ?"
-                found = self._connection().execute(query, (os.fsencode(key),)).fetchone()
-                return dict(marshal.loads(found[0])) if found else {}
-            except (sqlite3.Error, ValueError, EOFError, TypeError) as error:
-                self._discard_if_damaged(error)
-                return {}
+        """Damage makes a miss, and the save that follows a miss mends it."""
+        with self._lock, suppress(sqlite3.Error, ValueError, TypeError):
+            query = "SELECT files, sum FROM folders WHERE name = ?"
+            found = self._connection().execute(query, (os.fsencode(key),)).fetchone()
+            # SQLite does not notice changed bytes within a value, and agents would be given them.
+            if found and crc32(found[0]) == found[1]:
+                return dict(marshal.loads(found[0]))
+        return {}
 
     def _connection(self) -> sqlite3.Connection:
         if self._db is None:
             self._db = sqlite3.connect(self._path, timeout=0.05, check_same_thread=False)
         return self._db
 
-    def _discard_if_damaged(self, error: Exception) -> None:
-        if isinstance(error, sqlite3.OperationalError | OSError):  # Busy, absent or read-only.
-            return
+    def _discard(self) -> None:
         if self._db is not None:
             self._db.close()
             self._db = None
-        with suppress(OSError):
-            os.remove(self._path)
+        database.discard(self._path)
