@@ -22,5 +22,17 @@ def main() -> None:
 
     try:
         memtui(prog_name="memtui")
+    except OSError as error:  # Such as `--help` to a full disk: it comes before any command.
+        sys.exit(f"memtui: {error.strerror or error}")
     finally:
+        _drop_unwritable_output()
         gc.freeze()  # Nor need the interpreter sweep them on its way out.
+
+
+def _drop_unwritable_output() -> None:
+    """The failure has been reported. Python would try again as it exits, and print its own."""
+    try:
+        if sys.stdout and not sys.stdout.closed:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -76,6 +76,8 @@ def commit(repository: Repository, message: str, beside: Sequence[str] = ()) -> 
     _refuse_if_unfinished(repository)
     if not message.strip():
         raise Refusal("a commit needs a message")
+    if not git.run(repository, "var", "GIT_COMMITTER_IDENT", check=False):
+        raise Refusal("git does not know who you are; set user.name and user.email with git config")
     there = [name for name in beside if os.path.exists(repository.locate(name))]
     # Only the intent: if a hook refuses the commit, no content has been staged.
     git.run(repository, "add", "--intent-to-add", "--ignore-removal", "--", *_paths(there))
@@ -139,3 +141,7 @@ def _refuse_if_unfinished(repository: Repository) -> None:
     for name, operation in _UNFINISHED.items():
         if os.path.exists(os.path.join(repository.git_dir, name)):
             raise Refusal(f"a {operation} is in progress; finish it with git first")
+    # A squash merge or a stash leaves no such file, and git would commit the conflict markers.
+    if unmerged := git.run(repository, "ls-files", "--unmerged", "-z", "--", layout.MEMORY):
+        file = unmerged.partition("\0")[0].partition("\t")[2]
+        raise Refusal(f"{file} has an unresolved conflict; resolve it and `git add` it first")

@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import tempfile
+from pathlib import Path
 
 from memtui.store.errors import Refusal, explain
 from memtui.store.text import decode
@@ -24,17 +25,20 @@ def scratch_copy(data: bytes) -> str:
 def edit(path: str) -> str:
     """Run the editor on the file, and return the text that it left."""
     command = chosen() or ("notepad" if os.name == "nt" else "vi")
+    given = Path(path).read_bytes()
     try:
         status = subprocess.call([*shlex.split(command, posix=os.name != "nt"), path])
     except (OSError, ValueError) as error:
         reason = explain(error) if isinstance(error, OSError) else error
         raise Refusal(f"cannot run the editor `{command}` ({reason}); set $EDITOR") from None
-    if status:
-        raise Refusal(f"the editor `{command}` ended with status {status}; nothing was changed")
-    with open(path, "rb") as file:
-        return decode(file.read())
+    problem = "was killed" if status < 0 else f"ended with status {status}" if status else ""
+    if not os.path.exists(path):
+        os.replace(scratch_copy(given), path)  # It may hold what was typed in an earlier try.
+        problem = problem or "removed the file"
+    if problem:
+        raise Refusal(f"the editor `{command}` {problem}; nothing was changed")
+    return decode(Path(path).read_bytes())
 
 
 def was_changed(path: str, original: bytes) -> bool:
-    with open(path, "rb") as file:
-        return file.read() != original
+    return Path(path).read_bytes() != original

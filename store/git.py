@@ -81,11 +81,14 @@ def files(repository: Repository) -> list[str]:
 
 
 def user_name(repository: Repository) -> str:
-    return (
-        os.environ.get("GIT_AUTHOR_NAME")
-        or run(repository, "config", "user.name", check=False)
-        or getpass.getuser()
-    )
+    try:
+        return (
+            os.environ.get("GIT_AUTHOR_NAME")
+            or run(repository, "config", "user.name", check=False)
+            or getpass.getuser()
+        )
+    except (KeyError, ImportError, OSError):  # A container's user often has only a number.
+        return "unknown"
 
 
 def hidden_by_sparse_checkout(repository: Repository, folder: str) -> bool:

@@ -66,8 +66,18 @@ class Repository(NamedTuple):
         if head == "ref: refs/heads/.invalid":  # What reftable repositories keep in that file.
             from memtui.store import git
 
-            return git.run(self, "branch", "--show-current") or "(detached)"
-        return head.removeprefix("ref: refs/heads/") if head.startswith("ref:") else "(detached)"
+            return git.run(self, "branch", "--show-current") or self._detached()
+        return (
+            head.removeprefix("ref: refs/heads/") if head.startswith("ref:") else self._detached()
+        )
+
+    def _detached(self) -> str:
+        """A rebase detaches HEAD, but what is done meanwhile ends up on its branch."""
+        for folder in ("rebase-merge", "rebase-apply"):
+            name = _first_line(os.path.join(self.git_dir, folder, "head-name"))
+            if name.startswith("refs/heads/"):
+                return name.removeprefix("refs/heads/")
+        return "(detached)"
 
     def locate(self, name: str) -> str:
         """The place on disk of a name from `layout`."""

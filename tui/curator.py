@@ -20,7 +20,7 @@ from memtui.store import (
 from memtui.store.change import Outcome
 from memtui.store.drafts import Draft
 from memtui.store.entry import Entry
-from memtui.store.errors import Refusal
+from memtui.store.errors import Refusal, explain
 from memtui.store.health import diffs
 from memtui.store.models import Forbid, validated
 from memtui.store.places import Place
@@ -248,13 +248,17 @@ class Curator:
         self._app.push_screen(Form(title, entry, save))
 
     def _in_editor(self, entry: Entry, path: str, original: bytes, approve: bool) -> None:
+        was = self._store.repository.branch()
         try:
-            self._main.show_outcome(self._save(entry, Draft(text=self._run_editor(path)), approve))
-        except Refusal as refusal:
+            draft = Draft(text=self._run_editor(path))
+            if (branch := self._store.repository.branch()) != was:
+                raise Refusal(f"the branch is now {branch}, not {was}")
+            self._main.show_outcome(self._save(entry, draft, approve))
+        except (Refusal, OSError) as error:
             if not editor.was_changed(path, original):
                 os.remove(path)
                 raise
-            question = f"{sentence(str(refusal))} Your text is kept in {path}. Edit it again?"
+            question = f"{sentence(explain(error))} Your text is kept in {path}. Edit it again?"
             self._app.push_screen(
                 Confirm(
                     "Not saved", question, lambda: self._in_editor(entry, path, original, approve)
