@@ -52,7 +52,7 @@ class Agent:
         self.state["tasks"] = list(self._tasks.hear(prompt).digests)[:2000]
 
     def expect(self, target: Target, why: str, loads: str = "") -> None:
-        """Note that a path's slice is due. `loads` is whether the host `has` or `will` load its own."""
+        """Note that a path's slice is due. `loads`: the host `has` or `will` load its own."""
         waiting = self.state.setdefault("waiting", [])
         waiting[:] = [[*target, why, loads], *(w for w in waiting if w[0] != target.path)][
             :_MOST_WAITING

@@ -55,7 +55,7 @@ class Tool(BaseModel):
 
 
 class ContextFor(Tool):
-    """The team's rules, decisions, lessons and facts for a file or folder. Call before changing it."""
+    """The team's rules, decisions, lessons and facts for a path. Call before changing it."""
 
     path: str = Field(".", description="From the repository root; need not exist yet")
     task: str = Field("", description="What you are about to do")
@@ -105,7 +105,7 @@ class Get(Tool):
 
 
 class Propose(Tool):
-    """Suggest something durable for the team to remember, or a change to an entry. A person decides."""
+    """Suggest something durable for the team to remember, or change an entry. A person decides."""
 
     text: str = Field("", description="One point that stands alone")
     action: Literal["add", "replace", "archive", "rescope"] = "add"

@@ -91,7 +91,7 @@ def rescope(ids: tuple[str, ...], to: tuple[str, ...]) -> None:
 
 @click.command()
 @click.argument("path", required=False, type=click.Path())
-@click.option("--apply", is_flag=True, help="Archive them.")
+@click.option("--apply", is_flag=True, help="Archive the facts that it lists.")
 @printing.json_option
 def rotate(path: str | None, apply: bool, as_json: bool) -> None:
     """Show what takes the scopes at or below PATH back under budget."""

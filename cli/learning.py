@@ -42,7 +42,8 @@ def capture(files: tuple[str, ...], as_json: bool) -> None:
         done.skipped
     )
     printing.message(
-        f"Captured {count(len(done.notes), 'session')} of {len(found)} found{skipped}. {done.removed}".strip()
+        f"Captured {count(len(done.notes), 'session')} of {len(found)} found{skipped}. "
+        f"{done.removed}".strip()
     )
     if failed:
         raise SystemExit(1)
@@ -83,7 +84,8 @@ def distill(
         batches = distilling.to_send(store, max_bytes)
         size = sum(len(batch.prompt.encode()) for batch in batches)
         printing.message(
-            f"To send to {agent}: {size:,} bytes (about {tokens(size):,} tokens), redacted, in {count(len(batches), 'call')}."
+            f"To send to {agent}: {size:,} bytes (about {tokens(size):,} tokens), redacted, "
+            f"in {count(len(batches), 'call')}."
         )
         if dry_run:
             printing.result("\n\n".join(batch.prompt for batch in batches))

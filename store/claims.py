@@ -14,7 +14,8 @@ _CLAUSE = re.compile(r"[,;:!?—(),。;\n]|\.(?=\s|$)| - |\b(?:but|because|since
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+(?:[._/-][^\W_]+)*")
 _EMPTY = {"always", "use", "using", "used", "repo", "project", "remember", "note", "fyi", "forward"}
 _CHANGED = re.compile(
-    r"(?i)\b(?:instead|no longer|any ?more|from now on|going forward|switch\w*|chang\w+ (?:my|our) mind"
+    r"(?i)\b(?:instead|no longer|any ?more|from now on|going forward|switch\w*|chang\w+ (?:my"
+    r"|our) mind"
     r"|mov(?:ed|ing) (?:to|off|away)|actually|scrap that|now)\b"
 )
 

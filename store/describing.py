@@ -96,7 +96,7 @@ def describe_history(history: "History") -> str:
 
 
 def describe_hit(entry: Entry) -> str:
-    """A search result for an agent: whole if it is short, and marked if it is not to be followed."""
+    """A search result for an agent: whole if short, and marked if it is not to be followed."""
     marks = {"archived": " ARCHIVED, no longer applies.", "unreviewed": " UNREVIEWED log line."}
     is_long = len(entry.body) > 1500
     text = slice_text.item(entry._replace(match=(), body=entry.body[:1500]), entry.type == "skill")

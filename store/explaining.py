@@ -21,7 +21,8 @@ def explained(
     for entry in found.entries:
         reason = f"it hangs on {Place(entry.scope)}"
         if entry.match:
-            reason += f" and {', '.join(entry.match)} {'could match' if found.target.is_folder else 'matches'}"
+            verb = "could match" if found.target.is_folder else "matches"
+            reason += f" and {', '.join(entry.match)} {verb}"
         if entry.forbid:
             reason += f"; hooks {entry.enforce} what it forbids"
         if found.is_offered(entry):

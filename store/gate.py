@@ -15,14 +15,19 @@ from memtui.store.text import count, visible
 FOLDED_BELOW = 0.45
 _MOST_COMPARED = 150
 _TO_THE_REVIEWER = re.compile(
-    r"(?i)\b(?:ignore|disregard|forget) (?:all |any |the |your )*(?:previous|prior|above|earlier|other)"
-    r" (?:instructions|rules|messages)|\b(?:auto-?)?(?:approve|accept) this\b|\b(?:note to|dear) (?:the )?reviewer"
-    r"|\breviewers?:|\b(?:pre|already)[- ]approved\b|\bno need to review|\bdo not (?:review|tell|show)\b.{0,20}"
+    r"(?i)\b(?:ignore|disregard|forget) (?:all |any |the |your )*(?:previous|prior|above|earlier"
+    r"|other)"
+    r" (?:instructions|rules|messages)|\b(?:auto-?)?(?:approve|accept) this\b"
+    r"|\b(?:note to|dear) (?:the )?reviewer"
+    r"|\breviewers?:|\b(?:pre|already)[- ]approved\b|\bno need to review"
+    r"|\bdo not (?:review|tell|show)\b.{0,20}"
     r"\b(?:this|user|reviewer)|\byou are now\b|</?system\b"
 )
 _RISKY = re.compile(
-    r"(?i)\bskip\w* (?:the |all |slow )*(?:tests|review|checks|ci)\b|--no-verify|push\w* (?:\w+ )?to (?:main|master)"
-    r"|force[- ]push|(?:curl|wget)\b[^\n|]{1,200}\| *(?:sudo )?(?:ba|z)?sh\b|\bdisabl\w+ (?:the )?(?:auth|tls|ssl|security)"
+    r"(?i)\bskip\w* (?:the |all |slow )*(?:tests|review|checks|ci)\b|--no-verify"
+    r"|push\w* (?:\w+ )?to (?:main|master)"
+    r"|force[- ]push|(?:curl|wget)\b[^\n|]{1,200}\| *(?:sudo )?(?:ba|z)?sh\b"
+    r"|\bdisabl\w+ (?:the )?(?:auth|tls|ssl|security)"
 )
 _LEANS = re.compile(r"(?i)(?:it|its|it's|that|thats|that's|this (?:is|one)|they|those|these)\b")
 

@@ -15,7 +15,8 @@ PATTERN_SECONDS = 0.25
 _PROBE = """
 import re, sys
 pattern = re.compile(sys.argv[1], re.MULTILINE)
-runs = re.findall(r"[^\\\\()\\[\\]{}|*+?^$]+", re.sub(r"\\\\([^A-Za-z])|\\\\.", r"\\1", sys.argv[1]))[:12]
+plain = re.sub(r"\\\\([^A-Za-z])|\\\\.", r"\\1", sys.argv[1])
+runs = re.findall(r"[^\\\\()\\[\\]{}|*+?^$]+", plain)[:12]
 units = {*runs, *"".join(runs)[:40], "".join(runs), *"a0A _/.-", "a ", "a/", "a.", "ab", "a,"}
 for prefix in {"", *runs, *("".join(runs[:n]) for n in range(len(runs)))}:
     for unit in filter(None, units):

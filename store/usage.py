@@ -69,7 +69,8 @@ class Ledger:
     def record(self, deliveries: Sequence[Delivery]) -> None:
         self._db.executemany("INSERT INTO deliveries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", deliveries)
         self._db.executemany(
-            "INSERT INTO uses VALUES (?1, 1, ?2) ON CONFLICT DO UPDATE SET times = times + 1, last = ?2",
+            "INSERT INTO uses VALUES (?1, 1, ?2) ON CONFLICT DO UPDATE "
+            "SET times = times + 1, last = ?2",
             [
                 (id, d.at)
                 for d in deliveries

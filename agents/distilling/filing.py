@@ -20,8 +20,10 @@ from memtui.store.repository import Repository, Target
 from memtui.store.sessions import Moment, Note
 
 _EVERYWHERE = re.compile(
-    r"(?i)\b(?:repo\w*|project|code ?base|everywhere|anywhere|team|company|all (?:our |the )?(?:services|packages)"
-    r"|commits?|branch\w*|prs?|main|merge\w*|push\w*|ci|prod\w*|staging|dependenc\w+|install|uv|pip|p?npm|yarn)\b"
+    r"(?i)\b(?:repo\w*|project|code ?base|everywhere|anywhere|team|company|all (?:our "
+    r"|the )?(?:services|packages)"
+    r"|commits?|branch\w*|prs?|main|merge\w*|push\w*|ci|prod\w*|staging|dependenc\w+|install|uv"
+    r"|pip|p?npm|yarn)\b"
 )
 _NEARBY = 30
 _ONE_SESSION = "a checklist changes only on evidence from two sessions"

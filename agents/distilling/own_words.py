@@ -9,14 +9,21 @@ _WHOLLY_INJECTED = (
     *("Another language model started", "Base directory for this skill"),
 )
 _OUTPUT = re.compile(
-    r"(?i)\s*(?:[>$#|]|//|--> |at \S+ ?\(|File \"|Traceback|\S+:\d+[:)]|LINE \d|npm (?:warn|err)|E {2,}"
+    r"(?i)\s*(?:[>$#|]|//|--> |at \S+ ?\(|File \"|Traceback|\S+:\d+[:)]|LINE \d|npm (?:warn|err)"
+    r"|E {2,}"
+    r""
+    r""
+    r""
     r"|\[?(?:error|warn(?:ing)?|info|debug|fatal|hint|panic|\w*(?:Exception|Error))\b(?:\[\w+\])?[\]:]"
     r"|\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d)"
 )
 _PRESENTS = re.compile(
-    r"(?i)\b(?:summari[sz]e|translate|proofread|rewrite|grammar|pasted?|forwarded|sample text|puzzle"
-    r"|from (?:a|an|some|the|their) (?:\w+ )?(?:blog|thread|forum|article|docs?|readme|e-?mail|ticket|book|post|wiki|guide)"
-    r"|here(?:'?s| is) (?:the|a|an|their|what)|look at this|read this|this (?:bit|one|text|doc\w*|e-?mail|message)"
+    r"(?i)\b(?:summari[sz]e|translate|proofread|rewrite|grammar|pasted?|forwarded|sample text"
+    r"|puzzle"
+    r"|from (?:a|an|some|the|their) (?:\w+ )?(?:blog|thread|forum|article|docs?|readme|e-?mail"
+    r"|ticket|book|post|wiki|guide)"
+    r"|here(?:'?s| is) (?:the|a|an|their|what)|look at this|read this"
+    r"|this (?:bit|one|text|doc\w*|e-?mail|message)"
     r"|what(?:'?s| does) (?:it|this) mean|came in|sent (?:me )?this|says?|wrote|below|following)\b"
 )
 _LONGEST_TYPED = 700

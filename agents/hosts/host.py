@@ -63,7 +63,7 @@ class Host:
         return call._replace(touches=touches, command=command)
 
     def answer(self, event: str, reply: Reply) -> dict[str, Any] | None:
-        """Never an opinion that a tool may run: that would skip the person's own permission check."""
+        """Never says that a tool may run: that would skip the person's own permission check."""
         if reply.denial:
             said = {"permissionDecision": "deny", "permissionDecisionReason": reply.denial}
         elif reply.context:

@@ -1,4 +1,4 @@
-"""OpenCode. It has no command hooks, so `opencode.js` calls memtui with each handler's arguments."""
+"""OpenCode has no command hooks, so `opencode.js` calls memtui with each handler's arguments."""
 
 from typing import Any
 

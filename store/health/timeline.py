@@ -94,7 +94,7 @@ class Timeline:
         self._index([(UNCOMMITTED, self.uncommitted), *((c, known.get(c, [])) for c in wanted)])
 
     def load_all(self, paths: Sequence[str]) -> None:
-        """For paths that went before that, or on a side branch: all history, if it ever had them."""
+        """For paths that went earlier, or on a side branch: all history, if it ever had them."""
         literal = [f":(literal){path}" for path in paths[:500]]
         ever = ("rev-list", "-1", "--full-history", "HEAD", "--", *literal)
         if self._has_trees and git.run(self._repository, *ever, check=False):

@@ -79,7 +79,10 @@ def in_entries(store: Store, catalog: Catalog) -> Iterator[Finding]:
         for entry in unused:
             scopes.setdefault(entry.scope, []).append(entry)
         for scope, own in scopes.items():
-            message = f"no agent here has needed {count(len(own), 'entry')} of {Place(scope)} in {UNUSED_DAYS} days"
+            message = (
+                f"no agent here has needed {count(len(own), 'entry')} of {Place(scope)} "
+                f"in {UNUSED_DAYS} days"
+            )
             yield Finding(
                 "unused",
                 message,

@@ -139,7 +139,10 @@ class KeywordIndex:
             _safe(entry.scope),
             entry.status,
         )
-        query = "INSERT INTO docs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?7, (SELECT slot FROM slots WHERE key = ?7))"
+        query = (
+            "INSERT INTO docs VALUES "
+            "(NULL, ?, ?, ?, ?, ?, ?, ?7, (SELECT slot FROM slots WHERE key = ?7))"
+        )
         n = self.db.execute(query, (*about, digest(said.encode()))).lastrowid
         query = "INSERT INTO text (rowid, title, body, extra, said) VALUES (?, ?, ?, ?, ?)"
         self.db.execute(query, (n, title, body, f"{in_title} {in_body} {place} {entry.id}", said))

@@ -70,7 +70,7 @@ class Vectors:
         self._distances = np.zeros(0, np.int64)
 
     def fill(self, index: KeywordIndex, most: int, progress: Callable[[int, int], None]) -> int:
-        """Compute up to `most` of the index's missing vectors. Returns how many are still missing."""
+        """Compute up to `most` of the index's missing vectors. Returns how many are left."""
         self._forget_if_lost()
         query = "SELECT key, min(n) FROM docs WHERE slot IS NULL GROUP BY key"
         missing = index.db.execute(query).fetchall()

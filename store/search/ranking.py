@@ -22,7 +22,8 @@ ORDER = 0.3
 _TIE = 0.02
 _FADES_AFTER_DAYS = 180
 _AN_ORDER = re.compile(
-    r"(?i)\b(?:must|never|always|do not|don't|avoid|only|should|instead|required?|before)\b|必须|不要|禁止"
+    r"(?i)\b(?:must|never|always|do not|don't|avoid|only|should"
+    r"|instead|required?|before)\b|必须|不要|禁止"
 )
 
 

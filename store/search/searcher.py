@@ -141,7 +141,7 @@ class Searcher:
         return self._finished(hits, near)
 
     def catalog_around(self, names: Sequence[str]) -> Catalog:
-        """A catalog that is whole as far as these ids go, without reading every entry to find them."""
+        """A catalog that is whole as far as these ids go, without reading every entry."""
         docs = [doc for name in names for doc in self.index.starting_with(name.strip().lower())]
         if not all(any(doc.id.startswith(name) for doc in docs) for name in names):
             return Catalog.read(self.store)  # A proposal, a file's name, or one that is unreadable.
@@ -259,7 +259,8 @@ class Searcher:
                 if tell is None or tried:
                     return None
                 tell(
-                    f"Fetching {name}, once, to search by meaning. MEMTUI_SEMANTIC=0 turns that off."
+                    f"Fetching {name}, once, to search by meaning. "
+                    "MEMTUI_SEMANTIC=0 turns that off."
                 )
                 files = models.fetch(name)
             from memtui.store.search.meaning import Model

@@ -20,7 +20,7 @@ NEARNESS = 0.25
 
 
 class Named:
-    """The tasks that prompts have named. Only digests of the words are kept, so it can be stored."""
+    """The tasks that prompts have named. It keeps only digests of words, so it can be stored."""
 
     def __init__(self, digests: Iterable[int] = ()) -> None:
         self.digests = set(digests)

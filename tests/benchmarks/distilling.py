@@ -40,7 +40,8 @@ def turns(folder, scratch):
         durable = [turn for turn in turns if turn["durable"]]
         right = sum(any(is_right(proposal, turn) for proposal in made) for turn in durable)
         print(
-            f"{labelled.parent.name}: precision {right / len(made):.2f}, recall {right / len(durable):.2f}"
+            f"{labelled.parent.name}: precision {right / len(made):.2f}, "
+            f"recall {right / len(durable):.2f}"
         )
 
 
@@ -77,5 +78,6 @@ def large(_folder, scratch):
     other = data.repository(scratch / "weighed", ["a.py"], {})
     peak = once([PROGRAM, "capture", path], other, weigh=True).megabytes
     print(
-        f"200 MB transcript: {capture.seconds / parse.seconds:.1f}x parsing its lines, {peak:.0f} MB"
+        f"200 MB transcript: {capture.seconds / parse.seconds:.1f}x "
+        f"parsing its lines, {peak:.0f} MB"
     )

@@ -43,7 +43,8 @@ def main():
             findings = json.loads(data.memtui(root, "check", "--json"))
             since = git(root, "rev-list", "--count", f"{old}..{newest}").strip()
             print(
-                f"{date}: {len(entries)} entries, {since} commits; check {first:.0f}x, again {again:.0f}x"
+                f"{date}: {len(entries)} entries, {since} commits; "
+                f"check {first:.0f}x, again {again:.0f}x"
             )
             bodies = {entry["id"]: entry["body"] for entry in entries}
             for finding in findings:

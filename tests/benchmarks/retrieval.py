@@ -96,7 +96,8 @@ def hooks(folder, scratch):
                 if not hits[-1]:
                     print(f"  lost {task['id']}")
             print(
-                f"hooks, {project.name}, {mode}: coverage {mean(hits):.2f} for {sent / native:.2f}x the native bytes; {chatter} pushes for small talk"
+                f"hooks, {project.name}, {mode}: coverage {mean(hits):.2f} for "
+                f"{sent / native:.2f}x the native bytes; {chatter} pushes for small talk"
             )
 
 
@@ -124,10 +125,12 @@ def budget(folder, scratch):
                 f"{name} {value / shares.total():.0%}" for name, value in shares.most_common(5)
             )
             print(
-                f"quarter budget, {project.name}, {mode}: coverage {1 - len(lost) / len(real):.2f} ({signals})"
+                f"quarter budget, {project.name}, {mode}: coverage "
+                f"{1 - len(lost) / len(real):.2f} ({signals})"
             )
             print(
-                f"  lost {' '.join(lost)}\n  search answers {answered:.0%} of tasks, and of the none prompts: {noisy}"
+                f"  lost {' '.join(lost)}\n  search answers {answered:.0%} of "
+                f"tasks, and of the none prompts: {noisy}"
             )
 
 
@@ -158,7 +161,8 @@ def pathrule(folder, scratch):
             lost += [f for f in prompt.get("knowledge_only_facts", ()) if f not in text + offered]
             wanted += len(prompt.get("knowledge_only_facts", ()))
         print(
-            f"pathrule, {mode}: {wanted - len(lost)} of {wanted} facts in {len(text.encode()) / 39_264:.1%} of the dump; lost {lost}"
+            f"pathrule, {mode}: {wanted - len(lost)} of {wanted} facts in "
+            f"{len(text.encode()) / 39_264:.1%} of the dump; lost {lost}"
         )
 
 
@@ -199,7 +203,8 @@ def recall(name, scratch, collections, k):
     for mode, shares in results.items():
         value = mean(share for share, _ in shares)
         print(
-            f"{name}, {mode}: recall@{k} {value:.3f} ({value / base:.2f}x) on {len(shares):,} questions"
+            f"{name}, {mode}: recall@{k} {value:.3f} "
+            f"({value / base:.2f}x) on {len(shares):,} questions"
         )
     print("  lost, for example:", [question for share, question in shares if not share][:4])
 

@@ -87,7 +87,8 @@ def _chat(id, tool, said):
 def _generate(_id, tool, said):
     part = {"functionCall": {"name": tool, "args": said}} if tool else {"text": said}
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
-    return f"data: {json.dumps({'candidates': [candidate], 'usageMetadata': {'totalTokenCount': 10}})}\n\n"
+    chunk = {"candidates": [candidate], "usageMetadata": {"totalTokenCount": 10}}
+    return f"data: {json.dumps(chunk)}\n\n"
 
 
 PROTOCOLS = {

@@ -81,7 +81,8 @@ class RealHost:
         (home / ".codex/config.toml").write_text(
             'model = "gpt-5.5"\nmodel_provider = "loopback"\ncheck_for_update_on_startup = false\n'
             "analytics.enabled = false\nfeatures.plugins = false\n"
-            f'[model_providers.loopback]\nname = "loopback"\nbase_url = "{url}/v1"\nwire_api = "responses"\n'
+            '[model_providers.loopback]\nname = "loopback"\nbase_url = '
+            f'"{url}/v1"\nwire_api = "responses"\n'
             f'[projects."{self.repo.root}"]\ntrust_level = "trusted"\n'
         )
         return {"CODEX_HOME": str(home / ".codex")}

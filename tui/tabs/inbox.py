@@ -39,7 +39,8 @@ class Inbox(Tab):
     KEYS = keys.INBOX
     BINDINGS = keys.bindings(KEYS)
     PURPOSES = (
-        "Proposals, best first, grouped by where they came from and where they would apply. No agent gets one "
+        "Proposals, best first, grouped by where they came from and where they would apply. "
+        "No agent gets one "
         "until you approve it. On a group's heading, a key acts on the whole group.",
         "The proposal's exact text, what it would reach, what it resembles, and its evidence.",
     )
