@@ -47,6 +47,8 @@ def _rule_texts(host: Host, repository: Repository, scopes: Sequence[str]) -> It
     """The team's own rule files, and those that `sync` wrote for these scopes."""
     for folder in host.rule_folders:
         top = repository.locate(folder)
+        if not (os.path.isdir(top) and repository.contains(top)):
+            continue
         paths = [os.path.join(at, name) for at, _, names in os.walk(top) for name in names]
         synced = [path for path in paths if "/memtui-" in path[len(top) :]]
         if synced:

@@ -46,7 +46,7 @@ def _answer(arguments: list[str], repositories: list[Repository]) -> dict[str, A
     name, event = arguments
     if name not in hosts.NAMES:
         raise Refusal(f"{name} is no host; they are {', '.join(hosts.NAMES)}")
-    payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
+    payload = _payload()
     host = hosts.named(name)
     call = host.call(event, payload)
     guest = host.really(payload)
@@ -83,6 +83,18 @@ def _answer(arguments: list[str], repositories: list[Repository]) -> dict[str, A
     return host.answer(event, Reply(context))
 
 
+def _payload() -> dict[str, Any]:
+    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+    if "\\ud" in text:
+        from memtui.store.text import whole_characters
+
+        text = whole_characters(text)
+    payload = json.loads(text)
+    if not isinstance(payload, dict):
+        raise Refusal("the payload is not a JSON object")
+    return payload
+
+
 def _by_repository(call: Call) -> dict[Repository, Call]:
     """Each path belongs to the nearest repository that holds it. Only those with a store count."""
     found: dict[Repository, Call] = {}
@@ -111,8 +123,10 @@ def _capture(repository: Repository, host: hosts.Host, call: Call) -> None:
 
 
 def _has_hooks(repository: Repository, host: hosts.Host) -> bool:
-    with suppress(OSError), open(repository.locate(host.hooks_file), "rb") as file:
-        return f"memtui hook {host.name}".encode() in file.read()
+    path = repository.locate(host.hooks_file)
+    if os.path.isfile(path) and repository.contains(path):
+        with suppress(OSError), open(path, "rb") as file:
+            return f"memtui hook {host.name}".encode() in file.read()
     return False
 
 

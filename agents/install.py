@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib.resources import files
 from typing import Any
 
@@ -41,8 +42,11 @@ def in_use(repository: Repository) -> list[str]:
 
 def installed(repository: Repository, *, user: bool = False) -> list[str]:
     def has_hooks(host: Host) -> bool:
-        data = transaction.current(repository, _real(repository, hooks_file(host, user))) or b""
-        return f"memtui hook {host.name}".encode() in data
+        # One host's settings that cannot be read must not stand in the way of the others.
+        with suppress(Refusal, OSError):
+            data = transaction.current(repository, _real(repository, hooks_file(host, user)))
+            return f"memtui hook {host.name}".encode() in (data or b"")
+        return False
 
     return [name for name in hosts.NAMES if has_hooks(hosts.named(name))]
 
@@ -146,7 +150,7 @@ def _excluding_local(data: bytes | None) -> bytes:
 def _merged(name: str, data: bytes | None, ours: dict[str, Any], remove: bool) -> bytes | None:
     text = decode(data or b"")
     is_toml = name.endswith(".toml")
-    settings: Any = tomlkit.parse(text) if is_toml else json.loads(text if text.strip() else "{}")
+    settings: Any = tomlkit.parse(text) if is_toml else _json(text)
     before = json.dumps(settings, default=str)
     for section, entries in ours.items():
         if not isinstance(entries, dict):
@@ -154,7 +158,13 @@ def _merged(name: str, data: bytes | None, ours: dict[str, Any], remove: bool) -
                 settings.setdefault(section, entries)
             continue
         own = settings.setdefault(section, tomlkit.table(True) if is_toml else {})
+        if not isinstance(own, dict):
+            raise Refusal(f"`{section}` should hold names and their settings")
         for key in list(own) if section == "hooks" else ():
+            if not isinstance(own[key], list):  # A switch, such as Gemini's `enabled`.
+                if key in entries:
+                    raise Refusal(f"`hooks.{key}` should be a list")
+                continue
             kept = [handler for handler in map(_without_ours, own[key]) if handler]
             if kept != own[key] and (
                 remove or key not in entries or entries[key][0] not in own[key]
@@ -184,8 +194,21 @@ def _merged(name: str, data: bytes | None, ours: dict[str, Any], remove: bool) -
     return (written.replace("\n", "\r\n") if b"\r\n" in (data or b"") else written).encode()
 
 
-def _without_ours(handler: dict[str, Any]) -> dict[str, Any] | None:
+def _json(text: str) -> dict[str, Any]:
+    try:
+        settings = json.loads(text if text.strip() else "{}")
+    except json.JSONDecodeError as error:
+        hint = "; memtui cannot keep comments" * text.startswith(("//", "/*"), error.pos)
+        raise Refusal(f"line {error.lineno} is not valid JSON: {error.msg}{hint}") from None
+    if not isinstance(settings, dict):
+        raise Refusal("it should be one JSON object")
+    return settings
+
+
+def _without_ours(handler: Any) -> Any:
     """Someone may have put a hook of their own in the same group as ours."""
+    if not isinstance(handler, dict):
+        return handler
     if isinstance(handler.get("hooks"), list):
         kept = [hook for hook in handler["hooks"] if _without_ours(hook)]
         return {**handler, "hooks": kept} if kept or not handler["hooks"] else None

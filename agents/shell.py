@@ -9,6 +9,7 @@ from memtui.agents.tools import in_patch
 
 _MOST_CHARACTERS = 200_000
 _MOST_PATHS = 40
+_MOST_WRAPPERS = 100
 _WRAPPERS = (
     "sudo",
     "env",
@@ -31,15 +32,16 @@ _WRITES_LAST = ("cp", "mv", "install", "ln", "rsync")
 _TOKEN = (
     r"""(?s)(?:\\.|'[^']*'|"(?:\\.|[^"\\])*+"|[^\s;&|()<>`'"\\])++|>[>|&]?|&>>?|<+|[;&|()`\n]"""
 )
+_HERE_DOCUMENT = (
+    r"(?s)(?<!<)<<-?\s*+\\?['\"]?(\w++)['\"]?([^\n]{0,1000}+)(?=\n).*?(?:\n[ \t]*+\1\b|\Z)"
+)
 
 
 def commands(text: str, depth: int = 0) -> Iterator[tuple[list[str], list[str]]]:
     """Each simple command's words, without wrappers such as `sudo`, and where its output goes."""
-    text = text[:_MOST_CHARACTERS].replace("\\\n", " ")
+    text = text[:_MOST_CHARACTERS].replace("\\\n", " ").replace("\0", "")
     if "<<" in text:  # What a here-document holds is data.
-        text = re.sub(
-            r"(?s)(?<!<)<<-?\s*\\?['\"]?(\w+)['\"]?([^\n]*)\n.*?(?:\n\s*\1\b|\Z)", r"\2", text
-        )
+        text = re.sub(_HERE_DOCUMENT, r"\2", text)
     words: list[str] = []
     outputs: list[str] = []
     previous = ""
@@ -114,7 +116,7 @@ def _written(
 
 
 def _paths(word: str, cwd: str, *, must_exist: bool) -> list[str]:
-    if len(word) > 1000 or any(mark in word for mark in ("$", "\n", "\0", "://")) or word.isdigit():
+    if len(word) > 1000 or any(mark in word for mark in ("$", "\n", "://")) or word.isdigit():
         return []
     path = os.path.join(cwd, os.path.expanduser(word))
     if os.path.lexists(path):
@@ -133,7 +135,9 @@ def _paths(word: str, cwd: str, *, must_exist: bool) -> list[str]:
 
 
 def _unwrapped(words: list[str]) -> list[str]:
-    while words:
+    for _ in range(_MOST_WRAPPERS):
+        if not words:
+            break
         program = os.path.basename(words[0])
         if program in _RUNNERS and "run" in words[1:3]:
             words = words[words.index("run") + 1 :]

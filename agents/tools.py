@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from typing import Any
 
 from memtui.agents.calls import Touch, text_in
@@ -25,8 +26,12 @@ _PATCH_FILE = ("*** Add File: ", "*** Update File: ", "*** Delete File: ")
 
 def touches(tool: str, arguments: Any, cwd: str) -> tuple[list[Touch], str]:
     """The paths, made absolute, and the shell command if it is one."""
-    if isinstance(arguments, str) and arguments.startswith("{"):
-        arguments = json.loads(arguments)
+    # Some hosts send the arguments as JSON text. A shell command can start with a brace too.
+    if isinstance(arguments, str) and re.match(r'\{\s*+(?:["}]|$)', arguments):
+        try:
+            arguments = json.loads(arguments)
+        except (ValueError, RecursionError):
+            raise ValueError("the tool's arguments are not a JSON object") from None
     text = command_in(arguments)
     if text.lstrip().startswith("*** Begin Patch"):
         return in_patch(text, cwd), ""

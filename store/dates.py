@@ -19,7 +19,10 @@ def read_moment(text: str) -> str:
     moment = _read(text)
     if ":" not in text:
         return moment.date().isoformat()
-    return stamp(moment.replace(tzinfo=None) - (moment.utcoffset() or timedelta()))
+    try:
+        return stamp(moment.replace(tzinfo=None) - (moment.utcoffset() or timedelta()))
+    except (ValueError, OverflowError):
+        raise ValueError(f"{text!r} is not a date; check its year and time zone") from None
 
 
 def read_day(text: str) -> str:
@@ -47,7 +50,7 @@ def _read(text: str) -> datetime:
             parser.parse(spelled[:64], default=datetime(2000 + n, 1 + n, 1 + n), dayfirst=first)
             for n, first in enumerate(day_first)
         )
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         raise ValueError(f"{text!r} is not a date; write it as YYYY-MM-DD") from None
     if one != other:
         raise ValueError(f"{text!r} could be more than one date; write it as YYYY-MM-DD")

@@ -88,6 +88,8 @@ class _Reader:
         """One key a line from the left margin, which is what `change` can edit in place."""
         self._head = head
         self._end = 0
+        # Text copied from a web page has no-break spaces, which are not white space to YAML.
+        head = re.sub(r"(?m)^( *+(?:[\w-]++:|-))\xa0", r"\1 ", head)
         self._events: Iterator[Any] = yaml.parse(head, Loader=yaml.CBaseLoader)
         try:
             for event in self._events:

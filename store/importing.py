@@ -22,7 +22,7 @@ from memtui.store.formats.discovery import Original
 from memtui.store.formats.findings import Finding
 from memtui.store.places import Place
 from memtui.store.redact import Redactor
-from memtui.store.repository import Target
+from memtui.store.repository import Target, composed
 from memtui.store.store import Store
 from memtui.store.text import count, fold
 from memtui.store.tree import Tree
@@ -87,7 +87,7 @@ class Known:
 
 def key_of(place: Place, text: str) -> str:
     """Emphasis, backticks, a capital and a full stop do not make it another point."""
-    words = fold(re.sub(r"\*\*|`", "", text)).rstrip(".。")
+    words = fold(re.sub(r"\*\*|`", "", composed(text))).rstrip(".。")
     return digest(f"{place}\n{words[:1].lower()}{words[1:]}".encode(errors="replace"))
 
 

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from memtui.store.text import whole_characters
+
 _GAP = re.compile(r"[\s,\[\]\ufeff]*")
 _MOST = 8 * 1024 * 1024
 _decode = json.JSONDecoder(strict=False).raw_decode
@@ -15,6 +17,7 @@ def records(text: str) -> Iterator[tuple[int, dict[str, Any] | str]]:
 
     Objects glued together by a lost newline, spread over lines or wrapped in an array all count.
     """
+    text = whole_characters(text)
     position, line, counted, spread, end = 0, 1, 0, _MOST, -1
     while (gap := _GAP.match(text, position)) and (position := gap.end()) < len(text):
         line += text.count("\n", counted, position)

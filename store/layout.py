@@ -7,6 +7,8 @@ SHARED = f"{MEMORY}/proposals"
 LOG = f"{MEMORY}/log"
 ARCHIVE = ".archive"
 KEEP = ".keep"
+MAX_PATH = 1024
+"""In characters. Work on a path can grow with the square of its length."""
 
 # `Repository.locate` maps this prefix to git's common folder, which worktrees share.
 PRIVATE = ".git/memtui"

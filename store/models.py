@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from memtui.store import dates
+from memtui.store import dates, layout
 from memtui.store.errors import Refusal
 from memtui.store.repository import composed
 from memtui.store.text import fold, items, shorten
@@ -38,6 +38,12 @@ def _one_or_more(value: Any) -> Any:
 def _id(value: str) -> str:
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", value):
         raise ValueError(f"{shorten(value, 40)!r} is not an id, which is 8 letters and digits")
+    return value
+
+
+def _short(value: str) -> str:
+    if len(value) > layout.MAX_PATH:
+        raise ValueError(f"{shorten(value, 40)!r} has more than {layout.MAX_PATH:,} characters")
     return value
 
 
@@ -75,7 +81,7 @@ def _without_braces(globs: tuple[str, ...]) -> tuple[str, ...]:
             choices = reversed(found[1].split(","))
             waiting += [glob[: found.start()] + c.strip() + glob[found.end() :] for c in choices]
         else:
-            done.append(glob)
+            done.append(_glob(glob))  # Again, since `{..,a}` only now shows where it points.
         if len(done) + len(waiting) > 1000:
             raise ValueError("more than 1,000 globs")
     return tuple(done)
@@ -83,13 +89,14 @@ def _without_braces(globs: tuple[str, ...]) -> tuple[str, ...]:
 
 Lower = BeforeValidator(_lower)
 Listed = BeforeValidator(_listed)
+Short = AfterValidator(_short)
 Line = Annotated[str, AfterValidator(fold)]
 Id = Annotated[str, Lower, AfterValidator(_id)]
-Scope = Annotated[str, AfterValidator(_scope)]
+Scope = Annotated[str, Short, AfterValidator(_scope)]
 Day = Annotated[str, AfterValidator(dates.read_day)]
 Moment = Annotated[str, AfterValidator(dates.read_moment)]
 Regex = Annotated[str, AfterValidator(_regex)]
-Glob = Annotated[str, AfterValidator(_glob)]
+Glob = Annotated[str, Short, AfterValidator(_glob)]
 
 
 class Model(BaseModel):
@@ -120,7 +127,7 @@ class Stamp(Model):
 
 
 class Source(Model):
-    resource: Line = ""
+    resource: Annotated[Line, Short] = ""
     quote: str = ""
     digest: str = ""
 
@@ -190,16 +197,25 @@ class Fields(Model):
         return self
 
 
-class Budgets(Model):
+class Table(Model):
+    """A table of the config, whose keys may be typed in any letter case."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _any_case(cls, value: Any) -> Any:
+        return {k.lower(): item for k, item in value.items()} if isinstance(value, dict) else value
+
+
+class Budgets(Table):
     facts: PositiveInt = 50
     scopes: dict[Scope, PositiveInt] = Field(default_factory=dict)
 
 
-class Sync(Model):
+class Sync(Table):
     targets: Annotated[tuple[Annotated[str, Lower], ...], Listed] | None = None
 
 
-class Config(Model):
+class Config(Table):
     format: PositiveInt = 1
     budgets: Budgets = Field(default_factory=Budgets)
     sync: Sync = Field(default_factory=Sync)

@@ -15,7 +15,7 @@ DEFAULTS: dict[str, Any] = {
     "session_megabytes": 200,
 }
 
-_KINDS = {bool: "true or false", int: "a whole number", str: "in quotes"}
+_KINDS = {bool: "true or false", int: "a whole number, 0 or more", str: "in quotes"}
 
 
 def path() -> str:
@@ -32,11 +32,12 @@ def read() -> dict[str, Any]:
     import tomllib
 
     try:
-        chosen = tomllib.loads(_text())
+        chosen = {_name(key): value for key, value in tomllib.loads(_text()).items()}
         for key, default in DEFAULTS.items():
-            if not isinstance(chosen.setdefault(key, default), type(default)):
+            value = chosen.setdefault(key, default)
+            if type(value) is not type(default) or (isinstance(value, int) and value < 0):
                 raise Refusal(f"`{key}` should be {_KINDS[type(default)]}")
-    except (tomllib.TOMLDecodeError, Refusal) as error:
+    except (ValueError, RecursionError, Refusal) as error:
         raise Refusal(f"{path()}: {error}") from None
     return chosen
 
@@ -47,10 +48,14 @@ def remember(key: str, value: str | bool) -> None:
     if read()[key] == value:
         return
     document = tomlkit.parse(_text() if os.path.exists(path()) else "")
-    document[key] = value
+    document[next((typed for typed in document if _name(typed) == key), key)] = value
     os.makedirs(os.path.dirname(os.path.abspath(path())), exist_ok=True)
     with open(path(), "w", encoding="utf-8") as file:
         tomlkit.dump(document, file)
+
+
+def _name(key: str) -> str:
+    return key.lower().replace("-", "_")
 
 
 def _text() -> str:

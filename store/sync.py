@@ -16,6 +16,7 @@ from memtui.store.formats.targets import Document
 from memtui.store.hand_edits import HandEdits
 from memtui.store.lineage import settle
 from memtui.store.places import Place
+from memtui.store.repository import Repository
 from memtui.store.slices import in_reading_order
 from memtui.store.store import Store
 from memtui.store.text import count, decode
@@ -227,15 +228,14 @@ class _Writer:
 
     def _names(self, folder: str) -> list[str]:
         path = self._repository.locate(folder)
-        return sorted(os.listdir(path)) if os.path.isdir(path) else []
+        is_ours = os.path.isdir(path) and self._repository.contains(path)
+        return sorted(os.listdir(path)) if is_ours else []
 
     def _write(self, document: Document) -> None:
         try:
-            on_disk = self._repository.locate(document.path)
-            if not self._repository.contains(on_disk):
-                raise Refusal("it is a link that leads out of the repository")
             # Through a link to the file itself, so that the link stays one.
-            path = self._repository.target(on_disk).path
+            if not (path := _real(self._repository, document.path)):
+                raise Refusal("it is a link that leads out of the repository")
             if path not in self.done:
                 self.done.add(path)
                 self._write_real(document, path)
@@ -264,13 +264,8 @@ class _Writer:
             self._change.put(path, new.encode())
 
     def _included(self, path: str) -> bytes:
-        on_disk = self._repository.locate(path)
-        is_there = os.path.isfile(on_disk) and self._repository.contains(on_disk)
-        return (
-            (self._change.content(self._repository.target(on_disk).path) or b"")
-            if is_there
-            else b""
-        )
+        real = os.path.isfile(self._repository.locate(path)) and _real(self._repository, path)
+        return (self._change.content(real) or b"") if real else b""
 
     def _is_needed(self, path: str) -> bool:
         """A neighbour links to it, or includes it in words of its own."""
@@ -283,6 +278,14 @@ class _Writer:
             in blocks.blanked(self._included(other).decode(errors="replace"))
             for other in neighbours
         )
+
+
+def _real(repository: Repository, name: str) -> str:
+    """The file of the work tree that the name leads to, or nothing if it leads elsewhere."""
+    # Not `Repository.target`: to that a backslash in a folder's name is a separator.
+    real = os.path.realpath(repository.locate(name))
+    is_inside = repository.contains(real)
+    return os.path.relpath(real, repository.root).replace(os.sep, "/") if is_inside else ""
 
 
 def _keep_targets(change: Change, targets: Sequence[str]) -> None:
@@ -298,22 +301,15 @@ def _keep_targets(change: Change, targets: Sequence[str]) -> None:
 def _note_sizes(change: Change, paths: Iterable[str]) -> None:
     over: list[str] = []
     for folder in sorted(map(layout.parent, paths)):
-        chain = (
-            change.repository.locate(layout.join(up, "AGENTS.md"))
-            for up in layout.ancestors(folder)
-        )
-        real = (
-            change.repository.target(path).path
-            for path in chain
-            if change.repository.contains(path)
-        )
+        chain = (layout.join(up, "AGENTS.md") for up in layout.ancestors(folder))
+        real = filter(None, (_real(change.repository, path) for path in chain))
         size = sum(len(change.content(path) or b"") for path in real)
         if size > CODEX_BYTES and not any(layout.within(folder, above) for above in over):
             over.append(folder)
     if over:
         change.notes.append(
-            f"Codex reads 32 KiB of AGENTS.md files and drops the rest, as it would when started in "
-            f"{over[0] or 'the root'}"
+            "Codex reads 32 KiB of AGENTS.md files and drops the rest, as it would when started "
+            f"in {over[0] or 'the root'}"
             + f" and {count(len(over) - 1, 'other folder')}" * (len(over) > 1)
             + "."
         )

@@ -25,6 +25,14 @@ def decode(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def whole_characters(json_text: str) -> str:
+    """JavaScript cuts emoji in half, and half of one cannot be written as UTF-8."""
+    if "\\ud" not in json_text and "\\uD" not in json_text:
+        return json_text
+    escapes = r"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)"
+    return re.sub(escapes, lambda found: "\\ufffd" if found[1] else found[0], json_text)
+
+
 def read_bytes(path: str, limit: int) -> bytes:
     """A file's bytes, refused without reading on if there are more than `limit`."""
     with open(path, "rb") as file:
@@ -54,7 +62,7 @@ def restored(text: str) -> str:
 
 def items(text: str, between: str = ",") -> list[str]:
     """A list typed on one line. The commas of `*.{ts,tsx}` do not separate."""
-    parts = re.split(rf"{between}(?![^{{]*\}})", text)
+    parts = re.findall(rf"(?:\{{[^{{}}]*+\}}|[^{between}])++", text)
     return [part.strip() for part in parts if part.strip()]
 
 

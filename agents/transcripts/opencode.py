@@ -32,9 +32,8 @@ class OpenCode(Reader):
             about = {"session": info.get("id", ""), "cwd": info.get("directory", "")}
             self.state |= about | {"is_helper": bool(info.get("parentID"))}
             return
-        at = time.strftime(
-            "%Y-%m-%dT%H:%M:%SZ", time.gmtime(info.get("time", {}).get("created", 0) / 1000)
-        )
+        seconds = info.get("time", {}).get("created", 0) / 1000
+        at = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds)) if 0 < seconds < 1e10 else ""
         for part in record["parts"] if info.get("summary") is not True else ():
             state = part.get("state", {})
             if part.get("type") == "text" and not part.get("synthetic"):
@@ -61,7 +60,10 @@ def sessions_in(path: str) -> list[tuple[dict[str, Any], float]]:
 def messages_in(path: str, session: str, skip: int) -> Iterator[dict[str, Any]]:
     """The finished ones, after the first `skip`."""
     with _opened(path) as db:
-        query = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id LIMIT -1 OFFSET ?"
+        query = (
+            "SELECT id, data FROM message WHERE session_id = ? ORDER BY "
+            "time_created, id LIMIT -1 OFFSET ?"
+        )
         rows = db.execute(query, (session, skip)).fetchall()
         for id, data in rows:
             info = json.loads(data)

@@ -90,7 +90,9 @@ def opened(path: str) -> list[Transcript]:
             break
     reader = next((r for record in first for r in _READERS if r.recognises(record)), None)
     if reader is None:
-        raise Refusal("it is no transcript of a host that memtui knows")
+        shape = f"no line of it is a JSON object in UTF-8 of at most {MAX_LINE_BYTES >> 20} MB"
+        cause = "" if first else f": {shape if start.strip() else 'it is empty'}"
+        raise Refusal(f"it is no transcript of a host that memtui knows{cause}")
     return [_described(reader, first, path, os.path.getmtime(path), records)]
 
 
@@ -105,12 +107,12 @@ def _described(
     for record in first:
         with suppress(LookupError, TypeError, AttributeError, ValueError):
             list(reader.read(record))
-    name = reader.state.get("session") or os.path.realpath(path)
+    name = str(reader.state.get("session") or os.path.realpath(path))
     if kind is not opencode.OpenCode:  # A position in one file means nothing in another.
         name += f" {os.path.basename(path)} {json.dumps(first[0])[:2000]}"
     return Transcript(
         kind,
-        digest(os.fsencode(f"{kind.host} {name}")),
+        digest(f"{kind.host} {name}".encode(errors="surrogatepass")),
         str(reader.state.get("cwd", "")),
         modified,
         records,
@@ -145,13 +147,12 @@ def _exported(path: str, position: int) -> Records:
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise Refusal(f"it is no OpenCode export ({error})") from None
     yield {"info": export["info"]}, position
-    yield from (
-        (message, number) for number, message in enumerate(messages[position:], position + 1)
-    )
+    for number, message in enumerate(messages[position:], position + 1):
+        yield message if isinstance(message, dict) else None, number
 
 
 def _rows(path: str, info: dict[str, Any], position: int) -> Records:
     yield {"info": info}, position
-    with suppress(DatabaseError, ValueError):
+    with suppress(DatabaseError, ValueError, TypeError, AttributeError, RecursionError):
         messages = opencode.messages_in(path, info["id"], position)
         yield from ((message, number) for number, message in enumerate(messages, position + 1))

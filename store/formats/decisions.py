@@ -20,7 +20,8 @@ _DATE += r"|\w{3,9}\.? \d\d?, \d{4}|\d\d? \w{3,9} \d{4}"
 _NUMBERED = re.compile(r"(?i)\W*(?:(?:ADR|DR|DEC|D|Decision)[- #]?(\d{1,5})\b|(\d{1,4})[.:] )")
 _LOGGED = re.compile(rf"[-*+] +\W{{0,2}}({_DATE})[*\]]{{0,2}} *[·•:|—–-]+[* ]*(.+)")
 _REFERENCE = re.compile(
-    r"(?i)([\w.-]+)\.md\b|\b(?:ADR|DR|DEC|D|Decision)[- ]?#?(\d{1,5})\b|\[#?(\d{1,5})[\].]"
+    r"(?i)(?<![\w.-])([\w.-]+)\.md\b"
+    r"|\b(?:ADR|DR|DEC|D|Decision)[- ]?#?(\d{1,5})\b|\[#?(\d{1,5})[\].]"
 )
 _ENDED = re.compile(
     r"(?i)\W*(?:superse[dc]ed|replaced|deprecated|obsolete|rejected|withdrawn|reversed|retired"
@@ -88,8 +89,9 @@ def _sections(body: str, lines: list[str]) -> Iterator[Finding]:
     headings = outline(body)
     done = 0
     for position, heading in enumerate(headings):
-        after = headings[position + 1 :]
-        end = next((h.line for h in after if h.level <= heading.level), len(lines))
+        later = (headings[n] for n in range(position + 1, len(headings)))
+        end = next((h.line for h in later if h.level <= heading.level), len(lines))
+        after = headings[position + 1 : position + 2]
         own = "\n".join(lines[heading.line + 1 : after[0].line if after else end])
         number = _NUMBERED.match(heading.text)
         is_dated = re.search(_DATE, heading.text) and not re.fullmatch(
@@ -133,6 +135,7 @@ def _bullets(lines: list[str]) -> Iterator[Finding]:
         fields = {"type": "decision", "why": take("why"), **dated(found[1])}
         fields["ruled_out"] = items(ruled_out, ";" if ";" in ruled_out or "(" in ruled_out else ",")
         rest = [f"{label}: {value}" for label, value in values.items() if label == "status"]
+        rest += [f"Date: {found[1]}"] * ("generated" not in fields)
         status = "superseded" if "superseded by" in values or struck else take("status")
         status += values.get("superseded by", "")
         if re.search(r"(?i)[(\[]superseded\b", said) or _is_over(status):
@@ -164,7 +167,9 @@ def _table_rows(lines: list[str]) -> Iterator[Finding]:
             row, lines[number] = dict(zip(columns, cells, strict=False)), ""
             if body := row.pop("decision", "").strip("-: "):
                 take = partial(_take, row)
-                fields = {"type": "decision", "why": take("why"), **dated(take("date"))}
+                date = take("date")
+                fields = {"type": "decision", "why": take("why"), **dated(date)}
+                row |= {} if "generated" in fields else {"date": date}
                 fields["ruled_out"] = items(take("ruled_out"))
                 fields |= {"status": "deprecated"} if _is_over(take("status")) else {}
                 rest = (f"{name.capitalize()}: {value}" for name, value in row.items() if value)
@@ -184,8 +189,10 @@ def _is_over(status: str) -> bool:
 def _decision(
     title: str, lines: list[str], start: int, end: int, names: list[str], known: dict[str, Any]
 ) -> Finding:
-    body = "\n".join(line.rstrip() for line in lines[start:end]).strip("\n")
-    body = re.sub(r"(?:\n+(?:---+|<a (?:id|name)=[^>]*></a>))+\Z", "", body)
+    own = [line.rstrip() for line in lines[start:end]]
+    while len(own) > 1 and re.fullmatch(r"|---+|<a (?:id|name)=[^>]*></a>", own[-1]):
+        own.pop()
+    body = "\n".join(own).strip("\n")
     status = str(known.get("status", "")) or _labelled(body, "status")
     when = re.search(
         _DATE, " ".join((str(known.get("date", "")), _labelled(body, "date"), title, status))

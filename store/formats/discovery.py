@@ -68,6 +68,9 @@ def discover(repository: Repository, paths: Iterable[str]) -> list[Original]:
 
 
 def recognise(path: str) -> Original | None:
+    # `Repository.target` takes a backslash for a separator, so such a name could mean another file.
+    if "\\" in path or len(path) > layout.MAX_PATH:
+        return None
     found = re.fullmatch(_PATTERN, path)
     if not found or layout.name_of(path).startswith("memtui-"):
         return None

@@ -4,6 +4,7 @@ from typing import Any
 
 from memtui.store import json_lines
 from memtui.store.errors import Refusal
+from memtui.store.formats import header
 from memtui.store.formats.findings import Finding, Reading, dated
 from memtui.store.formats.points import points
 from memtui.store.models import Event, validated
@@ -20,7 +21,7 @@ WRITER = "memtui"
 
 def read_facts(text: str) -> Reading:
     findings = []
-    for point in points(text, every_bullet=True):
+    for point in points(header.take(text)[1], every_bullet=True):
         headings = tuple(heading for heading in point.headings if heading.lower() != "facts")
         findings.append(Finding.of(point._replace(headings=headings), "fact"))
     return Reading(findings)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from memtui.store import titles
+from memtui.store import front_matter, titles
 from memtui.store.entry import CRUMB
 from memtui.store.formats.points import Point
 from memtui.store.places import Place
@@ -21,7 +21,7 @@ _TYPE_OF_HEADING = {
     "rule": re.compile(r"(?i)anti-?pattern|\brules\b|conventions|\bnever\b|don['’]ts?\b|规范|規約"),
 }
 _DATED = re.compile(r"\W{0,3}(\d{4}[-/.]\d\d?[-/.]\d\d?)")
-_MENTION = re.compile(r"\bmem:([\w/-]+)|\[\[([^\]\n]+)\]\]")
+_MENTION = re.compile(r"\bmem:([\w/-]+)|\[\[([^\[\]\n]++)\]\]")
 
 
 class Finding(NamedTuple):
@@ -55,9 +55,8 @@ class Finding(NamedTuple):
     @classmethod
     def whole(cls, text: str, fields: Mapping[str, Any]) -> "Finding":
         """A file that is one entry."""
-        return cls(
-            text.strip("\n"), 1, text.rstrip("\n").count("\n") + 1, fields, links=mentions(text)
-        )
+        last = text.rstrip().count("\n") + 1
+        return cls(front_matter.trim(text), 1, last, fields, links=mentions(text))
 
 
 class Reading(NamedTuple):
@@ -69,7 +68,7 @@ class Reading(NamedTuple):
 
 
 def dated(text: str) -> dict[str, Any]:
-    """The field that keeps a date. One that cannot be read stays in the text, and only there."""
+    """The field that keeps a date. For one that cannot be read, none: leave it in the text."""
     from memtui.store import dates
 
     try:

@@ -7,6 +7,7 @@ from typing import Any
 from memtui.store import json_lines
 from memtui.store.entry import TYPES, Entry
 from memtui.store.formats.findings import Finding, Reading
+from memtui.store.repository import composed
 from memtui.store.text import fold
 
 _TEXT_KEYS = ("content", "text", "memory", "summary", "fact", "body")
@@ -16,7 +17,7 @@ def read(text: str) -> Reading:
     """Other tools use the file's name too, for a line of text each; those are read as well."""
     findings, problems = [], []
     entities: dict[str, tuple[int, str, list[str], list[str]]] = {}
-    for line, record in json_lines.records(text):
+    for line, record in json_lines.records(composed(text)):
         if isinstance(record, str):
             problems.append(f"line {line}: {record}")
             continue

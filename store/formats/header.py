@@ -11,11 +11,14 @@ _HEADER = re.compile(
     r"\s*+(?:#[^\n]*+\n\s*+)?---[ \t]*\n(?=\s*+(?:#|[\w-]+:|---))"
     r"((?:[^\n]*+\n)*?)---[ \t]*(?:\n|\Z)"
 )
-_VALUE = re.compile(r"(?m)^(\s*(?:[\w-]+:|-)[ \t]+)([^\s\"'|>#].*)$")
+_VALUE = re.compile(r"(?m)^([ \t]*+(?:[\w-]++:|-)[ \t]++)([^\s\"'|>#].*)$")
+_INDENT = re.compile(r"\n( *+)\S")
 
 
 def take(text: str) -> tuple[dict[str, Any], str]:
     """The fields, and the text with blank lines in their place so that line numbers hold."""
+    # Text copied from a web page has no-break spaces, after which a bullet or `#` is not one.
+    text = text.replace("\xa0", " ")
     found = _HEADER.match(text)
     if not found:
         front_matter.split(text)  # Which refuses one that is opened and never closed.
@@ -29,9 +32,9 @@ def take(text: str) -> tuple[dict[str, Any], str]:
 
 def _quoted(found: re.Match[str]) -> str:
     """`globs: **/*.ts` and `description: Use when: x` are no YAML, but mean what they say."""
-    value: str | list[str] = re.sub(r"\s+#\s.*", "", found[2]).strip()
-    rest = found.string[found.end() :]
-    is_continued = re.match(rf"\n[ ]{{{len(found[1]) - len(found[1].lstrip()) + 1},}}\S", rest)
+    value: str | list[str] = re.sub(r"\s#\s.*", "", found[2]).strip()
+    following = _INDENT.match(found.string, found.end())
+    is_continued = following and len(following[1]) > len(found[1]) - len(found[1].lstrip())
     if value[0] not in "*[" and (is_continued or ": " not in value) and value[0] not in "@`{!&%":
         return found[0]
     if value[0] == "[" and isinstance(value, str):

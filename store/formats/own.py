@@ -12,11 +12,11 @@ from memtui.store.errors import Refusal
 from memtui.store.formats.findings import Finding, Reading
 from memtui.store.models import Event, Fields, validated
 from memtui.store.places import Place
-from memtui.store.text import visible
+from memtui.store.text import visible, whole_characters
 
 MARK = "memtui_export"
 MARKDOWN_MARK = "<!-- memtui export -->"
-_ENTRY = re.compile(r"(?ms)^<!-- entry (\{[^\n]*\}) -->\n(.*?)^<!-- /entry -->$")
+_ENTRY = re.compile(r"(?ms)^<!-- entry (\{[^\n]*\}) --> *\n(.*?)(^<!-- /entry --> *$|\Z)")
 _KEPT = ("id", "scope", "match", "type", "title", "tags", "when", "priority", "forbid", "enforce")
 _KEPT_TOO = ("why", "ruled_out", "related", "generated", "stale_after")
 
@@ -32,7 +32,7 @@ def read_jsonl(text: str) -> Reading:
             if isinstance(record, str):
                 raise Refusal(record)
             fields: dict[str, Any] = {"id": record.get("id")}
-            if record.get("status") == "archived":
+            if str(record.get("status")).strip().lower() == "archived":
                 fields["status"] = "deprecated"
             events = record.get("events")
             fields["events"] = [
@@ -69,10 +69,12 @@ def read_markdown(text: str) -> Reading:
     for found in _ENTRY.finditer(text):
         line, at = line + text.count("\n", at, found.start()), found.start()
         try:
-            fields = json.loads(found[1])
+            if not found[3]:
+                raise Refusal("the entry has no closing <!-- /entry --> line")
+            fields = json.loads(whole_characters(found[1]))
             whole = entry_file.rewrite("", fields, found[2].replace("<!-- \\/entry", "<!-- /entry"))
             findings.append(_finding(whole, line, fields, {"id": fields.get("id")}))
-        except (ValueError, Refusal) as error:
+        except (ValueError, RecursionError, Refusal) as error:
             problems.append(f"line {line}: {error}")
     return Reading(findings, problems)
 

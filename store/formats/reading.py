@@ -1,8 +1,10 @@
 """Reads originals: each with its format's reader, once, with its includes."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from memtui.store import layout
 from memtui.store.errors import Refusal, explain
@@ -39,17 +41,26 @@ def named(repository: Repository, path: str) -> list[Original]:
             if name.lower().endswith(_READABLE)
             and name.lower() not in ("index.md", "log.md", "readme.md")
         )
-        return [original for file in files for original in named(repository, file)]
+        return [_original(repository, file) for file in files]
     if not os.path.isfile(path):
         raise Refusal(f"{path} is {'not a file' if os.path.exists(path) else 'not there'}")
     if not path.lower().endswith(_READABLE):
         raise Refusal(f"{path} is neither Markdown nor JSON Lines")
+    return [_original(repository, path)]
+
+
+def _original(repository: Repository, path: str) -> Original:
+    typed = Path(os.path.abspath(path))
     if not repository.contains(path):
-        known = discovery.recognise(os.path.abspath(path).replace(os.sep, "/").lstrip("/"))
-        return [Original(os.path.abspath(path), known.kind if known else "", "")]
+        # Whoever wrote the repository chose where its links lead, not the person who names one.
+        for step in (typed, *typed.parents):
+            if step.is_symlink() and repository.contains(str(step.parent)):
+                return Original(os.path.relpath(typed, repository.root), "", "")
+        known = discovery.recognise(typed.as_posix().lstrip("/"))
+        return Original(str(typed), known.kind if known else "", "")
     # A link such as `api/AGENTS.md -> ../docs/api.md` applies where the link is.
     name = layout.join(repository.target(os.path.dirname(path)).path, os.path.basename(path))
-    return [discovery.recognise(name) or Original(name, "", "")]
+    return discovery.recognise(name) or Original(name, "", "")
 
 
 def read_all(
@@ -84,6 +95,12 @@ def _read(
     repository: Repository, tree: Tree, original: Original, real: str, redactor: Redactor
 ) -> Reading:
     path, kind = original.path, original.kind
+    if not (os.path.isabs(path) or repository.contains(real)):
+        raise Refusal("it is a link that leads out of the repository")
+    if not os.path.isfile(real):
+        raise Refusal("it is not a file")
+    if not real.lower().endswith(_READABLE):  # Such as `AGENTS.md -> .env`.
+        raise Refusal("it is a link to a file that is neither Markdown nor JSON Lines")
     is_json = path.lower().endswith((".jsonl", ".json"))
     text = decode(read_bytes(real, MAX_JSON_BYTES if is_json else MAX_MARKDOWN_BYTES))
     if "\0" in text:
@@ -96,12 +113,13 @@ def _read(
 
     def exists(name: str) -> bool:
         if os.path.isabs(name):  # A neighbour of a file that is itself outside.
-            return layout.parent(name) == layout.parent(path) and os.path.isfile(name)
+            is_beside = os.path.isabs(path) and layout.parent(name) == layout.parent(path)
+            return is_beside and os.path.isfile(name) and not os.path.islink(name)
         return tree.has(Target(name, False)) and repository.contains(repository.locate(name))
 
     # Before it is cut up: a private span or a key can reach over several points.
     text = redactor.text(blocks.blanked(text))
-    beside = layout.join(layout.parent(path), text.strip())
+    beside = posixpath.normpath(layout.join(layout.parent(path), text.strip()))
     if text.strip() and exists(beside):  # What git makes of a link on a system that has none.
         return Reading([], (), [beside])
     if own.MARKDOWN_MARK in text[:1000]:
