@@ -79,6 +79,7 @@ def _change_folder(_ctx: click.Context, _option: click.Parameter, folders: tuple
     "-C",
     metavar="DIR",
     multiple=True,
+    type=click.Path(),
     expose_value=False,
     callback=_change_folder,
     help="Run as if started in DIR.",

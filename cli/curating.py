@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import click
 
-from memtui.cli import printing
+from memtui.cli import completing, printing
 from memtui.cli.opening import entries_named, store_at
 from memtui.store import budgets, curation, gate, layout, proposals, rotation
 from memtui.store import undo as steps
@@ -16,13 +16,20 @@ from memtui.store.records import record
 from memtui.store.store import Store
 from memtui.store.text import count
 
-_ids = click.argument("ids", metavar="ID...", nargs=-1, required=True)
+_Command = Callable[..., None]
 _why = click.option("--why", "--reason", default="", help="The reason, kept with it.")
 _skip = click.option("--skip", is_flag=True, help="Drop a step that can no longer be replayed.")
 
 
+def _ids(*statuses: str, required: bool = True) -> Callable[[_Command], _Command]:
+    complete = completing.ids(*statuses)
+    return click.argument(
+        "ids", metavar="ID...", nargs=-1, required=required, shell_complete=complete
+    )
+
+
 @click.command()
-@click.argument("ids", metavar="ID...", nargs=-1)
+@_ids("proposed", required=False)
 @click.option("--all", "everything", is_flag=True, help="Every pending proposal.")
 @click.option("--with-quotes", is_flag=True, help="Also commit what was quoted from sessions.")
 @click.option("--anyway", is_flag=True, help="Even if its target changed since it was proposed.")
@@ -52,7 +59,7 @@ def approve(ids: tuple[str, ...], everything: bool, with_quotes: bool, anyway: b
 
 
 @click.command()
-@_ids
+@_ids("proposed")
 @_why
 def reject(ids: tuple[str, ...], why: str) -> None:
     """Reject proposals. They are remembered, and not proposed again."""
@@ -61,7 +68,7 @@ def reject(ids: tuple[str, ...], why: str) -> None:
 
 
 @click.command()
-@_ids
+@_ids("live")
 @_why
 def archive(ids: tuple[str, ...], why: str) -> None:
     """Move entries to their scope's archive."""
@@ -70,7 +77,7 @@ def archive(ids: tuple[str, ...], why: str) -> None:
 
 
 @click.command()
-@_ids
+@_ids("archived")
 def restore(ids: tuple[str, ...]) -> None:
     """Bring archived entries back, and print their ids. A superseded one gets a new id."""
     done = curation.restore(*entries_named(ids, "archived"))
@@ -79,7 +86,7 @@ def restore(ids: tuple[str, ...]) -> None:
 
 
 @click.command()
-@_ids
+@_ids("live", "proposed")
 @click.option(
     "--to", type=click.Path(), multiple=True, required=True, help="A file or folder. Repeatable."
 )

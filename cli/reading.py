@@ -4,7 +4,7 @@ import os
 
 import click
 
-from memtui.cli import printing
+from memtui.cli import completing, printing
 from memtui.cli.opening import entries_named, store_at
 from memtui.store.catalog import Catalog
 from memtui.store.entry import Entry
@@ -47,7 +47,7 @@ def list_entries(path: str | None, status: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("id")
+@click.argument("id", shell_complete=completing.ids())
 @printing.json_option
 def show(id: str, as_json: bool) -> None:
     """Print one entry or proposal."""
@@ -61,7 +61,7 @@ def show(id: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("id")
+@click.argument("id", shell_complete=completing.ids())
 @printing.json_option
 def history(id: str, as_json: bool) -> None:
     """Print an entry's versions, newest first, and their commits."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from memtui.cli import printing
+from memtui.cli import completing, printing
 from memtui.cli.opening import entries_named
 from memtui.store import curation, editor, proposals, transaction
 from memtui.store.drafts import Draft
@@ -46,7 +46,13 @@ def _field_options(command: Command) -> Command:
 
 def _place_options(command: Command) -> Command:
     for option in (
-        click.option("--supersedes", metavar="ID", multiple=True, help="An entry it replaces."),
+        click.option(
+            "--supersedes",
+            metavar="ID",
+            multiple=True,
+            help="An entry it replaces.",
+            shell_complete=completing.ids("live"),
+        ),
         click.option("--match", metavar="GLOB", multiple=True, help="Narrows the scope."),
         click.option(
             "--scope",
@@ -88,7 +94,7 @@ def propose(text: str, shared: bool, **options: Any) -> None:
 
 
 @click.command()
-@click.argument("id")
+@click.argument("id", shell_complete=completing.ids("live", "proposed"))
 @click.option("--text", help="The new body.")
 @_field_options
 def edit(id: str, text: str | None, **options: Any) -> None:

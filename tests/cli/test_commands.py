@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -95,3 +96,21 @@ def test_a_warm_slice_loads_no_heavy_library(repo):
     )
     assert "memtui.store.slices" in done.stdout
     assert not {"pydantic", "yaml", "git", "textual", "rich", "filelock"} & set(done.stdout.split())
+
+
+def test_the_shell_completes_commands_paths_and_the_ids_that_fit(repo, tmp_path):
+    live = repo.add("Use uv")
+    pending = repo.run("propose", "Pin every version").stdout.strip()
+
+    def offered(line, **options):
+        words = {"COMP_WORDS": f"memtui {line}", "COMP_CWORD": str(line.count(" ") + 1)}
+        done = repo.spawn(env=os.environ | words | {"_MEMTUI_COMPLETE": "zsh_complete"}, **options)
+        assert not done.stderr
+        return done.stdout.split()
+
+    assert offered("appr")[1] == "approve"
+    assert offered("approve ") == ["plain", pending, "Pin", "every", "version"]
+    assert offered(f"archive {live[:2]}") == ["plain", live, "Use", "uv"]
+    assert offered("slice serv")[:2] == ["file", "serv"]
+    assert offered("show ", cwd=tmp_path) == []
+    assert live in offered(f"-C {repo.root} show ", cwd=tmp_path)
