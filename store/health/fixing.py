@@ -24,19 +24,30 @@ def apply(store: Store, fix: Fix, reason: str = "") -> Outcome:
 def propose(store: Store, findings: Iterable[Finding]) -> list[Entry]:
     """For fixes that follow from the evidence. Those that are a matter of judgement are left."""
     filed = []
+    certain = [f for f in findings if f.kind in ("moved", "deleted", "duplicate", "drift")]
+    fixes = [finding.fixes[0] for finding in certain]
+    # Only one proposal for an entry can be approved, so its new wording carries its move.
+    moved = {
+        entry.id: place
+        for fix in fixes
+        if fix.action == "rescope"
+        for entry, place in zip(fix.entries, fix.places, strict=True)
+    }
+    reworded = {fix.entries[0].id for fix in fixes if fix.action == "reword"}
     with changing(store) as change:
-        for finding in findings:
-            if finding.kind not in ("moved", "deleted", "duplicate", "drift"):
-                continue
-            fix, why = finding.fixes[0], {"why": finding.message}
+        for finding, fix in zip(certain, fixes, strict=True):
+            why = {"why": finding.message}
             cited = {"sources": [{"resource": finding.commit}] * (len(finding.commit) > 20)}
             drafts: list[tuple[Draft, Iterable[Entry]]] = []
             if fix.action in ("rescope", "archive"):
                 places = fix.places or [entry.place for entry in fix.entries]
                 for entry, place in zip(fix.entries, places, strict=True):
-                    fields = {"action": fix.action, "title": entry.headline, **why, **cited}
-                    drafts.append((Draft("", fields, place), [entry]))
+                    fields = {"action": fix.action, "title": entry.headline}
+                    if fix.action == "archive" or entry.id not in reworded:
+                        drafts.append((Draft("", fields | why | cited, place), [entry]))
             elif fix.action in ("merge", "reword"):
+                if not fix.places and fix.entries[0].id in moved:
+                    fix = fix._replace(places=[moved[fix.entries[0].id]])
                 drafts.append((_successor(fix), fix.entries))
             for draft, affects in drafts:
                 entry, repeat = proposals.file_once(change, draft, list(affects), by="check")

@@ -120,6 +120,14 @@ def test_a_cited_file_that_moved_can_be_respelled(repo):
     assert repaired(repo) == {"See `web/schema.sql`.": ("",)}
 
 
+def test_an_entry_that_cites_its_own_moved_folder_is_moved_and_respelled(repo):
+    repo.add(f"See `{BILLING}/schema.sql`.", "--scope", BILLING)
+    repo.commit()
+    repo.git("mv", BILLING, "services/pay")
+    repo.commit()
+    assert repaired(repo) == {"See `services/pay/schema.sql`.": ("services/pay",)}
+
+
 def test_disagreement(repo):
     repo.add("Lines are at most 100 characters wide")
     repo.add("Lines are at most 120 characters wide", "--scope", "web")
