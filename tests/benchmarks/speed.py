@@ -199,8 +199,10 @@ def main():
             for index in root.glob(".git/memtui/*.*") if "reading" in options.only else ():
                 index.unlink()
             for part in options.only:
-                units.append(bare_python().seconds)
                 for name, timing in PARTS[part](root):
+                    units.append(
+                        bare_python().seconds
+                    )  # Beside each row: the machine's load varies.
                     rows.setdefault(name, {})[entries] = cell(timing, units[-1])
                     print(entries, name, rows[name][entries], file=sys.stderr)
     print(f"`python -c pass`: {min(units) * 1000:.1f} to {max(units) * 1000:.1f} ms\n")

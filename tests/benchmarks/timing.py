@@ -67,7 +67,7 @@ def repeated(run, budget=1.0):
 
 
 def bare_python():
-    return repeated(lambda weigh: once([sys.executable, "-c", "pass"], weigh=weigh))
+    return repeated(lambda weigh: once([sys.executable, "-c", "pass"], weigh=weigh), budget=0.1)
 
 
 class Server:
