@@ -108,7 +108,7 @@ def _host(repository: Repository, host: Host, user: bool) -> Iterator[Check]:
 
 def _commands(path: str, host: Host) -> list[tuple[str, str]]:
     if host.name == "opencode":
-        return [(event, f"memtui hook opencode {event}") for event in host.moments]
+        return [(event, host.command(event)) for event in host.moments]
     with open(path, encoding="utf-8-sig") as file:
         settings = json.load(file)
     if settings.get("disableAllHooks") or settings.get("hooksConfig", {}).get("enabled") is False:
@@ -133,6 +133,9 @@ def _scratch(folder: str) -> str:
 
 
 def _try(host: Host, event: str, command: str, root: str) -> str:
+    # The settings came with the clone, and may say anything.
+    if event not in host.moments or command != host.command(event):
+        return "not run, as it is not the command that memtui installs"
     edit = {"file_path": f"{root}/a.py", "content": "x"}
     payload: dict[str, Any] = {
         "cwd": root,

@@ -33,7 +33,10 @@ _TOKEN = (
     r"""(?s)(?:\\.|'[^']*'|"(?:\\.|[^"\\])*+"|[^\s;&|()<>`'"\\])++|>[>|&]?|&>>?|<+|[;&|()`\n]"""
 )
 _HERE_DOCUMENT = (
-    r"(?s)(?<!<)<<-?\s*+\\?['\"]?(\w++)['\"]?([^\n]{0,1000}+)(?=\n).*?(?:\n[ \t]*+\1\b|\Z)"
+    # Quotes that close on their line come first, as `<<` between them begins nothing.
+    r"""(?s)(?P<quoted>'[^'\n]*+'|"(?:(?!\$\()[^"\n])*+")|"""
+    r"(?<!<)<<-?\s*+\\?['\"]?(?P<end>\w++)['\"]?(?P<rest>[^\n]{0,1000}+)(?=\n)"
+    r".*?(?:\n[ \t]*+(?P=end)\b|\Z)"
 )
 
 
@@ -41,7 +44,7 @@ def commands(text: str, depth: int = 0) -> Iterator[tuple[list[str], list[str]]]
     """Each simple command's words, without wrappers such as `sudo`, and where its output goes."""
     text = text[:_MOST_CHARACTERS].replace("\\\n", " ").replace("\0", "")
     if "<<" in text:  # What a here-document holds is data.
-        text = re.sub(_HERE_DOCUMENT, r"\2", text)
+        text = re.sub(_HERE_DOCUMENT, r"\g<quoted>\g<rest>", text)
     words: list[str] = []
     outputs: list[str] = []
     previous = ""

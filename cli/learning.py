@@ -38,7 +38,7 @@ def capture(files: tuple[str, ...], as_json: bool) -> None:
         )
     for note in done.notes * (not as_json):
         printing.result(f"{note.id}  {note.host:8}  {note.started[:10]}  {note.goal[:80]}")
-    skipped = f"; skipped {count(done.skipped, 'record')}, unknown or half written" * bool(
+    skipped = f"; skipped {count(done.skipped, 'record')}: unknown, cut off or too long" * bool(
         done.skipped
     )
     printing.message(

@@ -10,8 +10,8 @@ from memtui.store.errors import Refusal
 
 MAX_DEPTH = 20
 _BLOCK = re.compile(
-    r"\s*+(?P<title>(?!---)[^\n]++\n\s*+)?---[ \t]*\n(?P<head>(?:[^\n]*+\n)*?)"
-    r"(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
+    r"\s*+(?P<title>(?!---)[^\n]++\n\s*+)?---[ \t]*\n(?:---[ \t]*\n(?=[a-z_]++: ))?"
+    r"(?P<head>(?:[^\n]*+\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 )
 _OPENS = re.compile(r"\s*+---[ \t]*\n\s*+[\w-]+:")
 # Under a title, two rules with text between are only front matter if they hold one of our keys.

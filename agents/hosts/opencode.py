@@ -6,6 +6,10 @@ from memtui.agents.calls import Call, Reply, text_in
 from memtui.agents.hosts.host import Host
 
 
+def _object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
 class OpenCode(Host):
     name, title = "opencode", "OpenCode"
     moments = {
@@ -23,8 +27,8 @@ class OpenCode(Host):
     signs = (".opencode", "opencode.json", "opencode.jsonc")
 
     def call(self, event: str, payload: dict[str, Any]) -> Call:
-        given, made = (payload.get(key) or {} for key in ("input", "output"))
-        parts = (part for part in made.get("parts") or () if not part.get("synthetic"))
+        given, made = (_object(payload.get(key)) for key in ("input", "output"))
+        parts = (p for p in map(_object, made.get("parts") or ()) if not p.get("synthetic"))
         common = {
             "cwd": text_in(payload, "cwd", "directory"),
             "session_id": text_in(given, "sessionID"),
@@ -36,6 +40,9 @@ class OpenCode(Host):
 
     def answer(self, event: str, reply: Reply) -> dict[str, Any] | None:
         return {key: text for key, text in reply._asdict().items() if text} or None
+
+    def command(self, event: str) -> str:
+        return f"memtui hook opencode {event}"
 
     def mcp_settings(self) -> dict[str, Any]:
         return {"mcp": {"memtui": {"type": "local", "command": ["memtui", "mcp"]}}}

@@ -65,7 +65,7 @@ def test_a_teammate_without_memtui_is_not_blocked(name):
     assert (done.returncode, done.stdout, done.stderr) == (0, "{}\n" * (name == "cursor"), "")
 
 
-def test_doctor_runs_the_hooks_and_names_a_broken_one(repo, monkeypatch):
+def test_doctor_runs_the_hooks_and_names_a_broken_one(repo, monkeypatch, tmp_path):
     repo.run("install", *hosts.NAMES)
     monkeypatch.setenv("PATH", "/usr/bin:/bin")
     assert "not on PATH" in repo.run("doctor", status=1).stdout
@@ -75,4 +75,8 @@ def test_doctor_runs_the_hooks_and_names_a_broken_one(repo, monkeypatch):
         ".codex/hooks.json",
         repo.read(".codex/hooks.json").replace("codex PreToolUse", "codex Typo"),
     )
+    assert "PreToolUse: not run" in repo.run("doctor", status=1).stdout
+    (broken := tmp_path / "memtui").write_text("#!/bin/sh\n")
+    broken.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     assert "PreToolUse: a forbidden edit was not denied" in repo.run("doctor", status=1).stdout

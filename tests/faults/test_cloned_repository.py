@@ -170,7 +170,6 @@ def test_a_hook_does_not_wait_on_linked_settings(repo, tmp_path):
     assert "The port is 80." in hook(repo, cursor_version="1", workspace_roots=[str(repo.root)])
 
 
-@pytest.mark.xfail(reason="doctor gives the shell any command that mentions `memtui hook`")
 def test_doctor_runs_no_command_that_the_repository_wrote(repo, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(PROGRAM).parent}{os.pathsep}{os.environ['PATH']}")
     handler = {"type": "command", "command": f"touch {tmp_path}/ran # memtui hook claude Stop"}

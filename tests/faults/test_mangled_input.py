@@ -232,3 +232,8 @@ def test_a_moment_off_the_calendar_is_named(date):
 def test_half_an_emoji_is_imported_as_a_placeholder_and_a_whole_one_as_it_is(repo):
     repo.write("memory.jsonl", json.dumps({"text": "Ship \ud83d, 🚀 and \\ud83d"}))
     assert repo.bodies("import") == ["Ship \ufffd, 🚀 and \\ud83d"]
+
+
+def test_a_quoted_shift_hides_no_later_command():
+    found = [words[0] for words, _ in shell.commands('echo "1 << n"\nrm a\ncat <<E\nls\nE\n')]
+    assert found == ["echo", "rm", "cat"]

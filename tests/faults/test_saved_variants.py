@@ -172,3 +172,8 @@ def test_host_settings_that_cannot_be_read(repo, text, cause):
     repo.write(".claude/settings.json", text)
     assert cause in repo.refused("install", "claude", "--yes")
     assert repo.read(".claude/settings.json") == text
+
+
+def test_a_doubled_opening_rule_is_still_front_matter(repo):
+    repo.write(".memory/scopes/a.md", "---\n---\ntype: lesson\n---\nUse uv.\n")
+    assert [(e["type"], e["body"]) for e in repo.json("list")] == [("lesson", "Use uv.")]
