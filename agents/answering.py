@@ -74,7 +74,8 @@ class Answering:
             return reply
         except (sqlite3.Error, OSError) as error:  # A rule holds whether or not it can be logged.
             self._report(f"the usage record could not be kept: {error}")
-            if denial or call.moment not in ("start", "compacted"):
+            # With no record of what was sent, every tool call would be sent all of it again.
+            if denial or call.moment not in ("start", "compacted", "prompt"):
                 return Reply(denial=denial)
             state = {"launched": self._here.path}
             return self._deliver(

@@ -168,7 +168,7 @@ class _Document:
         if not folders or not all(self._is_narrower(folder) for folder in folders):
             return None
         inside = [m for m in clues if not self._folders_holding(m).isdisjoint(folders)]
-        if inside:
+        if inside and len(clues) > 1:
             evidence.append(f"{len(inside)} of the {len(clues)} things it names are there")
         return _Verdict(
             tuple(folders), title, evidence + [_cited(m, folders[0]) for m in inside[:6]]

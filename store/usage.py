@@ -123,7 +123,10 @@ def deliveries(repository: Repository, session: str) -> list[Delivery]:
 
 def _rows(repository: Repository, query: str, values: Sequence[str] = ()) -> list[Any]:
     if os.path.exists(path := repository.locate(FILE)):
-        with suppress(sqlite3.Error), closing(sqlite3.connect(path, timeout=0.2)) as db:
+        with (
+            suppress(sqlite3.Error, UnicodeDecodeError),
+            closing(sqlite3.connect(path, timeout=0.2)) as db,
+        ):
             return db.execute(query, values).fetchall()
     return []
 

@@ -243,7 +243,8 @@ class Searcher:
             self.index.db.close()
             if is_damaged := database.is_damage(error):
                 database.discard(self._path)
-            self.index, self.vectors = self._open() if is_damaged else KeywordIndex(), None
+            is_gone = is_damaged and not os.path.exists(self._path)  # Not so in a read-only .git.
+            self.index, self.vectors = self._open() if is_gone else KeywordIndex(), None
         freshness.update(self.store, self.index, [layout.SCOPES])
         return work()
 

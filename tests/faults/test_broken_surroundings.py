@@ -168,8 +168,8 @@ def test_damaged_caches_are_made_again(repo, fact, damage):
     assert len(caches) == 3
     for path in caches:
         path.write_bytes(DAMAGE[damage](path.read_bytes()))
-    assert "Blocked" in repo.spawn("hook", "claude", "PreToolUse", input=FORBIDDEN).stdout
     assert repo.bodies("search", "cents") == ["Prices are cents"]
+    assert "Blocked" in repo.spawn("hook", "claude", "PreToolUse", input=FORBIDDEN).stdout
     assert repo.slice() == ["Never deploy by hand", "Prices are cents"]
     assert "Prices are cents" in prompt("after")
 
