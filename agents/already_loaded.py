@@ -13,7 +13,10 @@ _MOST_RULE_FILES = 200
 
 def at_start(host: Host, repository: Repository, launched_in: str) -> native.Said:
     """The root's files, and those on the way down to where the host was started."""
-    paths = [*_own_files(host, repository, layout.ancestors(launched_in)), *host.reads_at_root]
+    paths = [
+        *_own_files(host, repository, launched_in, layout.ancestors(launched_in)),
+        *host.reads_at_root,
+    ]
     text = _text(host, repository, paths).encode()[: host.most_read].decode(errors="ignore")
     always = (
         rule for rule in _rule_texts(host, repository, [""]) if not _is_conditional(rule, host)
@@ -21,19 +24,33 @@ def at_start(host: Host, repository: Repository, launched_in: str) -> native.Sai
     return native.Said("\n".join([text, *always]))
 
 
-def on_touch(host: Host, repository: Repository, folder: str) -> native.Said:
+def on_touch(host: Host, repository: Repository, launched_in: str, folder: str) -> native.Said:
     """What it adds once a file in the folder has been read."""
     scopes = layout.ancestors(folder)
-    text = _text(host, repository, _own_files(host, repository, scopes[1:]))
+    text = _text(host, repository, _own_files(host, repository, launched_in, scopes[1:]))
     scoped = (rule for rule in _rule_texts(host, repository, scopes) if _has_globs(rule))
     return native.Said("\n".join([text, *scoped]))
 
 
-def _own_files(host: Host, repository: Repository, folders: Sequence[str]) -> Iterator[str]:
+def _own_files(
+    host: Host, repository: Repository, launched_in: str, folders: Sequence[str]
+) -> Iterator[str]:
+    displaced = {
+        name
+        for name, others in host.displaced_by.items()
+        if _any_on_the_way(repository.locate(launched_in), others)
+    }
     for folder in folders:
         for names in host.reads:
-            paths = (layout.join(folder, name) for name in names)
+            paths = (layout.join(folder, name) for name in names if name not in displaced)
             yield from [path for path in paths if os.path.isfile(repository.locate(path))][:1]
+
+
+def _any_on_the_way(folder: str, names: Sequence[str]) -> bool:
+    """Above the repository too."""
+    if any(os.path.isfile(os.path.join(folder, name)) for name in names):
+        return True
+    return (above := os.path.dirname(folder)) != folder and _any_on_the_way(above, names)
 
 
 def _text(host: Host, repository: Repository, paths: Iterable[str]) -> str:

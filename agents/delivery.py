@@ -134,7 +134,9 @@ class Agent:
                 and not self._is_sent(entry)
             ]
             if new and loads:
-                said = already_loaded.on_touch(self._host, repository, target.folder)
+                said = already_loaded.on_touch(
+                    self._host, repository, self.state["launched"], target.folder
+                )
                 loaded += [entry for entry in new if loads == "has" and entry in said]
                 new = [entry for entry in new if entry not in said]
             for entry in new:

@@ -18,6 +18,7 @@ class Claude(Host):
         "SessionEnd": "end",
     }
     reads = (("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"),)
+    displaced_by = {"AGENTS.md": ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")}
     rule_folders = (".claude/rules",)
     reads_nested = ("read", "edit")
     follows_includes = True

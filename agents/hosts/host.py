@@ -21,6 +21,8 @@ class Host:
 
     # Its own instruction files. Of each group, it loads the first that exists.
     reads: ClassVar[tuple[tuple[str, ...], ...]] = ()
+    displaced_by: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    """A file that it reads nowhere, once one of some others is where it starts, or above."""
     reads_at_root: ClassVar[tuple[str, ...]] = ()
     rule_folders: ClassVar[tuple[str, ...]] = ()
     reads_nested: ClassVar[tuple[str, ...]] = ("read",)

@@ -63,6 +63,33 @@ def test_context_arrives_once_and_a_denied_edit_changes_nothing(shop, name):
     assert not (shop.root / ".git/memtui/hook-faults.log").exists()
 
 
+@pytest.mark.parametrize(
+    ("name", "root_file"),
+    [
+        *((name, "AGENTS.md") for name in NAMES),
+        *(
+            ("claude", f)
+            for f in (
+                "CLAUDE.md",
+                "CLAUDE.local.md",
+                "../CLAUDE.md",
+                "services/CLAUDE.md",
+                "../host-home/.claude/CLAUDE.md",
+            )
+        ),
+        ("opencode", "CLAUDE.md"),
+    ],
+)
+def test_a_synced_entry_arrives_once_from_the_file_or_the_hook(shop, name, root_file):
+    shop.run("sync", "--to", "agents")
+    shop.run("install", name)
+    with real_host(name, shop, read_then_edit(name, str(shop.root / PRICING))[:1]) as host:
+        if root_file != "AGENTS.md":
+            shop.write(root_file, "Be kind.\n")
+        after_read = host.ask("Change the price")[1]
+    assert (after_read.count("Zebra"), after_read.count("Okapi")) == (1, 1)
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_a_teammate_without_memtui_can_edit(shop, name):
     shop.run("install", name)
