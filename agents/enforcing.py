@@ -96,8 +96,10 @@ def breaches(
     for rule, edit, path in checks.values():
         try:
             if edit is None:
-                if words := rules.broken_by_command(rule, call.command):
-                    yield Breach(rule, f"The command (`{shorten(words, 80)}`)")
+                from memtui.agents.shell import without_searches
+
+                if words := rules.broken_by_command(rule, without_searches(call.command)):
+                    yield Breach(rule, f"The command (it holds `{shorten(words, 80)}`)")
             elif (rule.forbid or {}).get("edit"):
                 yield Breach(rule, f"Changing {path}")
             elif edit.added and (words := rules.broken_by_text(rule, *_before_and_after(edit))):

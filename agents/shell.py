@@ -64,6 +64,26 @@ def commands(text: str, depth: int = 0) -> Iterator[tuple[list[str], list[str]]]
         previous = token
 
 
+def without_searches(text: str) -> str:
+    """What `grep` looks for is not run, so it breaks no rule about commands."""
+    if "grep" not in text and "rg " not in text:
+        return text
+    program = ""
+
+    def kept(found: re.Match[str]) -> str:
+        nonlocal program
+        token = found[0]
+        if token in ";&|()`\n":
+            program = ""
+        elif program in ("", "git"):
+            program = token
+        elif program in ("grep", "egrep", "rg") and token[0] in "'\"":
+            return token if "$(" in token or "`" in token else "''"
+        return token
+
+    return re.sub(_TOKEN, kept, text)
+
+
 def touches(text: str, cwd: str) -> list[Touch]:
     if "*** Begin Patch" in text:
         return in_patch(text, cwd)

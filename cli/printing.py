@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from memtui.store.entry import Entry
-from memtui.store.text import visible
+from memtui.store.entry import CRUMB, Entry
+from memtui.store.text import shorten, visible
 
 if TYPE_CHECKING:
     from memtui.store.change import Outcome
@@ -34,7 +34,7 @@ def table(entries: Sequence[Entry], *, marked: bool = False) -> None:
     """`marked` is for a list in which not everything is live."""
     if marked:
         entries = [
-            e._replace(title=f"[{e.status}] {e.label}") if e.status != "live" else e
+            e._replace(title=f"[{e.status}] {_brief(e)}") if e.status != "live" else e
             for e in entries
         ]
     places = [str(entry.place) if entry.scope or entry.match else "." for entry in entries]
@@ -44,14 +44,22 @@ def table(entries: Sequence[Entry], *, marked: bool = False) -> None:
         result("\n".join(f"{e.id}  {e.type:8}  {at:{width}}  {_label(e)}" for e, at in rows))
 
 
+def _brief(entry: Entry) -> str:
+    """Of a chain of headings only the nearest, or rows from one file would all look alike."""
+    *headings, gist = entry.label.split(CRUMB)
+    return f"{shorten(headings[-1], 30)}{CRUMB}{gist}" if headings else gist
+
+
 def _label(entry: Entry) -> str:
     if entry.problem:
         return f"{entry.file}: {entry.problem}"
     if entry.action != "add":
-        return f"[{entry.action} {entry.target}] {entry.label}"
+        return f"[{entry.action} {entry.target}] {_brief(entry)}"
     if entry.retired and entry.is_proposal:
-        return f"[for the archive] {entry.label}"
-    return entry.label + (f" [conflicts with {', '.join(entry.conflicts)}]" * bool(entry.conflicts))
+        return f"[for the archive] {_brief(entry)}"
+    return _brief(entry) + (
+        f" [conflicts with {', '.join(entry.conflicts)}]" * bool(entry.conflicts)
+    )
 
 
 def withheld(entries: Iterable[Entry]) -> None:

@@ -87,11 +87,15 @@ def _statement(sentences: list[str], type: str, moment: int) -> Iterator[Stateme
     if len(claim(text).words) < 2 or len(text) > LONGEST:
         return
     reason = re.search(r"(?i)\b(?:because|since|otherwise)\b.{8,}?(?=[.!]\s|$)", text)
-    why = reason[0] if reason else "A person said so in a session."
+    why = (
+        re.sub(r"(?i)^(?:because|since)\W+", "", reason[0])
+        if reason
+        else "A person said so in a session."
+    )
     others = re.findall(
         r"(?i)(?:instead of|rather than|ruled out|, not| over) ((?:a |the )?[\w./+#-]*\w)", text
     )
-    is_word = text.partition(" ")[0].isalpha()
+    is_word = re.match(r"[^\W\d_]+(?:['’]\w+)?,? ", text)
     text = (text[0].upper() + text[1:] if is_word else text) + "." * text[-1].isalnum()
     yield Statement(
         text[:LONGEST], type, " ".join(sentences), moment, why, others * (type == "decision")

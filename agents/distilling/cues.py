@@ -112,7 +112,8 @@ REQUEST = re.compile(
 FILLER = re.compile(
     r"(?i)^(?:(?:no+(?=[,.!:]| no\b| we\b| al+ways| never)|nope|yes|yeah|yep|ok|okay|ugh|ah|oh"
     r"|ha|hmm+|wow|whoa|nice|great|cool|right|sorry|thanks|btw|also|and|so|well|fyi|"
-    r"pls|please|careful|heads up|note that|keep in mind|remember that|found it|sold|wait|stop"
+    r"pls|please|careful|heads up|note that|keep in mind"
+    r"|remember(?: that|(?=[:,]))|found it|sold|wait|stop"
     r"|actually|again)\b[\s,.!:]*)+"
 )
 

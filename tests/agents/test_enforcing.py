@@ -36,6 +36,8 @@ def rules(repo):
         ("Bash", {"command": f"sed -i 's/flo$/float(/' {PRICING}"}, "Use cents"),
         ("Bash", {"command": "cd services; git rm billing/schema.sql"}, "Frozen"),
         ("Bash", {"command": "cd web && pip install x"}, "Use uv"),
+        ("Bash", {"command": "grep 'a' b || sh -c 'pip install x'"}, "Use uv"),
+        ("Bash", {"command": 'grep "$(pip install x)" b'}, "Use uv"),
         (
             "apply_patch",
             {"command": "*** Begin Patch\n*** Update File: a\n*** Move to: services/a.sql\n"},
@@ -62,6 +64,7 @@ def test_denied(agent, tool, arguments, rule):
         ("Write", {"file_path": PRICING, "content": "# top\nold = float(1)\n"}),
         ("Write", {"file_path": "services/billing-export/job.py", "content": "float(1)"}),
         ("Read", {"file_path": "services/billing/schema.sql"}),
+        ("Bash", {"command": "grep -rn 'pip install' docs; git grep \"pip install\""}),
         ("Bash", {"command": "cat services/billing/schema.sql > /dev/null 2>&1"}),
         ("Bash", {"command": f"grep 'float(' {PRICING}; mv a.txt services/"}),
         ("Write", {"file_path": ".memory/proposals/mine.md", "content": "x"}),

@@ -368,3 +368,10 @@ def test_an_agents_answer_is_validated_and_it_is_capped_and_timed(repo, fake_cli
     assert [p["body"] for p in repo.inbox()] == ["Point 0"]
     assert len(repo.json("list", "--status", "set-aside")) == 3
     assert "in 0 calls" in repo.run("distill", "--agent", "claude").stderr
+
+
+def test_a_statement_reads_well_outside_its_session():
+    said = "Remember: don't use wait_for in this repo, because trio users break otherwise."
+    (statement,) = built_in.from_words(said)
+    assert statement.text.startswith("Don't use wait_for")
+    assert statement.why == "trio users break otherwise."

@@ -114,3 +114,9 @@ def test_the_shell_completes_commands_paths_and_the_ids_that_fit(repo, tmp_path)
     assert offered("slice serv")[:2] == ["file", "serv"]
     assert offered("show ", cwd=tmp_path) == []
     assert live in offered(f"-C {repo.root} show ", cwd=tmp_path)
+
+
+def test_a_list_shows_only_the_nearest_heading(repo):
+    repo.write("AGENTS.md", "# Guide\n\n## Code\n\n### Style\n\n#### Width\n\n- Wrap at 100.\n")
+    repo.run("import")
+    assert repo.run("list", "--status", "proposed").stdout.endswith("  Width › Wrap at 100\n")
