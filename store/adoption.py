@@ -8,7 +8,7 @@ from memtui.store import importing, layout
 from memtui.store.catalog import Catalog
 from memtui.store.change import Change
 from memtui.store.formats import blocks, header, native, reading
-from memtui.store.formats.discovery import Original
+from memtui.store.formats.discovery import Original, is_read_by_a_host
 from memtui.store.formats.points import outline
 from memtui.store.redact import Redactor
 from memtui.store.text import decode
@@ -40,6 +40,9 @@ def remove_originals(
     removed = 0
     for original, found in read:
         if isinstance(found, str) or original.kind not in kinds:
+            continue
+        if not is_read_by_a_host(repository, original):
+            change.notes.append(f"{original.path} is kept: no agent reads a file of that name.")
             continue
         path = repository.target(repository.locate(original.path)).path
         data = change.content(path) or b""

@@ -18,6 +18,7 @@ from memtui.store.evidence import imported_from
 from memtui.store.mentions import Mention, Resolver
 from memtui.store.places import Place
 from memtui.store.repository import Repository, Target
+from memtui.store.slices import Slice
 from memtui.store.tree import Tree
 
 # The share of a section's mentions that must lie in a folder: less if its heading names it too.
@@ -81,22 +82,28 @@ def suggest(repository: Repository, tree: Tree, entries: Sequence[Entry]) -> lis
 def savings(
     entries: Sequence[Entry], suggestions: Sequence[Suggestion]
 ) -> list[tuple[str, int, int]]:
-    """The bytes that each affected folder's slice holds before and after."""
+    """The bytes that each affected folder's slice holds before and after, as Browse counts."""
     moves = {suggestion.entry.file: suggestion.place for suggestion in suggestions}
     folders = {s.entry.scope for s in suggestions} | {
         target.folder
         for s in suggestions
         for target in s.place.anchors()[:1] or [Target(s.place.scope, True)]
     }
-    before: Counter[Place] = Counter()
-    after: Counter[Place] = Counter()
+    before: dict[Place, list[Entry]] = {}
+    after: dict[Place, list[Entry]] = {}
     for entry in entries:
-        before[entry.place] += (size := slice_text.size(entry.body))
-        after[moves.get(entry.file, entry.place)] += size
+        before.setdefault(entry.place, []).append(entry)
+        after.setdefault(moves.get(entry.file, entry.place), []).append(entry)
 
-    def total(sizes: Counter[Place], folder: str) -> int:
-        any_file = Target(layout.join(folder, "file"), False)
-        return sum(size for place, size in sizes.items() if place.reaches(any_file))
+    def total(places: dict[Place, list[Entry]], folder: str) -> int:
+        target = Target(folder, True)
+        held = [
+            entry
+            for place, own in places.items()
+            if layout.within(folder, place.scope) and place.reaches(target)
+            for entry in own
+        ]
+        return slice_text.estimate(Slice(target, held, [], []))
 
     return [(folder, total(before, folder), total(after, folder)) for folder in sorted(folders)]
 

@@ -1,8 +1,9 @@
-"""Finds the files that memtui can import, by their names and places alone."""
+"""Finds the files that memtui can import: by name and place, and in doubt by their text."""
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from memtui.store import layout
@@ -32,6 +33,43 @@ _PATTERN = "(?i)((?:[^/]+/)*?)(?:" + "|".join(f"({shape})" for shape in _KINDS.v
 _ENDINGS = (".md", ".mdc", ".jsonl", "rules", ".txt")
 _WORDS = r"(?i)agent|claude|gemini|rules|instructions|skill|memor|checklist|decision|adr|lessons"
 
+_AGENT_NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+_PAGES = (
+    r"(?i)(?:^|/)(?:[^/]*[-_])?(?:docs?|documentation|guides?|tutorials?|manuals?|references?|wiki"
+    r"|book|site|website|content|pages|posts|blog|courses?)(?:[-_][^/]*)?(?:/|$)"
+)
+_NOT_CODE = (".md", ".mdx", ".markdown", ".rst", ".txt", ".png", ".jpg", ".jpeg", ".gif", ".svg")
+_SAMPLED_BYTES = 64 * 1024
+_DATED = (
+    r"^(?:#+ .{0,120}?|[-*+|][ *~\[]{0,5}|[-* ]{0,5}date\W{1,6})"
+    r"(?:\d{4}[-/.年]\d\d?[-/.月]\d|\d\d?[./]\d\d?[./]\d{4}|\w{3,9}\.? \d\d?, \d{4})"
+)
+_DECIDED = (
+    rf"{_DATED}|^[#*|\[ -]{{1,9}}(?:(?:ADR|DR|DEC|D)[- #]?|Decision #?)\d"
+    r"|\bstatus\W{1,9}(?:accepted|proposed|superse[dc]ed|rejected|deprecated|decided|approved)"
+    r"|^[-*+ ]{0,9}(?:why|rationale|ruled[ _-]out|alternatives considered)\**:"
+    r"|^#+ (?:decision outcome|consequences|considered options) *$|\bwe (?:decided|chose)\b"
+    r"|^# .{0,60}\b(?:decision (?:log|record)|(?:design|architectur\w+|technical) decisions)"
+    r"|^\| *decision *\|.{0,200}\b(?:why|rationale|reason|date|status)\b"
+)
+# What shows that a file with one of these everyday names is a team's memory.
+_SIGNS = {
+    "decisions": _DECIDED,
+    "record": _DECIDED,
+    "lessons": rf"{_DATED}|^#+ .{{0,60}}\blessons learn|^[-*+ ]{{0,9}}(?:mistake|root cause)\**:",
+    "rules": r"(?:^[-*+\d. ]{2,6}(?:always|never|do not|don't|avoid|prefer|must)\b.*\n+){2}"
+    r"|^# .{0,60}\b(?:agent|assistant|coding|project|team) rules",
+    "graph": r'"entityType"|"relationType"',
+}
+_BANK_NAMES = ("projectbrief.md", "activecontext.md", "systempatterns.md", "techcontext.md")
+# Spelled as hosts look for them.
+_READ_BY_HOSTS = (
+    r"(?:.+/)?(?:(?<!\.claude/)(?<!\.gemini/)(?:AGENTS|CLAUDE|GEMINI)\.md|\.claude/CLAUDE\.md"
+    r"|\.gemini/GEMINI\.md|\.cursorrules|\.clinerules(?:/.+)?|\.claude/rules/.+\.md"
+    r"|\.cursor/rules/.+\.mdc|\.github/(?:copilot-instructions|instructions/.+\.instructions)\.md"
+    r"|docs/memory/facts\.md)"
+)
+
 
 class Original(NamedTuple):
     """A file in which a team already keeps what its agents should know."""
@@ -50,21 +88,108 @@ class Original(NamedTuple):
         return self.kind == "instructions" and not self.same_as
 
 
-def discover(repository: Repository, paths: Iterable[str]) -> list[Original]:
+def discover(repository: Repository, paths: Sequence[str]) -> list[Original]:
     """The originals among these paths. A link that leads out of the repository is not one."""
     found = []
     may_be = re.compile(_WORDS).search
+    is_meant = _Survey(repository, paths).is_meant
     for path in paths:
         if path.lower().endswith(_ENDINGS) and may_be(path) and (original := recognise(path)):
             on_disk = repository.locate(path)
-            # A nested rules.md is far more often a product's manual than a team's rules.
-            is_manual = original.kind == "rules" and original.scope
-            if os.path.isfile(on_disk) and repository.contains(on_disk) and not is_manual:
+            if os.path.isfile(on_disk) and repository.contains(on_disk) and is_meant(original):
                 real = repository.target(on_disk).path
-                is_twin = real != path and recognise(real) is not None
-                size = os.path.getsize(on_disk)
-                found.append(original._replace(size=size, same_as=real if is_twin else ""))
+                twin = recognise(real) if real != path else None
+                same_as = real if twin and is_meant(twin) else ""
+                found.append(original._replace(size=os.path.getsize(on_disk), same_as=same_as))
     return found + _auto_memory(repository)
+
+
+class _Survey:
+    """Tells a team's memory from a page that happens to have its name."""
+
+    def __init__(self, repository: Repository, paths: Sequence[str]) -> None:
+        self._repository, self._paths = repository, paths
+
+    def is_meant(self, original: Original) -> bool:
+        path, kind, scope = original.path, original.kind, original.scope
+        if kind == "instructions" and _is_miscased(path):
+            is_in_place = layout.parent(path) != scope or not scope
+            # Under `.claude/commands/` and the like, it names a command.
+            is_aside = re.search(_PAGES, scope) or "/." in f"/{scope}"
+            return is_in_place or (not is_aside and scope in self._folders_with_code)
+        if kind == "skill":
+            return path.endswith("/SKILL.md") or not re.search(_PAGES, scope)
+        if kind == "notebook" and "/.serena/" not in f"/{path}" and re.search(_PAGES, scope):
+            return scope in self._scopes_with_bank
+        # A nested rules.md is far more often a product's manual than a team's rules.
+        if kind == "rules" and scope:
+            return False
+        return kind not in _SIGNS or _is_in_usual_place(original) or self._shows_signs(original)
+
+    def _shows_signs(self, original: Original) -> bool:
+        try:
+            with open(self._repository.locate(original.path), "rb") as file:
+                text = file.read(_SAMPLED_BYTES).decode("utf-8-sig", "replace")
+        except OSError:
+            return False
+        # A site's front matter dates every page, and sample code can say anything.
+        text = re.sub(r"\A---\n(?s:.*?)\n---", _status_only, text.replace("\r\n", "\n"))
+        prose = re.sub(r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)", "", text)
+        return bool(re.search(f"(?im){_SIGNS[original.kind]}", f"{prose}\n"))
+
+    @cached_property
+    def _folders_with_code(self) -> set[str]:
+        folders = {layout.parent(p) for p in self._paths if not p.lower().endswith(_NOT_CODE)}
+        return {above for folder in folders for above in layout.ancestors(folder)}
+
+    @cached_property
+    def _scopes_with_bank(self) -> set[str]:
+        named = (recognise(path) for path in self._paths if path.lower().endswith(_BANK_NAMES))
+        return {original.scope for original in named if original}
+
+
+def _status_only(front_matter: re.Match[str]) -> str:
+    return "\n".join(re.findall(r"(?im)^status:.*", front_matter[0]))
+
+
+def _is_miscased(path: str) -> bool:
+    name = layout.name_of(path)
+    return name not in _AGENT_NAMES and name.lower() in map(str.lower, _AGENT_NAMES)
+
+
+def _is_in_usual_place(original: Original) -> bool:
+    folder, name = layout.parent(original.path), layout.name_of(original.path)
+    shelf = folder.removeprefix(original.scope)
+    if re.search(r"(?i)(?:^|/)(?:\.|(?:adrs?|decision-records)(?:/|$))", shelf):
+        return True
+    if re.search(r"(?i)[-_](?:log|learned)\.md$", name):
+        return True
+    is_in_capitals = name.rpartition(".")[0].isupper()
+    if original.scope:
+        is_set_apart = is_in_capitals or shelf.endswith(("/tasks", "/memory", "/notes"))
+        return is_set_apart and not re.search(_PAGES, original.scope)
+    # `docs/` is where decisions are kept, but its rules and lessons are as often the product's.
+    is_everyday = original.kind in ("rules", "lessons") or name.lower() == "decision.md"
+    return is_in_capitals or not (is_everyday and folder.lower() in ("doc", "docs"))
+
+
+def is_read_by_a_host(repository: Repository, original: Original) -> bool:
+    """Hosts ask for exact names, so `Claude.md` counts only where `CLAUDE.md` leads to it."""
+    path = original.path
+    if original.kind == "instructions" and _is_miscased(path):
+        exact = layout.join(layout.parent(path), layout.name_of(path)[:-3].upper() + ".md")
+        one, other = repository.locate(path), repository.locate(exact)
+        if not (os.path.isfile(other) and os.path.samefile(one, other)):
+            return False
+        path = exact
+    return bool(re.fullmatch(_READ_BY_HOSTS, path))
+
+
+def included(path: str, scope: str) -> Original:
+    """A file that another brings in. A page such as `docs/gemini.md` has no scope of its own."""
+    original = recognise(path)
+    is_page = original and original.kind == "instructions" and _is_miscased(path)
+    return original if original and not is_page else Original(path, "included", scope)
 
 
 def recognise(path: str) -> Original | None:

@@ -88,7 +88,7 @@ def read_all(
             continue
         yield original, reading
         for path in reversed(reading.includes):
-            waiting.append(discovery.recognise(path) or Original(path, "included", original.scope))
+            waiting.append(discovery.included(path, original.scope))
 
 
 def _read(

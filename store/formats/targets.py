@@ -74,7 +74,13 @@ def known(names: Sequence[str]) -> list[str]:
 
 def in_use(originals: Sequence[Original]) -> list[str]:
     """A first choice: for each agent that the team has files for, one kind of file."""
-    paths = "\n".join(f"/{original.path}".lower() for original in originals)
+    # Only an instruction file's name tells: `.claude/rules/gemini.md` is a rule about Gemini.
+    paths = "\n".join(
+        f"/{layout.parent(o.path)}/".lower()
+        if o.kind != "instructions" and layout.name_of(o.path).lower() in _OTHER_NAMES
+        else f"/{o.path}".lower()
+        for o in originals
+    )
     signs = {
         "agents": ["/agents.md", "/.clinerules"],
         "claude": ["/claude.md", "/.claude/rules/"],

@@ -1,5 +1,10 @@
 import pytest
 
+from memtui.store import slice_text, splitting
+from memtui.store.places import Place
+from memtui.store.repository import Target
+from memtui.store.slices import read_slice
+
 
 @pytest.mark.parametrize(
     ("text", "scopes"),
@@ -34,3 +39,20 @@ def test_an_entry_still_reaches_what_it_names_outside_its_section(repo):
     repo.run("import", "--split")
     repo.run("approve", "--all")
     assert (repo.slice("web/routes/i.tsx"), repo.slice("README.md")) == (lines[1:], [])
+
+
+def test_savings_are_in_the_measure_of_the_slice(repo):
+    repo.write("AGENTS.md", "- In `services/billing`, money is cents.\n")
+    repo.write("skills/release/SKILL.md", "---\nname: release\n---\n" + "A long step.\n" * 200)
+    repo.run("import")
+    repo.run("approve", "--all")
+
+    def size(folder):
+        return slice_text.estimate(read_slice(repo.store(), Target(folder, True)))
+
+    live = read_slice(repo.store(), Target("", True)).entries
+    (rule,) = (entry for entry in live if entry.type != "skill")
+    moved = splitting.Suggestion(rule, Place("services/billing"), "", [])
+    before = {folder: size(folder) for folder in ("", "services/billing")}
+    repo.run("rescope", rule.id, "--to", "services/billing")
+    assert splitting.savings(live, [moved]) == [(f, old, size(f)) for f, old in before.items()]

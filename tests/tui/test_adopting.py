@@ -7,7 +7,7 @@ async def test_import_by_name_split_and_sync(repo):
         await screen.press("I")
         await screen.type("notes.md")
         await screen.press("enter", "S")
-        for text in ("→ services/billing", "the root: ~10 tokens → ~2 tokens", "names it"):
+        for text in ("→ services/billing", "the root: ~16 tokens → ~4 tokens", "names it"):
             assert text in screen.text
         await screen.press("a", "A", "A", "W")
         assert "2 files would change" in screen.text

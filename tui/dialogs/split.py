@@ -85,7 +85,10 @@ class Split(Dialog):
         if not (chosen := self._chosen()):
             return
         catalog = self._main.workspace.catalog
-        savings = splitting.savings([*catalog.live, *catalog.inbox], chosen)
+        # Proposals are in no slice yet, so they count only when it is they that would move.
+        waiting = catalog.inbox if any(s.entry.status != "live" for s in chosen) else []
+        added = [proposal for proposal in waiting if proposal.action == "add"]
+        savings = splitting.savings([*catalog.live, *added], chosen)
         self.preview.show(
             [
                 *(
