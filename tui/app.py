@@ -46,6 +46,15 @@ class Memtui(App[int]):
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._restyle)
 
+    def on_notify(self) -> None:
+        """Runs before Textual adds the new toast. Two would hide half of a small screen."""
+        self.clear_notifications()
+
+    def push_screen(self, *args: Any, **kwargs: Any) -> Any:
+        """A toast would follow onto the dialog, and cover it."""
+        self.clear_notifications()
+        return super().push_screen(*args, **kwargs)
+
     async def on_event(self, event: events.Event) -> None:
         """Handle keys strictly in turn, so that a fast typist loses none.
 

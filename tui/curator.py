@@ -189,11 +189,19 @@ class Curator:
 
     def replay(self, *, backwards: bool) -> None:
         step = undo.undo if backwards else undo.redo
+        before = self._workspace.catalog
         try:
-            self._main.show_outcome(step(self._store))
+            done = step(self._store)
         except undo.Blocked as refusal:
             question = f"{sentence(str(refusal))} Drop that step, to reach the ones beyond it?"
             self._confirm("Not possible now", question, lambda: step(self._store, skip=True))
+            return
+        self._main.show_outcome(done)
+        # A step puts files back, and does not know which entries they hold.
+        folders, after = sorted(done.folders), self._workspace.catalog
+        known = {(e.file, e.digest) for folder in folders for e in before.entries_in(folder)}
+        now = (entry for folder in folders for entry in after.entries_in(folder))
+        self._main.tab.point_at([e for e in now if (e.file, e.digest) not in known])
 
     def commit(self) -> None:
         repository = self._store.repository

@@ -48,6 +48,8 @@ class MainScreen(Screen[None]):
         self.jobs = Jobs(self)
         self.checkup = Checkup(self)
         self.tab: Tab = Browse(workspace)
+        self.way_back = ""
+        """The tab that a jump to a session's moment left, until the tab changes again."""
         self._tabs = {"Browse": self.tab}
         self._bars = {name: LineBar(name, self._clicked) for name in ("header", "status", "footer")}
         self._status = Status()
@@ -105,7 +107,7 @@ class MainScreen(Screen[None]):
             if isinstance(pane, RowList):
                 pane.marks = set()
         self.checkup.again()
-        self.tab.reload()
+        self.tab.reload_after_action()
         self.show_bars()
         if done.notes:
             more = len(done.notes) - _MOST_NOTES
@@ -120,7 +122,9 @@ class MainScreen(Screen[None]):
         self.show_bars()
 
     async def show_moment(self, session: str, number: int) -> None:
+        came_from = type(self.tab).__name__
         await self.action_tab("Log")
+        self.way_back = came_from
         cast("Log", self.tab).show_moment(session, number)
 
     def say(self, text: str, style: str = "") -> None:
@@ -179,6 +183,7 @@ class MainScreen(Screen[None]):
             kind = getattr(import_module(f"memtui.tui.tabs.{name.lower()}"), name)
             self._tabs[name] = kind(self.workspace)
             await self.query_one("#tabs").mount(self._tabs[name])
+        self.way_back = ""
         self.tab.remember_pane()
         self.tab = self._tabs[name]
         pane = self.tab.pane_number

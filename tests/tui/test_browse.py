@@ -177,7 +177,7 @@ async def test_users_text_stays_text_everywhere(repo):
     repo.propose(text)
     async with opened(repo.store(), "web/routes/[id].tsx") as screen:
         assert "web/routes/[id].tsx ·" in screen.text
-        for keys in (["t"], ["m"], ["escape", "e"], ["escape", "slash"], ["escape", "]"], ["]"]):
+        for keys in (["t"], ["m"], ["escape", "e"], ["escape", "slash"], ["escape", "]"], "]]"):
             await screen.press(*keys)
             assert "[/x] list[str] [b]\\ ‹U+001B›" in screen.text
             assert not {"\x1b", "\u202e"} & set(screen.text)
@@ -218,3 +218,33 @@ async def test_help_palette_and_log_at_80_by_24(shop, theme):
         assert "1 of 4" in screen.text
         await screen.press("enter", "enter")
         assert "Payment webhooks" in screen.cursor
+
+
+@pytest.mark.parametrize("keys", [["e"], ["s"], ["n"], ["]", "e"]])
+async def test_an_untouched_form_closes_at_once(shop, keys):
+    async with opened(shop.store(), BILLING) as screen:
+        await screen.press(*keys)
+        assert "ctrl+s save" in screen.text
+        await screen.press("escape")
+        assert "ctrl+s save" not in screen.text
+
+
+async def test_undo_and_redo_put_the_cursor_on_the_entry(repo):
+    repo.add("Inherited")
+    repo.add("Only one", "--scope", "web")
+    async with opened(repo.store(), "web") as screen:
+        await screen.press("2", "x", "z")
+        assert "Only one" in screen.cursor
+        await screen.press("e", "!", "ctrl+s", "z", "j", "Z")
+        assert "Only one!" in screen.cursor
+        await screen.press("1", "g", "z")
+        assert "Only one" in screen.cursor
+
+
+async def test_toasts_neither_pile_up_nor_cover_a_dialog(repo):
+    async with opened(repo.store(), size=(60, 24)) as screen:
+        await screen.press("x", "x", "x")
+        await screen.until(lambda: screen.app.screen.query("Toast"))
+        assert len(screen.app.screen.query("Toast")) == 1
+        await screen.press("slash")
+        assert not screen.app.screen.query("Toast") and not screen.app.main.query("Toast")

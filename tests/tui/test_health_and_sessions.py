@@ -81,6 +81,10 @@ async def test_sessions_are_counted_distilled_and_lead_back_to_the_moment(repo):
         assert "provenance: quoted from 1 session" in screen.text
         await screen.press("L")
         assert "▶ person     we never log" in screen.text
+        assert "needs no approval, not sent to agents" in screen.text
+        await screen.press("escape")
+        assert "1 waiting" in screen.text
+        await screen.press("[", "[", "escape")
         await screen.click("denied 1 time")
         assert "denied 1: Changing a.py" in screen.text
         await screen.until(lambda: "new session" not in screen.text)
@@ -96,3 +100,17 @@ async def test_low_scorers_are_folded_and_links_are_followed(shop):
         assert "folded away" in screen.text and "+ RULE" not in screen.text
         await screen.press("enter", "j")
         assert "would lower a safeguard" in screen.text
+
+
+async def test_a_fix_does_not_skip_other_findings_about_the_same_entry(repo):
+    repo.write(".memory/scopes/web/a.md", "---\nstale_after: 2020-01-01\n---\nUse queues\n")
+    for scope in ("billing", "search"):
+        repo.write(f".memory/scopes/services/{scope}/{scope}.md", "Prices show two decimals\n")
+    repo.commit()
+    repo.git("mv", "web", "site")
+    repo.commit("Rename the web folder")
+    async with opened(repo.store()) as screen:
+        await screen.click("Health 3")
+        assert "STALE" in screen.cursor
+        await screen.press("f")
+        assert "2 findings" in screen.text and "MOVED" in screen.cursor

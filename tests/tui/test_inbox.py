@@ -69,3 +69,18 @@ async def test_a_changed_target_asks_first_and_a_malformed_proposal_is_visible(r
         await screen.press("r")
         assert "Nothing is waiting" in screen.text
     assert repo.slice() == ["new"]
+
+
+async def test_undo_returns_to_the_proposal(repo):
+    async with imported(repo) as screen:
+        await screen.press("]", "j", "a", "r", "z")
+        assert "Gamma three" in screen.cursor
+        await screen.press("z")
+        assert "Beta two" in screen.cursor
+
+
+async def test_a_long_list_gets_most_of_a_narrow_screen(repo):
+    repo.write("AGENTS.md", "".join(f"- Point {n}\n" for n in range(30)))
+    async with opened(repo.store(), size=(100, 30)) as screen:
+        await screen.press("i")
+        assert screen.text.count("+ FACT") >= 13

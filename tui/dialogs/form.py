@@ -56,7 +56,6 @@ class Form(Dialog):
         } | {key: _input(forbid.get(key, ""), "a regular expression") for key in _FORBIDDEN}
         self._no_edits = Checkbox("any edit", bool(forbid.get("edit")), compact=True)
         self._opened_with = {key: field.value for key, field in self._inputs.items()}
-        self._untouched = self._warned_about = self._draft()
 
     def parts(self) -> Iterable[Widget]:
         choices, inputs = self._choices, self._inputs
@@ -68,6 +67,10 @@ class Form(Dialog):
             _row("Forbid", self._no_edits, Label("Enforce"), choices["enforce"], rule=True),
             can_focus=False,
         )
+
+    def on_mount(self) -> None:
+        # Not sooner: a Select has no value until it is mounted.
+        self._untouched = self._warned_about = self._draft()
 
     def on_select_changed(self) -> None:
         self.set_class(self._choices["type"].value == "rule", "-rule")

@@ -1,5 +1,7 @@
 """Browse: what does an agent know here, and why?"""
 
+from collections.abc import Sequence
+
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -73,6 +75,14 @@ class Browse(Tab):
         self.paths.reveal(next(iter(place.place.anchors()), Target(place.scope, True)))
         self.entries.show(self.entries.rows, at=browse_rows.key(place))
         self.action_pane(2)
+
+    def point_at(self, changed: Sequence[Entry]) -> None:
+        files = {entry.file for entry in changed}
+        listed = (row for row in self.entries.rows if isinstance(row, Entry) and row.file in files)
+        if here := next(listed, None):
+            self._follow(here)
+        elif elsewhere := [entry for entry in changed if entry.status in ("live", "proposed")]:
+            self.go_to(elsewhere[0])
 
     def sections(self) -> list[str]:
         if self.pane_number == 0:

@@ -36,6 +36,9 @@ class Health(Tab):
         super().__init__(workspace)
         self.list: RowList[Finding] = RowList(_draw, _key, self._show_detail, id="findings")
         self.detail = Pager("finding")
+        self._held: int | None = None
+        """The cursor's position at the last action, until the check after it ends."""
+        self._left_at = 0
 
     def compose(self) -> ComposeResult:
         yield self.list
@@ -51,7 +54,20 @@ class Health(Tab):
             Text.assemble("Health", (f" · {count(len(findings), 'finding')}", "muted")),
             line("checking…", "warning") if workspace.is_checking else None,
         )
+        held = self._held if self.list.cursor == self._left_at else None
         self.list.show(findings)
+        if held is not None:
+            self.list.go_to(held)
+        self._held = held if workspace.is_checking else None
+        self._left_at = self.list.cursor
+
+    def reload_after_action(self) -> None:
+        """Other findings about a changed entry vanish until it is checked again.
+
+        A cursor that followed the next row would be past them when they return.
+        """
+        self._held = self._left_at = self.list.cursor
+        self.reload()
 
     def sections(self) -> list[str]:
         return ["Health", "Moving"]

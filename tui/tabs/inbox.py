@@ -1,5 +1,6 @@
 """Inbox: triage at one key a proposal, or one key a group."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rich.text import Text
@@ -99,6 +100,13 @@ class Inbox(Tab):
                 self._shows_low = True
                 self.reload()
             self.list.show(self.list.rows, at=_key(place))
+
+    def point_at(self, changed: Sequence[Entry]) -> None:
+        files, catalog = {entry.file for entry in changed}, self.workspace.catalog
+        # The rows come first for their order; the rest may be folded away.
+        rows = (*self.list.rows, *catalog.inbox, *catalog.entries_in(layout.SET_ASIDE))
+        if found := next((r for r in rows if isinstance(r, Entry) and r.file in files), None):
+            self.go_to(found)
 
     def go_in(self) -> None:
         if isinstance(row := self.list.current, Group) and row.source == _LOW:

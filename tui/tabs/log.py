@@ -59,7 +59,8 @@ class Log(Tab):
         self.main.jobs.in_background(lambda: timeline.rows(self.workspace.store), self._loaded)
 
     def footer(self) -> list[keys.Key]:
-        return keys.pick(self.KEYS, "new") + keys.pick(keys.EVERYWHERE, "distill", "commit")
+        shown = keys.pick(self.KEYS, "new") + keys.pick(keys.EVERYWHERE, "distill", "commit")
+        return keys.pick(self.KEYS, "back") + shown if self.main.way_back else shown
 
     def follows(self, folders: set[str]) -> bool:
         return not folders.isdisjoint((layout.LOG, layout.SESSIONS))
@@ -75,6 +76,8 @@ class Log(Tab):
         if self.filter.display:
             self.filter.value, self.filter.display = "", False
             self.action_pane(1)
+        elif self.main.way_back and self.pane_number == 0:
+            self.app.call_next(self.main.action_tab, self.main.way_back)
         else:
             super().action_back()
 
@@ -99,7 +102,10 @@ class Log(Tab):
 
     def show_moment(self, session: str, number: int) -> None:
         self._moment, self.filter.value = (session, number), ""
+        self.filter.display = False
+        self.action_pane(1)
         self._show_rows()
+        self.main.show_bars()
 
     def _loaded(self, found: tuple[list[Row], list[str]]) -> None:
         self._rows, self._problems = found
@@ -113,7 +119,7 @@ class Log(Tab):
         shown = [row for row in holding if row.type.startswith(types)]
         amount = f"{len(shown)} of " * bool(self.filter.value) + count(len(self._rows), "event")
         self.list.caption(
-            Text.assemble("Log", (f" · {amount} · unreviewed", "muted")),
+            Text.assemble("Log", (f" · {amount} · needs no approval, not sent to agents", "muted")),
             line(f"skipped {self._problems[0]}", "error") if self._problems else None,
         )
         self.list.show(shown, at=self._moment[0], fresh=self.list.cursor == 0)

@@ -54,6 +54,13 @@ class Tab(Container):
         """Show the workspace as it is now, with the cursor where it was."""
         raise NotImplementedError
 
+    def reload_after_action(self) -> None:
+        """As `reload`, when the change is the user's own."""
+        self.reload()
+
+    def point_at(self, changed: Sequence[Entry]) -> None:
+        """Put the cursor on one of these, if the tab lists such entries."""
+
     def follows(self, folders: set[str]) -> bool:
         """Whether it shows something from these folders that the catalog does not hold."""
         return False
