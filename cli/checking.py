@@ -33,7 +33,7 @@ def check(fix: bool, span: str | None, staged: bool, github: bool, as_json: bool
             store.repository, diffs.parse_range(store.repository, span), catalog
         )
     findings += checking.findings(store, catalog)
-    findings.sort(key=lambda finding: finding.level != "error")
+    findings.sort(key=lambda finding: finding.rank)
     if as_json:
         printing.array(map(_record, findings))
     else:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from memtui.store import json_lines, layout, scaffold, transaction
@@ -77,7 +78,9 @@ def run(
             writer.write_scope(scope, scopes[scope])
         writer.write_store(catalog.live)
         writer.find_lingering(catalog.entries)
-        nested = (path for path in tree.files if layout.name_of(path) in kinds.NESTED.values())
+        nested = [path for path in tree.files if layout.name_of(path) in kinds.NESTED.values()]
+        moved = writer.moved_folders(nested, scopes)
+        nested = [path for path in nested if layout.parent(path) not in moved]
         lists = (path for path, _ in kinds.LISTS.values())
         writer.clear([*nested, *lists, *writer.rule_files("memtui-"), *writer.skill_files()])
         _note_sizes(change, [path for path in writer.done if path.endswith("AGENTS.md")])
@@ -88,11 +91,10 @@ def run(
         }
         if saved is None or list(saved) != targets:
             _keep_targets(change, targets)
-        summary = (
-            f"Synced {count(len(files), 'file')}"
-            if files or writer.problems
-            else "Everything is in step"
-        )
+        summary = f"Synced {count(len(files), 'file')}" if files else "Everything is in step"
+        if writer.problems:
+            failed = f"{count(len(writer.problems), 'file')} could not be synced"
+            summary = f"{summary}; {failed}" if files else failed
         summary += f"; removed {count(removed, 'imported passage')}" * bool(removed)
         writer.note()
         change.is_synced = True
@@ -179,14 +181,32 @@ class _Writer:
             path = imported_from(entry) if entry.status == "archived" and not entry.retired else ""
             if (original := recognise(path)) and original.kind in ("instructions", "rule file"):
                 if path not in said:
-                    said[path] = native.Said(
-                        blocks.blanked(self._included(path).decode(errors="replace"))
-                    )
+                    said[path] = native.Said("")
+                    with suppress(Refusal):  # One broken block must not stop the other files.
+                        said[path] = native.Said(
+                            blocks.blanked(self._included(path).decode(errors="replace"))
+                        )
                 if entry in said[path]:
                     self.lingering.append(
                         f"{path} still says “{entry.headline}”, which is archived; "
                         "removing the originals takes it out."
                     )
+
+    def moved_folders(self, paths: Iterable[str], scopes: dict[str, list[Entry]]) -> set[str]:
+        """Where a renamed scope took its files. Until a rescope, only they deliver its entries."""
+        homeless = {
+            entry.id
+            for scope, own in scopes.items()
+            if not os.path.isdir(self._repository.locate(scope))
+            for entry in own
+        }
+        found = set()
+        for path in paths if homeless and set(self._targets) & set(kinds.NESTED) else ():
+            with suppress(Refusal, OSError):
+                items = blocks.read(self._included(path).decode(errors="replace"))
+                if any(item.id in homeless for item in items):
+                    found.add(layout.parent(path))
+        return found
 
     def clear(self, paths: Iterable[str]) -> None:
         """Empty the blocks of those that nothing belongs in any more."""
@@ -215,7 +235,9 @@ class _Writer:
                 f"Hand edits in synced files became {count(len(filed), 'proposal')}."
             )
         if self._not_created:
-            self._change.notes.append(f"Sync to write {', '.join(self._not_created[:3])}.")
+            self._change.notes.append(
+                f"Run `memtui sync` (W in the app) to write {', '.join(self._not_created[:3])}."
+            )
 
     def _can_copy(self, entry: Entry) -> bool:
         """A skill's scripts and its host's own keys are not in the store, and it needs them."""
@@ -254,7 +276,10 @@ class _Writer:
         if not (self._may_create or blocks.span(text)):
             self._not_created += [document.path] * bool(wanted)
             return
-        found = blocks.read(text, whole=document.style == "skill")
+        current = {item.token for item in wanted}
+        found = blocks.read(text, whole=document.style == "skill", current=current)
+        if blocks.is_conflicted(text):
+            self._change.notes.append(f"The merge conflict in {path} is resolved; `git add` it.")
         new = blocks.write(text, self.edits.merged(document, wanted, found), document.preface)
         is_ours = document.style in ("rules", "skill")
         is_empty = not (header.take(new)[1] if is_ours else new).strip()
@@ -299,10 +324,15 @@ def _keep_targets(change: Change, targets: Sequence[str]) -> None:
 
 
 def _note_sizes(change: Change, paths: Iterable[str]) -> None:
+    """Without a sign of Codex, only a sync that changes one of the files says so."""
+    has_codex = os.path.isdir(change.repository.locate(".codex"))
+    written = {path for path, (before, after) in change.edits.items() if before != after}
     over: list[str] = []
     for folder in sorted(map(layout.parent, paths)):
         chain = (layout.join(up, "AGENTS.md") for up in layout.ancestors(folder))
-        real = filter(None, (_real(change.repository, path) for path in chain))
+        real = [*filter(None, (_real(change.repository, path) for path in chain))]
+        if not has_codex and written.isdisjoint(real):
+            continue
         size = sum(len(change.content(path) or b"") for path in real)
         if size > CODEX_BYTES and not any(layout.within(folder, above) for above in over):
             over.append(folder)

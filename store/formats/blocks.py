@@ -5,7 +5,7 @@ a change in the store, in any clone, and keeps the items themselves plain Markdo
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from memtui.store.entry import digest
@@ -15,6 +15,10 @@ from memtui.store.text import fold
 
 _OPENING = f"{BEGIN} (from .memory/; an edit here becomes a proposal) -->"
 _MARKER = re.compile(rf"(?m)^(?:\ufeff)?({BEGIN}|{END})([^\n]*?)-->[ \t]*(?:\r?\n|\Z)")
+_CONFLICT = re.compile(
+    r"(?ms)^<{7,} [^\n]*\n(?P<ours>.*?)(?:^\|{7,}[^\n]*\n.*?)?"
+    r"^={7,}\r?\n(?P<theirs>.*?)^>{7,} [^\n]*(?:\n|\Z)"
+)
 
 
 class Item(NamedTuple):
@@ -44,9 +48,17 @@ class Item(NamedTuple):
 
 
 def span(text: str) -> tuple[int, int] | None:
+    """Where the block is, with any merge conflict that holds nothing but the block."""
     markers = list(_MARKER.finditer(text))
     if not markers:
         return None
+    start, end = markers[0].start(1), markers[-1].end()
+    hunks = list(_CONFLICT.finditer(text))
+    if inside := [hunk for hunk in hunks if hunk.start() < end and start < hunk.end()]:
+        start, end = min(start, inside[0].start()), max(end, inside[-1].end())
+        if len(inside) < len(hunks) or not all(map(_is_block, _sides(text[start:end]))):
+            raise _conflict(text, "reaches outside memtui's block")
+        return start, end
     if [marker[1] for marker in markers] != [BEGIN, END]:
         line = text.count("\n", 0, markers[-1].start()) + 1
         raise Refusal(f"line {line}: there must be one memtui:begin and then one memtui:end")
@@ -59,11 +71,55 @@ def blanked(text: str) -> str:
     return text[:start] + "\n" * text.count("\n", start, end) + text[end:]
 
 
-def read(text: str, *, whole: bool = False) -> list[Item]:
-    """The block's items. An item that was deleted by hand has a token and no text."""
+def is_conflicted(text: str) -> bool:
+    """Whether a merge left two versions of the block. An entry may also just quote a conflict."""
+    block = text[slice(*span(text) or (0, 0))]
+    return bool(_CONFLICT.search(block)) and (
+        not _is_block(block) or any(item.is_edited for item in _items(block, whole=True))
+    )
+
+
+def read(text: str, *, whole: bool = False, current: Collection[str] = ()) -> list[Item]:
+    """The block's items. An item that was deleted by hand has a token and no text.
+
+    A merge conflict has none to keep, and is refused unless all of it is generated text.
+    `current` holds the tokens of what the store would write.
+    """
     if not (found := span(text)):
         return []
-    _, *lines, last = text[slice(*found)].replace("\r\n", "\n").rstrip().split("\n")
+    block = text[slice(*found)]
+    if not is_conflicted(text):
+        return _items(block, whole)
+    items = [item for side in _sides(block) if side.strip() for item in _items(side, whole)]
+    # Git merges the lines that it can, so an item may be listed by the other side alone.
+    written = {item.token.partition(":")[2] for item in items}
+    if any(item.digest not in written if item.text else item.token in current for item in items):
+        raise _conflict(text, "holds a hand edit")
+    return []
+
+
+def _sides(text: str) -> list[str]:
+    return [_CONFLICT.sub(rf"\g<{side}>", text).lstrip() for side in ("ours", "theirs")]
+
+
+def _is_block(text: str) -> bool:
+    """One block with nothing around it, or none, as where a branch removed it."""
+    markers = list(_MARKER.finditer(text))
+    if [marker[1] for marker in markers] != [BEGIN, END]:
+        return not text.strip()
+    return not (text[: markers[0].start(1)] + text[markers[1].end() :]).strip()
+
+
+def _conflict(text: str, why: str) -> Refusal:
+    line = _CONFLICT.split(text, maxsplit=1)[0].count("\n") + 1
+    return Refusal(
+        f"line {line}: a merge conflict {why}; resolve it, keeping one memtui:end line, "
+        "then run `memtui sync`"
+    )
+
+
+def _items(block: str, whole: bool) -> list[Item]:
+    _, *lines, last = block.replace("\r\n", "\n").rstrip().split("\n")
     items = [Item("", "\n".join(lines).strip("\n"))] if whole else _cut(lines)
     tokens = last.removeprefix(END).removesuffix("-->").split()
     waiting: dict[str, list[str]] = {}

@@ -11,6 +11,7 @@ from memtui.store.entry import Entry
 from memtui.store.evidence import imported_from
 from memtui.store.health.findings import Finding, Fix
 from memtui.store.places import Place
+from memtui.store.redact import Redactor
 from memtui.store.tree import Tree
 
 _RAREST, _MOST_SHARING = 4, 25
@@ -94,7 +95,7 @@ def in_meaning(
         elif is_same and merged.isdisjoint((one.id, other.id)):
             merged |= {one.id, other.id}
             fix = Fix("merge", "merge into one", pair, [Place.covering([one.place, other.place])])
-            yield Finding("duplicate", "two entries say the same thing", pair, [fix])
+            yield Finding("duplicate", f"{_named(pair[0])} is said twice", pair, [fix])
         # One author's own list sets "do this" beside "not that" on purpose.
         elif (
             not is_same
@@ -103,7 +104,7 @@ def in_meaning(
         ):
             yield Finding(
                 "contradiction",
-                f"two entries may disagree: {first.contradicts(second)}",
+                f"{_named(pair[0])} may disagree with another entry: {first.contradicts(second)}",
                 pair,
                 _either(pair),
             )
@@ -155,6 +156,11 @@ def _share_a_file(one: Place, other: Place, tree: Tree) -> bool:
     if not layout.within(narrow.scope, wide.scope):
         return False
     return not wide.match or not set(tree.reached_by(wide)).isdisjoint(tree.reached_by(narrow))
+
+
+def _named(entry: Entry) -> str:
+    # A message reaches CI annotations, and the entry may hold a secret.
+    return f"“{Redactor().text(entry.headline)}”"
 
 
 def _newest_first(entries: list[Entry]) -> list[Entry]:

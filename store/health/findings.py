@@ -37,6 +37,11 @@ class Finding(NamedTuple):
         return "error" if self.kind in ERRORS else "advice"
 
     @property
+    def rank(self) -> int:
+        """Errors come first, but what a sync should write depends on the repair of moves."""
+        return {"moved": 1, "out of sync": 2}.get(self.kind, 0 if self.level == "error" else 3)
+
+    @property
     def file(self) -> str:
         is_about_code = self.line or not self.entries
         return (self.paths[0] if self.paths else "") if is_about_code else self.entries[0].file

@@ -1,4 +1,4 @@
-"""Scopes whose code has moved or gone. A repair reaches no file that the entry did not."""
+"""Scopes whose code has moved or gone. A repair takes in no file that was there before."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -49,6 +49,19 @@ def fate(timeline: Timeline, target: Target) -> Fate | None:
             )
         return verdicts[folder]
 
+    # With one destination, what was deleted on the way or moved in since makes no difference.
+    homes = {_home(layout.below(old, target.path), new) for old, new in arrived.items()}
+    for home in homes - {""}:
+        if (
+            not layout.within(target.path, home)
+            and all(layout.within(path, home) for path in ours)
+            and not any(
+                path not in ours and timeline.was_in(home, path, left_at)
+                for path in timeline.tree.beneath(home)
+            )
+            and not any(other != home and other and layout.within(home, other) for other in homes)
+        ):
+            return Fate([Target(home, True)], steps)
     found = set()
     for old, new in arrived.items():
         # No higher than what stands where the folder stood.
@@ -59,6 +72,11 @@ def fate(timeline: Timeline, target: Target) -> Fate | None:
             next((Target(folder, True) for folder in above if is_ours(folder)), Target(new, False))
         )
     return Fate(sorted(found), steps)
+
+
+def _home(inside: str, new: str) -> str:
+    """The folder in which a moved file has the path that it had inside its old one."""
+    return new.removesuffix(f"/{inside}") if new.endswith(f"/{inside}") else ""
 
 
 def anchors_of(entry: Entry) -> list[Target]:

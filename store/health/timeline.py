@@ -55,15 +55,13 @@ class Timeline:
             *changes,
             *(("A", "", path, "") for path in untracked.split("\0") if path),
         ]
-        gone = {
-            old
-            for status, old, _, _ in changes
-            if status == "D" and not os.path.lexists(repository.locate(old))
-        }
+        # Not from the diff: that never names a file that was moved in the index and then deleted.
+        gone = set(composed(git.run(repository, "ls-files", "-z", "--deleted")).split("\0"))
         self.tree = Tree([path for path in git.files(repository) if path not in gone])
         self._steps: dict[str, list[Step]] = {}
         self._paths: list[str] = []
         self.born: dict[str, int] = {}
+        self._came: dict[str, tuple[int, str]] = {}
 
     def baseline(self, entry: Entry) -> int:
         """The age of the commit that the code was at when the entry was last verified."""
@@ -129,14 +127,23 @@ class Timeline:
             path, younger_than = steps[-1].new, steps[-1].age
         return steps
 
+    def was_in(self, folder: str, path: str, age: int) -> bool:
+        """Whether the file, under any name, was in the folder before the change of this age."""
+        since = -1
+        while path in self._came and since < self._came[path][0] <= age:
+            since, path = self._came[path]
+        return bool(path) and layout.within(path, folder)
+
     def _index(self, commits: Sequence[tuple[str, list[Raw]]]) -> None:
-        self._steps, self.born = {}, {}
+        self._steps, self.born, self._came = {}, {}, {}
         for age, (commit, changes) in reversed(list(enumerate(commits))):
             for status, old, new, blob in _paired(changes):
                 if old:
                     self._steps.setdefault(old, []).append(
                         Step(age, commit, status, old, new, blob)
                     )
+                if status in "AR":
+                    self._came[new] = age, old
                 if status == "A":
                     self.born[new] = age
                 elif status == "R" and old in self.born:
@@ -200,11 +207,35 @@ def _parsed(output: str) -> dict[str, list[Raw]]:
     return commits
 
 
+def _carried(changes: Sequence[Raw]) -> list[Raw]:
+    """A file that reappears where its folder went has moved with it, however it changed."""
+    folders: dict[str, set[str]] = {}
+    for status, old, new, _ in changes:
+        while status == "R" and old and new and layout.name_of(old) == layout.name_of(new):
+            old, new = layout.parent(old), layout.parent(new)
+            folders.setdefault(old, set()).add(new)
+    added = {new for status, _, new, _ in changes if status == "A"}
+    found = []
+    for status, old, new, blob in changes:
+        if status == "D":
+            places = (
+                layout.join(there, layout.below(old, above))
+                for above in reversed(layout.ancestors(layout.parent(old)))
+                for there in sorted(folders.get(above, ()))
+            )
+            if new := next((path for path in places if path in added), ""):
+                status = "R"
+                added.remove(new)
+        found.append((status, old, new, blob))
+    return [change for change in found if change[0] != "A" or change[2] in added]
+
+
 def _paired(changes: Sequence[Raw]) -> Iterator[Raw]:
     """A file that vanishes as the only one of its name appears has moved, however it changed."""
     if len(changes) < 2 or not any(change[0] == "D" for change in changes):
         yield from changes
         return
+    changes = _carried(changes)
     by_name: dict[tuple[str, str], list[str]] = {}
     for status, old, new, _ in changes:
         by_name.setdefault((status, layout.name_of(old or new)), []).append(old or new)

@@ -115,13 +115,16 @@ def in_synced_files(store: Store, tree: Tree) -> Iterator[Finding]:
         plan = sync.run(store, tree, apply=False)
         paths = sorted({*plan.files, *plan.hand_edited})
         if paths or plan.problems:
-            message = f"{count(len(paths), 'synced file')} out of step with the store"
+            parts = [f"{count(len(paths), 'synced file')} out of step with the store"] * bool(paths)
+            if plan.problems:
+                more = len(plan.problems) - 1
+                parts.append(f"cannot sync {plan.problems[0]}" + f" (and {more} more)" * bool(more))
             yield Finding(
                 "out of sync",
-                message,
+                "; ".join(parts),
                 (),
-                [Fix("sync", "sync")],
-                [*paths[:20], *plan.problems],
+                [Fix("sync", "sync")] * bool(paths),
+                [*paths[:20], *plan.problems[1:]],
                 paths=paths,
             )
 

@@ -225,3 +225,43 @@ def test_the_number_of_git_processes_does_not_grow_with_entries(repo, monkeypatc
         return trace.read_text().count("built-in: git")
 
     assert processes(range(2)) == processes(range(2, 10))
+
+
+@pytest.mark.parametrize("then", ["nothing", "sync", "delete", "move in"])
+def test_a_renamed_folder_stays_a_folder(repo, then):
+    for name in ("LICENSE", "README.md", "pkg/core.py", "AGENTS.md"):
+        repo.write(f"pkg/{name}", f"{name}\n")
+    repo.add("whole", "--scope", "pkg")
+    repo.run("sync", "--to", "agents")
+    repo.commit()
+    repo.git("mv", "pkg", "graph_lib")
+    if then == "sync":
+        repo.run("sync")
+        assert "whole" in repo.read("graph_lib/AGENTS.md")
+    elif then == "delete":
+        (repo.root / "graph_lib/AGENTS.md").unlink()
+    elif then == "move in":
+        repo.git("mv", f"{BILLING}/pricing.py", "graph_lib")
+    assert findings(repo) == [("moved", "pkg → graph_lib")]
+    repo.write(".memory/scopes/pulled.md", "Pulled\n")
+    assert [kind for kind, _ in findings(repo, status=1)] == ["moved", "out of sync"]
+
+
+def test_a_rewritten_file_moves_with_its_folder(repo):
+    repo.write(f"{BILLING}/AGENTS.md", "Short\n")
+    repo.add(f"See `{BILLING}/AGENTS.md`.")
+    repo.commit()
+    repo.add("In cents", "--scope", BILLING)
+    repo.run("sync", "--to", "agents")
+    repo.git("mv", BILLING, "pay")
+    assert ("drift", f"{BILLING}/AGENTS.md moved to pay/AGENTS.md") in findings(repo)
+
+
+def test_a_disagreement_names_an_entry(repo):
+    for scope, width in ((".", 100), ("web", 120)):
+        text = f"Lines are at most {width} characters wide"
+        repo.add(text, "--scope", scope, "--title", "Guide › Style › Width")
+        repo.add("Mock all API calls with MSW", "--scope", scope, "--title", "Guide › Mocks")
+    found = dict(findings(repo))
+    assert found["duplicate"] == "“Mocks” is said twice"
+    assert found["contradiction"].startswith("“Width” may disagree")

@@ -180,3 +180,45 @@ def test_a_skill_that_needs_more_than_its_text_is_not_copied(repo):
     repo.run("approve", "--all")
     repo.run("sync", "--to", "skills")
     assert [path.name for path in (repo.root / ".agents/skills").iterdir()] == ["b"]
+
+
+@pytest.mark.parametrize("style", ["merge", "diff3"])
+@pytest.mark.parametrize("edit", ["", "Use nine", "Kept", "# Mine"])
+def test_a_merge_conflict_is_rewritten_unless_someone_wrote_in_it(repo, style, edit):
+    repo.git("config", "merge.conflictStyle", style)
+    repo.write("AGENTS.md", "# Mine\n")
+    repo.add("Kept")
+    id = repo.add("Use eight")
+    repo.run("sync", "--to", "agents,claude")
+    repo.write("AGENTS.md", repo.read("AGENTS.md") + "After  \n")
+    repo.commit()
+    repo.git("branch", "side")
+    for branch, body in (("side", "Use ten"), ("main", "Use nine")):
+        repo.git("switch", "-q", branch)
+        repo.add(body, "--supersedes", id)
+        if edit:
+            old, new = ("- Kept\n", "") if edit == "Kept" else (edit, f"{edit} {branch}")
+            repo.write("AGENTS.md", repo.read("AGENTS.md").replace(old, new))
+        repo.commit()
+    repo.git("merge", "side", check=False)
+    before = repo.read("AGENTS.md")
+    assert "<<<<<<<" in before
+    said = repo.run("check", status=1).stdout
+    assert "0 synced" not in said and ("merge conflict" in said) == bool(edit)
+    repo.run("sync", status=int(bool(edit)))
+    text = repo.read("AGENTS.md")
+    if edit:
+        assert text == before
+    else:
+        assert text.startswith("# Mine\n\n<!--") and text.endswith("-->\nAfter  \n")
+        assert "nine" in text and "ten" in text and "=====" not in text and repo.inbox() == []
+        repo.run("sync", "--check")
+
+
+def test_notes_say_what_to_run_and_repeat_only_for_codex(repo):
+    repo.add("word " * 7000)
+    assert "Codex" in repo.run("sync", "--to", "agents").stderr
+    assert "Codex" not in repo.run("sync").stderr
+    repo.write(".codex/config.toml", "")
+    assert "Codex" in repo.run("sync").stderr
+    assert "Run `memtui sync`" in repo.run("add", "Small", "--scope", "web").stderr
