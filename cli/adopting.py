@@ -79,7 +79,8 @@ def sync(to: tuple[str, ...], check: bool, remove_originals: bool, dry_run: bool
     if check or dry_run:
         for note in plan.lingering:
             printing.message(note)
-        printing.message(f"{count(len(plan.files), 'file')} out of step.")
+        if plan.files or not plan.problems:
+            printing.message(f"{count(len(plan.files), 'file')} out of step.")
     else:
         printing.outcome(plan.outcome)
     if plan.problems or (check and (plan.files or plan.hand_edited or plan.lingering)):

@@ -105,7 +105,9 @@ class Vectors:
 
     def _rows_for(self, said: str) -> Vector:
         passages = _PASSAGE.findall(said) or [""]
-        rows = [np.append(self.model.vector(text), n) for n, text in enumerate(passages)]
+        rows = [
+            np.append(self.model.vector(text), np.float32(n)) for n, text in enumerate(passages)
+        ]
         return np.array(rows, np.float32)
 
     def _adopt(self, index: KeywordIndex, key: str, n: int) -> bool:

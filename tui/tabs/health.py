@@ -46,7 +46,7 @@ class Health(Tab):
 
     def reload(self) -> None:
         workspace = self.workspace
-        findings = sorted(workspace.findings, key=lambda finding: finding.level != "error")
+        findings = sorted(workspace.findings, key=lambda finding: finding.rank)
         self.list.empty = line(
             "Checking…" if workspace.is_checking else "Nothing is wrong.", "muted"
         )
