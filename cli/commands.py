@@ -73,6 +73,7 @@ def _change_folder(_ctx: click.Context, _option: click.Parameter, folders: tuple
 @click.group(
     cls=Commands,
     invoke_without_command=True,
+    subcommand_metavar="[COMMAND] [ARGS]...",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.option(

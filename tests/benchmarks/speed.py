@@ -46,6 +46,8 @@ def hook(root, event, session=None, **payload):
 
 
 def reading(root):
+    for file in root.glob(".memory/**/*.md"):  # Into the page cache: the disk is not being timed.
+        file.read_bytes()
     yield "`slice FILE`, no index", once([PROGRAM, "slice", stores.DEEP], root)
     yield "`search`, no index", once([PROGRAM, "search", stores.QUERIES[0]], root)
     yield "`slice FILE`", command(root, "slice", stores.DEEP)

@@ -111,6 +111,7 @@ async def test_a_fix_does_not_skip_other_findings_about_the_same_entry(repo):
     repo.commit("Rename the web folder")
     async with opened(repo.store()) as screen:
         await screen.click("Health 3")
-        assert "STALE" in screen.cursor
+        assert "MOVED" in screen.cursor
         await screen.press("f")
-        assert "2 findings" in screen.text and "MOVED" in screen.cursor
+        await screen.shows("2 findings")
+        assert "STALE" in screen.cursor
