@@ -14,7 +14,7 @@ KEYS = {
     "browse": "2",
     "history": "2 j t",
     "inbox": "] j",
-    "health": "] ] j j",
+    "health": "] ]",
     "log": "[",
     "split": "i S",
     "light": "2",

@@ -153,9 +153,11 @@ def app(root):
     yield "app: approve", median(terminal.press("a", "Approved") for _ in range(9))
     yield "app: undo", median(terminal.press("z", "Undid") for _ in range(9))
     terminal.press("[", "Paths")
-    yield "app: archive", median(terminal.press("x", "Archived") for _ in range(3))
+    archived = []
     for _ in range(3):
+        archived.append(terminal.press("x", "Archived"))
         terminal.press("z", "Undid")
+    yield "app: archive", median(archived)
     terminal.settle(3)
     yield "app: peak memory", Timing(0, terminal.close())
 

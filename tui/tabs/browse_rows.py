@@ -75,7 +75,7 @@ def listing(workspace: Workspace, target: Target, *, with_archive: bool) -> List
         facts = [f"loads {about(loaded)} today"]
     name = line(target.path or workspace.store.repository.name)
     notes = [
-        f"{count(found.below, 'more entry')} below" * bool(found.below),
+        f"{count(found.below, 'entry')} in subfolders" * bool(found.below),
         f"{len(found.archived)} archived{' shown' * with_archive}" * bool(found.archived),
     ]
     return Listing(
