@@ -93,12 +93,15 @@ def breaches(
     for rule in slice_at(here).entries if call.command else ():
         if rule.forbid and not rule.match:
             checks[rule.id, ""] = (rule, None, "")
+    command = ""
+    if call.command and checks:
+        from memtui.agents.shell import without_searches
+
+        command = without_searches(call.command)
     for rule, edit, path in checks.values():
         try:
             if edit is None:
-                from memtui.agents.shell import without_searches
-
-                if words := rules.broken_by_command(rule, without_searches(call.command)):
+                if words := rules.broken_by_command(rule, command):
                     yield Breach(rule, f"The command (it holds `{shorten(words, 80)}`)")
             elif (rule.forbid or {}).get("edit"):
                 yield Breach(rule, f"Changing {path}")

@@ -21,14 +21,14 @@ def ids(*statuses: str) -> Completer:
 
         from memtui.store.catalog import Catalog
         from memtui.store.store import Store
-        from memtui.store.text import visible
+        from memtui.store.text import fold, visible
 
         try:
             entries = Catalog.read(Store.open()).everything()
         except (Refusal, OSError):  # A message would land in the middle of the command line.
             return []
         titles = {
-            entry.id: " ".join(visible(entry.headline).split())
+            entry.id: fold(visible(entry.headline))
             for entry in entries
             if entry.id.startswith(typed.lower())
             and not entry.problem

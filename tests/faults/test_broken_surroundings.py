@@ -198,16 +198,6 @@ def test_a_damaged_journal_is_named_and_can_be_passed(repo, fact, record):
     assert repo.slice() == ["Prices are cents"]
 
 
-def diverge(repo, ours, theirs):
-    repo.commit()
-    repo.git("switch", "-qc", "theirs")
-    theirs()
-    repo.commit()
-    repo.git("switch", "-q", "main")
-    ours()
-    repo.commit()
-
-
 def commit(repo):
     return commits.commit(repo.store().repository, "Memory")
 
@@ -223,7 +213,7 @@ def commit(repo):
     ],
 )
 def test_an_unfinished_git_operation_allows_writing_but_no_commit(repo, fact, command, cause):
-    diverge(repo, *(lambda t=t: repo.run("edit", fact, "--text", t) for t in ("Ours", "Theirs")))
+    repo.diverge(*(lambda t=t: repo.run("edit", fact, "--text", t) for t in ("Ours", "Theirs")))
     repo.git(*command.split(), check=False)
     head, staged = repo.git("rev-parse", "HEAD"), repo.git("ls-files", "--stage")
     repo.add("Meanwhile")
@@ -234,7 +224,7 @@ def test_an_unfinished_git_operation_allows_writing_but_no_commit(repo, fact, co
 
 
 def test_what_was_done_during_a_rebase_belongs_to_its_branch(repo, fact):
-    diverge(repo, lambda: repo.write("README.md", "a"), lambda: repo.write("README.md", "b"))
+    repo.diverge(lambda: repo.write("README.md", "a"), lambda: repo.write("README.md", "b"))
     repo.git("rebase", "theirs", check=False)
     repo.add("Meanwhile")
     repo.git("add", "-A")
@@ -245,7 +235,7 @@ def test_what_was_done_during_a_rebase_belongs_to_its_branch(repo, fact):
 
 def test_a_conflict_in_a_synced_file_is_left_for_the_person(repo, fact):
     repo.run("sync", "--to", "agents")
-    diverge(repo, lambda: repo.add("Ours"), lambda: repo.add("Ours too"))
+    repo.diverge(lambda: repo.add("Ours"), lambda: repo.add("Ours too"))
     repo.git("merge", "theirs", check=False)
     repo.write("AGENTS.md", f"My words\n\n{repo.read('AGENTS.md')}")
     assert "<<<<<<<" in repo.read("AGENTS.md")
@@ -257,7 +247,7 @@ def test_a_conflict_in_a_synced_file_is_left_for_the_person(repo, fact):
 
 def test_a_conflict_in_the_config_is_called_one(repo, fact):
     config = ".memory/config.toml"
-    diverge(repo, *(lambda n=n: repo.write(config, f"[budgets]\nfacts = {n}\n") for n in (1, 2)))
+    repo.diverge(*(lambda n=n: repo.write(config, f"[budgets]\nfacts = {n}\n") for n in (1, 2)))
     repo.git("merge", "theirs", check=False)
     assert repo.refused("list").startswith(f"memtui: {config}: it has a merge conflict")
 

@@ -9,14 +9,8 @@ BILLING = "services/billing"
 
 def diverge(repo, ours, theirs):
     """Do one thing on main and another on a branch, then merge the branch."""
-    repo.commit()
-    repo.git("switch", "-qc", "other")
-    theirs()
-    repo.commit()
-    repo.git("switch", "-q", "main")
-    ours()
-    repo.commit()
-    repo.git("merge", "--no-edit", "other", check=False)
+    repo.diverge(ours, theirs)
+    repo.git("merge", "--no-edit", "theirs", check=False)
     return repo.git("diff", "--name-only", "--diff-filter=U")
 
 

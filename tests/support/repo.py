@@ -56,6 +56,16 @@ class Repo:
         options = {"capture_output": True, "text": True, "cwd": self.root, "input": "", **options}
         return subprocess.run([PROGRAM, *arguments], **options)
 
+    def diverge(self, ours, theirs):
+        """Do one thing on main, and another on the branch `theirs`."""
+        self.commit()
+        self.git("switch", "-qc", "theirs")
+        theirs()
+        self.commit()
+        self.git("switch", "-q", "main")
+        ours()
+        self.commit()
+
     def refused(self, *arguments):
         return self.run(*arguments, status=1).stderr
 
