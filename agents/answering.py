@@ -163,13 +163,14 @@ class Answering:
             return [], []
         try:
             searcher = Searcher(self._store)
-            searcher.depth = _RANKED
             if not searcher.refresh(seconds=_INDEXING_SECONDS):
                 return [], []
             if searcher.has_vectors():
                 searcher.use_meaning()
                 searcher.fill(most=8)
-            hits = searcher.search(self._call.prompt, limit=_MOST_FOUND * 2, near=self._here.path)
+            hits, bearing = searcher.search(
+                self._call.prompt, limit=_MOST_FOUND * 2, near=self._here.path, depth=_RANKED
+            )
         except (sqlite3.Error, Refusal) as error:
             self._report(f"search failed: {error}")
             return [], []
@@ -180,7 +181,7 @@ class Answering:
         for entry in confident[:_MOST_FOUND]:
             size += 80 if entry.type == "skill" else len(entry.body)
             found += [entry] * (size <= _FOUND_BYTES or not found)
-        return found, searcher.also_ranked[:_RANKED]
+        return found, bearing[:_RANKED]
 
     def _slice_at(self, target: Target) -> Slice:
         if target not in self._slices:

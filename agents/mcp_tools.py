@@ -15,6 +15,7 @@ from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.places import Place
 from memtui.store.repository import Target
+from memtui.store.search.events import search_log
 from memtui.store.search.live import LiveSearch
 from memtui.store.search.tasks import for_task
 from memtui.store.slices import read_slice
@@ -79,8 +80,10 @@ class Search(Tool):
     def run(self, context: Context) -> str:
         scope = context.target(self.scope) if self.scope else None
         hits = context.search.search(
-            self.query, scope=scope, limit=self.limit, archived=self.archived, events=self.archived
+            self.query, scope=scope, limit=self.limit, archived=self.archived
         )
+        if self.archived:
+            hits += search_log(context.store, self.query, scope, self.limit)
         context.gave([hit.entry for hit in hits if hit.entry.status == "live"], "found by a search")
         return (
             "\n".join(describing.describe_hit(hit.entry) for hit in hits)

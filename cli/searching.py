@@ -34,8 +34,9 @@ def search(
         searcher.use_meaning(printing.message)
         searcher.use_reranker(printing.message)
         searcher.fill()
-    hits = searcher.search(query, scope=target, limit=limit, archived=archived)
-    hits += search_log(searcher, query, target, limit) if log else []
+    hits = searcher.search(query, scope=target, limit=limit, archived=archived).hits
+    if log:
+        hits += search_log(store, query, target, limit)
     if as_json:
         printing.array(
             record(store.repository, hit.entry)

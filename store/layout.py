@@ -67,6 +67,10 @@ def archive_folder(scope: str) -> str:
     return f"{live_folder(scope)}/{ARCHIVE}"
 
 
+def folders_of(scope: str) -> tuple[str, str]:
+    return live_folder(scope), archive_folder(scope)
+
+
 def scope_of(folder: str) -> str:
     """The scope that a folder under `scopes/` serves, its archive included."""
     return below(folder.partition(f"/{ARCHIVE}/")[0].removesuffix(f"/{ARCHIVE}"), SCOPES)

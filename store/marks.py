@@ -37,4 +37,4 @@ def applied(marks: Marks, entries: Sequence[Entry]) -> list[Entry]:
 
 
 def _path(repository: Repository) -> str:
-    return os.path.join(repository.git_dir, "memtui", "marks.json")
+    return repository.cache("marks.json")

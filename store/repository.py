@@ -87,6 +87,10 @@ class Repository(NamedTuple):
             return f"{self.common_dir}/{name[5:]}"
         return f"{self.root}/{name}"
 
+    def cache(self, name: str = "") -> str:
+        """The place of a file that is this work tree's own, and can be deleted at any time."""
+        return os.path.join(self.git_dir, "memtui", name)
+
     def shown(self, name: str) -> str:
         """A name from `layout` as a path that can be opened from the root."""
         return self.locate(name).removeprefix(self.root + "/")

@@ -19,7 +19,7 @@ DEFAULT_BUDGET = 50
 class Store:
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
-        self.index = Index(os.path.join(repository.git_dir, "memtui"))
+        self.index = Index(repository.cache())
         self.progress: Callable[[int, int], None] = lambda done, total: None
         """Told how far long work has come. An interface puts its progress bar here."""
         self._config: dict[str, Any] = {}

@@ -3,12 +3,13 @@
 from memtui.store import layout
 from memtui.store.entry import Entry
 from memtui.store.repository import Target
-from memtui.store.search.ranking import Hit
-from memtui.store.search.searcher import Searcher
+from memtui.store.search.index import KeywordIndex
+from memtui.store.search.ranking import Hit, Question
+from memtui.store.store import Store
 from memtui.store.text import shorten
 
 
-def search_log(searcher: Searcher, query: str, scope: Target | None, limit: int) -> list[Hit]:
+def search_log(store: Store, query: str, scope: Target | None, limit: int) -> list[Hit]:
     """Each event stands in as an entry whose status is `unreviewed`."""
     from memtui.store import log
 
@@ -24,10 +25,13 @@ def search_log(searcher: Searcher, query: str, scope: Target | None, limit: int)
             headline=shorten(event.summary, 100),
             generated={"at": event.date, "by": event.by},
         )
-        for n, event in enumerate(log.read(searcher.store).events, 1)
+        for n, event in enumerate(log.read(store).events, 1)
         if not scope
         or layout.within(event.scope, scope.folder)
         or layout.within(scope.folder, event.scope)
     ]
-    hits = searcher.rank(query, events, by_meaning=False)
+    question = Question(KeywordIndex.of(events), query)
+    hits = [
+        question.hit(events[found.doc.n - 1], found) for found in question.candidates(4 * limit)
+    ]
     return [hit for hit in hits if hit.is_plausible][:limit]

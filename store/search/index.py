@@ -47,9 +47,10 @@ class KeywordIndex:
 
     @classmethod
     def of(cls, entries: Sequence[Entry]) -> "KeywordIndex":
-        """A throwaway index of just these."""
+        """A throwaway index of just these, numbered from 1 in their order."""
         index = cls()
-        index.replace("", entries)
+        for entry in entries:
+            index._add("", entry)
         index.flush()
         return index
 
@@ -61,8 +62,9 @@ class KeywordIndex:
         for entry in entries:
             if known.pop((_safe(entry.file), entry.digest), None) is None and not entry.problem:
                 self._add(folder, entry)
-        for table, column in (("docs", "n"), ("text", "rowid"), ("links", "n")) if known else ():
-            db.executemany(f"DELETE FROM {table} WHERE {column} = ?", zip(known.values()))
+        if known:
+            for table, column in (("docs", "n"), ("text", "rowid"), ("links", "n")):
+                db.executemany(f"DELETE FROM {table} WHERE {column} = ?", zip(known.values()))
 
     def flush(self) -> None:
         self.db.executemany("INSERT OR IGNORE INTO spellings VALUES (?)", zip(self._spellings))
@@ -131,14 +133,7 @@ class KeywordIndex:
         rest = (entry.body, entry.why, *entry.ruled_out, *entry.tags, *entry.when)
         body, in_body = words.prepared(_safe("\n".join(rest)))
         place = " ".join(words.prepared(_safe(" ".join((entry.scope, *entry.match)))))
-        about = (
-            _safe(folder),
-            _safe(entry.file),
-            entry.digest,
-            entry.id,
-            _safe(entry.scope),
-            entry.status,
-        )
+        about = map(_safe, (folder, entry.file, entry.digest, entry.id, entry.scope, entry.status))
         query = (
             "INSERT INTO docs VALUES "
             "(NULL, ?, ?, ?, ?, ?, ?, ?7, (SELECT slot FROM slots WHERE key = ?7))"
@@ -157,15 +152,15 @@ class KeywordIndex:
 def said_by(entry: Entry) -> str:
     """What an entry's meaning is taken from."""
     title = entry.context if entry.body_leads else entry.title
-    return _safe(" ".join(filter(None, (title and f"{title}:", entry.body, entry.why))))[
-        :_MOST_EMBEDDED
-    ]
+    said = " ".join(filter(None, (title and f"{title}:", entry.body, entry.why)))
+    return _safe(said[:_MOST_EMBEDDED])
 
 
 def _phrase(term: str) -> str:
     """Quoted, so that no text is ever read as FTS5's own syntax."""
     is_lone_character = len(term) == 1 and term >= "\u3040"
-    return '"' + _safe(term).replace('"', '""') + '"' + "*" * is_lone_character
+    phrase = '"' + _safe(term).replace('"', '""') + '"'
+    return f"{phrase}*" if is_lone_character else phrase
 
 
 def _safe(text: str) -> str:

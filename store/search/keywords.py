@@ -19,7 +19,7 @@ class Term(NamedTuple):
     rarity: float
     scores: dict[int, float]
     is_typed: bool
-    found_as: tuple[str, ...]
+    found_as: str
 
 
 class Keywords:
@@ -40,15 +40,16 @@ class Keywords:
         pairs = [pair for pair in words.pairs(query) if all(word in known for word in pair.split())]
         for pair in pairs[:8]:
             together = {n: score * _TOGETHER for n, score in index.matches(pair)}
-            self.terms.append(Term(pair, 0, together, False, (pair,)))
+            self.terms.append(Term(pair, 0, together, False, pair))
         self.scores: dict[int, float] = {}
         scores = self.scores
         for term in self.terms:
             for n, score in term.scores.items():
                 scores[n] = scores.get(n, 0) + score
 
-    def matched(self, n: int) -> list[Term]:
-        return [term for term in self.terms if n in term.scores]
+    def found_in(self, n: int) -> tuple[str, ...]:
+        """The typed words that the entry has, as the index spells them."""
+        return tuple(term.found_as for term in self.terms if term.is_typed and n in term.scores)
 
     def share(self, n: int) -> float:
         """How much of the query the entry has. Words that no entry has count against it."""
@@ -63,16 +64,17 @@ class Keywords:
         if not ways and (repaired := self._repaired(word)):
             ways[repaired] = _REPAIRED
         scores: dict[int, float] = {}
-        found_as = []
+        found_as = ""
         for way, weight in ways.items():
             matches = self._index.matches(way)
-            found_as += [way] * bool(matches)
+            if matches and not found_as:
+                found_as = way
             # FTS5 gives a word in half of the entries no weight, which in a small store is most.
             floor = 0.3 * self._rarity(len(matches))
             for n, score in matches:
                 if (score := max(score, floor) * weight) > scores.get(n, 0):
                     scores[n] = score
-        return Term(word, self._rarity(count or len(scores)), scores, is_typed, tuple(found_as))
+        return Term(word, self._rarity(count or len(scores)), scores, is_typed, found_as)
 
     def _rarity(self, count: int) -> float:
         return math.log(1 + (self._size + 1) / (max(count, 1) + 0.5))

@@ -11,7 +11,7 @@ from memtui.store import layout
 from memtui.store.catalog import Catalog
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
-from memtui.store.search.events import search_log
+from memtui.store.repository import Target
 from memtui.store.search.ranking import Hit
 from memtui.store.search.searcher import Searcher
 from memtui.store.store import Store
@@ -36,16 +36,13 @@ class LiveSearch:
         self._learner: threading.Thread | None = None
         self._has_changed = False
 
-    def search(self, query: str, *, events: bool = False, **options: Any) -> list[Hit]:
+    def search(
+        self, query: str, *, scope: Target | None = None, limit: int = 10, archived: bool = False
+    ) -> list[Hit]:
         with self._lock:
             searcher = self._fresh()
             self._keep_learning(searcher)
-            hits = searcher.search(query, **options)
-            return hits + (
-                search_log(searcher, query, options.get("scope"), options.get("limit", 10))
-                if events
-                else []
-            )
+            return searcher.search(query, scope=scope, limit=limit, archived=archived).hits
 
     def neighbours(self, entry: Entry) -> list[tuple[str, str]]:
         with self._lock:

@@ -1,13 +1,23 @@
 """Where the models of the `semantic` extra are, and whether they can be used."""
 
 import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from memtui.store import preferences
 from memtui.store.errors import Refusal
+from memtui.store.repository import Repository
+
+if TYPE_CHECKING:
+    from memtui.store.search.inference import Model
 
 EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_RETRY_SECONDS = 3600
 _PACKAGES = ("onnxruntime", "tokenizers", "numpy", "huggingface_hub")
 
 
@@ -22,6 +32,30 @@ def turned_off() -> str:
 
 def embedder() -> str:
     return preferences.read()["model"] or EMBEDDER
+
+
+def load(repository: Repository, name: str, tell: Callable[[str], object] | None) -> "Model | None":
+    """Only a caller who can `tell` someone may fetch the model."""
+    try:
+        if not (files := on_disk(name)):
+            # Offline, every search would otherwise wait for the network first.
+            if tell is None or _failed_lately(repository):
+                return None
+            tell(f"Fetching {name}, once, to search by meaning. MEMTUI_SEMANTIC=0 turns that off.")
+            files = _fetch(name)
+        return _model(*files)
+    except Refusal as refusal:
+        with suppress(OSError), open(_failure_file(repository), "w", encoding="utf-8") as file:
+            file.write(str(refusal))
+        if tell:
+            tell(f"Searching by keywords alone: {refusal}.")
+        return None
+
+
+def last_failure(repository: Repository) -> str:
+    with suppress(OSError), open(_failure_file(repository), encoding="utf-8") as file:
+        return file.read()
+    return ""
 
 
 def on_disk(model: str) -> tuple[str, str] | None:
@@ -43,7 +77,7 @@ def on_disk(model: str) -> tuple[str, str] | None:
     return (weights[0], tokenizer) if weights and os.path.isfile(tokenizer) else None
 
 
-def fetch(model: str) -> tuple[str, str]:
+def _fetch(model: str) -> tuple[str, str]:
     if os.path.isabs(os.path.expanduser(model)):
         raise Refusal(f"{model} holds no ONNX model with a tokenizer.json")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
@@ -58,3 +92,19 @@ def fetch(model: str) -> tuple[str, str]:
         except Exception as error:  # The client passes on whatever its HTTP library raises.
             reason = str(error).partition("\n")[0][:200]
     raise Refusal(f"{model} could not be fetched ({reason})")
+
+
+@lru_cache(maxsize=2)
+def _model(weights: str, tokenizer: str) -> "Model":
+    from memtui.store.search.inference import Model
+
+    return Model(weights, tokenizer)
+
+
+def _failed_lately(repository: Repository) -> bool:
+    path = _failure_file(repository)
+    return os.path.exists(path) and time.time() - os.path.getmtime(path) < _RETRY_SECONDS
+
+
+def _failure_file(repository: Repository) -> str:
+    return repository.cache("model-failure")

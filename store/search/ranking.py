@@ -1,30 +1,26 @@
 """The one ranking: keywords, meaning and links, with priority, nearness and use to break ties."""
 
 import heapq
-import re
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Iterable, Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtui.store import layout
+from memtui.store import layout, usage
 from memtui.store.entry import Entry, day
+from memtui.store.repository import Repository
 from memtui.store.search.index import Doc, KeywordIndex
 from memtui.store.search.keywords import Keywords
-from memtui.store.usage import Use
 
 if TYPE_CHECKING:
-    from memtui.store.search.meaning import Vector
+    from memtui.store.search.vectors import Vector, Vectors
 
 # Scores are added, with the best keyword match as 1. Rank fusion measured worse.
 MEANING = 2
 LINK = 0.12
-ORDER = 0.3
+RERANKER = 0.25
 _TIE = 0.02
 _FADES_AFTER_DAYS = 180
-_AN_ORDER = re.compile(
-    r"(?i)\b(?:must|never|always|do not|don't|avoid|only|should"
-    r"|instead|required?|before)\b|必须|不要|禁止"
-)
 
 
 class Hit(NamedTuple):
@@ -74,77 +70,87 @@ class Candidate(NamedTuple):
     signals: dict[str, float]
     via: str = ""
 
+    @property
+    def score(self) -> float:
+        return sum(self.signals.values())
 
-def candidates(
-    index: KeywordIndex,
-    keywords: Keywords,
-    cosines: "Vector | None",
-    allowed: Collection[int] | None,
-    most: int,
-) -> list[Candidate]:
-    """The best by keywords and meaning together, and their neighbours. Best first."""
-    scores = keywords.scores
-    if allowed is not None:
-        scores = {n: score for n, score in scores.items() if n in allowed}
-    docs = {
-        doc.n: doc for doc in index.docs("n", heapq.nlargest(most, scores, key=scores.__getitem__))
-    }
-    usual = 0.0
-    if cosines is not None and len(cosines):
-        usual = float(cosines.mean())
+
+class Question:
+    """One query, put to one index."""
+
+    def __init__(self, index: KeywordIndex, query: str, vectors: "Vectors | None" = None) -> None:
+        self._index = index
+        self.keywords = Keywords(index, query)
+        self._cosines: Vector | None = None
+        self._usual = 0.0
+        if vectors and self.keywords.terms and len(cosines := vectors.similarities(query[:2000])):
+            self._cosines, self._usual = cosines, float(cosines.mean())
+
+    def candidates(self, most: int, allowed: Collection[int] | None = None) -> list[Candidate]:
+        """The best by keywords and meaning together, and their neighbours. Best first."""
+        scores = self.keywords.scores
+        if allowed is not None:
+            scores = {n: score for n, score in scores.items() if n in allowed}
+        best = max(scores.values(), default=1)
+
+        def candidate(doc: Doc) -> Candidate:
+            signals = {"keywords": scores.get(doc.n, 0) / best}
+            if (cosine := self.cosine(doc)) is not None:
+                signals["meaning"] = MEANING * (cosine - self._usual)
+            return Candidate(doc, signals)
+
+        by_keywords = self._index.docs("n", heapq.nlargest(most, scores, key=scores.__getitem__))
+        found = {doc.n: candidate(doc) for doc in (*by_keywords, *self._nearest(most, allowed))}
+        for top in heapq.nlargest(3, found.values(), key=_score):
+            linked = self._index.neighbours(top.doc)
+            for doc in self._index.docs("n", _among(linked, allowed)):
+                near = found.get(doc.n) or candidate(doc)
+                # A neighbour never overtakes the entry that brought it in.
+                room = max(top.score - near.score - 0.05, 0)
+                near.signals.setdefault("link", min(LINK * top.score, room))
+                found[doc.n] = near._replace(via=near.via or f"{linked[doc.n]}, {top.doc.id}")
+        return sorted(found.values(), key=_score, reverse=True)
+
+    def hit(self, entry: Entry, candidate: Candidate) -> Hit:
+        doc, signals, via = candidate
+        keywords = self.keywords
+        share, words = keywords.share(doc.n), keywords.found_in(doc.n)
+        return Hit(entry, dict(signals), share, words, self.cosine(doc), via, keywords.is_chat)
+
+    def cosine(self, doc: Doc) -> float | None:
+        if self._cosines is None or doc.slot is None or doc.slot >= len(self._cosines):
+            return None
+        return float(self._cosines[doc.slot])
+
+    def _nearest(self, most: int, allowed: Collection[int] | None) -> list[Doc]:
+        if self._cosines is None:
+            return []
         if allowed is not None and len(allowed) <= 20 * most:
-            nearest = index.docs("n", allowed)
-        else:
-            wanted = min(len(cosines), most * (1 if allowed is None else 10))
-            nearest = index.docs("slot", (-cosines).argpartition(wanted - 1)[:wanted].tolist())
-        docs |= {doc.n: doc for doc in nearest if allowed is None or doc.n in allowed}
-    best = max(scores.values(), default=1)
-
-    def candidate(doc: Doc) -> Candidate:
-        signals = {"keywords": scores.get(doc.n, 0) / best}
-        if (near := cosine(cosines, doc)) is not None:
-            signals["meaning"] = MEANING * (near - usual)
-        return Candidate(doc, signals)
-
-    def total(found: Candidate) -> float:
-        return sum(found.signals.values())
-
-    found = {doc.n: candidate(doc) for doc in docs.values()}
-    for top in heapq.nlargest(3, found.values(), key=total):
-        linked = index.neighbours(top.doc)
-        for doc in index.docs("n", (n for n in linked if allowed is None or n in allowed)):
-            near = found.get(doc.n) or candidate(doc)
-            near.signals.setdefault(
-                "link", min(LINK * total(top), max(total(top) - total(near) - 0.05, 0))
-            )
-            found[doc.n] = near._replace(via=near.via or f"{linked[doc.n]}, {top.doc.id}")
-    return sorted(found.values(), key=total, reverse=True)
+            return self._index.docs("n", allowed)
+        wanted = min(len(self._cosines), most if allowed is None else 10 * most)
+        slots = (-self._cosines).argpartition(wanted - 1)[:wanted].tolist()
+        nearest = self._index.docs("slot", slots)
+        return [doc for doc in nearest if allowed is None or doc.n in allowed]
 
 
-def cosine(cosines: "Vector | None", doc: Doc) -> float | None:
-    if cosines is None or doc.slot is None or doc.slot >= len(cosines):
-        return None
-    return float(cosines[doc.slot])
+_score = attrgetter("score")
 
 
-def tie_breaker(uses: Mapping[str, Use], near: str | None) -> Callable[[Entry], dict[str, float]]:
+def _among(numbers: Iterable[int], allowed: Collection[int] | None) -> list[int]:
+    return [n for n in numbers if allowed is None or n in allowed]
+
+
+def in_order(repository: Repository, hits: Sequence[Hit], near: str | None) -> list[Hit]:
+    """Best first, with the tie-breakers added. `near` is the folder that the asker works in."""
+    uses = usage.uses(repository, (hit.entry.id for hit in hits))
     now = time.time()
     long_ago = time.strftime("%Y-%m-%d", time.gmtime(now - _FADES_AFTER_DAYS * 86400))
-
-    def signals(entry: Entry) -> dict[str, float]:
-        found = {"priority": _TIE * {"high": 2, "normal": 0, "low": -2}[entry.priority]}
+    for entry, signals, *_ in hits:
+        signals["priority"] = _TIE * {"high": 2, "normal": 0, "low": -2}[entry.priority]
         if near and entry.scope and layout.within(near, entry.scope):
-            found["nearness"] = _TIE * len(entry.scope) / len(near)
+            signals["nearness"] = _TIE * len(entry.scope) / len(near)
         if use := uses.get(entry.id):
-            found["use"] = _TIE * max(1 - 2 * (now - use.last) / 86400 / _FADES_AFTER_DAYS, -2)
+            signals["use"] = _TIE * max(1 - 2 * (now - use.last) / 86400 / _FADES_AFTER_DAYS, -2)
         elif "" < day(entry.verified) < long_ago:
-            found["use"] = -_TIE
-        return found
-
-    return signals
-
-
-def order_signal(entry: Entry) -> dict[str, float]:
-    """Of what bears on a task, what tells an agent to do or avoid something matters most."""
-    is_order = entry.type in ("rule", "lesson") or _AN_ORDER.search(entry.body[:600])
-    return {"instruction": ORDER * bool(is_order)}
+            signals["use"] = -_TIE
+    return sorted(hits, key=lambda hit: (-hit.score, hit.entry.id))

@@ -1,4 +1,4 @@
-"""A slice for a task: its entries in order of what a prompt needs, cut to a budget."""
+"""A slice for a task: with the entries whose `when` it names, and cut to a budget."""
 
 import re
 import zlib
@@ -6,17 +6,11 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from memtui.store import slice_text
-from memtui.store.entry import Entry
 from memtui.store.slices import Slice
 from memtui.store.store import Store
 
 if TYPE_CHECKING:
     from memtui.store.search.ranking import Hit
-
-# What 1,000 characters cost an entry, since it takes the room of several short ones.
-LENGTH = 0.4
-# What the nearest scope adds over the root: it was written for exactly this code.
-NEARNESS = 0.25
 
 
 class Named:
@@ -42,41 +36,15 @@ def _digests(text: str) -> list[int]:
 
 
 def for_task(
-    store: Store,
-    found: Slice,
-    prompt: str,
-    task: str,
-    budget: int | None,
+    store: Store, found: Slice, prompt: str, task: str, budget: int | None
 ) -> tuple[Slice, dict[str, "Hit"]]:
-    """Also returns how each entry ranked, if the prompt had a say."""
+    """The slice, cut to the budget, and how each entry ranked if the prompt had a say."""
     found = found._replace(tasks=Named().hear(f"{task} {prompt}"))
     if budget is None:
         return found, {}
     hits: dict[str, Hit] = {}
     if prompt.strip() and slice_text.size(slice_text.render(found)) > budget:
-        from memtui.store.search.searcher import Searcher
+        from memtui.store.search.needs import needs
 
-        searcher = Searcher(store)
-        searcher.use_meaning()
-        hits = {
-            hit.entry.id: hit for hit in searcher.rank(prompt, found.entries, found.target.folder)
-        }
-    return slice_text.fit(found, budget, relevance(found, hits) if hits else {}), hits
-
-
-def relevance(found: Slice, hits: dict[str, "Hit"]) -> dict[str, float]:
-    from memtui.store.search.ranking import Hit, order_signal
-
-    scores = {}
-    depths = sorted({_depth(entry) for entry in found.entries})
-    for entry in found.entries:
-        hit = hits.setdefault(entry.id, Hit(entry, {}))
-        hit.signals.update(order_signal(entry))
-        hit.signals["length"] = -LENGTH * len(entry.body) / 1000
-        hit.signals["nearness"] = NEARNESS * depths.index(_depth(entry)) / max(len(depths) - 1, 1)
-        scores[entry.id] = hit.score
-    return scores
-
-
-def _depth(entry: Entry) -> int:
-    return len(entry.scope) + bool(entry.match)
+        hits = needs(store, found, prompt)
+    return slice_text.fit(found, budget, {id: hit.score for id, hit in hits.items()}), hits

@@ -119,8 +119,10 @@ def budget(folder, scratch):
                         {name: abs(value) for name, value in hits[entry.id].signals.items()}
                     )
             real = [task for task in tasks if task["needle"]]
-            noisy = [t["prompt"] for t in tasks if not t["needle"] and searcher.search(t["prompt"])]
-            answered = mean(bool(searcher.search(task["prompt"])) for task in real)
+            noisy = [
+                t["prompt"] for t in tasks if not t["needle"] and searcher.search(t["prompt"]).hits
+            ]
+            answered = mean(bool(searcher.search(task["prompt"]).hits) for task in real)
             signals = ", ".join(
                 f"{name} {value / shares.total():.0%}" for name, value in shares.most_common(5)
             )
@@ -197,7 +199,9 @@ def recall(name, scratch, collections, k):
             searcher = searcher_for(root)
             score(
                 mode,
-                lambda question, s=searcher: [hit.entry.id for hit in s.search(question, limit=k)],
+                lambda question, s=searcher: [
+                    hit.entry.id for hit in s.search(question, limit=k).hits
+                ],
             )
     base = mean(share for share, _ in results["plain FTS5"])
     for mode, shares in results.items():

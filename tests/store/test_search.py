@@ -1,5 +1,7 @@
 import random
+import shutil
 import time
+from pathlib import Path
 
 import pytest
 
@@ -118,6 +120,13 @@ def test_a_prompt_decides_what_a_budget_keeps(repo):
     assert "- Migrations run" in text and "left out" in text and len(text.encode()) <= 170
 
 
+def test_under_a_budget_an_instruction_about_the_file_beats_a_description(repo):
+    repo.add("The team sits in two offices", "--scope", "web")
+    repo.add("Never fetch inside routes", "--scope", "web")
+    asked = ("web/routes/i.tsx", "--prompt", "make it purple", "--budget", "110")
+    assert [entry["body"] for entry in repo.json("slice", *asked)] == ["Never fetch inside routes"]
+
+
 def test_the_prompt_hook_pushes_only_what_it_is_sure_of(repo):
     def pushed(prompt):
         payload = f'{{"session_id": "{prompt}", "prompt": "{prompt}"}}'
@@ -165,6 +174,32 @@ def test_meaning_finds_what_shares_no_word_and_survives_losing_its_vectors(repo,
     repo.add("Filler. " * 200 + "Kept for years", "--priority", "high")
     assert "data" in found(repo, "retention")[:2]
     assert "keywords and meaning" in repo.run("doctor").stdout
+
+
+def test_vectors_that_are_cut_short_or_another_models_are_made_again(repo, model):
+    def nearest():
+        best = repo.json("search", "retention", "--why")[0]
+        return best["id"], round(best["signals"]["meaning"], 2)
+
+    expected = nearest()
+    (vectors,) = (repo.root / ".git/memtui").glob("vectors-*")
+    vectors.write_bytes(vectors.read_bytes()[:12])
+    assert nearest() == expected
+    repo.run("archive", "parse")
+    expected = nearest()
+    shutil.copytree(model, other := model.with_name("other"), ignore=shutil.ignore_patterns("shop"))
+    (repo.root / ".memory/scopes/.archive/parse.md").unlink()
+    for chosen in (other, model):
+        (model / "config.toml").write_text(f"model = '{chosen}'\n")
+        assert nearest()[0] == expected[0]
+
+
+def test_a_damaged_copy_of_the_model_is_made_again(repo, model):
+    assert repo.spawn("search", "retention").stdout.startswith("data")
+    (copy,) = Path.home().rglob("*.ort")
+    copy.write_bytes(b"cut short")
+    assert repo.spawn("search", "retention").stdout.startswith("data")
+    assert copy.read_bytes() != b"cut short"
 
 
 def test_the_reranker_is_an_option_of_the_persons_config(repo, model):

@@ -1,61 +1,20 @@
-"""The meaning signal: MiniLM vectors, kept by content, and the optional cross-encoder."""
+"""The meaning signal: each entry's embeddings, kept by content."""
 
 import os
 import re
 from collections.abc import Callable, Sequence
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
 
-from memtui.store.errors import Refusal
 from memtui.store.search.index import KeywordIndex
+from memtui.store.search.inference import Model
 
 Vector = NDArray[np.float32]
-_MOST_TOKENS = 256
 _BATCH = 200
 # The model was trained on short texts, and a long one blurs into the average of its subjects.
 _PASSAGE = re.compile(r"(?s).{1,450}\Z|.{150,450}(?:\n|[.!?。] )|.{1,450}")
-
-
-class Model:
-    def __init__(self, weights: str, tokenizer: str) -> None:
-        options = onnxruntime.SessionOptions()
-        # Optimising the graph costs more at each start than it saves on a few short texts.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-        options.intra_op_num_threads, options.log_severity_level = 1, 3
-        try:
-            self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
-            self._tokenizer = Tokenizer.from_file(tokenizer).compile()
-        except Exception as error:  # Neither library has an exception of its own to catch.
-            raise Refusal(f"the model at {weights} cannot be loaded ({error})") from None
-        self._inputs = [wanted.name for wanted in self._session.get_inputs()]
-
-    def vector(self, text: str) -> Vector:
-        """One at a time: in a quantised model, a batch's other texts would change the result."""
-        mean: Vector = self._run(text).mean(axis=0)
-        return mean / (np.linalg.norm(mean) or np.float32(1))
-
-    def relevance(self, query: str, text: str) -> float:
-        """For a cross-encoder."""
-        return float(self._run(query, text).flat[0])
-
-    def _run(self, *texts: str) -> Any:
-        clean = [text.encode(errors="replace").decode() for text in texts]
-        encoded = self._tokenizer.encode(
-            clean if len(clean) > 1 else clean[0], padding=None, truncation=Truncation(_MOST_TOKENS)
-        )
-        given = {
-            "input_ids": encoded.ids,
-            "attention_mask": encoded.attention_mask,
-            "token_type_ids": encoded.type_ids,
-        }
-        return self._session.run(None, {n: np.array([given[n]], np.int64) for n in self._inputs})[
-            0
-        ][0]
 
 
 class Vectors:
@@ -66,6 +25,7 @@ class Vectors:
 
     def __init__(self, model: Model, path: str, home: KeywordIndex) -> None:
         self.model, self._path, self._db = model, path, home.db
+        self._name = os.path.basename(path)
         self._matrix: Vector = np.zeros((0, 0), np.float32)
         self._distances = np.zeros(0, np.int64)
 
@@ -76,13 +36,12 @@ class Vectors:
         missing = index.db.execute(query).fetchall()
         if index.db is not self._db:
             missing = [(key, n) for key, n in missing if not self._adopt(index, key, n)]
-        wanted = missing[:most]
+        wanted, saying = missing[:most], "SELECT said FROM text WHERE rowid = ?"
         for start in range(0, len(wanted), _BATCH):
             rows = []
             for key, n in wanted[start : start + _BATCH]:
-                for (said,) in index.db.execute(
-                    "SELECT said FROM text WHERE rowid = ?", (n,)
-                ).fetchall():
+                # Another process may have dropped the entry meanwhile.
+                for (said,) in index.db.execute(saying, (n,)).fetchall():
                     rows.append((key, self._rows_for(said)))
                 progress(start + len(rows), len(wanted))
             self._append(index, rows)
@@ -91,7 +50,7 @@ class Vectors:
     def similarities(self, text: str) -> Vector:
         """At each slot, the cosine of the text with that entry's nearest passage."""
         query = np.append(self.model.vector(text), np.float32(0))
-        size = os.path.getsize(self._path) // query.nbytes if os.path.exists(self._path) else 0
+        size = min(self._recorded_size(), self._size_on_disk()) // query.nbytes
         if not size:
             return np.zeros(0, np.float32)
         if size != len(self._matrix):
@@ -124,20 +83,27 @@ class Vectors:
         db = self._db
         db.execute("BEGIN IMMEDIATE")  # Which also keeps other processes off the file.
         with db, open(os.open(self._path, os.O_RDWR | os.O_CREAT, 0o666), "r+b") as file:
-            width = rows[0][1][0].nbytes
-            first = file.seek(0, os.SEEK_END) // width
-            file.seek(first * width)
+            first = file.seek(self._recorded_size()) // rows[0][1][0].nbytes
             file.write(b"".join(vector.tobytes() for _, vector in rows))
             file.flush()
             starts = accumulate((len(vectors) for _, vectors in rows), initial=first)
             slots = [(key, start) for (key, _), start in zip(rows, starts, strict=False)]
-            db.executemany("REPLACE INTO slots VALUES (?, ?)", slots)
+            db.executemany("REPLACE INTO slots VALUES (?, ?)", [*slots, (self._name, file.tell())])
             by_key = "UPDATE docs SET slot = (SELECT slot FROM slots WHERE slots.key = docs.key)"
             db.execute(f"{by_key} WHERE slot IS NULL")
         if index.db is not db:
             index.db.executemany("UPDATE docs SET slot = ?2 WHERE key = ?1", slots)
 
+    def _recorded_size(self) -> int:
+        """How much of the file the slots account for. It is kept among them, under its name."""
+        found = self._db.execute("SELECT slot FROM slots WHERE key = ?", (self._name,)).fetchone()
+        return int(found[0]) if found else 0
+
+    def _size_on_disk(self) -> int:
+        return os.path.getsize(self._path) if os.path.exists(self._path) else 0
+
     def _forget_if_lost(self) -> None:
-        """The file can be deleted at any moment, like every index."""
-        if not os.path.exists(self._path) and self._db.execute("SELECT 1 FROM slots").fetchone():
+        """The file may have been deleted or cut short, or the slots be another model's."""
+        is_whole = 0 < self._recorded_size() <= self._size_on_disk()
+        if not is_whole and self._db.execute("SELECT 1 FROM slots").fetchone():
             self._db.executescript("BEGIN; DELETE FROM slots; UPDATE docs SET slot = NULL; COMMIT")

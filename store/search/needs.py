@@ -1,0 +1,77 @@
+"""How much a task needs each entry of a slice, for when a budget cannot hold them all.
+
+The signals are log-odds that the entry is the one that the task depends on, so their sum, less the
+logarithm of its size, is its worth for each byte. docs/benchmarks.md says how they were weighed.
+"""
+
+import math
+import re
+
+from memtui.store import layout, slice_text
+from memtui.store.entry import Entry
+from memtui.store.search.index import KeywordIndex
+from memtui.store.search.keywords import Keywords
+from memtui.store.search.ranking import Hit
+from memtui.store.search.searcher import Searcher
+from memtui.store.slices import Slice
+from memtui.store.store import Store
+
+_KEYWORDS, _PATH, _MEANING, _NEARNESS = 0.4, 0.6, 7, 1.1
+# Meaning says much of what keywords do, so beside it they count for less.
+_BESIDE_MEANING = 0.7
+_ORDERS = re.compile(
+    r"(?i)\b(?:must|never|always|do not|don't|avoid|only|should|instead|required?|before)\b"
+    r"|必须|不要|禁止"
+)
+_FORBIDS = re.compile(r"(?i)\b(?:never|don't|avoid|not|no)\b|不要|禁止")
+_CONDITION = re.compile(r"(?i)\b(?:when|if|whenever|before|after|new|every|all|any)\b")
+_USUAL_BYTES = 200
+
+
+def needs(store: Store, found: Slice, prompt: str) -> dict[str, Hit]:
+    entries, index = found.entries, KeywordIndex.of(found.entries)
+    nearest = max((entry.scope for entry in entries), key=len, default="")
+    by_path = Keywords(index, layout.below(found.target.path, nearest)).scores
+    by_prompt = Keywords(index, prompt)
+    cosines = _cosines(store, index, f"{prompt[:2000]} {layout.name_of(found.target.path)}")
+    usual = sum(cosines.values()) / (len(cosines) or 1)
+    by_words = _BESIDE_MEANING if cosines else 1
+    depths = sorted({_depth(entry) for entry in entries})
+    hits = {}
+    for n, entry in enumerate(entries, 1):
+        size = slice_text.size(slice_text.item(entry, found.is_offered(entry)))
+        signals = {
+            "keywords": by_words * _KEYWORDS * by_prompt.scores.get(n, 0),
+            "path": by_words * _PATH * math.log1p(by_path.get(n, 0)),
+            "meaning": _MEANING * (cosines.get(n, usual) - usual),
+            "instruction": _instruction(entry),
+            "nearness": _NEARNESS * depths.index(_depth(entry)) / max(len(depths) - 1, 1),
+            # Each entry also brings a share of the headings.
+            "length": -math.log((size + 15) / _USUAL_BYTES),
+        }
+        hits[entry.id] = Hit(entry, signals, words=by_prompt.found_in(n))
+    return hits
+
+
+def _cosines(store: Store, index: KeywordIndex, text: str) -> dict[int, float]:
+    searcher = Searcher(store)
+    searcher.use_meaning()
+    if searcher.vectors is None:
+        return {}
+    searcher.fill(index=index)
+    cosines = searcher.vectors.similarities(text)
+    slots = index.db.execute("SELECT n, slot FROM docs WHERE slot < ?", (len(cosines),))
+    return {n: float(cosines[slot]) for n, slot in slots}
+
+
+def _instruction(entry: Entry) -> float:
+    """Of what bears on a task, what tells an agent to do or avoid something matters most."""
+    text = entry.body[:1000]
+    is_order = entry.type in ("rule", "lesson") or bool(_ORDERS.search(text))
+    return (
+        1.15 * is_order + 0.55 * bool(_FORBIDS.search(text)) + 0.4 * bool(_CONDITION.search(text))
+    )
+
+
+def _depth(entry: Entry) -> int:
+    return len(entry.scope) + bool(entry.match)
