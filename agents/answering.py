@@ -8,19 +8,16 @@ from typing import Any
 
 from memtui.agents import enforcing
 from memtui.agents.calls import Call, Reply, Touch
-from memtui.agents.delivery import MARK, Agent, measure
+from memtui.agents.delivery import MARK, Agent, Found, measure
+from memtui.agents.enforcing import Breach
 from memtui.agents.hosts.host import Host
 from memtui.store import usage
-from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.repository import ROOT, Target
 from memtui.store.slices import Slice, read_slice
 from memtui.store.store import Store
 from memtui.store.text import visible
 
-_MOST_FOUND, _FOUND_BYTES = 5, 2500
-_RANKED = 120
-_INDEXING_SECONDS = 0.6
 _FIRST_WRITE = (
     f"{MARK} Not run yet: first read the rules for this path. Then try again, keeping to them.\n"
 )
@@ -37,21 +34,12 @@ class Answering:
 
     def reply(self, room: int) -> Reply:
         call = self._call
-        breaches, refusal = [], ""
-        if call.moment == "before":
-            refusal = enforcing.self_approval(call, self._touched)
-            found = enforcing.breaches(
-                call,
-                self._touched,
-                self._slice_at,
-                self._here,
-                lambda rule: self._report(f"rule {rule.id} was skipped: its pattern is too slow"),
-            )
-            breaches = list({breach.rule.id: breach for breach in found}.values())
-        blocking = [breach for breach in breaches if breach.rule.enforce == "block"]
-        reasons = [refusal] * bool(refusal) + [str(breach) for breach in blocking[:2]]
-        denial = visible(f"{MARK} Blocked. " + "\n\n".join(reasons)) if reasons else ""
-        searched = self._search() if call.moment == "prompt" else ([], [])
+        denial, breaches = self._verdict() if call.moment == "before" else ("", [])
+        found = Found()
+        if call.moment == "prompt":
+            from memtui.agents import prompt_search
+
+            found = prompt_search.find(self._store, call.prompt, self._here.path, self._report)
         try:
             with usage.ledger(self._store.repository) as ledger:
                 who, state = self._agent(ledger)
@@ -59,16 +47,10 @@ class Answering:
                     self._store, self._host, call._replace(agent=who), state, self._slice_at
                 )
                 for breach in breaches:
-                    agent.note(
-                        "denied" if breach in blocking else "warned",
-                        breach.what.partition(" (")[0].partition(" `")[0],
-                        [breach.rule],
-                    )
-                reply = (
-                    Reply(denial=denial)
-                    if denial
-                    else self._deliver(agent, breaches, searched, room)
-                )
+                    agent.note("denied" if breach.blocks else "warned", breach.deed, [breach.rule])
+                reply = Reply(denial=denial)
+                if not denial:
+                    reply = self._deliver(agent, breaches, found, room)
                 ledger.keep(call.session, who, self._host.name, state)
                 ledger.record(agent.deliveries)
             return reply
@@ -78,17 +60,20 @@ class Answering:
             if denial or call.moment not in ("start", "compacted", "prompt"):
                 return Reply(denial=denial)
             state = {"launched": self._here.path}
-            return self._deliver(
-                Agent(self._store, self._host, call, state, self._slice_at), [], searched, room
-            )
+            agent = Agent(self._store, self._host, call, state, self._slice_at)
+            return self._deliver(agent, [], found, room)
 
-    def _deliver(
-        self,
-        agent: Agent,
-        warnings: list[enforcing.Breach],
-        searched: tuple[list[Entry], list[str]],
-        room: int,
-    ) -> Reply:
+    def _verdict(self) -> tuple[str, list[Breach]]:
+        """The reason to deny the call, if there is one, and every rule that it breaks."""
+        rules = enforcing.Rules(self._store, self._slice_at, self._report)
+        breaches = rules.broken_by(self._call, self._touched, self._here)
+        reasons = [str(breach) for breach in breaches if breach.blocks][:2]
+        if refusal := enforcing.self_approval(self._call, self._touched):
+            reasons.insert(0, refusal)
+        denial = visible(f"{MARK} Blocked. " + "\n\n".join(reasons)) if reasons else ""
+        return denial, breaches
+
+    def _deliver(self, agent: Agent, warnings: list[Breach], found: Found, room: int) -> Reply:
         call, state = self._call, agent.state
         if call.moment in ("compacting", "end", "other"):
             return Reply()
@@ -96,23 +81,11 @@ class Answering:
             state["started"] = True
             agent.expect(self._here, "the working folder")
         if call.moment == "prompt":
-            from memtui.agents.named_paths import in_prompt
-
-            agent.hear(call.prompt)
-            agent.expect_found(searched[0])
-            state["ranked"] = searched[1] or state.get("ranked", [])
-            for target in in_prompt(self._store.repository, call.prompt, call.cwd):
-                will_load = "will" * (bool(self._host.reads_nested) and not target.is_folder)
-                agent.expect(target, f"the prompt names {target.path}", will_load)
+            self._hear(agent, found)
         written = (target for touch, target in self._touched if touch.writes)
         if call.moment == "before" and (unseen := agent.unseen_high_rules(written)):
-            told = agent.tell(
-                unseen,
-                room - len(_FIRST_WRITE),
-                "a first write, before these rules were seen",
-                "denied",
-            )
-            if told:
+            why = "a first write, before these rules were seen"
+            if told := agent.tell(unseen, room - len(_FIRST_WRITE), why, "denied"):
                 return Reply(denial=_FIRST_WRITE + told)
         for touch, target in self._touched:
             agent.expect_touched(touch, target)
@@ -122,6 +95,14 @@ class Answering:
             state["warnings"] = notes
             return Reply()
         return Reply("".join(notes) + agent.context(room - measure("".join(notes))))
+
+    def _hear(self, agent: Agent, found: Found) -> None:
+        from memtui.agents.named_paths import in_prompt
+
+        agent.hear(self._call.prompt, found)
+        for target in in_prompt(self._store.repository, self._call.prompt, self._call.cwd):
+            will_load = self._host.reads_nested and not target.is_folder
+            agent.expect(target, f"the prompt names {target.path}", "will" if will_load else "")
 
     def _agent(self, ledger: usage.Ledger) -> tuple[str, dict[str, Any]]:
         """Who is calling, and what they have been told since they last lost their context."""
@@ -154,35 +135,6 @@ class Answering:
             state["read"] = size
             return mark in file.read(size - file.tell())
 
-    def _search(self) -> tuple[list[Entry], list[str]]:
-        """The confident matches, and the ids of all that bears on the prompt, best first."""
-        from memtui.store.search import words
-        from memtui.store.search.searcher import Searcher
-
-        if not words.terms(self._call.prompt):
-            return [], []
-        try:
-            searcher = Searcher(self._store)
-            if not searcher.refresh(seconds=_INDEXING_SECONDS):
-                return [], []
-            if searcher.has_vectors():
-                searcher.use_meaning()
-                searcher.fill(most=8)
-            hits, bearing = searcher.search(
-                self._call.prompt, limit=_MOST_FOUND * 2, near=self._here.path, depth=_RANKED
-            )
-        except (sqlite3.Error, Refusal) as error:
-            self._report(f"search failed: {error}")
-            return [], []
-        best = max((hit.score for hit in hits), default=0)
-        confident = [hit.entry for hit in hits if hit.is_confident and hit.score >= 0.7 * best]
-        found: list[Entry] = []
-        size = 0
-        for entry in confident[:_MOST_FOUND]:
-            size += 80 if entry.type == "skill" else len(entry.body)
-            found += [entry] * (size <= _FOUND_BYTES or not found)
-        return found, bearing[:_RANKED]
-
     def _slice_at(self, target: Target) -> Slice:
         if target not in self._slices:
             self._slices[target] = read_slice(self._store, target, count_below=False)
@@ -193,20 +145,16 @@ class Answering:
         if touch.by_shell and not (touch.writes or os.path.lexists(touch.path)):
             from memtui.agents.named_paths import tracked
 
-            found = tracked(repository, os.path.relpath(touch.path, self._call.cwd))
-            if (
-                found
-                or not os.path.isdir(os.path.dirname(touch.path))
-                or os.path.dirname(touch.path) == self._call.cwd.rstrip("/")
-            ):
-                return Target(found[0], False) if found else None
+            if found := tracked(repository, os.path.relpath(touch.path, self._call.cwd)):
+                return Target(found[0], False)
+            # Only in a folder that the command spells out is the word surely a path.
+            folder = os.path.dirname(touch.path)
+            if not os.path.isdir(folder) or folder == self._call.cwd.rstrip("/"):
+                return None
         target = self._target(touch.path)
-        # What a tool writes is a file, though its name may have no suffix.
-        return (
-            target._replace(is_folder=os.path.isdir(touch.path))
-            if target and touch.writes
-            else target
-        )
+        if target and touch.writes:  # What a tool writes is a file, though it may have no suffix.
+            return target._replace(is_folder=os.path.isdir(touch.path))
+        return target
 
     def _target(self, path: str) -> Target | None:
         with suppress(Refusal):

@@ -1,7 +1,8 @@
 """What a tool call may not do: break a rule, or approve its own memory."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from memtui.agents.calls import Call, Touch
@@ -9,19 +10,12 @@ from memtui.store import layout, rules
 from memtui.store.entry import Entry
 from memtui.store.repository import Target
 from memtui.store.slices import Slice
+from memtui.store.store import Store
 from memtui.store.text import fold, shorten
 
 _CURATING = (
-    "add",
-    "approve",
-    "reject",
-    "archive",
-    "restore",
-    "rescope",
-    "edit",
-    "undo",
-    "redo",
-    "uninstall",
+    *("add", "approve", "reject", "archive", "restore"),
+    *("rescope", "edit", "undo", "redo", "uninstall"),
 )
 _PROPOSE = (
     "Only a person changes approved memory. Suggest it instead, with the `propose` tool or "
@@ -32,17 +26,20 @@ _MOST_BYTES = 8 * 1024 * 1024
 
 class Breach(NamedTuple):
     rule: Entry
-    what: str
+    deed: str
+    words: str = ""
+    """Those that match. They stay out of the usage record, as they may be a secret."""
+
+    @property
+    def blocks(self) -> bool:
+        return self.rule.enforce == "block"
 
     def __str__(self) -> str:
         rule = self.rule
-        said = (
-            f"{rule.title}: {rule.body}"
-            if not rule.body_leads and rule.body
-            else rule.body or rule.title
-        )
-        why = f"\nWhy: {fold(rule.why)}" * bool(rule.why)
-        return f"{self.what} breaks the team's rule {rule.id}.\n{said[:2000]}{why[:1000]}"
+        deed = f"{self.deed} (`{shorten(self.words, 80)}`)" if self.words else self.deed
+        said = rule.body if rule.body_leads else ": ".join(filter(None, (rule.title, rule.body)))
+        why = f"\nWhy: {fold(rule.why)[:1000]}" if rule.why else ""
+        return f"{deed} breaks the team's rule {rule.id}.\n{(said or rule.title)[:2000]}{why}"
 
 
 def self_approval(call: Call, touched: Sequence[tuple[Touch, Target]]) -> str:
@@ -57,11 +54,8 @@ def self_approval(call: Call, touched: Sequence[tuple[Touch, Target]]) -> str:
         from memtui.agents.shell import commands
 
         for words, _ in commands(call.command):
-            if (
-                words
-                and os.path.basename(words[0]).removesuffix(".exe") == "memtui"
-                and _curates(words[1:])
-            ):
+            program = os.path.basename(words[0]).removesuffix(".exe") if words else ""
+            if program == "memtui" and _curates(words[1:]):
                 return _PROPOSE
     return ""
 
@@ -74,41 +68,83 @@ def _curates(arguments: list[str]) -> bool:
     return arguments[0] in _CURATING or bool({"--apply", "--remove-originals"} & set(arguments))
 
 
-def breaches(
-    call: Call,
-    touched: Sequence[tuple[Touch, Target]],
-    slice_at: Callable[[Target], Slice],
-    here: Target,
-    too_slow: Callable[[Entry], object],
-) -> Iterator[Breach]:
-    checks: dict[tuple[str, str], tuple[Entry, Touch | None, str]] = {}
-    for touch, target in touched:
-        for rule in (entry for entry in slice_at(target).entries if entry.forbid):
-            # A folder's slice also holds what only might match beneath it.
-            is_certain = not (target.is_folder and rule.match)
-            if touch.writes and (is_certain or touch.by_shell):
-                checks[rule.id, touch.path + touch.added] = (rule, touch, target.path)
-            if call.command and is_certain:
-                checks[rule.id, ""] = (rule, None, "")
-    for rule in slice_at(here).entries if call.command else ():
-        if rule.forbid and not rule.match:
-            checks[rule.id, ""] = (rule, None, "")
-    command = ""
-    if call.command and checks:
-        from memtui.agents.shell import without_searches
+class Rules:
+    def __init__(
+        self, store: Store, slice_at: Callable[[Target], Slice], report: Callable[[str], object]
+    ) -> None:
+        self._store, self._slice_at, self._report = store, slice_at, report
 
-        command = without_searches(call.command)
-    for rule, edit, path in checks.values():
-        try:
-            if edit is None:
-                if words := rules.broken_by_command(rule, command):
-                    yield Breach(rule, f"The command (it holds `{shorten(words, 80)}`)")
-            elif (rule.forbid or {}).get("edit"):
-                yield Breach(rule, f"Changing {path}")
-            elif edit.added and (words := rules.broken_by_text(rule, *_before_and_after(edit))):
-                yield Breach(rule, f"Adding `{shorten(words, 80)}` to {path}")
-        except rules.TooSlow:
-            too_slow(rule)
+    def broken_by(
+        self, call: Call, touched: Sequence[tuple[Touch, Target]], here: Target
+    ) -> list[Breach]:
+        """Each rule at most once."""
+        checks: list[tuple[Entry, Callable[[Entry], Breach | None]]] = []
+        for touch, target in touched:
+            if touch.writes:
+                check = partial(_by_write, touch, target.path)
+                checks += [(rule, check) for rule in self._for_write(target)]
+        if call.command:
+            places = (here, *(target for _, target in touched))
+            commanding = {
+                rule.id: rule
+                for target in places
+                for rule in self._at(target)
+                # A folder's slice also holds what only might match beneath it.
+                if not (target.is_folder and rule.match)
+            }
+            checks += [(rule, partial(_by_command, call.command)) for rule in commanding.values()]
+        broken: dict[str, Breach] = {}
+        for rule, check_of in checks:
+            try:
+                if rule.id not in broken and (breach := check_of(rule)):
+                    broken[rule.id] = breach
+            except rules.TooSlow:
+                self._report(f"rule {rule.id} was skipped: its pattern is too slow")
+        return list(broken.values())
+
+    def _at(self, target: Target) -> list[Entry]:
+        return [entry for entry in self._slice_at(target).entries if entry.forbid]
+
+    def _for_write(self, target: Target) -> list[Entry]:
+        if not target.is_folder:
+            return self._at(target)
+        # Removing or moving a folder changes all that is in it.
+        scopes = [
+            Target(layout.scope_of(folder), True)
+            for folder, entries in self._store.walk(layout.live_folder(target.path))
+            if any(entry.forbid and entry.status == "live" for entry in entries)
+        ]
+        found = {rule.id: rule for scope in (target, *scopes) for rule in self._at(scope)}
+        return [rule for rule in found.values() if self._reaches_a_file(rule, target.path)]
+
+    def _reaches_a_file(self, rule: Entry, folder: str) -> bool:
+        repository = self._store.repository
+        top = repository.locate(max(folder, rule.scope, key=len))
+        for at, _, names in os.walk(top):
+            inside = os.path.relpath(at, repository.root).replace(os.sep, "/")
+            paths = (layout.join("" if inside == "." else inside, name) for name in names)
+            if any(rule.place.reaches(Target(path, False)) for path in paths):
+                return True
+        return False
+
+
+def _by_write(touch: Touch, path: str, rule: Entry) -> Breach | None:
+    forbid = rule.forbid or {}
+    if forbid.get("edit"):
+        return Breach(rule, f"Changing {path or 'the root'}")
+    if touch.added and forbid.get("content"):
+        words = rules.broken_by_text(rule, *_before_and_after(touch))
+        return Breach(rule, f"What is added to {path}", words) if words else None
+    return None
+
+
+def _by_command(command: str, rule: Entry) -> Breach | None:
+    if not (rule.forbid or {}).get("command"):
+        return None
+    from memtui.agents import shell
+
+    words = rules.broken_by_command(rule, *shell.as_run(command))
+    return Breach(rule, "The command", words) if words else None
 
 
 def _before_and_after(touch: Touch) -> tuple[str, str]:

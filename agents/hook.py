@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from memtui.agents import hosts
@@ -34,12 +35,10 @@ def main(arguments: list[str]) -> None:
     except (Exception, TooSlow) as error:
         with suppress(Refusal, OSError):
             repository = repositories[0] if repositories else Repository.holding(".")
-            late = f"gave up after {DEADLINE_SECONDS} seconds"
-            _record(
-                repository,
-                arguments,
-                late if isinstance(error, TooSlow) else f"{type(error).__name__}: {error}",
-            )
+            fault = f"{type(error).__name__}: {error}"
+            if isinstance(error, TooSlow):
+                fault = f"gave up after {DEADLINE_SECONDS} seconds"
+            _record(repository, arguments, fault)
 
 
 def _answer(arguments: list[str], repositories: list[Repository]) -> dict[str, Any] | None:
@@ -52,35 +51,37 @@ def _answer(arguments: list[str], repositories: list[Repository]) -> dict[str, A
     guest = host.really(payload)
     if guest != name:
         host = hosts.named(guest)
-        call = host.call(
-            next((e for e, m in host.moments.items() if m == call.moment), ""), payload
-        )
+        own_event = next((e for e, moment in host.moments.items() if moment == call.moment), "")
+        call = host.call(own_event, payload)
     calls = _by_repository(call)
     repositories += calls
     if not calls or call.moment == "other":
         return None
     if guest != name and _has_hooks(repositories[0], host):  # Those give the one answer.
         return None
+    reply = _reply(host, calls, arguments)
+    if call.moment in ("compacting", "end"):
+        _capture(repositories[0], host, call)
+    return host.answer(event, reply)
 
+
+def _reply(host: hosts.Host, calls: dict[Repository, Call], arguments: list[str]) -> Reply:
     from memtui.agents.answering import Answering
     from memtui.agents.delivery import REPLY_BYTES, measure
-    from memtui.store.store import Store
+    from memtui.store.store import BadConfig, Store
 
     context = ""
-    for repository, own in calls.items():
-        store = Store(repository)
-        store.check()
-
-        def report(fault: str, repository: Repository = repository) -> None:
-            _record(repository, arguments, fault)
-
-        reply = Answering(store, host, own, report).reply(REPLY_BYTES - measure(context))
-        if call.moment in ("compacting", "end") and repository == repositories[0]:
-            _capture(repository, host, call)
+    for repository, call in calls.items():
+        store, report = Store(repository), partial(_record, repository, arguments)
+        try:
+            store.check()
+        except BadConfig as refusal:
+            report(str(refusal))
+        reply = Answering(store, host, call, report).reply(REPLY_BYTES - measure(context))
         if reply.denial:
-            return host.answer(event, reply)
+            return reply
         context += reply.context
-    return host.answer(event, Reply(context))
+    return Reply(context)
 
 
 def _payload() -> dict[str, Any]:

@@ -11,20 +11,8 @@ _MOST_CHARACTERS = 200_000
 _MOST_PATHS = 40
 _MOST_WRAPPERS = 100
 _WRAPPERS = (
-    "sudo",
-    "env",
-    "time",
-    "nohup",
-    "command",
-    "exec",
-    "xargs",
-    "uvx",
-    "npx",
-    "nice",
-    "then",
-    "do",
-    "{",
-    "!",
+    *("sudo", "env", "time", "nohup", "command", "exec", "xargs", "uvx", "npx", "nice"),
+    *("then", "do", "{", "!"),
 )
 _RUNNERS = ("uv", "pipx", "poetry", "pdm", "hatch", "pixi")
 _WRITES_ALL = ("rm", "touch", "tee", "truncate", "unlink", "rmdir", "shred", "patch")
@@ -37,6 +25,10 @@ _HERE_DOCUMENT = (
     r"""(?s)(?P<quoted>'[^'\n]*+'|"(?:(?!\$\()[^"\n])*+")|"""
     r"(?<!<)<<-?\s*+\\?['\"]?(?P<end>\w++)['\"]?(?P<rest>[^\n]{0,1000}+)(?=\n)"
     r".*?(?:\n[ \t]*+(?P=end)\b|\Z)"
+)
+_RUNS_ITS_INPUT = (
+    r"(?:\|\s*+(?:sudo\s++)?|(?<![\w./-])(?=\S++[^\n|;&]{0,200}<<))"
+    r"(?:(?:ba|z|da|fi)?sh|ssh|xargs|python[\d.]*|node|perl|ruby)\b(?![./-])|\beval\b"
 )
 
 
@@ -64,24 +56,39 @@ def commands(text: str, depth: int = 0) -> Iterator[tuple[list[str], list[str]]]
         previous = token
 
 
-def without_searches(text: str) -> str:
-    """What `grep` looks for is not run, so it breaks no rule about commands."""
-    if "grep" not in text and "rg " not in text:
-        return text
-    program = ""
+def as_run(text: str) -> tuple[str, list[range]]:
+    """The command less what `grep` looks for, and where it holds a message or text to print."""
+    for words, token in reversed(list(_quoted_arguments(text))):
+        if not {"grep", "egrep", "rg"}.isdisjoint(words[: 2 if words[0] == "git" else 1]):
+            text = f"{text[: token.start()]}''{text[token.end() :]}"
+    if re.search(_RUNS_ITS_INPUT, text):
+        return text, []
+    prose = [
+        range(*token.span())
+        for words, token in _quoted_arguments(text)
+        if words[0] in ("echo", "printf", "gh") or words[:2] in (["git", "commit"], ["git", "tag"])
+    ]
+    if "<<" in text:
+        documents = re.finditer(_HERE_DOCUMENT, text)
+        prose += [range(found.end("rest"), found.end()) for found in documents if found["end"]]
+    return text, prose
 
-    def kept(found: re.Match[str]) -> str:
-        nonlocal program
-        token = found[0]
-        if token in ";&|()`\n":
-            program = ""
-        elif program in ("", "git"):
-            program = token
-        elif program in ("grep", "egrep", "rg") and token[0] in "'\"":
-            return token if "$(" in token or "`" in token else "''"
-        return token
 
-    return re.sub(_TOKEN, kept, text)
+def _quoted_arguments(text: str) -> Iterator[tuple[list[str], re.Match[str]]]:
+    """Each that runs nothing itself, with the first two words of its command."""
+    words: list[str] = []
+    for token in re.finditer(_TOKEN, text[:_MOST_CHARACTERS]):
+        word = token[0]
+        if word in ";&|()`\n":
+            words = []
+        elif words and word[-1] in "'\"" and not _substitutes(word):
+            yield words, token
+        elif len(words) < 2:
+            words = [*words, word]
+
+
+def _substitutes(word: str) -> bool:
+    return not re.fullmatch(r"[\w=-]*'[^']*'", word) and bool(re.search(r"(?<!\\)(?:\$\(|`)", word))
 
 
 def touches(text: str, cwd: str) -> list[Touch]:

@@ -121,6 +121,8 @@ class Catalog:
         found = [entry for entry in entries if wanted == entry.id or name == entry.file] or [
             entry for entry in entries if wanted and entry.id.startswith(wanted)
         ]
+        # Skills are offered by name.
+        found = found or [e for e in entries if e.type == "skill" and e.headline.lower() == wanted]
         if not found:
             raise Refusal(f"no entry or proposal has the id {name}")
         fitting = [entry for entry in found if not statuses or entry.status in statuses] or found

@@ -1,5 +1,6 @@
 """An entry or proposal as read: plain data, so that reading from the index imports no parser."""
 
+from collections.abc import Container
 from typing import Any, NamedTuple
 
 from memtui.store import layout
@@ -76,6 +77,17 @@ class Entry(NamedTuple):
     @property
     def is_proposal(self) -> bool:
         return self.folder in layout.PROPOSAL_FOLDERS
+
+    @property
+    def may_be_offered(self) -> bool:
+        """By name, in place of its text."""
+        return self.type == "skill" or bool(self.when)
+
+    def is_offered(self, tasks: Container[str]) -> bool:
+        """Skills always are, and an entry for some tasks until one of them comes up."""
+        return self.may_be_offered and (
+            self.type == "skill" or not any(task in tasks for task in self.when)
+        )
 
     @property
     def affects(self) -> tuple[str, ...]:

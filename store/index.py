@@ -50,25 +50,21 @@ class Index:
         results = []
         for file in files:
             record = old = known.get(file.name)
-            data = None
             try:
                 stat = file.stat(follow_symlinks=False)
                 signature = (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino)
-                if record is None or record[0] != signature:
-                    if not file.is_file(follow_symlinks=False):
-                        raise Refusal("it is a link or a special file, which is never read")
-                    data = read_bytes(file.path, MAX_FILE_BYTES)
-                    content = digest(data)
-                    value = old[2] if old and old[1] == content else parse(file.name, data)
-                    record = (signature if stat.st_ctime_ns < settled else None, content, value)
-                    changed = changed or record != old
+                data = None if record and record[0] == signature else _bytes_of(file)
             except FileNotFoundError:
                 continue
             except (OSError, Refusal) as error:
-                if data is not None:  # It was read, so this is the parser's own refusal.
-                    raise
                 results.append(parse(file.name, explain(error)))
                 continue
+            if data is not None:
+                content = digest(data)
+                value = old[2] if old and old[1] == content else parse(file.name, data)
+                record = (signature if stat.st_ctime_ns < settled else None, content, value)
+                changed = changed or record != old
+            assert record
             row[file.name] = record
             results.append(record[2])
         with self._lock:
@@ -115,3 +111,9 @@ class Index:
             self._db.close()
             self._db = None
         database.discard(self._path)
+
+
+def _bytes_of(file: os.DirEntry[str]) -> bytes:
+    if not file.is_file(follow_symlinks=False):
+        raise Refusal("it is a link or a special file, which is never read")
+    return read_bytes(file.path, MAX_FILE_BYTES)

@@ -24,15 +24,16 @@ def read(repository: Repository) -> Marks:
 
 def write(repository: Repository, marks: Marks) -> None:
     if marks != read(repository):
+        staged = f"{_path(repository)}.{os.getpid()}"
         with suppress(OSError):
-            with open(
-                staged := f"{_path(repository)}.{os.getpid()}", "w", encoding="ascii"
-            ) as file:
+            with open(staged, "w", encoding="ascii") as file:
                 json.dump([repository.branch(), marks], file)
             os.replace(staged, _path(repository))
 
 
 def applied(marks: Marks, entries: Sequence[Entry]) -> list[Entry]:
+    if not marks:
+        return list(entries)
     return [e._replace(drift=marks[e.digest]) if e.digest in marks else e for e in entries]
 
 

@@ -5,7 +5,7 @@ import signal
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from memtui.store.entry import Entry
@@ -52,12 +52,21 @@ def time_limit(seconds: float) -> Iterator[None]:
         signal.signal(signal.SIGALRM, handler)
 
 
-def broken_by_command(rule: Entry, command: str) -> str:
-    """The words that break it, or nothing."""
+def broken_by_command(rule: Entry, command: str, prose: Sequence[range] = ()) -> str:
+    """The words that break it, or nothing.
+
+    `prose` is where the command only passes text on. A command that is spoken of there is not run,
+    but other words still count, since a rule may be about what a commit message says.
+    """
     pattern = (rule.forbid or {}).get("command")
+    if not pattern:
+        return ""
     with time_limit(PATTERN_SECONDS):
-        found = pattern and re.search(pattern, command, re.MULTILINE)
-    return (found[0] or command) if found else ""
+        for found in re.finditer(pattern, command, re.MULTILINE):
+            is_quoted = any(found.start() in span and found.end() - 1 in span for span in prose)
+            if not (is_quoted and re.match(r"\s*[a-z][\w.+-]* +\S", found[0])):
+                return found[0] or command
+    return ""
 
 
 def broken_by_text(rule: Entry, before: str, after: str) -> str:

@@ -43,11 +43,14 @@ def choose(
     kept = []
     headed: set[tuple[str, ...]] = set()
     for entry in ordered:
-        if room < 10:
-            break
+        # Once the room is nearly used, this spares a large scope the rendering of every entry.
+        if len(entry.body) > room and not entry.may_be_offered:
+            continue
         text = text_of(entry)
-        text += _context_heading(entry) * ((entry.scope, entry.context) not in headed)
-        text += _scope_heading(entry) * ((entry.scope,) not in headed)
+        if (entry.scope, entry.context) not in headed:
+            text += _context_heading(entry)
+        if (entry.scope,) not in headed:
+            text += _scope_heading(entry)
         if len(text) <= room and (cost := measure(text)) <= room:
             room -= cost
             kept.append(entry)
@@ -63,17 +66,14 @@ def listed(entries: Sequence[Entry], text_of: Callable[[Entry], str]) -> str:
 
 def estimate(found: Slice) -> int:
     """About the size of `render`, at a tenth of its cost, for a figure that follows a cursor."""
-    return sum(
-        [
-            len(entry.headline) + 40
-            if found.is_offered(entry)
-            else size(entry.body)
-            + len(entry.why)
-            + 8
-            + len(entry.headline) * (not entry.body_leads)
-            for entry in found.entries
-        ]
-    )
+    total = 0
+    for entry in found.entries:
+        if found.is_offered(entry):
+            total += len(entry.headline) + 40
+        else:
+            total += size(entry.body) + len(entry.why) + 8
+            total += 0 if entry.body_leads else len(entry.headline)
+    return total
 
 
 def size(text: str) -> int:
@@ -82,33 +82,15 @@ def size(text: str) -> int:
 
 def item(entry: Entry, offered: bool = False) -> str:
     """One entry as a list item."""
-    marks = []
-    if entry.match:
-        marks.append("only " + ", ".join(f"`{glob}`" for glob in entry.match))
-    if entry.conflicts:
-        marks.append("conflicts with " + ", ".join(entry.conflicts))
-    if entry.stale_after and entry.is_stale(today()):
-        marks.append(f"may be stale: due for review since {entry.stale_after}")
-    if entry.drift:
-        marks.append(f"may be stale: {entry.drift}")
-    lead = f"({'; '.join(marks)}) " if marks else ""
+    lead = _marks(entry)
     if offered:
-        kind = "Skill" if entry.type == "skill" else "Entry"
-        tasks = f" for {', '.join(entry.when)}" if entry.when else ""
-        use = f". {shorten(entry.why, 300)}" if entry.why and entry.type == "skill" else ""
-        return visible(f"- {lead}{kind}{tasks}: {entry.headline}{use} (`memtui show {entry.id}`)\n")
+        return visible(f"- {lead}{_offer(entry)}\n")
     if not entry.body_leads:
         lead += f"**{entry.headline}**" + (": " if entry.body else "")
-    gap = "\n" if lead and entry.body.startswith(_BLOCK_STARTS) else ""
-    lines = [(lead.rstrip() if gap else lead) + gap + entry.body]
-    # An imported record says these in its body too, and once is enough.
-    said = fold(entry.body) if entry.sources and (entry.why or entry.ruled_out) else ""
-    if entry.why and fold(entry.why).removesuffix("…") not in said:
-        lines.append(f"Why: {fold(entry.why)}")
-    said = said.replace("*", "").replace("`", "") if len(said) > 200 else ""
-    if not all(option[:20] in said for option in entry.ruled_out):
-        lines.append(f"Ruled out: {'; '.join(entry.ruled_out)}")
-    text = "\n".join(lines).replace("\n", "\n  ").replace("\n  \n", "\n\n")
+    if lead and entry.body.startswith(_BLOCK_STARTS):
+        lead = lead.rstrip() + "\n"
+    text = "\n".join([lead + entry.body, *_reasons(entry)])
+    text = text.replace("\n", "\n  ").replace("\n  \n", "\n\n")
     return visible(f"- {text}\n")
 
 
@@ -122,6 +104,40 @@ def worth(entry: Entry, relevance: Mapping[str, float]) -> tuple[float, ...]:
         not entry.match,
         TYPES.index(entry.type),
     )
+
+
+def _marks(entry: Entry) -> str:
+    marks = []
+    if entry.match:
+        marks.append("only " + ", ".join(f"`{glob}`" for glob in entry.match))
+    if entry.conflicts:
+        marks.append("conflicts with " + ", ".join(entry.conflicts))
+    if entry.stale_after and entry.is_stale(today()):
+        marks.append(f"may be stale: due for review since {entry.stale_after}")
+    if entry.drift:
+        marks.append(f"may be stale: {entry.drift}")
+    return f"({'; '.join(marks)}) " if marks else ""
+
+
+def _offer(entry: Entry) -> str:
+    kind = "Skill" if entry.type == "skill" else "Entry"
+    tasks = f" for {', '.join(entry.when)}" if entry.when else ""
+    use = f". {shorten(entry.why, 300)}" if entry.why and entry.type == "skill" else ""
+    return f"{kind}{tasks}: {entry.headline}{use} (`memtui show {entry.id}`)"
+
+
+def _reasons(entry: Entry) -> list[str]:
+    if not (entry.why or entry.ruled_out):
+        return []
+    lines = []
+    # An imported record says these in its body too, and once is enough.
+    said = fold(entry.body) if entry.sources else ""
+    if entry.why and fold(entry.why).removesuffix("…") not in said:
+        lines.append(f"Why: {fold(entry.why)}")
+    said = said.replace("*", "").replace("`", "") if len(said) > 200 else ""
+    if not all(option[:20] in said for option in entry.ruled_out):
+        lines.append(f"Ruled out: {'; '.join(entry.ruled_out)}")
+    return lines
 
 
 def _title(found: Slice) -> str:

@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Callable, Collection, Container, Sequence
+from functools import cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from memtui.store import layout, marks
 from memtui.store.entry import Entry
 from memtui.store.lineage import settle
+from memtui.store.places import Place
 from memtui.store.repository import Target
 from memtui.store.store import Store
 
@@ -32,10 +35,7 @@ class Slice(NamedTuple):
         return self._replace(entries=[entry for entry in self.entries if entry.type in types])
 
     def is_offered(self, entry: Entry) -> bool:
-        """Named, not spelled out: skills always, and task entries until their task comes up."""
-        return entry.type == "skill" or (
-            bool(entry.when) and not any(task in self.tasks for task in entry.when)
-        )
+        return entry.is_offered(self.tasks)
 
 
 def slice_of(target: Target, entries_in: Callable[[str], Sequence[Entry]]) -> Slice:
@@ -48,8 +48,10 @@ def slice_of(target: Target, entries_in: Callable[[str], Sequence[Entry]]) -> Sl
         found += entries_in(layout.archive_folder(scope))
     live: dict[str, Entry] = {}
     archived, withheld = [], []
+    # Many entries share their globs.
+    reaches = cache(lambda scope, match: Place(scope, match).reaches(target))
     for entry in settle(found):
-        if entry.match and not entry.place.reaches(target):
+        if entry.match and not reaches(entry.scope, entry.match):
             continue
         if entry.status == "live":
             live.pop(entry.id, None)  # A repeated id is delivered once, from the nearest scope.
@@ -93,6 +95,6 @@ def read_slice(store: Store, target: Target, *, count_below: bool = True) -> Sli
 def in_reading_order(entries: Sequence[Entry]) -> list[Entry]:
     """One scope's entries, with those that share a heading side by side, after those with none."""
     groups: dict[str, list[Entry]] = {"": []}
-    for entry in sorted(entries, key=lambda entry: (entry.order, entry.id, entry.file)):
+    for entry in sorted(entries, key=attrgetter("order", "id", "file")):
         groups.setdefault(entry.context, []).append(entry)
     return [entry for group in groups.values() for entry in group]

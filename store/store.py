@@ -16,6 +16,10 @@ FORMAT = 1
 DEFAULT_BUDGET = 50
 
 
+class BadConfig(Refusal):
+    """The config cannot be read. No slice and no rule depends on it."""
+
+
 class Store:
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
@@ -51,8 +55,8 @@ class Store:
         for name in (layout.MEMORY, layout.SCOPES):
             if os.path.islink(self.repository.locate(name)):
                 raise Refusal(f"{name} is a symbolic link, which memtui does not follow")
-        self._read_config()
         self._refuse_if_hidden()
+        self._read_config()
 
     def budget(self, scope: str) -> int:
         """How many facts and lessons of its own a scope may hold."""
@@ -145,11 +149,12 @@ def parse_config(_name: str, data: bytes | str) -> dict[str, Any]:
         if b"\n<<<<<<< " in b"\n" + data:
             raise Refusal("it has a merge conflict; resolve that first")
         values = {key.lower(): value for key, value in tomllib.loads(decode(data)).items()}
-        if isinstance(values.get("format"), int) and values["format"] > FORMAT:
-            raise Refusal(
-                f"the store has format {values['format']} and this memtui reads format {FORMAT}; "
-                "upgrade memtui"
-            )
-        return validated(Config, values).model_dump()
+        format = values.get("format")
+        if not (isinstance(format, int) and format > FORMAT):
+            return validated(Config, values).model_dump()
     except (tomllib.TOMLDecodeError, RecursionError, Refusal) as error:
-        raise Refusal(f"{layout.CONFIG}: {error}") from None
+        raise BadConfig(f"{layout.CONFIG}: {error}") from None
+    raise Refusal(
+        f"{layout.CONFIG}: the store has format {format} and this memtui reads format {FORMAT}; "
+        "upgrade memtui"
+    )

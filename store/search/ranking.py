@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # Scores are added, with the best keyword match as 1. Rank fusion measured worse.
 MEANING = 2
 LINK = 0.12
-RERANKER = 0.25
+RERANKER = 0.12
 _TIE = 0.02
 _FADES_AFTER_DAYS = 180
 

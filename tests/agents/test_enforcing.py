@@ -13,6 +13,8 @@ def rules(repo):
     rule("services/billing/cents", "forbid: {content: 'float\\('}\nwhy: They round.", "Use cents")
     rule("services/schema", "match: '*.sql'\nforbid: {edit: true}", "Frozen")
     rule("uv", "forbid: {command: '\\bpip install'}", "Use uv")
+    rule("trailer", "forbid: {command: Signed-Off}", "No trailers")
+    rule("web/routes/generated", "forbid: {edit: true}", "Generated")
     rule("todo", "forbid: {content: TODO}\nenforce: warn", "No notes")
     repo.write(PRICING, "old = float(1)\nx = flo\n")
 
@@ -36,6 +38,13 @@ def rules(repo):
         ("Bash", {"command": f"sed -i 's/flo$/float(/' {PRICING}"}, "Use cents"),
         ("Bash", {"command": "cd services; git rm billing/schema.sql"}, "Frozen"),
         ("Bash", {"command": "cd web && pip install x"}, "Use uv"),
+        ("Bash", {"command": "git commit -m 'no pip install' && pip install x"}, "Use uv"),
+        ("Bash", {"command": "echo 'pip install x' | sudo sh"}, "Use uv"),
+        ("Bash", {"command": "bash -e <<EOF\npip install x\nEOF"}, "Use uv"),
+        ("Bash", {"command": 'echo "`pip install x`"'}, "Use uv"),
+        ("Bash", {"command": "git commit -m 'Fix\n\nSigned-Off: x'"}, "No trailers"),
+        ("Bash", {"command": "rm -rf services"}, "Frozen"),
+        ("Bash", {"command": "mv web site"}, "Generated"),
         ("Bash", {"command": "grep 'a' b || sh -c 'pip install x'"}, "Use uv"),
         ("Bash", {"command": 'grep "$(pip install x)" b'}, "Use uv"),
         (
@@ -64,6 +73,10 @@ def test_denied(agent, tool, arguments, rule):
         ("Write", {"file_path": PRICING, "content": "# top\nold = float(1)\n"}),
         ("Write", {"file_path": "services/billing-export/job.py", "content": "float(1)"}),
         ("Read", {"file_path": "services/billing/schema.sql"}),
+        ("Bash", {"command": "rm -rf services/search"}),
+        ("Bash", {"command": 'git commit -m "Say not to pip install"; echo "pip install"'}),
+        ("Bash", {"command": "git commit -m \"$(cat <<'EOF'\nDrop pip install\nEOF\n)\""}),
+        ("Bash", {"command": "gh pr create --body='Replaces `pip install`'"}),
         ("Bash", {"command": "grep -rn 'pip install' docs; git grep \"pip install\""}),
         ("Bash", {"command": "cat services/billing/schema.sql > /dev/null 2>&1"}),
         ("Bash", {"command": f"grep 'float(' {PRICING}; mv a.txt services/"}),
@@ -80,8 +93,17 @@ def test_allowed_without_an_opinion(agent, tool, arguments):
     )
 
 
+def test_a_config_that_cannot_be_read_does_not_lift_the_rules(repo, agent):
+    repo.write(".memory/config.toml", "<<<<<<< ours\nformat = 1\n")
+    assert "Use uv" in agent.denial("Bash", command="pip install x")
+    repo.write(".memory/config.toml", "format = 2\n")
+    assert agent.denial("Bash", command="pip install x") == ""
+
+
 def test_a_warning_lets_it_through_and_says_so(agent, session):
-    assert "Warning: Adding `TODO`" in agent.tool("Write", file_path="a.py", content="TODO")
+    assert "Warning: What is added to a.py (`TODO`)" in agent.tool(
+        "Write", file_path="a.py", content="TODO"
+    )
     gemini, write = (
         session("gemini", "g"),
         {"tool_name": "write_file", "tool_input": {"file_path": "a.py", "content": "TODO"}},
