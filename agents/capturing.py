@@ -114,7 +114,7 @@ class _Capture:
         cursor = {"position": position, "state": reader.state, "is_done": is_done}
         cursor |= {"seen": transcript.modified, "modified": time.time()}
         started = next((moment.at for moment in new if moment.at), "")
-        fallback = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(transcript.modified))
+        fallback = sessions.in_utc(transcript.modified)
         note = note._replace(
             cursor=cursor,
             skipped=note.skipped + reader.skipped,
@@ -137,7 +137,7 @@ class _Capture:
             text = own_words.without_injections(text)
         failure = self._clean(moment.failure, 2000)
         failure = shorten((_ERROR.findall(failure) or [failure])[0], 240)
-        kept = Moment(kind, self._clean(text, _LONGEST[kind]), str(moment.at)[:30], failure)
+        kept = Moment(kind, self._clean(text, _LONGEST[kind]), sessions.in_utc(moment.at), failure)
         if not kept.text or (kind != "command" and kept[:2] == self._last[:2]):
             return None
         self._size += len(kept.text) + min(len(moment.failure), 2000) + 50

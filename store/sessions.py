@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -43,21 +44,33 @@ class Note(NamedTuple):
     """Where capture stopped in the transcript."""
 
     def parts(self) -> list[tuple[str, Sequence[str]]]:
-        names = ("files", "commands", "tests", "blockers", "decisions", "follow_ups")
-        labels = (
-            "Files changed",
-            "Commands",
-            "Test results",
-            "Blockers",
-            "Decisions",
-            "Follow-ups",
-        )
-        listed = zip(labels, (getattr(self, name) for name in names), strict=True)
-        return [
-            (label, lines)
-            for label, lines in (("Goal", [self.goal] * bool(self.goal)), *listed)
-            if lines
+        parts = [
+            ("Goal", [self.goal] if self.goal else []),
+            ("Files changed", self.files),
+            ("Commands", self.commands),
+            ("Test results", self.tests),
+            ("Blockers", self.blockers),
+            ("Decisions", self.decisions),
+            ("Follow-ups", self.follow_ups),
         ]
+        return [(label, lines) for label, lines in parts if lines]
+
+
+def in_utc(at: object) -> str:
+    """A time in any spelling, or seconds or milliseconds since 1970, as text that sorts.
+
+    Empty if it is none of those.
+    """
+    from memtui.store import dates
+
+    text = str(at).strip()
+    try:
+        if re.fullmatch(r"\d{9,13}(\.\d*)?", text):
+            seconds = float(text) / 1000 if float(text) > 1e11 else float(text)
+            return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+        return dates.read_moment(text) if at else ""
+    except ValueError:
+        return ""
 
 
 def notes(repository: Repository) -> list[Note]:
@@ -71,13 +84,15 @@ def notes(repository: Repository) -> list[Note]:
 
 
 def note(repository: Repository, id: str) -> Note | None:
-    if id.isalnum():
-        with (
-            suppress(OSError, ValueError, TypeError),
-            open(_path(repository, id, "json"), "rb") as file,
-        ):
-            return Note(**json.load(file))
-    return None
+    if not id.isalnum():
+        return None
+    try:
+        with open(_path(repository, id, "json"), "rb") as file:
+            found = Note(**json.load(file))
+    except (OSError, ValueError, TypeError):
+        return None
+    # An earlier version's note has the time as the host spelled it.
+    return found._replace(started=in_utc(found.started))
 
 
 def moments(repository: Repository, note: Note) -> Iterator[Moment]:
@@ -88,8 +103,10 @@ def moments(repository: Repository, note: Note) -> Iterator[Moment]:
 
 def cited(resource: str) -> tuple[str, int] | None:
     """The session and the moment that a source names."""
+    if not resource.startswith(SOURCE):
+        return None
     id, _, number = resource.removeprefix(SOURCE).partition("#")
-    return (id, int(number) if number.isdecimal() else 0) if resource.startswith(SOURCE) else None
+    return id, int(number) if number.isdecimal() else 0
 
 
 def keep(repository: Repository, note: Note, new: Sequence[Moment] = ()) -> Note:
@@ -100,9 +117,8 @@ def keep(repository: Repository, note: Note, new: Sequence[Moment] = ()) -> Note
             file.truncate(note.size)
             written = file.write("".join(json.dumps(moment) + "\n" for moment in new).encode())
         note = note._replace(size=note.size + written, moments=note.moments + len(new))
-    with open(
-        staged := _path(repository, note.id, f"{os.getpid()}.tmp"), "w", encoding="ascii"
-    ) as text:
+    staged = _path(repository, note.id, f"{os.getpid()}.tmp")
+    with open(staged, "w", encoding="ascii") as text:
         text.write(json.dumps(note._asdict()))
     os.replace(staged, _path(repository, note.id, "json"))
     return note

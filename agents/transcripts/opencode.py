@@ -3,7 +3,6 @@
 import json
 import os
 import sqlite3
-import time
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 
 from memtui.agents.calls import text_in
 from memtui.agents.transcripts.reader import Reader, home
-from memtui.store.sessions import Moment
+from memtui.store.sessions import Moment, in_utc
 
 
 class OpenCode(Reader):
@@ -32,8 +31,7 @@ class OpenCode(Reader):
             about = {"session": info.get("id", ""), "cwd": info.get("directory", "")}
             self.state |= about | {"is_helper": bool(info.get("parentID"))}
             return
-        seconds = info.get("time", {}).get("created", 0) / 1000
-        at = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds)) if 0 < seconds < 1e10 else ""
+        at = in_utc(info.get("time", {}).get("created"))
         for part in record["parts"] if info.get("summary") is not True else ():
             state = part.get("state", {})
             if part.get("type") == "text" and not part.get("synthetic"):

@@ -375,3 +375,20 @@ def test_a_statement_reads_well_outside_its_session():
     (statement,) = built_in.from_words(said)
     assert statement.text.startswith("Don't use wait_for")
     assert statement.why == "trio users break otherwise."
+
+
+def test_times_in_any_spelling_are_kept_in_utc_and_sort(repo, tmp_path):
+    spellings = {
+        "2026-03-01T23:30:00-08:00": "2026-03-02T07:30:00Z",
+        "Mon, 02 Mar 2026 07:00:00 +0100": "2026-03-02T06:00:00Z",
+        "2026-03-02T05:00:00.123Z": "2026-03-02T05:00:00Z",
+        1772424000000: "2026-03-02T04:00:00Z",
+        1772420400.5: "2026-03-02T03:00:00Z",
+        "2026-03-02 10:00:00.123456789+09:00": "2026-03-02T01:00:00Z",
+    }
+    for n, at in enumerate(spellings):
+        rows = [row | {"timestamp": at} for row in claude(RULE, session=str(n), cwd=repo.root)]
+        repo.run("capture", write(tmp_path / f"{n}.jsonl", rows))
+    notes = sessions.notes(repo.store().repository)
+    assert [note.started for note in notes] == list(spellings.values())
+    assert [sessions.in_utc(at) for at in ("soon", None, {}, 1e99, -1)] == [""] * 5
