@@ -115,3 +115,19 @@ async def test_a_fix_does_not_skip_other_findings_about_the_same_entry(repo):
         await screen.press("f")
         await screen.shows("2 findings")
         assert "STALE" in screen.cursor
+
+
+async def test_a_rescope_in_the_log_shows_both_paths(repo):
+    id = repo.add(
+        "Money is integer cents in every table and message", "--scope", "services/billing"
+    )
+    deep = "services/search/a/very/long/way/down"
+    for path in ("services/search", f"{deep}/here/", f"{deep}/there/"):
+        repo.run("rescope", id, "--to", path)
+    repo.run("undo")
+    async with opened(repo.store(), size=(80, 24)) as screen:
+        await screen.press("[")
+        assert "services/billing → services/search  “Money is" in screen.text
+        assert "…/here → …/there  “Money is" in screen.text
+        assert "…/search → …/search/a/very/long/way/down/here  " in screen.text
+        assert "Undid: → services/sea" in screen.text

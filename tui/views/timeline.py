@@ -1,5 +1,6 @@
 """The Log tab's rows and details: events, and agents' sessions."""
 
+import re
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from rich.console import RenderableType
 from rich.text import Text
 
-from memtui.store import log, sessions, usage
+from memtui.store import layout, log, sessions, usage
 from memtui.store.catalog import Catalog
 from memtui.store.entry import signer
 from memtui.store.models import Event
@@ -32,6 +33,9 @@ _COLOURS = {
     "person": "key",
 }
 _MOST_NAMED = 40
+_RESCOPE = re.compile(
+    r"(?P<step>\w+: )?Rescoped (?P<what>“.*”)(?: from (?P<old>.+?))? to (?P<new>.+)"
+)
 
 
 class Row(NamedTuple):
@@ -75,8 +79,33 @@ def key(row: Row) -> str:
 def draw(row: Row, width: int) -> Text:
     kind = line(row.type, _COLOURS.get(row.type, "muted"))
     kind.truncate(13, pad=True)
-    left = Text.assemble(" ", said(f"{row.at[:10]:12}", "muted"), kind, line(row.summary[:400]))
+    left = Text.assemble(" ", said(f"{row.at[:10]:12}", "muted"), kind)
+    if row.type == "curation" and (rescope := _RESCOPE.fullmatch(row.summary)):
+        return left.append(_rescope(rescope, width - left.cell_len))
+    left.append(line(row.summary[:400]))
     return justified(left, line(row.aside if width > 90 else "", "muted"), width)
+
+
+def _rescope(summary: re.Match[str], width: int) -> Text:
+    """The paths come first, so that it is the entry's name that gets cut."""
+    step, old, new = summary["step"] or "", summary["old"] or "", summary["new"]
+    room = width - len(f"{step} → ") - 1
+    if len(old + new) > room:
+        shared = set(layout.ancestors(layout.parent(old))) & set(
+            layout.ancestors(layout.parent(new))
+        )
+        if nearest := max(shared, key=len):
+            old, new = (f"…{path.removeprefix(nearest)}" for path in (old, new))
+        old = _cut_in_the_middle(old, max(room // 2, room - len(new)))
+        new = _cut_in_the_middle(new, room - len(old))
+    return Text.assemble(line(f"{step}{old} → {new}"), "  ", line(summary["what"], "muted"))
+
+
+def _cut_in_the_middle(path: str, width: int) -> str:
+    if len(path) <= width or width < 3:
+        return path
+    head = width // 3
+    return f"{path[:head]}…{path[head + 1 - width :]}"
 
 
 def event_view(catalog: Catalog, event: Event) -> list[RenderableType]:
