@@ -24,7 +24,7 @@ def list_entries(path: str | None, status: str, as_json: bool) -> None:
     """List the entries at or below PATH (default: all)."""
     store, target = store_at(path)
     catalog = Catalog.read(store)
-    entries = catalog.at_or_below(target, status)
+    entries = [_with_target_type(catalog, entry) for entry in catalog.at_or_below(target, status)]
     if as_json and status == "proposed":
         from memtui.store import gate
 
@@ -52,6 +52,7 @@ def list_entries(path: str | None, status: str, as_json: bool) -> None:
 def show(id: str, as_json: bool) -> None:
     """Print one entry or proposal."""
     store, catalog, (entry,) = entries_named([id])
+    entry = _with_target_type(catalog, entry)
     if as_json:
         printing.array([record(store.repository, entry)])
     else:
@@ -81,3 +82,10 @@ def history(id: str, as_json: bool) -> None:
         )
     else:
         printing.result(describing.describe_history(past))
+
+
+def _with_target_type(catalog: Catalog, entry: Entry) -> Entry:
+    """A proposal to move or archive an entry has no type of its own."""
+    if entry.action != "add" and entry.target in catalog.by_id:
+        return entry._replace(type=catalog.by_id[entry.target].type)
+    return entry

@@ -84,3 +84,17 @@ async def test_a_long_list_gets_most_of_a_narrow_screen(repo):
     async with opened(repo.store(), size=(100, 30)) as screen:
         await screen.press("i")
         assert screen.text.count("+ FACT") >= 13
+
+
+async def test_a_proposal_to_move_or_archive_shows_the_type_of_its_target(repo):
+    id = repo.add("Cents", "--type", "rule")
+    repo.write(
+        ".memory/proposals/a.md",
+        f"---\nid: aaaa1111\naction: archive\ntarget: {id}\ntitle: Old\n---\n",
+    )
+    assert repo.run("list", "--status", "proposed").stdout.split()[1] == "rule"
+    assert repo.inbox()[0]["type"] == repo.entry("aaaa1111")["type"] == "rule"
+    async with opened(repo.store()) as screen:
+        await screen.press("]")
+        assert screen.cursor.split() == ["+", "ARCHIVE", "Old", "RULE"]
+        assert "ARCHIVE  RULE  Old" in screen.text

@@ -49,7 +49,11 @@ class Inbox(Tab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.list: RowList[Row] = RowList(
-            _draw, _key, self._show_detail, markable=lambda row: isinstance(row, Entry), id="inbox"
+            self._draw,
+            _key,
+            self._show_detail,
+            markable=lambda row: isinstance(row, Entry),
+            id="inbox",
         )
         self.list.empty = Text.assemble(
             ("Nothing is waiting. Agents add to this list with `memtui propose`, and ", "muted"),
@@ -188,6 +192,13 @@ class Inbox(Tab):
         marked = [row for row in self.list.marked if isinstance(row, Entry)]
         return marked or (row.proposals if isinstance(row, Group) else [row])
 
+    def _draw(self, row: Row, width: int) -> Text:
+        if isinstance(row, Group):
+            return _heading(row, width)
+        if row.supersedes:
+            return entry_row(row, width, line("replaces", "accent"))
+        return entry_row(row, width, triage.target_tag(self.workspace.catalog, row))
+
     def _show_detail(self) -> None:
         workspace, row = self.workspace, self.list.current
         waiting, marks = len(workspace.catalog.inbox), len(self.list.marks)
@@ -226,9 +237,7 @@ def _key(row: Row) -> str:
     return row.file if isinstance(row, Entry) else f"{row.scope}\n{row.source}"
 
 
-def _draw(row: Row, width: int) -> Text:
-    if isinstance(row, Entry):
-        return entry_row(row, width, line("replaces" * bool(row.supersedes), "accent"))
+def _heading(row: Group, width: int) -> Text:
     left = line(row.source, "key")
     if row.source == _LOW:
         left = line(f"{'▸' if row.is_folded else '▾'} {_LOW}, and those set aside", "warning")

@@ -7,6 +7,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from memtui.store import describing, finder, gate, proposals, slice_text
+from memtui.store.catalog import Catalog
 from memtui.store.entry import Entry
 from memtui.store.health import diffs
 from memtui.store.text import count, sentence
@@ -40,7 +41,9 @@ def proposal_view(
         return details.withheld_view(repository, proposal)
     title = proposal.context if proposal.body_leads else proposal.title
     blocks: list[RenderableType] = [
-        Text.assemble(type_tag(proposal), "  ", prose.heading(title)),
+        Text("  ").join(
+            filter(None, (type_tag(proposal), target_tag(catalog, proposal), prose.heading(title)))
+        ),
         *(said(f"! {warning}", "warning") for warning in _warnings(workspace, proposal)),
         *prose.raw(proposal.body),
         GAP,
@@ -89,6 +92,13 @@ def group_view(workspace: Workspace, group: Sequence[Entry]) -> list[RenderableT
         blocks.append(prose.Labelled(label, said(text.strip())))
         blocks += [said(f"! {warning}", "warning") for warning in _warnings(workspace, proposal)]
     return blocks
+
+
+def target_tag(catalog: Catalog, proposal: Entry) -> Text:
+    """The type of the entry that it would move or archive. Its own type means nothing."""
+    if proposal.action != "add" and proposal.target in catalog.by_id:
+        return type_tag(catalog.by_id[proposal.target])
+    return Text()
 
 
 def _origin(entry: Entry) -> str:
