@@ -1,6 +1,9 @@
 """Commands for outside formats: import, sync and export."""
 
 import os
+import sys
+from functools import partial
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,8 +13,12 @@ from memtui.store import git
 from memtui.store.catalog import Catalog
 from memtui.store.errors import Refusal
 from memtui.store.records import record
+from memtui.store.repository import Repository
 from memtui.store.text import count
 from memtui.store.tree import Tree
+
+if TYPE_CHECKING:
+    from memtui.store.sync import Plan
 
 
 @click.command("import")
@@ -47,10 +54,15 @@ def import_files(files: tuple[str, ...], split: bool, as_json: bool) -> None:
 )
 @click.option("--check", is_flag=True, help="Change nothing, and exit 1 if a file is out of step.")
 @click.option(
-    "--remove-originals", is_flag=True, help="Take approved text out of its source files."
+    "--remove-originals",
+    is_flag=True,
+    help="Take approved text out of its source files. At a terminal, asks first.",
 )
 @click.option("--dry-run", is_flag=True, help="Change nothing, and print the diff.")
-def sync(to: tuple[str, ...], check: bool, remove_originals: bool, dry_run: bool) -> None:
+@printing.yes_option
+def sync(
+    to: tuple[str, ...], check: bool, remove_originals: bool, dry_run: bool, yes: bool
+) -> None:
     """Write the store into marked blocks of the agents' own files."""
     from memtui.store import sync as syncing
 
@@ -59,32 +71,49 @@ def sync(to: tuple[str, ...], check: bool, remove_originals: bool, dry_run: bool
         printing.message("No sync targets are chosen, so nothing can be out of step.")
         return
     kept = () if "none" in to else store.sync_targets or ()
-    plan = syncing.run(
-        store,
-        Tree(git.files(store.repository)),
-        [*kept, *to] if to else None,
-        remove_originals=remove_originals,
-        apply=not (check or dry_run),
-    )
-    # Taking text out of someone's files is always shown in full.
-    listed = plan.diff() if dry_run or remove_originals else plan.files
-    for line in listed:
+    tree, chosen = Tree(git.files(store.repository)), [*kept, *to] if to else None
+    run = partial(syncing.run, store, tree, chosen, remove_originals=remove_originals)
+    applies = not (check or dry_run)
+    if applies and remove_originals and not yes and sys.stdin.isatty():
+        _ask_about(store.repository, run(apply=False))
+        plan = run(apply=True)
+    else:
+        plan = run(apply=applies)
+        # Taking text out of someone's files is always shown in full.
+        for line in plan.diff() if dry_run or remove_originals else plan.files:
+            printing.result(line)
+    _report(plan, applied=applies)
+    if plan.problems or (check and (plan.files or plan.hand_edited or plan.lingering)):
+        raise SystemExit(1)
+
+
+def _ask_about(repository: Repository, plan: "Plan") -> None:
+    from memtui.store import transaction
+
+    if not plan.files:
+        return
+    for line in plan.diff():
         printing.result(line)
+    printing.confirm("Make these changes?")
+    for name, (before, _) in plan.files.items():
+        if transaction.current(repository, name) != before:
+            raise Refusal(f"{name} has changed since it was read; nothing was changed")
+
+
+def _report(plan: "Plan", *, applied: bool) -> None:
     for path in plan.hand_edited:
         printing.message(
             f"{path} was edited by hand; the edit stays until its proposal is settled."
         )
     for problem in plan.problems:
         printing.message(f"Not synced: {problem}")
-    if check or dry_run:
-        for note in plan.lingering:
-            printing.message(note)
-        if plan.files or not plan.problems:
-            printing.message(f"{count(len(plan.files), 'file')} out of step.")
-    else:
+    if applied:
         printing.outcome(plan.outcome)
-    if plan.problems or (check and (plan.files or plan.hand_edited or plan.lingering)):
-        raise SystemExit(1)
+        return
+    for note in plan.lingering:
+        printing.message(note)
+    if plan.files or not plan.problems:
+        printing.message(f"{count(len(plan.files), 'file')} out of step.")
 
 
 @click.command()

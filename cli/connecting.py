@@ -1,7 +1,6 @@
 """Commands that connect agents: install, uninstall, doctor, and the two that hosts run."""
 
 import shutil
-import sys
 
 import click
 
@@ -17,14 +16,13 @@ _user = click.option(
     "--user", is_flag=True, help="The hooks in your home folder, for every repository."
 )
 _dry_run = click.option("--dry-run", is_flag=True, help="Only print the diff.")
-_yes = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
 
 @click.command()
 @_hosts
 @_user
 @_dry_run
-@_yes
+@printing.yes_option
 def install(names: tuple[str, ...], user: bool, dry_run: bool, yes: bool) -> None:
     """Add hooks and the MCP server to hosts' settings (default: the hosts in use).
 
@@ -48,7 +46,7 @@ def install(names: tuple[str, ...], user: bool, dry_run: bool, yes: bool) -> Non
 @_hosts
 @_user
 @_dry_run
-@_yes
+@printing.yes_option
 def uninstall(names: tuple[str, ...], user: bool, dry_run: bool, yes: bool) -> None:
     """Take memtui out of hosts' settings (default: all), leaving everything else."""
     chosen = list(names or hosts.NAMES)
@@ -66,8 +64,8 @@ def _change(
     for line in transaction.diff(edits):
         printing.result(line)
     if edits and not dry_run:
-        if sys.stdin.isatty() and not yes:
-            click.confirm("Make these changes?", default=True, abort=True, err=True)
+        if not yes:
+            printing.confirm("Make these changes?")
         installing.apply(repository, edits)
     return not dry_run
 

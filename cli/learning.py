@@ -1,7 +1,5 @@
 """Commands that learn from agents' sessions: capture and distill."""
 
-import sys
-
 import click
 
 from memtui.agents import hosts
@@ -90,8 +88,8 @@ def distill(
         if dry_run:
             printing.result("\n\n".join(batch.prompt for batch in batches))
             return
-        if batches and sys.stdin.isatty():
-            click.confirm("Send it?", default=True, abort=True, err=True)
+        if batches:
+            printing.confirm("Send it?")
         done = distilling.by_agent(store, agent, batches, timeout, failures.append)
     else:
         done = distilling.by_wording(store)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from memtui.store.change import Outcome
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON array.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
 
 def result(text: str, *, newline: bool = True) -> None:
@@ -25,6 +26,12 @@ def message(text: str) -> None:
     click.echo(visible(text), err=True)
 
 
+def confirm(question: str) -> None:
+    """Ends the command on a no. Without a terminal nothing prompts."""
+    if sys.stdin.isatty():
+        click.confirm(question, default=True, abort=True, err=True)
+
+
 def array(items: Iterable[Any]) -> None:
     rows = ",\n".join(map(json.dumps, items))
     click.echo(f"[\n{rows}\n]" if rows else "[]")
@@ -32,16 +39,13 @@ def array(items: Iterable[Any]) -> None:
 
 def table(entries: Sequence[Entry], *, marked: bool = False) -> None:
     """`marked` is for a list in which not everything is live."""
-    if marked:
-        entries = [
-            e._replace(title=f"[{e.status}] {_brief(e)}") if e.status != "live" else e
-            for e in entries
-        ]
     places = [str(entry.place) if entry.scope or entry.match else "." for entry in entries]
     width = min(max(map(len, places), default=0), 40)
     for start in range(0, len(entries), 1000):
         rows = zip(entries[start : start + 1000], places[start : start + 1000], strict=True)
-        result("\n".join(f"{e.id}  {e.type:8}  {at:{width}}  {_label(e)}" for e, at in rows))
+        result(
+            "\n".join(f"{e.id}  {e.type:8}  {at:{width}}  {_label(e, marked)}" for e, at in rows)
+        )
 
 
 def _brief(entry: Entry) -> str:
@@ -50,16 +54,19 @@ def _brief(entry: Entry) -> str:
     return f"{shorten(headings[-1], 30)}{CRUMB}{gist}" if headings else gist
 
 
-def _label(entry: Entry) -> str:
+def _label(entry: Entry, marked: bool) -> str:
     if entry.problem:
         return f"{entry.file}: {entry.problem}"
+    label = _brief(entry)
+    if marked and entry.status != "live":
+        label = f"[{entry.status}] {label}"
     if entry.action != "add":
-        return f"[{entry.action} {entry.target}] {_brief(entry)}"
+        return f"[{entry.action} {entry.target}] {label}"
     if entry.retired and entry.is_proposal:
-        return f"[for the archive] {_brief(entry)}"
-    return _brief(entry) + (
-        f" [conflicts with {', '.join(entry.conflicts)}]" * bool(entry.conflicts)
-    )
+        return f"[for the archive] {label}"
+    if entry.conflicts:
+        return f"{label} [conflicts with {', '.join(entry.conflicts)}]"
+    return label
 
 
 def withheld(entries: Iterable[Entry]) -> None:
@@ -68,7 +75,7 @@ def withheld(entries: Iterable[Entry]) -> None:
 
 
 def outcome(done: "Outcome") -> None:
-    message(f"{done.summary}." + " Undo: memtui undo" * done.undoable)
+    message(f"{done.summary}. Undo: memtui undo" if done.undoable else f"{done.summary}.")
     for note in done.notes:
         message(note)
 

@@ -10,9 +10,10 @@ import click
 from memtui.cli import completing, printing
 from memtui.cli.opening import entries_named
 from memtui.store import curation, editor, proposals, transaction
+from memtui.store.change import Outcome
 from memtui.store.drafts import Draft
 from memtui.store.entry import PRIORITIES, TYPES, Entry
-from memtui.store.errors import Refusal
+from memtui.store.errors import Refusal, explain
 from memtui.store.index import MAX_FILE_BYTES
 from memtui.store.places import Place
 from memtui.store.store import Store
@@ -106,16 +107,23 @@ def edit(id: str, text: str | None, **options: Any) -> None:
         return
     if not (editor.chosen() or sys.stdin.isatty()):
         raise Refusal("there is no terminal for an editor; set $EDITOR, or use --text")
+    printing.outcome(_in_editor(store, entry))
+
+
+def _in_editor(store: Store, entry: Entry) -> Outcome:
+    """The scratch file is left only if it holds text that was not stored."""
     original = transaction.current(store.repository, entry.file) or b""
     path = editor.scratch_copy(original)
     try:
-        printing.outcome(curation.edit(store, entry, Draft(text=editor.edit(path))))
-    except Refusal as refusal:
-        if editor.was_changed(path, original):
-            raise Refusal(f"{refusal}. Your text is kept in {path}") from None
-        os.remove(path)
-        raise
+        done = curation.edit(store, entry, Draft(text=editor.edit(path)))
+    except (Refusal, OSError, KeyboardInterrupt) as error:
+        if not editor.was_changed(path, original):
+            os.remove(path)
+            raise
+        reason = "interrupted" if isinstance(error, KeyboardInterrupt) else explain(error)
+        raise Refusal(f"{reason}. Your text is kept in {path}") from None
     os.remove(path)
+    return done
 
 
 def _new(text: str, options: dict[str, Any]) -> tuple[Store, Draft, list[Entry]]:

@@ -261,7 +261,7 @@ class Curator:
             draft = Draft(text=self._run_editor(path))
             if (branch := self._store.repository.branch()) != was:
                 raise Refusal(f"the branch is now {branch}, not {was}")
-            self._main.show_outcome(self._save(entry, draft, approve))
+            done = self._save(entry, draft, approve)
         except (Refusal, OSError) as error:
             if not editor.was_changed(path, original):
                 os.remove(path)
@@ -274,6 +274,7 @@ class Curator:
             )
         else:
             os.remove(path)
+            self._main.show_outcome(done)
 
     def _run_editor(self, path: str) -> str:
         # An exception that leaves `suspend` skips the resume, and the app would hang.

@@ -68,6 +68,7 @@ def test_escapes_never_reach_the_terminal(repo):
 
 
 def test_edit_in_an_editor_keeps_the_text_when_it_is_invalid(repo, monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     id = repo.add("before")
     monkeypatch.setenv("EDITOR", "sed -i.bak s/before/after/")
     repo.run("edit", id)
@@ -120,3 +121,42 @@ def test_a_list_shows_only_the_nearest_heading(repo):
     repo.write("AGENTS.md", "# Guide\n\n## Code\n\n### Style\n\n#### Width\n\n- Wrap at 100.\n")
     repo.run("import")
     assert repo.run("list", "--status", "proposed").stdout.endswith("  Width › Wrap at 100\n")
+
+
+def test_a_marked_row_shortens_its_heading_once(repo):
+    id = repo.add("Wrap at 100.", "--title", "Guide › Formatting of the source code › Wrap lines")
+    repo.run("archive", id)
+    found = repo.run("search", "wrap", "--archived").stdout
+    assert found.endswith("  [archived] Formatting of the source code › Wrap lines\n")
+
+
+@pytest.mark.parametrize(
+    ("editor", "left"),
+    [
+        ("true", 0),
+        ("""sh -c 'echo More >> "$0"'""", 0),
+        ("sh -c 'kill -INT $PPID; sleep 1'", 0),
+        ("""sh -c 'echo More >> "$0"; kill -INT $PPID; sleep 1'""", 1),
+    ],
+)
+def test_edit_leaves_a_scratch_file_only_for_unsaved_text(repo, tmp_path, editor, left):
+    env = os.environ | {"EDITOR": editor, "TMPDIR": str(tmp_path)}
+    done = repo.spawn("edit", repo.add("x"), env=env)
+    assert len(list(tmp_path.glob("*.md"))) == done.stderr.count("Your text is kept") == left
+
+
+@pytest.mark.parametrize(
+    ("options", "answer", "status"), [([], b"n\n", 1), ([], b"y\n", 0), (["--yes"], b"n\n", 0)]
+)
+def test_removing_originals_asks_at_a_terminal(repo, options, answer, status):
+    repo.write("AGENTS.md", "* Use uv.\n")
+    repo.run("import")
+    repo.run("approve", "--all")
+    master, slave = os.openpty()
+    os.write(master, answer)
+    done = repo.spawn("sync", "--remove-originals", *options, stdin=slave, input=None, timeout=60)
+    os.close(master)
+    os.close(slave)
+    assert (done.returncode, done.stdout.count("-* Use uv.")) == (status, 1)
+    assert ("Make these changes?" in done.stderr) == (not options)
+    assert ("* Use uv." in repo.read("AGENTS.md")) == (status == 1)

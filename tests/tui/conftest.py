@@ -8,3 +8,12 @@ from support.repo import Repo
 def shop(tmp_path):
     """The demo's sample repository."""
     return Repo(demo.build(str(tmp_path)).repository.root)
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path_factory, monkeypatch):
+    """The temporary folder, where an editor's files go."""
+    folder = tmp_path_factory.mktemp("scratch")
+    monkeypatch.setenv("TMPDIR", str(folder))
+    monkeypatch.setattr("tempfile.tempdir", str(folder))
+    return folder
