@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+import sys
+import threading
 import time
 from contextlib import suppress
 from typing import Any
@@ -20,6 +22,8 @@ from memtui.tui.main_screen import MainScreen
 from memtui.tui.palette import Actions
 from memtui.tui.widgets.lines import Lines
 from memtui.tui.workspace import Workspace
+
+_HUNG_UP = 129  # What a shell reports for SIGHUP.
 
 
 class Memtui(App[int]):
@@ -45,15 +49,6 @@ class Memtui(App[int]):
 
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._restyle)
-
-    def on_notify(self) -> None:
-        """Runs before Textual adds the new toast. Two would hide half of a small screen."""
-        self.clear_notifications()
-
-    def push_screen(self, *args: Any, **kwargs: Any) -> Any:
-        """A toast would follow onto the dialog, and cover it."""
-        self.clear_notifications()
-        return super().push_screen(*args, **kwargs)
 
     async def on_event(self, event: events.Event) -> None:
         """Handle keys strictly in turn, so that a fast typist loses none.
@@ -96,7 +91,18 @@ async def _briefly(event: asyncio.Event) -> None:
         await asyncio.wait_for(event.wait(), 1)
 
 
+def _end_with_terminal(descriptor: int) -> None:
+    """Do what SIGHUP would. Only a controlling terminal sends one when it goes away.
+
+    Textual would read the dead terminal for ever, and cannot close down without writing to it.
+    """
+    while os.isatty(descriptor):
+        time.sleep(0.5)
+    os._exit(_HUNG_UP)
+
+
 def run(store: Store, start: Target, at: str = "") -> int:
+    threading.Thread(target=_end_with_terminal, args=[sys.stdin.fileno()], daemon=True).start()
     chosen = preferences.read()
     app = Memtui(store, start, chosen["theme"], at)
     app.run(mouse=chosen["mouse"])

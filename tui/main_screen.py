@@ -12,16 +12,18 @@ from memtui.store import layout, preferences
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.repository import Target
-from memtui.store.text import sentence, visible
+from memtui.store.text import sentence
 from memtui.tui import keys
 from memtui.tui.checkup import Checkup
+from memtui.tui.dialogs.dialog import Dialog
 from memtui.tui.jobs import Jobs
 from memtui.tui.tabs.browse import Browse
 from memtui.tui.tabs.tab import Tab
-from memtui.tui.views.chrome import Header, Status, welcome
+from memtui.tui.views.chrome import Header, Status
 from memtui.tui.watcher import News, Watcher
 from memtui.tui.widgets.bars import LineBar, key_parts
 from memtui.tui.widgets.row_list import RowList
+from memtui.tui.widgets.status_line import StatusLine
 from memtui.tui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -33,7 +35,6 @@ if TYPE_CHECKING:
     from memtui.tui.tabs.log import Log
 
 _LOOKING = {key.action for key in (*keys.MOVING, *keys.PANES)} | {"app.quit", "help"}
-_MOST_NOTES = 3
 
 
 class MainScreen(Screen[None]):
@@ -51,9 +52,10 @@ class MainScreen(Screen[None]):
         self.way_back = ""
         """The tab that a jump to a session's moment left, until the tab changes again."""
         self._tabs = {"Browse": self.tab}
-        self._bars = {name: LineBar(name, self._clicked) for name in ("header", "status", "footer")}
-        self._status = Status()
-        workspace.tell = lambda text: self.notify(visible(text), markup=False, timeout=8)
+        self._header = LineBar("header", self._clicked)
+        self._status = StatusLine(workspace, self._clicked)
+        self._footer = LineBar("footer", self._clicked)
+        workspace.tell = partial(self.call_later, self._tell)
         self._watcher = Watcher(workspace.store, self.post_message)
 
     @cached_property
@@ -69,10 +71,10 @@ class MainScreen(Screen[None]):
         return Adopter(self)
 
     def compose(self) -> ComposeResult:
-        yield self._bars["header"]
+        yield self._header
         yield Container(self.tab, id="tabs")
-        yield self._bars["status"]
-        yield self._bars["footer"]
+        yield self._status
+        yield self._footer
 
     def on_mount(self) -> None:
         self.tab.reload()
@@ -102,17 +104,13 @@ class MainScreen(Screen[None]):
     def show_outcome(self, done: "Outcome") -> None:
         self.workspace.wrote(done.folders)
         undo = ("z", "undoes", "undo") if done.undoable else None
-        self._status = Status(f"{done.summary}.", "success", undo)
+        self._status.report(Status(f"{done.summary}.", "success", undo), done.notes)
         for pane in self.tab.panes:
             if isinstance(pane, RowList):
                 pane.marks = set()
         self.checkup.again()
         self.tab.reload_after_action()
         self.show_bars()
-        if done.notes:
-            more = len(done.notes) - _MOST_NOTES
-            notes = done.notes[:_MOST_NOTES] + [f"And {more} more."] * (more > 0)
-            self.notify(visible("\n".join(notes)), severity="warning", markup=False, timeout=8)
 
     def show_findings(self) -> None:
         if type(self.tab).__name__ == "Health":
@@ -128,15 +126,19 @@ class MainScreen(Screen[None]):
         cast("Log", self.tab).show_moment(session, number)
 
     def say(self, text: str, style: str = "") -> None:
-        self._status = Status(text, style)
+        self._status.say(text, style)
         self.show_bars()
-        if len(text) > self.size.width - 3 or "\n" in text:
-            self.notify(
-                visible(text[:1500]),
-                severity="error" if style == "error" else "information",
-                markup=False,
-                timeout=8,
-            )
+        if style == "error":
+            self._say_in_dialog(text)
+
+    def _tell(self, text: str) -> None:
+        self._status.add_notes([text])
+        self._say_in_dialog(text)
+
+    def _say_in_dialog(self, text: str) -> None:
+        """An open dialog hides the status line."""
+        if self.is_running and isinstance(self.app.screen, Dialog):
+            self.app.screen.complain(text)
 
     def copy(self, text: str, what: str) -> None:
         from memtui.tui import clipboard
@@ -162,10 +164,9 @@ class MainScreen(Screen[None]):
             workspace.new_sessions,
             bool(workspace.at),
         )
-        status = self._status if self._status.text else welcome(workspace)
-        self._bars["header"].show(header.parts, header)
-        self._bars["status"].show(status.parts, status)
-        self._bars["footer"].show(partial(key_parts, own + common, always=len(common)), own)
+        self._header.show(header.parts, header)
+        self._status.update()
+        self._footer.show(partial(key_parts, own + common, always=len(common)), own)
 
     async def run(self, action: str) -> None:
         """Run an action of the current tab, or else of this screen."""
@@ -246,9 +247,8 @@ class MainScreen(Screen[None]):
 
         def show(found: tuple[str, "Catalog", "Tree"]) -> None:
             self.workspace.travel(*found)
-            self._status = Status(
-                "Read-only: this is the past.", "warning", ("T", "returns", "travel")
-            )
+            way_back = ("T", "returns", "travel")
+            self._status.report(Status("Read-only: this is the past.", "warning", way_back))
             self.app.call_next(self.action_tab, "Browse")
 
         self.jobs.wait_for("Reading the past", read, show)

@@ -241,10 +241,36 @@ async def test_undo_and_redo_put_the_cursor_on_the_entry(repo):
         assert "Only one" in screen.cursor
 
 
-async def test_toasts_neither_pile_up_nor_cover_a_dialog(repo):
+async def test_a_long_message_is_said_once_in_full_and_covers_nothing(repo, monkeypatch):
+    monkeypatch.setattr("memtui.tui.widgets.status_line._SECONDS", 2)
     async with opened(repo.store(), size=(60, 24)) as screen:
-        await screen.press("x", "x", "x")
-        await screen.until(lambda: screen.app.screen.query("Toast"))
-        assert len(screen.app.screen.query("Toast")) == 1
+        await screen.press("x", "x")
+        *panes, first, second, _ = screen.text.split("\n")
+        said = f"{first.strip()} {second.strip()}"
+        assert said == "! There is no entry under the cursor; n writes one, i imports files."
+        assert panes[-1].count("╯") == 2 and "no entry" not in "".join(panes)
+        await screen.until(lambda: "╯" in screen.text.split("\n")[-3])
+        assert screen.text.count("no entry") == 1
+
+
+async def test_a_warning_goes_under_the_outcome_or_into_the_open_dialog(repo):
+    async with opened(repo.store(), size=(80, 24)) as screen:
+        await screen.press("n")
+        await screen.type("Use AKIA" + "IOSFODNN7EXAMPLQ")
+        await screen.press("ctrl+s")
+        *_, border, outcome, note, _ = screen.text.split("\n")
+        assert "╯" in border and "z undoes" in outcome and note.startswith(" Redacted: ")
         await screen.press("slash")
-        assert not screen.app.screen.query("Toast") and not screen.app.main.query("Toast")
+        screen.app.main.workspace.tell("Searching by keywords alone.")
+        await screen.shows("│ Searching by keywords alone.")
+
+
+async def test_the_editor_leaves_no_scratch_file_once_the_text_is_stored(
+    repo, monkeypatch, scratch
+):
+    repo.add("Cents")
+    async with opened(repo.store()) as screen:
+        for editor in ("true", "false", """sh -c 'echo More >> "$0"'"""):
+            monkeypatch.setenv("EDITOR", editor)
+            await screen.press("E")
+    assert (repo.slice(), list(scratch.glob("*.md"))) == (["Cents\nMore"], [])

@@ -1,5 +1,7 @@
 """The installed program in a real terminal: a tmux server of the test's own."""
 
+import os
+import select
 import shutil
 import subprocess
 import time
@@ -41,3 +43,20 @@ def test_fast_typing_the_editor_the_clipboard_and_quitting(repo, tmux):
     assert "- Typed calmly" in tmux("show-buffer")
     tmux("send-keys", "q")
     wait_for(tmux, "ended 0")
+
+
+def test_the_app_ends_when_its_terminal_goes_without_a_hangup(repo):
+    master, slave = os.openpty()
+    streams = {"stdin": slave, "stdout": slave, "stderr": slave}
+    app = subprocess.Popen([PROGRAM], cwd=repo.root, start_new_session=True, **streams)
+    try:
+        os.close(slave)
+        drawn = b""
+        while b"No memory here yet" not in drawn:
+            assert select.select([master], [], [], 30)[0], drawn
+            drawn += os.read(master, 65536)
+        os.close(master)
+        assert app.wait(10) == 129
+    finally:
+        app.kill()
+        app.wait()

@@ -56,9 +56,13 @@ class Status(NamedTuple):
     key: tuple[str, str, str] | None = None
     """A key to offer, its label and its action."""
 
+    @property
+    def signed(self) -> str:
+        """An error is told by more than its colour."""
+        return f"! {self.text}" if self.style == "error" else self.text
+
     def parts(self, width: int) -> list[Part]:
-        sign = "! " if self.style == "error" else ""
-        parts = [(Text.assemble(" ", line(sign + self.text, self.style)), "")]
+        parts = [(Text.assemble(" ", line(self.signed, self.style)), "")]
         if self.key:
             key, label, action = self.key
             parts.append((Text.assemble("  ", (key, "key"), (f" {label} ", "muted")), action))
