@@ -9,7 +9,7 @@ import time
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from memtui.agents import hook, hosts, install
 from memtui.agents.hosts.host import TIMEOUT_SECONDS, Host
@@ -22,6 +22,7 @@ from memtui.store.store import Store
 from memtui.store.text import count
 
 _WORD = "doctor-probe"
+_NOT_ON_PATH = "`memtui` is not on PATH, so hooks do nothing; install it with pipx or `uv tool`"
 
 
 class Check(NamedTuple):
@@ -39,11 +40,7 @@ def examine(repository: Repository) -> Iterator[Check]:
     if not found:
         yield Check("note", "hooks", "none are installed; run `memtui install`")
     elif not shutil.which("memtui"):
-        yield Check(
-            "fault",
-            "hooks",
-            "`memtui` is not on PATH, so hooks do nothing; install it with pipx or `uv tool`",
-        )
+        yield Check("fault", "hooks", _NOT_ON_PATH)
         found = []
     for name, user in found:
         try:
@@ -74,20 +71,13 @@ def _store(repository: Repository) -> Check:
 
 
 def _host(repository: Repository, host: Host, user: bool) -> Iterator[Check]:
-    again = f"run `memtui install {host.name}{' --user' * user}`"
+    again = f"run `memtui install {host.name}{' --user' if user else ''}`"
     if behind := install.plan(repository, [host.name], remove=False, user=user):
-        level = (
-            "note"
-            if all(".local." in name or name.startswith(".git/") for name in behind)
-            else "fault"
-        )
-        yield Check(
-            level, host.name, f"{', '.join(behind)}: not what this memtui installs; {again}"
-        )
-    began, commands = (
-        time.monotonic(),
-        _commands(repository.locate(install.hooks_file(host, user)), host),
-    )
+        is_private = all(".local." in name or name.startswith(".git/") for name in behind)
+        message = f"{', '.join(behind)}: not what this memtui installs; {again}"
+        yield Check("note" if is_private else "fault", host.name, message)
+    began = time.monotonic()
+    commands = _commands(repository.locate(install.hooks_file(host, user)), host)
     with tempfile.TemporaryDirectory() as folder:
         root = _scratch(folder)
         faults = [
@@ -137,13 +127,13 @@ def _try(host: Host, event: str, command: str, root: str) -> str:
     if event not in host.moments or command != host.command(event):
         return "not run, as it is not the command that memtui installs"
     edit = {"file_path": f"{root}/a.py", "content": "x"}
-    payload: dict[str, Any] = {
+    payload = {
         "cwd": root,
         "session_id": event,
         "tool_name": "Write",
         "tool_input": edit,
+        "input": {"sessionID": event, "tool": "write", "args": edit},
     }
-    payload |= {"input": {"sessionID": event, "tool": "write", "args": edit}}
     try:
         done = subprocess.run(
             command,
@@ -185,12 +175,8 @@ def _meaning(repository: Repository) -> Check:
     reason = models.turned_off()
     if not reason and not models.on_disk(models.embedder()):
         reason = f"{models.embedder()} is not fetched yet; the first `memtui search` does that"
-        with (
-            suppress(OSError),
-            open(
-                os.path.join(repository.git_dir, "memtui", "model-failure"), encoding="utf-8"
-            ) as file,
-        ):
+        failure = os.path.join(repository.git_dir, "memtui", "model-failure")
+        with suppress(OSError), open(failure, encoding="utf-8") as file:
             reason = file.read()
     if reason:
         return Check("note", "search", f"by keywords alone: {reason}")

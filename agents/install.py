@@ -1,23 +1,18 @@
-"""Merges memtui's hooks and MCP server into each host's settings, and takes them out again."""
+"""Which of each host's files get memtui's hooks and MCP server, and changing them as one step."""
 
 import json
 import os
-import re
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib.resources import files
 from typing import Any
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
-
-from memtui.agents import hosts
+from memtui.agents import host_settings, hosts
 from memtui.agents.hosts.host import Host
 from memtui.store import layout, transaction
 from memtui.store.errors import Refusal
 from memtui.store.repository import Repository
-from memtui.store.text import decode
 
 Edits = dict[str, tuple[bytes | None, bytes | None]]
 _BACKUPS = f"{layout.PRIVATE}/installed.json"
@@ -67,26 +62,18 @@ def plan(
         before = transaction.current(repository, name)
         try:
             edits[name] = (before, make(edits[name][1] if name in edits else before))
-        except (
-            ValueError,
-            TypeError,
-            AttributeError,
-            RecursionError,
-            TOMLKitError,
-            Refusal,
-        ) as error:
+        except host_settings.UNREADABLE as error:
             raise Refusal(
                 f"{name} cannot be read ({error}); mend it first. Nothing was changed"
             ) from None
 
     def merge(name: str, settings: dict[str, Any]) -> None:
-        change(name, lambda data: _merged(name, data, settings, remove))
+        change(name, lambda data: host_settings.merged(name, data, settings, remove=remove))
 
     staying = {hosts.named(name).mcp_file for name in installed(repository) if name not in names}
     for host in map(hosts.named, names):
         if host.name == "opencode":
-            plugin = files(hosts).joinpath("opencode.js").read_bytes()
-            change(hooks_file(host, user), lambda _, plugin=plugin: None if remove else plugin)  # type: ignore[misc]
+            change(hooks_file(host, user), lambda _: None if remove else _opencode_plugin())
         else:
             merge(hooks_file(host, user), host.hook_settings())
         if not user and not (remove and host.mcp_file in staying):
@@ -95,12 +82,26 @@ def plan(
             merge(_CLAUDE_LOCAL, host.hook_settings())
             if not remove:
                 change(_EXCLUDE, _excluding_local)
-    if remove:  # Untouched since, a file gets its old bytes back, spacing and all.
-        for name, (before, after) in _backups(repository).items():
-            is_clean = name in edits and b"memtui" not in (edits[name][1] or b"")
-            if is_clean and edits[name][0] == after:
-                edits[name] = (after, before)
+    if remove:
+        _restore_untouched(repository, edits)
     return {name: pair for name, pair in edits.items() if pair[0] != pair[1]}
+
+
+def _opencode_plugin() -> bytes:
+    return files(hosts).joinpath("opencode.js").read_bytes()
+
+
+def _restore_untouched(repository: Repository, edits: Edits) -> None:
+    """A file that nobody has touched since gets its old bytes back, spacing and all."""
+    for name, (original, as_installed) in _backups(repository).items():
+        if name in edits:
+            now, planned = edits[name]
+            if now == as_installed and not _has_ours(planned):
+                edits[name] = (now, original)
+
+
+def _has_ours(data: bytes | None) -> bool:
+    return data is not None and b"memtui" in data
 
 
 def apply(repository: Repository, edits: Edits) -> None:
@@ -110,12 +111,10 @@ def apply(repository: Repository, edits: Edits) -> None:
             if transaction.current(repository, name) != before:
                 raise Refusal(f"{name} has changed since it was read; nothing was changed")
             first, last = backups.pop(name, (before, before))
-            if b"memtui" in (after or b"") and last == before and b"memtui" not in (first or b""):
+            if _has_ours(after) and last == before and not _has_ours(first):
                 backups[name] = (first, after)
-        record = (
-            transaction.current(repository, _BACKUPS),
-            json.dumps(transaction.to_json(backups)).encode(),
-        )
+        saved = json.dumps(transaction.to_json(backups)).encode()
+        record = (transaction.current(repository, _BACKUPS), saved)
         transaction.apply(repository, transaction.Plan(edits | {_BACKUPS: record}, {}))
     for name, (_, after) in edits.items():
         folder = os.path.dirname(repository.locate(name))
@@ -134,9 +133,8 @@ def _real(repository: Repository, name: str) -> str:
 
 def _backups(repository: Repository) -> Edits:
     try:
-        return dict(
-            transaction.from_json(json.loads(transaction.current(repository, _BACKUPS) or b"{}"))
-        )
+        saved = transaction.current(repository, _BACKUPS) or b"{}"
+        return dict(transaction.from_json(json.loads(saved)))
     except ValueError:
         return {}
 
@@ -144,72 +142,8 @@ def _backups(repository: Repository) -> Edits:
 def _excluding_local(data: bytes | None) -> bytes:
     data = data or b""
     line = f"/{_CLAUDE_LOCAL}\n".encode()
-    return data if line in data else data + b"\n" * (data[-1:] not in (b"", b"\n")) + line
-
-
-def _merged(name: str, data: bytes | None, ours: dict[str, Any], remove: bool) -> bytes | None:
-    text = decode(data or b"")
-    is_toml = name.endswith(".toml")
-    settings: Any = tomlkit.parse(text) if is_toml else _json(text)
-    before = json.dumps(settings, default=str)
-    for section, entries in ours.items():
-        if not isinstance(entries, dict):
-            if not remove:
-                settings.setdefault(section, entries)
-            continue
-        own = settings.setdefault(section, tomlkit.table(True) if is_toml else {})
-        if not isinstance(own, dict):
-            raise Refusal(f"`{section}` should hold names and their settings")
-        for key in list(own) if section == "hooks" else ():
-            if not isinstance(own[key], list):  # A switch, such as Gemini's `enabled`.
-                if key in entries:
-                    raise Refusal(f"`hooks.{key}` should be a list")
-                continue
-            kept = [handler for handler in map(_without_ours, own[key]) if handler]
-            if kept != own[key] and (
-                remove or key not in entries or entries[key][0] not in own[key]
-            ):
-                own[key] = kept
-                if not kept:
-                    del own[key]
-        for key, value in entries.items():
-            if remove:
-                own.pop(key, None) if section != "hooks" else None
-            elif section != "hooks":
-                own.setdefault(key, value)
-            elif value[0] not in own.setdefault(key, []):
-                own[key] += value
-        if not own:
-            del settings[section]
-    if json.dumps(settings, default=str) == before:
+    if line in data:
         return data
-    if remove and set(settings) <= {"version"}:
-        return None
-    indent = re.search(r'(?m)^([ \t]+)"', text)
-    written = (
-        tomlkit.dumps(settings)
-        if is_toml
-        else json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-    )
-    return (written.replace("\n", "\r\n") if b"\r\n" in (data or b"") else written).encode()
-
-
-def _json(text: str) -> dict[str, Any]:
-    try:
-        settings = json.loads(text if text.strip() else "{}")
-    except json.JSONDecodeError as error:
-        hint = "; memtui cannot keep comments" * text.startswith(("//", "/*"), error.pos)
-        raise Refusal(f"line {error.lineno} is not valid JSON: {error.msg}{hint}") from None
-    if not isinstance(settings, dict):
-        raise Refusal("it should be one JSON object")
-    return settings
-
-
-def _without_ours(handler: Any) -> Any:
-    """Someone may have put a hook of their own in the same group as ours."""
-    if not isinstance(handler, dict):
-        return handler
-    if isinstance(handler.get("hooks"), list):
-        kept = [hook for hook in handler["hooks"] if _without_ours(hook)]
-        return {**handler, "hooks": kept} if kept or not handler["hooks"] else None
-    return None if "memtui hook " in str(handler.get("command") or handler.get("bash")) else handler
+    if data and not data.endswith(b"\n"):
+        data += b"\n"
+    return data + line
