@@ -14,22 +14,9 @@ SURE = 0.55
 _MOST_SENTENCES = 30
 _ANOTHER = re.compile(r"(?i)(?:and |oh,? )?(?:also|another|separately|btw|unrelated)\b")
 _OUTRIGHT = re.compile("以后|一律|必须|永远不要|决定|今後|必ず|に決め|ことにし")
-_LOOKING = (
-    "ls",
-    "cat",
-    "cd",
-    "grep",
-    "rg",
-    "find",
-    "sed",
-    "head",
-    "tail",
-    "echo",
-    "git",
-    "which",
-    "test",
-)
+_LOOKING = re.compile("ls|cat|cd|grep|rg|find|sed|head|tail|echo|git|which|test")
 _MOST_BETWEEN = 6
+_LONGEST_COMMAND = 120
 
 
 def distil(moments: Sequence[Moment], start: int) -> Iterator[Statement]:
@@ -71,7 +58,8 @@ def _points(sentences: Sequence[str]) -> Iterator[list[str]]:
             yield point
             point = []
         point.append(sentence)
-    yield from [point] * bool(point)
+    if point:
+        yield point
 
 
 def _statement(sentences: list[str], type: str, moment: int) -> Iterator[Statement]:
@@ -86,58 +74,62 @@ def _statement(sentences: list[str], type: str, moment: int) -> Iterator[Stateme
     text = cues.FILLER.sub("", fold(" ".join(kept)), count=1)
     if len(claim(text).words) < 2 or len(text) > LONGEST:
         return
+    ruled_out = _alternatives(text) if type == "decision" else []
+    quote = " ".join(sentences)
+    yield Statement(_as_sentence(text)[:LONGEST], type, quote, moment, _why(text), ruled_out)
+
+
+def _why(text: str) -> str:
     reason = re.search(r"(?i)\b(?:because|since|otherwise)\b.{8,}?(?=[.!]\s|$)", text)
-    why = (
-        re.sub(r"(?i)^(?:because|since)\W+", "", reason[0])
-        if reason
-        else "A person said so in a session."
-    )
-    others = re.findall(
+    if not reason:
+        return "A person said so in a session."
+    return re.sub(r"(?i)^(?:because|since)\W+", "", reason[0])
+
+
+def _alternatives(text: str) -> list[str]:
+    return re.findall(
         r"(?i)(?:instead of|rather than|ruled out|, not| over) ((?:a |the )?[\w./+#-]*\w)", text
     )
-    is_word = re.match(r"[^\W\d_]+(?:['’]\w+)?,? ", text)
-    text = (text[0].upper() + text[1:] if is_word else text) + "." * text[-1].isalnum()
-    yield Statement(
-        text[:LONGEST], type, " ".join(sentences), moment, why, others * (type == "decision")
-    )
+
+
+def _as_sentence(text: str) -> str:
+    if re.match(r"[^\W\d_]+(?:['’]\w+)?,? ", text):  # A word: code keeps its case.
+        text = text[0].upper() + text[1:]
+    return f"{text}." if text[-1].isalnum() else text
 
 
 def _from_commands(moments: Sequence[Moment], number: int) -> Iterator[Statement]:
     """A command that failed, then passed with another spelling or after one step of set-up."""
-    passed, steps = moments[number].text, []
+    steps: list[str] = []
     for earlier in reversed(moments[max(number - _MOST_BETWEEN, 0) : number]):
         if earlier.kind == "edit":  # Then the code was at fault, which teaches nothing lasting.
             return
-        if earlier.kind != "command" or earlier.text.split()[0] in _LOOKING:
+        if earlier.kind != "command" or _only_looks(earlier.text):
             continue
-        old, new = set(earlier.text.split()), set(passed.split())
         if not earlier.failure:
             steps.append(earlier.text)
             continue
-        if (
-            max(len(passed), len(earlier.text)) > 120
-            or "\n" in passed
-            or "[memtui]" in earlier.failure
-        ):
-            return
-        # Running fewer tests, or other files, is no fix.
-        added = [
-            word
-            for word in new - old
-            if not re.search(r"[/:]|\.\w+$|^-[kxvq]+$", word) or "=" in word
-        ]
-        error = shorten(earlier.failure, 120)
-        if old == new and len(steps) == 1 and len(steps[0]) <= 120:
-            text = f"Run `{steps[0]}` before `{passed}`."
-        elif (
-            added
-            and not steps
-            and len(old & new) >= len(old) / 2
-            and passed.split()[0] not in _LOOKING
-            and "-k" not in new - old
-        ):
-            text = f"Run `{passed}`, not `{earlier.text}`."
-        else:
-            return
-        yield Statement(text, "lesson", error, number, f"Otherwise it fails: {error}")
+        advice = _advice(earlier.text, steps, moments[number].text)
+        if advice and "[memtui]" not in earlier.failure:
+            error = shorten(earlier.failure, 120)
+            yield Statement(advice, "lesson", error, number, f"Otherwise it fails: {error}")
         return
+
+
+def _advice(failed: str, steps: list[str], passed: str) -> str:
+    if max(map(len, (failed, passed, *steps))) > _LONGEST_COMMAND or "\n" in passed:
+        return ""
+    old, new = set(failed.split()), set(passed.split())
+    if old == new and len(steps) == 1:
+        return f"Run `{steps[0]}` before `{passed}`."
+    # Running fewer tests, or other files, is no fix.
+    is_fix = "-k" not in new - old and any(
+        "=" in word or not re.search(r"[/:]|\.\w+$|^-[kxvq]+$", word) for word in new - old
+    )
+    if is_fix and not steps and len(old & new) >= len(old) / 2 and not _only_looks(passed):
+        return f"Run `{passed}`, not `{failed}`."
+    return ""
+
+
+def _only_looks(command: str) -> bool:
+    return bool(_LOOKING.fullmatch(command.split()[0]))

@@ -1,23 +1,16 @@
-"""The other distiller: the person's own agent CLI, headless, with its tools and hooks off."""
+"""The other distiller: what the person's own agent is asked, and how its answer is checked."""
 
 import json
-import os
 import re
-import shutil
-import signal
-import subprocess
-import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from memtui.agents.distilling import own_words
+from memtui.agents.distilling import agent_cli, own_words
 from memtui.agents.distilling.built_in import LONGEST
 from memtui.agents.distilling.statements import Statement
-from memtui.agents.hook import GUARD
 from memtui.store.errors import Refusal
 from memtui.store.sessions import Moment
 from memtui.store.text import fold, shorten
@@ -46,83 +39,8 @@ def _object(properties: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-_SCHEMA = json.dumps(
-    _object(
-        {
-            "proposals": {
-                "type": "array",
-                "items": _object({key: {"type": "string"} for key in _KEYS}),
-            }
-        }
-    )
-)
-_COMMANDS = {
-    "claude": [
-        "claude",
-        "-p",
-        "--safe-mode",
-        "--tools",
-        "",
-        "--no-session-persistence",
-        "--output-format",
-        "json",
-        "--json-schema",
-        _SCHEMA,
-    ],
-    "codex": [
-        "codex",
-        "exec",
-        "--ephemeral",
-        "--skip-git-repo-check",
-        "-s",
-        "read-only",
-        "--disable",
-        "hooks",
-        "--disable",
-        "shell_tool",
-        "-c",
-        'web_search="disabled"',
-        "-c",
-        "mcp_servers={}",
-        "--output-schema",
-        "schema.json",
-        "-",
-    ],
-    "gemini": [
-        "gemini",
-        "-p",
-        "Answer as asked above.",
-        *[
-            "-o",
-            "json",
-            "-e",
-            "none",
-            "--allowed-mcp-server-names",
-            "none",
-            "--policy",
-            "deny.toml",
-        ],
-    ],
-    "copilot": [
-        "copilot",
-        "-s",
-        "--available-tools=none",
-        "--no-custom-instructions",
-        "--disable-builtin-mcps",
-    ],
-    "opencode": ["opencode", "run", "--pure", "--title", "memtui", "--format", "json"],
-    "cursor": ["agent", "-p", "--trust", "--mode", "ask", "--output-format", "json"],
-}
-_FILES = {
-    "schema.json": _SCHEMA,
-    "deny.toml": '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n',
-    ".gemini/settings.json": '{"hooksConfig": {"enabled": false}}',
-}
-_ENVIRONMENT = {
-    GUARD: "1",
-    "GEMINI_CLI_TRUST_WORKSPACE": "true",
-    "OPENCODE_PERMISSION": '{"*":"deny"}',
-}
+_PROPOSAL = _object({key: {"type": "string"} for key in _KEYS})
+_SCHEMA = _object({"proposals": {"type": "array", "items": _PROPOSAL}})
 
 
 class _Answer(BaseModel):
@@ -137,20 +55,24 @@ def prompt(moments: Sequence[Moment], start: int, most_bytes: int) -> tuple[str,
     """What would be sent, and how many moments it gets through."""
     lines, size, end = [], len(_TASK), start
     for moment in moments[start:]:
-        text = moment.text if moment.kind == "person" else shorten(moment.text, 300)
-        line = f"{moment.kind.upper()}: {text}" + f" FAILED: {moment.failure}" * bool(
-            moment.failure
-        )
         if moment.kind != "read":
-            if (size := size + len(line.encode()) + 1) > most_bytes:
+            line = _line(moment)
+            size += len(line.encode()) + 1
+            if size > most_bytes:
                 break
             lines.append(line)
         end += 1
     return _TASK + "\n".join(lines), end
 
 
+def _line(moment: Moment) -> str:
+    text = moment.text if moment.kind == "person" else shorten(moment.text, 300)
+    line = f"{moment.kind.upper()}: {text}"
+    return f"{line} FAILED: {moment.failure}" if moment.failure else line
+
+
 def distil(host: str, text: str, moments: Sequence[Moment], seconds: float) -> list[Statement]:
-    listed = _proposals_in(ask(host, text, seconds))
+    listed = _proposals_in(agent_cli.ask(host, text, _SCHEMA, seconds))
     if listed is None:
         raise Refusal(f"{host} did not answer with the JSON that was asked for")
     statements = []
@@ -158,53 +80,9 @@ def distil(host: str, text: str, moments: Sequence[Moment], seconds: float) -> l
         try:
             statements.append(_checked(_Answer.model_validate(item), moments))
         except ValidationError:
-            statements.append(
-                Statement(
-                    shorten(json.dumps(item), LONGEST),
-                    "fact",
-                    "",
-                    0,
-                    problem="it is not a whole proposal",
-                )
-            )
+            shown, problem = shorten(json.dumps(item), LONGEST), "it is not a whole proposal"
+            statements.append(Statement(shown, "fact", "", 0, problem=problem))
     return statements
-
-
-def ask(host: str, text: str, seconds: float) -> str:
-    if GUARD in os.environ:
-        raise Refusal("this is already running inside a distiller")
-    name, *arguments = _COMMANDS[host]
-    if not (program := shutil.which(name)):
-        raise Refusal(f"`{name}` is not on PATH")
-    # An empty folder, so that it loads nothing of the repository's.
-    with tempfile.TemporaryDirectory(
-        prefix="memtui-distill-", ignore_cleanup_errors=True
-    ) as folder:
-        for file, content in _FILES.items():
-            Path(folder, file).parent.mkdir(exist_ok=True)
-            Path(folder, file).write_text(content, encoding="utf-8")
-        pipe, env = subprocess.PIPE, os.environ | _ENVIRONMENT | {"PWD": folder}
-        with subprocess.Popen(
-            [os.path.abspath(program), *arguments],
-            cwd=folder,
-            env=env,
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
-            start_new_session=True,
-        ) as process:
-            try:
-                output, errors = process.communicate(text.encode(errors="replace"), seconds)
-            except subprocess.TimeoutExpired:
-                raise Refusal(f"{host} gave no answer in {seconds:g} seconds") from None
-            finally:
-                process.kill()
-                with suppress(OSError, AttributeError):  # And whatever it started.
-                    os.killpg(process.pid, signal.SIGKILL)
-    if process.returncode:
-        said = (errors.strip() or output).decode(errors="replace")
-        raise Refusal(f"{host} ended with status {process.returncode}: {shorten(said[-400:], 400)}")
-    return output.decode(errors="replace")
 
 
 def _proposals_in(value: Any, depth: int = 0) -> list[Any] | None:

@@ -118,17 +118,22 @@ FILLER = re.compile(
 )
 
 
+_WEIGHTS = {
+    DECISION: 2.5,
+    LESSON: 2,
+    STANDING: 2.5,
+    ORDER: 2,
+    NOTICE: 1.5,
+    GENERAL: 1,
+    SYSTEM: 1,
+    REASON: 0.5,
+    FOR_NOW: -2,
+    UNREAL: -4,
+    ABOUT_TALK: -4,
+    SYMPTOM: -2.5,
+}
+
+
 def weight(text: str) -> float:
     """Above 0 for what sounds lasting, and below for what sounds passing, unreal or personal."""
-    weights = (
-        *((DECISION, 2.5), (LESSON, 2), (STANDING, 2.5), (ORDER, 2), (NOTICE, 1.5), (GENERAL, 1)),
-        *(
-            (SYSTEM, 1),
-            (REASON, 0.5),
-            (FOR_NOW, -2),
-            (UNREAL, -4),
-            (ABOUT_TALK, -4),
-            (SYMPTOM, -2.5),
-        ),
-    )
-    return min(sum(value for cue, value in weights if cue.search(text)), 4)
+    return min(sum(value for cue, value in _WEIGHTS.items() if cue.search(text)), 4)

@@ -32,7 +32,7 @@ def by_wording(store: Store) -> Outcome:
         if (start := note.distilled.get(BUILT_IN, 0)) < note.moments:
             statements = list(built_in.distil(_moments(store, note), start))
             batches.append(Batch(note, note.moments, statements))
-    return _file(store, batches, BUILT_IN, [])
+    return _file(store, batches, BUILT_IN, "distilled")
 
 
 def to_send(store: Store, most_bytes: int = MOST_BYTES) -> list[Batch]:
@@ -70,18 +70,17 @@ def by_agent(
             break
         answered.append(batch._replace(statements=statements))
         store.progress(len(answered), len(batches))
-    return _file(store, answered, "agent", [], host)
+    return _file(store, answered, "agent", f"distilled by {host}")
 
 
 def _moments(store: Store, note: Note) -> list[Moment]:
     return list(sessions.moments(store.repository, note))
 
 
-def _file(
-    store: Store, batches: Sequence[Batch], distiller: str, notes: list[str], host: str = ""
-) -> Outcome:
+def _file(store: Store, batches: Sequence[Batch], distiller: str, by: str) -> Outcome:
+    notes = []
     with changing(store) as change:
-        filing = Filing(change, f"distilled by {host}" if host else "distilled")
+        filing = Filing(change, by)
         for batch in change.each(batches):
             moments = _moments(store, batch.note) if batch.statements else []
             for statement in batch.statements:
@@ -97,8 +96,6 @@ def _file(
     with transaction.holding(store.repository, "capture-lock", 60):
         for batch in batches:
             if note := sessions.note(store.repository, batch.note.id):
-                sessions.keep(
-                    store.repository,
-                    note._replace(distilled={**note.distilled, distiller: batch.end}),
-                )
+                seen = {**note.distilled, distiller: batch.end}
+                sessions.keep(store.repository, note._replace(distilled=seen))
     return outcome

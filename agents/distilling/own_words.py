@@ -11,9 +11,6 @@ _WHOLLY_INJECTED = (
 _OUTPUT = re.compile(
     r"(?i)\s*(?:[>$#|]|//|--> |at \S+ ?\(|File \"|Traceback|\S+:\d+[:)]|LINE \d|npm (?:warn|err)"
     r"|E {2,}"
-    r""
-    r""
-    r""
     r"|\[?(?:error|warn(?:ing)?|info|debug|fatal|hint|panic|\w*(?:Exception|Error))\b(?:\[\w+\])?[\]:]"
     r"|\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d)"
 )
@@ -35,8 +32,10 @@ def without_injections(text: str) -> str:
     text, position = text[:200_000], 0
     while tag := _TAG.search(text, position):
         end = text.find(closing := f"</{tag[1]}>", tag.end())
-        position = tag.end() if end < 0 else tag.start()
-        text = text if end < 0 else text[: tag.start()] + text[end + len(closing) :]
+        if end < 0:
+            position = tag.end()
+        else:
+            text, position = text[: tag.start()] + text[end + len(closing) :], tag.start()
     if text.lstrip().startswith("[memtui]"):  # Copilot puts it before a sub-agent's prompt.
         return ""
     text = text.partition("\n[memtui]")[0]
@@ -55,16 +54,14 @@ def typed(text: str) -> str:
     if _PRESENTS.search(first) or is_document:
         last = after.rpartition("\n\n")[2] if "\n\n" in after.strip() else ""
         rest = [last] if last[:1].islower() and not is_document else []
-    lines = [line for line in (first, *rest) if not _OUTPUT.match(line)]
-    return (
-        ""
-        if len(lines) <= len(rest) and _OUTPUT.match(first) and "\n\n" not in text
-        else "\n".join(lines)
-    )
+    if _OUTPUT.match(first) and "\n\n" not in text:
+        return ""
+    return "\n".join(line for line in (first, *rest) if not _OUTPUT.match(line))
 
 
 def sentences(text: str) -> list[str]:
     parts = re.split(
         r"(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!\bvs\.)(?<=[.!?])\s+|(?<=[。!?])|\n+", text
     )
-    return [cut for part in parts if (cut := re.sub(r"^\s*(?:[-*^]|\d+[.)])\s+", "", part).strip())]
+    unlisted = (re.sub(r"^\s*(?:[-*^]|\d+[.)])\s+", "", part).strip() for part in parts)
+    return [sentence for sentence in unlisted if sentence]

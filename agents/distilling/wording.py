@@ -31,12 +31,9 @@ def features(text: str, common: Container[str]) -> set[str]:
     """Uncommon words count only by their shape, so that no subject matter is learnt."""
     found: set[str] = set()
     for sentence in own_words.sentences(text):
-        words = [
-            "^",
-            *(word if word in common else _shape(word) for word in words_of(sentence)),
-            "$",
-        ]
-        found.update(words[1:-1], map(" ".join, pairwise(words)))
+        shapes = [word if word in common else _shape(word) for word in words_of(sentence)]
+        words = ["^", *shapes, "$"]
+        found.update(shapes, map(" ".join, pairwise(words)))
         found.update(f"{one} _ {other}" for one, other in zip(words, words[2:], strict=False))
         found.update(name for name, cue in _CUES.items() if cue.search(plain(sentence)))
     return found | {f"LENGTH {min(len(text.split()) // 6, 5)}"}

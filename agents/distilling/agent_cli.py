@@ -1,0 +1,78 @@
+"""Runs the person's own agent CLI once: headless, with its tools and hooks off."""
+
+import json
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from memtui.agents.hook import GUARD
+from memtui.store.errors import Refusal
+from memtui.store.text import shorten
+
+_COMMANDS = {
+    "claude": "claude -p --safe-mode --tools '' --no-session-persistence --output-format json "
+    "--json-schema SCHEMA",
+    "codex": "codex exec --ephemeral --skip-git-repo-check -s read-only --disable hooks "
+    "--disable shell_tool -c 'web_search=\"disabled\"' -c mcp_servers={} "
+    "--output-schema schema.json -",
+    "gemini": "gemini -p 'Answer as asked above.' -o json -e none --allowed-mcp-server-names none "
+    "--policy deny.toml",
+    "copilot": "copilot -s --available-tools=none --no-custom-instructions --disable-builtin-mcps",
+    "opencode": "opencode run --pure --title memtui --format json",
+    "cursor": "agent -p --trust --mode ask --output-format json",
+}
+_FILES = {
+    "deny.toml": '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n',
+    ".gemini/settings.json": '{"hooksConfig": {"enabled": false}}',
+}
+_ENVIRONMENT = {
+    GUARD: "1",
+    "GEMINI_CLI_TRUST_WORKSPACE": "true",
+    "OPENCODE_PERMISSION": '{"*":"deny"}',
+}
+
+
+def ask(host: str, text: str, schema: dict[str, Any], seconds: float) -> str:
+    """What it printed. Only some hosts can be held to the schema."""
+    if GUARD in os.environ:
+        raise Refusal("this is already running inside a distiller")
+    shape = json.dumps(schema)
+    name, *arguments = (
+        shape if word == "SCHEMA" else word for word in shlex.split(_COMMANDS[host])
+    )
+    program = shutil.which(name)
+    if not program:
+        raise Refusal(f"`{name}` is not on PATH")
+    # An empty folder, so that it loads nothing of the repository's.
+    with tempfile.TemporaryDirectory(
+        prefix="memtui-distill-", ignore_cleanup_errors=True
+    ) as folder:
+        for file, content in (_FILES | {"schema.json": shape}).items():
+            Path(folder, file).parent.mkdir(exist_ok=True)
+            Path(folder, file).write_text(content, encoding="utf-8")
+        return _run(host, [os.path.abspath(program), *arguments], folder, text, seconds)
+
+
+def _run(host: str, command: list[str], folder: str, text: str, seconds: float) -> str:
+    pipe, env = subprocess.PIPE, os.environ | _ENVIRONMENT | {"PWD": folder}
+    with subprocess.Popen(
+        command, cwd=folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+    ) as process:
+        try:
+            output, errors = process.communicate(text.encode(errors="replace"), seconds)
+        except subprocess.TimeoutExpired:
+            raise Refusal(f"{host} gave no answer in {seconds:g} seconds") from None
+        finally:
+            process.kill()
+            with suppress(OSError, AttributeError):  # And whatever it started.
+                os.killpg(process.pid, signal.SIGKILL)
+    if process.returncode:
+        said = (errors.strip() or output).decode(errors="replace")
+        raise Refusal(f"{host} ended with status {process.returncode}: {shorten(said[-400:], 400)}")
+    return output.decode(errors="replace")
