@@ -60,7 +60,8 @@ def capture(
             if _has_news(transcript, before):
                 before = before or Note(transcript.id, transcript.reader.host)
                 note = _Capture(repository, transcript, before, redactor).run(deadline)
-                changed += [note] * (note.moments > before.moments)
+                if note.moments > before.moments:
+                    changed.append(note)
                 skipped += note.skipped - before.skipped
             progress(done, len(transcripts))
         if changed and time.monotonic() < deadline:
@@ -80,17 +81,11 @@ class _Capture:
     def __init__(
         self, repository: Repository, transcript: Transcript, note: Note, redactor: Redactor
     ) -> None:
-        self._repository, self._transcript, self._note, self._redactor = (
-            repository,
-            transcript,
-            note,
-            redactor,
-        )
+        self._repository, self._transcript = repository, transcript
+        self._note, self._redactor = note, redactor
         # A transcript from another machine names its files from its own folder.
-        roots = [*repository.work_trees(), transcript.cwd]
-        self._roots = [
-            f"{root}/" for root in sorted(roots[:-1], key=len, reverse=True) + roots[-1:] if root
-        ]
+        roots = [*sorted(repository.work_trees(), key=len, reverse=True), transcript.cwd]
+        self._roots = [f"{root}/" for root in roots if root]
         self._size = note.size
         self._last = Moment("", "")
         self._edited: set[str] = set()
@@ -102,12 +97,13 @@ class _Capture:
         new: list[Moment] = []
         for record, after in transcript.records(position):
             position = after
-            try:
-                if record is None:
-                    raise ValueError
-                new += filter(None, map(self._kept, reader.read(record)))
-            except (LookupError, TypeError, AttributeError, ValueError):
+            if record is None:
                 reader.skipped += 1
+            else:
+                try:
+                    new += filter(None, map(self._kept, reader.read(record)))
+                except sources.MALFORMED:
+                    reader.skipped += 1
             if time.monotonic() > deadline:
                 is_done = False
                 break
@@ -132,7 +128,8 @@ class _Capture:
             is_known = self._size > _FULL_BYTES and text in self._edited
             if os.path.isabs(text) or text.startswith(("..", layout.MEMORY)) or is_known:
                 return None
-            self._edited.update([text] * (kind == "edit"))
+            if kind == "edit":
+                self._edited.add(text)
         elif kind == "person":
             text = own_words.without_injections(text)
         failure = self._clean(moment.failure, 2000)
@@ -147,7 +144,7 @@ class _Capture:
     def _clean(self, text: str, longest: int) -> str:
         if len(text) > longest:  # Between words, since half of a secret is not recognised.
             text = text[:longest].rstrip(_IN_A_WORD) + "…"
-        for root in self._roots if "/" in text else ():
+        for root in self._roots:
             text = text.replace(root, "")
         return self._redactor.text(text.replace(os.path.expanduser("~/"), "~/")).strip()
 

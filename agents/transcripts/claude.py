@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from glob import escape, iglob
 from typing import Any
 
-from memtui.agents.transcripts.reader import Reader, text_of
+from memtui.agents.transcripts.reader import Reader, blocks_of, text_of
 from memtui.store.formats.discovery import claude_project_folder
 from memtui.store.sessions import Moment
 
@@ -33,7 +33,7 @@ class Claude(Reader):
     def read(self, record: dict[str, Any]) -> Iterator[Moment]:
         kind, at = str(record.get("type")), record.get("timestamp", "")
         if kind not in ("user", "assistant"):
-            self.skipped += not kind.startswith(_IGNORED)
+            self.skip(is_known=kind.startswith(_IGNORED))
             return
         if "session" not in self.state:
             self.state["session"] = record.get("sessionId", "") + record.get("agentId", "")
@@ -43,7 +43,7 @@ class Claude(Reader):
             return
         content = record["message"]["content"]
         yield from self.said(kind == "user" and not record.get("isSidechain"), text_of(content), at)
-        for block in content if isinstance(content, list) else ():
+        for block in blocks_of(content):
             if block.get("type") == "tool_use":
                 self.began(block["id"], block["name"], block.get("input"))
             elif block.get("type") == "tool_result":

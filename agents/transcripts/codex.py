@@ -28,7 +28,7 @@ class Codex(Reader):
             self.state |= about | {"is_helper": bool(payload.get("parent_thread_id"))}
         elif record["type"] != "event_msg":
             # `response_item` repeats the events, with the host's own text in the person's role.
-            self.skipped += record["type"] not in _IGNORED
+            self.skip(is_known=record["type"] in _IGNORED)
         elif payload.get("type") in ("user_message", "agent_message"):
             yield from self.said(payload["type"] == "user_message", payload["message"], at)
         elif payload.get("type") == "item_completed":

@@ -43,4 +43,4 @@ class Copilot(Reader):
             own = output.partition('\n\nTool "')[0]  # What follows is a hook's.
             yield from self.ended(data["toolCallId"], not data.get("success"), own, at)
         else:
-            self.skipped += not kind.startswith(_IGNORED)
+            self.skip(is_known=kind.startswith(_IGNORED))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from glob import escape, iglob
 from typing import Any
 
-from memtui.agents.transcripts.reader import Reader, text_of
+from memtui.agents.transcripts.reader import Reader, blocks_of, text_of
 from memtui.store.sessions import Moment
 
 
@@ -26,11 +26,11 @@ class Cursor(Reader):
 
     def read(self, record: dict[str, Any]) -> Iterator[Moment]:
         if "role" not in record:
-            self.skipped += record.get("type") != "turn_ended"
+            self.skip(is_known=record.get("type") == "turn_ended")
             return
         content = record["message"]["content"]
         text = re.sub(r"</?user_query>", "", text_of(content))
         yield from self.said(record["role"] == "user", text, "")
-        for block in content if isinstance(content, list) else ():
+        for block in blocks_of(content):
             if block.get("type") == "tool_use":
                 yield from self.used(block["name"], block.get("input"), False, "", "")

@@ -48,26 +48,24 @@ class Gemini(Reader):
                 yield from self.said(record["type"] == "user", text, at)
             for call in record.get("toolCalls", ()):
                 if call.get("status") in ("success", "error") and self._is_new(call.get("id", "")):
-                    answers = (
-                        part.get("functionResponse", {}) for part in call.get("result") or ()
-                    )
-                    output = "\n".join(
-                        text_in(a.get("response"), "output", "error") for a in answers
-                    )
-                    yield from self.used(
-                        call["name"], call.get("args"), call["status"] == "error", output, at
-                    )
+                    failed, output = call["status"] == "error", _output(call)
+                    yield from self.used(call["name"], call.get("args"), failed, output, at)
         else:
-            self.skipped += not ({"$set", "$patch"} & record.keys() or record.get("type") == "info")
+            self.skip(
+                is_known="$set" in record or "$patch" in record or record.get("type") == "info"
+            )
 
     def _is_new(self, text: str) -> bool:
-        seen, mark = (
-            self.state.setdefault("seen", {}),
-            f"{zlib.crc32(text.encode(errors='replace')):x}",
-        )
+        seen = self.state.setdefault("seen", {})
+        mark = f"{zlib.crc32(text.encode(errors='replace')):x}"
         if mark in seen:
             return False
         seen[mark] = 1
         if len(seen) > _REMEMBERED:
             del seen[next(iter(seen))]
         return True
+
+
+def _output(call: dict[str, Any]) -> str:
+    answers = (part.get("functionResponse", {}) for part in call.get("result") or ())
+    return "\n".join(text_in(answer.get("response"), "output", "error") for answer in answers)

@@ -32,7 +32,9 @@ class OpenCode(Reader):
             self.state |= about | {"is_helper": bool(info.get("parentID"))}
             return
         at = in_utc(info.get("time", {}).get("created"))
-        for part in record["parts"] if info.get("summary") is not True else ():
+        if info.get("summary") is True:
+            return
+        for part in record["parts"]:
             state = part.get("state", {})
             if part.get("type") == "text" and not part.get("synthetic"):
                 yield from self.said(

@@ -36,6 +36,10 @@ class Reader:
     def read(self, record: dict[str, Any]) -> Iterator[Moment]:
         raise NotImplementedError
 
+    def skip(self, *, is_known: bool) -> None:
+        if not is_known:
+            self.skipped += 1
+
     def said(self, by_person: bool, text: str, at: str) -> Iterator[Moment]:
         # What a sub-agent is told comes from its parent, not from the person.
         if text.strip():
@@ -57,9 +61,11 @@ class Reader:
     ) -> Iterator[Moment]:
         command = tools.command_in(arguments)
         if command and "*** Begin Patch" not in command:
-            if "code" in (tail := output[-300:]).lower() and (status := _EXIT.search(tail)):
+            tail = output[-300:]
+            if "code" in tail.lower() and (status := _EXIT.search(tail)):
                 failed = status[1] != "0"
-            yield Moment("command", command, at, (output or "failed") if failed else "")
+            failure = output or "failed"
+            yield Moment("command", command, at, failure if failed else "")
         elif not failed:
             for touch in tools.touches(tool, arguments, self.state.get("cwd", ""))[0]:
                 yield Moment("edit" if touch.writes else "read", touch.path, at)
@@ -72,6 +78,10 @@ def text_of(content: Any) -> str:
             filter(None, (text_in(part, "text") for part in content if not part.get("thought")))
         )
     return content if isinstance(content, str) else ""
+
+
+def blocks_of(content: Any) -> list[Any]:
+    return content if isinstance(content, list) else []
 
 
 def home(variable: str, default: str) -> str:

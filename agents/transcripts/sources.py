@@ -26,6 +26,8 @@ _READERS = (
     opencode.OpenCode,
 )
 _PEEKED = 60
+MALFORMED = (LookupError, TypeError, AttributeError, ValueError)
+"""What a reader raises on a record of an unexpected shape."""
 Records = Iterator[tuple[dict[str, Any] | None, int]]
 """Each record, or None for one that cannot be read, with the position after it."""
 
@@ -44,19 +46,21 @@ def discover(
     """Sessions in any of this repository's work trees, and in no other project."""
     roots = repository.work_trees()
     for reader in _READERS:
-        for path in (
-            sorted(set(reader.transcripts(roots))) if not hosts or reader.host in hosts else ()
-        ):
+        if hosts and reader.host not in hosts:
+            continue
+        for path in sorted(set(reader.transcripts(roots))):
             with suppress(Refusal, OSError):
                 if reader is opencode.OpenCode or os.path.getmtime(path) >= since:
                     for found in opened(path):
-                        # Two hosts record no folder, but keep each project's transcripts apart.
-                        is_ours = (
-                            same_repository(found.cwd, roots)
-                            if found.cwd
-                            else reader in (gemini.Gemini, cursor.Cursor)
-                        )
-                        yield from [found] * (is_ours and found.modified >= since)
+                        if found.modified >= since and _is_ours(found, reader, roots):
+                            yield found
+
+
+def _is_ours(transcript: Transcript, found_by: type[Reader], roots: list[str]) -> bool:
+    if transcript.cwd:
+        return same_repository(transcript.cwd, roots)
+    # These record no folder, but keep each project's transcripts apart.
+    return found_by in (gemini.Gemini, cursor.Cursor)
 
 
 def opened(path: str) -> list[Transcript]:
@@ -64,36 +68,44 @@ def opened(path: str) -> list[Transcript]:
     with open(path, "rb") as file:
         start = file.read(4096)
     if start.startswith(b"SQLite format 3"):
-        try:
-            return [
-                _described(
-                    opencode.OpenCode, [{"info": info}], path, modified, partial(_rows, path, info)
-                )
-                for info, modified in opencode.sessions_in(path)
-            ]
-        except DatabaseError as error:
-            raise Refusal(f"it is no OpenCode database ({error})") from None
-    records = partial(
-        _exported if start.lstrip(b"\xef\xbb\xbf \r\n{").startswith(b'"info"') else _lines, path
-    )
+        return _in_database(path)
+    is_export = start.lstrip(b"\xef\xbb\xbf \r\n{").startswith(b'"info"')
+    records = partial(_exported if is_export else _lines, path)
+    first = _opening(records(0))
+    for record in first:
+        for reader in _READERS:
+            if reader.recognises(record):
+                return [_described(reader, first, path, os.path.getmtime(path), records)]
+    problem = "it is no transcript of a host that memtui knows"
+    if not start.strip() and not first:
+        problem += ": it is empty"
+    elif not first:
+        problem += f": no line of it is a JSON object in UTF-8 of at most {MAX_LINE_BYTES >> 20} MB"
+    raise Refusal(problem)
+
+
+def _in_database(path: str) -> list[Transcript]:
+    try:
+        return [
+            _described(opencode.OpenCode, [{"info": info}], path, at, partial(_rows, path, info))
+            for info, at in opencode.sessions_in(path)
+        ]
+    except DatabaseError as error:
+        raise Refusal(f"it is no OpenCode database ({error})") from None
+
+
+def _opening(records: Records) -> list[dict[str, Any]]:
+    """The records up to the one that says which session this is."""
     first = []
-    for record, _ in islice(records(0), _PEEKED):
-        first += [record] if record else []
-        if (
-            record
-            and (
-                {"cwd", "payload", "projectHash"} & record.keys()
-                or record.get("type") == "session.start"
-            )
-            and record.get("type") not in ("attachment", "system")
-        ):
+    for record, _ in islice(records, _PEEKED):
+        if not record:
+            continue
+        first.append(record)
+        kind = record.get("type")
+        is_header = {"cwd", "payload", "projectHash"} & record.keys() or kind == "session.start"
+        if is_header and kind not in ("attachment", "system"):
             break
-    reader = next((r for record in first for r in _READERS if r.recognises(record)), None)
-    if reader is None:
-        shape = f"no line of it is a JSON object in UTF-8 of at most {MAX_LINE_BYTES >> 20} MB"
-        cause = "" if first else f": {shape if start.strip() else 'it is empty'}"
-        raise Refusal(f"it is no transcript of a host that memtui knows{cause}")
-    return [_described(reader, first, path, os.path.getmtime(path), records)]
+    return first
 
 
 def _described(
@@ -105,7 +117,7 @@ def _described(
 ) -> Transcript:
     reader = kind({})
     for record in first:
-        with suppress(LookupError, TypeError, AttributeError, ValueError):
+        with suppress(*MALFORMED):
             list(reader.read(record))
     name = str(reader.state.get("session") or os.path.realpath(path))
     if kind is not opencode.OpenCode:  # A position in one file means nothing in another.
@@ -135,7 +147,8 @@ def _lines(path: str, position: int) -> Records:
             except (ValueError, RecursionError):
                 record = None
             # A last line that is half written is read again next time.
-            position += size if is_whole or record else 0
+            if is_whole or record:
+                position += size
             if record is not None or line.strip():
                 yield record if isinstance(record, dict) else None, position
 
