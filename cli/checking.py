@@ -11,6 +11,8 @@ from memtui.store.health import checking, diffs
 from memtui.store.health.findings import Finding
 from memtui.store.text import count
 
+_MOST_NAMED = 8
+
 
 @click.command()
 @click.option(
@@ -67,19 +69,21 @@ def _record(finding: Finding) -> dict[str, object]:
 
 def _described(finding: Finding) -> str:
     where = f"{finding.file}:{finding.line}: " if finding.line else ""
-    since = f" (in {finding.commit[:7]})" * (len(finding.commit) > 20)
-    lines = [*finding.evidence, *(f"{entry.id}  {entry.label}" for entry in finding.entries[:8])]
-    lines += [f"and {len(finding.entries) - 8} more"] * (len(finding.entries) > 8)
-    return "\n        ".join(
-        [f"{finding.level:6}  {finding.kind}: {where}{finding.message}{since}", *lines]
-    )
+    headline = f"{finding.level:6}  {finding.kind}: {where}{finding.message}"
+    if len(finding.commit) > 20:
+        headline += f" (in {finding.commit[:7]})"
+    lines = [headline, *finding.evidence]
+    lines += [f"{entry.id}  {entry.label}" for entry in finding.entries[:_MOST_NAMED]]
+    if len(finding.entries) > _MOST_NAMED:
+        lines.append(f"and {len(finding.entries) - _MOST_NAMED} more")
+    return "\n        ".join(lines)
 
 
 def _annotation(finding: Finding) -> str:
     def escaped(text: str, also: str = "") -> str:
         return "".join(f"%{ord(c):02X}" if c in f"%\r\n{also}" else c for c in text)
 
-    where = f"file={escaped(finding.file, ':,')},line={finding.line or 1}," * bool(finding.file)
+    where = f"file={escaped(finding.file, ':,')},line={finding.line or 1}," if finding.file else ""
     level = "error" if finding.level == "error" else "warning"
     text = "\n".join([finding.message, *finding.evidence])
     return f"::{level} {where}title=memtui%3A {finding.kind}::{escaped(text)}"

@@ -45,9 +45,11 @@ class Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         """Text that begins like a Markdown list is an argument, not an option."""
         name, command, rest = super().resolve_command(ctx, args)
-        options = (p for p in (command.params if command else ()) if isinstance(p, click.Option))
+        if command is None or "--" in rest:
+            return name, command, rest
+        options = (param for param in command.params if isinstance(param, click.Option))
         take_values = {word for option in options if not option.is_flag for word in option.opts}
-        for at, word in enumerate(rest if "--" not in rest else ()):
+        for at, word in enumerate(rest):
             if re.match(r"-[^=]*\s", word) and not (at and rest[at - 1] in take_values):
                 return name, command, [*rest[:at], *rest[at + 1 :], "--", word]
         return name, command, rest

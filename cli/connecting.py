@@ -79,8 +79,9 @@ def doctor(as_json: bool) -> None:
     checks = list(examine(Repository.holding(".")))
     if as_json:
         printing.array(check._asdict() for check in checks)
-    for check in checks * (not as_json):
-        printing.result(f"{check.level:5}  {check.subject:10}  {check.message}")
+    else:
+        for check in checks:
+            printing.result(f"{check.level:5}  {check.subject:10}  {check.message}")
     if any(check.level == "fault" for check in checks):
         raise SystemExit(1)
 

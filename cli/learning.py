@@ -34,15 +34,13 @@ def capture(files: tuple[str, ...], as_json: bool) -> None:
             {k: v for k, v in note._asdict().items() if k not in ("cursor", "size", "distilled")}
             for note in done.notes
         )
-    for note in done.notes * (not as_json):
-        printing.result(f"{note.id}  {note.host:8}  {note.started[:10]}  {note.goal[:80]}")
-    skipped = f"; skipped {count(done.skipped, 'record')}: unknown, cut off or too long" * bool(
-        done.skipped
-    )
-    printing.message(
-        f"Captured {count(len(done.notes), 'session')} of {len(found)} found{skipped}. "
-        f"{done.removed}".strip()
-    )
+    else:
+        for note in done.notes:
+            printing.result(f"{note.id}  {note.host:8}  {note.started[:10]}  {note.goal[:80]}")
+    summary = f"Captured {count(len(done.notes), 'session')} of {len(found)} found"
+    if done.skipped:
+        summary += f"; skipped {count(done.skipped, 'record')}: unknown, cut off or too long"
+    printing.message(f"{summary}. {done.removed}".strip())
     if failed:
         raise SystemExit(1)
 

@@ -45,9 +45,8 @@ def print_slice(
 
         commit = past.find(store.repository, at).commit
         target = past.as_it_was(store.repository, commit, target)
-        entries_in = past.catalog(
-            store.repository, commit, layout.ancestors(target.folder)
-        ).entries_in
+        scopes = layout.ancestors(target.folder)
+        entries_in = past.catalog(store.repository, commit, scopes).entries_in
         found = slice_of(target, entries_in)
     found, hits = for_task(store, found, prompt, task, budget)
     text = slice_text.render(found, budget)
@@ -59,8 +58,9 @@ def print_slice(
             printing.array(
                 record(store.repository, e) | {"outcome": o, "reason": r} for e, o, r in verdicts
             )
-        for entry, outcome, reason in verdicts * (not as_json):
-            printing.result(f"{entry.id}  {outcome:9}  {entry.label}\n{'':21}{reason}")
+        else:
+            for entry, outcome, reason in verdicts:
+                printing.result(f"{entry.id}  {outcome:9}  {entry.label}\n{'':21}{reason}")
     elif as_json:
         printing.array(
             record(store.repository, entry._replace(body="") if found.is_offered(entry) else entry)

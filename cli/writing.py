@@ -73,10 +73,7 @@ def _place_options(command: Command) -> Command:
 def add(text: str, **options: Any) -> None:
     """Add an approved entry and print its id. With `-`, TEXT is read from stdin."""
     store, draft, replaced = _new(text, options)
-    done = curation.add(store, draft, replaced)
-    printing.result(done.entries[0].id)
-    for note in done.notes:
-        printing.message(note)
+    _print_id(curation.add(store, draft, replaced))
 
 
 @click.command()
@@ -88,10 +85,7 @@ def propose(text: str, shared: bool, **options: Any) -> None:
     """File a proposal for a person to approve, and print its id."""
     store, draft, replaced = _new(text, options)
     by = "" if sys.stdin.isatty() else "cli"  # Without a terminal it is most likely an agent.
-    done = proposals.propose(store, draft, replaced, by=by, shared=shared)
-    printing.result(done.entries[0].id)
-    for note in done.notes:
-        printing.message(note)
+    _print_id(proposals.propose(store, draft, replaced, by=by, shared=shared))
 
 
 @click.command()
@@ -142,18 +136,21 @@ def _new(text: str, options: dict[str, Any]) -> tuple[Store, Draft, list[Entry]]
     return store, Draft(_body(text), fields, place), replaced
 
 
+def _print_id(done: Outcome) -> None:
+    printing.result(done.entries[0].id)
+    for note in done.notes:
+        printing.message(note)
+
+
 def _body(text: str) -> str:
     return decode(sys.stdin.buffer.read(MAX_FILE_BYTES * 2)) if text == "-" else text
 
 
 def _fields(options: dict[str, Any], entry: Entry | None = None) -> dict[str, Any]:
-    forbid = {
-        key: value
-        for key in ("edit", "content", "command")
-        if (value := options.pop(f"forbid_{key}"))
-    }
+    kinds = {kind: options.pop(f"forbid_{kind}") for kind in ("edit", "content", "command")}
+    forbid = {kind: value for kind, value in kinds.items() if value}
     fields = {key: value for key, value in options.items() if value not in (None, ())}
     if forbid:
-        fields["forbid"] = {**((entry and entry.forbid) or {}), **forbid}
+        fields["forbid"] = entry.forbid | forbid if entry and entry.forbid else forbid
         fields.setdefault("type", "rule")
     return fields
