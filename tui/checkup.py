@@ -1,6 +1,8 @@
-"""Runs Health's checks in the background, again after each change. The screen never waits."""
+"""Background checks, run again after each change: Health's, and for new sessions."""
 
 import time
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from memtui.store import marks
@@ -19,6 +21,7 @@ class Checkup:
         # A store of its own, so that checking moves no progress bar.
         self._store = Store(main.workspace.store.repository)
         self._round = 0
+        self._count = 0
         self.last_key = 0.0
 
     def again(self) -> None:
@@ -27,36 +30,23 @@ class Checkup:
             return
         self._round += 1
         number, catalog = self._round, workspace.catalog
-        # A finding about a file that has changed since would offer a fix that cannot work.
-        current = (
-            {(e.file, e.digest) for entries in catalog.folders.values() for e in entries}
-            if workspace.findings
-            else set()
-        )
-        workspace.findings = [
-            f for f in workspace.findings if all((e.file, e.digest) in current for e in f.entries)
-        ]
+        self._drop_outdated()
         workspace.is_checking = True
         found: list[Finding] = []
 
         def is_wanted() -> bool:
             return number == self._round and self._main.is_running
 
-        def pause() -> None:
-            """Python runs one thread at a time, so checking gives way while keys are coming."""
-            while is_wanted() and time.monotonic() - self.last_key < _QUIET_SECONDS:
-                time.sleep(0.05)
-            if not is_wanted():
-                raise _Overtaken
-
         def run() -> None:
             from memtui.store.health import checking
 
             try:
                 self._store.check()
+                pause = partial(self._give_way, is_wanted)
                 for finding in checking.findings(self._store, catalog, pause):
                     found.append(finding)
-                    if len(found) > len(workspace.findings) and len(found) & (len(found) - 1) == 0:
+                    # Shown each time the number doubles, since each showing redraws the tab.
+                    if len(found) > len(workspace.findings) and len(found).bit_count() == 1:
                         self._main.call_later(show, False)
             except _Overtaken:
                 pass
@@ -68,6 +58,39 @@ class Checkup:
                 self._main.show_findings()
 
         self._main.jobs.in_background(run, lambda _: show(True), wanted=is_wanted, pause=0.3)
+
+    def count_sessions(self) -> None:
+        def count() -> int:
+            from memtui.agents.capturing import waiting
+
+            return waiting(self._store.repository)
+
+        def show(number: int) -> None:
+            self._workspace.new_sessions = number
+            self._main.show_bars()
+
+        self._count += 1
+        turn = self._count
+        self._main.jobs.in_background(count, show, wanted=lambda: turn == self._count, pause=0.3)
+
+    def _drop_outdated(self) -> None:
+        """A finding about a file that has changed since would offer a fix that cannot work."""
+        workspace = self._workspace
+        if workspace.findings:
+            folders = workspace.catalog.folders.values()
+            current = {(entry.file, entry.digest) for entries in folders for entry in entries}
+            workspace.findings = [
+                finding
+                for finding in workspace.findings
+                if all((entry.file, entry.digest) in current for entry in finding.entries)
+            ]
+
+    def _give_way(self, is_wanted: Callable[[], bool]) -> None:
+        """Python runs one thread at a time, so checking waits while keys are coming."""
+        while is_wanted() and time.monotonic() - self.last_key < _QUIET_SECONDS:
+            time.sleep(0.05)
+        if not is_wanted():
+            raise _Overtaken
 
 
 class _Overtaken(Exception):

@@ -10,6 +10,12 @@ from memtui.store.repository import Repository, Target
 from memtui.store.store import Store
 
 START = Target("services/billing", True)
+_GIT_SETTINGS = {
+    "user.name": "Sample User",
+    "user.email": "sample@example.com",
+    "commit.gpgSign": "false",
+    "core.hooksPath": ".git/hooks",
+}
 
 
 def build(folder: str) -> Store:
@@ -18,16 +24,10 @@ def build(folder: str) -> Store:
     os.makedirs(root)
     repository = Repository(root, f"{root}/.git", f"{root}/.git")
     git.run(repository, "init", "--quiet", "--initial-branch=main", "--template=")
-    settings = {
-        "user.name": "Sample User",
-        "user.email": "sample@example.com",
-        "commit.gpgSign": "false",
-    }
-    for key, value in (settings | {"core.hooksPath": ".git/hooks"}).items():
+    for key, value in _GIT_SETTINGS.items():
         git.run(repository, "config", key, value)
-    for name, text in (
-        scaffold.FILES | dict.fromkeys(sample["paths"], "") | sample["files"]
-    ).items():
+    texts = scaffold.FILES | dict.fromkeys(sample["paths"], "") | sample["files"]
+    for name, text in texts.items():
         _write(repository, name, text)
     live: dict[str, str] = {}
     for commit in sample["commits"]:

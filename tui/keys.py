@@ -37,6 +37,11 @@ def bindings(keys: Iterable[Key]) -> list[BindingType]:
     return [Binding(key.keys, key.action, key.label, priority=True) for key in keys]
 
 
+def unlisted(**actions: str) -> list[BindingType]:
+    """Bindings, by key, that a dialog does not show."""
+    return bindings(Key(key, action, "", "") for key, action in actions.items())
+
+
 def pick(keys: Iterable[Key], *actions: str) -> list[Key]:
     by_action = {key.action: key for key in keys}
     return [by_action[action] for action in actions]

@@ -27,12 +27,12 @@ from memtui.tui.widgets.status_line import StatusLine
 from memtui.tui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from memtui.store.catalog import Catalog
     from memtui.store.change import Outcome
-    from memtui.store.tree import Tree
     from memtui.tui.adopter import Adopter
+    from memtui.tui.committer import Committer
     from memtui.tui.curator import Curator
     from memtui.tui.tabs.log import Log
+    from memtui.tui.writer import Writer
 
 _LOOKING = {key.action for key in (*keys.MOVING, *keys.PANES)} | {"app.quit", "help"}
 
@@ -44,7 +44,6 @@ class MainScreen(Screen[None]):
     def __init__(self, workspace: Workspace, at: str = "") -> None:
         super().__init__()
         self._first_at = at
-        self._counting = 0
         self.workspace = workspace
         self.jobs = Jobs(self)
         self.checkup = Checkup(self)
@@ -53,7 +52,7 @@ class MainScreen(Screen[None]):
         """The tab that a jump to a session's moment left, until the tab changes again."""
         self._tabs = {"Browse": self.tab}
         self._header = LineBar("header", self._clicked)
-        self._status = StatusLine(workspace, self._clicked)
+        self.status = StatusLine(workspace, self._clicked)
         self._footer = LineBar("footer", self._clicked)
         workspace.tell = partial(self.call_later, self._tell)
         self._watcher = Watcher(workspace.store, self.post_message)
@@ -65,6 +64,18 @@ class MainScreen(Screen[None]):
         return Curator(self)
 
     @cached_property
+    def writer(self) -> "Writer":
+        from memtui.tui.writer import Writer
+
+        return Writer(self)
+
+    @cached_property
+    def committer(self) -> "Committer":
+        from memtui.tui.committer import Committer
+
+        return Committer(self)
+
+    @cached_property
     def adopter(self) -> "Adopter":
         from memtui.tui.adopter import Adopter
 
@@ -73,7 +84,7 @@ class MainScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         yield self._header
         yield Container(self.tab, id="tabs")
-        yield self._status
+        yield self.status
         yield self._footer
 
     def on_mount(self) -> None:
@@ -90,21 +101,25 @@ class MainScreen(Screen[None]):
             raise Refusal("the past is read-only; T returns to the present")
         while not self.workspace.is_complete and action not in _LOOKING:
             self._watcher.begin()
-            if problem := self._take(self._watcher.news.get()):
-                self._watcher.news.put(News(problem=problem))
-                raise Refusal(problem)
+            news = self._watcher.news.get()
+            self._take(news)
+            if news.problem:
+                self._watcher.news.put(News(problem=news.problem))
+                raise Refusal(news.problem)
 
     def on_watcher_noticed(self) -> None:
         for _ in range(self._watcher.news.qsize()):
-            if problem := self._take(news := self._watcher.news.get()):
-                self.say(sentence(problem), "error")
+            news = self._watcher.news.get()
+            self._take(news)
+            if news.problem:
+                self.say(sentence(news.problem), "error")
                 if not self.workspace.is_complete:
                     self._watcher.news.put(news)
 
     def show_outcome(self, done: "Outcome") -> None:
         self.workspace.wrote(done.folders)
         undo = ("z", "undoes", "undo") if done.undoable else None
-        self._status.report(Status(f"{done.summary}.", "success", undo), done.notes)
+        self.status.report(Status(f"{done.summary}.", "success", undo), done.notes)
         for pane in self.tab.panes:
             if isinstance(pane, RowList):
                 pane.marks = set()
@@ -113,26 +128,26 @@ class MainScreen(Screen[None]):
         self.show_bars()
 
     def show_findings(self) -> None:
-        if type(self.tab).__name__ == "Health":
+        if self.tab.label == "Health":
             self.tab.reload()
         for pane in self.tab.panes:
             pane.refresh()
         self.show_bars()
 
     async def show_moment(self, session: str, number: int) -> None:
-        came_from = type(self.tab).__name__
+        came_from = self.tab.label
         await self.action_tab("Log")
         self.way_back = came_from
         cast("Log", self.tab).show_moment(session, number)
 
     def say(self, text: str, style: str = "") -> None:
-        self._status.say(text, style)
+        self.status.say(text, style)
         self.show_bars()
         if style == "error":
             self._say_in_dialog(text)
 
     def _tell(self, text: str) -> None:
-        self._status.add_notes([text])
+        self.status.add_notes([text])
         self._say_in_dialog(text)
 
     def _say_in_dialog(self, text: str) -> None:
@@ -154,18 +169,18 @@ class MainScreen(Screen[None]):
         common = keys.pick(keys.EVERYWHERE, "find", "undo", "help")
         waiting = {
             "Inbox": len(workspace.catalog.inbox),
-            "Health": len(workspace.findings) * (not workspace.at),
+            "Health": 0 if workspace.at else len(workspace.findings),
         }
         header = Header(
             f"{workspace.store.repository.name} · {workspace.at or workspace.branch}",
             [(name, waiting.get(name, 0)) for name in self.TABS],
-            type(self.tab).__name__,
+            self.tab.label,
             workspace.uncommitted,
             workspace.new_sessions,
             bool(workspace.at),
         )
         self._header.show(header.parts, header)
-        self._status.update()
+        self.status.update()
         self._footer.show(partial(key_parts, own + common, always=len(common)), own)
 
     async def run(self, action: str) -> None:
@@ -195,7 +210,7 @@ class MainScreen(Screen[None]):
         self.show_bars()
 
     async def action_turn(self, by: int) -> None:
-        current = self.TABS.index(type(self.tab).__name__)
+        current = self.TABS.index(self.tab.label)
         await self.action_tab(self.TABS[(current + by) % len(self.TABS)])
 
     def action_find(self) -> None:
@@ -223,58 +238,18 @@ class MainScreen(Screen[None]):
         self.adopter.distill()
 
     def action_travel(self) -> None:
-        from memtui.tui.dialogs.asking import Ask
+        from memtui.tui import time_travel
 
-        if self.workspace.at:
-            self.workspace.come_back()
-            self.tab.reload()
-            self.say("Back in the present.")
-        else:
-            self.app.push_screen(Ask("What did agents know…", "a revision or a date", self._travel))
-
-    def _travel(self, when: str) -> None:
-        from memtui.store import past
-
-        repository = self.workspace.store.repository
-
-        def read() -> tuple[str, "Catalog", "Tree"]:
-            moment = past.find(repository, when.strip())
-            return (
-                f"at {moment}",
-                past.catalog(repository, moment.commit),
-                past.tree(repository, moment.commit),
-            )
-
-        def show(found: tuple[str, "Catalog", "Tree"]) -> None:
-            self.workspace.travel(*found)
-            way_back = ("T", "returns", "travel")
-            self._status.report(Status("Read-only: this is the past.", "warning", way_back))
-            self.app.call_next(self.action_tab, "Browse")
-
-        self.jobs.wait_for("Reading the past", read, show)
-
-    def _count_sessions(self) -> None:
-        def count() -> int:
-            from memtui.agents.capturing import waiting
-
-            return waiting(self.workspace.store.repository)
-
-        def show(number: int) -> None:
-            self.workspace.new_sessions = number
-            self.show_bars()
-
-        self._counting += 1
-        turn = self._counting
-        self.jobs.in_background(count, show, wanted=lambda: turn == self._counting, pause=0.3)
+        time_travel.toggle(self)
 
     def action_commit(self) -> None:
-        self.curator.commit()
+        self.committer.begin()
 
     def action_help(self) -> None:
         from memtui.tui.dialogs.help import Help
 
         sections = {name: keys.SECTIONS[name] for name in (*self.tab.sections(), "Everywhere")}
-        title = f"Help: {type(self.tab).__name__}"
+        title = f"Help: {self.tab.label}"
         self.app.push_screen(Help(title, self.tab.PURPOSES[self.tab.pane_number], sections))
 
     def action_toggle_mouse(self) -> None:
@@ -285,16 +260,16 @@ class MainScreen(Screen[None]):
     def _clicked(self, action: str) -> None:
         self.app.call_later(self.run, action)
 
-    def _take(self, news: News) -> str:
-        """Returns the problem, if that is what the news is."""
+    def _take(self, news: News) -> None:
         is_first = not self.workspace.is_complete
         if changed := self.workspace.take(news):
             self.checkup.again()
         if changed or (news.folders and self.tab.follows(news.folders)):
             self.tab.reload()
         if self.workspace.is_complete and (is_first or layout.SESSIONS in (news.folders or ())):
-            self._count_sessions()
+            self.checkup.count_sessions()
         if self.workspace.is_complete and is_first and self._first_at:
-            self._travel(self._first_at)
+            from memtui.tui import time_travel
+
+            time_travel.go(self, self._first_at)
         self.show_bars()
-        return news.problem

@@ -89,7 +89,7 @@ class Watcher(threading.Thread):
         self._tell(News(catalog=Catalog.read(self._store)))
         self._problem = ""
         # What the first action would otherwise wait for.
-        for module in ("memtui.tui.curator", "memtui.tui.tabs.inbox"):
+        for module in ("memtui.tui.writer", "memtui.tui.committer", "memtui.tui.tabs.inbox"):
             import_module(module)
         from watchfiles import watch
 
@@ -107,12 +107,7 @@ class Watcher(threading.Thread):
         for number, batch in enumerate(batches):
             if self._roots() != roots:
                 return
-            names = {
-                name + path[len(root) :].replace(os.sep, "/")
-                for _, path in batch
-                for name, (root, _) in roots.items()
-                if path.startswith(root)
-            }
+            names = _names(roots, [path for _, path in batch])
             # The first round also catches what changed before the watch was in place.
             self._report(names, everything=number == 0)
             if any(name.startswith(layout.MEMORY) for name in names):
@@ -123,7 +118,7 @@ class Watcher(threading.Thread):
                     self._survey()
 
     def _report(self, names: set[str], *, everything: bool) -> None:
-        folders = set()
+        folders, locate = set(), self._store.repository.locate
         for name in names:
             folder = layout.parent(name)
             if folder in layout.PROPOSAL_FOLDERS or folder == layout.LOG:
@@ -134,7 +129,7 @@ class Watcher(threading.Thread):
                 continue
             elif layout.within(name, layout.SCOPES) and name.lower().endswith(".md"):
                 folders.add(folder)
-            elif layout.within(name, layout.SCOPES) and os.path.isdir(self._locate(name)):
+            elif layout.within(name, layout.SCOPES) and os.path.isdir(locate(name)):
                 # Files can land in a new folder before it is watched.
                 folders |= {beneath for beneath, _ in self._store.walk(name)}
             elif name in layout.PROPOSAL_FOLDERS:
@@ -145,9 +140,6 @@ class Watcher(threading.Thread):
             self._tell(News(catalog=Catalog.read(self._store)))
         elif folders:
             self._tell(News(folders=folders))
-
-    def _locate(self, name: str) -> str:
-        return self._store.repository.locate(name)
 
     def _git_now(self) -> list[int]:
         paths = (os.path.join(self._store.repository.git_dir, name) for name in ("HEAD", "index"))
@@ -171,3 +163,13 @@ class Watcher(threading.Thread):
             self._tell(News(checkout=checkout))
         # New files announce themselves nowhere, so look again, but seldom where looking is dear.
         self._next_survey = time.monotonic() + max(2, 50 * (time.monotonic() - began))
+
+
+def _names(roots: dict[str, tuple[str, int]], paths: list[str]) -> set[str]:
+    """What the store calls these paths."""
+    return {
+        name + path[len(root) :].replace(os.sep, "/")
+        for path in paths
+        for name, (root, _) in roots.items()
+        if path.startswith(root)
+    }

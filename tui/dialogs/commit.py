@@ -18,18 +18,9 @@ from memtui.tui.widgets.pager import Pager
 
 
 class Commit(Dialog):
-    KEYS = (
-        Key("enter", "commit", "commit", ""),
-        Key("down", "scroll(1)", "scroll", ""),
-        CANCEL,
-    )
-    BINDINGS = keys.bindings(
-        (
-            *KEYS,
-            Key("up", "scroll(-1)", "", ""),
-            Key("pagedown", "scroll(15)", "", ""),
-            Key("pageup", "scroll(-15)", "", ""),
-        )
+    KEYS = (Key("enter", "commit", "commit", ""), Key("down", "scroll(1)", "scroll", ""), CANCEL)
+    BINDINGS = keys.bindings(KEYS) + keys.unlisted(
+        up="scroll(-1)", pagedown="scroll(15)", pageup="scroll(-15)"
     )
 
     def __init__(self, pending: Pending, message: str, then: Callable[[str], object]) -> None:

@@ -105,14 +105,20 @@ class Export(Dialog):
         self._say(f"Wrote {self._what} to {path}.")
 
     def _show(self) -> None:
-        if (format := str(self._format.value)) != "slice":
-            target = self._found.target
-            self._what = count(len(exporting.chosen(self._catalog, target, "live")), "entry")
-            shown = "markdown" if format == "okf" else format
-            self._text = exporting.document(self._store, self._catalog, target, shown)
-            self._preview.caption(line(f"{self._what}: inherited, here and below"))
-            self._preview.show(prose.raw(self._text[:100_000]))
-            return
+        if self._format.value == "slice":
+            self._show_slice()
+        else:
+            self._show_document(str(self._format.value))
+
+    def _show_document(self, format: str) -> None:
+        target = self._found.target
+        self._what = count(len(exporting.chosen(self._catalog, target, "live")), "entry")
+        shown = "markdown" if format == "okf" else format
+        self._text = exporting.document(self._store, self._catalog, target, shown)
+        self._preview.caption(line(f"{self._what}: inherited, here and below"))
+        self._preview.show(prose.raw(self._text[:100_000]))
+
+    def _show_slice(self) -> None:
         found = self._found.only([type for type, box in self._types.items() if box.value])
         budget = int(self._budget.value) if self._budget.value else None
         if budget is not None:
@@ -120,6 +126,6 @@ class Export(Dialog):
         self._text = slice_text.render(found, budget)
         self._what = count(len(found.entries), "entry")
         size = slice_text.size(self._text)
-        left_out = f" · {len(found.left_out)} left out" * bool(found.left_out)
+        left_out = f" · {len(found.left_out)} left out" if found.left_out else ""
         self._preview.caption(line(f"{self._what} · {size:,} bytes · {about(size)}{left_out}"))
         self._preview.show(prose.raw(self._text), keep_place=False)

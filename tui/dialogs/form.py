@@ -25,6 +25,7 @@ _LINES = {
     "stale_after": ("Stale after", "YYYY-MM-DD", ""),
 }
 _FORBIDDEN = {"content": "Forbid text", "command": "Forbid command"}
+_CHOICES = {"type": TYPES, "priority": PRIORITIES, "enforce": ("block", "warn")}
 
 
 class Form(Dialog):
@@ -43,17 +44,14 @@ class Form(Dialog):
             key: Select.from_values(
                 values, value=getattr(entry, key), allow_blank=False, compact=True
             )
-            for key, values in (
-                ("type", TYPES),
-                ("priority", PRIORITIES),
-                ("enforce", ("block", "warn")),
-            )
+            for key, values in _CHOICES.items()
         }
-        self._inputs = {
-            key: _input(f"{between} ".join(value) if between else value, hint)
-            for key, (_, hint, between) in _LINES.items()
-            for value in [getattr(entry, key)]
-        } | {key: _input(forbid.get(key, ""), "a regular expression") for key in _FORBIDDEN}
+        self._inputs: dict[str, Input] = {}
+        for key, (_, hint, between) in _LINES.items():
+            value = getattr(entry, key)
+            self._inputs[key] = _input(f"{between} ".join(value) if between else value, hint)
+        for key in _FORBIDDEN:
+            self._inputs[key] = _input(forbid.get(key, ""), "a regular expression")
         self._no_edits = Checkbox("any edit", bool(forbid.get("edit")), compact=True)
         self._opened_with = {key: field.value for key, field in self._inputs.items()}
 
@@ -101,10 +99,9 @@ class Form(Dialog):
                 fields[key] = tuple(items(text, between))
             else:
                 fields[key] = text.strip()
-        forbid: dict[str, Any] = {key: restored(self._inputs[key].value) for key in _FORBIDDEN}
-        forbid = {
-            key: value for key, value in {"edit": self._no_edits.value, **forbid}.items() if value
-        }
+        kinds: dict[str, Any] = {"edit": self._no_edits.value}
+        kinds |= {key: restored(self._inputs[key].value) for key in _FORBIDDEN}
+        forbid = {key: value for key, value in kinds.items() if value}
         fields["forbid"] = forbid if fields["type"] == "rule" else None
         return Draft(restored(self._body.text), fields)
 

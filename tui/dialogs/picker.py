@@ -23,15 +23,8 @@ CHOOSE = Key("enter", "choose", "choose", "")
 
 class Picker(Dialog, Generic[T]):
     KEYS: ClassVar[Sequence[Key]] = (CHOOSE, CANCEL)
-    BINDINGS = keys.bindings(
-        (
-            CHOOSE,
-            CANCEL,
-            Key("down", "move(1)", "", ""),
-            Key("up", "move(-1)", "", ""),
-            Key("pagedown", "move(10)", "", ""),
-            Key("pageup", "move(-10)", "", ""),
-        )
+    BINDINGS = keys.bindings(KEYS) + keys.unlisted(
+        down="move(1)", up="move(-1)", pagedown="move(10)", pageup="move(-10)"
     )
 
     def __init__(self, title: str, hint: str) -> None:
@@ -57,10 +50,8 @@ class Picker(Dialog, Generic[T]):
         if isinstance(choice, Entry):
             return entry_row(choice, width, line(choice.scope or "the root", "muted"))
         assert isinstance(choice, Target)
-        name = choice.path + "/" * choice.is_folder if choice.path else "the root"
-        return Text.assemble(
-            (f"  {'FOLDER' if choice.is_folder else 'FILE':9}", "muted"), line(name)
-        )
+        kind, name = ("FOLDER", f"{choice.path}/") if choice.is_folder else ("FILE", choice.path)
+        return Text.assemble((f"  {kind:9}", "muted"), line(name if choice.path else "the root"))
 
     def parts(self) -> Iterable[Widget]:
         return self.input, self.list, self.preview

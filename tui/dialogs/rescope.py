@@ -61,7 +61,9 @@ class Rescope(Picker[Target]):
         text = super().draw(choice, width)
         if not self._workspace.tree.has(choice):
             text.append("  not there yet", "warning")
-        return text.append("  added" * (choice in self._added), "success")
+        if choice in self._added:
+            text.append("  added", "success")
+        return text
 
     def preview_of(self, choice: Target) -> list[RenderableType]:
         targets = [*self._added, choice]

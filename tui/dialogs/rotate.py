@@ -62,7 +62,7 @@ class Rotate(Dialog):
         left = overflow.held - going
         verdict = ("within budget", "success")
         if left > overflow.budget:
-            why = ": the rest are of high priority" * (going == len(overflow.candidates))
+            why = ": the rest are of high priority" if going == len(overflow.candidates) else ""
             verdict = (f"still {left - overflow.budget} over{why}", "warning")
         summary = f"{going} go, {left} stay, for a budget of {overflow.budget} · "
         self.list.caption(Text.assemble(summary, verdict))

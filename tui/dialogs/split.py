@@ -54,7 +54,9 @@ class Split(Dialog):
 
     def _chosen(self) -> list[Suggestion]:
         row = self.list.current
-        return row.suggestions if isinstance(row, Section) else [row] if row else []
+        if isinstance(row, Section):
+            return row.suggestions
+        return [row] if row else []
 
     def _accept(self, chosen: list[Suggestion]) -> None:
         def accepted(_: object) -> None:
@@ -89,19 +91,14 @@ class Split(Dialog):
         waiting = catalog.inbox if any(s.entry.status != "live" for s in chosen) else []
         added = [proposal for proposal in waiting if proposal.action == "add"]
         savings = splitting.savings([*catalog.live, *added], chosen)
-        self.preview.show(
-            [
-                *(
-                    line(
-                        f"{folder or 'the root'}: {about(before)} → {about(after)}",
-                        "success" if after < before else "muted",
-                    )
-                    for folder, before, after in savings[:3]
-                ),
-                *prose.labelled([("Evidence", "\n".join(chosen[0].evidence))]),
-                *prose.labelled([("Text", chosen[0].entry.body)] * (len(chosen) == 1)),
-            ]
-        )
+        sizes = []
+        for folder, before, after in savings[:3]:
+            change = f"{folder or 'the root'}: {about(before)} → {about(after)}"
+            sizes.append(line(change, "success" if after < before else "muted"))
+        facts = [("Evidence", "\n".join(chosen[0].evidence))]
+        if len(chosen) == 1:
+            facts.append(("Text", chosen[0].entry.body))
+        self.preview.show([*sizes, *prose.labelled(facts)])
 
 
 def _key(row: Section | Suggestion) -> str:

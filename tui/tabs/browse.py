@@ -16,7 +16,7 @@ from memtui.tui import keys
 from memtui.tui.tabs import browse_rows
 from memtui.tui.tabs.browse_rows import Row
 from memtui.tui.tabs.tab import Tab
-from memtui.tui.views.rows import line
+from memtui.tui.views.rows import hint, line
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.path_tree import PathTree
 from memtui.tui.widgets.row_list import RowList
@@ -45,6 +45,9 @@ class Browse(Tab):
             self._show_detail,
             markable=lambda row: isinstance(row, Entry),
             id="entries",
+        )
+        self.entries.empty = hint(
+            "Agents are told nothing here yet. Press ", "n", " to write an entry for this path."
         )
         self.detail = Pager("detail")
         self.with_archive = False
@@ -130,16 +133,16 @@ class Browse(Tab):
         self.main.curator.reject(self._chosen())
 
     def action_new(self) -> None:
-        self.main.curator.new(self.target, then=self.go_to)
+        self.main.writer.new(self.target, then=self.go_to)
 
     def action_edit(self) -> None:
-        self.main.curator.edit(self._chosen())
+        self.main.writer.edit(self._chosen())
 
     def action_edit_file(self) -> None:
-        self.main.curator.edit_file(self._chosen())
+        self.main.writer.edit_file(self._chosen())
 
     def action_supersede(self) -> None:
-        self.main.curator.supersede(self._chosen(), then=self._follow)
+        self.main.writer.supersede(self._chosen(), then=self._follow)
 
     def action_archive(self) -> None:
         self.main.curator.archive(self._chosen())
@@ -198,11 +201,9 @@ class Browse(Tab):
         return entries
 
     def _marked(self, row: Row) -> Row:
-        return (
-            marks.applied(self.workspace.marks, [row])[0]
-            if isinstance(row, Entry) and not self.workspace.at
-            else row
-        )
+        if isinstance(row, Entry) and not self.workspace.at:
+            return marks.applied(self.workspace.marks, [row])[0]
+        return row
 
     def _follow(self, entry: Entry) -> None:
         self.entries.show(self.entries.rows, at=browse_rows.key(entry))
@@ -217,7 +218,6 @@ class Browse(Tab):
                 ("o", "key"),
                 (" rotate", "warning"),
             )
-        self.entries.empty = listing.empty
         had_entries = any(isinstance(row, Entry) for row in self.entries.rows)
         is_first = not had_entries and any(isinstance(row, Entry) for row in listing.rows)
         is_fresh, self._shown = target != self._shown or is_first, target

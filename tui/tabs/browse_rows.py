@@ -8,7 +8,7 @@ from memtui.store import layout, slice_text
 from memtui.store.entry import Entry
 from memtui.store.formats.discovery import Original
 from memtui.store.repository import Target
-from memtui.store.slices import in_reading_order
+from memtui.store.slices import Slice, in_reading_order
 from memtui.store.text import count
 from memtui.tui.views import rows
 from memtui.tui.views.rows import Divider, about, line
@@ -21,7 +21,6 @@ class Listing(NamedTuple):
     rows: list[Row]
     title: Text
     footnote: Text
-    empty: Text
 
 
 def key(row: Row) -> str:
@@ -39,20 +38,19 @@ def draw(row: Row, width: int) -> Text:
 
 
 def listing(workspace: Workspace, target: Target, *, with_archive: bool) -> Listing:
-    catalog = workspace.catalog
-    found = catalog.slice(target)
-    scopes = layout.ancestors(target.folder)
-    pending = [
-        proposal
-        for scope in scopes
-        for proposal in in_reading_order(catalog.proposed_in.get(scope, ()))
-        if not proposal.match or proposal.place.reaches(target)
-    ]
+    found = workspace.catalog.slice(target)
+    entries = [*found.withheld, *found.entries, *_pending(workspace, target)]
+    if with_archive:
+        entries += found.archived
     own: list[Entry] = []
-    inherited: dict[str, list[Entry]] = {scope: [] for scope in reversed(scopes)}
-    for entry in (*found.withheld, *found.entries, *pending, *found.archived * with_archive):
-        is_own = entry.scope == target.path or (entry.match and target in entry.place.anchors())
-        (own if is_own else inherited[entry.scope]).append(entry)
+    inherited: dict[str, list[Entry]] = {
+        scope: [] for scope in reversed(layout.ancestors(target.folder))
+    }
+    for entry in entries:
+        if entry.scope == target.path or (entry.match and target in entry.place.anchors()):
+            own.append(entry)
+        else:
+            inherited[entry.scope].append(entry)
     listed: list[Row] = [*own]
     for scope, entries in inherited.items():
         if entries:
@@ -68,26 +66,36 @@ def listing(workspace: Workspace, target: Target, *, with_archive: bool) -> List
         ]
         listed = files + listed if originals[0].path == target.path else listed + files
 
-    here = sum(entry.status == "live" for entry in own)
-    facts = [f"{here} here", f"{len(found.entries) - here} inherited"][: 2 if target.path else 1]
-    facts.append(about(slice_text.estimate(found)))
-    if loaded and not found.entries:
-        facts = [f"loads {about(loaded)} today"]
     name = line(target.path or workspace.store.repository.name)
-    notes = [
-        f"{count(found.below, 'entry')} in subfolders" * bool(found.below),
-        f"{len(found.archived)} archived{' shown' * with_archive}" * bool(found.archived),
+    title = Text.assemble(name, (f" · {_amounts(found, own, loaded)}", "muted"))
+    return Listing(listed, title, _footnote(found, with_archive))
+
+
+def _pending(workspace: Workspace, target: Target) -> list[Entry]:
+    return [
+        proposal
+        for scope in layout.ancestors(target.folder)
+        for proposal in in_reading_order(workspace.catalog.proposed_in.get(scope, ()))
+        if not proposal.match or proposal.place.reaches(target)
     ]
-    return Listing(
-        listed,
-        Text.assemble(name, (" · " + " · ".join(facts), "muted")),
-        line(" · ".join(filter(None, notes)), "muted"),
-        Text.assemble(
-            ("Agents are told nothing here yet. Press ", "muted"),
-            ("n", "key"),
-            (" to write an entry for this path.", "muted"),
-        ),
-    )
+
+
+def _amounts(found: Slice, own: list[Entry], loaded: int) -> str:
+    if loaded and not found.entries:
+        return f"loads {about(loaded)} today"
+    here, size = sum(entry.status == "live" for entry in own), about(slice_text.estimate(found))
+    if found.target.path:
+        return f"{here} here · {len(found.entries) - here} inherited · {size}"
+    return f"{here} here · {size}"
+
+
+def _footnote(found: Slice, with_archive: bool) -> Text:
+    notes = []
+    if found.below:
+        notes.append(f"{count(found.below, 'entry')} in subfolders")
+    if found.archived:
+        notes.append(f"{len(found.archived)} {'archived shown' if with_archive else 'archived'}")
+    return line(" · ".join(notes), "muted")
 
 
 def _loaded(originals: list[Original]) -> int:

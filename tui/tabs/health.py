@@ -94,13 +94,12 @@ class Health(Tab):
             raise Refusal("this finding has no such fix")
         fix = finding.fixes[number]
         if fix.action == "edit":
-            curator.edit(fix.entries)
+            self.main.writer.edit(fix.entries)
         elif fix.action == "choose":
             curator.rescope(fix.entries)
         elif fix.action == "rotate":
-            if over := budgets.overflows(workspace.store, workspace.catalog).get(
-                fix.places[0].scope
-            ):
+            overflows = budgets.overflows(workspace.store, workspace.catalog)
+            if over := overflows.get(fix.places[0].scope):
                 curator.rotate(over)
         else:
             self.main.jobs.perform(
@@ -112,10 +111,10 @@ class Health(Tab):
         self.main.curator.confirm(self._entries())
 
     def action_edit(self) -> None:
-        self.main.curator.edit(self._entries())
+        self.main.writer.edit(self._entries())
 
     def action_supersede(self) -> None:
-        self.main.curator.supersede(self._entries(), then=lambda entry: None)
+        self.main.writer.supersede(self._entries(), then=lambda entry: None)
 
     def action_archive(self) -> None:
         self.main.curator.archive(self._entries())
@@ -130,7 +129,8 @@ class Health(Tab):
 
     def _entries(self) -> list[Entry]:
         by_file = self.workspace.catalog.by_file
-        if not (entries := [by_file.get(e.file, e) for e in self._finding().entries]):
+        entries = [by_file.get(entry.file, entry) for entry in self._finding().entries]
+        if not entries:
             raise Refusal("this finding is not about an entry")
         return entries
 
@@ -172,10 +172,11 @@ def _key(finding: Finding) -> str:
 def _draw(finding: Finding, width: int) -> Text:
     sign, style = ("✗", "error") if finding.level == "error" else ("!", "warning")
     left = Text.assemble((f"{sign} {finding.kind.upper():14}", style), line(finding.message))
-    entries = finding.entries
-    about = (
-        entries[0].headline if len(entries) == 1 else count(len(entries), "entry") * bool(entries)
-    )
+    about = ""
+    if len(finding.entries) == 1:
+        about = finding.entries[0].headline
+    elif finding.entries:
+        about = count(len(finding.entries), "entry")
     right = line(about, "muted")
     right.truncate(max(width - left.cell_len - 2, width // 5), overflow="ellipsis")
     return justified(left, right, width)

@@ -17,7 +17,7 @@ from memtui.store.text import count
 from memtui.tui import keys
 from memtui.tui.tabs.tab import Tab
 from memtui.tui.views import triage
-from memtui.tui.views.rows import entry_row, justified, line
+from memtui.tui.views.rows import entry_row, hint, justified, line
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.row_list import RowList
 from memtui.tui.workspace import Workspace
@@ -41,8 +41,8 @@ class Inbox(Tab):
     BINDINGS = keys.bindings(KEYS)
     PURPOSES = (
         "Proposals, best first, grouped by where they came from and where they would apply. "
-        "No agent gets one "
-        "until you approve it. On a group's heading, a key acts on the whole group.",
+        "No agent gets one until you approve it. On a group's heading, a key acts on the whole "
+        "group.",
         "The proposal's exact text, what it would reach, what it resembles, and its evidence.",
     )
 
@@ -55,10 +55,10 @@ class Inbox(Tab):
             markable=lambda row: isinstance(row, Entry),
             id="inbox",
         )
-        self.list.empty = Text.assemble(
-            ("Nothing is waiting. Agents add to this list with `memtui propose`, and ", "muted"),
-            ("i", "key"),
-            (" imports AGENTS.md, CLAUDE.md and GEMINI.md.", "muted"),
+        self.list.empty = hint(
+            "Nothing is waiting. Agents add to this list with `memtui propose`, and ",
+            "i",
+            " imports AGENTS.md, CLAUDE.md and GEMINI.md.",
         )
         self.detail = Pager("proposal")
         self._shown: Row | None = None
@@ -91,7 +91,9 @@ class Inbox(Tab):
                 members.sort(key=self._score, reverse=True)
             rows += [Group(source, scope, members), *members]
         if low:
-            rows += [Group(_LOW, "", low, not self._shows_low), *low * self._shows_low]
+            rows.append(Group(_LOW, "", low, is_folded=not self._shows_low))
+        if self._shows_low:
+            rows += low
         was_on_heading = isinstance(self.list.current, Group)
         self.list.show(rows)
         # Someone going proposal by proposal must not find the next key settling a whole group.
@@ -120,15 +122,12 @@ class Inbox(Tab):
             super().go_in()
 
     def action_evidence(self) -> None:
-        cited = (sessions.cited(source.get("resource", "")) for source in self._chosen()[0].sources)
-        kept = (
-            found
-            for found in cited
-            if found and sessions.note(self.workspace.store.repository, found[0])
-        )
-        if not (found := next(kept, None)):
-            raise Refusal("it quotes no session that this clone still has")
-        self.app.call_next(self.main.show_moment, *found)
+        for source in self._chosen()[0].sources:
+            cited = sessions.cited(source.get("resource", ""))
+            if cited and sessions.note(self.workspace.store.repository, cited[0]):
+                self.app.call_next(self.main.show_moment, *cited)
+                return
+        raise Refusal("it quotes no session that this clone still has")
 
     def _score(self, proposal: Entry) -> float:
         if proposal.digest not in self._scores:
@@ -161,10 +160,10 @@ class Inbox(Tab):
         self.main.curator.reject_with_reason(self._chosen())
 
     def action_edit(self) -> None:
-        self.main.curator.edit(self._chosen(), approve=True)
+        self.main.writer.edit(self._chosen(), approve=True)
 
     def action_edit_file(self) -> None:
-        self.main.curator.edit_file(self._chosen(), approve=True)
+        self.main.writer.edit_file(self._chosen(), approve=True)
 
     def action_rescope(self) -> None:
         self.main.curator.rescope(self._chosen(), approve=True)

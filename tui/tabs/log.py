@@ -13,7 +13,7 @@ from memtui.tui import keys
 from memtui.tui.dialogs.asking import Ask
 from memtui.tui.tabs.tab import Tab
 from memtui.tui.views import timeline
-from memtui.tui.views.rows import line
+from memtui.tui.views.rows import hint, line
 from memtui.tui.views.timeline import Row
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.row_list import RowList
@@ -35,10 +35,8 @@ class Log(Tab):
         self.list: RowList[Row] = RowList(
             timeline.draw, timeline.key, self._show_detail, id="events"
         )
-        self.list.empty = Text.assemble(
-            ("No events. Curation is logged here by itself, and ", "muted"),
-            ("n", "key"),
-            (" adds a note.", "muted"),
+        self.list.empty = hint(
+            "No events. Curation is logged here by itself, and ", "n", " adds a note."
         )
         self.detail = Pager("event")
         self.filter = Input(placeholder="words, type:pitfall", compact=True, id="filter")
@@ -117,7 +115,9 @@ class Log(Tab):
         types = tuple(query.filters.get("type", [""]))
         holding = (self._rows[at] for at in self._texts.holding(query.words)[0])
         shown = [row for row in holding if row.type.startswith(types)]
-        amount = f"{len(shown)} of " * bool(self.filter.value) + count(len(self._rows), "event")
+        amount = count(len(self._rows), "event")
+        if self.filter.value:
+            amount = f"{len(shown)} of {amount}"
         self.list.caption(
             Text.assemble("Log", (f" · {amount} · needs no approval, not sent to agents", "muted")),
             line(f"skipped {self._problems[0]}", "error") if self._problems else None,
@@ -125,13 +125,11 @@ class Log(Tab):
         self.list.show(shown, at=self._moment[0], fresh=self.list.cursor == 0)
 
     def _show_detail(self) -> None:
-        row, repository = self.list.current, self.workspace.store.repository
-        about, catalog = row.about if row else None, self.workspace.catalog
-        if (
-            about
-            and about.id != self._moment[0]
-            and any(r.about.id == self._moment[0] for r in self._rows)
-        ):
+        repository, catalog = self.workspace.store.repository, self.workspace.catalog
+        row, wanted = self.list.current, self._moment[0]
+        about = row.about if row else None
+        has_moved_on = about is not None and about.id != wanted
+        if has_moved_on and any(other.about.id == wanted for other in self._rows):
             self._moment = ("", 0)
         blocks = []
         if isinstance(about, Event):

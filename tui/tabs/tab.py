@@ -37,6 +37,10 @@ class Tab(Container):
         return cast("MainScreen", self.screen)
 
     @property
+    def label(self) -> str:
+        return type(self).__name__
+
+    @property
     def panes(self) -> list[Lines]:
         return list(self.query(Lines))
 
@@ -77,7 +81,7 @@ class Tab(Container):
 
     def sections(self) -> list[str]:
         """The parts of `keys.SECTIONS` that apply to the focused pane."""
-        return [type(self).__name__, "Moving", "Marking"]
+        return [self.label, "Moving", "Marking"]
 
     def footer(self) -> list[Key]:
         """The keys worth showing now, most useful first."""

@@ -21,27 +21,18 @@ class Header(NamedTuple):
     is_past: bool
 
     def parts(self, width: int) -> list[Part]:
-        left = [
-            (
-                Text.assemble(
-                    (" memtui  ", "key"),
-                    line(self.where, "warning" if self.is_past else "muted"),
-                    "   ",
-                ),
-                "",
-            )
-        ]
+        where = line(self.where, "warning" if self.is_past else "muted")
+        left = [(Text.assemble((" memtui  ", "key"), where, "   "), "")]
         for name, waiting in self.tabs:
-            label = f" {name} {waiting} " if waiting else f" {name} "
-            style = "tab" if name == self.current else "" if waiting else "muted"
+            label, style = (f" {name} {waiting} ", "") if waiting else (f" {name} ", "muted")
+            if name == self.current:
+                style = "tab"
             left.append((Text.assemble((label, style), " "), f"tab('{name}')"))
         right = []
         if self.new_sessions:
-            new = (
-                count(self.new_sessions, "new session")
-                if width >= 110
-                else f"{self.new_sessions} new"
-            )
+            new = count(self.new_sessions, "new session")
+            if width < 110:
+                new = f"{self.new_sessions} new"
             right.append((Text.assemble((" D ", "key"), (f"{new} ", "accent")), "distill"))
         if self.uncommitted and not self.is_past:
             right.append(

@@ -44,21 +44,10 @@ def history_view(history: History, *, marked: bool) -> list[RenderableType]:
     rail = said("│ ", "faint")
     by_id = {version.id: version for version in history.versions}
     for version in history.versions:
-        stamp = version.verified or version.generated
-        is_retired = version.status == "archived"
-        head = Text("  ").join(
-            part
-            for part in (
-                line(day(stamp), "muted"),
-                line(version.headline, "retired" if is_retired else "bold"),
-                line(signer(stamp), "muted"),
-                line(version.status if version.status != "live" else "", "muted"),
-            )
-            if part
-        )
-        blocks.append(Labelled(said("○ ", "muted") if is_retired else said("● ", "success"), head))
+        blocks.append(_version_heading(version))
         notes = [said(f"Why: {version.why}")] if version.why else []
-        notes += [said(f"Held {held}", "muted")] if (held := history.held(version)) else []
+        if held := history.held(version):
+            notes.append(said(f"Held {held}", "muted"))
         notes += [
             prose.changes(by_id[old].body, version.body, marked=marked)
             for old in version.supersedes
@@ -78,6 +67,20 @@ def history_view(history: History, *, marked: bool) -> list[RenderableType]:
         blocks += [Labelled(rail, note, rail) for note in notes]
         blocks.append(rail if version is not history.versions[-1] else GAP)
     return blocks
+
+
+def _version_heading(version: Entry) -> Labelled:
+    stamp = version.verified or version.generated
+    is_retired = version.status == "archived"
+    parts = [
+        line(day(stamp), "muted"),
+        line(version.headline, "retired" if is_retired else "bold"),
+        line(signer(stamp), "muted"),
+    ]
+    if version.status != "live":
+        parts.append(line(version.status, "muted"))
+    dot = said("○ ", "muted") if is_retired else said("● ", "success")
+    return Labelled(dot, Text("  ").join(filter(None, parts)))
 
 
 def evidence_view(repository: Repository, entry: Entry) -> list[RenderableType]:

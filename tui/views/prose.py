@@ -96,8 +96,10 @@ def changes(old: str, new: str, *, marked: bool) -> Text:
     brackets = {"removed": "[-{}-]", "added": "{{+{}+}}"} if marked else {}
     text, previous = Text(), ""
     for kind, run in word_diff(old, new):
-        text.append(" " if (previous, kind) == ("removed", "added") and not marked else "")
-        text.append(said(brackets.get(kind, "{}").format(run), f"diff.{kind}" * (kind != "same")))
+        if (previous, kind) == ("removed", "added") and not marked:
+            text.append(" ")
+        style = "" if kind == "same" else f"diff.{kind}"
+        text.append(said(brackets.get(kind, "{}").format(run), style))
         previous = kind
     return text
 
@@ -109,16 +111,14 @@ def diff_line(text: str) -> Text:
 def side_by_side(left: tuple[str, str], right: tuple[str, str]) -> RenderableType:
     """Two texts under their names, with the words that differ picked out."""
     runs = word_diff(left[1], right[1])
+
+    def side(own: str) -> Text:
+        styles = {own: "differs", "same": ""}
+        return Text().join(said(run, styles[kind]) for kind, run in runs if kind in styles)
+
     table = Table.grid(padding=(0, 2), expand=True)
     table.add_column(ratio=1, overflow="fold")
     table.add_column(ratio=1, overflow="fold")
     table.add_row(line(left[0], "primary"), line(right[0], "primary"))
-    table.add_row(
-        *(
-            Text().join(
-                said(run, "differs" * (kind == own)) for kind, run in runs if kind in (own, "same")
-            )
-            for own in ("removed", "added")
-        )
-    )
+    table.add_row(side("removed"), side("added"))
     return table

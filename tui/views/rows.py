@@ -31,6 +31,11 @@ def line(text: str, style: str = "") -> Text:
     return said(fold(text), style)
 
 
+def hint(before: str, key: str, after: str) -> Text:
+    """What an empty pane says to do next."""
+    return Text.assemble((before, "muted"), (key, "key"), (after, "muted"))
+
+
 def about(size: int) -> str:
     """A size in bytes, as tokens."""
     estimate = tokens(size)

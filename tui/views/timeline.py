@@ -54,8 +54,9 @@ def rows(store: Store) -> tuple[list[Row], list[str]]:
     found = [Row(e.at or e.date, e.type, e.summary, e.scope, e, f"{e.by} {e.id}") for e in events]
     for session in usage.sessions(store.repository):
         summary = f"{session.host} was given {count(session.given, 'entry')}"
-        summary += f", and denied {count(session.denied, 'time')}" * bool(session.denied)
-        at = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(session.at))
+        if session.denied:
+            summary += f", and denied {count(session.denied, 'time')}"
+        at = sessions.in_utc(session.at)
         found.append(Row(at, "session", summary, "", session, session.id))
     for note in sessions.notes(store.repository):
         said_in_it = (
@@ -69,11 +70,9 @@ def rows(store: Store) -> tuple[list[Row], list[str]]:
 
 
 def key(row: Row) -> str:
-    return (
-        f"{row.at} {row.about.id} {row.summary}"
-        if isinstance(row.about, Event)
-        else row.about.id or "?"
-    )
+    if isinstance(row.about, Event):
+        return f"{row.at} {row.about.id} {row.summary}"
+    return row.about.id or "?"
 
 
 def draw(row: Row, width: int) -> Text:
@@ -126,15 +125,14 @@ def session_view(
     for delivery in usage.deliveries(repository, session.id):
         ids = delivery.ids.split()
         when = time.strftime("%H:%M:%S", time.localtime(delivery.at))
-        who = f" (sub-agent {delivery.agent[:12]})" * bool(delivery.agent)
+        who = f" (sub-agent {delivery.agent[:12]})" if delivery.agent else ""
         outcome = (f"{delivery.outcome} {len(ids)}", _COLOURS.get(delivery.outcome, "muted"))
         blocks.append(
             Text.assemble((f"{when}  ", "muted"), outcome, said(f": {delivery.why}{who}"))
         )
-        names = (
-            entry.headline if (entry := catalog.by_id.get(id)) else id for id in ids[:_MOST_NAMED]
-        )
-        blocks += [prose.indented(line(name, "muted"), 10) for name in names]
+        for id in ids[:_MOST_NAMED]:
+            name = catalog.by_id[id].headline if id in catalog.by_id else id
+            blocks.append(prose.indented(line(name, "muted"), 10))
     return blocks
 
 
@@ -147,15 +145,11 @@ def note_view(
         blocks += [*prose.labelled((label, "\n".join(lines)) for label, lines in note.parts()), GAP]
     first = max((start or 0) - 1, 0)
     for number, moment in enumerate(moments[first:], first):
-        label = said(
-            f"{'▶ ' * (number == start)}{moment.kind}".ljust(13), _COLOURS.get(moment.kind, "muted")
-        )
-        text = said(
-            moment.text, "bold" if number == start else "" if moment.kind == "person" else "muted"
-        )
-        blocks.append(
-            prose.Labelled(
-                label, text.append(said(f"\n{moment.failure}" * bool(moment.failure), "error"))
-            )
-        )
+        label, style = moment.kind, "" if moment.kind == "person" else "muted"
+        if number == start:
+            label, style = f"▶ {label}", "bold"
+        text = said(moment.text, style)
+        if moment.failure:
+            text.append(said(f"\n{moment.failure}", "error"))
+        blocks.append(prose.Labelled(said(f"{label:13}", _COLOURS.get(moment.kind, "muted")), text))
     return blocks

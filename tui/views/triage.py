@@ -40,30 +40,17 @@ def proposal_view(
     if proposal.problem:
         return details.withheld_view(repository, proposal)
     title = proposal.context if proposal.body_leads else proposal.title
+    tags = (type_tag(proposal), target_tag(catalog, proposal), prose.heading(title))
     blocks: list[RenderableType] = [
-        Text("  ").join(
-            filter(None, (type_tag(proposal), target_tag(catalog, proposal), prose.heading(title)))
-        ),
+        Text("  ").join(filter(None, tags)),
         *(said(f"! {warning}", "warning") for warning in _warnings(workspace, proposal)),
         *prose.raw(proposal.body),
         GAP,
         *prose.labelled([("Impact", _impact(workspace, [proposal]))]),
     ]
-    alike = slow.alike
-    blocks += prose.labelled([("If it blocks", slow.rehearsal)] * bool(slow.rehearsal))
-    compared = [
-        ("Replaces", catalog.by_id[id]) for id in proposal.supersedes if id in catalog.by_id
-    ]
-    rivals = _rivals(workspace, proposal)
-    for rival in rivals:
-        sides = ((_origin(entry), entry.body) for entry in (proposal, rival))
-        blocks += [GAP, said("! Another file says it differently:", "warning")]
-        blocks += [prose.side_by_side(*sides), GAP]
-    if alike and not (compared or rivals):
-        compared = [(f"{alike[1]}% like", alike[0])]
-    for label, entry in compared:
-        blocks += prose.labelled([(label, f"{entry.headline} ({entry.id}, {entry.place})")])
-        blocks.append(prose.indented(prose.changes(entry.body, proposal.body, marked=marked), 12))
+    if slow.rehearsal:
+        blocks += prose.labelled([("If it blocks", slow.rehearsal)])
+    blocks += _comparisons(workspace, proposal, slow.alike, marked)
     blocks += prose.labelled(
         pair for pair in describing.details(catalog, proposal) if pair[0] not in _SAID_ELSEWHERE
     )
@@ -75,15 +62,34 @@ def proposal_view(
     return blocks
 
 
+def _comparisons(
+    workspace: Workspace, proposal: Entry, alike: tuple[Entry, int] | None, marked: bool
+) -> list[RenderableType]:
+    """Against what it contradicts or replaces, or else what it most resembles."""
+    blocks: list[RenderableType] = []
+    rivals, by_id = _rivals(workspace, proposal), workspace.catalog.by_id
+    for rival in rivals:
+        sides = ((_origin(entry), entry.body) for entry in (proposal, rival))
+        blocks += [GAP, said("! Another file says it differently:", "warning")]
+        blocks += [prose.side_by_side(*sides), GAP]
+    compared = [("Replaces", by_id[id]) for id in proposal.supersedes if id in by_id]
+    if alike and not (compared or rivals):
+        compared = [(f"{alike[1]}% like", alike[0])]
+    for label, entry in compared:
+        blocks += prose.labelled([(label, f"{entry.headline} ({entry.id}, {entry.place})")])
+        blocks.append(prose.indented(prose.changes(entry.body, proposal.body, marked=marked), 12))
+    return blocks
+
+
 def group_view(workspace: Workspace, group: Sequence[Entry]) -> list[RenderableType]:
     """Every word of a group, so that it can be read through and settled with one key."""
     blocks: list[RenderableType] = [*prose.labelled([("Impact", _impact(workspace, group))])]
     context = ""
     for proposal in group:
         blocks.append(GAP)
-        if proposal.context != context:
-            context = proposal.context
-            blocks += [line(context, "primary")] if context else []
+        if proposal.context and proposal.context != context:
+            blocks.append(line(proposal.context, "primary"))
+        context = proposal.context
         label = type_tag(proposal)
         label.truncate(10, pad=True)
         text = proposal.problem or slice_text.item(proposal)[2:-1].replace("\n  ", "\n")
@@ -124,7 +130,8 @@ def _impact(workspace: Workspace, group: Sequence[Entry]) -> str:
     added = [p for p in group if p.action == "add" and not p.retired]
     size = sum(slice_text.size(slice_text.item(p, p.type == "skill")) for p in added)
     where = str(group[0].place) if len(places) == 1 else count(len(places), "place")
-    return f"{where} · reaches {count(files, 'file')}" + f" · adds {about(size)}" * bool(added)
+    reach = f"{where} · reaches {count(files, 'file')}"
+    return f"{reach} · adds {about(size)}" if added else reach
 
 
 def _warnings(workspace: Workspace, proposal: Entry) -> list[str]:

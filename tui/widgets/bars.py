@@ -38,7 +38,8 @@ class LineBar(Widget):
     def on_click(self, event: events.Click) -> None:
         x = event.x
         for text, action in self._parts(self.size.width):
-            if (x := x - text.cell_len) < 0:
+            x -= text.cell_len
+            if x < 0:
                 if action:
                     self._clicked(action)
                 return

@@ -2,28 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 from rich.text import Text
 from textual import events
 
 from memtui.store import budgets, layout
-from memtui.store.catalog import Catalog
-from memtui.store.entry import Entry
 from memtui.store.repository import ROOT, Target
 from memtui.tui import keys
 from memtui.tui.views.rows import justified, line
+from memtui.tui.widgets.path_counts import Counts, count_paths
 from memtui.tui.widgets.row_list import RowList
 from memtui.tui.workspace import Workspace
-
-
-class Counts(NamedTuple):
-    live: Counter[str]
-    proposed: Counter[str]
-    troubled: Counter[str]
-    originals: Counter[str]
-    children: dict[str, set[Target]]
-    """Every path that has memory, by its parent. It may not be in the work tree."""
 
 
 class PathTree(RowList[Target]):
@@ -42,7 +31,7 @@ class PathTree(RowList[Target]):
 
     def reload(self, at: Target | None = None) -> None:
         workspace = self._workspace
-        self._counts = _count(
+        self._counts = count_paths(
             workspace.catalog, [original.path for original in workspace.originals]
         )
         self.over_budget = budgets.overflows(workspace.store, workspace.catalog)
@@ -121,71 +110,29 @@ class PathTree(RowList[Target]):
         workspace, counts, path = self._workspace, self._counts, target.path
         depth = path.count("/") + 1 if path else 0
         has_children = target.is_folder and (not self.only_with_memory or path in counts.children)
-        arrow = ("▾ " if self._is_open(target) else "▸ ") if has_children else "  "
+        arrow = "  "
+        if has_children:
+            arrow = "▾ " if self._is_open(target) else "▸ "
         has_memory = counts.live[path] or counts.proposed[path] or counts.originals[path]
         is_gone = workspace.is_complete and not workspace.tree.has(target)
+        style = "muted" if path and not has_memory else ""
         name = line(
-            layout.name_of(path) or workspace.store.repository.name,
-            "italic" if is_gone else "" if has_memory or not path else "muted",
+            layout.name_of(path) or workspace.store.repository.name, "italic" if is_gone else style
         )
-        marks = [
-            ("not here" * is_gone, "muted"),
-            ("≡" * bool(counts.originals[path] and not counts.live[path]), "primary"),
-            (f"{counts.live[path]}" * bool(counts.live[path]), "muted"),
-            (f"+{counts.proposed[path]}" * bool(counts.proposed[path]), "success"),
-            (f"!{counts.troubled[path]}" * bool(counts.troubled[path]), "error"),
-            ("over" * (path in self.over_budget), "warning"),
+        badges = [
+            (is_gone, "not here", "muted"),
+            (counts.originals[path] and not counts.live[path], "≡", "primary"),
+            (counts.live[path], f"{counts.live[path]}", "muted"),
+            (counts.proposed[path], f"+{counts.proposed[path]}", "success"),
+            (counts.troubled[path], f"!{counts.troubled[path]}", "error"),
+            (path in self.over_budget, "over", "warning"),
         ]
-        right = Text(" ").join(Text.assemble(mark) for mark in marks if mark[0])
+        right = Text(" ").join(
+            Text.assemble((text, colour)) for shown, text, colour in badges if shown
+        )
         indent = " " * min(2 * depth, max(width // 2 - 4, 0))
         return justified(Text.assemble(indent, (arrow, "muted"), name), right, width)
 
 
 def _order(target: Target) -> tuple[bool, str]:
     return not target.is_folder, target.path.lower()
-
-
-def _count(catalog: Catalog, originals: list[str]) -> Counts:
-    children: dict[str, set[Target]] = {}
-
-    def note(target: Target) -> None:
-        while target.path:
-            siblings = children.setdefault(layout.parent(target.path), set())
-            if target in siblings:
-                return
-            siblings.add(target)
-            target = Target(layout.parent(target.path), True)
-
-    def totals(own: Counter[str], entries: Iterable[Entry] = ()) -> Counter[str]:
-        total: Counter[str] = Counter()
-        levels: dict[int, dict[str, int]] = {}
-        for scope, number in own.items():
-            levels.setdefault(scope.count("/") + bool(scope), {})[scope] = number
-        for depth in range(max(levels, default=0), -1, -1):
-            above = levels.setdefault(depth - 1, {})
-            for folder, number in levels.get(depth, {}).items():
-                total[folder] = number
-                parent = layout.parent(folder)
-                above[parent] = above.get(parent, 0) + number
-                if folder:
-                    children.setdefault(parent, set()).add(Target(folder, True))
-        for entry in entries:
-            if entry.match:
-                anchors = entry.place.anchors()
-                for anchor in anchors:
-                    note(anchor)
-                on_the_way = {up for anchor in anchors for up in layout.ancestors(anchor.path)}
-                total.update(on_the_way.difference(layout.ancestors(entry.scope)))
-        return total
-
-    proposed = [proposal for proposal in catalog.inbox if not proposal.problem]
-    troubled = [entry.scope for entry in catalog.entries if entry.problem or entry.conflicts]
-    for path in originals:
-        note(Target(path, False))
-    return Counts(
-        totals(catalog.live_in, catalog.live),
-        totals(Counter(proposal.scope for proposal in proposed), proposed),
-        totals(Counter(troubled)),
-        Counter(up for path in originals for up in layout.ancestors(path)),
-        children,
-    )

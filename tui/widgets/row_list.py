@@ -1,6 +1,7 @@
 """A list with a cursor and marks, for any number of rows."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Generic, TypeVar
 
 from rich.segment import Segment
@@ -107,9 +108,12 @@ class RowList(Lines, Generic[T]):
         row = self.rows[number]
         is_cursor = number == self.cursor and self.current is not None
         is_bright = is_cursor and (self.has_focus or self.is_active)
-        gutter = ("▌", "primary" if is_bright else "faint") if is_cursor else (" ", "")
         if self.marks and self._key(row) in self.marks:
             gutter = ("◆" if is_cursor else "◇", "warning")
+        elif is_cursor:
+            gutter = ("▌", "primary" if is_bright else "faint")
+        else:
+            gutter = (" ", "")
         text = self._draw(row, width - 1)
         text.truncate(width - 1, overflow="ellipsis", pad=True)
         strip = self.strip(Text.assemble(gutter, text))
@@ -168,8 +172,10 @@ class RowList(Lines, Generic[T]):
         positions.pop("", None)
         self.marks &= positions.keys()
         following = (self._key(row) for row in old[self.cursor :])
-        found = next((positions[key] for key in (wanted, *following) if key in positions), None)
-        return self._selectable(self.cursor if old else 0, 1) if found is None else found
+        for key in chain([wanted], following):
+            if key in positions:
+                return positions[key]
+        return self._selectable(self.cursor if old else 0, 1)
 
     def _selectable(self, position: int, direction: int) -> int:
         position = max(0, min(position, len(self.rows) - 1))
