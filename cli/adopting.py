@@ -80,7 +80,8 @@ def sync(
     else:
         plan = run(apply=applies)
         # Taking text out of someone's files is always shown in full.
-        for line in plan.diff() if dry_run or remove_originals else plan.files:
+        listed = plan.diff() if dry_run or remove_originals else plan.files
+        for line in listed:
             printing.result(line)
     _report(plan, applied=applies)
     if plan.problems or (check and (plan.files or plan.hand_edited or plan.lingering)):

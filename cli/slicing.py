@@ -11,9 +11,13 @@ from memtui.store import slice_text
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.records import record
+from memtui.store.repository import Target
 from memtui.store.search.tasks import for_task
 from memtui.store.slices import read_slice, slice_of
+from memtui.store.store import Store
 from memtui.store.text import count
+
+_EntriesIn = Callable[[str], Sequence[Entry]]
 
 
 @click.command("slice")
@@ -37,30 +41,18 @@ def print_slice(
 ) -> None:
     """Print what applies to PATH, as Markdown. PATH need not exist yet."""
     store, target = store_at(path)
-    entries_in: Callable[[str], Sequence[Entry]] = store.entries_in
+    entries_in: _EntriesIn = store.entries_in
     if at is None:
         found = read_slice(store, target)
     else:
-        from memtui.store import layout, past
-
-        commit = past.find(store.repository, at).commit
-        target = past.as_it_was(store.repository, commit, target)
-        scopes = layout.ancestors(target.folder)
-        entries_in = past.catalog(store.repository, commit, scopes).entries_in
+        target, entries_in = _in_the_past(store, target, at)
         found = slice_of(target, entries_in)
     found, hits = for_task(store, found, prompt, task, budget)
     text = slice_text.render(found, budget)
     if why:
         from memtui.store.explaining import explained
 
-        verdicts = explained(entries_in, found, hits)
-        if as_json:
-            printing.array(
-                record(store.repository, e) | {"outcome": o, "reason": r} for e, o, r in verdicts
-            )
-        else:
-            for entry, outcome, reason in verdicts:
-                printing.result(f"{entry.id}  {outcome:9}  {entry.label}\n{'':21}{reason}")
+        _print_verdicts(store, explained(entries_in, found, hits), as_json)
     elif as_json:
         printing.array(
             record(store.repository, entry._replace(body="") if found.is_offered(entry) else entry)
@@ -73,6 +65,29 @@ def print_slice(
         printing.message(f"{count(len(found.left_out), 'entry')} left out for size.")
     if copy:
         _copy(text)
+
+
+def _in_the_past(store: Store, target: Target, at: str) -> tuple[Target, _EntriesIn]:
+    from memtui.store import layout, past
+
+    commit = past.find(store.repository, at).commit
+    target = past.as_it_was(store.repository, commit, target)
+    return target, past.catalog(
+        store.repository, commit, layout.ancestors(target.folder)
+    ).entries_in
+
+
+def _print_verdicts(
+    store: Store, verdicts: Sequence[tuple[Entry, str, str]], as_json: bool
+) -> None:
+    if as_json:
+        printing.array(
+            record(store.repository, entry) | {"outcome": outcome, "reason": reason}
+            for entry, outcome, reason in verdicts
+        )
+    else:
+        for entry, outcome, reason in verdicts:
+            printing.result(f"{entry.id}  {outcome:9}  {entry.label}\n{'':21}{reason}")
 
 
 def _copy(text: str) -> None:

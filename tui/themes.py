@@ -70,16 +70,22 @@ def styles(theme: Theme) -> Styles:
         "type.lesson": named["warning"],
         "type.fact": named["secondary"],
         "type.skill": named["success"],
+    }
+    return Styles(named | _markdown(named))
+
+
+def _markdown(named: dict[str, Style]) -> dict[str, Style]:
+    bold = Style(bold=True)
+    return {
         "markdown.code": named["secondary"],
         "markdown.code_block": Style(),
-        "markdown.block_quote": muted,
+        "markdown.block_quote": named["muted"],
         "markdown.item.bullet": named["primary"],
         "markdown.item.number": named["primary"],
         "markdown.link": named["primary"],
-        "markdown.link_url": muted,
-        "markdown.hr": faded(0.28),
-        "markdown.table.border": faded(0.28),
+        "markdown.link_url": named["muted"],
+        "markdown.hr": named["faint"],
+        "markdown.table.border": named["faint"],
         "markdown.table.header": bold,
         **{f"markdown.h{level}": named["primary"] + bold for level in range(1, 7)},
     }
-    return Styles(named)
