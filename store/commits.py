@@ -4,8 +4,8 @@ import hashlib
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from memtui.store import git, journal, layout, transaction
@@ -20,6 +20,7 @@ _UNFINISHED = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
+_PATHS_PER_COMMAND = 500
 
 
 class Pending(NamedTuple):
@@ -40,7 +41,8 @@ class Pending(NamedTuple):
             if path.startswith(layout.SCOPES) and layout.is_entry_name(layout.name_of(path))
         )
         parts = [f"{verb} {count(number, 'entry')}" for verb, number in verbs.most_common()]
-        parts += [f"sync {count(len(self.beside), 'agent file')}"] * bool(self.beside)
+        if self.beside:
+            parts.append(f"sync {count(len(self.beside), 'agent file')}")
         return f"Memory: {', '.join(parts)}" if parts else "Update memory"
 
 
@@ -79,14 +81,32 @@ def commit(repository: Repository, message: str, beside: Sequence[str] = ()) -> 
     if not git.run(repository, "var", "GIT_COMMITTER_IDENT", check=False):
         raise Refusal("git does not know who you are; set user.name and user.email with git config")
     there = [name for name in beside if os.path.exists(repository.locate(name))]
-    # Only the intent: if a hook refuses the commit, no content has been staged.
-    git.run(repository, "add", "--intent-to-add", "--ignore-removal", "--", *_paths(there))
-    git.run(repository, "commit", "--only", f"--message={message}", "--", *_paths(beside))
+    with _intending_to_add(repository, _paths(there)):
+        git.run(repository, "commit", "--only", f"--message={message}", "--", *_paths(beside))
     return git.run(repository, "rev-parse", "--short", "HEAD")
 
 
+@contextmanager
+def _intending_to_add(repository: Repository, paths: Sequence[str]) -> Iterator[None]:
+    """Git commits only files that the index names. A failure takes the new names out again."""
+    listed = git.run(repository, "ls-files", "-z", "--others", "--exclude-standard", "--", *paths)
+    new = listed.split("\0")[:-1]
+    try:
+        git.run(repository, "add", "--intent-to-add", "--ignore-removal", "--", *paths)
+        yield
+    except BaseException:
+        for start in range(0, len(new), _PATHS_PER_COMMAND):
+            some = new[start : start + _PATHS_PER_COMMAND]
+            git.run(repository, "update-index", "--force-remove", "--", *some, check=False)
+        raise
+
+
 def _paths(beside: Sequence[str]) -> list[str]:
-    return [layout.MEMORY, *(f":(literal){name}" for name in beside)]
+    return [layout.MEMORY, *_literal(beside)]
+
+
+def _literal(names: Iterable[str]) -> list[str]:
+    return [f":(literal){name}" for name in names]
 
 
 def _written_beside(repository: Repository) -> tuple[list[str], list[str]]:
@@ -99,10 +119,9 @@ def _written_beside(repository: Repository) -> tuple[list[str], list[str]]:
             edits = journal.read(transaction.current(repository, name) or b"").edits
             for file in changed & edits.keys():
                 chains.setdefault(file, []).append(edits[file])
-    paths = _paths(list(chains))[1:]
-    listed = (
-        git.run(repository, "ls-tree", "-z", "HEAD", "--", *paths, check=False) if paths else ""
-    )
+    if not chains:
+        return [], []
+    listed = git.run(repository, "ls-tree", "-z", "HEAD", "--", *_literal(chains), check=False)
     committed = {line.partition("\t")[2]: line.split()[2] for line in listed.split("\0") if line}
     beside = []
     for file, chain in chains.items():

@@ -1,6 +1,7 @@
 import pytest
 
 from memtui.store import commits
+from memtui.store.errors import Refusal
 
 BILLING = "services/billing"
 EVERY = "agents,claude,gemini,claude-rules,cursor,copilot,skills,decisions,docs-memory"
@@ -152,6 +153,21 @@ def test_a_commit_takes_synced_files_unless_they_hold_other_work(repo):
     assert (pending.beside, pending.mixed) == (["AGENTS.md"], ["web/AGENTS.md"])
     commits.commit(repo.store().repository, "Memory", pending.beside)
     assert repo.git("status", "--porcelain") == " M web/AGENTS.md"
+
+
+def test_a_refused_commit_leaves_the_index_as_it_was(repo):
+    repo.add("staged")
+    repo.write("README.md", "staged\n")
+    repo.git("add", "-A")
+    repo.write(".memory/scopes/intended.md", "intended\n")
+    repo.git("add", "--intent-to-add", ".memory")
+    repo.add("new", "--scope", "web/routes/[id].tsx")
+    repo.run("sync", "--to", "agents")
+    repo.write(".git/hooks/pre-commit", "#!/bin/sh\necho not today\nexit 1\n").chmod(0o755)
+    before = repo.git("ls-files", "--stage"), repo.git("status", "--porcelain")
+    with pytest.raises(Refusal, match="not today"):
+        commits.commit(repo.store().repository, "Memory", ["AGENTS.md"])
+    assert (repo.git("ls-files", "--stage"), repo.git("status", "--porcelain")) == before
 
 
 def test_an_archived_entrys_original_is_reported_and_unserved_originals_stay(repo):
