@@ -5,15 +5,19 @@ a change in the store, in any clone, and keeps the items themselves plain Markdo
 """
 
 import re
+from base64 import b64decode, b64encode
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from memtui.store.entry import digest
+from memtui.store.entry import CRUMB, digest
 from memtui.store.errors import Refusal
-from memtui.store.formats.native import BEGIN, END
+from memtui.store.formats.native import BEGIN, END, split_token
 from memtui.store.text import fold
 
 _OPENING = f"{BEGIN} (from .memory/; an edit here becomes a proposal) -->"
+# Stands over the items that have no heading, where they follow some that do.
+_NO_HEADING = "More"
+_TOP_LEVEL, _LEVELS = 3, 4
 _MARKER = re.compile(rf"(?m)^(?:\ufeff)?({BEGIN}|{END})([^\n]*?)-->[ \t]*(?:\r?\n|\Z)")
 _CONFLICT = re.compile(
     r"(?ms)^<{7,} [^\n]*\n(?P<ours>.*?)(?:^\|{7,}[^\n]*\n.*?)?"
@@ -29,6 +33,8 @@ class Item(NamedTuple):
 
     @classmethod
     def of(cls, id: str, heading: str, text: str) -> "Item":
+        if heading == _NO_HEADING:
+            heading = ""
         # Text that spelled one of our markers would end the block early.
         item = cls(heading, text.rstrip("\n").replace("<!-- memtui:", "<!-- memtui\\:"))
         return item._replace(token=f"{id}:{item.digest}")
@@ -93,7 +99,9 @@ def read(text: str, *, whole: bool = False, current: Collection[str] = ()) -> li
     items = [item for side in _sides(block) if side.strip() for item in _items(side, whole)]
     # Git merges the lines that it can, so an item may be listed by the other side alone.
     written = {item.token.partition(":")[2] for item in items}
-    if any(item.digest not in written if item.text else item.token in current for item in items):
+    has_new_text = any(item.text and item.digest not in written for item in items)
+    has_deletion = any(not item.text and item.token in current for item in items)
+    if has_new_text or has_deletion:
         raise _conflict(text, "holds a hand edit")
     return []
 
@@ -121,7 +129,7 @@ def _conflict(text: str, why: str) -> Refusal:
 def _items(block: str, whole: bool) -> list[Item]:
     _, *lines, last = block.replace("\r\n", "\n").rstrip().split("\n")
     items = [Item("", "\n".join(lines).strip("\n"))] if whole else _cut(lines)
-    tokens = last.removeprefix(END).removesuffix("-->").split()
+    tokens = [_unpacked(token) for token in last.removeprefix(END).removesuffix("-->").split()]
     waiting: dict[str, list[str]] = {}
     for token in tokens:
         waiting.setdefault(token.partition(":")[2], []).append(token)
@@ -135,14 +143,8 @@ def _items(block: str, whole: bool) -> list[Item]:
 
 def write(text: str, items: Sequence[Item], preface: str = "") -> str:
     """The file with this block, or without one if there is nothing to say. All else is kept."""
-    lines, heading = [], ""
-    for item in items:
-        if item.text and item.heading != heading:
-            heading = item.heading
-            lines += ["", f"### {heading or 'More'}", ""]
-        lines += [item.text] * bool(item.text)
-    body = "\n".join(filter(None, [preface, "\n".join(lines).strip("\n")]))
-    tokens = "".join(f" {item.token}" for item in items if item.token)
+    body = "\n".join(filter(None, [preface, _body(items)]))
+    tokens = "".join(f" {_packed(item.token)}" for item in items if item.token)
     block = f"{_OPENING}\n\n{body}\n\n{END}{tokens} -->\n" if items or preface else ""
     newline = "\r\n" if "\r\n" in text else "\n"
     block = block.replace("\n", newline)
@@ -151,23 +153,70 @@ def write(text: str, items: Sequence[Item], preface: str = "") -> str:
         if not (block or after) and before.endswith(newline * 2):
             before = before.removesuffix(newline)
         return before + block + after
-    gap = newline * (2 - text.endswith("\n")) if block and text.strip("\ufeff") else ""
-    return text + gap + block
+    if block and text.strip("\ufeff"):
+        text += newline if text.endswith("\n") else newline * 2
+    return text + block
+
+
+def _packed(token: str) -> str:
+    """Agents read the last line too, so each digest is cut to four characters of base 64."""
+    id, _, hexadecimal = token.partition(":")
+    if not re.fullmatch(r"[0-9a-f]{6}", hexadecimal):
+        return token
+    return id + b64encode(bytes.fromhex(hexadecimal)).decode()
+
+
+def _unpacked(written: str) -> str:
+    id, short = split_token(written)
+    if ":" in written or not re.fullmatch(r"[A-Za-z0-9+/]{4}", short):
+        return written
+    return f"{id}:{b64decode(short).hex()}"
+
+
+def _body(items: Sequence[Item]) -> str:
+    lines: list[str] = []
+    heading = ""
+    open_headings: list[str] = []
+    for item in items:
+        if not item.text:
+            continue
+        if item.heading != heading:
+            heading = item.heading
+            nested = _nested(heading or _NO_HEADING)
+            for depth, name in enumerate(nested):
+                is_open = nested[: depth + 1] == open_headings[: depth + 1]
+                if not is_open or depth == len(nested) - 1:
+                    if lines and lines[-1]:
+                        lines.append("")
+                    lines += [f"{'#' * (_TOP_LEVEL + depth)} {name}", ""]
+            open_headings = nested
+        lines.append(item.text)
+    return "\n".join(lines).strip("\n")
+
+
+def _nested(heading: str) -> list[str]:
+    """`A › B` is written as B under A, so that A is said once for all that it holds."""
+    names = heading.split(CRUMB, _LEVELS - 1)
+    return names if all(name.strip() for name in names) else [heading]
 
 
 def _cut(lines: list[str]) -> list[Item]:
     found: list[tuple[str, list[str]]] = []
-    heading, is_open, in_fence = "", False, False
+    headings: list[str] = []
+    is_open, in_fence = False, False
     for line in lines:
         at_margin = bool(line[:1].strip()) and not in_fence
-        if at_margin and (titled := re.match(r"#{1,6} +(.*)", line)):
-            heading, is_open = "" if titled[1] == "More" else titled[1].strip(), False
+        if at_margin and (titled := re.match(r"(#{1,6}) +(.*)", line)):
+            depth = max(len(titled[1]) - _TOP_LEVEL, 0)
+            headings[depth:] = [titled[2].strip()]
+            is_open = False
         elif at_margin and line.startswith("@") and not found:
             continue
         elif line.strip() and (not is_open or (at_margin and not line.startswith("```"))):
-            found.append((heading, [line]))
+            found.append(("" if headings == [_NO_HEADING] else CRUMB.join(headings), [line]))
             is_open = True
         elif is_open:
             found[-1][1].append(line)
-        in_fence ^= line.startswith("```")
+        if line.startswith("```"):
+            in_fence = not in_fence
     return [Item(heading, "\n".join(text).rstrip()) for heading, text in found]

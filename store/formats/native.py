@@ -38,8 +38,14 @@ def loaded(repository: Repository, path: str, *, follow: bool) -> dict[str, str]
             if real not in texts:
                 with open(real, "rb") as file:
                     texts[real] = file.read(_MOST_BYTES).decode("utf-8", "replace")
-                waiting += [included for _, included in includes(name, texts[real])] * follow
+                if follow:
+                    waiting += [included for _, included in includes(name, texts[real])]
     return texts
+
+
+def text_of(repository: Repository, path: str) -> str:
+    """Empty if it is no file of the repository."""
+    return "".join(loaded(repository, path, follow=False).values())
 
 
 def rule_prefix(scope: str) -> str:
@@ -49,16 +55,19 @@ def rule_prefix(scope: str) -> str:
     return f"memtui-{words}-{zlib.crc32(os.fsencode(scope)) >> 8:06x}"
 
 
+def split_token(written: str) -> tuple[str, str]:
+    """An item's id and digest, from a block's last line. Older blocks have `id:hex digest`."""
+    id, colon, digest = written.partition(":")
+    return (id, digest) if colon else (written[:-4], written[-4:])
+
+
 class Said:
     """Answers whether some text already holds an entry."""
 
     def __init__(self, text: str) -> None:
         self._lines = _lines(text)
-        self._ids = {
-            token.partition(":")[0]
-            for marker in text.split(END)[1:]
-            for token in marker.partition("-->")[0].split()
-        }
+        closing_lines = (rest.partition("-->")[0] for rest in text.split(END)[1:])
+        self._ids = {split_token(token)[0] for line in closing_lines for token in line.split()}
 
     def __contains__(self, entry: Entry) -> bool:
         if entry.id in self._ids:

@@ -1,6 +1,7 @@
 """The files that `sync` can keep, and which entries belong in each."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -8,8 +9,9 @@ from typing import NamedTuple
 from memtui.store import front_matter, layout, slice_text, titles
 from memtui.store.entry import Entry, digest
 from memtui.store.errors import Refusal
+from memtui.store.evidence import imported_from
 from memtui.store.formats import blocks, native, rule_files
-from memtui.store.formats.discovery import Original
+from memtui.store.formats.discovery import Original, recognise
 from memtui.store.places import Place
 from memtui.store.repository import Repository
 from memtui.store.text import fold
@@ -21,6 +23,7 @@ RULES = {
     "copilot": (".github/instructions", ".instructions.md"),
 }
 SKILL_FOLDERS = (".agents/skills", ".claude/skills")
+_IN_SKILL_FOLDER = re.compile(r"(?:^|/)\.[\w-]+/skills/.+/SKILL\.md$")
 LISTS = {"decisions": ("DECISIONS.md", "decision"), "docs-memory": ("docs/memory/facts.md", "fact")}
 FACT_LOG = "docs/memory/memory-log.jsonl"
 WRITES = {
@@ -53,7 +56,9 @@ class Document(NamedTuple):
     def item(self, entry: Entry) -> blocks.Item:
         if self.style == "skill":
             return blocks.Item.of(entry.id, "", entry.body or entry.title)
-        heading = (entry.scope and f"In {entry.scope}/") if self.style == "list" else entry.context
+        heading = entry.context
+        if self.style == "list":
+            heading = f"In {entry.scope}/" if entry.scope else ""
         if self.style == "rules" and not any(glob.startswith("!") for glob in entry.match):
             entry = entry._replace(match=())
         # Staleness comes with the calendar, and would fail `sync --check` with nothing changed.
@@ -105,40 +110,57 @@ def is_served(original: Original, targets: Sequence[str]) -> bool:
 def for_scope(
     repository: Repository, targets: Sequence[str], scope: str, entries: Sequence[Entry]
 ) -> Iterator[Document]:
-    entries = [e for e in entries if e.type != "skill" or "skills" not in targets]
-    agents = layout.join(scope, NESTED["agents"])
-    agents_real = os.path.realpath(repository.locate(agents))
-    for name in (name for name in NESTED if name in targets):
-        path = layout.join(scope, NESTED[name])
-        document = Document(path, entries, Place(scope))
-        loaded = native.loaded(repository, path, follow=True)
-        own_text = next(iter(loaded.values()), "")
-        with suppress(Refusal):  # Writing the file will say what is wrong with it.
-            own_text = blocks.blanked(own_text)
-        if (
-            name == "claude"
-            and not own_text.strip()
-            and ("agents" in targets or os.path.isfile(agents_real))
-        ):
-            # Claude stops reading AGENTS.md once there is a CLAUDE.md, unless that includes it.
-            own = () if "agents" in targets else entries
-            document = document._replace(entries=own, preface="@AGENTS.md" * bool(entries))
-        elif (
-            name != "agents"
-            and "agents" in targets
-            and agents in dict(native.includes(path, own_text)).values()
-        ):
-            document = document._replace(entries=())
-        yield document
+    entries = [
+        entry
+        for entry in entries
+        if entry.type != "skill" or not ("skills" in targets or _host_finds(repository, entry))
+    ]
+    for name in NESTED:
+        if name in targets:
+            yield _nested_file(repository, targets, name, scope, entries)
+    for name in RULES:
+        if name in targets:
+            yield from _rule_files(name, scope, entries)
+
+
+def _host_finds(repository: Repository, skill: Entry) -> bool:
+    """Whether the skill's own file still lies where a host lists it without being told."""
+    path = imported_from(skill)
+    original = recognise(path)
+    is_listed = _IN_SKILL_FOLDER.search(path) or (original and original.kind == "rule file")
+    return bool(is_listed) and os.path.isfile(repository.locate(path))
+
+
+def _nested_file(
+    repository: Repository, targets: Sequence[str], name: str, scope: str, entries: Sequence[Entry]
+) -> Document:
+    path, agents = layout.join(scope, NESTED[name]), layout.join(scope, NESTED["agents"])
+    document = Document(path, entries, Place(scope))
+    if name == "agents":
+        return document
+    own_text = native.text_of(repository, path)
+    with suppress(Refusal):  # Writing the file will say what is wrong with it.
+        own_text = blocks.blanked(own_text)
+    is_shared = "agents" in targets
+    has_agents = is_shared or os.path.isfile(repository.locate(agents))
+    if name == "claude" and has_agents and not own_text.strip():
+        # Claude stops reading AGENTS.md once there is a CLAUDE.md, unless that includes it.
+        preface = "@AGENTS.md" if entries else ""
+        return document._replace(entries=() if is_shared else entries, preface=preface)
+    if is_shared and agents in dict(native.includes(path, own_text)).values():
+        return document._replace(entries=())
+    return document
+
+
+def _rule_files(name: str, scope: str, entries: Sequence[Entry]) -> Iterator[Document]:
+    folder, suffix = RULES[name]
     places: dict[Place, list[Entry]] = {}
     for entry in entries:
         places.setdefault(entry.place, []).append(entry)
-    for name in (name for name in RULES if name in targets):
-        folder, suffix = RULES[name]
-        for place, own in places.items():
-            narrowed = f"-{digest(repr(place.match).encode())[:4]}" * bool(place.match)
-            path = f"{folder}/{native.rule_prefix(scope)}{narrowed}{suffix}"
-            yield Document(path, own, place, rule_files.head(name, place), style="rules")
+    for place, own in places.items():
+        narrowed = f"-{digest(repr(place.match).encode())[:4]}" if place.match else ""
+        path = f"{folder}/{native.rule_prefix(scope)}{narrowed}{suffix}"
+        yield Document(path, own, place, rule_files.head(name, place), style="rules")
 
 
 def for_store(
@@ -148,12 +170,14 @@ def for_store(
     for name, (path, type) in LISTS.items():
         if name in targets:
             yield Document(path, [entry for entry in entries if entry.type == type], style="list")
+    if "skills" not in targets:
+        return
     names: set[str] = set()
-    for skill in (entry for entry in entries if entry.type == "skill" and "skills" in targets):
+    for skill in (entry for entry in entries if entry.type == "skill"):
         name = titles.slug(skill.headline) or skill.id
         name = f"{name}-{skill.id}" if name in names else name
         names.add(name)
-        where = f" For {skill.place}." * (skill.place != Place())
+        where = f" For {skill.place}." if skill.place != Place() else ""
         about = {"name": name, "description": (fold(skill.why or skill.label) + where)[:1000]}
         head = f"---\n{front_matter.change('', about, tuple(about))}---\n"
         for folder in SKILL_FOLDERS:

@@ -2,6 +2,7 @@ import pytest
 
 from memtui.store import commits
 from memtui.store.errors import Refusal
+from memtui.store.formats import blocks, native
 
 BILLING = "services/billing"
 EVERY = "agents,claude,gemini,claude-rules,cursor,copilot,skills,decisions,docs-memory"
@@ -128,6 +129,55 @@ def test_removing_originals_shortens_the_root_and_is_undone(repo):
     assert repo.json("import") == []
     repo.run("undo")
     assert work_tree(repo) == before
+
+
+@pytest.mark.parametrize(
+    ("path", "is_listed"),
+    [
+        (".agents/skills/ship/SKILL.md", False),
+        (".claude/skills/ship/SKILL.md", False),
+        (".cursor/rules/ship.mdc", False),
+        ("skills/ship/SKILL.md", True),
+    ],
+)
+def test_a_skill_is_listed_only_if_no_host_finds_its_file(repo, path, is_listed):
+    file = repo.write(path, "---\nname: ship\ndescription: ship\n---\nTag, then push.\n")
+    repo.add("Kept")
+    repo.run("import")
+    repo.run("approve", "--all")
+    repo.run("sync", "--to", "agents")
+    assert ("Skill: ship" in repo.read("AGENTS.md")) == is_listed
+    file.unlink()
+    repo.run("sync")
+    assert "Skill: ship" in repo.read("AGENTS.md")
+
+
+def test_a_heading_is_written_once_for_all_that_it_holds():
+    headings = ["", "A › B", "A › C › D", "A", "A › B › C › D › E", "More", "More › F"]
+    items = [blocks.Item.of(f"entry00{n}", heading, f"- {n}") for n, heading in enumerate(headings)]
+    text = blocks.write("", items)
+    assert text.split("\n\n")[1:-1] == [
+        *("- 0", "### A", "#### B", "- 1", "#### C", "##### D", "- 2", "### A", "- 3"),
+        *("#### B", "##### C", "###### D › E", "- 4", "### More", "- 5", "#### F", "- 6"),
+    ]
+    assert len(text.splitlines()[-1]) == len("<!-- memtui:end -->") + 13 * len(items)
+    assert blocks.read(text) == items
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_block_with_flat_headings_and_long_digests_is_still_read(repo, is_edited):
+    id = repo.add("Use uv.", "--title", "Tools › Python › Use uv")
+    token = blocks.Item.of(id, "Tools › Python", "- Use uv.").token
+    line = "- Use uv, always." if is_edited else "- Use uv."
+    old = f"<!-- memtui:begin -->\n\n### Tools › Python\n\n{line}\n\n<!-- memtui:end {token} -->\n"
+    repo.write("AGENTS.md", old)
+    repo.run("sync", "--to", "agents")
+    new = repo.read("AGENTS.md")
+    assert f"### Tools\n\n#### Python\n\n{line}\n" in new and token not in new
+    repo.run("sync")
+    assert [p["supersedes"] for p in repo.inbox()] == ([[id]] if is_edited else [])
+    entry = repo.catalog().by_id[id]._replace(body="Known by its id alone")
+    assert entry in native.Said(old) and entry in native.Said(new)
 
 
 def test_rotation_reaches_docs_memory_and_size_limits_are_reported(repo):
