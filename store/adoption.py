@@ -1,5 +1,6 @@
 """Takes what has been approved out of the files it was imported from. That shortens them."""
 
+import codecs
 import os
 import re
 from collections.abc import Sequence
@@ -8,9 +9,11 @@ from memtui.store import importing, layout
 from memtui.store.catalog import Catalog
 from memtui.store.change import Change
 from memtui.store.formats import blocks, header, native, reading
-from memtui.store.formats.discovery import Original, is_read_by_a_host
-from memtui.store.formats.points import outline
+from memtui.store.formats.discovery import Original, is_read_by_a_host, name_for_hosts, other_case
+from memtui.store.formats.findings import Reading
+from memtui.store.formats.points import Heading, outline
 from memtui.store.redact import Redactor
+from memtui.store.repository import Repository
 from memtui.store.text import decode
 from memtui.store.tree import Tree
 
@@ -41,38 +44,47 @@ def remove_originals(
     for original, found in read:
         if isinstance(found, str) or original.kind not in kinds:
             continue
-        if not is_read_by_a_host(repository, original):
-            change.notes.append(f"{original.path} is kept: no agent reads a file of that name.")
-            continue
         path = repository.target(repository.locate(original.path)).path
         data = change.content(path) or b""
-        if header.take(decode(data))[0].keys() - _UNDERSTOOD:
-            change.notes.append(f"{path} is kept: its front matter says more than the store can.")
+        if reason := _why_kept(repository, original, path, decode(data)):
+            change.notes.append(reason)
             continue
-        going: set[int] = set()
-        staying = _protected(path, decode(data))
-        spans = []
-        for passage in importing.passages(original, found.findings):
-            span = set(range(passage.finding.first - 1, passage.finding.last))
-            # What was redacted never reached the store; what waits to be asked for is free.
-            is_kept = (
-                "[redacted " in passage.finding.body or passage.finding.fields["type"] == "skill"
-            )
-            if known.get(passage) and not is_kept:
-                spans.append(span)
-            else:
-                staying |= span
-        for span in spans:
-            if span.isdisjoint(staying):
-                going |= span
-                removed += 1
-        if going:
+        spans = _adopted(original, found, known, _protected(path, decode(data)))
+        removed += len(spans)
+        if going := {line for span in spans for line in span}:
             left = _without(data, going)
             is_empty = not header.take(decode(left))[1].strip()
-            change.put(
-                path, None if is_empty and path not in needed and path == original.path else left
-            )
+            can_go = is_empty and path not in needed and path == original.path
+            change.put(path, None if can_go else left)
     return removed
+
+
+def _why_kept(repository: Repository, original: Original, path: str, text: str) -> str:
+    exact = name_for_hosts(original)
+    if other_case(repository, exact):
+        return f"{original.path} is kept: on this disk, sync cannot write {exact} beside it."
+    if not is_read_by_a_host(repository, original):
+        return f"{original.path} is kept: no agent reads a file of that name."
+    if header.take(text)[0].keys() - _UNDERSTOOD:
+        return f"{path} is kept: its front matter says more than the store can."
+    return ""
+
+
+def _adopted(
+    original: Original, found: Reading, known: importing.Known, protected: set[int]
+) -> list[range]:
+    """The lines of each passage that the store holds, and that shares none with one that stays."""
+    spans, staying = [], set(protected)
+    for passage in importing.passages(original, found.findings):
+        finding = passage.finding
+        span = range(finding.first - 1, finding.last)
+        # What was redacted never reached the store; what waits to be asked for is free.
+        is_kept = "[redacted " in finding.body or finding.fields["type"] == "skill"
+        if known.get(passage) and not is_kept:
+            spans.append(span)
+        else:
+            staying.update(span)
+    return [span for span in spans if staying.isdisjoint(span)]
 
 
 def _protected(path: str, text: str) -> set[int]:
@@ -89,7 +101,7 @@ def _protected(path: str, text: str) -> set[int]:
 def _without(data: bytes, going: set[int]) -> bytes:
     """The bytes less these lines, and less the headings and lead-ins that are left with nothing."""
     text = header.take(blocks.blanked(decode(data)))[1]
-    plain, raw = text.split("\n"), data.removeprefix(b"\xef\xbb\xbf").splitlines(keepends=True)
+    plain, raw = text.split("\n"), data.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
     going = set(going)
 
     def is_spent(start: int, end: int) -> bool:
@@ -101,11 +113,9 @@ def _without(data: bytes, going: set[int]) -> bytes:
         )
         return not going.isdisjoint(range(start, end)) and all(is_lead_in)
 
-    headings = outline(text)
-    for position in range(len(headings) - 1, -2, -1):
-        level, start = (
-            (headings[position].level, headings[position].line) if position >= 0 else (0, -1)
-        )
+    # The whole file counts as the outermost section.
+    headings = [Heading(0, "", -1), *outline(text)]
+    for position, (level, _, start) in reversed(list(enumerate(headings))):
         later = (h.line for h in headings[position + 1 :] if h.level <= level)
         end = next(later, len(plain))
         if is_spent(start + 1, end):
@@ -119,4 +129,5 @@ def _without(data: bytes, going: set[int]) -> bytes:
             kept.append(line)
     while kept and not kept[-1].strip() and len(raw) - 1 in going:
         kept.pop()
-    return data[:3] * data.startswith(b"\xef\xbb\xbf") + b"".join(kept)
+    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    return mark + b"".join(kept)

@@ -12,7 +12,7 @@ from memtui.store.errors import Refusal, explain
 from memtui.store.evidence import imported_from
 from memtui.store.formats import blocks, docs_memory, header, native
 from memtui.store.formats import targets as kinds
-from memtui.store.formats.discovery import discover, recognise
+from memtui.store.formats.discovery import discover, other_case, recognise
 from memtui.store.formats.targets import Document
 from memtui.store.hand_edits import HandEdits
 from memtui.store.lineage import settle
@@ -283,6 +283,10 @@ class _Writer:
         new = blocks.write(text, self.edits.merged(document, wanted, found), document.preface)
         is_ours = document.style in ("rules", "skill")
         is_empty = not (header.take(new)[1] if is_ours else new).strip()
+        if new != text and (page := other_case(self._repository, path)):
+            raise Refusal(
+                f"this disk ignores letter case, so that would write into {page}; rename {page}"
+            )
         if is_empty and (data is None or (blocks.span(text) and not self._is_needed(path))):
             self._change.put(path, None)
         else:

@@ -175,14 +175,30 @@ def _is_in_usual_place(original: Original) -> bool:
 
 def is_read_by_a_host(repository: Repository, original: Original) -> bool:
     """Hosts ask for exact names, so `Claude.md` counts only where `CLAUDE.md` leads to it."""
-    path = original.path
-    if original.kind == "instructions" and _is_miscased(path):
-        exact = layout.join(layout.parent(path), layout.name_of(path)[:-3].upper() + ".md")
-        one, other = repository.locate(path), repository.locate(exact)
+    path = name_for_hosts(original)
+    if path != original.path:
+        one, other = repository.locate(original.path), repository.locate(path)
         if not (os.path.isfile(other) and os.path.samefile(one, other)):
             return False
-        path = exact
     return bool(re.fullmatch(_READ_BY_HOSTS, path))
+
+
+def name_for_hosts(original: Original) -> str:
+    """The path as hosts spell it: `CLAUDE.md` for `Claude.md`."""
+    path = original.path
+    if original.kind == "instructions" and _is_miscased(path):
+        return layout.join(layout.parent(path), layout.name_of(path)[:-3].upper() + ".md")
+    return path
+
+
+def other_case(repository: Repository, path: str) -> str:
+    """The name of the file that this path opens only because the disk ignores case, if any."""
+    if not os.path.lexists(repository.locate(path)):
+        return ""
+    name, listed = layout.name_of(path), os.listdir(repository.locate(layout.parent(path)))
+    if name in listed:
+        return ""
+    return next((other for other in listed if other.lower() == name.lower()), "")
 
 
 def included(path: str, scope: str) -> Original:

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from memtui.store import commits
@@ -67,6 +69,33 @@ def test_a_link_out_of_the_repository_is_not_written_through(repo, tmp_path):
     repo.add("x")
     assert "leads out" in repo.refused("sync", "--to", "agents")
     assert outside.read_text() == "mine\n"
+
+
+@pytest.mark.parametrize("target", ["agents", "claude", "gemini", "decisions"])
+def test_a_page_that_differs_only_in_case_is_not_written_into(repo, monkeypatch, target):
+    exact, page = f"{target.upper()}.md", f"{target}.md"
+    repo.write(page, "- A page.\n")
+    repo.run("import", page)
+    repo.run("approve", "--all")
+    repo.add("Chosen", "--type", "decision")
+    # A disk that ignores case: the exact name opens the page, but is not in the listing.
+    if not (repo.root / exact).exists():
+        repo.write(".git/info/exclude", exact)
+        os.link(repo.root / page, repo.root / exact)
+    listdir = os.listdir
+    monkeypatch.setattr(os, "listdir", lambda path: [n for n in listdir(path) if n != exact])
+    said = repo.refused("sync", "--to", target, "--remove-originals")
+    assert f"{exact}: this disk ignores letter case, so that would write into {page}" in said
+    assert repo.read(page) == repo.read(exact) == "- A page.\n"
+
+
+def test_a_page_that_differs_only_in_case_is_no_obstacle_where_case_matters(repo):
+    repo.write("gemini.md", "A page.\n")
+    if (repo.root / "GEMINI.md").exists():
+        pytest.skip("this disk ignores case")
+    repo.add("Chosen")
+    repo.run("sync", "--to", "gemini")
+    assert "Chosen" in repo.read("GEMINI.md") and repo.read("gemini.md") == "A page.\n"
 
 
 def test_check_finds_drift_and_writes_nothing(repo):
