@@ -41,7 +41,7 @@ class HandEdits:
     def merged(self, document: Document, wanted: list[Item], found: Sequence[Item]) -> list[Item]:
         """The items to write: those wanted, with every unsettled edit in its place."""
         edited = [item for item in found if item.is_edited]
-        for item in self._paired(document, edited) if edited else ():
+        for item in self._paired(document, edited):
             old = self._catalog.by_id.get(item.id)
             key = digest(f"{document.place}\n{item.id}\n{item.digest}".encode())
             if key not in self._by_key and (item.text or (old and old.status == "live")):
@@ -70,18 +70,14 @@ class HandEdits:
         return changed + missing
 
     def _file(self, document: Document, item: Item, old: Entry | None, key: str) -> Entry:
-        source = {"sources": [{"resource": document.path, "digest": key}]}
         affects = [old] if old and old.status == "live" else []
-        if not item.text:
-            fields: dict[str, object] = {
-                "action": "archive",
-                "why": f"It was deleted from {document.path}.",
-                **source,
-            }
-            draft = Draft("", {**fields, "title": old and old.headline})
-        else:
+        if item.text:
             draft = _draft(document, item, old)
-            draft = draft._replace(fields={**draft.fields, **source})
+        else:
+            why = f"It was deleted from {document.path}."
+            draft = Draft("", {"action": "archive", "why": why, "title": old and old.headline})
+        sources = [{"resource": document.path, "digest": key}]
+        draft = draft._replace(fields={**draft.fields, "sources": sources})
         self.filed.append(proposals.file(self._change, draft, affects, by="a hand edit"))
         return self.filed[-1]
 
@@ -92,11 +88,8 @@ def _draft(document: Document, item: Item, old: Entry | None) -> Draft:
     fields = {key: getattr(old, key) for key in kept} if old else {}
     place = old.place if old else document.place
     if document.style == "skill":
-        return Draft(
-            item.text,
-            fields | {"type": "skill", "title": old and old.title, "why": old and old.why},
-            place,
-        )
+        fields |= {"type": "skill", "title": old and old.title, "why": old and old.why}
+        return Draft(item.text, fields, place)
     text = re.sub(r"^[-*+] +", "", item.text).replace("\n  ", "\n")
     parts = _PARTS.fullmatch(text)
     assert parts  # Every part of the pattern is optional.
