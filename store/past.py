@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from memtui.store import dates, entry_file, git, layout
+from memtui.store import git, layout
 from memtui.store.catalog import Catalog
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
@@ -28,25 +28,31 @@ def find(repository: Repository, when: str) -> Moment:
     """A revision, or a date: the last commit of this branch on or before it."""
     verify = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{when}^{{commit}}")
     commit = "" if "\0" in when else git.run(repository, *verify, check=False)
-    if not commit:
-        if not re.search(r"\d{4}", when):
-            raise Refusal(f"{when} is neither a revision nor a date")
-        try:
-            moment = dates.read_moment(when)
-        except ValueError as error:
-            raise Refusal(f"{when} is no revision, and {error}") from None
-        limit = moment if "T" in moment else f"{moment}T23:59:59Z"
-        commit = git.run(
-            repository, "rev-list", "-1", "--first-parent", f"--before={limit}", "HEAD", check=False
-        )
-        if not commit:
-            raise Refusal(f"this branch has no commit as early as {moment}")
+    commit = commit or _last_commit_by(repository, when)
     about = git.run(repository, "log", "-1", "--no-show-signature", "--format=%cs %s", commit)
     return Moment(commit, about[:10], about[11:])
 
 
+def _last_commit_by(repository: Repository, when: str) -> str:
+    from memtui.store import dates
+
+    if not re.search(r"\d{4}", when):
+        raise Refusal(f"{when} is neither a revision nor a date")
+    try:
+        moment = dates.read_moment(when)
+    except ValueError as error:
+        raise Refusal(f"{when} is no revision, and {error}") from None
+    limit = moment if "T" in moment else f"{moment}T23:59:59Z"
+    last = ("rev-list", "-1", "--first-parent", f"--before={limit}", "HEAD")
+    if commit := git.run(repository, *last, check=False):
+        return commit
+    raise Refusal(f"this branch has no commit as early as {moment}")
+
+
 def catalog(repository: Repository, commit: str, scopes: Sequence[str] | None = None) -> Catalog:
     """With `scopes`, only what a slice that inherits from them needs."""
+    from memtui.store import entry_file  # A plain `check` imports this module, and parses nothing.
+
     wanted = [
         f"{folder(scope)}/"
         for scope in scopes or ()
@@ -61,14 +67,12 @@ def catalog(repository: Repository, commit: str, scopes: Sequence[str] | None = 
             about, _, path = line.partition("\t")
             mode, _, blob, size = about.split()
             if mode.startswith("100") and layout.is_entry_name(layout.name_of(path)):
-                data = (
-                    objects.data(blob) if size.isdigit() and int(size) <= MAX_FILE_BYTES else None
-                )
-                entry = (
-                    entry_file.withheld(path, "it is too large, or not in this clone")
-                    if data is None
-                    else entry_file.read(path, data)
-                )
+                fits = size.isdigit() and int(size) <= MAX_FILE_BYTES
+                data = objects.data(blob) if fits else None
+                if data is None:
+                    entry = entry_file.withheld(path, "it is too large, or not in this clone")
+                else:
+                    entry = entry_file.read(path, data)
                 folders.setdefault(entry.folder, []).append(entry)
     return Catalog(folders)
 

@@ -39,9 +39,18 @@ class Finding(NamedTuple):
     @property
     def rank(self) -> int:
         """Errors come first, but what a sync should write depends on the repair of moves."""
-        return {"moved": 1, "out of sync": 2}.get(self.kind, 0 if self.level == "error" else 3)
+        if self.kind == "moved":
+            return 1
+        if self.kind == "out of sync":
+            return 2
+        return 0 if self.level == "error" else 3
 
     @property
     def file(self) -> str:
-        is_about_code = self.line or not self.entries
-        return (self.paths[0] if self.paths else "") if is_about_code else self.entries[0].file
+        if self.entries and not self.line:
+            return self.entries[0].file
+        return self.paths[0] if self.paths else ""
+
+
+def confirm_or_archive(entries: Sequence[Entry]) -> list[Fix]:
+    return [Fix("confirm", "still true", entries), Fix("archive", "archive", entries)]

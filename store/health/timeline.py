@@ -1,23 +1,23 @@
 """What happened to the repository's files, from a fixed number of git processes."""
 
-import marshal
 import os
 import time
 from bisect import bisect_left
 from calendar import timegm
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from memtui.store import git, layout
 from memtui.store.entry import Entry
+from memtui.store.health import cache
+from memtui.store.health.changes import FileChange, parse, with_moves
 from memtui.store.repository import Repository, Target, composed
 from memtui.store.tree import Tree
 
 UNCOMMITTED = "HEAD"
-Raw = tuple[str, str, str, str]
-"""A status letter, the path before, the path after, and the blob before."""
+_MAIN_LINE = ("--first-parent", "--diff-merges=first-parent")
 
 
 class Step(NamedTuple):
@@ -34,32 +34,19 @@ class Step(NamedTuple):
 class Timeline:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        listed = git.run(
-            repository, "rev-list", "--first-parent", "--timestamp", "HEAD", check=False
-        ).split()
+        self._git = partial(git.run, repository, check=False)
+        listed = self._git("rev-list", "--first-parent", "--timestamp", "HEAD").split()
         self.commits, self._times = listed[1::2], [int(stamp) for stamp in listed[::2]]
-        filters = git.run(
-            repository, "config", "--get-regexp", r"remote\..*\.partialclonefilter", check=False
-        )
+        filters = self._git("config", "--get-regexp", r"remote\..*\.partialclonefilter")
         self.is_partial, self._has_trees = bool(filters), "tree:" not in filters
         self.is_shallow = os.path.exists(os.path.join(repository.common_dir, "shallow"))
-        self._renames = "-M100%" if self.is_partial else "-M"
-        raw = git.run(
-            repository, "diff", "HEAD", "--raw", "-z", "--no-abbrev", self._renames, check=False
-        )
-        changes = _parsed(f"\1{UNCOMMITTED}\0{raw}")[UNCOMMITTED]
-        untracked = composed(
-            git.run(repository, "ls-files", "-z", "--others", "--exclude-standard")
-        )
-        self.uncommitted = [
-            *changes,
-            *(("A", "", path, "") for path in untracked.split("\0") if path),
-        ]
-        # Not from the diff: that never names a file that was moved in the index and then deleted.
-        gone = set(composed(git.run(repository, "ls-files", "-z", "--deleted")).split("\0"))
-        self.tree = Tree([path for path in git.files(repository) if path not in gone])
+        self._raw = ("--raw", "-z", "--no-abbrev", "-M100%" if self.is_partial else "-M")
+        self.tree, untracked = _work_tree(repository)
+        diff = self._git("diff", "HEAD", *self._raw)
+        self.uncommitted = parse(f"\1{UNCOMMITTED}\0{diff}")[UNCOMMITTED]
+        self.uncommitted += [FileChange("A", "", path, "") for path in untracked]
         self._steps: dict[str, list[Step]] = {}
-        self._paths: list[str] = []
+        self._changed = Tree([])
         self.born: dict[str, int] = {}
         self._came: dict[str, tuple[int, str]] = {}
 
@@ -79,29 +66,26 @@ class Timeline:
     def load(self, oldest: int) -> None:
         """Read every change that is younger than this age."""
         wanted = self.commits[: oldest - 1] if self._has_trees else []
-        path = os.path.join(self._repository.git_dir, "memtui", "changes.cache")
-        known: dict[str, list[Raw]] = {}
-        with suppress(OSError, ValueError, EOFError, TypeError), open(path, "rb") as file:
-            known = dict(marshal.loads(file.read()))
+        known: dict[str, list[FileChange]] = {}
+        with suppress(ValueError, TypeError):
+            for commit, rows in cache.read(self._repository, "changes") or ():
+                known[commit] = [*map(FileChange._make, rows)]
         missing = [age for age, commit in enumerate(wanted) if commit not in known]
         if missing:
-            span = (f"--max-count={missing[-1] - missing[0] + 1}", wanted[missing[0]])
-            known |= self._log("--first-parent", "--diff-merges=first-parent", *span)
-            with suppress(OSError), open(path, "wb") as file:
-                file.write(marshal.dumps({commit: known.get(commit, []) for commit in wanted}))
-        self._index([(UNCOMMITTED, self.uncommitted), *((c, known.get(c, [])) for c in wanted)])
+            length = missing[-1] - missing[0] + 1
+            known |= self._log(*_MAIN_LINE, f"--max-count={length}", wanted[missing[0]])
+        commits = {commit: known.get(commit, []) for commit in wanted}
+        if missing:
+            plain = [(commit, [*map(tuple, changes)]) for commit, changes in commits.items()]
+            cache.write(self._repository, "changes", plain)
+        self._index(commits)
 
     def load_all(self, paths: Sequence[str]) -> None:
         """For paths that went earlier, or on a side branch: all history, if it ever had them."""
         literal = [f":(literal){path}" for path in paths[:500]]
         ever = ("rev-list", "-1", "--full-history", "HEAD", "--", *literal)
-        if self._has_trees and git.run(self._repository, *ever, check=False):
-            self._index(
-                [
-                    (UNCOMMITTED, self.uncommitted),
-                    *self._log("--topo-order", "--diff-filter=ADR", "HEAD").items(),
-                ]
-            )
+        if self._has_trees and self._git(*ever):
+            self._index(self._log("--topo-order", "--diff-filter=ADR", "HEAD"))
 
     def steps_of(self, path: str, younger_than: float = float("inf")) -> list[Step]:
         """Oldest first."""
@@ -109,19 +93,16 @@ class Timeline:
 
     def changed(self, target: Target) -> Sequence[str]:
         """The paths at or beneath the target that were changed, moved or deleted."""
-        return (
-            Tree(self._paths).beneath(target.path)
-            if target.is_folder
-            else [target.path] * (target.path in self._steps)
-        )
+        if target.is_folder:
+            return self._changed.beneath(target.path)
+        return [target.path] if target.path in self._steps else []
 
     def follow(self, path: str, younger_than: float = float("inf")) -> list[Step]:
         """The moves that the file made, and last its deletion if that is how it ended."""
         steps: list[Step] = []
-        while leaving := [
-            step for step in self.steps_of(path, younger_than) if step.status in "RD"
-        ]:
-            if self.tree.has(Target(path, False)):
+        while not self.tree.has(Target(path, False)):
+            leaving = [step for step in self.steps_of(path, younger_than) if step.status in "RD"]
+            if not leaving:
                 break
             steps.append(leaving[-1])
             path, younger_than = steps[-1].new, steps[-1].age
@@ -134,32 +115,25 @@ class Timeline:
             since, path = self._came[path]
         return bool(path) and layout.within(path, folder)
 
-    def _index(self, commits: Sequence[tuple[str, list[Raw]]]) -> None:
+    def _index(self, commits: Mapping[str, list[FileChange]]) -> None:
         self._steps, self.born, self._came = {}, {}, {}
-        for age, (commit, changes) in reversed(list(enumerate(commits))):
-            for status, old, new, blob in _paired(changes):
+        newest_first = [(UNCOMMITTED, self.uncommitted), *commits.items()]
+        for age, (commit, changes) in reversed(list(enumerate(newest_first))):
+            for status, old, new, blob in with_moves(changes):
                 if old:
-                    self._steps.setdefault(old, []).append(
-                        Step(age, commit, status, old, new, blob)
-                    )
+                    step = Step(age, commit, status, old, new, blob)
+                    self._steps.setdefault(old, []).append(step)
                 if status in "AR":
                     self._came[new] = age, old
                 if status == "A":
                     self.born[new] = age
                 elif status == "R" and old in self.born:
                     self.born[new] = self.born[old]
-        self._paths = sorted(self._steps)
+        self._changed = Tree(sorted(self._steps))
 
-    def _log(self, *options: str) -> dict[str, list[Raw]]:
-        shape = (
-            "--raw",
-            "-z",
-            "--no-abbrev",
-            "--no-show-signature",
-            "--format=%x01%H",
-            self._renames,
-        )
-        return _parsed(git.run(self._repository, "log", *shape, *options, check=False))
+    def _log(self, *options: str) -> dict[str, list[FileChange]]:
+        shape = (*self._raw, "--no-show-signature", "--format=%x01%H")
+        return parse(self._git("log", *shape, *options))
 
     @cached_property
     def _newest_first(self) -> list[int]:
@@ -171,18 +145,14 @@ class Timeline:
 
     @cached_property
     def _uncommitted_entries(self) -> set[str]:
-        changes = (change for change in _paired(self.uncommitted) if change[0] in "AM")
-        return {layout.name_of(new) for _, _, new, _ in changes if new.startswith(layout.SCOPES)}
+        written = (change.new for change in with_moves(self.uncommitted) if change.status in "AM")
+        return {layout.name_of(path) for path in written if path.startswith(layout.SCOPES)}
 
     @cached_property
     def _entry_commits(self) -> dict[str, int]:
         """By file name, the age of the commit that last wrote it. A move is no writing."""
         ages = {commit: age for age, commit in enumerate(self.commits, 1)}
-        log = (
-            self._log("--first-parent", "--diff-merges=first-parent", "HEAD", "--", layout.SCOPES)
-            if self._has_trees
-            else {}
-        )
+        log = self._log(*_MAIN_LINE, "HEAD", "--", layout.SCOPES) if self._has_trees else {}
         return {
             layout.name_of(new): ages[commit]
             for commit, changes in reversed(log.items())
@@ -191,64 +161,12 @@ class Timeline:
         }
 
 
-def _parsed(output: str) -> dict[str, list[Raw]]:
-    commits: dict[str, list[Raw]] = {}
-    fields = iter(composed(output).split("\0"))
-    changes: list[Raw] = []
-    for field in (field.lstrip("\n") for field in fields):
-        if field.startswith("\1"):
-            changes = commits[field[1:]] = []
-        elif field:
-            _, _, blob, _, status = field.split()
-            first = next(fields)
-            second = next(fields) if status[0] in "RC" else first
-            status = {"C": "A", "T": "M"}.get(status[0], status[0])
-            changes.append((status, first * (status != "A"), second * (status != "D"), blob))
-    return commits
-
-
-def _carried(changes: Sequence[Raw]) -> list[Raw]:
-    """A file that reappears where its folder went has moved with it, however it changed."""
-    folders: dict[str, set[str]] = {}
-    for status, old, new, _ in changes:
-        while status == "R" and old and new and layout.name_of(old) == layout.name_of(new):
-            old, new = layout.parent(old), layout.parent(new)
-            folders.setdefault(old, set()).add(new)
-    added = {new for status, _, new, _ in changes if status == "A"}
-    found = []
-    for status, old, new, blob in changes:
-        if status == "D":
-            places = (
-                layout.join(there, layout.below(old, above))
-                for above in reversed(layout.ancestors(layout.parent(old)))
-                for there in sorted(folders.get(above, ()))
-            )
-            if new := next((path for path in places if path in added), ""):
-                status = "R"
-                added.remove(new)
-        found.append((status, old, new, blob))
-    return [change for change in found if change[0] != "A" or change[2] in added]
-
-
-def _paired(changes: Sequence[Raw]) -> Iterator[Raw]:
-    """A file that vanishes as the only one of its name appears has moved, however it changed."""
-    if len(changes) < 2 or not any(change[0] == "D" for change in changes):
-        yield from changes
-        return
-    changes = _carried(changes)
-    by_name: dict[tuple[str, str], list[str]] = {}
-    for status, old, new, _ in changes:
-        by_name.setdefault((status, layout.name_of(old or new)), []).append(old or new)
-    for status, old, new, blob in changes:
-        came, went = (by_name.get((kind, layout.name_of(old or new)), []) for kind in "AD")
-        is_plain = layout.name_of(old or new).lower().partition(".")[0] in (
-            "__init__",
-            "index",
-            "readme",
-            "main",
-            "mod",
-        )
-        if status not in "AD" or len(came) != 1 or len(went) != 1 or is_plain:
-            yield status, old, new, blob
-        elif status == "D":
-            yield "R", old, came[0], blob
+def _work_tree(repository: Repository) -> tuple[Tree, list[str]]:
+    """The files that are there, without the store's own, and all that git does not track."""
+    kinds = ("--cached", "--deleted", "--others", "--exclude-standard")
+    lines = composed(git.run(repository, "ls-files", "-t", "-z", *kinds)).split("\0")[:-1]
+    untracked = [line[2:] for line in lines if line[0] == "?"]
+    # Not from the diff: that never names a file that was moved in the index and then deleted.
+    gone = {line[2:] for line in lines if line[0] == "R"}
+    files = {line[2:].rstrip("/") for line in lines if not line.startswith(f"{layout.MEMORY}/", 2)}
+    return Tree(sorted(files - gone)), untracked

@@ -1,19 +1,19 @@
 """Housekeeping: what is unreadable, leaks, has expired, overflows, lies unused or was lost."""
 
+import functools
 import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
 
-from memtui.store import budgets, git, layout, sync, usage
+from memtui.store import budgets, git, layout, usage
 from memtui.store.catalog import Catalog
-from memtui.store.entry import Entry, day
+from memtui.store.entry import Entry, day, digest
 from memtui.store.errors import Refusal
-from memtui.store.health.findings import Finding, Fix
+from memtui.store.health import cache
+from memtui.store.health.findings import Finding, Fix, confirm_or_archive
 from memtui.store.index import MAX_FILE_BYTES
 from memtui.store.places import Place
-from memtui.store.redact import Redactor
 from memtui.store.repository import Target
 from memtui.store.store import Store, today
 from memtui.store.text import count, decode, read_bytes
@@ -23,110 +23,100 @@ UNUSED_DAYS = 90
 
 
 def in_files(store: Store, catalog: Catalog, pause: Callable[[], object]) -> Iterator[Finding]:
+    was_clean = cache.read(store.repository, "without-secrets") or set()
+    clean = set()
     for entry in (*catalog.entries, *catalog.entries_in(layout.SHARED)):
-        pause()
         if entry.problem:
-            yield Finding(
-                "unreadable",
-                f"{entry.file}: {entry.problem}",
-                [entry],
-                [Fix("edit", "mend it", [entry])],
-            )
-            continue
-        redactor = Redactor()
-        with suppress(OSError, Refusal):
-            redactor.text(decode(read_bytes(store.repository.locate(entry.file), MAX_FILE_BYTES)))
-        if redactor.removed:
-            note = "If it was ever pushed, change the secret: git history keeps it."
-            message = f"it holds a secret: {', '.join(dict.fromkeys(redactor.removed))}"
-            # The entry's own words would print the secret.
-            hidden = entry._replace(title="", headline=layout.name_of(entry.file), body="", why="")
-            yield Finding(
-                "secret", message, [hidden], [Fix("redact", "redact it", [entry])], [note]
-            )
+            fix = Fix("edit", "mend it", [entry])
+            yield Finding("unreadable", f"{entry.file}: {entry.problem}", [entry], [fix])
+        elif entry.digest in was_clean:
+            clean.add(entry.digest)
+        else:
+            pause()
+            with suppress(OSError, Refusal):
+                data = read_bytes(store.repository.locate(entry.file), MAX_FILE_BYTES)
+                if found := _secret_in(entry, decode(data)):
+                    yield found
+                else:
+                    clean.add(digest(data))  # Not the entry's: the file may have changed since.
+    if clean != was_clean:
+        cache.write(store.repository, "without-secrets", clean)
+
+
+def _secret_in(entry: Entry, text: str) -> Finding | None:
+    from memtui.store.redact import Redactor  # Its patterns are slow to compile.
+
+    redactor = Redactor()
+    redactor.text(text)
+    if not redactor.removed:
+        return None
+    note = "If it was ever pushed, change the secret: git history keeps it."
+    message = f"it holds a secret: {', '.join(dict.fromkeys(redactor.removed))}"
+    # The entry's own words would print the secret.
+    hidden = entry._replace(title="", headline=layout.name_of(entry.file), body="", why="")
+    return Finding("secret", message, [hidden], [Fix("redact", "redact it", [entry])], [note])
 
 
 def in_entries(store: Store, catalog: Catalog) -> Iterator[Finding]:
     now = today()
     for entry in catalog.live:
         if entry.is_stale(now):
-            fixes = [Fix("confirm", "still true", [entry]), Fix("archive", "archive", [entry])]
-            yield Finding("stale", f"due for review since {entry.stale_after}", [entry], fixes)
+            message = f"due for review since {entry.stale_after}"
+            yield Finding("stale", message, [entry], confirm_or_archive([entry]))
     for scope, over in budgets.overflows(store, catalog).items():
-        message = (
-            f"{Place(scope)} holds {over.held} facts and lessons, for a budget of {over.budget}"
-        )
-        yield Finding(
-            "over budget",
-            message,
-            over.picked,
-            [Fix("rotate", "rotate", over.picked, [Place(scope)])],
-        )
-    uses, long_ago = usage.uses(store.repository), time.time() - UNUSED_DAYS * 86400
+        place = Place(scope)
+        message = f"{place} holds {over.held} facts and lessons, for a budget of {over.budget}"
+        fix = Fix("rotate", "rotate", over.picked, [place])
+        yield Finding("over budget", message, over.picked, [fix])
+    yield from _unused(store, catalog)
+
+
+def _unused(store: Store, catalog: Catalog) -> Iterator[Finding]:
+    last_used = {id: use.last for id, use in usage.uses(store.repository).items()}
+    long_ago = time.time() - UNUSED_DAYS * 86400
     # Only a clone whose agents were at work all that time can tell.
-    if uses and uses.get("", usage.Use(0, time.time())).last < long_ago < max(
-        use.last for use in uses.values()
-    ):
-        since = time.strftime("%Y-%m-%d", time.gmtime(long_ago))
-        unused = [
-            e
-            for e in catalog.live
-            if day(e.verified) < since
-            and not e.forbid
-            and uses.get(e.id, usage.Use(0, 0)).last < long_ago
-        ]
-        scopes: dict[str, list[Entry]] = {}
-        for entry in unused:
+    if "" not in last_used or not last_used[""] < long_ago < max(last_used.values()):
+        return
+    since = time.strftime("%Y-%m-%d", time.gmtime(long_ago))
+    scopes: dict[str, list[Entry]] = {}
+    for entry in catalog.live:
+        is_idle = day(entry.verified) < since and last_used.get(entry.id, 0) < long_ago
+        if is_idle and not entry.forbid:
             scopes.setdefault(entry.scope, []).append(entry)
-        for scope, own in scopes.items():
-            message = (
-                f"no agent here has needed {count(len(own), 'entry')} of {Place(scope)} "
-                f"in {UNUSED_DAYS} days"
-            )
-            yield Finding(
-                "unused",
-                message,
-                own,
-                [Fix("confirm", "still true", own), Fix("archive", "archive", own)],
-            )
+    for scope, own in scopes.items():
+        which = f"{count(len(own), 'entry')} of {Place(scope)}"
+        message = f"no agent here has needed {which} in {UNUSED_DAYS} days"
+        yield Finding("unused", message, own, confirm_or_archive(own))
 
 
 def dead_globs(catalog: Catalog, tree: Tree) -> Iterator[Finding]:
-    reaches_any = cache(tree.reaches_any)
+    reaches_any = functools.cache(tree.reaches_any)
     for entry in catalog.live:
-        place = entry.place
-        if (
-            entry.match
-            and not place.anchors()
-            and tree.has(Target(entry.scope, True))
-            and not reaches_any(place)
-        ):
+        if not entry.match or entry.place.anchors():
+            continue
+        if tree.has(Target(entry.scope, True)) and not reaches_any(entry.place):
+            message = f"{', '.join(entry.match)} matches no file in {Place(entry.scope)}"
             fixes = [Fix("edit", "edit the globs", [entry]), Fix("archive", "archive", [entry])]
-            yield Finding(
-                "no files",
-                f"{', '.join(entry.match)} matches no file in {Place(entry.scope)}",
-                [entry],
-                fixes,
-            )
+            yield Finding("no files", message, [entry], fixes)
 
 
 def in_synced_files(store: Store, tree: Tree) -> Iterator[Finding]:
-    if store.sync_targets:
-        plan = sync.run(store, tree, apply=False)
-        paths = sorted({*plan.files, *plan.hand_edited})
-        if paths or plan.problems:
-            parts = [f"{count(len(paths), 'synced file')} out of step with the store"] * bool(paths)
-            if plan.problems:
-                more = len(plan.problems) - 1
-                parts.append(f"cannot sync {plan.problems[0]}" + f" (and {more} more)" * bool(more))
-            yield Finding(
-                "out of sync",
-                "; ".join(parts),
-                (),
-                [Fix("sync", "sync")] * bool(paths),
-                [*paths[:20], *plan.problems[1:]],
-                paths=paths,
-            )
+    if not store.sync_targets:
+        return
+    from memtui.store import sync
+
+    plan = sync.run(store, tree, apply=False)
+    paths = sorted({*plan.files, *plan.hand_edited})
+    parts, fixes = [], []
+    if paths:
+        parts.append(f"{count(len(paths), 'synced file')} out of step with the store")
+        fixes.append(Fix("sync", "sync"))
+    if plan.problems:
+        more = f" (and {len(plan.problems) - 1} more)" if len(plan.problems) > 1 else ""
+        parts.append(f"cannot sync {plan.problems[0]}{more}")
+    if parts:
+        evidence = [*paths[:20], *plan.problems[1:]]
+        yield Finding("out of sync", "; ".join(parts), (), fixes, evidence, paths=paths)
 
 
 def lost_approvals(store: Store, catalog: Catalog) -> Iterator[Finding]:

@@ -1,7 +1,9 @@
 import json
+import os
 
 import pytest
 
+from memtui.store.redact import Redactor
 from support.repo import Repo
 
 BILLING = "services/billing"
@@ -265,3 +267,24 @@ def test_a_disagreement_names_an_entry(repo):
     found = dict(findings(repo))
     assert found["duplicate"] == "“Mocks” is said twice"
     assert found["contradiction"].startswith("“Width” may disagree")
+
+
+def test_only_new_bytes_are_scanned_for_secrets(repo, monkeypatch):
+    file = repo.write(".memory/scopes/deploy.md", "Deploy on Fridays.\n")
+    repo.write(".memory/scopes/money.md", "Money is cents.\n")
+    assert findings(repo) == []
+    scanned, scan = [], Redactor.text
+    monkeypatch.setattr(Redactor, "text", lambda own, text: scanned.append(text) or scan(own, text))
+    assert findings(repo) == [] and scanned == []
+    file.write_text("Deploy with ghp_" + "a1B2" * 9)
+    for _ in range(2):
+        assert findings(repo, status=1) == [("secret", "it holds a secret: GitHub token")]
+    assert set(scanned) == {file.read_text()}
+
+
+def test_a_repeated_check_imports_no_parser(repo):
+    repo.add("Money is cents.")
+    repo.run("check")
+    imports = repo.spawn("check", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "health.checking" in imports
+    assert [name for name in ("pydantic", "yaml", "importlib.metadata") if name in imports] == []
