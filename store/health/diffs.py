@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from memtui.store import git, layout, past, rules
@@ -14,15 +15,8 @@ from memtui.store.repository import Repository, Target, composed
 from memtui.store.text import shorten
 
 REHEARSED = 200
-_SHAPE = (
-    "-U0",
-    "-M",
-    "--no-color",
-    "--no-ext-diff",
-    "--no-textconv",
-    "--src-prefix=a/",
-    "--dst-prefix=b/",
-)
+_PREFIXES = ("--src-prefix=a/", "--dst-prefix=b/")
+_SHAPE = ("-U0", "-M", "--no-color", "--no-ext-diff", "--no-textconv", *_PREFIXES)
 
 
 class Patch(NamedTuple):
@@ -30,6 +24,12 @@ class Patch(NamedTuple):
     path: str
     added: list[tuple[int, str]]
     removed: list[str]
+
+
+class _Breach(NamedTuple):
+    path: str
+    line: int
+    what: str
 
 
 class Range(NamedTuple):
@@ -44,7 +44,9 @@ def parse_range(repository: Repository, text: str | None) -> Range:
     if text is None:
         head = git.run(repository, "rev-parse", "--verify", "--quiet", "HEAD", check=False)
         return Range(head, "", ("--cached",))
-    first, dots, last = re.fullmatch(r"(?s)(.*?)(?:(\.{2,3})(.*))?", text).groups("")  # type: ignore[union-attr]
+    parts = re.fullmatch(r"(?s)(.*?)(?:(\.{2,3})(.*))?", text)
+    assert parts  # Every part of the pattern is optional.
+    first, dots, last = parts.groups("")
     base = past.find(repository, first or "HEAD").commit
     head = past.find(repository, last or "HEAD").commit if dots else ""
     if dots == "..." and not (base := git.run(repository, "merge-base", base, head, check=False)):
@@ -66,15 +68,12 @@ def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Findi
     patches = list(_patches(git.run(repository, "diff", *_SHAPE, *span.arguments)))
     findings = []
     for rule in in_force.values():
+        kind = "broken rule" if rule.enforce == "block" else "warning"
+        why = [f"Why: {rule.why}"] if rule.why else []
         try:
             for path, line, what in _breaches(rule, patches):
-                kind = "broken rule" if rule.enforce == "block" else "warning"
-                why = [f"Why: {rule.why}"] * bool(rule.why)
-                findings.append(
-                    Finding(
-                        kind, f"{what} breaks “{rule.headline}”", [rule], (), why, "", [path], line
-                    )
-                )
+                message = f"{what} breaks “{rule.headline}”"
+                findings.append(Finding(kind, message, [rule], (), why, paths=[path], line=line))
         except rules.TooSlow:
             findings.append(Finding("unreadable", "its pattern is too slow to apply", [rule]))
     return findings, _changes(before, after)
@@ -84,30 +83,27 @@ def rehearse(repository: Repository, rule: Entry) -> list[str]:
     """What the rule would have denied in the latest commits, a line for each commit."""
     if pattern := (rule.forbid or {}).get("content"):
         rules.refuse_if_slow(pattern)
-    commits = git.run(
-        repository, "rev-list", "--no-merges", f"-{REHEARSED}", "HEAD", check=False
-    ).split()
+    latest = ("rev-list", "--no-merges", f"-{REHEARSED}", "HEAD")
+    commits = git.run(repository, *latest, check=False).split()
+    if not commits:
+        return []
     about = ("log", "--no-walk=unsorted", "--no-show-signature", "-p", "--format=%x00%h %s")
-    listed = (
-        git.run(repository, *about, *_SHAPE, *commits, "--", f":(literal){rule.scope or '.'}")
-        if commits
-        else ""
-    )
+    listed = git.run(repository, *about, *_SHAPE, *commits, "--", f":(literal){rule.scope or '.'}")
     denied = []
     for commit in listed.split("\0")[1:]:
         subject, _, diff = commit.partition("\n")
         if found := next(_breaches(rule, list(_patches(diff))), None):
-            denied.append(f"{shorten(subject, 60)}: {found[2]} in {found[0]}")
+            denied.append(f"{shorten(subject, 60)}: {found.what} in {found.path}")
     return denied
 
 
-def _breaches(rule: Entry, patches: Sequence[Patch]) -> Iterator[tuple[str, int, str]]:
+def _breaches(rule: Entry, patches: Sequence[Patch]) -> Iterator[_Breach]:
     for patch in patches:
         reached = [p for p in (patch.path, patch.old) if rule.place.reaches(Target(p, False))]
         if not reached or patch.path.startswith(layout.MEMORY):
             continue
         if (rule.forbid or {}).get("edit"):
-            yield reached[0], patch.added[0][0] if patch.added else 1, "this change"
+            yield _Breach(reached[0], patch.added[0][0] if patch.added else 1, "this change")
         elif patch.path in reached:
             added = "\n".join(text for _, text in patch.added)
             if words := rules.broken_by_text(rule, "\n".join(patch.removed), added):
@@ -116,17 +112,17 @@ def _breaches(rule: Entry, patches: Sequence[Patch]) -> Iterator[tuple[str, int,
                     n for n, text in patch.added if first in text and text not in patch.removed
                 ]
                 for line in lines[:20] or [patch.added[0][0]]:
-                    yield patch.path, line, f"adding `{shorten(words, 60)}`"
+                    yield _Breach(patch.path, line, f"adding `{shorten(words, 60)}`")
 
 
 def _patches(diff: str) -> Iterator[Patch]:
     for part in f"\n{diff}".split("\ndiff --git ")[1:]:
         header, *hunks = part.split("\n@@ ")
-        names = re.search(r"(?m)^rename from (.*)\nrename to (.*)$", header)
-        first = header.partition("\n")[0]
-        # Without a rename, the line is the same name twice.
-        both = names.groups() if names else (first[len(first) // 2 + 1 :].replace("b/", "", 1),) * 2
-        old, path = (composed(_unquoted(name)) for name in both)
+        if renamed := re.search(r"(?m)^rename from (.*)\nrename to (.*)$", header):
+            old, path = (composed(_unquoted(name)) for name in renamed.groups())
+        else:  # The first line is the same name twice.
+            first = header.partition("\n")[0]
+            old = path = composed(_unquoted(first[len(first) // 2 + 1 :].replace("b/", "", 1)))
         patch = Patch(old, path, [], [])
         for hunk in hunks:
             position, *lines = hunk.split("\n")
@@ -148,6 +144,7 @@ def _unquoted(name: str) -> str:
 def _changes(before: Catalog, after: Catalog) -> list[str]:
     old, new = ({entry.id: entry for entry in catalog.live} for catalog in (before, after))
     places: dict[Place, list[str]] = {}
+    effect = attrgetter("meaning", "priority", "enforce")
 
     def note(entry: Entry, verb: str, extra: str = "") -> None:
         text = shorten(entry.label if entry.title and not entry.body_leads else entry.body, 200)
@@ -163,17 +160,10 @@ def _changes(before: Catalog, after: Catalog) -> list[str]:
             note(entry, "loses", " (rescoped)")
     for id, entry in new.items():
         if id not in old:
-            note(
-                entry,
-                "gains",
-                f" (replaces {', '.join(entry.supersedes)})" * bool(entry.supersedes),
-            )
+            replaced = ", ".join(entry.supersedes)
+            note(entry, "gains", f" (replaces {replaced})" if replaced else "")
         elif old[id].place != entry.place:
             note(entry, "gains", " (rescoped)")
-        elif (old[id].meaning, old[id].priority, old[id].enforce) != (
-            entry.meaning,
-            entry.priority,
-            entry.enforce,
-        ):
+        elif effect(old[id]) != effect(entry):
             note(entry, "changes")
     return [line for place in sorted(places) for line in (f"### `{place}`", *places[place], "")]

@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from memtui.store import layout
 from memtui.store.catalog import Catalog
@@ -19,109 +20,103 @@ _LONGEST_COMPARED = 400
 _ALIKE = 0.45
 
 
+class _Siblings(NamedTuple):
+    """Entries that say the same in neighbouring folders."""
+
+    parent: str
+    by_id: dict[str, Entry]
+
+    def finding(self) -> Finding:
+        own, parent = _newest_first(list(self.by_id.values())), Place(self.parent)
+        covering = Place.covering([entry.place for entry in own])
+        fixes = [
+            Fix("merge", f"one entry for {parent}", own, [parent]),
+            Fix("merge", "one entry for just these folders", own, [covering]),
+        ]
+        message = f"{len(own)} folders of {parent} have the same entry"
+        return Finding("siblings", message, own, fixes)
+
+
 def in_lineage(catalog: Catalog) -> Iterator[Finding]:
-    copies: dict[str, list[Entry]] = {}
-    for entry in catalog.entries:
-        if not entry.problem:
-            copies.setdefault(entry.id, []).append(entry)
-    for id, own in copies.items():
-        if len(own) > 1:
-            keep = max(
-                own, key=lambda e: (e.status == "live", layout.is_archive(e.folder), len(e.scope))
-            )
-            fix = Fix("separate", "keep the id for one", [keep, *(e for e in own if e is not keep)])
-            yield Finding(
-                "repeated id",
-                f"{len(own)} files have the id {id}",
-                own,
-                [fix],
-                [e.file for e in own],
-            )
+    yield from _repeated_ids(catalog)
     seen: set[str] = set()
     lineage = catalog.lineage
     for id in sorted(lineage.before):
         ring = {id} | set(lineage.predecessors(id)) & set(lineage.successors(id))
         if len(ring) > 1 and id not in seen:
             seen |= ring
-            members = _newest_first(
-                [catalog.by_id[member] for member in ring if member in catalog.by_id]
-            )
+            members = _newest_first([catalog.by_id[m] for m in ring if m in catalog.by_id])
             fix = Fix("uncycle", f"keep {members[0].id}, the newest", members)
-            yield Finding(
-                "cycle", f"{' and '.join(sorted(ring))} supersede each other", members, [fix]
-            )
+            message = f"{' and '.join(sorted(ring))} supersede each other"
+            yield Finding("cycle", message, members, [fix])
     for entry in catalog.live:
         if entry.conflicts and entry.id not in seen:
             seen.update(entry.conflicts)
             rivals = _newest_first([entry, *(catalog.by_id[id] for id in entry.conflicts)])
-            yield Finding(
-                "fork", f"{len(rivals)} entries replace the same one", rivals, _either(rivals)
-            )
+            message = f"{len(rivals)} entries replace the same one"
+            yield Finding("fork", message, rivals, _either(rivals))
+
+
+def _repeated_ids(catalog: Catalog) -> Iterator[Finding]:
+    def worth(entry: Entry) -> tuple[bool, bool, int]:
+        return entry.status == "live", layout.is_archive(entry.folder), len(entry.scope)
+
+    copies: dict[str, list[Entry]] = {}
+    for entry in catalog.entries:
+        if not entry.problem:
+            copies.setdefault(entry.id, []).append(entry)
+    for id, own in copies.items():
+        if len(own) > 1:
+            keep = max(own, key=worth)
+            fix = Fix("separate", "keep the id for one", [keep, *(e for e in own if e is not keep)])
+            message = f"{len(own)} files have the id {id}"
+            yield Finding("repeated id", message, own, [fix], [entry.file for entry in own])
 
 
 def in_meaning(
     entries: Sequence[Entry], tree: Tree, pause: Callable[[], object]
 ) -> Iterator[Finding]:
-    siblings: dict[tuple[str, str], dict[str, Entry]] = {}
+    siblings: list[_Siblings] = []
     merged: set[str] = set()
-    for one, other in _candidates(
-        [e for e in entries if e.type != "skill" and e.body and not e.conflicts], pause
-    ):
+    comparable = [e for e in entries if e.type != "skill" and e.body and not e.conflicts]
+    for one, other in _candidates(comparable, pause):
         pause()
         first, second = claim(one.body), claim(other.body)
-        pair = _newest_first([one, other])
-        is_same = first.repeats(second) or (
-            first.overlap(second) >= 0.7 and first.repeats(second, loosely=True)
-        )
-        if not (is_same or first.contradicts(second)) or one.id == other.id:
+        is_close = first.overlap(second) >= 0.7 and first.repeats(second, loosely=True)
+        is_same = is_close or first.repeats(second)
+        how = first.contradicts(second)
+        if not (is_same or how) or one.id == other.id:
             continue
+        pair = _newest_first([one, other])
         if not _share_a_file(one.place, other.place, tree):
-            if (
-                is_same
-                and layout.parent(one.scope) == layout.parent(other.scope)
-                and not (one.match or other.match)
-            ):
-                group = next(
-                    (
-                        g
-                        for (at, _), g in siblings.items()
-                        if at == layout.parent(one.scope) and g.keys() & {one.id, other.id}
-                    ),
-                    None,
-                )
-                (group or siblings.setdefault((layout.parent(one.scope), one.id), {})).update(
-                    {e.id: e for e in pair}
-                )
+            if is_same:
+                _gather(siblings, *pair)
         elif is_same and merged.isdisjoint((one.id, other.id)):
             merged |= {one.id, other.id}
             fix = Fix("merge", "merge into one", pair, [Place.covering([one.place, other.place])])
             yield Finding("duplicate", f"{_named(pair[0])} is said twice", pair, [fix])
-        # One author's own list sets "do this" beside "not that" on purpose.
-        elif (
-            not is_same
-            and max(len(one.body), len(other.body)) <= _LONGEST_COMPARED
-            and (not imported_from(one) or imported_from(one) != imported_from(other))
-        ):
-            yield Finding(
-                "contradiction",
-                f"{_named(pair[0])} may disagree with another entry: {first.contradicts(second)}",
-                pair,
-                _either(pair),
-            )
-    for (parent, _), group in siblings.items():
-        own = _newest_first(list(group.values()))
-        fixes = [
-            Fix("merge", f"one entry for {Place(parent)}", own, [Place(parent)]),
-            Fix(
-                "merge",
-                "one entry for just these folders",
-                own,
-                [Place.covering([e.place for e in own])],
-            ),
-        ]
-        yield Finding(
-            "siblings", f"{len(own)} folders of {Place(parent)} have the same entry", own, fixes
-        )
+        elif not is_same and _may_disagree(one, other):
+            message = f"{_named(pair[0])} may disagree with another entry: {how}"
+            yield Finding("contradiction", message, pair, _either(pair))
+    yield from (group.finding() for group in siblings)
+
+
+def _gather(siblings: list[_Siblings], one: Entry, other: Entry) -> None:
+    parent = layout.parent(one.scope)
+    if parent != layout.parent(other.scope) or one.match or other.match:
+        return
+    pair = {one.id: one, other.id: other}
+    for group in siblings:
+        if group.parent == parent and group.by_id.keys() & pair.keys():
+            group.by_id.update(pair)
+            return
+    siblings.append(_Siblings(parent, pair))
+
+
+def _may_disagree(one: Entry, other: Entry) -> bool:
+    # One author's own list sets "do this" beside "not that" on purpose.
+    is_one_list = imported_from(one) and imported_from(one) == imported_from(other)
+    return not is_one_list and max(len(one.body), len(other.body)) <= _LONGEST_COMPARED
 
 
 def _candidates(
@@ -136,7 +131,9 @@ def _candidates(
     holding: dict[str, list[int]] = {}
     for number, own in enumerate(words):
         shared = sorted((frequency[word], word) for word in own if frequency[word] > 1)
-        for _, word in shared[:_RAREST] if 2 * len(shared) >= len(own) else ():
+        if 2 * len(shared) < len(own):
+            continue
+        for _, word in shared[:_RAREST]:
             holding.setdefault(word, []).append(number)
     later: dict[int, set[int]] = {}
     for numbers in holding.values():

@@ -5,12 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence, Set
 from itertools import pairwise
+from typing import NamedTuple
 
 from memtui.store import git, layout, mentions
 from memtui.store.entry import Entry
 from memtui.store.evidence import cited_file, cited_lines
-from memtui.store.health import moves
-from memtui.store.health.findings import Finding, Fix
+from memtui.store.health.fates import fate_of, is_there
+from memtui.store.health.findings import Finding, Fix, confirm_or_archive
 from memtui.store.health.timeline import Step, Timeline
 from memtui.store.places import Place
 from memtui.store.repository import Repository, Target
@@ -18,6 +19,12 @@ from memtui.store.repository import Repository, Target
 _KEPT_OF_LINES, _KEPT_OF_FILE = 0.5, 0.3
 _MOST_OLD_FILES = 6000
 _IS_TEST = re.compile(r"(?i)(?:^|[/_.])(?:tests?|specs?)[/_.]")
+
+
+class _Sign(NamedTuple):
+    reason: str
+    step: Step
+    fix: Fix | None = None
 
 
 class Drift:
@@ -34,137 +41,109 @@ class Drift:
 
     def find(self, entries: Sequence[Entry], pause: Callable[[], object]) -> Iterator[Finding]:
         names = {entry.file: mentions.identifiers(entry.body) for entry in entries}
-        is_sparse = os.path.exists(
-            os.path.join(self._repository.git_dir, "info", "sparse-checkout")
-        )
-        # What is not checked out cannot be searched, so nothing can be called gone.
-        every = set() if is_sparse or self._timeline.is_partial else set().union(*names.values())
-        gone = every - mentions.users_of(self._repository, self._timeline.tree, every, pause).keys()
+        gone = self._unused(set().union(*names.values()), pause)
         self._wanted = {name.encode() for name in gone}
         for entry in entries:
             pause()
             age = self._timeline.baseline(entry)
-            found = (
+            signs = (
                 *self._paths(entry, age),
                 *self._identifiers(entry, age, names[entry.file] & gone),
                 *self._code(entry, age),
             )
-            current = [
-                (reason, step, fix)
-                for reason, step, fix in found
-                if not self._is_known(entry, step)
-            ]
-            if current:
-                reason, step, fix = current[0]
-                fixes = [
-                    *([fix] if fix else []),
-                    Fix("confirm", "still true", [entry]),
-                    Fix("archive", "archive", [entry]),
-                ]
-                others = [other for other, _, _ in current[1:]]
-                yield Finding(
-                    "drift",
-                    reason,
-                    [entry],
-                    fixes,
-                    others,
-                    step.commit,
-                    [*filter(None, (step.old, step.new))],
-                )
+            if unseen := [sign for sign in signs if not self._is_known(entry, sign.step)]:
+                yield _finding(entry, *unseen)
 
-    def _paths(self, entry: Entry, age: int) -> Iterator[tuple[str, Step, Fix | None]]:
-        cited = (cited_file(s.get("resource", "")) for s in entry.sources if "digest" not in s)
+    def _unused(self, names: set[str], pause: Callable[[], object]) -> set[str]:
+        sparse = os.path.join(self._repository.git_dir, "info", "sparse-checkout")
+        if os.path.exists(sparse) or self._timeline.is_partial:
+            return set()  # What is not checked out cannot be searched.
+        return names - mentions.users_of(self._repository, self._timeline.tree, names, pause).keys()
+
+    def _paths(self, entry: Entry, age: int) -> Iterator[_Sign]:
+        cited = map(cited_file, _evidence(entry))
         for name in dict.fromkeys([*mentions.path_names(entry.body), *cited]):
-            former = [
-                p
-                for p in dict.fromkeys(self._left.get(layout.name_of(name), ()))
-                if f"/{p}".endswith(f"/{name}")
-            ]
-            near = [layout.join(above, name) for above in layout.ancestors(entry.scope)]
-            # A bare name means a file nearby, if it means one at all.
-            former = [path for path in former if path in near or layout.within(path, entry.scope)]
-            here = self._resolver.ending_in(name) if former else []
-            if not former or any(
-                path in near or layout.within(path, entry.scope)
-                for path in here
-                if name not in former or path in near
-            ):
+            if not (path := self._former_path(name, entry.scope)):
                 continue
-            path = min(former, key=lambda path: (path not in near, len(path)))
             target = Target(path, not self._timeline.steps_of(path))
-            if moves.is_there(self._timeline, target) or not self._objects.exists(
-                f"{self._timeline.commits[age - 1]}:{path}"
-            ):
+            then = f"{self._timeline.commits[age - 1]}:{path}"
+            if is_there(self._timeline, target) or not self._objects.exists(then):
                 continue
-            if fate := moves.fate(self._timeline, target):
-                fix, where = None, "was deleted"
-                if fate.targets:
-                    where = f"moved to {Place.of(fate.targets)}"
-                if len(fate.targets) == 1:
-                    if f"/{fate.targets[0].path}".endswith(f"/{name}") and name != path:
-                        continue  # As the entry spells it, it is still right.
-                    fix = Fix(
-                        "reword", "update the path", [entry], replacing=(name, fate.targets[0].path)
-                    )
-                yield f"{path} {where}", fate.steps[-1], fix
+            if not (fate := fate_of(self._timeline, target)):
+                continue
+            fix = None
+            if len(fate.targets) == 1:
+                now = fate.targets[0].path
+                if f"/{now}".endswith(f"/{name}") and name != path:
+                    continue  # As the entry spells it, it is still right.
+                fix = Fix("reword", "update the path", [entry], replacing=(name, now))
+            where = f"moved to {Place.of(fate.targets)}" if fate.targets else "was deleted"
+            yield _Sign(f"{path} {where}", fate.steps[-1], fix)
 
-    def _identifiers(
-        self, entry: Entry, age: int, gone: set[str]
-    ) -> Iterator[tuple[str, Step, None]]:
-        cited = (
-            [
-                Target(path, False)
-                for name in mentions.path_names(entry.body)
-                for path in self._resolver.ending_in(name)[:3]
-            ]
-            if gone
-            else []
-        )
-        paths = (
-            path
-            for target in (*cited, Target(entry.scope, True))
-            for path in self._timeline.changed(target)
-        )
-        for path in paths if gone else ():
-            # A name that only a test had was an example, not something to rely on.
-            is_relevant = mentions.is_code(path) and (
-                not _IS_TEST.search(path) or _IS_TEST.search(entry.scope + "/")
-            )
-            steps = self._timeline.steps_of(path, age) if is_relevant else []
+    def _former_path(self, name: str, scope: str) -> str:
+        """The path that the name meant, unless it means one that is still there."""
+        near = [layout.join(above, name) for above in layout.ancestors(scope)]
+
+        def is_meant(path: str) -> bool:
+            """A bare name means a file nearby, if it means one at all."""
+            return path in near or layout.within(path, scope)
+
+        left = self._left.get(layout.name_of(name), ())
+        former = [path for path in left if f"/{path}".endswith(f"/{name}") and is_meant(path)]
+        if not former:
+            return ""
+        here = filter(is_meant, self._resolver.ending_in(name))
+        if any(name not in former or path in near for path in here):
+            return ""
+        return min(former, key=lambda path: (path not in near, len(path)))
+
+    def _identifiers(self, entry: Entry, age: int, gone: set[str]) -> Iterator[_Sign]:
+        if not gone:
+            return
+        for path in self._changed_code(entry):
+            steps = self._timeline.steps_of(path, age)
             if not steps or self._timeline.born.get(path, age) < age:
                 continue
-            for name in sorted(
-                name for name in gone if name.encode() in self._named_in(steps[0].blob)
-            ):
+            was_there = self._named_in(steps[0].blob)
+            for name in sorted(name for name in gone if name.encode() in was_there):
                 gone.remove(name)
-                last = next(
-                    step for step in reversed(steps) if name.encode() in self._named_in(step.blob)
-                )
-                yield f"`{name}` is gone from {path}", last, None
+                last = next(s for s in reversed(steps) if name.encode() in self._named_in(s.blob))
+                yield _Sign(f"`{name}` is gone from {path}", last)
             if not gone:
                 return
 
-    def _code(self, entry: Entry, age: int) -> Iterator[tuple[str, Step, None]]:
-        resources = [s.get("resource", "") for s in entry.sources if "digest" not in s]
+    def _changed_code(self, entry: Entry) -> Iterator[str]:
+        """The files that it names come first, and then those of its scope."""
+        names = mentions.path_names(entry.body)
+        cited = [Target(p, False) for name in names for p in self._resolver.ending_in(name)[:3]]
+        is_about_tests = _IS_TEST.search(entry.scope + "/")
+        for target in (*cited, Target(entry.scope, True)):
+            for path in self._timeline.changed(target):
+                # A name that only a test had was an example, not something to rely on.
+                if mentions.is_code(path) and (is_about_tests or not _IS_TEST.search(path)):
+                    yield path
+
+    def _code(self, entry: Entry, age: int) -> Iterator[_Sign]:
+        if self._timeline.is_partial:
+            return
+        resources = _evidence(entry)
         resources += [anchor.path for anchor in entry.place.anchors()[:3]]
         resources += [name for name in mentions.path_names(entry.body) if "/" in name]
-        for resource in dict.fromkeys(resources) if not self._timeline.is_partial else ():
+        for resource in dict.fromkeys(resources):
             path, span = cited_file(resource), cited_lines(resource)
             steps = self._timeline.steps_of(path, age)
+            if not steps or not mentions.is_code(path):
+                continue
             on_disk = self._repository.locate(path)
-            if (
-                not steps
-                or not mentions.is_code(path)
-                or not os.path.isfile(on_disk)
-                or os.path.islink(on_disk)
-            ):
+            if not os.path.isfile(on_disk) or os.path.islink(on_disk):
                 continue
             before = self._objects.data(steps[0].blob) or b""
-            before = b"\n".join(before.split(b"\n")[span[0] - 1 : span[1]]) if span else before
+            if span:
+                before = b"\n".join(before.split(b"\n")[span[0] - 1 : span[1]])
             with open(on_disk, "rb") as file:
                 kept = _kept(before, file.read(mentions.MAX_CODE_BYTES))
             if kept < (_KEPT_OF_LINES if span else _KEPT_OF_FILE):
-                yield f"{1 - kept:.0%} of {resource} has changed", steps[-1], None
+                yield _Sign(f"{1 - kept:.0%} of {resource} has changed", steps[-1])
 
     def _named_in(self, blob: str) -> Set[bytes]:
         if blob not in self._named and len(self._named) < _MOST_OLD_FILES:
@@ -178,6 +157,20 @@ class Drift:
         places = (self._repository.locate(above) for above in reversed(layout.ancestors(step.old)))
         changed = os.lstat(next(filter(os.path.lexists, places))).st_mtime_ns
         return os.lstat(self._repository.locate(entry.file)).st_mtime_ns > changed
+
+
+def _finding(entry: Entry, first: _Sign, *others: _Sign) -> Finding:
+    fixes = confirm_or_archive([entry])
+    if first.fix:
+        fixes.insert(0, first.fix)
+    evidence = [sign.reason for sign in others]
+    paths = [path for path in (first.step.old, first.step.new) if path]
+    return Finding("drift", first.reason, [entry], fixes, evidence, first.step.commit, paths)
+
+
+def _evidence(entry: Entry) -> list[str]:
+    """What it cites, but not the file that it was imported from."""
+    return [source.get("resource", "") for source in entry.sources if "digest" not in source]
 
 
 def _kept(before: bytes, after: bytes) -> float:

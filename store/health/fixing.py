@@ -1,7 +1,7 @@
 """Applies a finding's fix as one step that can be undone, or files it as a proposal."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from memtui.store import curation, entry_file, git, layout, proposals, sync
 from memtui.store.change import Outcome, changing
@@ -23,9 +23,20 @@ def apply(store: Store, fix: Fix, reason: str = "") -> Outcome:
 
 def propose(store: Store, findings: Iterable[Finding]) -> list[Entry]:
     """For fixes that follow from the evidence. Those that are a matter of judgement are left."""
-    filed = []
     certain = [f for f in findings if f.kind in ("moved", "deleted", "duplicate", "drift")]
-    fixes = [finding.fixes[0] for finding in certain]
+    filed = []
+    with changing(store) as change:
+        for draft, affects in _drafts(certain):
+            entry, repeat = proposals.file_once(change, draft, affects, by="check")
+            if repeat is None:
+                filed.append(entry)
+        change.finish("", undoable=False)
+    return filed
+
+
+def _drafts(findings: Sequence[Finding]) -> Iterator[tuple[Draft, Sequence[Entry]]]:
+    """Each finding's first fix as proposals, with the entries that they would change."""
+    fixes = [finding.fixes[0] for finding in findings]
     # Only one proposal for an entry can be approved, so its new wording carries its move.
     moved = {
         entry.id: place
@@ -34,26 +45,19 @@ def propose(store: Store, findings: Iterable[Finding]) -> list[Entry]:
         for entry, place in zip(fix.entries, fix.places, strict=True)
     }
     reworded = {fix.entries[0].id for fix in fixes if fix.action == "reword"}
-    with changing(store) as change:
-        for finding, fix in zip(certain, fixes, strict=True):
-            why = {"why": finding.message}
-            cited = {"sources": [{"resource": finding.commit}] * (len(finding.commit) > 20)}
-            drafts: list[tuple[Draft, Iterable[Entry]]] = []
-            if fix.action in ("rescope", "archive"):
-                places = fix.places or [entry.place for entry in fix.entries]
-                for entry, place in zip(fix.entries, places, strict=True):
-                    fields = {"action": fix.action, "title": entry.headline}
-                    if fix.action == "archive" or entry.id not in reworded:
-                        drafts.append((Draft("", fields | why | cited, place), [entry]))
-            elif fix.action in ("merge", "reword"):
-                if not fix.places and fix.entries[0].id in moved:
-                    fix = fix._replace(places=[moved[fix.entries[0].id]])
-                drafts.append((_successor(fix), fix.entries))
-            for draft, affects in drafts:
-                entry, repeat = proposals.file_once(change, draft, list(affects), by="check")
-                filed += [entry] * (repeat is None)
-        change.finish("", undoable=False)
-    return filed
+    for finding, fix in zip(findings, fixes, strict=True):
+        if fix.action in ("rescope", "archive"):
+            sources = [{"resource": finding.commit}] if len(finding.commit) > 20 else []
+            reasons = {"why": finding.message, "sources": sources}
+            places = fix.places or [entry.place for entry in fix.entries]
+            for entry, place in zip(fix.entries, places, strict=True):
+                fields = {"action": fix.action, "title": entry.headline, **reasons}
+                if fix.action == "archive" or entry.id not in reworded:
+                    yield Draft("", fields, place), [entry]
+        elif fix.action in ("merge", "reword"):
+            if not fix.places and fix.entries[0].id in moved:
+                fix = fix._replace(places=[moved[fix.entries[0].id]])
+            yield _successor(fix), fix.entries
 
 
 def _successor(fix: Fix) -> Draft:
@@ -95,9 +99,8 @@ def _uncycle(store: Store, fix: Fix) -> Outcome:
     with changing(store) as change:
         for entry in others:
             if newest.id in entry.supersedes:
-                entry = rewritten(
-                    change, entry, {"supersedes": [i for i in entry.supersedes if i != newest.id]}
-                )
+                rest = [id for id in entry.supersedes if id != newest.id]
+                entry = rewritten(change, entry, {"supersedes": rest})
             if entry.status == "live":
                 retire(change, entry, "Superseded", f"now {named([newest])} ({newest.id})")
         return change.finish(f"Kept {named([newest])}, and ended the cycle")

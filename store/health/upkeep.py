@@ -14,6 +14,7 @@ from memtui.store.health import cache
 from memtui.store.health.findings import Finding, Fix, confirm_or_archive
 from memtui.store.index import MAX_FILE_BYTES
 from memtui.store.places import Place
+from memtui.store.redact import Redactor
 from memtui.store.repository import Target
 from memtui.store.store import Store, today
 from memtui.store.text import count, decode, read_bytes
@@ -44,8 +45,6 @@ def in_files(store: Store, catalog: Catalog, pause: Callable[[], object]) -> Ite
 
 
 def _secret_in(entry: Entry, text: str) -> Finding | None:
-    from memtui.store.redact import Redactor  # Its patterns are slow to compile.
-
     redactor = Redactor()
     redactor.text(text)
     if not redactor.removed:
