@@ -5,13 +5,14 @@ import os
 import re
 from collections.abc import Sequence
 
-from memtui.store import importing, layout
+from memtui.store import layout
 from memtui.store.catalog import Catalog
 from memtui.store.change import Change
 from memtui.store.formats import blocks, header, native, reading
 from memtui.store.formats.discovery import Original, is_read_by_a_host, name_for_hosts, other_case
 from memtui.store.formats.findings import Reading
 from memtui.store.formats.points import Heading, outline
+from memtui.store.passages import Known, passages
 from memtui.store.redact import Redactor
 from memtui.store.repository import Repository
 from memtui.store.text import decode
@@ -33,7 +34,7 @@ def remove_originals(
 ) -> int:
     """Returns how many passages went. What is pending or was rejected stays where it is."""
     repository = change.repository
-    known = importing.Known(catalog.entries)
+    known = Known(catalog.entries)
     chosen = [o for o in originals if o.kind in kinds and not os.path.isabs(o.path)]
     read = list(reading.read_all(repository, tree, chosen, Redactor(keep_lines=True)))
     needed = {original.same_as for original in originals}
@@ -70,12 +71,10 @@ def _why_kept(repository: Repository, original: Original, path: str, text: str) 
     return ""
 
 
-def _adopted(
-    original: Original, found: Reading, known: importing.Known, protected: set[int]
-) -> list[range]:
+def _adopted(original: Original, found: Reading, known: Known, protected: set[int]) -> list[range]:
     """The lines of each passage that the store holds, and that shares none with one that stays."""
     spans, staying = [], set(protected)
-    for passage in importing.passages(original, found.findings):
+    for passage in passages(original, found.findings):
         finding = passage.finding
         span = range(finding.first - 1, finding.last)
         # What was redacted never reached the store; what waits to be asked for is free.

@@ -19,6 +19,7 @@ from memtui.store.tree import Tree
 _TOKEN = re.compile(r"[A-Za-z0-9_@.$~][A-Za-z0-9_@.$*/-]*")
 _IDENTIFIER = re.compile(r"(?=\w*(?:[a-z0-9]_[a-z]|[a-z][A-Z]|[A-Z]_[A-Z]))[A-Za-z_]\w{5,60}")
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml")
+_MALFORMED = (ValueError, LookupError, AttributeError, TypeError, RecursionError)
 # A name in more places than this says nothing about any of them.
 _MOST_PLACES = 40
 _PROSE = (".md", ".mdc", ".mdx", ".txt", ".rst", ".jsonl", ".lock", "rules", ".svg", ".map")
@@ -73,7 +74,9 @@ def users_of(
     """The source files in which each identifier occurs."""
     wanted = {name.encode() for name in names}
     users: dict[str, list[str]] = {}
-    for path in filter(is_code, tree.files if wanted else ()):
+    if not wanted:
+        return users
+    for path in filter(is_code, tree.files):
         pause()
         on_disk = repository.locate(path)
         with suppress(OSError, Refusal):
@@ -83,13 +86,18 @@ def users_of(
     return users
 
 
+def _package_name(manifest: str) -> str:
+    text = decode(read_bytes(manifest, 1 << 20))
+    data = json.loads(text) if manifest.endswith(".json") else tomllib.loads(text)
+    return str(data.get("name") or (data.get("project") or data["package"])["name"])
+
+
 class Resolver:
     def __init__(self, repository: Repository, tree: Tree, texts: Iterable[str] = ()) -> None:
         """Identifiers are looked up only if they occur in `texts`."""
         self._repository, self._tree = repository, tree
-        self._users = users_of(
-            repository, tree, {name for text in texts for name in identifiers(text)}
-        )
+        names = {name for text in texts for name in identifiers(text)}
+        self._users = users_of(repository, tree, names)
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -111,25 +119,9 @@ class Resolver:
         found = {}
         for manifest in (path for name in _MANIFESTS for path in self._by_name.get(name, ())):
             on_disk = self._repository.locate(manifest)
-            try:
-                text = (
-                    decode(read_bytes(on_disk, 1 << 20))
-                    if self._repository.contains(on_disk)
-                    else ""
-                )
-                data = json.loads(text) if manifest.endswith(".json") else tomllib.loads(text)
-                name = data.get("name") or (data.get("project") or data["package"])["name"]
-            except (
-                OSError,
-                Refusal,
-                ValueError,
-                LookupError,
-                AttributeError,
-                TypeError,
-                RecursionError,
-            ):
-                continue
-            found[str(name)] = layout.parent(manifest)
+            if self._repository.contains(on_disk):
+                with suppress(OSError, Refusal, *_MALFORMED):
+                    found[_package_name(on_disk)] = layout.parent(manifest)
         return found
 
     def ending_in(self, name: str) -> list[str]:
@@ -159,10 +151,10 @@ class Resolver:
             package = "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
             if package in self.packages:
                 return "package", [self.packages[package]]
-            if name.startswith("@") or "/" not in name:
-                return "package" if name[0] == "@" else "word", self.ending_in(
-                    layout.name_of(package)
-                )
+            if name.startswith("@"):
+                return "package", self.ending_in(layout.name_of(package))
+            if "/" not in name:
+                return "word", self.ending_in(name)
         if "/" in name or "." in name[1:]:
             path = _as_path(name)
             paths = self.ending_in(path) if path else []
@@ -172,4 +164,6 @@ class Resolver:
             return "path", paths
         if name in self._users:
             return "identifier", self._users[name]
-        return "word", self._by_stem.get(name, []) if name in named else []
+        if name in named:
+            return "word", self._by_stem.get(name, [])
+        return "word", []

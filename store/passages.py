@@ -1,0 +1,175 @@
+"""The points found in a team's files, and which of them the store has already."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from rapidfuzz import fuzz
+
+from memtui.store import entry_file, layout
+from memtui.store.catalog import Catalog
+from memtui.store.entry import Entry, digest
+from memtui.store.evidence import cited_file
+from memtui.store.formats.discovery import Original
+from memtui.store.formats.findings import Finding
+from memtui.store.places import Place
+from memtui.store.repository import Target, composed
+from memtui.store.text import fold
+
+_REWORDED = 62
+
+
+@dataclass
+class Passage:
+    """A finding, and where it stands."""
+
+    finding: Finding
+    original: Original
+    place: Place
+    key: str
+    """The same wherever these words stand for this place. Entries keep it in their sources."""
+    id: str = ""
+    copies: list["Passage"] = field(default_factory=list)
+    related: list[str] = field(default_factory=list)
+    supersedes: list[str] = field(default_factory=list)
+    is_retired: bool = False
+
+    @property
+    def file(self) -> str:
+        """A path outside the repository says whose machine it is on, so only its name is kept."""
+        path = self.original.path
+        return os.path.basename(path) if os.path.isabs(path) else path
+
+    @property
+    def source(self) -> dict[str, str]:
+        first, last = self.finding.first, self.finding.last
+        lines = f"L{first}-L{last}" if last > first else f"L{first}"
+        return {"resource": f"{self.file}#{lines}", "digest": self.key}
+
+
+class Known:
+    """What the store already holds, whatever became of it."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self._by_key: dict[str, Entry] = {}
+        self._by_id: dict[str, Entry] = {entry.id: entry for entry in reversed(entries)}
+        for entry in reversed(entries):
+            self._by_key[key_of(entry.place, entry.body or entry.title)] = entry
+            self._by_key |= {s["digest"]: entry for s in entry.sources if "digest" in s}
+
+    def get(self, passage: Passage) -> Entry | None:
+        if passage.finding.text is not None:
+            twin = self._by_id.get(str(passage.finding.fields["id"]))
+            if twin and twin.body == passage.finding.body:
+                return twin
+        return next(filter(None, map(self._by_key.get, _keys_that_cover(passage))), None)
+
+    def has_id(self, id: str) -> bool:
+        return id in self._by_id
+
+
+def key_of(place: Place, text: str) -> str:
+    """Emphasis, backticks, a capital and a full stop do not make it another point."""
+    words = fold(re.sub(r"\*\*|`", "", composed(text))).rstrip(".。")
+    return digest(f"{place}\n{words[:1].lower()}{words[1:]}".encode(errors="replace"))
+
+
+def passages(original: Original, findings: Sequence[Finding]) -> Iterator[Passage]:
+    first_titles: dict[str, str] = {}
+    for finding in findings:
+        place = finding.place or Place.of([Target(original.scope, True)])
+        title = finding.fields.get("title") or finding.fields.get("id", "")
+        key = key_of(place, finding.body or title)
+        if first_titles.setdefault(key, title) != title:  # Under another heading, another point.
+            key = key_of(place, f"{title}\n{finding.body}")
+        yield Passage(finding, original, place, key)
+
+
+def _keys_that_cover(passage: Passage) -> list[str]:
+    """Its own key, and that of the same words in each wider scope."""
+    text = passage.finding.body
+    if passage.finding.text is not None or passage.key != key_of(passage.place, text):
+        return [passage.key]
+    # A few words take their meaning from where they stand.
+    wider = layout.ancestors(passage.place.scope) if len(text.encode()) > 20 else []
+    return [passage.key, *(key_of(Place(scope), text) for scope in wider)]
+
+
+def new_among(found: Sequence[Passage], known: Known) -> list[Passage]:
+    """Give every passage its id, and gather the copies of one point under the widest."""
+    new: dict[str, Passage] = {}
+    for passage in sorted(found, key=lambda p: (len(p.place.scope), bool(p.place.match))):
+        twin = next(filter(None, map(new.get, _keys_that_cover(passage))), None)
+        if entry := known.get(passage):
+            passage.id = entry.id
+        elif twin:
+            passage.id = twin.id
+            twin.copies.append(passage)
+        else:
+            wanted = passage.finding.fields.get("id")
+            passage.id = wanted if wanted and not known.has_id(wanted) else entry_file.new_id()
+            new[passage.key] = passage
+    return [passage for passage in found if new.get(passage.key) is passage]
+
+
+def link(found: Sequence[Passage]) -> None:
+    """Turn the names by which records speak of each other into ids."""
+    by_name: dict[tuple[str, str], list[Passage]] = {}
+    for passage in found:
+        for name in set(passage.finding.names):
+            by_name.setdefault((layout.parent(passage.original.path), name), []).append(passage)
+    for passage in found:
+        folder = layout.parent(passage.original.path)
+        for relation, names in passage.finding.links.items():
+            for name in names:
+                others = [p for p in by_name.get((folder, name), ()) if p is not passage]
+                if len(others) != 1:
+                    continue
+                old, new = (passage, *others) if relation == "superseded_by" else (*others, passage)
+                # Dropping a partly superseded decision would lose rules that still hold.
+                is_partly = "partly-superseded" in old.finding.fields.get("tags", ())
+                if relation == "related" or is_partly:
+                    passage.related.append(others[0].id)
+                else:
+                    new.supersedes.append(old.id)
+                    old.is_retired = True
+
+
+def still_standing(found: Sequence[Passage], catalog: Catalog) -> set[str]:
+    """The ids of the entries that have their passage yet, or a rewording waiting in the Inbox."""
+    replaced = {id for proposal in catalog.inbox for id in proposal.supersedes}
+    return {passage.id for passage in found} | replaced
+
+
+def rewordings(
+    new: Sequence[Passage], found: Sequence[Passage], catalog: Catalog
+) -> dict[str, Entry]:
+    """For each new passage that took an old one's place in its file, that one's entry."""
+    standing = still_standing(found, catalog)
+    gone: dict[str, dict[str, Entry]] = {}
+    for entry in (*catalog.live, *catalog.inbox):
+        for source in entry.sources:
+            if "digest" in source and entry.id not in standing:
+                gone.setdefault(cited_file(source.get("resource", "")), {})[entry.id] = entry
+    scored = []
+    for passage in new:
+        for entry in gone.get(passage.file, {}).values():
+            score = _likeness(passage.finding.body, entry.body)
+            if entry.title and entry.title == passage.finding.fields.get("title"):
+                score = max(score, _REWORDED)
+            if score >= _REWORDED:
+                scored.append((score, passage.id, entry))
+    pairs: dict[str, Entry] = {}
+    for _, id, entry in sorted(scored, key=lambda scoring: -scoring[0]):
+        if id not in pairs and entry.id not in standing:
+            pairs[id] = entry
+            standing.add(entry.id)
+    return pairs
+
+
+def _likeness(one: str, other: str) -> float:
+    one, other = one[:3000], other[:3000]
+    if min(len(one), len(other)) > 15 and (one in other or other in one):
+        return 100
+    return fuzz.ratio(one, other)

@@ -1,0 +1,261 @@
+"""Suggests the narrowest scope that is safe. Too narrow hides knowledge, so doubt stays wide.
+
+A section is judged by everything it names, and an entry outside such a section by what it alone
+names. Either way, an entry goes on reaching every path that it names outright.
+"""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+from memtui.store import globs, layout
+from memtui.store.entry import CRUMB, Entry
+from memtui.store.mentions import Mention, Resolver
+from memtui.store.places import Place
+from memtui.store.repository import Target
+from memtui.store.tree import Tree
+
+# The share of a section's mentions that must lie in a folder: less if its heading names it too.
+_SHARE, _SHARE_IF_NAMED = 0.85, 0.4
+_FEWEST = 4
+_MOST_EXTRA = 4
+# Words that any heading may have, and that say nothing of where.
+_FILLER = {
+    *("the", "a", "an", "and", "of", "for", "to", "in", "on", "how", "with", "our", "side"),
+    *("guide", "guideline", "rule", "convention", "note", "overview", "suite", "sdk", "core"),
+}
+_PLACE_WORDS = {"directory", "folder", "package", "module", "service", "crate", "app"}
+# Subjects that bear on all code, though a folder may happen to have their name.
+_TOPICS = {"testing", "security", "style", "build", "tool", "script", "config", "architecture"}
+_SAMPLES = re.compile(r"(?i)(?:^|/)_*(?:fixtures|testdata|vendor|node_modules|third_party)_*/")
+# Where to look, what to run or what to use is needed by someone who is not there yet.
+_POINTS_AWAY = re.compile(
+    r"(?i)\b(?:see|read|follow|refer|run|use|using|via|import\w*|from|call|prefer|lives?|go(?:es)?"
+    r"|put|add|place|belongs?|located|defined|documented|update|through|instead|like|e\.g)\b"
+    r"|参考|参见|使用|放在|参照"
+)
+_LOCATES = re.compile(
+    r"(?i)(?:^\W*(?:in|under|within|inside|for)|\b(?:working|editing|changing|touching"
+    r"|changes?|modifying)(?: \w+){0,2}|在)\W*(?:the\W*)?$"
+)
+_DESCRIBES = re.compile(r"[`*/]*\s*(?:[-—–:→(]|(?:holds|contains|has|exports|is an?)\b)")
+_IN_TESTS = re.compile(r"(?i)\b_*(?:tests?|spec)_*\b")
+_EVERYWHERE = re.compile(
+    r"(?i)\b(?:every|any)where|\b(?:whole|entire) (?:repo|codebase|project)|repo-wide|\bacross\b"
+)
+
+
+class Suggestion(NamedTuple):
+    entry: Entry
+    place: Place
+    section: str
+    evidence: list[str]
+
+
+class _Verdict(NamedTuple):
+    folders: tuple[str, ...]
+    section: str
+    evidence: list[str]
+    name: str = ""
+    """In place of folders: every folder that has this name."""
+
+
+class Judge:
+    """For the entries of one scope that came from one file, in that file's order."""
+
+    def __init__(self, resolver: Resolver, tree: Tree, scope: str, entries: list[Entry]) -> None:
+        self._tree, self._scope, self._entries = tree, scope, entries
+        self._resolver = resolver
+        self._mentions = {entry.file: resolver.mentions(entry.body) for entry in entries}
+
+    def suggestions(self) -> Iterator[Suggestion]:
+        for entry, verdict in self._judge(self._entries, 0, None):
+            verdict = verdict or self._judge_alone(entry)
+            if verdict and not _EVERYWHERE.search(entry.headline):
+                place = self._place(entry, verdict)
+                if place and place != entry.place:
+                    yield Suggestion(entry, place, verdict.section, verdict.evidence)
+
+    def _judge(
+        self, entries: list[Entry], depth: int, outer: _Verdict | None
+    ) -> Iterator[tuple[Entry, _Verdict | None]]:
+        for path, run in groupby(entries, key=lambda entry: _headings(entry)[: depth + 1]):
+            section = list(run)
+            if len(path) <= depth:
+                yield from ((entry, outer) for entry in section)
+                continue
+            own = None if outer and outer.name else self._judge_section(path, section)
+            verdict = outer or own
+            if outer and own and not own.name:
+                # It stands under that heading but speaks of another place too, so it gets both.
+                aside = [
+                    folder
+                    for folder in own.folders
+                    if not any(layout.within(other, folder) for other in outer.folders)
+                ]
+                verdict = outer._replace(folders=(*outer.folders, *aside))
+            yield from self._judge(section, depth + 1, verdict)
+
+    def _judge_section(self, path: tuple[str, ...], section: list[Entry]) -> _Verdict | None:
+        heading, title = path[-1], CRUMB.join(path)
+        if _words(heading) - _FILLER <= _TOPICS:
+            return None
+        named = {m.name: m for entry in section for m in self._mentions[entry.file]}
+        # Documents and libraries are used from anywhere, so they do not say where this applies.
+        clues = [m for m in named.values() if m.kind != "package" and not _is_document(m)]
+        votes: Counter[str] = Counter()
+        for mention in clues:
+            votes.update(self._folders_holding(mention))
+        votes[self._scope] = len(named)
+        folders = self._spelled_in(heading) or self._named_by(heading, votes, len(clues))
+        evidence = []
+        if folders:
+            evidence.append(f"the heading “{heading}” names it")
+        elif name := self._recurring_name(heading, section):
+            evidence.append(f"the heading and the text both name the `{name}` folders")
+            return _Verdict((), title, evidence, name)
+        elif len(section) > 1:
+            enough = max(_FEWEST, _SHARE * len(clues))
+            folders = _deepest([f for f in votes if votes[f] >= enough and f != self._scope])
+        if not folders or not all(self._is_narrower(folder) for folder in folders):
+            return None
+        inside = [m for m in clues if not self._folders_holding(m).isdisjoint(folders)]
+        if inside and len(clues) > 1:
+            evidence.append(f"{len(inside)} of the {len(clues)} things it names are there")
+        evidence += [_cited(mention, folders[0]) for mention in inside[:6]]
+        return _Verdict(tuple(folders), title, evidence)
+
+    def _spelled_in(self, heading: str) -> list[str]:
+        return [
+            self._target(mention.paths[0]).folder
+            for mention in self._resolver.mentions(heading)
+            if len(mention.paths) == 1 and mention.kind != "word"
+        ]
+
+    def _named_by(self, heading: str, votes: Counter[str], clues: int) -> list[str]:
+        """The folders whose path explains most of the heading, if the section bears that out."""
+        words = _words(heading)
+        telling = (words - _FILLER - _PLACE_WORDS) or words
+        is_a_name = bool(words & _PLACE_WORDS) or not re.search(r"[A-Z ]", heading)
+        scored: dict[tuple[int, bool], list[str]] = {}
+        for word in telling:
+            for folder in self._by_word.get(word, ()):
+                own, whole = _words(layout.name_of(folder)), _words(folder)
+                fewest = 1 if telling <= whole else 2
+                is_borne_out = votes[folder] >= max(_SHARE_IF_NAMED * clues, fewest)
+                own = {word for word in own if word in words or not re.fullmatch(r"v\d+", word)}
+                is_unopposed = votes[folder] > 0 or votes[self._scope] < 2
+                is_plain = own == telling and (len(own) > 1 or (is_a_name and is_unopposed))
+                if own <= words and (is_borne_out or is_plain):
+                    scored.setdefault((len(telling & whole), is_borne_out), []).append(folder)
+        best = sorted(set(scored[max(scored)])) if scored else []
+        most = max((votes[folder] for folder in best), default=0)
+        best = [folder for folder in best if 2 * votes[folder] >= most]
+        widest = [folder for folder in best if set(best).isdisjoint(layout.ancestors(folder)[:-1])]
+        return widest if len(widest) <= _MOST_EXTRA else []
+
+    def _recurring_name(self, heading: str, section: list[Entry]) -> str:
+        """A kind of folder, such as `migrations`, that the repository has in many places."""
+        text = "\n".join(entry.body for entry in section)
+        for word in re.findall(r"[a-z0-9_]+", heading.lower()):
+            is_spoken_of = re.search(
+                rf"[`\"'](?:\.?/{word}|{word}/|\*\*/{word}/\S*)[`\"']|`{word}` (?:director|folder)",
+                text,
+            )
+            folders = self._resolver.folders_named(word)
+            if is_spoken_of and len(folders) > 2 and _words(word) - _FILLER and word not in folders:
+                return str(word)
+        return ""
+
+    def _judge_alone(self, entry: Entry) -> _Verdict | None:
+        mentions = [mention for mention in self._mentions[entry.file] if mention.kind != "word"]
+        has_several_parts = re.search(r"\n\s*(?:\n|[-*]|\d+\.) ?", entry.body)
+        if not mentions or entry.type == "skill" or has_several_parts:
+            return None
+        first = mentions[0]
+        is_located = _LOCATES.search(first.before)
+        is_pointer = _POINTS_AWAY.search(first.before) or _is_document(first)
+        # "`scripts/` holds the release tools" is a signpost, and only of use from outside.
+        rest = entry.body.partition(first.name)[2][:30]
+        is_signpost = _DESCRIBES.match(rest)
+        if not is_located and (is_pointer or is_signpost):
+            return None
+        paths = [path for mention in mentions for path in mention.paths]
+        folder = posixpath.commonpath([self._target(path).folder for path in paths])
+        if not self._is_narrower(folder):
+            return None
+        return _Verdict((folder,), "", [_cited(mention, folder) for mention in mentions[:6]])
+
+    def _place(self, entry: Entry, verdict: _Verdict) -> Place | None:
+        """The folders, and whatever else the entry names outright."""
+        targets = [Target(folder, True) for folder in verdict.folders]
+        elsewhere = [
+            self._target(mention.paths[0])
+            for mention in self._mentions[entry.file]
+            if len(mention.paths) == 1
+            and mention.kind == "path"
+            and self._is_narrower(mention.paths[0])
+            and not _is_document(mention)
+            and not any(layout.within(mention.paths[0], target.path) for target in targets)
+        ]
+        if verdict.name:
+            below = (layout.below(target.path, self._scope) for target in elsewhere)
+            return Place(self._scope, (f"{verdict.name}/", *(f"/{globs.escape(p)}" for p in below)))
+        return Place.of(targets + elsewhere) if len(elsewhere) <= _MOST_EXTRA else None
+
+    def _is_narrower(self, path: str) -> bool:
+        return path != self._scope and layout.within(path, self._scope)
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[str]]:
+        folders: dict[str, list[str]] = {}
+        for folder in self._tree.folders:
+            is_aside = _SAMPLES.search(folder) or "/." in f"/{folder}"
+            if self._is_narrower(folder) and not is_aside:
+                for word in _words(layout.name_of(folder)):
+                    folders.setdefault(word, []).append(folder)
+        return folders
+
+    def _folders_holding(self, mention: Mention) -> set[str]:
+        folders = [self._target(path).folder for path in mention.paths]
+        if mention.kind == "identifier":  # Where most of its uses are; tests follow their subject.
+            folders = [folder for folder in folders if not _IN_TESTS.search(folder)] or folders
+            uses = Counter(up for folder in folders for up in layout.ancestors(folder))
+            holding = {folder for folder, number in uses.items() if number * 2 >= len(folders)}
+        else:
+            holding = {up for folder in folders for up in layout.ancestors(folder)}
+        return {f for f in holding if self._is_narrower(f) and not _SAMPLES.search(f)}
+
+    def _target(self, path: str) -> Target:
+        return Target(path, self._tree.has(Target(path, True)))
+
+
+def _words(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in re.findall(r"[a-z0-9]+", text.lower())}
+
+
+def _deepest(folders: Sequence[str]) -> list[str]:
+    return [
+        f for f in folders if not any(other != f and layout.within(other, f) for other in folders)
+    ]
+
+
+def _is_document(mention: Mention) -> bool:
+    return mention.name.lower().endswith((".md", ".mdx"))
+
+
+def _headings(entry: Entry) -> tuple[str, ...]:
+    whole = entry.context if entry.body_leads else entry.title
+    return tuple(whole.split(CRUMB)) if whole else ()
+
+
+def _cited(mention: Mention, folder: str) -> str:
+    path = next((path for path in mention.paths if layout.within(path, folder)), mention.paths[0])
+    verb = "is used in" if mention.kind == "identifier" else "is"
+    if mention.name.strip("/") == path:
+        return f"it names {path}"
+    return f"`{mention.name}` {verb} {path}"
