@@ -31,9 +31,9 @@ class Claim(NamedTuple):
 
     def opposes(self, other: "Claim") -> frozenset[str]:
         """The words that one says and the other denies."""
-        return (self.said - self.denied) & (other.denied - other.said) | (
-            other.said - other.denied
-        ) & (self.denied - self.said)
+        only_i_say = (self.said - self.denied) & (other.denied - other.said)
+        only_i_deny = (self.denied - self.said) & (other.said - other.denied)
+        return only_i_say | only_i_deny
 
     def repeats(self, other: "Claim", *, loosely: bool = False) -> bool:
         """Strictly, it may only add or leave out a little. One swapped word can be the point."""
@@ -52,9 +52,8 @@ class Claim(NamedTuple):
         """How the two disagree, if they seem to."""
         mine, theirs = self.words - other.words, other.words - self.words
         overlap = self.overlap(other)
-        if overlap >= (0.45 if len(self.words | other.words) < 10 else 0.6) and (
-            opposed := self.opposes(other)
-        ):
+        enough = 0.45 if len(self.words | other.words) < 10 else 0.6
+        if overlap >= enough and (opposed := self.opposes(other)):
             return f"one says “{min(opposed)}” and the other denies it"
         if overlap >= 0.5 and _numbers(mine) and _numbers(theirs) and len(mine | theirs) <= 3:
             return f"one says {min(_numbers(mine))} and the other {min(_numbers(theirs))}"
@@ -77,11 +76,10 @@ def changes_mind(text: str, earlier: str) -> bool:
     new, old = claim(text), claim(earlier)
     shared = new.words & old.words
     is_swap = len(shared) >= 2 and len(new.words - shared) == len(old.words - shared) == 1
-    is_announced = bool(_CHANGED.search(text))
-    takes_back = is_announced and (
-        new.opposes(old) or (len(shared) >= 2 and len(shared) >= len(old.words) / 2)
-    )
-    return bool(new.contradicts(old) or takes_back or (is_swap and is_announced))
+    is_same_subject = len(shared) >= 2 and len(shared) >= len(old.words) / 2
+    if new.contradicts(old):
+        return True
+    return bool(_CHANGED.search(text) and (new.opposes(old) or is_same_subject or is_swap))
 
 
 def _stems(text: str) -> set[str]:

@@ -38,16 +38,16 @@ def edit(store: Store, entry: Entry, draft: Draft) -> Outcome:
         fixed: dict[str, object] = {} if entry.status == "withheld" else {"id": entry.id}
         folder = entry.folder
         if entry.is_proposal:
-            fixed |= {"scope": draft.place.scope or "."} if draft.place else {}
+            if draft.place:
+                fixed["scope"] = draft.place.scope or "."
         else:
             fixed["verified"] = change.stamp()
             if draft.place:
                 require([entry], "live")
                 folder = layout.live_folder(draft.place.scope)
         change.put(entry.file, None)
-        edited = change.write(
-            folder, draft.applied_to(text, **fixed), name=layout.name_of(entry.file)
-        )
+        name = layout.name_of(entry.file)
+        edited = change.write(folder, draft.applied_to(text, **fixed), name=name)
         change.entries.append(edited)
         if not entry.is_proposal:
             record(change, f"Edited {named([edited])}", edited)
@@ -129,18 +129,19 @@ def retire(change: Change, entry: Entry, verb: str, why: str = "") -> Entry:
     return change.move(entry, layout.archive_folder(entry.scope))
 
 
+def supersede(change: Change, old: Entry, new: Entry) -> None:
+    retire(change, old, "Superseded", f"now {named([new])} ({new.id})")
+
+
 def relocate(change: Change, entry: Entry, place: Place) -> Entry:
     fields: dict[str, object] = {"id": entry.id}
     if place.match != entry.match:
         fields["match"] = place.match
     if entry.is_proposal:
-        fields["scope"] = place.scope or "."
-    moved = rewritten(
-        change, entry, fields, "" if entry.is_proposal else layout.live_folder(place.scope)
-    )
-    if not entry.is_proposal:
-        change.has_rescoped = True
-        record(change, f"Rescoped {named([entry])} from {entry.place} to {place}", moved)
+        return rewritten(change, entry, fields | {"scope": place.scope or "."})
+    moved = rewritten(change, entry, fields, layout.live_folder(place.scope))
+    change.has_rescoped = True
+    record(change, f"Rescoped {named([entry])} from {entry.place} to {place}", moved)
     return moved
 
 
@@ -172,7 +173,7 @@ def _create(change: Change, draft: Draft, text: str, replaces: Sequence[Entry]) 
     entry = change.write(layout.live_folder(place.scope), text)
     change.entries.append(entry)
     for old in replaces:
-        retire(change, old, "Superseded", f"now {named([entry])} ({entry.id})")
+        supersede(change, old, entry)
     return entry
 
 

@@ -18,9 +18,8 @@ def chosen(catalog: Catalog, target: Target, status: str) -> list[Entry]:
     found = catalog.slice(target)
     inherited = found.entries if status == "live" else found.archived
     entries = (*inherited, *catalog.at_or_below(target, status))
-    return list(
-        {entry.id: entry for entry in entries if catalog.by_id[entry.id].status == status}.values()
-    )
+    by_id = {entry.id: entry for entry in entries if catalog.by_id[entry.id].status == status}
+    return list(by_id.values())
 
 
 def document(store: Store, catalog: Catalog, target: Target, format: str) -> str:

@@ -52,19 +52,8 @@ def judge(proposal: Entry, catalog: Catalog, exists: Callable[[Target], bool]) -
     folders = map(layout.live_folder, layout.ancestors(proposal.scope))
     beside = [entry for folder in folders for entry in catalog.entries_in(folder)[:_MOST_COMPARED]]
     is_there = all(map(exists, proposal.place.anchors() or [Target(proposal.scope, True)]))
-    flags = flags_of(proposal)
-    sensitivity = Score("sensitivity", 1, "nothing stands out")
-    if flags:
-        sensitivity = Score("sensitivity", 0, flags[0])
-    elif "[redacted " in proposal.body:
-        sensitivity = Score("sensitivity", 0.5, "something was redacted from it")
-    scores = [
-        _novelty(proposal, beside),
-        _quality(proposal),
-        _provenance(proposal),
-        _scope(proposal, is_there),
-    ]
-    return Verdict([*scores, sensitivity])
+    scores = [_novelty(proposal, beside), _quality(proposal), _provenance(proposal)]
+    return Verdict([*scores, _scope(proposal, is_there), _sensitivity(proposal)])
 
 
 def flags_of(proposal: Entry) -> list[str]:
@@ -104,23 +93,16 @@ def _quality(proposal: Entry) -> Score:
         return Score("quality", 0.5, "it is long for one point")
     if body.endswith("?") or (_LEANS.match(body) and not proposal.title):
         return Score("quality", 0.5, "it may not stand alone")
-    return (
-        Score("quality", 1, "one point, with its reason")
-        if proposal.why
-        else Score("quality", 0.8, "one point, but no reason")
-    )
+    if proposal.why:
+        return Score("quality", 1, "one point, with its reason")
+    return Score("quality", 0.8, "one point, but no reason")
 
 
 def _provenance(proposal: Entry) -> Score:
-    said_in = {
-        found[0] for s in proposal.sources if (found := sessions.cited(s.get("resource", "")))
-    }
-    if said_in:
-        return Score(
-            "provenance",
-            min(0.6 + 0.2 * len(said_in), 1),
-            f"quoted from {count(len(said_in), 'session')}",
-        )
+    cited = (sessions.cited(source.get("resource", "")) for source in proposal.sources)
+    if said_in := {found[0] for found in cited if found}:
+        value = min(0.6 + 0.2 * len(said_in), 1)
+        return Score("provenance", value, f"quoted from {count(len(said_in), 'session')}")
     if file := imported_from(proposal):
         return Score("provenance", 0.9, f"from {file}")
     if (proposal.generated or {}).get("by", "").startswith("human:"):
@@ -136,3 +118,11 @@ def _scope(proposal: Entry, is_there: bool) -> Score:
     if not is_there:
         return Score("scope", 0.4, "its path does not exist")
     return Score("scope", 1, "it is narrowed to a path")
+
+
+def _sensitivity(proposal: Entry) -> Score:
+    if flags := flags_of(proposal):
+        return Score("sensitivity", 0, flags[0])
+    if "[redacted " in proposal.body:
+        return Score("sensitivity", 0.5, "something was redacted from it")
+    return Score("sensitivity", 1, "nothing stands out")

@@ -6,7 +6,7 @@ from typing import Any
 from memtui.store import entry_file, layout, repeats
 from memtui.store.catalog import Catalog
 from memtui.store.change import Change, Outcome, changing
-from memtui.store.curation import named, record, relocate, require, retire, rewritten
+from memtui.store.curation import named, record, relocate, require, retire, rewritten, supersede
 from memtui.store.drafts import Draft
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
@@ -35,8 +35,8 @@ def propose(
             raise Refusal(f"{repeat.where} already says that")
         if repeat:
             why = (proposal.rejected or {}).get("why")
-            note = f"Not filed again: {proposal.id} is {repeat.where}" + f" ({why})" * bool(why)
-            change.notes.append(f"{note}.")
+            reason = f" ({why})" if why else ""
+            change.notes.append(f"Not filed again: {proposal.id} is {repeat.where}{reason}.")
         change.entries.append(proposal)
         return change.finish(f"Proposed {named([proposal])}", undoable=False)
 
@@ -147,23 +147,24 @@ def approve(
                 continue
             if not edits.is_empty:
                 text = edits.applied_to(text, id=proposal.id)
-                was, proposal = proposal, entry_file.parse(proposal.file, text)
-                place = place if proposal.place == was.place or edits.place else proposal.place
+                edited = entry_file.parse(proposal.file, text)
+                if edited.place != proposal.place and not edits.place:
+                    place = edited.place
+                proposal = edited
             added.append(_admit(change, catalog, proposal, text, place, replaces, with_quotes))
         _record_approvals(change, added)
         summary = f"Approved {named(proposals if len(proposals) > 1 else added or proposals)}"
         if targets:
             summary += f" for {Place.of(targets)}"
-        return change.finish(summary + (f", replacing {named(replaces)}" if replaces else ""))
+        if replaces:
+            summary += f", replacing {named(replaces)}"
+        return change.finish(summary)
 
 
 def reject(store: Store, proposals: Sequence[Entry], why: str = "") -> Outcome:
     """Set proposals aside. They are kept, privately, so that they do not come back."""
-    require(
-        [proposal for proposal in proposals if not _is_unreadable(proposal)],
-        "proposed",
-        "set-aside",
-    )
+    readable = [proposal for proposal in proposals if not _is_unreadable(proposal)]
+    require(readable, "proposed", "set-aside")
     with changing(store) as change:
         for proposal in change.each(proposals):
             if _is_unreadable(proposal):
@@ -171,7 +172,9 @@ def reject(store: Store, proposals: Sequence[Entry], why: str = "") -> Outcome:
                 change.put(f"{layout.REJECTED}/{proposal.digest}-{name}", change.data(proposal))
                 change.put(proposal.file, None)
             else:
-                stamp = change.stamp() | ({"why": fold(why)} if why.strip() else {})
+                stamp = change.stamp()
+                if why.strip():
+                    stamp["why"] = fold(why)
                 fields = {"id": proposal.id, "rejected": stamp}
                 change.entries.append(rewritten(change, proposal, fields, layout.REJECTED))
         return change.finish(f"Rejected {named(proposals)}")
@@ -241,16 +244,15 @@ def _admit(
         if old and old.status == "live":
             if old.file in change.edits:
                 raise Refusal(f"two of those proposals change {named([old])}; approve one of them")
-            retire(change, old, "Superseded", f"now {named([entry])} ({entry.id})")
+            supersede(change, old, entry)
     return entry
 
 
 def _record_approvals(change: Change, entries: Sequence[Entry]) -> None:
     groups: dict[str, list[Entry]] = {}
     for entry in entries:
-        groups.setdefault(entry.scope if len(entries) > _MOST_LOGGED else entry.id, []).append(
-            entry
-        )
+        key = entry.scope if len(entries) > _MOST_LOGGED else entry.id
+        groups.setdefault(key, []).append(entry)
     for first, *others in groups.values():
         if others:
             summary = f"Approved {count(len(others) + 1, 'proposal')}"

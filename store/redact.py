@@ -1,6 +1,7 @@
 """The one redactor. Everything memtui stores passes through it first."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -118,10 +119,8 @@ class Redactor:
 
     def report(self) -> str:
         """What was removed, in words. Empty if nothing was."""
-        kinds = [
-            kind if (times := self.removed.count(kind)) == 1 else f"{kind} ({times})"
-            for kind in dict.fromkeys(self.removed)
-        ]
+        tally = Counter(self.removed)
+        kinds = [kind if times == 1 else f"{kind} ({times})" for kind, times in tally.items()]
         return f"Redacted: {', '.join(kinds)}." if kinds else ""
 
     def _mark(self, kind: str) -> str:

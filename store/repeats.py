@@ -15,6 +15,11 @@ from memtui.store.slices import slice_of
 
 _NATIVE = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _AT_ROOT = (".claude/CLAUDE.md", ".cursorrules", ".github/copilot-instructions.md", ".clinerules")
+_PROPOSALS = {
+    "pending": (layout.INBOX, layout.SHARED),
+    "set aside": (layout.SET_ASIDE,),
+    "rejected": (layout.REJECTED,),
+}
 
 
 class Repeat(NamedTuple):
@@ -32,20 +37,15 @@ def earlier(
     def is_same(other: Entry) -> bool:
         if other.problem or other.action != new.action or other.target != new.target:
             return False
-        if not (loosely or _covers(other.place, new.place)) or (
-            new.forbid and other.forbid != new.forbid
-        ):
+        if not (loosely or _covers(other.place, new.place)):
+            return False
+        if new.forbid and other.forbid != new.forbid:
             return False
         if new.action != "add":
             return other.place == new.place
         return other.body == new.body or own.repeats(claim(other.body), loosely=loosely)
 
-    folders = {
-        "pending": (layout.INBOX, layout.SHARED),
-        "set aside": (layout.SET_ASIDE,),
-        "rejected": (layout.REJECTED,),
-    }
-    for where, names in folders.items():
+    for where, names in _PROPOSALS.items():
         for other in (entry for name in names for entry in change.entries_in(name)):
             if is_same(other) and (loosely or other.supersedes == new.supersedes):
                 return Repeat(where, other)
@@ -54,14 +54,11 @@ def earlier(
     live = live or slice_of(Target(new.scope, True), change.entries_in).entries
     if twin := next(filter(is_same, live), None):
         return Repeat("live", twin)
-    paths = [
-        layout.join(folder, name) for folder in layout.ancestors(new.scope) for name in _NATIVE
-    ]
+    paths = [layout.join(up, name) for up in layout.ancestors(new.scope) for name in _NATIVE]
     for path in (*paths, *_AT_ROOT):
         text = "\n".join(native.loaded(change.repository, path, follow=True).values())
-        if any(
-            own.repeats(claim(line), loosely=loosely) for line in text.split("\n") if line.strip()
-        ):
+        lines = filter(str.strip, text.split("\n"))
+        if any(own.repeats(claim(line), loosely=loosely) for line in lines):
             return Repeat(path)
     return None
 
@@ -73,7 +70,9 @@ def strengthen(
     new = [source for source in sources if source not in proposal.sources]
     if proposal.folder == layout.SHARED or not (new or folder):
         return proposal
-    fields = {"sources": [*proposal.sources, *new], **({"rejected": None} if folder else {})}
+    fields: dict[str, object] = {"sources": [*proposal.sources, *new]}
+    if folder:
+        fields["rejected"] = None
     return rewritten(change, proposal, fields, folder)
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 from memtui.store import titles
@@ -42,6 +41,7 @@ _LABELS = {
     "ruled_out": "ruled[ _-]out|rejected(?: alternatives)?|alternatives(?: considered)?"
     "|considered options|verworfene alternativen|排除|却下",
 }
+_ANY_LABEL = "|".join([*_LABELS.values(), "supersedes", "replaces", "superseded by"])
 
 
 def read_record(path: str, text: str) -> Reading:
@@ -54,7 +54,9 @@ def read_record(path: str, text: str) -> Reading:
     if not "".join(lines[start:]).strip():
         return Reading([])
     number = re.match(r"(?i)(?:adr[-_]?)?(\d{1,5})(?!\d|-\d\d-)", notes.stem(path))
-    names = [notes.stem(path), *([f"#{int(number[1])}"] if number else [])]
+    names = [notes.stem(path)]
+    if number:
+        names.append(f"#{int(number[1])}")
     return Reading([_decision(title, lines, start, len(lines), names, fields)])
 
 
@@ -64,7 +66,8 @@ def read_log(text: str) -> Reading:
     lines = body.split("\n")
     findings = [*_sections(body, lines), *_bullets(lines)]
     names = {name for finding in findings for name in finding.names}
-    findings += _table_rows(lines) if not any(name.startswith("#") for name in names) else []
+    if not any(name.startswith("#") for name in names):
+        findings += _table_rows(lines)
     has_decisions = bool(findings)
     for point in points("\n".join(lines)):
         finding = Finding.of(point, "" if has_decisions else _kind(point.headings))
@@ -77,11 +80,8 @@ def read_log(text: str) -> Reading:
 
 
 def _kind(headings: tuple[str, ...]) -> str:
-    return (
-        ""
-        if re.search(r"(?i)gotcha|pitfall|lesson|outstanding", " ".join(headings))
-        else "decision"
-    )
+    is_aside = re.search(r"(?i)gotcha|pitfall|lesson|outstanding", " ".join(headings))
+    return "" if is_aside else "decision"
 
 
 def _sections(body: str, lines: list[str]) -> Iterator[Finding]:
@@ -94,9 +94,8 @@ def _sections(body: str, lines: list[str]) -> Iterator[Finding]:
         after = headings[position + 1 : position + 2]
         own = "\n".join(lines[heading.line + 1 : after[0].line if after else end])
         number = _NUMBERED.match(heading.text)
-        is_dated = re.search(_DATE, heading.text) and not re.fullmatch(
-            rf"\W*(?:{_DATE})\W*", heading.text
-        )
+        is_only_a_date = re.fullmatch(rf"\W*(?:{_DATE})\W*", heading.text)
+        is_dated = re.search(_DATE, heading.text) and not is_only_a_date
         is_essay = heading.text.lower().startswith("why ")
         is_decision = number or is_dated or is_essay or (position and _labelled(own, "status"))
         if is_decision and heading.line >= done and "".join(lines[heading.line + 1 : end]).strip():
@@ -108,50 +107,49 @@ def _sections(body: str, lines: list[str]) -> Iterator[Finding]:
 
 def _bullets(lines: list[str]) -> Iterator[Finding]:
     """`- 2026-09-30 · Postgres, not SQLite`, with `why: … · ruled out: …` beneath it."""
-    labels = "|".join([*_LABELS.values(), "supersedes", "replaces", "superseded by"])
     for start, line in enumerate(lines):
         # Struck out whole, it is retired. A few struck words are only a correction.
-        struck = (
-            line.replace("~~", "")
-            if re.fullmatch(rf"[-*+] +(?:(?:{_DATE})\W*?)?~~.+~~.*", line)
-            else ""
-        )
-        if not (found := _LOGGED.match(struck or line)):
-            continue
-        end = start + 1
-        while end < len(lines) and (
-            re.match(rf"(?i)\s+\S|(?:{labels})[:：]", lines[end])
-            or (not lines[end].strip() and re.match(r"\s+\S", "".join(lines[end + 1 : end + 2])))
-        ):
-            end += 1
-        block = "\n".join([found[2], *lines[start + 1 : end]])
-        said, *parts = re.split(rf"(?i)(?:\n[\s*+-]*|\s[·•|]\s*)\**({labels})\**[:：]\**\s*", block)
-        values = {
-            label.lower(): fold(value) for label, value in zip(parts[::2], parts[1::2], strict=True)
-        }
+        is_struck = bool(re.fullmatch(rf"[-*+] +(?:(?:{_DATE})\W*?)?~~.+~~.*", line))
+        if found := _LOGGED.match(line.replace("~~", "") if is_struck else line):
+            end = _end_of_bullet(lines, start)
+            block = "\n".join([found[2], *lines[start + 1 : end]])
+            yield _logged(found[1], block, start + 1, end, is_struck)
+            lines[start:end] = [""] * (end - start)
 
-        take = partial(_take, values)
-        ruled_out = take("ruled_out")
-        fields = {"type": "decision", "why": take("why"), **dated(found[1])}
-        fields["ruled_out"] = items(ruled_out, ";" if ";" in ruled_out or "(" in ruled_out else ",")
-        rest = [f"{label}: {value}" for label, value in values.items() if label == "status"]
-        rest += [f"Date: {found[1]}"] * ("generated" not in fields)
-        status = "superseded" if "superseded by" in values or struck else take("status")
-        status += values.get("superseded by", "")
-        if re.search(r"(?i)[(\[]superseded\b", said) or _is_over(status):
-            fields["status"] = "deprecated"
 
-        def named(text: str) -> list[str]:
-            return [text.lower().strip(' ."“”'), *re.findall(_DATE, text)] if text else []
+def _end_of_bullet(lines: list[str], start: int) -> int:
+    for end in range(start + 1, len(lines)):
+        is_more = re.match(rf"(?i)\s+\S|(?:{_ANY_LABEL})[:：]", lines[end])
+        is_gap = not lines[end].strip() and re.match(r"\s+\S", "".join(lines[end + 1 : end + 2]))
+        if not (is_more or is_gap):
+            return end
+    return len(lines)
 
-        links = {
-            "supersedes": named(values.get("supersedes", "") or values.get("replaces", "")),
-            "superseded_by": named(values.get("superseded by", "")),
-        }
-        text = "\n".join([re.sub(r"\n\s+", "\n", said.strip()), *rest])
-        names = [fold(said).lower().strip(" ."), found[1]]
-        yield Finding(text, start + 1, end, fields, names=names, links=links)
-        lines[start:end] = [""] * (end - start)
+
+def _logged(date: str, block: str, first: int, last: int, is_struck: bool) -> Finding:
+    said, *parts = re.split(rf"(?i)(?:\n[\s*+-]*|\s[·•|]\s*)\**({_ANY_LABEL})\**[:：]\**\s*", block)
+    values = dict(zip(map(str.lower, parts[::2]), map(fold, parts[1::2]), strict=True))
+    ruled_out = _take(values, "ruled_out")
+    fields = {"type": "decision", "why": _take(values, "why"), **dated(date)}
+    fields["ruled_out"] = items(ruled_out, ";" if ";" in ruled_out or "(" in ruled_out else ",")
+    lines = [re.sub(r"\n\s+", "\n", said.strip())]
+    if "status" in values:
+        lines.append(f"status: {values['status']}")
+    if "generated" not in fields:
+        lines.append(f"Date: {date}")
+    successor = values.get("superseded by", "")
+    status = "superseded" if "superseded by" in values or is_struck else _take(values, "status")
+    if re.search(r"(?i)[(\[]superseded\b", said) or _is_over(status + successor):
+        fields["status"] = "deprecated"
+    predecessor = values.get("supersedes") or values.get("replaces", "")
+    links = {"supersedes": _names_in(predecessor), "superseded_by": _names_in(successor)}
+    names = [fold(said).lower().strip(" ."), date]
+    return Finding("\n".join(lines), first, last, fields, names=names, links=links)
+
+
+def _names_in(text: str) -> list[str]:
+    """A logged decision is known by its words or its date."""
+    return [text.lower().strip(' ."“”'), *re.findall(_DATE, text)] if text else []
 
 
 def _table_rows(lines: list[str]) -> Iterator[Finding]:
@@ -166,12 +164,13 @@ def _table_rows(lines: list[str]) -> Iterator[Finding]:
         elif columns:
             row, lines[number] = dict(zip(columns, cells, strict=False)), ""
             if body := row.pop("decision", "").strip("-: "):
-                take = partial(_take, row)
-                date = take("date")
-                fields = {"type": "decision", "why": take("why"), **dated(date)}
-                row |= {} if "generated" in fields else {"date": date}
-                fields["ruled_out"] = items(take("ruled_out"))
-                fields |= {"status": "deprecated"} if _is_over(take("status")) else {}
+                date = _take(row, "date")
+                fields = {"type": "decision", "why": _take(row, "why"), **dated(date)}
+                if "generated" not in fields:
+                    row["date"] = date
+                fields["ruled_out"] = items(_take(row, "ruled_out"))
+                if _is_over(_take(row, "status")):
+                    fields["status"] = "deprecated"
                 rest = (f"{name.capitalize()}: {value}" for name, value in row.items() if value)
                 yield Finding("\n".join([body, *rest]), number + 1, number + 1, fields)
 
@@ -197,19 +196,11 @@ def _decision(
     when = re.search(
         _DATE, " ".join((str(known.get("date", "")), _labelled(body, "date"), title, status))
     )
-    options = _labelled(body, "ruled_out", whole=True)
-    chosen = re.search(r"(?i)chosen option:\W*([^\"”*\n,]+)", body)
-    listed = re.findall(r"(?m)^[-*+] +(.+)", options) or [options.partition("\n\n")[0]]
-    ruled_out = [
-        shorten(titles.plain(option), 200)
-        for option in listed
-        if option and not (chosen and chosen[1].lower() in option.lower())
-    ]
     fields = {
         "type": "decision",
         "title": f"Proposed, not decided: {title}" if _UNDECIDED.match(status) else title,
         "why": shorten(_labelled(body, "why"), 400),
-        "ruled_out": ruled_out,
+        "ruled_out": _ruled_out(body),
         "when": _TASKS if len(body.encode()) > _PUSHED_BYTES else [],
         **dated(when[0] if when else ""),
     }
@@ -224,6 +215,17 @@ def _decision(
         if not (_PARTLY.search(found[0]) or re.search(r"\d['’]s\b|^\W*the\b", found[1])):
             links["supersedes"] += _references(found[1])
     return Finding(body, max(start, 1), end, fields, names=names, links=links)
+
+
+def _ruled_out(body: str) -> list[str]:
+    options = _labelled(body, "ruled_out", whole=True)
+    chosen = re.search(r"(?i)chosen option:\W*([^\"”*\n,]+)", body)
+    listed = re.findall(r"(?m)^[-*+] +(.+)", options) or [options.partition("\n\n")[0]]
+    return [
+        shorten(titles.plain(option), 200)
+        for option in listed
+        if option and not (chosen and chosen[1].lower() in option.lower())
+    ]
 
 
 def _labelled(body: str, key: str, *, whole: bool = False) -> str:

@@ -45,7 +45,7 @@ class Finding(NamedTuple):
         """A point of a Markdown file. Its headings go into the title, as its context."""
         # Code, a table or a list has no opening words of its own: its heading says what it is.
         is_prose = not re.match(r"```|~~~|\||[-*+] |\d+[.)] ", point.text)
-        parts = [*point.headings, *[titles.headline(point.text)] * is_prose]
+        parts = (*point.headings, titles.headline(point.text)) if is_prose else point.headings
         title = CRUMB.join(parts) if point.headings else ""
         fields = {"type": type or _type_of(point), "title": title}
         found = next(filter(None, map(_DATED.match, (point.text, *point.headings[::-1]))), None)

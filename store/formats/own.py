@@ -35,9 +35,10 @@ def read_jsonl(text: str) -> Reading:
             if str(record.get("status")).strip().lower() == "archived":
                 fields["status"] = "deprecated"
             events = record.get("events")
+            if not isinstance(events, list):
+                events = []
             fields["events"] = [
-                validated(Event, event).model_dump(exclude_defaults=True)
-                for event in (events if isinstance(events, list) else ())
+                validated(Event, event).model_dump(exclude_defaults=True) for event in events
             ]
             findings.append(_finding(str(record.get("text", "")), line, record, fields))
         except Refusal as refusal:
@@ -53,11 +54,12 @@ def write_markdown(entries: Sequence[Entry]) -> str:
             parts.append(f"## {scope + '/' if scope else 'Everywhere'}\n")
         fields = {key: value for key in (*_KEPT, *_KEPT_TOO) if (value := getattr(entry, key))}
         hidden = json.dumps(fields).replace("-->", "--\\u003e")
-        facts = [
-            entry.type.capitalize() + (f", only {', '.join(entry.match)}." if entry.match else ".")
-        ]
-        facts += [f"Why: {entry.why}"] * bool(entry.why)
-        facts += [f"Ruled out: {'; '.join(entry.ruled_out)}."] * bool(entry.ruled_out)
+        only = f", only {', '.join(entry.match)}" if entry.match else ""
+        facts = [f"{entry.type.capitalize()}{only}."]
+        if entry.why:
+            facts.append(f"Why: {entry.why}")
+        if entry.ruled_out:
+            facts.append(f"Ruled out: {'; '.join(entry.ruled_out)}.")
         body = entry.body.replace("<!-- /entry", "<!-- \\/entry")
         parts.append(f"### {entry.label}\n\n<!-- entry {hidden} -->\n{body}\n<!-- /entry -->\n")
         parts.append(" ".join(facts) + "\n")
@@ -86,7 +88,8 @@ def write_bundle(entries: Sequence[tuple[Entry, str]], events: Sequence[Event]) 
     for entry, text in entries:
         name = layout.join(entry.scope, entry_file.file_name(entry))
         fields = {"id": entry.id, "scope": entry.scope or ".", "title": entry.label}
-        fields |= {"status": "deprecated"} if entry.status == "archived" else {}
+        if entry.status == "archived":
+            fields["status"] = "deprecated"
         document = front_matter.split(entry_file.rewrite(text, fields))
         # The format requires a type, so here even the default is written.
         head = front_matter.change(document.head, {"type": entry.type}, entry_file.KEYS)

@@ -78,11 +78,7 @@ _PARSER.block.ruler.at("html_block", _markup, {"alt": ["paragraph"]})
 def points(text: str, *, every_bullet: bool = False) -> list[Point]:
     """`every_bullet` makes each list item a point, however short, and whatever leads in to it."""
     text = re.sub(r"(?m)^( *)[・•] ?", r"\1- ", text)
-    # A link's definition goes with each point that uses it.
-    links = {label.lower(): line for line, label in _DEFINITION.findall(text)}
-    mentions = Counter(re.findall(r"\[([^\[\]\n]+)\]", text.lower()) if links else ())
-    used = {label for label in links if mentions[label] > 1}
-    text = _DEFINITION.sub(lambda found: found[0] * (found[2].lower() not in used), text)
+    text, definitions = _take_link_definitions(text)
     lines = text.split("\n")
     blocks = _blocks(_PARSER.parse(text), lines)
     tops = [block for block in blocks if block.level == 1]
@@ -112,11 +108,23 @@ def points(text: str, *, every_bullet: bool = False) -> list[Point]:
             headings.pop()
         headings.append((block, _heading(lines[block.start])))
     close_section()
-    for number, point in enumerate(found if used else ()):
-        labels = dict.fromkeys(re.findall(r"\[([^\[\]]+)\]", point.text.lower()))
-        if own := [links[label] for label in labels if label in used]:
-            found[number] = point._replace(text="\n".join([point.text, "", *own]))
-    return found
+    return [_with_definitions(point, definitions) for point in found] if definitions else found
+
+
+def _take_link_definitions(text: str) -> tuple[str, dict[str, str]]:
+    """The text without the definitions that something uses, and those lines by their labels."""
+    links = {label.lower(): line for line, label in _DEFINITION.findall(text)}
+    if not links:
+        return text, {}
+    mentions = Counter(re.findall(r"\[([^\[\]\n]+)\]", text.lower()))
+    used = {label: line for label, line in links.items() if mentions[label] > 1}
+    return _DEFINITION.sub(lambda found: "" if found[2].lower() in used else found[0], text), used
+
+
+def _with_definitions(point: Point, definitions: dict[str, str]) -> Point:
+    labels = dict.fromkeys(re.findall(r"\[([^\[\]]+)\]", point.text.lower()))
+    own = [definitions[label] for label in labels if label in definitions]
+    return point._replace(text="\n".join([point.text, "", *own])) if own else point
 
 
 def outline(text: str) -> list[Heading]:

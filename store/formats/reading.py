@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from memtui.store import layout
@@ -124,7 +124,12 @@ def _read(
         return Reading([], (), [beside])
     if own.MARKDOWN_MARK in text[:1000]:
         return own.read_markdown(text)
-    match kind or _kind_of(path, text):
+    return _read_markdown(original, text, exists)
+
+
+def _read_markdown(original: Original, text: str, exists: Callable[[str], bool]) -> Reading:
+    path = original.path
+    match original.kind or _kind_of(path, text):
         case "rule file":
             return rule_files.read(path, text, original.scope, exists)
         case "skill":
@@ -143,9 +148,11 @@ def _read(
             return decisions.read_record(path, text)
         case "concept":
             return own.read_concept(text)
-    return instructions.read(
-        path, text, exists, {"rules": "rule", "lessons": "lesson"}.get(kind, "")
-    )
+        case "rules":
+            return instructions.read(path, text, exists, "rule")
+        case "lessons":
+            return instructions.read(path, text, exists, "lesson")
+    return instructions.read(path, text, exists)
 
 
 def _kind_of(path: str, text: str) -> str:

@@ -3,6 +3,7 @@
 import json
 import posixpath
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from memtui.store import globs, layout, titles
 from memtui.store.formats import header, instructions
@@ -10,6 +11,13 @@ from memtui.store.formats.findings import Finding, Reading
 from memtui.store.models import Fields, validated
 from memtui.store.places import Place
 from memtui.store.text import fold
+
+
+class _Glob(NamedTuple):
+    sign: str
+    parts: list[str]
+    folder: str
+    """What comes before the first wildcard."""
 
 
 def read(path: str, text: str, scope: str, exists: Callable[[str], bool]) -> Reading:
@@ -31,30 +39,32 @@ def read(path: str, text: str, scope: str, exists: Callable[[str], bool]) -> Rea
 
 def place_of(base: str, patterns: Sequence[str], is_file: Callable[[str], bool]) -> Place:
     """The folder that the globs share becomes the scope, and the rest of them `match`."""
-    split = []
-    for pattern in patterns:
-        sign = "!" if pattern.startswith("!") else ""
-        glob = pattern.removeprefix("!").removeprefix("./")
-        parts = [part for part in glob.split("/") if part]
-        if "/" not in glob and parts != ["**"]:
-            parts.insert(0, "**")
-        if parts[-2:] == ["**", "*"]:
-            parts.pop()
-        name = globs.literal("/".join(parts))
-        if name and "." not in parts[-1] and not is_file(layout.join(base, name)):
-            parts.append("**")
-        fixed = next((n for n, part in enumerate(parts) if not globs.literal(part)), len(parts) - 1)
-        split.append((sign, parts, "/".join(parts[:fixed])))
-    shared = posixpath.commonpath([folder for sign, _, folder in split if not sign] or [""])
+    parsed = [_parsed(base, pattern, is_file) for pattern in patterns]
+    shared = posixpath.commonpath([glob.folder for glob in parsed if not glob.sign] or [""])
     depth = len(layout.ancestors(shared)) - 1
-    rests = [
-        (sign, parts[depth:] if layout.within(folder, shared) else parts)
-        for sign, parts, folder in split
-        if layout.within(folder, shared) or parts[:1] == ["**"]
-    ]
+    rests = []
+    for sign, parts, folder in parsed:
+        if layout.within(folder, shared):
+            rests.append((sign, parts[depth:]))
+        elif parts[:1] == ["**"]:
+            rests.append((sign, parts))
     takes_all = ("", ["**"]) in rests
     match = [sign + _spelled(rest) for sign, rest in rests if rest and (sign or not takes_all)]
     return Place(layout.join(base, globs.literal(shared) or ""), tuple(match))
+
+
+def _parsed(base: str, pattern: str, is_file: Callable[[str], bool]) -> _Glob:
+    glob = pattern.removeprefix("!").removeprefix("./")
+    parts = [part for part in glob.split("/") if part]
+    if "/" not in glob and parts != ["**"]:
+        parts.insert(0, "**")
+    if parts[-2:] == ["**", "*"]:
+        parts.pop()
+    name = globs.literal("/".join(parts))
+    if name and "." not in parts[-1] and not is_file(layout.join(base, name)):
+        parts.append("**")
+    fixed = next((n for n, part in enumerate(parts) if not globs.literal(part)), len(parts) - 1)
+    return _Glob("!" if pattern.startswith("!") else "", parts, "/".join(parts[:fixed]))
 
 
 def _spelled(parts: list[str]) -> str:
@@ -72,8 +82,10 @@ def globs_of(place: Place) -> list[str]:
     for glob in (glob for glob in place.match if not glob.startswith("!")):
         whole = layout.join(base, ("" if "/" in glob.rstrip("/") else "**/") + glob.strip("/"))
         is_named_folder = globs.literal(glob) and "." not in layout.name_of(whole)
-        found += [whole] * (not glob.endswith("/"))
-        found += [f"{whole}/**"] * bool(glob.endswith("/") or is_named_folder)
+        if not glob.endswith("/"):
+            found.append(whole)
+        if glob.endswith("/") or is_named_folder:
+            found.append(f"{whole}/**")
     return found or [layout.join(base, "**")]
 
 
@@ -83,7 +95,7 @@ def head(style: str, place: Place) -> str:
     if style == "claude-rules":
         lines = [] if everywhere else ["paths:", *(f"  - {_quoted(glob)}" for glob in patterns)]
     elif style == "cursor":  # Cursor takes quotes for part of the glob.
-        lines = [f"globs: {','.join(patterns)}"] * (not everywhere)
+        lines = [] if everywhere else [f"globs: {','.join(patterns)}"]
         lines.append(f"alwaysApply: {str(everywhere).lower()}")
     else:
         lines = [f"applyTo: {_quoted(','.join(patterns))}"]

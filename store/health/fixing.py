@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from memtui.store import curation, entry_file, git, layout, proposals, sync
 from memtui.store.change import Outcome, changing
-from memtui.store.curation import named, record, retire, rewritten
+from memtui.store.curation import named, record, rewritten
 from memtui.store.drafts import Draft
 from memtui.store.entry import Entry
 from memtui.store.health.findings import Finding, Fix
@@ -102,7 +102,7 @@ def _uncycle(store: Store, fix: Fix) -> Outcome:
                 rest = [id for id in entry.supersedes if id != newest.id]
                 entry = rewritten(change, entry, {"supersedes": rest})
             if entry.status == "live":
-                retire(change, entry, "Superseded", f"now {named([newest])} ({newest.id})")
+                curation.supersede(change, entry, newest)
         return change.finish(f"Kept {named([newest])}, and ended the cycle")
 
 
