@@ -36,7 +36,7 @@ class _Moves:
         self.paths += [target.path for fate in fates.values() for target in fate.targets]
 
     def finding(self, commit: str) -> Finding:
-        first, *others = sorted(set(self.lines), key=len)
+        first, *others = sorted(set(self.lines), key=lambda line: (len(line), line))
         message = f"{first}, and {len(others)} more" if others else first
         label = f"rescope {count(len(self.entries), 'entry')}"
         fix = Fix("rescope", label, self.entries, self.places)
