@@ -8,16 +8,17 @@ from memtui.store.search.vocabulary import STOP_WORDS
 
 _DENIES = re.compile(
     r"\b(?:not|no|never|dont|doesnt|cant|wont|cannot|avoid|stop|without|drop|instead of|rather than"
-    r"|away from|off limits)\b|不要|禁止|不得|不能|しない"
+    r"|away from|moved off|off limits)\b|不要|禁止|不得|不能|しない"
 )
 _CLAUSE = re.compile(r"[,;:!?—(),。;\n]|\.(?=\s|$)| - |\b(?:but|because|since|so|only)\b")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+(?:[._/-][^\W_]+)*")
 _EMPTY = {"always", "use", "using", "used", "repo", "project", "remember", "note", "fyi", "forward"}
-_CHANGED = re.compile(
-    r"(?i)\b(?:instead|no longer|any ?more|from now on|going forward|switch\w*|chang\w+ (?:my"
-    r"|our) mind"
-    r"|mov(?:ed|ing) (?:to|off|away)|actually|scrap that|now)\b"
+# Words that say an earlier choice is over, and those that only say a rule starts here.
+TAKES_BACK = re.compile(
+    r"(?i)\b(?:instead|no longer|any ?more|switch(?:ed|ing)?(?= (?:from|to|over))|change of plans?"
+    r"|chang\w+ (?:my|our) mind|mov(?:ed|ing) (?:to|off|away)|(?:scrap|scratch|forget) that)\b"
 )
+_BEGINS = re.compile(r"(?i)\b(?:from now on|going forward|actually|now|decided)\b")
 
 
 class Claim(NamedTuple):
@@ -44,9 +45,9 @@ class Claim(NamedTuple):
         if not loosely:
             return not (mine and theirs) and self.overlap(other) >= 0.85
         is_swap = len(mine) == len(theirs) == 1
-        return not is_swap and (
-            self.overlap(other) >= 0.6 or (shared >= 2 and not (mine and theirs))
-        )
+        # Saying much more than the other, such as a second thing, is no repeat of it.
+        is_part = shared >= 2 and (not mine or (not theirs and len(mine) <= shared))
+        return not is_swap and (self.overlap(other) >= 0.6 or is_part)
 
     def contradicts(self, other: "Claim") -> str:
         """How the two disagree, if they seem to."""
@@ -72,14 +73,35 @@ def claim(text: str) -> Claim:
 
 
 def changes_mind(text: str, earlier: str) -> bool:
-    """Whether the first statement takes back the second."""
-    new, old = claim(text), claim(earlier)
+    """Whether the first statement takes back the second. A wrong yes would retire a good entry."""
+    takes_back = TAKES_BACK.search(text)
+    if not (takes_back or _BEGINS.search(text)):
+        return bool(claim(text).contradicts(claim(earlier)))
+    new, old = _without_cues(text), _without_cues(earlier)
     shared = new.words & old.words
-    is_swap = len(shared) >= 2 and len(new.words - shared) == len(old.words - shared) == 1
-    is_same_subject = len(shared) >= 2 and len(shared) >= len(old.words) / 2
     if new.contradicts(old):
         return True
-    return bool(_CHANGED.search(text) and (new.opposes(old) or is_same_subject or is_swap))
+    if new.opposes(old):
+        # What it drops must be most of what one of them is about.
+        if len(shared) == 1:
+            return len(old.words) == 1 or (len(new.words) <= 2 and len(old.words) <= 4)
+        is_about_it = len(shared) >= 0.6 * len(new.words) and len(old.words) <= 3 * len(shared)
+        return is_about_it or len(shared) >= len(old.words) / 2
+    if len(shared) < 2:
+        return False
+    if takes_back and len(shared) > len(old.words) / 2:
+        return True
+    return _swaps_a_word(_BEGINS.sub("", text), earlier)
+
+
+def _without_cues(text: str) -> Claim:
+    whole, cues = claim(text), " ".join(_BEGINS.findall(text) + TAKES_BACK.findall(text))
+    return Claim(*(words - _stems(cues.lower()) for words in whole))
+
+
+def _swaps_a_word(one: str, other: str) -> bool:
+    first, second = (_WORD.findall(text.lower()) for text in (one, other))
+    return len(first) == len(second) and sum(map(str.__ne__, first, second)) == 1
 
 
 def _stems(text: str) -> set[str]:

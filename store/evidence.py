@@ -44,7 +44,7 @@ def imported_from(entry: Entry) -> str:
 def excerpt(repository: Repository, source: dict[str, str]) -> Excerpt | None:
     """The cited lines as they are now, or None if the source is no file of the repository."""
     found = _CITATION.fullmatch(source.get("resource", ""))
-    if not found or re.match(r"[a-z]+:(?!\d)|[0-9a-f]{7,40}$|.*\x00", found[0]):
+    if not found or re.match(r"(?i:session):|[a-z]+:(?!\d)|[0-9a-f]{7,40}$|.*\x00", found[0]):
         return None
     path = os.path.join(repository.root, found["path"])
     if not repository.contains(path) or os.path.isdir(path):

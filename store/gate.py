@@ -93,7 +93,7 @@ def _quality(proposal: Entry) -> Score:
         return Score("quality", 0.5, "it is long for one point")
     if body.endswith("?") or (_LEANS.match(body) and not proposal.title):
         return Score("quality", 0.5, "it may not stand alone")
-    if proposal.why:
+    if proposal.why and proposal.why != sessions.NO_REASON:
         return Score("quality", 1, "one point, with its reason")
     return Score("quality", 0.8, "one point, but no reason")
 

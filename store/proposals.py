@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from memtui.store import entry_file, layout, repeats
+from memtui.store import entry_file, layout, repeats, sessions
 from memtui.store.catalog import Catalog
 from memtui.store.change import Change, Outcome, changing
 from memtui.store.curation import named, record, relocate, require, retire, rewritten, supersede
@@ -107,7 +107,7 @@ def ready(
             held[proposal.id] = f"{proposal.file} cannot be read: {proposal.problem}"
         elif not anyway and (reason := obstacle(catalog, proposal)):
             held[proposal.id] = reason
-        elif taken.intersection(proposal.affects):
+        elif taken.intersection(proposal.affects) - catalog.retired:
             held[proposal.id] = "another proposal changes the same entry"
         else:
             taken.update(proposal.affects)
@@ -140,24 +140,22 @@ def approve(
             text = change.text(proposal)
             change.move(proposal, layout.APPROVED)
             edits = (draft or Draft()).changes_to(proposal)
+            if not edits.is_empty and proposal.action == "add":
+                text = edits.applied_to(text, id=proposal.id)
+                proposal = entry_file.parse(proposal.file, text)
             place = edits.place or _place(store, proposal)
             place = place.moved_to(targets) if targets else place
-            if proposal.action != "add":
+            if proposal.action == "add":
+                added.append(_admit(change, catalog, proposal, text, place, replaces, with_quotes))
+            else:
                 change.entries.append(_act(change, catalog, proposal, place))
-                continue
-            if not edits.is_empty:
-                text = edits.applied_to(text, id=proposal.id)
-                edited = entry_file.parse(proposal.file, text)
-                if edited.place != proposal.place and not edits.place:
-                    place = edited.place
-                proposal = edited
-            added.append(_admit(change, catalog, proposal, text, place, replaces, with_quotes))
         _record_approvals(change, added)
         summary = f"Approved {named(proposals if len(proposals) > 1 else added or proposals)}"
         if targets:
             summary += f" for {Place.of(targets)}"
-        if replaces:
-            summary += f", replacing {named(replaces)}"
+        superseded = (catalog.by_id.get(id) for entry in added for id in entry.supersedes)
+        if retired := [old for old in superseded if old and old.status == "live"]:
+            summary += f", replacing {named(retired)}"
         return change.finish(summary)
 
 
@@ -234,6 +232,8 @@ def _admit(
     supersedes = list(dict.fromkeys([*proposal.supersedes, *(old.id for old in replaces)]))
     if replaces:
         fields["supersedes"] = supersedes
+    if proposal.why == sessions.NO_REASON:
+        fields["why"] = None
     if has_private_quotes(proposal) and not with_quotes:
         fields["sources"] = _without_session_quotes(proposal.sources)
     folder = (layout.archive_folder if proposal.retired else layout.live_folder)(place.scope)

@@ -33,6 +33,8 @@ _TOKENS = {
     "age key": r"AGE-SECRET-KEY-1[A-Z0-9]{50,}",
     "API key": r"(?:gsk_|xai-|pplx-|r8_|lin_api_|ntn_|sbp_|pnu_|pnb_|dapi|glsa_|nfp_|figd_|pul-)"
     r"[A-Za-z0-9]{30}[\w-]*",
+    "secret key": r"[sr]k[-_][a-z]{1,10}[-_](?=[a-z_-]*\d)(?=[\d_-]*[A-Za-z])"
+    r"(?:[A-Za-z0-9]{24,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})[\w-]*",
     "JSON web token": r"(?<![_-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",
 }
 _TOKEN = re.compile(_EDGE + "(?:" + "|".join(f"({shape})" for shape in _TOKENS.values()) + ")")
@@ -57,6 +59,13 @@ _URL_PASSWORD = re.compile(
     r"://[^\s:/@]{0,200}+:(?!\d+[/?#])(?P<value>[^\s/]{1,200})@(?=[\w\[$<{])"
 )
 _HEADER = re.compile(r"(?i)\b(?:bearer|authorization: (?:basic|token)) +(?P<value>[\w.~+/=-]{16,})")
+# Programs that take a password after a one-letter option, which says nothing by itself.
+_OPTION = re.compile(
+    r"\b(?:(?:curl|wget|http)\b[^\n|;]{0,300}? (?:-u|--user)[ =]?['\"]?[^\s:]{0,100}:"
+    r"|redis-cli\b[^\n|;]{0,300}? -a +['\"]?|(?:mysql\w*|mariadb)\b[^\n|;]{0,300}? -p['\"]?"
+    r"|(?:sshpass|docker login|mongo(?:sh)?)\b[^\n|;]{0,300}? -p +['\"]?)"
+    r"(?P<value>[^\s'\"`]{1,200})"
+)
 _NAME = (
     r"(?P<name>pass(?:word|wd|phrase)|(?<![a-z])(?:pwd|(?<=_)pass)|secret(?:[_-]?key(?:_base)?)?"
     r"|token|credentials?|(?:api|access|account|auth|private|signing|encryption|master)[_ -]?key)"
@@ -99,6 +108,8 @@ class Redactor:
             text = _PRIVATE_KEY.sub(lambda key: self._mark("private key") + self._gap(key[0]), text)
         text = _LONG_WORD.sub(lambda word: _TOKEN.sub(self._token, word[0]), text)
         text = _URL_PASSWORD.sub(lambda found: self._value(found, "value", "password"), text)
+        if " -" in text:
+            text = _OPTION.sub(lambda found: self._value(found, "value", "password"), text)
         if "bearer" in lower or "authorization" in lower:
             text = _HEADER.sub(self._header, text)
         if any(sign in lower for sign in ("pass", "pwd", "secret", "token", "credential", "key")):

@@ -12,6 +12,8 @@ from memtui.store import layout, preferences
 from memtui.store.repository import Repository
 
 SOURCE = "session:"
+NO_REASON = "A person said so in a session."
+"""The `why` of a distilled proposal that gave none. It tells the reviewer, but no agent."""
 
 
 class Moment(NamedTuple):

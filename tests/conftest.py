@@ -1,4 +1,5 @@
 import os
+import tempfile
 
 import pytest
 
@@ -10,12 +11,14 @@ def _own_home(tmp_path_factory, monkeypatch):
     """No test sees the settings, editor, clipboard or agents of whoever runs it."""
     home = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name not in ("PATH", "SYSTEMROOT", "TMPDIR", "PYTEST_CURRENT_TEST"):
+        if name not in ("PATH", "SYSTEMROOT", "PYTEST_CURRENT_TEST"):
             monkeypatch.delenv(name)
     (home / ".gitconfig").write_text(
         "[user]\nname = Ada Example\nemail = ada@example.com\n[init]\ndefaultBranch = main\n"
     )
     monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("TMPDIR", str(scratch := tmp_path_factory.mktemp("tmp")))
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
     monkeypatch.setenv("MEMTUI_SEMANTIC", "0")
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

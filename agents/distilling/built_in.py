@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from memtui.agents.distilling import cues, own_words, wording
 from memtui.agents.distilling.statements import Statement
-from memtui.store.claims import claim
-from memtui.store.sessions import Moment
+from memtui.store.claims import TAKES_BACK, claim
+from memtui.store.sessions import NO_REASON, Moment
 from memtui.store.text import fold, shorten
 
 LONGEST = 400
@@ -14,6 +14,10 @@ SURE = 0.55
 _MOST_SENTENCES = 30
 _ANOTHER = re.compile(r"(?i)(?:and |oh,? )?(?:also|another|separately|btw|unrelated)\b")
 _OUTRIGHT = re.compile("以后|一律|必须|永远不要|决定|今後|必ず|に決め|ことにし")
+# Too short for the model to judge, and the commonest correction there is.
+_THIS_NOT_THAT = re.compile(
+    r"(?i)(?:no\W+)?(?:please |we )?use [\w`+#-]+,? (?:not|never) [\w`+#-]+\W*"
+)
 _LOOKING = re.compile("ls|cat|cd|grep|rg|find|sed|head|tail|echo|git|which|test")
 _MOST_BETWEEN = 6
 _LONGEST_COMMAND = 120
@@ -34,8 +38,15 @@ def from_words(text: str, moment: int = 0) -> Iterator[Statement]:
         kept = [sentence for sentence in point if not _only_asks(sentence)]
         # The model knows English alone; elsewhere an outright cue has to do.
         is_cued = not point[0].isascii() and _OUTRIGHT.search(" ".join(kept))
-        if kept and (chance >= SURE or is_cued):
+        if not kept:
+            continue
+        if chance >= SURE or is_cued:
             yield from _statement(kept, type, moment)
+        elif _THIS_NOT_THAT.fullmatch(" ".join(point)):
+            yield from _statement(kept, "rule", moment)
+        elif TAKES_BACK.search(" ".join(kept)):
+            for statement in _statement(kept, "decision", moment):
+                yield statement._replace(only_takes_back=True)
 
 
 def _only_asks(sentence: str) -> bool:
@@ -72,6 +83,7 @@ def _statement(sentences: list[str], type: str, moment: int) -> Iterator[Stateme
     ):
         del kept[0]
     text = cues.FILLER.sub("", fold(" ".join(kept)), count=1)
+    text = re.sub(r"(?i)^(?:scrap|scratch|forget) that\b[^:.,]{0,40}[:.,] ", "", text)
     if len(claim(text).words) < 2 or len(text) > LONGEST:
         return
     ruled_out = _alternatives(text) if type == "decision" else []
@@ -82,7 +94,7 @@ def _statement(sentences: list[str], type: str, moment: int) -> Iterator[Stateme
 def _why(text: str) -> str:
     reason = re.search(r"(?i)\b(?:because|since|otherwise)\b.{8,}?(?=[.!]\s|$)", text)
     if not reason:
-        return "A person said so in a session."
+        return NO_REASON
     return re.sub(r"(?i)^(?:because|since)\W+", "", reason[0])
 
 
@@ -112,7 +124,8 @@ def _from_commands(moments: Sequence[Moment], number: int) -> Iterator[Statement
         advice = _advice(earlier.text, steps, moments[number].text)
         if advice and "[memtui]" not in earlier.failure:
             error = shorten(earlier.failure, 120)
-            yield Statement(advice, "lesson", error, number, f"Otherwise it fails: {error}")
+            why = f"Otherwise it fails: {error}"
+            yield Statement(advice, "lesson", error, number, why, is_exact=True)
         return
 
 

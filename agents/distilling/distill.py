@@ -88,7 +88,7 @@ def _file(store: Store, batches: Sequence[Batch], distiller: str, by: str) -> Ou
                     filing.file(statement, batch.note, moments)
                 except Refusal as refusal:
                     notes.append(f"One statement could not be filed: {refusal}.")
-        change.notes += [*notes, *(f"{number} {what}." for what, number in filing.tally.items())]
+        change.notes += [*notes, *filing.notes()]
         made = count(len(change.entries), "proposal")
         outcome = change.finish(
             f"Distilled {made} from {count(len(batches), 'session')}", undoable=False

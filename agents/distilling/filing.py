@@ -11,8 +11,11 @@ from memtui.store.claims import changes_mind, claim
 from memtui.store.drafts import Draft
 from memtui.store.entry import Entry
 from memtui.store.places import Place
+from memtui.store.repeats import Repeat
 from memtui.store.sessions import Moment, Note
+from memtui.store.text import shorten
 
+_MOST_NAMED = 3
 _ONE_SESSION = "a checklist changes only on evidence from two sessions"
 
 
@@ -21,6 +24,15 @@ class Filing:
         self._change, self._by = change, by
         self._live = change.catalog().live
         self.tally: Counter[str] = Counter()
+        self.known: list[str] = []
+
+    def notes(self) -> list[str]:
+        """What became of the statements that made no proposal."""
+        notes = [f"{number} {what}." for what, number in self.tally.items()]
+        notes += self.known[:_MOST_NAMED]
+        if len(self.known) > _MOST_NAMED:
+            notes.append(f"{len(self.known) - _MOST_NAMED} more already known.")
+        return notes
 
     def file(self, statement: Statement, note: Note, moments: Sequence[Moment]) -> None:
         resource = f"{sessions.SOURCE}{note.id}#{statement.moment}"
@@ -29,43 +41,44 @@ class Filing:
         fields = {"type": statement.type, "why": statement.why, "ruled_out": statement.ruled_out}
         draft = Draft(statement.text, {**fields, "sources": [source]}, place)
         candidate = Entry("", "proposed", "", "", *place, body=statement.text)
+        change = self._change
+        # The quote keeps the words, such as "scratch that", that the statement leaves out.
+        replaced = _taken_back(statement.quote, place, self._live)
+        withdrawn = _taken_back(statement.quote, place, self._said_before())
+        if statement.only_takes_back and not (replaced or withdrawn):
+            return
         if statement.problem:
             self._set_aside(draft, (), statement.problem)
         elif checklist := self._checklist_for(statement):
             self._add_to_checklist(checklist, statement, source)
-        elif repeat := repeats.earlier(self._change, candidate, loosely=True, live=self._live):
-            self._add_evidence(repeat.entry, repeat.where, source)
+        elif repeat := repeats.earlier(
+            change, candidate, loosely=not statement.is_exact, live=self._live
+        ):
+            self._add_evidence(repeat, statement, source)
         else:
-            self._propose(draft, statement.text, place)
+            for pending in withdrawn:
+                proposals.set_aside(change, pending, f"it was taken back: {statement.text}")
+                self.tally["set aside, as it was taken back"] += 1
+            if earlier := replaced or withdrawn:
+                draft = draft._replace(place=earlier[0].place)
+            change.entries.append(proposals.file(change, draft, replaced, by=self._by))
 
-    def _add_evidence(self, earlier: Entry | None, where: str, source: dict[str, str]) -> None:
-        if earlier and where in ("pending", "set aside"):
-            move_to = layout.INBOX if where == "set aside" else ""
-            repeats.strengthen(self._change, earlier, [source], move_to)
-        self.tally["added to a proposal's evidence" if where == "pending" else "already known"] += 1
-
-    def _propose(self, draft: Draft, text: str, place: Place) -> None:
-        change = self._change
-        replaced = self._taken_back(text, place, self._live)
-        for pending in self._taken_back(text, place, change.entries_in(layout.INBOX)):
-            if any(sessions.cited(source.get("resource", "")) for source in pending.sources):
-                proposals.set_aside(change, pending, f"a later session said: {text}")
-        if replaced:
-            draft = draft._replace(place=replaced[0].place)
-        change.entries.append(proposals.file(change, draft, replaced, by=self._by))
-
-    def _taken_back(self, text: str, place: Place, entries: Sequence[Entry]) -> list[Entry]:
-        near = (
-            e
-            for e in entries
-            if layout.within(place.scope, e.scope) or layout.within(e.scope, place.scope)
-        )
-        found = [
-            e
-            for e in near
-            if e.type != "skill" and len(e.body) < 600 and changes_mind(text, e.body)
+    def _said_before(self) -> list[Entry]:
+        """Only what came from a session gives way to a later one without a person's say."""
+        return [
+            proposal
+            for proposal in self._change.entries_in(layout.INBOX)
+            if any(sessions.cited(source.get("resource", "")) for source in proposal.sources)
         ]
-        return sorted(found, key=lambda entry: -claim(text).overlap(claim(entry.body)))[:1]
+
+    def _add_evidence(self, repeat: Repeat, statement: Statement, source: dict[str, str]) -> None:
+        if repeat.entry and repeat.where in ("pending", "set aside"):
+            move_to = layout.INBOX if repeat.where == "set aside" else ""
+            repeats.strengthen(self._change, repeat.entry, [source], move_to)
+            self.tally["added to a proposal's evidence"] += 1
+        else:
+            where = f"{repeat.entry.id} is {repeat.where}" if repeat.entry else f"in {repeat.where}"
+            self.known.append(f"Already known ({where}): {shorten(statement.text, 60)}")
 
     def _checklist_for(self, statement: Statement) -> Entry | None:
         words = claim(statement.text).words
@@ -86,7 +99,7 @@ class Filing:
     ) -> None:
         change, own = self._change, claim(statement.text)
         if any(own.repeats(claim(line), loosely=True) for line in checklist.body.split("\n")):
-            self.tally["already known"] += 1
+            self._add_evidence(Repeat("live", checklist), statement, source)
             return
         for folder in (layout.REJECTED, layout.INBOX, layout.SET_ASIDE):
             for other in change.entries_in(folder):
@@ -120,3 +133,14 @@ class Filing:
             self._change, proposals.file(self._change, draft, affects, by=self._by), reason
         )
         self.tally[f"set aside, as {reason}"] += 1
+
+
+def _taken_back(text: str, place: Place, entries: Sequence[Entry]) -> list[Entry]:
+    """The one entry, if any, that these words reverse."""
+    found = [
+        entry
+        for entry in entries
+        if layout.within(place.scope, entry.scope) or layout.within(entry.scope, place.scope)
+        if entry.type != "skill" and len(entry.body) < 600 and changes_mind(text, entry.body)
+    ]
+    return sorted(found, key=lambda entry: -claim(text).overlap(claim(entry.body)))[:1]

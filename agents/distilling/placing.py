@@ -36,7 +36,7 @@ def place_for(repository: Repository, statement: Statement, moments: Sequence[Mo
     if named and not _POINTS_THE_WAY.search(statement.text):
         with suppress(Refusal):
             return Place.of([Target(target.folder, True) for target in named])
-    if _EVERYWHERE.search(statement.text) or statement.paths or statement.text.startswith("Run `"):
+    if _EVERYWHERE.search(statement.text) or statement.paths or statement.is_exact:
         return Place()
     folders = [layout.parent(path) for path in _worked_on(moments, statement.moment)]
     # No deeper than a package: what holds for one file usually holds for those around it.

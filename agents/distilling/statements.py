@@ -15,3 +15,7 @@ class Statement(NamedTuple):
     """Where a distiller says that it applies, if it says."""
     problem: str = ""
     """Why it cannot be trusted, if it cannot."""
+    only_takes_back: bool = False
+    """It does not sound lasting by itself, so it counts only if it reverses something."""
+    is_exact: bool = False
+    """It is made of commands, in which every word matters."""

@@ -316,6 +316,45 @@ def test_a_change_of_mind_is_a_supersession(repo):
     assert new["supersedes"] == [old]
 
 
+@pytest.mark.parametrize(
+    "entry",
+    ["Never delete the production database from tests.", "Run tests before you push."],
+)
+def test_a_new_rule_that_shares_a_word_replaces_nothing(repo, entry):
+    repo.add(entry)
+    (new,) = learn(repo, "From now on, always run tests with faker for names.")
+    assert new["supersedes"] == []
+
+
+def test_a_decision_taken_back_in_the_session_gives_way(repo):
+    (new,) = learn(
+        repo,
+        "We decided to store delivery logs in ClickHouse rather than Postgres, since they are big.",
+        "Actually, scratch that about ClickHouse: we'll keep delivery logs in Postgres, not there.",
+        "scratch that, make the button blue instead",
+    )
+    assert new["body"] == "We'll keep delivery logs in Postgres, not there."
+    assert "ClickHouse rather" in repo.json("list", "--status", "set-aside")[0]["body"]
+
+
+def test_a_bare_correction_is_proposed_and_its_stand_in_reason_is_not_kept(repo):
+    (new,) = learn(repo, "No, use pnpm, not npm.")
+    repo.run("approve", new["id"])
+    assert repo.run("slice", ".").stdout.endswith("- Use pnpm, not npm.\n")
+
+
+def test_a_lesson_is_not_taken_for_an_entry_that_names_one_of_its_commands(repo):
+    repo.add("Run `pnpm --filter worker test`")
+    test = {"command": "pnpm --filter worker test"}
+    (new,) = learn(
+        repo,
+        ("Bash", test, "Error: Cannot find module"),
+        ("Bash", {"command": "pnpm build"}, ""),
+        ("Bash", test, ""),
+    )
+    assert new["body"] == "Run `pnpm build` before `pnpm --filter worker test`."
+
+
 def test_a_checklist_changes_only_on_two_sessions(repo):
     skill = repo.add("- Tests pass", "--type", "skill", "--title", "Review checklist")
     said = "from now on the review checklist must always include checking for missing migrations"

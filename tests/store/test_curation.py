@@ -209,3 +209,22 @@ def test_links_in_the_store_are_neither_read_nor_written_through(repo, tmp_path)
     (repo.root / ".memory/scopes/link.md").symlink_to(tmp_path / "outside/a.md")
     assert repo.slice("web/deep/x.py") == repo.bodies("list") == ["real"]
     assert "symbolic link" in repo.refused("add", "x", "--scope", "web")
+
+
+def test_an_exported_fork_that_was_settled_comes_back_in_one_approval(repo, tmp_path):
+    heads = {".archive/old": "old", ".archive/loser": "loser", "winner": "winner"}
+    for name, id in heads.items():
+        replaces = "" if id == "old" else "supersedes: [old]\n"
+        repo.write(f".memory/scopes/{name}.md", f"---\nid: {id}\n{replaces}---\nThe {id}\n")
+    repo.run("export", "--format", "jsonl", "-o", str(tmp_path / "all.jsonl"))
+    other = repo.init(tmp_path / "other")
+    other.run("import", str(tmp_path / "all.jsonl"))
+    other.run("approve", "--all")
+    assert (other.inbox(), other.slice()) == ([], ["The winner"])
+
+
+def test_approving_says_what_was_replaced_and_a_skill_is_found_by_name(repo):
+    old = repo.add("Tag it", "--type", "skill", "--title", "Release-Steps")
+    assert repo.entry("release-steps")["id"] == old
+    new = repo.propose("Tag it, then push", "--supersedes", old)
+    assert "replacing “Release-Steps”" in repo.run("approve", new).stderr
