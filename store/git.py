@@ -2,8 +2,8 @@
 
 import getpass
 import os
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from memtui.store import layout
@@ -96,11 +96,10 @@ def hidden_by_sparse_checkout(repository: Repository, folder: str) -> bool:
     return any(line.startswith("S ") for line in listed.split("\0"))
 
 
-def committed_folders(repository: Repository, folder: str) -> set[str]:
-    listed = run(
-        repository, "ls-tree", "-r", "-d", "-z", "--name-only", "HEAD", folder, check=False
-    )
-    return set(listed.split("\0"))
+def committed(repository: Repository, paths: Sequence[str]) -> list[str]:
+    """Those of the files and folders that HEAD has."""
+    with closing(Objects(repository)) as objects:
+        return [path for path in paths if objects.exists(f"HEAD:{path}")]
 
 
 def is_ignored(repository: Repository, path: str) -> bool:

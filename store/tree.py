@@ -1,6 +1,6 @@
 """The repository's files as a tree. It stays one sorted list: a folder is a range of it."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 
 from memtui.store import layout
@@ -16,6 +16,10 @@ class Tree:
     def beneath(self, folder: str) -> list[str]:
         return self.files[slice(*self._range(folder))]
 
+    def count(self, folder: str) -> int:
+        start, end = self._range(folder)
+        return end - start
+
     def children(self, folder: str) -> list[Target]:
         position, end = self._range(folder)
         skip = len(folder) + 1 if folder else 0
@@ -23,8 +27,12 @@ class Tree:
         while position < end:
             path = self.files[position]
             cut = path.find("/", skip)
-            found.append(Target(path if cut < 0 else path[:cut], cut >= 0))
-            position = position + 1 if cut < 0 else self._range(path[:cut])[1]
+            if cut < 0:
+                found.append(Target(path, False))
+                position = bisect_right(self.files, path, position)
+            else:
+                found.append(Target(path[:cut], True))
+                position = bisect_left(self.files, path[:cut] + "0", position)
         return found
 
     def has(self, target: Target) -> bool:

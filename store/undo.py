@@ -46,8 +46,8 @@ def _replay(store: Store, verb: str, skip: bool) -> Outcome:
             change.log("curation", summary)
         emptied = change.emptied()
         # A folder that was never committed cannot look renamed, so it can go without a trace.
-        known = git.committed_folders(store.repository, layout.MEMORY) if emptied else set()
-        change.keep([folder for folder in emptied if folder in known])
+        if emptied:
+            change.keep(git.committed(store.repository, emptied))
         outcome = change.finish(summary, undoable=False)
         for folder in emptied:
             with suppress(OSError):

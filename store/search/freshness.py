@@ -4,6 +4,7 @@ import marshal
 import os
 import time
 from collections.abc import Iterable
+from operator import attrgetter
 
 from memtui.store import layout
 from memtui.store.index import SETTLE_NS
@@ -12,6 +13,8 @@ from memtui.store.store import Store
 
 # Up to this many folders, even a hook can afford to look at every file.
 _FEW_FOLDERS = 400
+_TIMES_AND_SIZE = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size")
+_UNKNOWN = [(0, 0, 0)]
 
 
 def changed_folders(store: Store, index: KeywordIndex, *, thorough: bool) -> list[str]:
@@ -25,11 +28,10 @@ def changed_folders(store: Store, index: KeywordIndex, *, thorough: bool) -> lis
     root = os.fsencode(store.repository.root + "/")
     changed = {name for name, stamp in rows if _stamp(root + name) != stamp}
     if thorough or len(rows) <= _FEW_FOLDERS:
-        for name, files, stamps in index.db.execute(
-            "SELECT name, files, stamps FROM folders WHERE files IS NOT NULL"
-        ):
-            folder = root + name + b"/"
-            if [_stamp(folder + file) for file in files.split(b"\0")] != marshal.loads(stamps):
+        query = "SELECT name, files, stamps FROM folders WHERE files IS NOT NULL"
+        for name, files, stamps in index.db.execute(query):
+            paths = map((root + name + b"/").__add__, files.split(b"\0"))
+            if _stamps(paths) != marshal.loads(stamps):
                 changed.add(name)
     return [os.fsdecode(name) for name in changed]
 
@@ -48,7 +50,9 @@ def update(store: Store, index: KeywordIndex, folders: Iterable[str], seconds: f
             name, path = os.fsencode(folder), os.fsencode(store.repository.locate(folder))
             stamp = _stamp(path, settled)
             files, below = store.listing(folder)
-            stamps = [_stamp(os.fsencode(file.path), settled) for file in files]
+            stamps = _stamps(os.fsencode(file.path) for file in files)
+            if any(changed >= settled for changed, _, _ in stamps):
+                stamps = _UNKNOWN
             index.replace(folder, store.entries_of(folder, files))
             names = b"\0".join(os.fsencode(file.name) for file in files) or None
             if stamp == -1 and folder != layout.SCOPES:
@@ -60,12 +64,21 @@ def update(store: Store, index: KeywordIndex, folders: Iterable[str], seconds: f
                 )
             for new in below:  # Listed as changed at once, so that a later run can take it up.
                 noted = "INSERT OR IGNORE INTO folders VALUES (?, 0, NULL, NULL)"
-                waiting += [new] * db.execute(noted, (os.fsencode(new),)).rowcount
+                if db.execute(noted, (os.fsencode(new),)).rowcount:
+                    waiting.append(new)
             done += 1
             store.progress(done, done + len(waiting))
         index.flush()
     store.index.save()
     return not waiting
+
+
+def _stamps(paths: Iterable[bytes]) -> list[tuple[int, int, int]]:
+    """No Python runs for each file: this is most of what a search of a large store costs."""
+    try:
+        return list(map(_TIMES_AND_SIZE, map(os.lstat, paths)))
+    except OSError:
+        return []
 
 
 def _stamp(path: bytes, settled: int = 1 << 63) -> int:
@@ -74,8 +87,6 @@ def _stamp(path: bytes, settled: int = 1 << 63) -> int:
         stat = os.lstat(path)
     except OSError:
         return -1
-    return (
-        (stat.st_ctime_ns ^ stat.st_mtime_ns // 3) + stat.st_size
-        if stat.st_ctime_ns < settled
-        else 0
-    )
+    if stat.st_ctime_ns >= settled:
+        return 0
+    return (stat.st_ctime_ns ^ stat.st_mtime_ns // 3) + stat.st_size

@@ -77,10 +77,10 @@ class KeywordIndex:
         query = "SELECT count(*) FROM text WHERE text MATCH ?"
         return int(self.db.execute(query, (_phrase(term),)).fetchone()[0])
 
-    def matches(self, term: str) -> list[tuple[int, float]]:
+    def matches(self, term: str, weight: float, floor: float = 0) -> dict[int, float]:
         """Each entry's BM25 score for one term."""
-        query = "SELECT rowid, -bm25(text, 1.5, 1, 0.6) FROM text WHERE text MATCH ?"
-        return self.db.execute(query, (_phrase(term),)).fetchall()
+        query = "SELECT rowid, ? * max(?, -bm25(text, 1.5, 1, 0.6)) FROM text WHERE text MATCH ?"
+        return dict(self.db.execute(query, (weight, floor, _phrase(term))))
 
     def spellings_near(self, word: str) -> list[str]:
         """People seldom get the first letter wrong, which keeps this list short."""

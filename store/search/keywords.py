@@ -1,6 +1,8 @@
 """The keyword signal: BM25 a term at a time, which also tells how much of a query was found."""
 
 import math
+import operator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from memtui.store.search import words
@@ -39,13 +41,8 @@ class Keywords:
         # Words that stand together in the query count for more where they stand together.
         pairs = [pair for pair in words.pairs(query) if all(word in known for word in pair.split())]
         for pair in pairs[:8]:
-            together = {n: score * _TOGETHER for n, score in index.matches(pair)}
-            self.terms.append(Term(pair, 0, together, False, pair))
-        self.scores: dict[int, float] = {}
-        scores = self.scores
-        for term in self.terms:
-            for n, score in term.scores.items():
-                scores[n] = scores.get(n, 0) + score
+            self.terms.append(Term(pair, 0, index.matches(pair, _TOGETHER), False, pair))
+        self.scores = _merged([term.scores for term in self.terms], operator.add)
 
     def found_in(self, n: int) -> tuple[str, ...]:
         """The typed words that the entry has, as the index spells them."""
@@ -63,18 +60,15 @@ class Keywords:
         ways |= dict.fromkeys(others, _SYNONYM)
         if not ways and (repaired := self._repaired(word)):
             ways[repaired] = _REPAIRED
-        scores: dict[int, float] = {}
-        found_as = ""
+        found = {}
         for way, weight in ways.items():
-            matches = self._index.matches(way)
-            if matches and not found_as:
-                found_as = way
-            # FTS5 gives a word in half of the entries no weight, which in a small store is most.
-            floor = 0.3 * self._rarity(len(matches))
-            for n, score in matches:
-                if (score := max(score, floor) * weight) > scores.get(n, 0):
-                    scores[n] = score
-        return Term(word, self._rarity(count or len(scores)), scores, is_typed, found_as)
+            if held_by := count if way == word else self._index.frequency(way):
+                # FTS5 gives no weight to a word in half of the entries: in a small store, most.
+                found[way] = self._index.matches(way, weight, 0.3 * self._rarity(held_by))
+        scores = _merged(list(found.values()), max)
+        return Term(
+            word, self._rarity(count or len(scores)), scores, is_typed, next(iter(found), "")
+        )
 
     def _rarity(self, count: int) -> float:
         return math.log(1 + (self._size + 1) / (max(count, 1) + 0.5))
@@ -100,3 +94,15 @@ class Keywords:
             ),
             "",
         )
+
+
+def _merged(
+    parts: list[dict[int, float]], combine: Callable[[float, float], float]
+) -> dict[int, float]:
+    merged: dict[int, float] = {}
+    for part in parts:
+        # Few entries are in both, and the rest are copied without a loop.
+        both = {n: combine(merged[n], part[n]) for n in merged.keys() & part.keys()}
+        merged |= part
+        merged |= both
+    return merged

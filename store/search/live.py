@@ -5,6 +5,8 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Generator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
 from memtui.store import layout
@@ -14,10 +16,13 @@ from memtui.store.errors import Refusal
 from memtui.store.repository import Target
 from memtui.store.search.ranking import Hit
 from memtui.store.search.searcher import Searcher
+from memtui.store.search.watching import Lost, Watch
 from memtui.store.store import Store
 
 # Below this, looking at every file costs less than asking what changed.
 _WORTH_WATCHING = 150
+# Where a watch keeps failing, setting up another costs more than it could save.
+_MOST_WATCHES = 10
 _AT_ONCE = 20
 
 
@@ -31,8 +36,8 @@ class LiveSearch:
         self._tell = tell or (lambda text: print(text, file=sys.stderr))
         self._lock = threading.Lock()
         self._searcher: Searcher | None = None
-        self._changes: Generator[set[tuple[Any, str]], None, None] | None = None
-        self._watched = 0
+        self._watch: Watch | None = None
+        self._watches_left = _MOST_WATCHES
         self._learner: threading.Thread | None = None
         self._has_changed = False
 
@@ -55,19 +60,34 @@ class LiveSearch:
     def _fresh(self) -> Searcher:
         searcher = self._searcher = self._searcher or Searcher(self._store)
         changed = self._changed()
+        if self._watch is None and searcher.index.size() > _WORTH_WATCHING:
+            self._begin_watching()  # Before the refresh, so that no change falls between them.
         searcher.refresh(changed)
-        if changed is None and self._changes is None and searcher.index.size() > _WORTH_WATCHING:
-            self._watch()
-            searcher.refresh()  # For what changed before the watch was in place.
         self._has_changed |= changed != []
         return searcher
+
+    def _changed(self) -> list[str] | None:
+        """The folders with changes, or None if every file has to be looked at."""
+        try:
+            return self._watch.changed() if self._watch else None
+        except (Lost, OSError):
+            self._watch = None
+            return None
+
+    def _begin_watching(self) -> None:
+        if self._watches_left:
+            self._watches_left -= 1
+            with suppress(OSError):  # Such as a read-only .git, or a system that is out of watches.
+                self._watch = Watch(self._store.repository)
 
     def _keep_learning(self, searcher: Searcher) -> None:
         needs_vectors = self._has_changed and searcher.fill(most=_AT_ONCE)
         self._has_changed = False
-        if (self._learner is None and searcher.index.size()) or (
-            needs_vectors and self._learner and not self._learner.is_alive()
-        ):
+        if self._learner is None:
+            is_due = searcher.index.size() > 0
+        else:
+            is_due = bool(needs_vectors) and not self._learner.is_alive()
+        if is_due:
             self._learner = threading.Thread(target=self._learn, args=(searcher,), daemon=True)
             self._learner.start()
 
@@ -83,34 +103,3 @@ class LiveSearch:
                 time.sleep(0.002)
         except (Refusal, OSError) as error:
             self._tell(f"Searching by keywords alone: {error}.")
-
-    def _watch(self) -> None:
-        from watchfiles import watch
-
-        top = self._store.repository.locate(layout.SCOPES)
-        self._watched = os.stat(top).st_ino
-        # Events gather by themselves, and each step of this collects them without waiting.
-        self._changes = watch(
-            top, watch_filter=None, debounce=0, step=0, rust_timeout=1, yield_on_timeout=True
-        )
-        if self._changed() is None:
-            self._changes = (set() for _ in ())
-
-    def _changed(self) -> list[str] | None:
-        """The folders with changes, or None if every file has to be looked at."""
-        if self._changes is None:
-            return None
-        root = self._store.repository.root
-        try:
-            if os.stat(f"{root}/{layout.SCOPES}").st_ino != self._watched:
-                self._changes = None
-                return None
-            paths = [
-                os.path.relpath(path, root).replace(os.sep, "/") for _, path in next(self._changes)
-            ]
-        except (OSError, StopIteration):  # Such as a system that is out of watches.
-            return None
-        # A folder that came or went takes its contents along, with no event for them.
-        if not all(path.endswith((".md", ".tmp", layout.KEEP)) for path in paths):
-            return None
-        return list({layout.parent(path) for path in paths})

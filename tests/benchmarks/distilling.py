@@ -5,16 +5,8 @@ import random
 import sys
 
 from benchmarks import data, stores
+from benchmarks.stores import record
 from benchmarks.timing import PROGRAM, once
-
-
-def record(session, role, content):
-    return (
-        json.dumps(
-            {"type": role, "sessionId": session, "message": {"role": role, "content": content}}
-        )
-        + "\n"
-    )
 
 
 def turns(folder, scratch):

@@ -1,5 +1,6 @@
 """Repositories to measure on: seeded, so that every run sees the same one."""
 
+import json
 import os
 import random
 import re
@@ -43,6 +44,12 @@ def git(root, *arguments):
     identity = ["-c", "user.name=Sample User", "-c", "user.email=sample@example.com"]
     command = ["git", "-c", "gc.auto=0", *identity, *arguments]
     return subprocess.run(command, cwd=root, check=True, capture_output=True, text=True).stdout
+
+
+def record(session, role, content):
+    """A line of a Claude Code transcript."""
+    message = {"role": role, "content": content}
+    return json.dumps({"type": role, "sessionId": session, "message": message}) + "\n"
 
 
 def made_up_paths(count, rng):

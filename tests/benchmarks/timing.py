@@ -11,6 +11,7 @@ import struct
 import subprocess
 import sys
 import termios
+import threading
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -38,28 +39,26 @@ def peak_megabytes(pid):
 
 
 def once(command, cwd=None, stdin=b"", env=None, *, weigh=False):
-    """Weighing polls the process, which slows it, so it is a run of its own."""
-    began, peak = time.perf_counter(), 0
-    with subprocess.Popen(
-        command,
-        cwd=cwd,
-        env=env,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-    ) as process:
-        process.stdin.write(stdin)
-        process.stdin.close()
-        while weigh and process.poll() is None:
-            peak = max(peak, peak_megabytes(process.pid))
-            time.sleep(0.0005)
-        errors = process.stderr.read()
+    """Weighing polls the process from a thread, which slows a short run a little."""
+    pipe, quiet, peaks = subprocess.PIPE, subprocess.DEVNULL, [0]
+    began = time.perf_counter()
+    process = subprocess.Popen(command, cwd=cwd, env=env, stdin=pipe, stdout=quiet, stderr=pipe)
+
+    def poll():
+        while process.returncode is None:
+            peaks.append(peak_megabytes(process.pid))
+            time.sleep(0.001)
+
+    if weigh:
+        threading.Thread(target=poll, daemon=True).start()
+    errors = process.communicate(stdin)[1]
     assert process.returncode == 0, (command, errors)
-    return Timing(time.perf_counter() - began, peak)
+    return Timing(time.perf_counter() - began, max(peaks))
 
 
 def repeated(run, budget=1.0):
     """The median of as many runs as fit the budget, from 3 to 25. `run` takes `weigh`."""
+    run(weigh=False)
     peak, timings = run(weigh=True).megabytes, []
     while len(timings) < 3 or (len(timings) < 25 and sum(t.seconds for t in timings) < budget):
         timings.append(run(weigh=False))
@@ -138,6 +137,8 @@ class Terminal:
             os.read(self._fd, 1 << 20)
 
     def press(self, keys, shows):
+        while select.select([self._fd], [], [], 0)[0]:  # What was drawn earlier must not count.
+            os.read(self._fd, 1 << 20)
         self._began = time.perf_counter()
         os.write(self._fd, keys.encode())
         timing = self.until(shows, patience=15)

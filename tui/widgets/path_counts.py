@@ -1,69 +1,58 @@
-"""How much memory hangs at or below each path."""
+"""How much memory hangs at or below each path. Only the paths on screen are ever counted."""
 
 from collections import Counter
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
 from memtui.store import layout
 from memtui.store.catalog import Catalog
 from memtui.store.entry import Entry
 from memtui.store.repository import Target
-
-Children = dict[str, set[Target]]
-
-
-class Counts(NamedTuple):
-    live: Counter[str]
-    proposed: Counter[str]
-    troubled: Counter[str]
-    originals: Counter[str]
-    children: Children
-    """Every path that has memory, by its parent. It may not be in the work tree."""
+from memtui.store.tree import Tree
 
 
-def count_paths(catalog: Catalog, originals: list[str]) -> Counts:
-    children: Children = {}
-    proposed = [proposal for proposal in catalog.inbox if not proposal.problem]
-    troubled = [entry.scope for entry in catalog.entries if entry.problem or entry.conflicts]
-    for path in originals:
-        _note(children, Target(path, False))
-    return Counts(
-        _totals(children, catalog.live_in, catalog.live),
-        _totals(children, Counter(proposal.scope for proposal in proposed), proposed),
-        _totals(children, Counter(troubled), ()),
-        Counter(up for path in originals for up in layout.ancestors(path)),
-        children,
-    )
+class Tally:
+    """As a sorted list of paths, a folder's count is the length of a range."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self._scopes = Tree(sorted([entry.scope + "/" for entry in entries]))
+        self._on_the_way: Counter[str] = Counter()
+        self.anchors: set[Target] = set()
+        for entry in entries:
+            if entry.match and any(glob[0] == "/" for glob in entry.match):
+                anchors = entry.place.anchors()
+                self.anchors.update(anchors)
+                paths = {up for anchor in anchors for up in layout.ancestors(anchor.path)}
+                self._on_the_way.update(paths.difference(layout.ancestors(entry.scope)))
+
+    def __getitem__(self, path: str) -> int:
+        return self._scopes.count(path) + self._on_the_way[path]
+
+    def folders_in(self, folder: str) -> list[Target]:
+        return [child for child in self._scopes.children(folder) if child.is_folder and child.path]
 
 
-def _totals(children: Children, own: Counter[str], entries: Iterable[Entry]) -> Counter[str]:
-    """Summed a level at a time from the deepest, so that each folder is visited once."""
-    total: Counter[str] = Counter()
-    levels: dict[int, dict[str, int]] = {}
-    for scope, number in own.items():
-        levels.setdefault(scope.count("/") + 1 if scope else 0, {})[scope] = number
-    for depth in range(max(levels, default=0), -1, -1):
-        above = levels.setdefault(depth - 1, {})
-        for folder, number in levels.get(depth, {}).items():
-            total[folder] = number
-            parent = layout.parent(folder)
-            above[parent] = above.get(parent, 0) + number
-            if folder:
-                children.setdefault(parent, set()).add(Target(folder, True))
-    for entry in entries:
-        if entry.match:
-            anchors = entry.place.anchors()
-            for anchor in anchors:
-                _note(children, anchor)
-            on_the_way = {up for anchor in anchors for up in layout.ancestors(anchor.path)}
-            total.update(on_the_way.difference(layout.ancestors(entry.scope)))
-    return total
+class Counts:
+    def __init__(self, catalog: Catalog, originals: Sequence[str]) -> None:
+        self.live = Tally(catalog.live)
+        self.proposed = Tally([proposal for proposal in catalog.inbox if not proposal.problem])
+        troubled = (entry for entry in catalog.entries if entry.problem or entry.conflicts)
+        self.troubled = Tally([entry._replace(match=()) for entry in troubled])
+        self.originals = Counter(up for path in originals for up in layout.ancestors(path))
+        files = (Target(path, False) for path in originals)
+        self._named = _by_parent([*self.live.anchors, *self.proposed.anchors, *files])
+
+    def children(self, folder: str) -> set[Target]:
+        """The paths in the folder that have memory. They may not be in the work tree."""
+        tallies = (self.live, self.proposed, self.troubled)
+        folders = {child for tally in tallies for child in tally.folders_in(folder)}
+        return folders | self._named.get(folder, set())
 
 
-def _note(children: Children, target: Target) -> None:
-    while target.path:
-        siblings = children.setdefault(layout.parent(target.path), set())
-        if target in siblings:
-            return
-        siblings.add(target)
-        target = Target(layout.parent(target.path), True)
+def _by_parent(targets: Iterable[Target]) -> dict[str, set[Target]]:
+    children: dict[str, set[Target]] = {}
+    for target in targets:
+        while target.path:
+            parent = layout.parent(target.path)
+            children.setdefault(parent, set()).add(target)
+            target = Target(parent, True)
+    return children

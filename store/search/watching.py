@@ -1,0 +1,59 @@
+"""Which folders of entries have changed, without looking at every file."""
+
+import os
+import secrets
+import time
+
+from watchfiles import watch
+
+from memtui.store import layout
+from memtui.store.repository import Repository
+
+_PATIENCE_SECONDS = 0.1
+
+
+class Lost(Exception):
+    """The watch no longer hears everything."""
+
+
+class Watch:
+    def __init__(self, repository: Repository) -> None:
+        self._root, self._top = repository.root, repository.locate(layout.SCOPES)
+        self._pings = repository.cache("pings")
+        os.makedirs(self._pings, exist_ok=True)
+        self._inode = os.stat(self._top).st_ino
+        # Events gather by themselves, and each step collects them.
+        self._events = watch(
+            *(self._top, self._pings),
+            watch_filter=None,
+            debounce=0,
+            step=0,
+            rust_timeout=1,
+            yield_on_timeout=True,
+        )
+        next(self._events)
+
+    def changed(self) -> list[str] | None:
+        """Since the last call. None if every file has to be looked at."""
+        if os.stat(self._top).st_ino != self._inode:
+            raise Lost
+        paths = [path for path in self._until_now() if not path.startswith(self._pings)]
+        # A folder that came or went takes its contents along, with no event for them.
+        if not all(path.endswith((".md", ".tmp", layout.KEEP)) for path in paths):
+            return None
+        names = (os.path.relpath(path, self._root).replace(os.sep, "/") for path in paths)
+        return list({layout.parent(name) for name in names})
+
+    def _until_now(self) -> set[str]:
+        """Events come late but in order, so once our own has come, every earlier one has."""
+        ping = os.path.join(self._pings, secrets.token_hex(4))
+        os.close(os.open(ping, os.O_CREAT | os.O_WRONLY))
+        os.remove(ping)
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        paths: set[str] = set()
+        while ping not in paths:
+            events = next(self._events, None)
+            if events is None or time.monotonic() > deadline:
+                raise Lost
+            paths.update(path for _, path in events)
+        return paths

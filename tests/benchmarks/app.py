@@ -1,0 +1,87 @@
+"""Times the app on a pseudo-terminal, from each key until its result is drawn."""
+
+from benchmarks import stores
+from benchmarks.timing import PROGRAM, Terminal, Timing, median
+
+CURSOR, ESCAPE = "▌", "\x1b"
+# Each dialog's key, and a word that it draws.
+DIALOGS = {
+    "help": ("?", "Help"),
+    "palette": ("\x10", "for commands"),
+    "new entry": ("n", "New entry"),
+    "edit": ("e", "Edit"),
+    "supersede": ("s", "Supersede"),
+    "rescope": ("m", "Rescope"),
+    "export": ("Y", "Export"),
+    "commit": ("c", "Commit"),
+    "sync": ("W", "Sync"),
+    "time travel": ("T", "revision"),
+}
+
+
+def app(root):
+    def first_frame():
+        terminal = Terminal([PROGRAM], root)
+        timing = terminal.until(stores.FIRST)
+        terminal.close()
+        return timing
+
+    yield "app: first frame", median(first_frame() for _ in range(5))
+    terminal = Terminal([PROGRAM], root)
+    yield "app: whole store read", terminal.until("Inbox 30")
+    terminal.settle(1.5)
+    for part in (browsing, dialogs, triage, other_tabs):
+        for name, timing in part(terminal):
+            yield f"app: {name}", timing
+    terminal.settle(3)
+    yield "app: peak memory", Timing(0, terminal.close())
+
+
+def undone(terminal, key, shows):
+    """The key's timing and its undo's."""
+    pairs = [
+        (terminal.press(key, f"(?<!Undid: ){shows}"), terminal.press("z", "Undid"))
+        for _ in range(5)
+    ]
+    return map(median, zip(*pairs, strict=True))
+
+
+def browsing(terminal):
+    yield "move in Paths", median(terminal.press("j", CURSOR) for _ in range(15))
+    terminal.press("g2", CURSOR)
+    yield "move in entries", median(terminal.press(key, CURSOR) for key in "j" * 8 + "k" * 8)
+    yield "turn the detail pane", median(terminal.press("t", "History") for _ in range(8))
+    yield "copy a slice", terminal.press("y", "Sent|Copied")
+    terminal.press("/", "Find")
+    terminal.settle(1)
+    yield "key in `/`", median(terminal.press(key, f"{CURSOR}|Nothing") for key in "functoin value")
+    terminal.press(ESCAPE, "Paths")
+    archive, undo = undone(terminal, "x", "Archived")
+    yield "archive", archive
+    yield "undo", undo
+
+
+def dialogs(terminal):
+    terminal.press("x", "Archived")  # Something to commit.
+    for name, (key, shows) in DIALOGS.items():
+        timings = []
+        for _ in range(3):
+            timings.append(terminal.press(key, shows))
+            terminal.settle(0.5)
+            terminal.press(ESCAPE, "Paths")
+        yield f"open {name}", median(timings)
+    terminal.press("z", "Undid")
+
+
+def triage(terminal):
+    yield "open Inbox", terminal.press("]", "waiting")
+    terminal.settle(1)
+    yield "move in Inbox", median(terminal.press("j", CURSOR) for _ in range(8))
+    terminal.press("gj", CURSOR)
+    yield "approve", next(undone(terminal, "a", "Approved"))
+    yield "reject", next(undone(terminal, "r", "Rejected"))
+
+
+def other_tabs(terminal):
+    yield "open Health", terminal.press("]", "finding|Checking|Nothing|error")
+    yield "open Log", terminal.press("]", "Event")
