@@ -9,7 +9,7 @@ from memtui.store import layout
 from memtui.store.catalog import Catalog
 from memtui.store.claims import claim
 from memtui.store.entry import Entry
-from memtui.store.evidence import imported_from
+from memtui.store.health import merging
 from memtui.store.health.findings import Finding, Fix
 from memtui.store.places import Place
 from memtui.store.redact import Redactor
@@ -83,7 +83,7 @@ def in_meaning(
         pause()
         first, second = claim(one.body), claim(other.body)
         is_close = first.overlap(second) >= 0.7 and first.repeats(second, loosely=True)
-        is_same = is_close or first.repeats(second)
+        is_same = (is_close or first.repeats(second)) and merging.loses_nothing([one, other])
         how = first.contradicts(second)
         if not (is_same or how) or one.id == other.id:
             continue
@@ -108,14 +108,15 @@ def _gather(siblings: list[_Siblings], one: Entry, other: Entry) -> None:
     pair = {one.id: one, other.id: other}
     for group in siblings:
         if group.parent == parent and group.by_id.keys() & pair.keys():
-            group.by_id.update(pair)
+            if merging.loses_nothing([*(group.by_id | pair).values()]):
+                group.by_id.update(pair)
             return
     siblings.append(_Siblings(parent, pair))
 
 
 def _may_disagree(one: Entry, other: Entry) -> bool:
     # One author's own list sets "do this" beside "not that" on purpose.
-    is_one_list = imported_from(one) and imported_from(one) == imported_from(other)
+    is_one_list = merging.are_from_one_file(one, other)
     return not is_one_list and max(len(one.body), len(other.body)) <= _LONGEST_COMPARED
 
 

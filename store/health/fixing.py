@@ -8,11 +8,10 @@ from memtui.store.change import Outcome, changing
 from memtui.store.curation import named, record, rewritten
 from memtui.store.drafts import Draft
 from memtui.store.entry import Entry
+from memtui.store.health import merging
 from memtui.store.health.findings import Finding, Fix
 from memtui.store.store import Store
 from memtui.store.tree import Tree
-
-_CARRIED = ("type", "title", "tags", "when", "priority", "forbid", "enforce", "why", "ruled_out")
 
 
 def apply(store: Store, fix: Fix, reason: str = "") -> Outcome:
@@ -61,13 +60,9 @@ def _drafts(findings: Sequence[Finding]) -> Iterator[tuple[Draft, Sequence[Entry
 
 
 def _successor(fix: Fix) -> Draft:
-    """The fullest of the entries, with what the others add to its keys."""
-    fullest = max(fix.entries, key=lambda entry: len(entry.body))
-    ordered = [fullest, *fix.entries]
-    fields = {key: next(filter(None, (getattr(e, key) for e in ordered)), None) for key in _CARRIED}
-    fields["type"] = "rule" if fields["forbid"] else fullest.type
-    fields["sources"] = [source for entry in fix.entries for source in entry.sources]
-    body, (old, new) = fullest.body, fix.replacing
+    fullest = fix.entries[0]
+    body, fields = merging.merged(fix.entries)
+    old, new = fix.replacing
     if old:
         path = re.compile(rf"(?<![\w/.-]){re.escape(old)}(?![\w-])")
         body = path.sub(lambda _: new, body)

@@ -288,3 +288,46 @@ def test_a_repeated_check_imports_no_parser(repo):
     imports = repo.spawn("check", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "health.checking" in imports
     assert [name for name in ("pydantic", "yaml", "importlib.metadata") if name in imports] == []
+
+
+SETUP = "Start the local stack from the service folder with"
+EXAMPLE = "Load the cart:\n\n```js\nconst [cart, setCart] = useState({})\n```"
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (f"{SETUP} `make stack up`", f"{SETUP} `make stack up:fresh`"),
+        (f"{SETUP} `make stack`", f"{SETUP} `make stack dev`"),
+        (f"{SETUP} make stack", f"{SETUP} make stack --fresh"),
+        (EXAMPLE.format("load()"), EXAMPLE.format("() => load()")),
+        (f"{SETUP} seeded orders in place", f"{SETUP} debug logging"),
+        ("Run migrations before the deploy", "Run the deploy before migrations"),
+    ],
+)
+@pytest.mark.parametrize("scopes", [(BILLING, BILLING), (BILLING, "services/search")])
+def test_entries_that_each_say_something_of_their_own_are_not_merged(repo, one, other, scopes):
+    repo.add(one, "--scope", scopes[0])
+    repo.add(other, "--scope", scopes[1])
+    assert findings(repo) == []
+
+
+def test_the_same_words_under_two_headings_of_a_file_are_no_duplicate(repo):
+    for heading in ("Refunds", "Invoices"):
+        head = f"title: {heading} › Retries\nsources: [{{resource: AGENTS.md, digest: abc}}]"
+        repo.write(f".memory/scopes/{heading}.md", f"---\n{head}\n---\nRetry the call twice.\n")
+    assert findings(repo) == []
+
+
+def test_rules_that_forbid_different_things_are_no_duplicate(repo):
+    for pattern in ("float", "double"):
+        repo.add("Money is integer cents", "--forbid-content", pattern)
+    assert findings(repo) == []
+
+
+def test_a_merge_keeps_what_each_entry_adds(repo):
+    repo.add("Money is stored in integer `cents`.", "--why", "Floats round.")
+    repo.add("Money is stored in integer cents", "--why", "Banks do.", "--priority", "high")
+    repaired(repo)
+    (entry,) = repo.json("list")
+    assert (entry["why"], entry["priority"]) == ("Floats round. Banks do.", "high")
