@@ -110,8 +110,8 @@ def _remembered(
 
 def _packed(finding: Finding) -> tuple[Any, ...]:
     fixes = [
-        (action, label, [entry.file for entry in own], [*map(tuple, places)], swap)
-        for action, label, own, places, swap in finding.fixes
+        (action, label, [entry.file for entry in own], [*map(tuple, places)], moved)
+        for action, label, own, places, moved in finding.fixes
     ]
     files = [entry.file for entry in finding.entries]
     return finding.kind, finding.message, files, fixes, *finding[4:]
@@ -121,7 +121,7 @@ def _unpacked(catalog: Catalog, packed: tuple[Any, ...]) -> Finding:
     kind, message, files, packed_fixes, *rest = packed
     entries = catalog.by_file
     fixes = [
-        Fix(action, label, [entries[file] for file in own], [Place(*p) for p in places], swap)
-        for action, label, own, places, swap in packed_fixes
+        Fix(action, label, [entries[file] for file in own], [Place(*p) for p in places], moved)
+        for action, label, own, places, moved in packed_fixes
     ]
     return Finding(kind, message, [entries[file] for file in files], fixes, *rest)

@@ -12,6 +12,7 @@ from memtui.store.entry import Entry
 from memtui.store.evidence import cited_file, cited_lines
 from memtui.store.health.fates import fate_of, is_there
 from memtui.store.health.findings import Finding, Fix, confirm_or_archive
+from memtui.store.health.respelling import Move, respelled
 from memtui.store.health.timeline import Step, Timeline
 from memtui.store.places import Place
 from memtui.store.repository import Repository, Target
@@ -24,7 +25,7 @@ _IS_TEST = re.compile(r"(?i)(?:^|[/_.])(?:tests?|specs?)[/_.]")
 class _Sign(NamedTuple):
     reason: str
     step: Step
-    fix: Fix | None = None
+    move: Move | None = None
 
 
 class Drift:
@@ -71,14 +72,15 @@ class Drift:
                 continue
             if not (fate := fate_of(self._timeline, target)):
                 continue
-            fix = None
+            move = None
             if len(fate.targets) == 1:
                 now = fate.targets[0].path
                 if f"/{now}".endswith(f"/{name}") and name != path:
                     continue  # As the entry spells it, it is still right.
-                fix = Fix("reword", "update the path", [entry], replacing=(name, now))
+                if fate.targets[0].is_folder == target.is_folder:
+                    move = name, path, now
             where = f"moved to {Place.of(fate.targets)}" if fate.targets else "was deleted"
-            yield _Sign(f"{path} {where}", fate.steps[-1], fix)
+            yield _Sign(f"{path} {where}", fate.steps[-1], move)
 
     def _former_path(self, name: str, scope: str) -> str:
         """The path that the name meant, unless it means one that is still there."""
@@ -161,8 +163,9 @@ class Drift:
 
 def _finding(entry: Entry, first: _Sign, *others: _Sign) -> Finding:
     fixes = confirm_or_archive([entry])
-    if first.fix:
-        fixes.insert(0, first.fix)
+    moves = [sign.move for sign in (first, *others) if sign.move]
+    if first.move and respelled(entry, moves) != entry:
+        fixes.insert(0, Fix("reword", "update the path", [entry], moves=moves))
     evidence = [sign.reason for sign in others]
     paths = [path for path in (first.step.old, first.step.new) if path]
     return Finding("drift", first.reason, [entry], fixes, evidence, first.step.commit, paths)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memtui.store.entry import Entry
+from memtui.store.health.respelling import Move
 from memtui.store.places import Place
 
 ERRORS = ("unreadable", "secret", "fork", "cycle", "repeated id", "out of sync", "broken rule")
@@ -17,7 +18,8 @@ class Fix(NamedTuple):
     entries: Sequence[Entry] = ()
     places: Sequence[Place] = ()
     """One for each entry, or one for what they are merged into."""
-    replacing: tuple[str, str] = ("", "")
+    moves: Sequence[Move] = ()
+    """The cited paths to rewrite."""
 
 
 class Finding(NamedTuple):

@@ -1,6 +1,5 @@
 """Applies a finding's fix as one step that can be undone, or files it as a proposal."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from memtui.store import curation, entry_file, git, layout, proposals, sync
@@ -10,6 +9,7 @@ from memtui.store.drafts import Draft
 from memtui.store.entry import Entry
 from memtui.store.health import merging
 from memtui.store.health.findings import Finding, Fix
+from memtui.store.health.respelling import respelled
 from memtui.store.store import Store
 from memtui.store.tree import Tree
 
@@ -60,18 +60,8 @@ def _drafts(findings: Sequence[Finding]) -> Iterator[tuple[Draft, Sequence[Entry
 
 
 def _successor(fix: Fix) -> Draft:
-    fullest = fix.entries[0]
-    body, fields = merging.merged(fix.entries)
-    old, new = fix.replacing
-    if old:
-        path = re.compile(rf"(?<![\w/.-]){re.escape(old)}(?![\w-])")
-        body = path.sub(lambda _: new, body)
-        fields["title"] = path.sub(lambda _: new, fullest.title)
-        fields["sources"] = [
-            s | {"resource": path.sub(lambda _: new, s.get("resource", ""))}
-            for s in fullest.sources
-        ]
-    return Draft(body, fields, fix.places[0] if fix.places else fullest.place)
+    body, fields = merging.merged([respelled(entry, fix.moves) for entry in fix.entries])
+    return Draft(body, fields, fix.places[0] if fix.places else fix.entries[0].place)
 
 
 def _separate(store: Store, fix: Fix) -> Outcome:

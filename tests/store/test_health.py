@@ -331,3 +331,32 @@ def test_a_merge_keeps_what_each_entry_adds(repo):
     repaired(repo)
     (entry,) = repo.json("list")
     assert (entry["why"], entry["priority"]) == ("Floats round. Banks do.", "high")
+
+
+@pytest.mark.parametrize(
+    ("scope", "spelling"),
+    [
+        ("web", "../services/{}/*"),
+        ("web", "./services/{}/schema.sql"),
+        ("web", "/services/{}/"),
+        ("web", "services/{}/**/*.py"),
+        ("web", "$ROOT/x and services/{0}/schema.sql, services/{0}/pricing.py:3."),
+        ("services", "./{}/schema.sql"),
+        ("services", "@/{}/schema.sql"),
+    ],
+)
+def test_every_spelling_of_a_moved_path_is_rewritten(repo, scope, spelling):
+    rest = f"not billing, {BILLING}-export/job.py or https://example.com/{BILLING}"
+    repo.add(f"See `{spelling.format('billing')}`, {rest}", "--scope", scope)
+    repo.commit()
+    repo.git("mv", BILLING, "services/pay")
+    repo.commit()
+    assert repaired(repo) == {f"See `{spelling.format('pay')}`, {rest}": (scope,)}
+
+
+def test_a_path_that_left_the_scope_is_spelled_from_the_root(repo):
+    repo.add("See `./billing/schema.sql`.", "--scope", "services")
+    repo.commit()
+    repo.git("mv", f"{BILLING}/schema.sql", "web")
+    repo.commit()
+    assert repaired(repo) == {"See `web/schema.sql`.": ("services",)}
