@@ -42,7 +42,7 @@ def findings(
     yield from remembered(
         "disagreements", lambda: disagreement.in_meaning(catalog.live, timeline.tree, pause)
     )
-    yield from upkeep.in_synced_files(store, timeline.tree)
+    yield from upkeep.in_synced_files(store, timeline.whole_tree)
     yield from upkeep.lost_approvals(store, catalog)
 
 

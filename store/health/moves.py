@@ -113,7 +113,9 @@ def _repaired(entry: Entry, fates: dict[Target, Fate]) -> Place | None:
 
 def _is_ignored(repository: Repository, timeline: Timeline, target: Target) -> bool:
     """What git ignores, such as build output, is on disk though not in the tree."""
-    return os.path.lexists(repository.locate(target.path)) and not timeline.changed(target)
+    if timeline.whole_tree.has(target) or timeline.changed(target):
+        return False
+    return os.path.lexists(repository.locate(target.path))
 
 
 def _never_seen(timeline: Timeline, names: str, entries: list[Entry]) -> Finding:

@@ -13,6 +13,7 @@ from memtui.store import git, layout
 from memtui.store.entry import Entry
 from memtui.store.health import cache
 from memtui.store.health.changes import FileChange, parse, with_moves
+from memtui.store.health.leftovers import without_leftovers
 from memtui.store.repository import Repository, Target, composed
 from memtui.store.tree import Tree
 
@@ -41,7 +42,8 @@ class Timeline:
         self.is_partial, self._has_trees = bool(filters), "tree:" not in filters
         self.is_shallow = os.path.exists(os.path.join(repository.common_dir, "shallow"))
         self._raw = ("--raw", "-z", "--no-abbrev", "-M100%" if self.is_partial else "-M")
-        self.tree, untracked = _work_tree(repository)
+        self.whole_tree, untracked = _work_tree(repository)
+        self.tree = without_leftovers(repository, self.whole_tree)
         diff = self._git("diff", "HEAD", *self._raw)
         self.uncommitted = parse(f"\1{UNCOMMITTED}\0{diff}")[UNCOMMITTED]
         self.uncommitted += [FileChange("A", "", path, "") for path in untracked]

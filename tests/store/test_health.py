@@ -360,3 +360,30 @@ def test_a_path_that_left_the_scope_is_spelled_from_the_root(repo):
     repo.git("mv", f"{BILLING}/schema.sql", "web")
     repo.commit()
     assert repaired(repo) == {"See `web/schema.sql`.": ("services",)}
+
+
+@pytest.mark.parametrize("then", ["nothing", "commit", "edit"])
+def test_synced_files_do_not_keep_an_emptied_folder_alive(repo, then):
+    id = repo.add("In cents", "--scope", BILLING)
+    repo.run("sync", "--to", "agents,claude")
+    repo.commit()
+    for name, folder in (("pricing.py", "prices"), ("schema.sql", "db")):
+        (repo.root / folder).mkdir()
+        repo.git("mv", f"{BILLING}/{name}", folder)
+    if then != "nothing":
+        repo.commit()
+    if then == "edit":
+        repo.run("edit", id, "--priority", "high")
+        repo.commit()
+    assert findings(repo) == [("moved", f"{BILLING} → db, prices")]
+    assert repaired(repo) == {"In cents": ("", "/db/", "/prices/")}
+    assert not (repo.root / BILLING / "AGENTS.md").exists()
+
+
+def test_an_instruction_file_with_words_of_its_own_keeps_its_folder(repo):
+    repo.write(f"{BILLING}/AGENTS.md", "Billing is being rebuilt here.\n")
+    repo.add("In cents", "--scope", BILLING)
+    repo.run("sync", "--to", "agents")
+    repo.commit()
+    repo.git("rm", "-q", f"{BILLING}/pricing.py", f"{BILLING}/schema.sql")
+    assert findings(repo) == []
