@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from operator import attrgetter
 from typing import NamedTuple
 
 from memtui.store import git, layout, past, rules
 from memtui.store.catalog import Catalog
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
+from memtui.store.health import effects
 from memtui.store.health.findings import Finding
-from memtui.store.places import Place
 from memtui.store.repository import Repository, Target, composed
 from memtui.store.text import shorten
 
@@ -76,7 +75,7 @@ def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Findi
                 findings.append(Finding(kind, message, [rule], (), why, paths=[path], line=line))
         except rules.TooSlow:
             findings.append(Finding("unreadable", "its pattern is too slow to apply", [rule]))
-    return findings, _changes(before, after)
+    return findings, effects.described(before, after)
 
 
 def rehearse(repository: Repository, rule: Entry) -> list[str]:
@@ -139,31 +138,3 @@ def _unquoted(name: str) -> str:
         return name
     escaped = name[1:-1].encode(errors="surrogateescape").decode("unicode_escape")
     return escaped.encode("latin-1").decode(errors="replace")
-
-
-def _changes(before: Catalog, after: Catalog) -> list[str]:
-    old, new = ({entry.id: entry for entry in catalog.live} for catalog in (before, after))
-    places: dict[Place, list[str]] = {}
-    effect = attrgetter("meaning", "priority", "enforce")
-
-    def note(entry: Entry, verb: str, extra: str = "") -> None:
-        text = shorten(entry.label if entry.title and not entry.body_leads else entry.body, 200)
-        # As code, so that an entry cannot put a link, a mention or markup into the pull request.
-        places.setdefault(entry.place, []).append(
-            f"- {verb} {entry.type} {entry.id}{extra}: `{text.replace('`', chr(39))}`"
-        )
-
-    for id, entry in old.items():
-        if id not in new:
-            note(entry, "loses")
-        elif new[id].place != entry.place:
-            note(entry, "loses", " (rescoped)")
-    for id, entry in new.items():
-        if id not in old:
-            replaced = ", ".join(entry.supersedes)
-            note(entry, "gains", f" (replaces {replaced})" if replaced else "")
-        elif old[id].place != entry.place:
-            note(entry, "gains", " (rescoped)")
-        elif effect(old[id]) != effect(entry):
-            note(entry, "changes")
-    return [line for place in sorted(places) for line in (f"### `{place}`", *places[place], "")]

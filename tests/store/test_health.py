@@ -1,5 +1,6 @@
 import json
 import os
+import re
 
 import pytest
 
@@ -387,3 +388,21 @@ def test_an_instruction_file_with_words_of_its_own_keeps_its_folder(repo):
     repo.commit()
     repo.git("rm", "-q", f"{BILLING}/pricing.py", f"{BILLING}/schema.sql")
     assert findings(repo) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        ([BILLING], ["services"], [("services", "gains")]),
+        (["services"], [BILLING], [("services", "loses")]),
+        ([f"{BILLING}/schema.sql"], [BILLING], [(BILLING, "gains")]),
+        ([BILLING], [BILLING, "web"], [("web", "gains")]),
+        ([BILLING], ["web"], [(BILLING, "loses"), ("web", "gains")]),
+    ],
+)
+def test_a_rescope_is_told_only_where_it_changes_the_slice(repo, old, new, told):
+    id = repo.add("In cents", *(f"--scope={path}" for path in old))
+    repo.commit()
+    repo.run("rescope", id, *(f"--to={path}" for path in new))
+    said = repo.run("check", "--diff", "HEAD").stdout
+    assert re.findall(r"### `(.*)`\n- (\w+)", said) == told
