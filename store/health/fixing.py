@@ -47,12 +47,12 @@ def _drafts(findings: Sequence[Finding]) -> Iterator[tuple[Draft, Sequence[Entry
     for finding, fix in zip(findings, fixes, strict=True):
         if fix.action in ("rescope", "archive"):
             sources = [{"resource": finding.commit}] if len(finding.commit) > 20 else []
-            reasons = {"why": finding.message, "sources": sources}
+            reasons: dict[str, object] = {"why": finding.message, "sources": sources}
             places = fix.places or [entry.place for entry in fix.entries]
             for entry, place in zip(fix.entries, places, strict=True):
-                fields = {"action": fix.action, "title": entry.headline, **reasons}
+                about = {"action": fix.action, "type": entry.type, "title": entry.headline}
                 if fix.action == "archive" or entry.id not in reworded:
-                    yield Draft("", fields, place), [entry]
+                    yield Draft("", about | reasons, place), [entry]
         elif fix.action in ("merge", "reword"):
             if not fix.places and fix.entries[0].id in moved:
                 fix = fix._replace(places=[moved[fix.entries[0].id]])

@@ -406,3 +406,16 @@ def test_a_rescope_is_told_only_where_it_changes_the_slice(repo, old, new, told)
     repo.run("rescope", id, *(f"--to={path}" for path in new))
     said = repo.run("check", "--diff", "HEAD").stdout
     assert re.findall(r"### `(.*)`\n- (\w+)", said) == told
+
+
+def test_a_proposed_repair_has_the_type_of_its_target(repo):
+    repo.add("In cents", "--scope", BILLING, "--type", "rule")
+    repo.add("Server rendering", "--scope", "web", "--type", "decision")
+    repo.commit()
+    repo.git("mv", BILLING, "pay")
+    repo.git("rm", "-rq", "web")
+    repo.run("check", "--fix")
+    assert {p["action"]: p["type"] for p in repo.inbox()} == {
+        "rescope": "rule",
+        "archive": "decision",
+    }
