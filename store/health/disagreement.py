@@ -67,10 +67,20 @@ def _repeated_ids(catalog: Catalog) -> Iterator[Finding]:
             copies.setdefault(entry.id, []).append(entry)
     for id, own in copies.items():
         if len(own) > 1:
-            keep = max(own, key=worth)
-            fix = Fix("separate", "keep the id for one", [keep, *(e for e in own if e is not keep)])
+            own.sort(key=worth, reverse=True)
+            fixes = [_keeping(kept, own) for kept in own[:2]]
             message = f"{len(own)} files have the id {id}"
-            yield Finding("repeated id", message, own, [fix], [entry.file for entry in own])
+            yield Finding("repeated id", message, own, fixes, [entry.file for entry in own])
+
+
+def _keeping(kept: Entry, copies: Sequence[Entry]) -> Fix:
+    others = [copy for copy in copies if copy is not kept]
+    if any(copy.folder == kept.folder for copy in others):
+        label = f"keep {layout.name_of(kept.file)}"
+    else:
+        state = "archived" if layout.is_archive(kept.folder) else "live"
+        label = f"keep it {state} in {Place(kept.scope)}"
+    return Fix("separate", label, [kept, *others])
 
 
 def in_meaning(

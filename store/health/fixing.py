@@ -65,18 +65,20 @@ def _successor(fix: Fix) -> Draft:
 
 
 def _separate(store: Store, fix: Fix) -> Outcome:
-    """Identical copies go. One that says something else is archived under an id of its own."""
+    """Copies that say the same go. One that says something else gets an id of its own."""
     kept, *others = fix.entries
     with changing(store) as change:
         for copy in others:
-            if copy.digest == kept.digest or copy.meaning == kept.meaning:
+            if copy._replace(scope=kept.scope, match=kept.match).meaning == kept.meaning:
                 change.data(copy)
                 change.put(copy.file, None)
             else:
-                folder = layout.archive_folder(copy.scope) if copy.scope == kept.scope else ""
+                is_retired = copy.scope == kept.scope or layout.is_archive(kept.folder)
+                folder = layout.archive_folder(copy.scope) if is_retired else ""
                 rewritten(change, copy, {"id": entry_file.new_id()}, folder)
-        record(change, f"Gave the id {kept.id} to one file", kept)
-        return change.finish(f"Gave the id {kept.id} to one file")
+        summary = f"Gave the id {kept.id} to {layout.below(kept.file, layout.SCOPES)}"
+        record(change, summary, kept)
+        return change.finish(summary)
 
 
 def _uncycle(store: Store, fix: Fix) -> Outcome:

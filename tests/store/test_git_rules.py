@@ -2,6 +2,7 @@
 
 import pytest
 
+from memtui.store.health import disagreement, fixing
 from support.repo import Repo
 
 BILLING = "services/billing"
@@ -219,3 +220,16 @@ def test_index_version_4(repo):
     repo.write("AGENTS.md", "- Use uv.\n")
     repo.git("update-index", "--index-version", "4")
     assert len(repo.json("import")) == 1
+
+
+@pytest.mark.parametrize(("choice", "live"), [(0, ["In cents"]), (1, [])])
+def test_either_an_archiving_or_a_rescope_can_win(repo, choice, live):
+    id = repo.add("In cents", "--scope", BILLING)
+    diverge(repo, lambda: repo.run("archive", id), lambda: repo.run("rescope", id, "--to", "web"))
+    repo.commit()
+    (finding,) = disagreement.in_lineage(repo.catalog())
+    labels = [fix.label for fix in finding.fixes]
+    assert labels == ["keep it live in web", f"keep it archived in {BILLING}"]
+    fixing.apply(repo.store(), finding.fixes[choice])
+    assert repo.bodies("list") == live
+    assert (len(repo.entry_files()), repo.json("check")) == (1, [])
