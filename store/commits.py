@@ -4,11 +4,12 @@ import hashlib
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from typing import NamedTuple
 
-from memtui.store import git, journal, layout, transaction
+from memtui.store import entry_file, git, journal, layout, transaction
 from memtui.store.errors import Refusal
 from memtui.store.repository import Repository
 from memtui.store.text import count
@@ -23,6 +24,17 @@ _UNFINISHED = {
 _PATHS_PER_COMMAND = 500
 
 
+class _File(NamedTuple):
+    """One side is empty if it was added or removed."""
+
+    old: str
+    new: str
+
+    @property
+    def path(self) -> str:
+        return self.new or self.old
+
+
 class Pending(NamedTuple):
     diff: str
     files: list[tuple[str, str]]
@@ -31,15 +43,13 @@ class Pending(NamedTuple):
     """Files outside the store whose every change is memtui's."""
     mixed: list[str]
     """Those that it changed and someone else did too, which it leaves."""
+    verbs: Sequence[str] = ()
+    """What happened to each entry. One that moved may be two of `files`."""
 
     @property
     def message(self) -> str:
         """A commit subject that says what changed."""
-        verbs = Counter(
-            verb
-            for verb, path in self.files
-            if path.startswith(layout.SCOPES) and layout.is_entry_name(layout.name_of(path))
-        )
+        verbs = Counter(self.verbs)
         parts = [f"{verb} {count(number, 'entry')}" for verb, number in verbs.most_common()]
         if self.beside:
             parts.append(f"sync {count(len(self.beside), 'agent file')}")
@@ -64,13 +74,63 @@ def pending(repository: Repository) -> Pending:
         git.run(repository, "read-tree", "HEAD", env=env, check=False)
         git.run(repository, "add", "--all", "--", *_paths(beside), env=env)
         diff = ("diff", "--cached", "--find-renames", "--no-color", "--no-ext-diff")
-        fields = iter(git.run(repository, *diff, "--name-status", "-z", env=env).split("\0")[:-1])
-        files = []
-        for status in fields:
-            old = next(fields)
-            new = next(fields) if status[0] in "RC" else old
-            files.append((_verb(status[0], old, new), new))
-        return Pending(git.run(repository, *diff, env=env), files, beside, mixed)
+        listed = _listed(git.run(repository, *diff, "--name-status", "-z", env=env))
+        patches = git.run(repository, *diff, env=env)
+    entries = _paired(repository, listed)
+    verbs = {path: _verb(entry) for entry in entries for path in entry if path}
+    files = [(verbs.get(file.path) or _verb(file), file.path) for file in listed]
+    return Pending(patches, files, beside, mixed, [*map(_verb, entries)])
+
+
+def _listed(name_status: str) -> list[_File]:
+    fields = iter(name_status.split("\0")[:-1])
+    files = []
+    for status in fields:
+        old = next(fields)
+        new = next(fields) if status[0] == "R" else old
+        files.append(_File("" if status == "A" else old, "" if status == "D" else new))
+    return files
+
+
+def _paired(repository: Repository, files: Sequence[_File]) -> list[_File]:
+    """One for each changed entry. To git, short entries are alike and an edited one is new."""
+    entries = []
+    for old, new in files:
+        entries += [_File(old, new)] if old == new else [_File(old, ""), _File("", new)]
+    entries = [file for file in entries if _is_entry(file.path)]
+    entries = _joined(entries, lambda file: layout.name_of(file.path))
+    with closing(git.Objects(repository)) as objects:
+        return _joined(entries, partial(_id_of, repository, objects))
+
+
+def _joined(files: list[_File], key: Callable[[_File], str]) -> list[_File]:
+    """A removal and an addition with the same key are one move."""
+    removed: dict[str, list[_File]] = {}
+    for file in files:
+        if not file.new:
+            removed.setdefault(key(file), []).append(file)
+    found = []
+    for file in files:
+        if removed and not file.old and (twins := removed.get(key(file))):
+            found.append(_File(twins.pop(0).old, file.new))
+        elif file.new:
+            found.append(file)
+    return found + [file for rest in removed.values() for file in rest]
+
+
+def _is_entry(path: str) -> bool:
+    return layout.within(path, layout.SCOPES) and layout.is_entry_name(layout.name_of(path))
+
+
+def _id_of(repository: Repository, objects: git.Objects, file: _File) -> str:
+    data = None
+    with suppress(Refusal, OSError):
+        data = (
+            transaction.current(repository, file.new)
+            if file.new
+            else objects.data(f"HEAD:{file.old}")
+        )
+    return entry_file.read(file.path, data or b"").id
 
 
 def commit(repository: Repository, message: str, beside: Sequence[str] = ()) -> str:
@@ -144,14 +204,15 @@ def _is_blob(data: bytes | None, hash: str | None) -> bool:
     return any(algorithm(b"blob %d\0%b" % (len(d), d)).hexdigest() == hash for d in stored)
 
 
-def _verb(status: str, old: str, new: str) -> str:
-    if status == "D":
+def _verb(file: _File) -> str:
+    old, new = file
+    if not new:
         return "remove"
-    if status == "M":
+    if old and layout.parent(old) == layout.parent(new):
         return "edit"
     if layout.is_archive(layout.parent(new)):
         return "archive"
-    if status != "R" or not old.startswith(layout.SCOPES):
+    if not old.startswith(layout.SCOPES):
         return "add"
     return "restore" if layout.is_archive(layout.parent(old)) else "rescope"
 

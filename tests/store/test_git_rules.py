@@ -2,6 +2,7 @@
 
 import pytest
 
+from memtui.store import commits
 from memtui.store.health import disagreement, fixing
 from support.repo import Repo
 
@@ -233,3 +234,16 @@ def test_either_an_archiving_or_a_rescope_can_win(repo, choice, live):
     fixing.apply(repo.store(), finding.fixes[choice])
     assert repo.bodies("list") == live
     assert (len(repo.entry_files()), repo.json("check")) == (1, [])
+
+
+def test_the_commit_message_follows_entries_and_not_gits_guesses(repo):
+    moved, renamed = repo.add("Short"), repo.add("Renamed by hand")
+    twins = [repo.add("Mock the network in every test", "--why", why) for why in ("a", "b")]
+    repo.commit()
+    repo.run("rescope", moved, "--to", "web")
+    repo.run("edit", moved, "--why", "A reason that is far longer than the entry. " * 20)
+    repo.git("mv", repo.entry(renamed)["file"], ".memory/scopes/web/other.md")
+    repo.add("Mock the network in every test", *(f"--supersedes={id}" for id in twins))
+    message = commits.pending(repo.store().repository).message
+    parts = set(message.removeprefix("Memory: ").split(", "))
+    assert parts == {"rescope 2 entries", "archive 2 entries", "add 1 entry"}
