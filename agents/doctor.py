@@ -174,10 +174,8 @@ def _is_trusted(host: Host, repository: Repository) -> bool:
 def _meaning(repository: Repository) -> Check:
     reason = models.turned_off()
     if not reason and not models.on_disk(models.embedder()):
-        reason = f"{models.embedder()} is not fetched yet; the first `memtui search` does that"
-        failure = os.path.join(repository.git_dir, "memtui", "model-failure")
-        with suppress(OSError), open(failure, encoding="utf-8") as file:
-            reason = file.read()
+        not_yet = f"{models.embedder()} is not fetched yet; the first `memtui search` does that"
+        reason = models.last_failure(repository) or not_yet
     if reason:
         return Check("note", "search", f"by keywords alone: {reason}")
     return Check("ok", "search", f"by keywords and meaning ({models.embedder()})")

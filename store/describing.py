@@ -69,7 +69,7 @@ def describe(repository: Repository, catalog: Catalog, entry: Entry) -> str:
         lines.append(("Source", source.get("resource", "") + quote))
     lines += whereabouts(repository, entry)
     parts = (
-        f"{entry.id}  {entry.type}  {entry.status}" + f"  {entry.title}" * bool(entry.title),
+        "  ".join(filter(None, (entry.id, entry.type, entry.status, entry.title))),
         entry.body,
         "\n".join(f"{label + ':':13}{value}" for label, value in lines),
     )
@@ -98,12 +98,10 @@ def describe_history(history: "History") -> str:
 def describe_hit(entry: Entry) -> str:
     """A search result for an agent: whole if short, and marked if it is not to be followed."""
     marks = {"archived": " ARCHIVED, no longer applies.", "unreviewed": " UNREVIEWED log line."}
-    is_long = len(entry.body) > 1500
     text = slice_text.item(entry._replace(match=(), body=entry.body[:1500]), entry.type == "skill")
-    return (
-        f"{entry.id}, {entry.type}, {entry.place}.{marks.get(entry.status, '')}\n{text}"
-        + "  (cut; `get` has the rest)\n" * is_long
-    )
+    if len(entry.body) > 1500:
+        text += "  (cut; `get` has the rest)\n"
+    return f"{entry.id}, {entry.type}, {entry.place}.{marks.get(entry.status, '')}\n{text}"
 
 
 def whereabouts(repository: Repository, entry: Entry) -> list[tuple[str, str]]:

@@ -32,4 +32,4 @@ def _key(state: object) -> str:
 
 
 def _path(repository: Repository, name: str) -> str:
-    return os.path.join(repository.git_dir, "memtui", f"{name}.cache")
+    return repository.cache(f"{name}.cache")

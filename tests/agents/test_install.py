@@ -62,7 +62,8 @@ def test_a_teammate_without_memtui_is_not_blocked(name):
     done = subprocess.run(
         command, shell=True, env={"PATH": "/usr/bin:/bin"}, capture_output=True, text=True
     )
-    assert (done.returncode, done.stdout, done.stderr) == (0, "{}\n" * (name == "cursor"), "")
+    reply = "{}\n" if name == "cursor" else ""
+    assert (done.returncode, done.stdout, done.stderr) == (0, reply, "")
 
 
 def test_doctor_runs_the_hooks_and_names_a_broken_one(repo, monkeypatch, tmp_path):

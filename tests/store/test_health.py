@@ -109,7 +109,7 @@ def test_drift_and_what_only_looks_like_it(repo, text, change, message):
     else:
         repo.write(f"{BILLING}/pricing.py", change)
     repo.commit("The cause")
-    assert findings(repo) == [("drift", message)] * bool(message)
+    assert findings(repo) == ([("drift", message)] if message else [])
     assert ("may be stale" in repo.run("slice", ".").stdout) == bool(message)
     repo.run("edit", id, "--why", "still true")
     assert findings(repo) == [] and "stale" not in repo.run("slice", ".").stdout
