@@ -47,6 +47,8 @@ def examine(repository: Repository) -> Iterator[Check]:
             yield from _host(repository, hosts.named(name), user)
         except Refusal as refusal:
             yield Check("fault", name, str(refusal))
+    if unshared := install.unshared(repository, install.installed(repository)):
+        yield Check("note", "sharing", unshared)
     with suppress(OSError), open(repository.locate(hook.FAULTS), encoding="utf-8") as file:
         for line in file.read().splitlines()[-5:]:
             yield Check("note", "hook fault", line)

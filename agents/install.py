@@ -10,7 +10,7 @@ from typing import Any
 
 from memtui.agents import host_settings, hosts
 from memtui.agents.hosts.host import Host
-from memtui.store import layout, transaction
+from memtui.store import git, layout, transaction
 from memtui.store.errors import Refusal
 from memtui.store.repository import Repository
 
@@ -50,6 +50,20 @@ def hooks_file(host: Host, user: bool) -> str:
     if not user:
         return host.hooks_file
     return os.path.realpath(os.path.expanduser(f"~/{_USER_FILES.get(host.name, host.hooks_file)}"))
+
+
+def unshared(repository: Repository, names: Sequence[str]) -> str:
+    """A line about the settings that teammates need and git ignores, if there are any."""
+    chosen = map(hosts.named, names)
+    needed = dict.fromkeys(file for host in chosen for file in (host.hooks_file, host.mcp_file))
+    ignored = []
+    for file in needed:
+        with suppress(Refusal):
+            if git.is_ignored(repository, _real(repository, file)):
+                ignored.append(file)
+    if not ignored:
+        return ""
+    return f"Git ignores {', '.join(ignored)}, so each teammate has to run `memtui install`."
 
 
 def plan(

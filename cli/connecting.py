@@ -36,6 +36,8 @@ def install(names: tuple[str, ...], user: bool, dry_run: bool, yes: bool) -> Non
         raise Refusal(f"found no sign of a host; name one of {', '.join(hosts.NAMES)}")
     if _change(repository, chosen, remove=False, user=user, dry_run=dry_run, yes=yes):
         printing.message(f"Installed for {', '.join(chosen)}. `memtui doctor` tries the hooks.")
+        if not user and (unshared := installing.unshared(repository, chosen)):
+            printing.message(unshared)
         for trust in filter(None, (hosts.named(name).trust for name in chosen)):
             printing.message(trust)
         if not shutil.which("memtui"):

@@ -81,3 +81,15 @@ def test_doctor_runs_the_hooks_and_names_a_broken_one(repo, monkeypatch, tmp_pat
     broken.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     assert "PreToolUse: a forbidden edit was not denied" in repo.run("doctor", status=1).stdout
+
+
+def test_settings_that_git_ignores_are_named(repo, monkeypatch):
+    monkeypatch.setenv("PATH", f"{sys.prefix}/bin:{os.environ['PATH']}")
+    assert "Git ignores" not in repo.run("install", "claude").stderr
+    repo.write(".gitignore", ".claude/\n.mcp.json\n")
+    line = "Git ignores .claude/settings.json, .mcp.json, so each teammate"
+    assert line in repo.run("install", "claude").stderr
+    assert line in repo.run("doctor").stdout
+    assert "Git ignores" not in repo.run("install", "claude", "--user").stderr
+    repo.git("add", "--force", ".claude/settings.json", ".mcp.json")
+    assert "Git ignores" not in repo.run("doctor").stdout
