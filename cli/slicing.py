@@ -68,9 +68,12 @@ def print_slice(
 
 
 def _in_the_past(store: Store, target: Target, at: str) -> tuple[Target, _EntriesIn]:
-    from memtui.store import layout, past
+    from memtui.store import git, layout, past
 
-    commit = past.find(store.repository, at).commit
+    moment = past.find(store.repository, at)
+    commit = moment.commit
+    if not git.run(store.repository, "ls-tree", commit, layout.MEMORY):
+        printing.message(f"There was no memory at {moment}.")
     target = past.as_it_was(store.repository, commit, target)
     return target, past.catalog(
         store.repository, commit, layout.ancestors(target.folder)

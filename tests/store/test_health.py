@@ -419,3 +419,11 @@ def test_a_proposed_repair_has_the_type_of_its_target(repo):
         "rescope": "rule",
         "archive": "decision",
     }
+
+
+def test_a_slice_from_before_the_store_says_so(repo):
+    repo.add("In cents", "--scope", BILLING)
+    repo.commit()
+    done = repo.run("slice", "web", "--at", "HEAD~1")
+    assert done.stdout == "" and "There was no memory at" in done.stderr
+    assert repo.run("slice", "web", "--at", "HEAD").stderr == ""
