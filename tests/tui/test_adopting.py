@@ -1,3 +1,5 @@
+import re
+
 from support.screen import opened
 
 
@@ -32,3 +34,25 @@ async def test_export_in_another_format(shop, tmp_path, monkeypatch):
     async with opened(shop.store()) as screen:
         await screen.press("Y", "tab", "enter", "end", "enter", "ctrl+s")
     assert "okf_version" in (tmp_path / "memory-bundle/index.md").read_text()
+
+
+async def test_instruction_files_come_first_and_skills_stand_together(repo):
+    repo.write("AGENTS.md", "- Use uv.\n")
+    for name in ("deploy", "release", "triage"):
+        skill = f"---\nname: {name}\ndescription: How to {name}\n---\nThe steps to {name}.\n"
+        repo.write(f".agents/skills/{name}/SKILL.md", skill)
+    async with opened(repo.store(), size=(80, 24)) as screen:
+        assert "FILE     AGENTS.md" in screen.cursor
+        assert "3 skills" in screen.text and "SKILL    release" in screen.text
+        await screen.press("i")
+        assert "Use uv" in screen.cursor
+        await screen.press("j")
+        assert "3 proposals from skills" in screen.text
+
+
+async def test_a_narrow_tree_gives_up_counts_before_a_name(repo):
+    for number in range(51):
+        repo.write(f".memory/scopes/services/billing/{number}.md", f"Point {number}\n")
+    repo.propose("Another", "--scope", "services/billing")
+    async with opened(repo.store(), "services/billing", size=(80, 24)) as screen:
+        assert re.search(r"billing +\+1 over", screen.cursor)

@@ -57,18 +57,31 @@ def listing(workspace: Workspace, target: Target, *, with_archive: bool) -> List
             listed += [Divider(f"from {scope or 'the root'}"), *entries]
 
     originals = [original for original in workspace.originals if original.scope in inherited]
-    originals.sort(key=lambda original: (original.path != target.path, -len(original.scope)))
     loaded = _loaded(originals)
-    if originals:
-        files: list[Row] = [
-            Divider("agents' own files", about(loaded) if loaded else ""),
-            *originals,
-        ]
-        listed = files + listed if originals[0].path == target.path else listed + files
+    files = _file_rows(originals, target, loaded)
+    if any(original.path == target.path for original in originals):
+        listed = files + listed
+    else:
+        listed += files
 
     name = line(target.path or workspace.store.repository.name)
     title = Text.assemble(name, (f" · {_amounts(found, own, loaded)}", "muted"))
     return Listing(listed, title, _footnote(found, with_archive))
+
+
+def _file_rows(originals: list[Original], target: Target, loaded: int) -> list[Row]:
+    """The selected file, then what agents always load, and last the skills."""
+    others = [o for o in originals if o.path != target.path]
+    others.sort(key=lambda o: (rows.precedence(o.kind), -len(o.scope)))
+    files = [o for o in originals if o.path == target.path]
+    files += [o for o in others if o.kind != "skill"]
+    skills = [o for o in others if o.kind == "skill"]
+    listed: list[Row] = []
+    if files:
+        listed += [Divider("agents' own files", about(loaded) if loaded else ""), *files]
+    if skills:
+        listed += [Divider(count(len(skills), "skill")), *skills]
+    return listed
 
 
 def _pending(workspace: Workspace, target: Target) -> list[Entry]:
@@ -101,7 +114,9 @@ def _footnote(found: Slice, with_archive: bool) -> Text:
 def _loaded(originals: list[Original]) -> int:
     """An agent reads one of a folder's files, so each folder counts with its largest."""
     largest: dict[str, int] = {}
+    paths = {original.path for original in originals}
     for original in originals:
-        if original.is_loaded:
+        # A link counts too, if what it leads to is not counted here.
+        if original.kind == "instructions" and original.same_as not in paths:
             largest[original.scope] = max(largest.get(original.scope, 0), original.size)
     return sum(largest.values())

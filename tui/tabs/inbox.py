@@ -1,6 +1,7 @@
 """Inbox: triage at one key a proposal, or one key a group."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from rich.text import Text
@@ -10,6 +11,7 @@ from memtui.store import gate, layout, sessions
 from memtui.store.entry import Entry, signer
 from memtui.store.errors import Refusal
 from memtui.store.evidence import imported_from
+from memtui.store.formats.discovery import recognise
 from memtui.store.places import Place
 from memtui.store.repository import Target
 from memtui.store.slices import in_reading_order
@@ -17,7 +19,7 @@ from memtui.store.text import count
 from memtui.tui import keys
 from memtui.tui.tabs.tab import Tab
 from memtui.tui.views import triage
-from memtui.tui.views.rows import entry_row, hint, justified, line
+from memtui.tui.views.rows import entry_row, hint, justified, line, precedence
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.row_list import RowList
 from memtui.tui.workspace import Workspace
@@ -31,7 +33,7 @@ class Group(NamedTuple):
 
 
 Row = Entry | Group
-_LOW = "low scorers"
+_LOW, _SKILLS = "low scorers", "skills"
 # About what imported points score. One rank for all keeps their files in the tree's order.
 _IMPORTED = 0.8
 
@@ -85,7 +87,7 @@ class Inbox(Tab):
                 mean = sum(map(self._score, members)) / len(members)
                 self._ranks[name] = _IMPORTED if imported_from(members[0]) else round(mean, 1)
         rows: list[Row] = []
-        for scope, source in sorted(groups, key=lambda name: (-self._ranks[name], name)):
+        for scope, source in sorted(groups, key=self._order):
             members = in_reading_order(groups[scope, source])
             if not imported_from(members[0]):  # A file's points read best in its own order.
                 members.sort(key=self._score, reverse=True)
@@ -99,6 +101,10 @@ class Inbox(Tab):
         # Someone going proposal by proposal must not find the next key settling a whole group.
         if not was_on_heading and isinstance(self.list.current, Group):
             self.list.action_move(1)
+
+    def _order(self, group: tuple[str, str]) -> tuple[float, int, str, str]:
+        scope, source = group
+        return -self._ranks[group], precedence(_kind(source)), scope, source
 
     def go_to(self, place: Entry | Target) -> None:
         if isinstance(place, Entry):
@@ -229,7 +235,18 @@ class Inbox(Tab):
 def _source(proposal: Entry) -> str:
     if proposal.problem:
         return "files that cannot be read"
-    return imported_from(proposal) or signer(proposal.generated) or "an unnamed writer"
+    file = imported_from(proposal)
+    if file and proposal.type == "skill" and _kind(file) == "skill":
+        return _SKILLS
+    return file or signer(proposal.generated) or "an unnamed writer"
+
+
+@lru_cache(maxsize=1000)
+def _kind(source: str) -> str:
+    if source == _SKILLS:
+        return "skill"
+    original = recognise(source)
+    return original.kind if original else ""
 
 
 def _key(row: Row) -> str:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from memtui.store import layout
 from memtui.store.entry import Entry
 from memtui.store.formats.discovery import Original
 from memtui.store.places import Place
@@ -82,9 +83,17 @@ def divider_row(divider: Divider, width: int) -> Text:
     return text.append("─" * (width - text.cell_len - note.cell_len), "faint").append(note)
 
 
+def precedence(kind: str) -> int:
+    """Of a kind of original: what agents always load comes first, and skills last."""
+    return {"instructions": 0, "rule file": 1, "skill": 3}.get(kind, 2)
+
+
 def original_row(original: Original, width: int) -> Text:
     note = f"link to {original.same_as}" if original.same_as else about(original.size)
-    left = Text.assemble(("≡ FILE     ", "primary"), line(original.path))
+    label, name = "FILE", original.path
+    if original.kind == "skill":  # Their paths differ only near the end, which is cut off.
+        label, name = "SKILL", layout.name_of(layout.parent(original.path))
+    left = Text.assemble((f"≡ {label:9}", "primary"), line(name))
     return justified(left, line(note, "muted"), width)
 
 

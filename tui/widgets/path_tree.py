@@ -119,6 +119,17 @@ class PathTree(RowList[Target]):
         name = line(
             layout.name_of(path) or workspace.store.repository.name, "italic" if is_gone else style
         )
+        indent = " " * min(2 * depth, max(width // 2 - 4, 0))
+        left = Text.assemble(indent, (arrow, "muted"), name)
+        badges = self._badges(path, is_gone)
+        # The name matters more than the counts, and the first counts least.
+        room = min(width - left.cell_len - 1, width // 2)
+        while badges and Text(" ").join(badges).cell_len > room:
+            del badges[0]
+        return justified(left, Text(" ").join(badges), width)
+
+    def _badges(self, path: str, is_gone: bool) -> list[Text]:
+        counts = self._counts
         badges = [
             (is_gone, "not here", "muted"),
             (counts.originals[path] and not counts.live[path], "≡", "primary"),
@@ -127,11 +138,7 @@ class PathTree(RowList[Target]):
             (counts.troubled[path], f"!{counts.troubled[path]}", "error"),
             (path in self.over_budget, "over", "warning"),
         ]
-        right = Text(" ").join(
-            Text.assemble((text, colour)) for shown, text, colour in badges if shown
-        )
-        indent = " " * min(2 * depth, max(width // 2 - 4, 0))
-        return justified(Text.assemble(indent, (arrow, "muted"), name), right, width)
+        return [Text.assemble((text, colour)) for shown, text, colour in badges if shown]
 
 
 def _order(target: Target) -> tuple[bool, str]:
