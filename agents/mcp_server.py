@@ -1,6 +1,7 @@
 """`memtui mcp`: the tools of `mcp_tools`, on stdio."""
 
 import asyncio
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -33,8 +34,10 @@ def _lean(schema: Any) -> Any:
         return schema
     options = [option for option in schema.get("anyOf", ()) if option != {"type": "null"}]
     lean = {**schema, **options[0]} if options else dict(schema)
-    for key in ("title", "anyOf", "additionalProperties", *["default"] * (not lean.get("default"))):
+    for key in ("title", "anyOf", "additionalProperties"):
         lean.pop(key, None)
+    if not lean.get("default"):
+        lean.pop("default", None)
     if "properties" in lean:
         lean["properties"] = {name: _lean(value) for name, value in lean["properties"].items()}
         del lean["description"]
@@ -42,7 +45,8 @@ def _lean(schema: Any) -> Any:
 
 
 def serve() -> None:
-    contexts: list[Context] = []
+    # Opened late, so that outside a repository the server still starts, and says why.
+    opened = cache(lambda: Context(Store.open()))
 
     async def list_tools(_request: Any, _params: Any) -> types.ListToolsResult:
         return types.ListToolsResult(
@@ -64,12 +68,11 @@ def serve() -> None:
         try:
             if params.name not in TOOLS:
                 raise Refusal(f"there is no tool {params.name}; they are {', '.join(TOOLS)}")
-            # Opened late, so that outside a repository the server still starts, and says why.
-            contexts[:] = contexts or [Context(Store.open())]
-            contexts[0].store.check()
+            context = opened()
+            context.store.check()
             if client := getattr(request.session.client_params, "client_info", None):
-                contexts[0].client = client.name.replace("human:", "")[:60]
-            text = TOOLS[params.name].model_validate(params.arguments or {}).run(contexts[0])
+                context.client = client.name.replace("human:", "")[:60]
+            text = TOOLS[params.name].model_validate(params.arguments or {}).run(context)
             failed = False
         except ValidationError as error:
             text = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())

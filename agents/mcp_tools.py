@@ -36,16 +36,14 @@ class Context:
         return self.store.repository.target(path or ".", self.store.repository.root)
 
     def gave(self, entries: Sequence[Entry], why: str) -> None:
-        if entries:
-            ids = " ".join(entry.id for entry in entries)
-            with suppress(DatabaseError, OSError), usage.ledger(self.store.repository) as ledger:
-                ledger.record(
-                    [
-                        usage.Delivery(
-                            time.time(), self.client, self._session, "", "mcp", "given", why, ids
-                        )
-                    ]
-                )
+        if not entries:
+            return
+        ids = " ".join(entry.id for entry in entries)
+        given = usage.Delivery(
+            time.time(), self.client, self._session, "", "mcp", "given", why, ids
+        )
+        with suppress(DatabaseError, OSError), usage.ledger(self.store.repository) as ledger:
+            ledger.record([given])
 
 
 class Tool(BaseModel):
@@ -122,33 +120,27 @@ class Propose(Tool):
     def run(self, context: Context) -> str:
         if (self.action != "add") != bool(self.target) and not (self.target and self.text):
             raise Refusal("`target` goes with the actions replace, archive and rescope")
-        old = (
-            [context.search.catalog_around(self.target).find(self.target, "live")]
-            if self.target
-            else []
-        )
-        paths = [
-            context.target(path)
-            for path in ([self.scope] if isinstance(self.scope, str) else self.scope)
-            if path
-        ]
+        old = []
+        if self.target:
+            old.append(context.search.catalog_around(self.target).find(self.target, "live"))
+        named = [self.scope] if isinstance(self.scope, str) else self.scope
+        paths = [context.target(path) for path in named if path]
         if self.action == "rescope" and not paths:
             raise Refusal("a rescope needs a `scope`")
-        place = (old[0].place.moved_to(paths) if old else Place.of(paths)) if paths else None
+        place = (old[0].place if old else Place()).moved_to(paths) if paths else None
         fields: dict[str, Any] = {
             "type": self.type or (old[0].type if old else None),
             "title": self.title,
             "why": self.why,
         }
         fields["action"] = "add" if self.action == "replace" else self.action
-        fields["sources"] = [{"resource": self.evidence}] * bool(self.evidence)
+        fields["sources"] = [{"resource": self.evidence}] if self.evidence else []
         done = proposals.propose(
             context.store, Draft(self.text, fields, place), old, by=context.client
         )
         entry = done.entries[0]
-        return " ".join(
-            [f"Proposal {entry.id} waits for a person."] * (entry.status == "proposed") + done.notes
-        )
+        waits = [f"Proposal {entry.id} waits for a person."] if entry.status == "proposed" else []
+        return " ".join([*waits, *done.notes])
 
 
 class Log(Tool):
@@ -160,12 +152,8 @@ class Log(Tool):
 
     def run(self, context: Context) -> str:
         scope = context.target(self.scope).folder
-        return " ".join(
-            [
-                "Logged.",
-                *log.append(context.store, self.summary, self.type, scope, by=context.client).notes,
-            ]
-        )
+        done = log.append(context.store, self.summary, self.type, scope, by=context.client)
+        return " ".join(["Logged.", *done.notes])
 
 
 TOOLS: dict[str, type[Tool]] = {

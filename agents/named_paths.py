@@ -11,9 +11,8 @@ _MOST = 12
 
 def in_prompt(repository: Repository, prompt: str, cwd: str) -> list[Target]:
     found: dict[Target, None] = {}
-    words = re.findall(
-        r"[\w.~/\[\]$+-]++", prompt[:20_000].replace("\\", "/"), re.ASCII * (not prompt.isascii())
-    )
+    # Chinese and Japanese put no space before a path, so their letters must not join it.
+    words = re.findall(r"[\w.~/\[\]$+-]++", prompt[:20_000].replace("\\", "/"), re.ASCII)
     words += [word.strip("`'\"@,.:;()") for word in prompt[:20_000].split() if not word.isascii()]
     names = [word.rstrip(".") for word in words if "/" in word or "." in word.strip(".")]
     for name in list(dict.fromkeys(names))[:60]:

@@ -50,9 +50,8 @@ def commands(text: str, depth: int = 0) -> Iterator[tuple[list[str], list[str]]]
                 yield words, outputs
             words, outputs = [], []
         elif token[0] not in "<>&":
-            (outputs if previous in (">", ">>", ">|", "&>", "&>>") else words).append(
-                _unquoted(token)
-            )
+            is_output = previous in (">", ">>", ">|", "&>", "&>>")
+            (outputs if is_output else words).append(_unquoted(token))
         previous = token
 
 
@@ -105,21 +104,14 @@ def touches(text: str, cwd: str) -> list[Touch]:
             operands = ["."]
         written, added, removed = _written(program, words, operands, cwd)
         # What `echo` or a here-document writes is somewhere in the command's own text.
-        if outputs or program == "tee":
-            added = (
-                text
-                if "<<" in text or program == "tee"
-                else " ".join(words[1:]) * (program in ("echo", "printf"))
-            )
+        if program == "tee" or (outputs and "<<" in text):
+            added = text
+        elif outputs:
+            added = " ".join(words[1:]) if program in ("echo", "printf") else ""
+        replaces_all = added and outputs and ">>" not in text
         for word in (*outputs, *written):
             for path in _paths(word, cwd, must_exist=False):
-                found[path] = Touch(
-                    path,
-                    True,
-                    added,
-                    None if added and ">>" not in text and outputs else removed,
-                    True,
-                )
+                found[path] = Touch(path, True, added, None if replaces_all else removed, True)
         for word in [*words[:1], *operands][: 5 * _MOST_PATHS]:
             for path in _paths(word, cwd, must_exist=True):
                 found.setdefault(path, Touch(path, by_shell=True))
@@ -135,7 +127,7 @@ def _written(
         *sources, last = operands
         inside = [os.path.join(last, os.path.basename(source)) for source in sources]
         made = inside if os.path.isdir(os.path.join(cwd, last)) else [last]
-        return made + sources * (program == "mv"), "", ""
+        return made + sources if program == "mv" else made, "", ""
     if program in ("sed", "perl") and any(
         re.match(r"-[a-zA-Z]*i|--in-place", word) for word in words
     ):
@@ -176,7 +168,7 @@ def _unwrapped(words: list[str]) -> list[str]:
         elif (
             program in _WRAPPERS
             or words[0].startswith("-")
-            or words[0].partition("=")[0].isidentifier() * ("=" in words[0])
+            or ("=" in words[0] and words[0].partition("=")[0].isidentifier())
         ):
             words = words[1:]
         else:

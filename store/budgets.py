@@ -28,7 +28,9 @@ def overflows(store: Store, catalog: Catalog) -> dict[str, Overflow]:
     crowded: dict[str, list[Entry]] = {
         scope: [] for scope, held in catalog.live_in.items() if held > store.budget(scope)
     }
-    for entry in catalog.live if crowded else ():
+    if not crowded:
+        return {}
+    for entry in catalog.live:
         if entry.scope in crowded and entry.type in ("fact", "lesson"):
             crowded[entry.scope].append(entry)
     now = today()

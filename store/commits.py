@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -69,13 +70,15 @@ def pending(repository: Repository) -> Pending:
     if not os.path.isdir(repository.locate(layout.MEMORY)):
         return Pending("", [], [], [])
     beside, mixed = _written_beside(repository)
+    paths = ("--", *_paths(beside))
     with tempfile.TemporaryDirectory() as scratch:
         env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
-        git.run(repository, "read-tree", "HEAD", env=env, check=False)
-        git.run(repository, "add", "--all", "--", *_paths(beside), env=env)
+        with suppress(FileNotFoundError):  # Its file times spare git from reading every entry.
+            shutil.copy2(os.path.join(repository.git_dir, "index"), env["GIT_INDEX_FILE"])
+        git.run(repository, "add", "--all", *paths, env=env)
         diff = ("diff", "--cached", "--find-renames", "--no-color", "--no-ext-diff")
-        listed = _listed(git.run(repository, *diff, "--name-status", "-z", env=env))
-        patches = git.run(repository, *diff, env=env)
+        listed = _listed(git.run(repository, *diff, "--name-status", "-z", *paths, env=env))
+        patches = git.run(repository, *diff, *paths, env=env)
     entries = _paired(repository, listed)
     verbs = {path: _verb(entry) for entry in entries for path in entry if path}
     files = [(verbs.get(file.path) or _verb(file), file.path) for file in listed]

@@ -1,15 +1,11 @@
 """Search for a process that stays open: the app, or the MCP server."""
 
-import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Generator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
-from memtui.store import layout
 from memtui.store.catalog import Catalog
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal

@@ -68,9 +68,8 @@ def _instruction(entry: Entry) -> float:
     """Of what bears on a task, what tells an agent to do or avoid something matters most."""
     text = entry.body[:1000]
     is_order = entry.type in ("rule", "lesson") or bool(_ORDERS.search(text))
-    return (
-        1.15 * is_order + 0.55 * bool(_FORBIDS.search(text)) + 0.4 * bool(_CONDITION.search(text))
-    )
+    signs = ((1.15, is_order), (0.55, _FORBIDS.search(text)), (0.4, _CONDITION.search(text)))
+    return sum(weight for weight, is_there in signs if is_there)
 
 
 def _depth(entry: Entry) -> int:

@@ -57,12 +57,14 @@ class Hit(NamedTuple):
 
     def why(self) -> str:
         notes = {"keywords": f" ({', '.join(self.words)})", "link": f" ({self.via})"}
-        parts = (
+        parts = [
             f"{name} {value:+.2f}{notes.get(name, '')}"
             for name, value in self.signals.items()
             if value
-        )
-        return ", ".join([*parts, *[self.via] * bool(self.via and not self.signals.get("link"))])
+        ]
+        if self.via and not self.signals.get("link"):
+            parts.append(self.via)
+        return ", ".join(parts)
 
 
 class Candidate(NamedTuple):

@@ -1,16 +1,16 @@
 """The repository's folders and files, with how much memory hangs at or below each."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 
 from rich.text import Text
 from textual import events
 
 from memtui.store import budgets, layout
+from memtui.store.catalog import Catalog
 from memtui.store.repository import ROOT, Target
 from memtui.tui import keys
 from memtui.tui.views.rows import justified, line
-from memtui.tui.widgets.path_counts import Counts, count_paths
+from memtui.tui.widgets.path_counts import Counts
 from memtui.tui.widgets.row_list import RowList
 from memtui.tui.workspace import Workspace
 
@@ -23,7 +23,7 @@ class PathTree(RowList[Target]):
         self.only_with_memory = False
         self.over_budget: dict[str, budgets.Overflow] = {}
         self._workspace = workspace
-        self._counts = Counts(Counter(), Counter(), Counter(), Counter(), {})
+        self._counts = Counts(Catalog({}), [])
         self._revealed = workspace.start
         self._unfolded = set(layout.ancestors(workspace.start.folder))
         self._folded: set[str] = set()
@@ -31,7 +31,7 @@ class PathTree(RowList[Target]):
 
     def reload(self, at: Target | None = None) -> None:
         workspace = self._workspace
-        self._counts = count_paths(
+        self._counts = Counts(
             workspace.catalog, [original.path for original in workspace.originals]
         )
         self.over_budget = budgets.overflows(workspace.store, workspace.catalog)
@@ -97,7 +97,7 @@ class PathTree(RowList[Target]):
         self.caption(Text("Paths"), Text.assemble((".", "key"), (f" {which}", "muted")))
 
     def _children(self, folder: str) -> Iterable[Target]:
-        children = {child.path: child for child in self._counts.children.get(folder, ())}
+        children = {child.path: child for child in self._counts.children(folder)}
         revealed = self._revealed
         if revealed.path != folder and layout.within(revealed.path, folder):
             path = layout.join(folder, layout.below(revealed.path, folder).partition("/")[0])
@@ -109,7 +109,7 @@ class PathTree(RowList[Target]):
     def _row(self, target: Target, width: int) -> Text:
         workspace, counts, path = self._workspace, self._counts, target.path
         depth = path.count("/") + 1 if path else 0
-        has_children = target.is_folder and (not self.only_with_memory or path in counts.children)
+        has_children = target.is_folder and (not self.only_with_memory or counts.children(path))
         arrow = "  "
         if has_children:
             arrow = "▾ " if self._is_open(target) else "▸ "
