@@ -112,6 +112,8 @@ class _Survey:
 
     def is_meant(self, original: Original) -> bool:
         path, kind, scope = original.path, original.kind, original.scope
+        if kind != "skill" and not self._skill_folders.isdisjoint(layout.ancestors(path)):
+            return False
         if kind == "instructions" and _is_miscased(path):
             is_in_place = layout.parent(path) != scope or not scope
             # Under `.claude/commands/` and the like, it names a command.
@@ -141,6 +143,12 @@ class _Survey:
     def _folders_with_code(self) -> set[str]:
         folders = {layout.parent(p) for p in self._paths if not p.lower().endswith(_NOT_CODE)}
         return {above for folder in folders for above in layout.ancestors(folder)}
+
+    @cached_property
+    def _skill_folders(self) -> set[str]:
+        """All that such a folder holds is part of the skill, whatever its name."""
+        named = (recognise(path) for path in self._paths if path.endswith("/SKILL.md"))
+        return {layout.parent(o.path) for o in named if o and o.kind == "skill"}
 
     @cached_property
     def _scopes_with_bank(self) -> set[str]:

@@ -56,3 +56,16 @@ def test_sync_leaves_what_no_host_reads(repo):
     assert all((repo.root / path).read_text() == f"- Said in {path}.\n" for path in kept)
     assert not (repo.root / ".claude/rules/gemini.md").exists()
     assert not (repo.root / "GEMINI.md").exists()
+
+
+def test_what_a_skills_folder_holds_belongs_to_the_skill(repo):
+    skill = "web/.agents/skills/forms"
+    repo.write(f"{skill}/SKILL.md", "---\nname: forms\n---\nRead the guide.\n")
+    repo.write(f"{skill}/AGENTS.md", "- Label every field.\n")
+    repo.write(f"{skill}/more/LESSONS.md", "- 2026-03-04: Fields lose focus.\n")
+    repo.write("web/.agents/skills/AGENTS.md", "- Keep skills short.\n")
+    assert files_imported(repo) == {f"{skill}/SKILL.md", "web/.agents/skills/AGENTS.md"}
+    assert files_imported(repo, f"{skill}/AGENTS.md") == {f"{skill}/AGENTS.md"}
+    repo.run("approve", "--all")
+    repo.run("sync", "--remove-originals")
+    assert repo.read(f"{skill}/AGENTS.md") == "- Label every field.\n"
