@@ -41,9 +41,11 @@ def remove_originals(
     needed.update(
         path for _, found in read if not isinstance(found, str) for path in found.includes
     )
+    # An include can lead to a file that is not ours to shorten.
+    removable = {original.path for original in chosen}
     removed = 0
     for original, found in read:
-        if isinstance(found, str) or original.kind not in kinds:
+        if isinstance(found, str) or original.path not in removable:
             continue
         path = repository.target(repository.locate(original.path)).path
         data = change.content(path) or b""

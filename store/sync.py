@@ -174,8 +174,9 @@ def _note_sizes(change: Change, writer: Writer) -> None:
         if is_over and not any(layout.within(folder, above) for above in over):
             over.append(folder)
     if over:
-        others = f" and {count(len(over) - 1, 'other folder')}" if len(over) > 1 else ""
+        names = ", ".join(folder or "the root" for folder in over[:3])
+        others = f" and {count(len(over) - 3, 'other folder')}" if len(over) > 3 else ""
         change.notes.append(
             "Codex reads 32 KiB of AGENTS.md files and drops the rest, as it would when started "
-            f"in {over[0] or 'the root'}{others}."
+            f"in {names}{others}."
         )

@@ -54,7 +54,7 @@ class Writer:
             if entries:
                 self._change.notes.append(f"{scope}/ is not there, so no file is written in it.")
         ordered = in_reading_order(entries)
-        for document in kinds.for_scope(self._repository, targets, scope, ordered):
+        for document in kinds.for_scope(self._repository, targets, scope, ordered, self._text):
             self._write(document)
 
     def write_store(self, live: Sequence[Entry]) -> None:
@@ -154,6 +154,8 @@ class Writer:
             # Through a link to the file itself, so that the link stays one.
             if not (path := self.real(document.path)):
                 raise Refusal("it is a link that leads out of the repository")
+            if layout.name_of(path) == "AGENTS.md":  # Reached by a link, it would include itself.
+                document = document._replace(preface="")
             if path not in self.done:
                 self.done.add(path)
                 self._write_real(document, path)

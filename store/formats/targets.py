@@ -108,8 +108,13 @@ def is_served(original: Original, targets: Sequence[str]) -> bool:
 
 
 def for_scope(
-    repository: Repository, targets: Sequence[str], scope: str, entries: Sequence[Entry]
+    repository: Repository,
+    targets: Sequence[str],
+    scope: str,
+    entries: Sequence[Entry],
+    text_of: Callable[[str], str],
 ) -> Iterator[Document]:
+    """`text_of` gives a file as this sync leaves it, or the next sync would choose otherwise."""
     entries = [
         entry
         for entry in entries
@@ -117,7 +122,7 @@ def for_scope(
     ]
     for name in NESTED:
         if name in targets:
-            yield _nested_file(repository, targets, name, scope, entries)
+            yield _nested_file(targets, name, scope, entries, text_of)
     for name in RULES:
         if name in targets:
             yield from _rule_files(name, scope, entries)
@@ -132,24 +137,32 @@ def _host_finds(repository: Repository, skill: Entry) -> bool:
 
 
 def _nested_file(
-    repository: Repository, targets: Sequence[str], name: str, scope: str, entries: Sequence[Entry]
+    targets: Sequence[str],
+    name: str,
+    scope: str,
+    entries: Sequence[Entry],
+    text_of: Callable[[str], str],
 ) -> Document:
     path, agents = layout.join(scope, NESTED[name]), layout.join(scope, NESTED["agents"])
     document = Document(path, entries, Place(scope))
     if name == "agents":
         return document
-    own_text = native.text_of(repository, path)
-    with suppress(Refusal):  # Writing the file will say what is wrong with it.
-        own_text = blocks.blanked(own_text)
+    own_text = _outside_block(text_of(path))
     is_shared = "agents" in targets
-    has_agents = is_shared or os.path.isfile(repository.locate(agents))
-    if name == "claude" and has_agents and not own_text.strip():
+    has_agents = is_shared or bool(_outside_block(text_of(agents)))
+    if name == "claude" and has_agents and not own_text:
         # Claude stops reading AGENTS.md once there is a CLAUDE.md, unless that includes it.
         preface = "@AGENTS.md" if entries else ""
         return document._replace(entries=() if is_shared else entries, preface=preface)
     if is_shared and agents in dict(native.includes(path, own_text)).values():
         return document._replace(entries=())
     return document
+
+
+def _outside_block(text: str) -> str:
+    with suppress(Refusal):  # Writing the file will say what is wrong with it.
+        text = blocks.blanked(text)
+    return text.strip()
 
 
 def _rule_files(name: str, scope: str, entries: Sequence[Entry]) -> Iterator[Document]:
