@@ -76,7 +76,7 @@ def _why_kept(repository: Repository, original: Original, path: str, text: str) 
 def _adopted(original: Original, found: Reading, known: Known, protected: set[int]) -> list[range]:
     """The lines of each passage that the store holds, and that shares none with one that stays."""
     spans, staying = [], set(protected)
-    for passage in passages(original, found.findings):
+    for passage in passages(original, found.findings, known):
         finding = passage.finding
         span = range(finding.first - 1, finding.last)
         # What was redacted never reached the store; what waits to be asked for is free.

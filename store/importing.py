@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from memtui.store import proposals, splitting
+from memtui.store import layout, proposals, splitting
 from memtui.store.catalog import Catalog
 from memtui.store.change import Change, Outcome, changing
 from memtui.store.curation import relocate
@@ -14,8 +14,10 @@ from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.evidence import imported_from
 from memtui.store.finder import NEARLY
-from memtui.store.formats import reading
+from memtui.store.formats import native, reading
 from memtui.store.formats.discovery import Original
+from memtui.store.formats.findings import Finding
+from memtui.store.formats.targets import NESTED
 from memtui.store.passages import (
     Known,
     Passage,
@@ -42,33 +44,39 @@ class Report(NamedTuple):
 def run(store: Store, tree: Tree, originals: Sequence[Original], *, split: bool = False) -> Report:
     problems: list[str] = []
     redactor = Redactor(keep_lines=True)
-    found: list[Passage] = []
-    files, failed = 0, False
+    readings: list[tuple[Original, Sequence[Finding]]] = []
+    failed = False
     for original, read in reading.read_all(store.repository, tree, originals, redactor):
         if isinstance(read, str):
             problems.append(f"{original.path}: {read}")
             failed = True
             continue
-        files += 1
         problems += [f"{original.path}, {problem}" for problem in read.problems]
-        found += passages(original, read.findings)
+        problems += [
+            f"{original.path}, line {finding.first}: {finding.left_out}"
+            for finding in read.findings
+            if finding.left_out
+        ]
+        readings.append((original, read.findings))
 
     with changing(store) as change:
         catalog = Catalog.read(store)
-        new = new_among(found, Known(catalog.everything()))
+        known = Known(catalog.everything())
+        found = [p for original, own in readings for p in passages(original, own, known)]
+        new = new_among(found, known)
         if new:
             change.redactor.removed += redactor.removed
         link(found)
         reworded = rewordings(new, found, catalog)
         _note_disagreements(change, new)
         _note_dead_globs(change, tree, new)
-        _note_deleted(change, found, catalog, reworded.values())
+        _note_deleted(change, tree, found, catalog, reworded.values())
         for passage in change.each(new):
             try:
                 change.entries.append(_file(change, passage, reworded.get(passage.id)))
             except Refusal as refusal:
                 problems.append(f"{passage.source['resource']}: {refusal}")
-        summary = _summary(len(change.entries), files)
+        summary = _summary(len(change.entries), len(readings))
         if split:
             summary += f"; narrowed {_split(change, tree, catalog):,}"
         return Report(change.finish(summary), problems, failed)
@@ -102,17 +110,35 @@ def _note_disagreements(change: Change, new: Sequence[Passage]) -> None:
 
 
 def _note_deleted(
-    change: Change, found: Sequence[Passage], catalog: Catalog, reworded: Iterable[Entry]
+    change: Change,
+    tree: Tree,
+    found: Sequence[Passage],
+    catalog: Catalog,
+    reworded: Iterable[Entry],
 ) -> None:
     """Where most of a file's passages are gone, they were adopted; where few are, deleted."""
     standing = still_standing(found, catalog) | {entry.id for entry in reworded}
     by_file: dict[str, list[Entry]] = {passage.file: [] for passage in found}
     for entry in catalog.live:
         by_file.get(imported_from(entry), []).append(entry)
+    synced = None
     for file, entries in by_file.items():
-        gone = [entry.id for entry in entries if entry.id not in standing]
-        if 0 < len(gone) <= len(entries) / 2:
-            change.notes.append(f"No longer in {file}, but still live: {', '.join(gone[:10])}.")
+        gone = [entry for entry in entries if entry.id not in standing]
+        if not 0 < len(gone) <= len(entries) / 2:
+            continue
+        synced = synced or _synced(change, tree)
+        if ids := [entry.id for entry in gone if entry not in synced]:
+            change.notes.append(f"No longer in {file}, but still live: {', '.join(ids[:10])}.")
+
+
+def _synced(change: Change, tree: Tree) -> native.Said:
+    """What the agents' files say. A passage that is among it has only moved into a block."""
+    paths = [
+        path
+        for path in tree.files
+        if layout.name_of(path) in NESTED.values() or layout.name_of(path).startswith("memtui-")
+    ]
+    return native.Said("\n".join(native.text_of(change.repository, path) for path in paths))
 
 
 def _note_dead_globs(change: Change, tree: Tree, new: Sequence[Passage]) -> None:

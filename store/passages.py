@@ -54,7 +54,9 @@ class Known:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self._by_key: dict[str, Entry] = {}
         self._by_id: dict[str, Entry] = {entry.id: entry for entry in reversed(entries)}
+        self._by_lines: dict[tuple[str, str], Entry] = {}
         for entry in reversed(entries):
+            self._by_lines |= {(s.get("resource", ""), entry.body): entry for s in entry.sources}
             self._by_key[key_of(entry.place, entry.body or entry.title)] = entry
             self._by_key |= {s["digest"]: entry for s in entry.sources if "digest" in s}
 
@@ -63,7 +65,17 @@ class Known:
             twin = self._by_id.get(str(passage.finding.fields["id"]))
             if twin and twin.body == passage.finding.body:
                 return twin
-        return next(filter(None, map(self._by_key.get, _keys_that_cover(passage))), None)
+        entry = next(filter(None, map(self._by_key.get, _keys_that_cover(passage))), None)
+        if entry or passage.key == key_of(passage.place, passage.finding.body):
+            return entry
+        # The key of a repeated point holds its title, which another release may word otherwise.
+        return self._by_lines.get((passage.source["resource"], passage.finding.body))
+
+    def came_from(self, passage: Passage) -> bool:
+        """Whether it was imported from this very file, and not only has a twin elsewhere."""
+        entry = self.get(passage)
+        sources = entry.sources if entry else ()
+        return any(cited_file(source.get("resource", "")) == passage.file for source in sources)
 
     def has_id(self, id: str) -> bool:
         return id in self._by_id
@@ -75,15 +87,25 @@ def key_of(place: Place, text: str) -> str:
     return digest(f"{place}\n{words[:1].lower()}{words[1:]}".encode(errors="replace"))
 
 
-def passages(original: Original, findings: Sequence[Finding]) -> Iterator[Passage]:
+def passages(original: Original, findings: Sequence[Finding], known: Known) -> Iterator[Passage]:
+    """What an earlier release imported from the file is read as it was then."""
     first_titles: dict[str, str] = {}
     for finding in findings:
-        place = finding.place or Place.of([Target(original.scope, True)])
-        title = finding.fields.get("title") or finding.fields.get("id", "")
-        key = key_of(place, finding.body or title)
-        if first_titles.setdefault(key, title) != title:  # Under another heading, another point.
-            key = key_of(place, f"{title}\n{finding.body}")
-        yield Passage(finding, original, place, key)
+        whole = _passage(original, finding, first_titles)
+        pieces = [_passage(original, piece, first_titles) for piece in finding.pieces]
+        if not known.get(whole) and any(map(known.came_from, pieces)):
+            yield from pieces
+        elif not finding.left_out or known.came_from(whole):
+            yield whole
+
+
+def _passage(original: Original, finding: Finding, first_titles: dict[str, str]) -> Passage:
+    place = finding.place or Place.of([Target(original.scope, True)])
+    title = finding.fields.get("title") or finding.fields.get("id", "")
+    key = key_of(place, finding.body or title)
+    if first_titles.setdefault(key, title) != title:  # Under another heading, another point.
+        key = key_of(place, f"{title}\n{finding.body}")
+    return Passage(finding, original, place, key)
 
 
 def _keys_that_cover(passage: Passage) -> list[str]:

@@ -39,6 +39,10 @@ class Finding(NamedTuple):
     """The names that it `supersedes`, is `superseded_by`, or is `related` to."""
     text: str | None = None
     """A whole entry file, from memtui's own export."""
+    pieces: Sequence["Finding"] = ()
+    """What an earlier release cut it into. A store that holds those goes on with them."""
+    left_out: str = ""
+    """Why it is not worth a proposal."""
 
     @classmethod
     def of(cls, point: Point, type: str = "") -> "Finding":
@@ -50,7 +54,9 @@ class Finding(NamedTuple):
         fields = {"type": type or _type_of(point), "title": title}
         found = next(filter(None, map(_DATED.match, (point.text, *point.headings[::-1]))), None)
         fields |= dated(found[1] if found else "")
-        return cls(point.text, point.first, point.last, fields, links=mentions(point.text))
+        pieces = [cls.of(piece, type) for piece in point.pieces]
+        links = mentions(point.text)
+        return cls(point.text, point.first, point.last, fields, links=links, pieces=pieces)
 
     @classmethod
     def whole(cls, text: str, fields: Mapping[str, Any]) -> "Finding":

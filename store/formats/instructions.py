@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from memtui.store.formats import header, native
+from memtui.store.formats import header, native, stubs
 from memtui.store.formats.findings import Finding, Reading
 from memtui.store.formats.points import LEANS_BACK, Point, points
 
@@ -24,7 +24,9 @@ def read(path: str, text: str, exists: Callable[[str], bool], type: str = "") ->
                 )
         kept = [line for line in point.text.split("\n") if line.strip() not in pointers]
         if body := "\n".join(kept).strip("\n"):
-            findings += [Finding.of(part, type) for part in _rules_in(point._replace(text=body))]
+            reason = stubs.why_left_out(body, pointers)
+            parts = _rules_in(point._replace(text=body))
+            findings += [Finding.of(part, type)._replace(left_out=reason) for part in parts]
     return Reading(findings, problems, includes)
 
 

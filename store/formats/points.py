@@ -1,7 +1,10 @@
 """Cuts a Markdown document into points that each stand alone."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
+from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -24,6 +27,12 @@ _NAMED_THING = re.compile(
     r"(?:`[^`]+`|\*\*[^*]{1,30}\*\*|\[[^\]]+\]\(\S+\))(?:[^.]|\.\S){0,110}"
 )
 _FILE_TITLE = re.compile(r"(?i)(?:agents|claude|gemini)(?:\.md\b.*)?")
+_FILE_NAME = re.compile(r"(?i)^(?:agents|claude|gemini)\.md\s*[-—–:]\s*")
+_UNFINISHED = re.compile(
+    r"(?i)\b(?:is|are|be|has|have|(?:include|contain|use|need|require|support)s?|of|to|for|with|by"
+    r"|from|in|as|if|when|must|should|never|always|not|following|follows)$"
+)
+_FRAGMENT = re.compile(r"\s*[-*+]\s+[!-~]*[\w`]")
 _DEFINITION = re.compile(r"(?m)^(\[([^\[\]\n]+)\]: +\S.*)$")
 _TAG_LINE = re.compile(r"</?[A-Za-z][\w-]*>\s*")
 
@@ -34,6 +43,8 @@ class Point(NamedTuple):
     first: int
     last: int
     """Line numbers, from 1."""
+    pieces: tuple["Point", ...] = ()
+    """The lead-in and the items, if an earlier release imported each by itself."""
 
 
 class Heading(NamedTuple):
@@ -106,7 +117,9 @@ def points(text: str, *, every_bullet: bool = False) -> list[Point]:
         close_section()
         while headings and headings[-1][0].level >= block.level:
             headings.pop()
-        headings.append((block, _heading(lines[block.start])))
+        name = _heading(lines[block.start])
+        # Among several titles, `AGENTS.md — billing` is all that says what a part is about.
+        headings.append((block, name if block is title else _FILE_NAME.sub("", name)))
     close_section()
     return [_with_definitions(point, definitions) for point in found] if definitions else found
 
@@ -124,7 +137,10 @@ def _take_link_definitions(text: str) -> tuple[str, dict[str, str]]:
 def _with_definitions(point: Point, definitions: dict[str, str]) -> Point:
     labels = dict.fromkeys(re.findall(r"\[([^\[\]]+)\]", point.text.lower()))
     own = [definitions[label] for label in labels if label in definitions]
-    return point._replace(text="\n".join([point.text, "", *own])) if own else point
+    if not own:
+        return point
+    pieces = tuple(_with_definitions(piece, definitions) for piece in point.pieces)
+    return point._replace(text="\n".join([point.text, "", *own]), pieces=pieces)
 
 
 def outline(text: str) -> list[Heading]:
@@ -159,6 +175,10 @@ def _blocks(tokens: list[Token], lines: list[str]) -> list[_Block]:
     return blocks
 
 
+def _is_short(text: str, items: int) -> bool:
+    return len(text) <= max(_WHOLE_LIST, _SHORT_ITEM * items)
+
+
 class _Section:
     """The blocks under one heading."""
 
@@ -170,6 +190,36 @@ class _Section:
         self._parts: list[list[str]] = []
 
     def cut(self, blocks: list[_Block]) -> list[Point]:
+        found = self._cut(blocks)
+        return found if self._every_bullet else self._with_open_lists_joined(found, blocks)
+
+    def _with_open_lists_joined(self, found: list[Point], blocks: list[_Block]) -> list[Point]:
+        for lead_in, block in pairwise(blocks):
+            if self._completes(lead_in, block):
+                start = bisect_right(found, lead_in.start, key=attrgetter("last"))
+                end = bisect_right(found, block.end, key=attrgetter("first"))
+                if end - start > 1:
+                    found[start:end] = [self._joined(found[start:end])]
+        return found
+
+    def _completes(self, lead_in: _Block, block: _Block) -> bool:
+        """Whether a short list ends the sentence before it, which has no colon to say so."""
+        if lead_in.kind != "paragraph" or block.kind != "bullet_list":
+            return False
+        opening = self._text(lead_in.start, lead_in.end)
+        items = [self._text(start, end) for start, end in block.items]
+        if "@" in opening or not _is_short("\n".join(items), len(items)):
+            return False
+        if _UNFINISHED.search(opening):
+            return True
+        return opening[-1:].isalnum() and any(map(_FRAGMENT.fullmatch, items))
+
+    def _joined(self, own: list[Point]) -> Point:
+        rest = self._text(own[0].last, own[-1].last)
+        pieces = tuple(piece for point in own for piece in point.pieces or [point])
+        return own[0]._replace(text=f"{own[0].text}\n\n{rest}", last=own[-1].last, pieces=pieces)
+
+    def _cut(self, blocks: list[_Block]) -> list[Point]:
         previous = None
         for block in blocks:
             text = self._text(block.start, block.end)
@@ -195,14 +245,15 @@ class _Section:
             self._put(text, block.start, block.end, join=after_prose)
             return
         if led_in:
-            is_short = len(text) <= max(_WHOLE_LIST, _SHORT_ITEM * len(block.items))
-            if is_short and not self._every_bullet:
+            if _is_short(text, len(block.items)) and not self._every_bullet:
                 self._put(text, block.start, block.end, join=True)
                 return
             lead_in = titles.plain(self._parts[-1][-1]).rstrip(":：")
+            context += (shorten(lead_in.rpartition(". ")[2], titles.HEADLINE_WIDTH),)
             if len(lead_in) <= titles.HEADLINE_WIDTH and len(self._parts[-1]) == 1:
                 del self._found[-1], self._parts[-1]
-            context += (shorten(lead_in.rpartition(". ")[2], titles.HEADLINE_WIDTH),)
+            else:  # Under one heading with its items, nothing can come between them.
+                self._found[-1] = self._found[-1]._replace(headings=context)
         for start, end in block.items:
             first, *rest = self._text(start, end).split("\n")
             marker = re.match(r"\s*(?:[-*+]|\d+[.)])\s*", first)

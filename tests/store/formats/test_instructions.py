@@ -3,6 +3,8 @@ import random
 import pytest
 
 from memtui.store.formats.points import points
+from memtui.store.passages import key_of
+from memtui.store.places import Place
 
 GUIDE = """\
 # Shop guide
@@ -145,3 +147,58 @@ def test_no_word_of_any_document_is_lost():
         text = "\n".join(lines).replace("\n---", "\n\n---")
         kept = " ".join(f"{' '.join(point.headings)}. {point.text}" for point in points(text))
         assert [n for n in range(12) if f"w{n}." in text and f"w{n}" not in kept] == [], text
+
+
+STUB = (
+    "# CLAUDE.md\n\nThis file provides guidance to Claude Code (claude.ai/code) when working with"
+    " code in this repository.\n\nSee @AGENTS.md\n"
+)
+OPEN_LIST = "An order has\n\n- Lines\n- A payer\n"
+
+
+def test_a_stub_is_left_out_with_the_reason(repo):
+    repo.write("AGENTS.md", "- Update AGENTS.md with the code.\n")
+    repo.write("CLAUDE.md", STUB)
+    repo.write("GEMINI.md", "Please read [the guide](./AGENTS.md) for all instructions.\n")
+    said = repo.run("import").stderr
+    assert "CLAUDE.md, line 3: only says what the file is for" in said
+    assert "CLAUDE.md, line 5: only points to" in said and "GEMINI.md, line 1: only points" in said
+    assert [p["body"] for p in repo.inbox()] == ["Update AGENTS.md with the code."]
+
+
+def test_a_passage_that_sync_removed_is_not_missed(repo):
+    repo.write("CLAUDE.md", "Plan first.\n\nFor names, obey @docs/style.md\n")
+    repo.write("docs/style.md", "Short names.\n")
+    repo.run("import")
+    repo.run("approve", "--all")
+    repo.run("sync", "--remove-originals")
+    assert "No longer" not in repo.run("import").stderr
+
+
+def test_a_list_that_ends_a_sentence_stays_with_it():
+    found = points(f"{OPEN_LIST}\nOrders are kept.\n\n- Never delete one.\n- Archive it.\n")
+    assert [point.text for point in found] == [
+        OPEN_LIST.strip(),
+        *("Orders are kept.", "Never delete one.", "Archive it."),
+    ]
+
+
+def test_what_an_earlier_release_imported_is_still_known(repo):
+    repo.write("AGENTS.md", "- Use uv.\n")
+    repo.write("CLAUDE.md", f"See @AGENTS.md\n\n{OPEN_LIST}")
+    for line, body in {1: "See @AGENTS.md", 3: "An order has", 5: "Lines", 6: "A payer"}.items():
+        source = f"{{resource: 'CLAUDE.md#L{line}', digest: '{key_of(Place(), body)}'}}"
+        repo.write(f".memory/scopes/{line}.md", f"---\nsources: [{source}]\n---\n{body}\n")
+    assert "No longer" not in repo.run("import").stderr
+    assert [p["body"] for p in repo.inbox()] == ["Use uv."]
+    repo.run("sync", "--remove-originals")
+    assert "payer" not in repo.read("CLAUDE.md")
+
+
+def test_a_long_list_follows_its_lead_in(repo):
+    lead_in = f"The linter has {'very ' * 20}many rules. In particular:"
+    items = "".join(f"- Rule {n} is {'long ' * 50}enough.\n" for n in range(4))
+    repo.write("AGENTS.md", f"## Style\n\n{lead_in}\n\n{items}\nFormat last.\n")
+    repo.run("import")
+    repo.run("approve", "--all")
+    assert "In particular:\n- Rule 0" in repo.run("slice", ".").stdout
