@@ -96,5 +96,7 @@ def _draft(document: Document, item: Item, old: Entry | None) -> Draft:
     body = parts["body"]
     if old and not old.body_leads and (titled := re.match(r"(?s)\*\*(.+?)\*\*:?\s?(.*)", body)):
         fields["title"], body = old.title.removesuffix(old.headline) + titled[1], titled[2]
+    elif old and not old.body_leads and item.heading == old.title:
+        fields["title"] = old.title
     fields |= {"why": parts["why"], "ruled_out": listed(parts["ruled_out"] or "", ";")}
     return Draft(body, fields, place).under(item.heading if document.style != "list" else "")

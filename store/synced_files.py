@@ -10,7 +10,7 @@ from memtui.store.change import Change
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal, explain
 from memtui.store.evidence import imported_from
-from memtui.store.formats import blocks, header, native
+from memtui.store.formats import blocks, header, native, shaping
 from memtui.store.formats import targets as kinds
 from memtui.store.formats.discovery import other_case, recognise
 from memtui.store.formats.targets import Document
@@ -53,7 +53,7 @@ class Writer:
             targets = [name for name in targets if name not in kinds.NESTED]
             if entries:
                 self._change.notes.append(f"{scope}/ is not there, so no file is written in it.")
-        ordered = in_reading_order(entries)
+        ordered = in_reading_order([shaping.under_its_heading(entry) for entry in entries])
         for document in kinds.for_scope(self._repository, targets, scope, ordered, self._text):
             self._write(document)
 
@@ -193,6 +193,8 @@ class Writer:
         if not path.endswith("AGENTS.md"):  # Not all of its readers follow includes.
             for _, included in native.includes(path, outside):
                 outside += "\n" + blocks.blanked(self._text(included))
+        if path == self.real(kinds.LISTS["decisions"][0]):
+            outside += _decisions_in(outside)
         return native.Said(outside)
 
     def _is_needed(self, path: str) -> bool:
@@ -220,3 +222,10 @@ class Writer:
 
     def _text(self, path: str) -> str:
         return self._data(path).decode(errors="replace")
+
+
+def _decisions_in(log: str) -> str:
+    """The decisions as entries say them: without the date, the reasons or a table's other cells."""
+    from memtui.store.formats import decisions
+
+    return "".join(f"\n{finding.body}" for finding in decisions.read_log(log).findings)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from memtui.store.entry import CRUMB, digest
 from memtui.store.errors import Refusal
 from memtui.store.formats.native import BEGIN, END, split_token
+from memtui.store.formats.shaping import without_padding
 from memtui.store.text import fold
 
 _OPENING = f"{BEGIN} (from .memory/; an edit here becomes a proposal) -->"
@@ -133,12 +134,17 @@ def _items(block: str, whole: bool) -> list[Item]:
     waiting: dict[str, list[str]] = {}
     for token in tokens:
         waiting.setdefault(token.partition(":")[2], []).append(token)
-    items = [
-        item._replace(token=waiting[item.digest].pop(0)) if waiting.get(item.digest) else item
-        for item in items
-    ]
+    items = [_with_token(item, waiting) for item in items]
     used = {item.token for item in items}
     return items + [Item("", "", token) for token in tokens if token not in used]
+
+
+def _with_token(item: Item, waiting: dict[str, list[str]]) -> Item:
+    # A formatter aligns a table again, which is no edit.
+    for form in (item, item._replace(text=without_padding(item.text))):
+        if waiting.get(form.digest):
+            return form._replace(token=waiting[form.digest].pop(0))
+    return item
 
 
 def write(text: str, items: Sequence[Item], preface: str = "") -> str:

@@ -10,7 +10,7 @@ from memtui.store import front_matter, layout, slice_text, titles
 from memtui.store.entry import Entry, digest
 from memtui.store.errors import Refusal
 from memtui.store.evidence import imported_from
-from memtui.store.formats import blocks, native, rule_files
+from memtui.store.formats import blocks, native, rule_files, shaping
 from memtui.store.formats.discovery import Original, recognise
 from memtui.store.places import Place
 from memtui.store.repository import Repository
@@ -56,16 +56,19 @@ class Document(NamedTuple):
     def item(self, entry: Entry) -> blocks.Item:
         if self.style == "skill":
             return blocks.Item.of(entry.id, "", entry.body or entry.title)
-        heading = entry.context
         if self.style == "list":
             heading = f"In {entry.scope}/" if entry.scope else ""
+        else:
+            entry = shaping.under_its_heading(entry)
+            heading = entry.context
+        entry = shaping.without_sections(entry)
         if self.style == "rules" and not any(glob.startswith("!") for glob in entry.match):
             entry = entry._replace(match=())
         # Staleness comes with the calendar, and would fail `sync --check` with nothing changed.
         text = slice_text.item(
             entry._replace(stale_after=""), entry.type == "skill" or bool(entry.when)
         )
-        return blocks.Item.of(entry.id, heading, text)
+        return blocks.Item.of(entry.id, heading, shaping.without_padding(text))
 
 
 def known(names: Sequence[str]) -> list[str]:

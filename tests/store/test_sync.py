@@ -375,3 +375,29 @@ def test_an_included_file_stays_if_no_target_serves_its_own_agent(repo):
     repo.write("CLAUDE.md", "@AGENTS.md\n")
     adopt(repo, "--to", "claude")
     assert repo.read("AGENTS.md") == "- Use uv.\n"
+
+
+def test_a_table_stays_under_its_heading_and_loses_its_padding(repo):
+    table = "| Task      | Where |\n| --------- | ----- |\n| Pay       | web   |"
+    repo.write("AGENTS.md", f"## Start\n\n- Use uv.\n\n## Map\n\n{table}\n\nAsk first.\n")
+    adopt(repo)
+    text = repo.read("AGENTS.md")
+    written = "| Task | Where |\n  | --- | --- |\n  | Pay | web |"
+    assert f"### Start\n\n- Use uv.\n\n### Map\n\n- {written}\n- Ask first.\n" in text
+    repo.write("AGENTS.md", text.replace(written, table.replace("\n", "\n  ")))
+    repo.run("sync")
+    assert repo.inbox() == []
+    repo.write("AGENTS.md", text.replace("Pay", "Refund"))
+    repo.run("sync")
+    assert [(p["title"], "Refund" in p["body"]) for p in repo.inbox()] == [("Map", True)]
+
+
+def test_the_decisions_block_repeats_nothing_and_holds_no_records_headings(repo):
+    repo.write("DECISIONS.md", "- 2026-09-30 · One queue, not two\n  why: order · ruled out: two\n")
+    record = "Date: 2025-06-01\n\n## Status\n\nAccepted\n\n```sh\n# a comment\n```\n"
+    repo.write("docs/adr/0002-rest.md", f"# 2. Use REST\n\n{record}")
+    adopt(repo, "--to", "decisions")
+    text = repo.read("DECISIONS.md")
+    assert text.count("One queue") == 1 and "  # a comment" in text
+    assert "- **2. Use REST**\n\n  Date: 2025-06-01\n\n  **Status**\n\n  Accepted\n" in text
+    repo.run("sync", "--check")
