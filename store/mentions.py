@@ -132,6 +132,22 @@ class Resolver:
     def folders_named(self, word: str) -> list[str]:
         return [path for path in self._by_name.get(word, ()) if self._tree.has(Target(path, True))]
 
+    def unresolved(self, text: str) -> list[str]:
+        """The paths and globs in backticks that lead to nothing tracked, such as build output."""
+        spans = re.findall(r"(?<!`)`([\w.*][^`\s:=(]*/[^`\s]*)`", text)
+        tokens = (re.split(r"[{<\[#:(]", span)[0] for span in spans)
+        return [name for name in tokens if self._is_path(name) and not self._exists(name)]
+
+    def _is_path(self, name: str) -> bool:
+        """Unlike `text/plain`, `owner/repository` or `and/or`."""
+        is_spelled_so = re.search(r"\*|/$|\.\w+$", name)
+        return bool(is_spelled_so or self.folders_named(name.partition("/")[0]))
+
+    def _exists(self, name: str) -> bool:
+        path = _as_path(re.sub(r"^(?:\*+/)+", "", name))
+        stems = self._by_stem.get(layout.name_of(path), ())  # An import leaves the ending out.
+        return bool(path) and bool(self.ending_in(path) or any(f"{path}." in p for p in stems))
+
     def mentions(self, text: str) -> list[Mention]:
         found: dict[str, Mention] = {}
         named = identifiers(text)

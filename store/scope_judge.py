@@ -1,7 +1,8 @@
 """Suggests the narrowest scope that is safe. Too narrow hides knowledge, so doubt stays wide.
 
-A section is judged by everything it names, and an entry outside such a section by what it alone
-names. Either way, an entry goes on reaching every path that it names outright.
+A section is judged by everything it names. An entry outside such a section moves only if it says
+where it applies: a path that it merely names is as often an example, a tool or a signpost. Either
+way, an entry goes on reaching every path that it names outright.
 """
 
 import posixpath
@@ -30,7 +31,11 @@ _FILLER = {
 }
 _PLACE_WORDS = {"directory", "folder", "package", "module", "service", "crate", "app"}
 # Subjects that bear on all code, though a folder may happen to have their name.
-_TOPICS = {"testing", "security", "style", "build", "tool", "script", "config", "architecture"}
+_TOPICS = {
+    *("testing", "security", "style", "build", "tool", "script", "config", "architecture"),
+    *("generated", "file", "code"),
+}
+_SOURCE_FOLDERS = ("src", "lib", "source")
 _SAMPLES = re.compile(r"(?i)(?:^|/)_*(?:fixtures|testdata|vendor|node_modules|third_party)_*/")
 # Where to look, what to run or what to use is needed by someone who is not there yet.
 _POINTS_AWAY = re.compile(
@@ -40,9 +45,14 @@ _POINTS_AWAY = re.compile(
 )
 _LOCATES = re.compile(
     r"(?i)(?:^\W*(?:in|under|within|inside|for)|\b(?:working|editing|changing|touching"
-    r"|changes?|modifying)(?: \w+){0,2}|在)\W*(?:the\W*)?$"
+    r"|changes?|modifying)(?: (?:in|on|to|under|inside|files?|code|anything)){0,2}|在)"
+    r"\W*(?:the\W*)?$"
 )
-_DESCRIBES = re.compile(r"[`*/]*\s*(?:[-—–:→(]|(?:holds|contains|has|exports|is an?)\b)")
+# "`pricing.py` must round once", "New examples under `fixtures/` need a README".
+_SUBJECT = re.compile(r"(?i)\W*(?:(?:\w+ ){1,3}(?:in|under|inside|within) \W*)?")
+_OBLIGED = re.compile(
+    r"(?i)[`*/ ]*(?:\w+ )?(?:must|should|needs?|requires?|may not|never|cannot)\b"
+)
 _IN_TESTS = re.compile(r"(?i)\b_*(?:tests?|spec)_*\b")
 _EVERYWHERE = re.compile(
     r"(?i)\b(?:every|any)where|\b(?:whole|entire) (?:repo|codebase|project)|repo-wide|\bacross\b"
@@ -75,10 +85,17 @@ class Judge:
     def suggestions(self) -> Iterator[Suggestion]:
         for entry, verdict in self._judge(self._entries, 0, None):
             verdict = verdict or self._judge_alone(entry)
-            if verdict and not _EVERYWHERE.search(entry.headline):
+            if verdict and not self._must_stay(entry):
                 place = self._place(entry, verdict)
                 if place and place != entry.place:
                     yield Suggestion(entry, place, verdict.section, verdict.evidence)
+
+    def _must_stay(self, entry: Entry) -> bool:
+        if entry.type == "skill":  # It costs one line, and is asked for from anywhere.
+            return True
+        # An untracked path, such as build output, could lie outside any scope that we chose.
+        unplaced = [n for n in self._resolver.unresolved(entry.body) if not _is_document(n)]
+        return bool(unplaced or _EVERYWHERE.search(entry.headline))
 
     def _judge(
         self, entries: list[Entry], depth: int, outer: _Verdict | None
@@ -102,11 +119,11 @@ class Judge:
 
     def _judge_section(self, path: tuple[str, ...], section: list[Entry]) -> _Verdict | None:
         heading, title = path[-1], CRUMB.join(path)
-        if _words(heading) - _FILLER <= _TOPICS:
+        if _words(heading) - _FILLER <= _TOPICS or any(map(self._names_top_file, path)):
             return None
         named = {m.name: m for entry in section for m in self._mentions[entry.file]}
         # Documents and libraries are used from anywhere, so they do not say where this applies.
-        clues = [m for m in named.values() if m.kind != "package" and not _is_document(m)]
+        clues = [m for m in named.values() if m.kind != "package" and not _is_document(m.name)]
         votes: Counter[str] = Counter()
         for mention in clues:
             votes.update(self._folders_holding(mention))
@@ -118,9 +135,10 @@ class Judge:
         elif name := self._recurring_name(heading, section):
             evidence.append(f"the heading and the text both name the `{name}` folders")
             return _Verdict((), title, evidence, name)
-        elif len(section) > 1:
+        elif len(section) > 1 and not self._scope:
             enough = max(_FEWEST, _SHARE * len(clues))
             folders = _deepest([f for f in votes if votes[f] >= enough and f != self._scope])
+            folders = [_above_sources(folder) for folder in folders]
         if not folders or not all(self._is_narrower(folder) for folder in folders):
             return None
         inside = [m for m in clues if not self._folders_holding(m).isdisjoint(folders)]
@@ -129,12 +147,25 @@ class Judge:
         evidence += [_cited(mention, folders[0]) for mention in inside[:6]]
         return _Verdict(tuple(folders), title, evidence)
 
+    def _names_top_file(self, heading: str) -> bool:
+        """All that stands under such a heading bears on a file that no narrower scope holds."""
+        paths = (layout.join(self._scope, m.name) for m in self._resolver.mentions(heading))
+        return any(
+            layout.parent(path) == self._scope and self._tree.has(Target(path, False))
+            for path in paths
+        )
+
     def _spelled_in(self, heading: str) -> list[str]:
-        return [
-            self._target(mention.paths[0]).folder
-            for mention in self._resolver.mentions(heading)
-            if len(mention.paths) == 1 and mention.kind != "word"
-        ]
+        """Every folder that the heading's paths could mean. Nothing, if one could mean too many."""
+        folders = []
+        for mention in self._resolver.mentions(heading):
+            if mention.kind == "word" or (mention.kind != "path" and len(mention.paths) > 1):
+                continue
+            meant = [path for path in mention.paths if layout.within(path, self._scope)]
+            if not 0 < len(meant) <= _MOST_EXTRA:
+                return []
+            folders += [self._target(path).folder for path in meant]
+        return folders
 
     def _named_by(self, heading: str, votes: Counter[str], clues: int) -> list[str]:
         """The folders whose path explains most of the heading, if the section bears that out."""
@@ -174,15 +205,9 @@ class Judge:
     def _judge_alone(self, entry: Entry) -> _Verdict | None:
         mentions = [mention for mention in self._mentions[entry.file] if mention.kind != "word"]
         has_several_parts = re.search(r"\n\s*(?:\n|[-*]|\d+\.) ?", entry.body)
-        if not mentions or entry.type == "skill" or has_several_parts:
+        if not mentions or has_several_parts:
             return None
-        first = mentions[0]
-        is_located = _LOCATES.search(first.before)
-        is_pointer = _POINTS_AWAY.search(first.before) or _is_document(first)
-        # "`scripts/` holds the release tools" is a signpost, and only of use from outside.
-        rest = entry.body.partition(first.name)[2][:30]
-        is_signpost = _DESCRIBES.match(rest)
-        if not is_located and (is_pointer or is_signpost):
+        if not _says_where(entry, mentions[0]):
             return None
         paths = [path for mention in mentions for path in mention.paths]
         folder = posixpath.commonpath([self._target(path).folder for path in paths])
@@ -199,7 +224,7 @@ class Judge:
             if len(mention.paths) == 1
             and mention.kind == "path"
             and self._is_narrower(mention.paths[0])
-            and not _is_document(mention)
+            and not _is_document(mention.name)
             and not any(layout.within(mention.paths[0], target.path) for target in targets)
         ]
         if verdict.name:
@@ -215,7 +240,9 @@ class Judge:
         folders: dict[str, list[str]] = {}
         for folder in self._tree.folders:
             is_aside = _SAMPLES.search(folder) or "/." in f"/{folder}"
-            if self._is_narrower(folder) and not is_aside:
+            # Whoever wrote a nested file has said where it applies, so a word counts for less.
+            is_near = not self._scope or layout.parent(folder) == self._scope
+            if self._is_narrower(folder) and is_near and not is_aside:
                 for word in _words(layout.name_of(folder)):
                     folders.setdefault(word, []).append(folder)
         return folders
@@ -238,14 +265,33 @@ def _words(text: str) -> set[str]:
     return {word.removesuffix("s") for word in re.findall(r"[a-z0-9]+", text.lower())}
 
 
+def _above_sources(folder: str) -> str:
+    """Nearly all that a package names is in its `src`, so that says only which package it is."""
+    return layout.parent(folder) if layout.name_of(folder) in _SOURCE_FOLDERS else folder
+
+
 def _deepest(folders: Sequence[str]) -> list[str]:
     return [
         f for f in folders if not any(other != f and layout.within(other, f) for other in folders)
     ]
 
 
-def _is_document(mention: Mention) -> bool:
-    return mention.name.lower().endswith((".md", ".mdx"))
+def _says_where(entry: Entry, first: Mention) -> bool:
+    """Whether the first thing named is where the whole entry applies, and not a means to it."""
+    lead, _, rest = entry.body.partition(first.name)
+    if _is_document(first.name) or re.search(r"[.;!?]\s|。", lead):
+        return False
+    if _LOCATES.search(lead):
+        return True
+    if _POINTS_AWAY.search(lead):
+        return False
+    if first.kind == "identifier" and lead.endswith(" in `"):
+        return not re.search(r"\w", rest)
+    return bool(_SUBJECT.fullmatch(lead) and _OBLIGED.match(rest))
+
+
+def _is_document(name: str) -> bool:
+    return name.lower().endswith((".md", ".mdx"))
 
 
 def _headings(entry: Entry) -> tuple[str, ...]:

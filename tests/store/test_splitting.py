@@ -19,6 +19,18 @@ from memtui.store.slices import read_slice
         ("- Always use `apply_discount`.", [""]),
         ("- `services/search/` holds the search service.", [""]),
         ("- `pricing.py` and `web/routes` must agree.", [""]),
+        ("- New pages under `web/routes/` need a title.", ["web/routes"]),
+        ("- In `services/billing`, never edit `dist/*`.", [""]),
+        ("- In `services/billing`, send `application/json`.", ["services/billing"]),
+        ("## Billing\n- Round in `pricing.py`.\n- Never edit `*/out/*`.", ["services/billing", ""]),
+        ("## Generated files\n- Never edit `generated/*`.\n- Rebuild them.", ["", ""]),
+        ("- Round once, as `pricing.py` does.", [""]),
+        ("- After changing any service, rerun `services/billing/pricing.py`.", [""]),
+        ("- Handlers should go through `pricing.py`.", [""]),
+        ("- Totals are exact. The check in `pricing.py` must pass.", [""]),
+        ("- Price rules: `services/billing/*`", [""]),
+        ("## Mirror README.md\n### Billing\n- Copy from `pricing.py`.", [""]),
+        ("# A\n- Be brief.\n# AGENTS.md — billing\n- No floats.", ["", "services/billing"]),
         ("## Search\n- Prefer ripgrep.", [""]),
         ("## Testing\n- Never mock.", [""]),
     ],
@@ -26,6 +38,7 @@ from memtui.store.slices import read_slice
 def test_the_narrowest_scope_that_is_safe(repo, text, scopes):
     repo.write("services/billing/pricing.py", "def apply_discount(): ...\n")
     repo.write("services/testing/x.py", "")
+    repo.write("web/generated/x.ts", "")
     repo.write("web/package.json", '{"name": "@shop/web"}')
     repo.write("AGENTS.md", text + "\n")
     repo.commit()
@@ -56,3 +69,18 @@ def test_savings_are_in_the_measure_of_the_slice(repo):
     before = {folder: size(folder) for folder in ("", "services/billing")}
     repo.run("rescope", rule.id, "--to", "services/billing")
     assert splitting.savings(live, [moved]) == [(f, old, size(f)) for f, old in before.items()]
+
+
+@pytest.mark.parametrize(("file", "prefix"), [("AGENTS.md", "web/"), ("web/AGENTS.md", "")])
+def test_a_map_of_a_package_stays_outside_its_sources(repo, file, prefix):
+    names = ["cart.ts", "pay.ts", "ship.ts", "mail.ts"]
+    for name in names:
+        repo.write(f"web/src/{name}", "")
+    lines = "".join(f"- Entry point: `{prefix}src/{name}`\n" for name in names)
+    repo.write(file, f"## Where things are\n{lines}")
+    assert {p["scope"] for p in repo.json("import", "--split")} == {"web"}
+
+
+def test_a_skill_stays_where_it_is_offered(repo):
+    repo.write("skills/billing/SKILL.md", "---\nname: billing\n---\nOpen `pricing.py`.\n")
+    assert [p["scope"] for p in repo.json("import", "--split")] == [""]
