@@ -97,9 +97,9 @@ class EntryFinder:
     def find(self, query: Query) -> list[Entry]:
         """Those that match in the title come first."""
         positions, spellings = self.texts.holding(query.words)
-        titles = self.titles
         for word in reversed(spellings):
-            positions = sorted(positions, key=lambda at, word=word: word not in titles[at])  # type: ignore[misc]
+            has_it = {at for at in positions if word in self.titles[at]}
+            positions = sorted(positions, key=has_it.__contains__, reverse=True)
         found = [self.entries[at] for at in positions]
         return [entry for entry in found if query.admits(entry)] if query.filters else found
 
@@ -108,7 +108,7 @@ class PathFinder:
     def __init__(self, tree: Tree) -> None:
         self._folders = set(tree.folders)
         self.paths = sorted(tree.folders, key=len) + sorted(tree.files, key=len)
-        self.texts = Texts([path.casefold() for path in self.paths])
+        self.texts = Texts([_folded(path) for path in self.paths])
 
     def find(self, text: str, limit: int) -> list[Target]:
         """A path that ends in what was typed comes first; then folders, and short before long."""
@@ -147,6 +147,11 @@ def lookalike(proposal: Entry, live: Sequence[Entry]) -> tuple[Entry, int] | Non
 
 def nearly_agree(one: str, other: str) -> bool:
     return bool(fuzz.ratio(one[:400], other[:400], score_cutoff=NEARLY))
+
+
+def _folded(path: str) -> str:
+    """The same object if it has no capitals, as most of a tree's paths do not."""
+    return path if path.isascii() and path.islower() else path.casefold()
 
 
 @lru_cache(maxsize=200_000)

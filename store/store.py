@@ -35,6 +35,12 @@ class Store:
         store.check()
         return store
 
+    def for_background(self) -> "Store":
+        """One that shares what has been parsed, but moves no progress bar."""
+        store = Store(self.repository)
+        store.index = self.index
+        return store
+
     @property
     def exists(self) -> bool:
         return os.path.isdir(self.repository.locate(layout.MEMORY))

@@ -2,11 +2,11 @@
 
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TYPE_CHECKING
 
 from memtui.store import marks
-from memtui.store.store import Store
 
 if TYPE_CHECKING:
     from memtui.store.health.findings import Finding
@@ -18,8 +18,8 @@ _QUIET_SECONDS = 0.4
 class Checkup:
     def __init__(self, main: "MainScreen") -> None:
         self._main, self._workspace = main, main.workspace
-        # A store of its own, so that checking moves no progress bar.
-        self._store = Store(main.workspace.store.repository)
+        self._store = main.workspace.store.for_background()
+        self._thread = ThreadPoolExecutor(1)  # So that each round reuses the memory of the last.
         self._round = 0
         self._count = 0
         self.last_key = 0.0
@@ -57,7 +57,9 @@ class Checkup:
                 workspace.marks = marks.read(self._store.repository)
                 self._main.show_findings()
 
-        self._main.jobs.in_background(run, lambda _: show(True), wanted=is_wanted, pause=0.3)
+        self._main.jobs.in_background(
+            run, lambda _: show(True), wanted=is_wanted, pause=0.3, thread=self._thread
+        )
 
     def count_sessions(self) -> None:
         def count() -> int:

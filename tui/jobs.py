@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
@@ -21,6 +22,8 @@ class Jobs:
     def __init__(self, main: "MainScreen") -> None:
         self._main = main
         self.under_way = 0
+        # Python runs one thread at a time anyway, and each keeps a heap of its own.
+        self._threads = ThreadPoolExecutor(3)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -67,6 +70,7 @@ class Jobs:
         always: Callable[[], object] = lambda: None,
         wanted: Callable[[], bool] | None = None,
         pause: float = 0.04,
+        thread: Executor | None = None,
     ) -> None:
         """With `wanted`, wait a moment first, and drop the work once nobody wants it."""
 
@@ -78,7 +82,9 @@ class Jobs:
                         if not wanted():
                             return
                     try:
-                        result = await asyncio.to_thread(work)
+                        result = await asyncio.get_running_loop().run_in_executor(
+                            thread or self._threads, work
+                        )
                     finally:
                         always()
                     if wanted is None or wanted():

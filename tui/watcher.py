@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from textual.message import Message
 
-from memtui.store import commits, git, layout, usage
+from memtui.store import git, layout, usage
 from memtui.store.catalog import Catalog
 from memtui.store.errors import Refusal, explain
 from memtui.store.formats.discovery import Original, discover
@@ -147,6 +147,8 @@ class Watcher(threading.Thread):
 
     def _survey(self) -> None:
         """Ask git for the files and what is uncommitted."""
+        from memtui.store import commits  # With the parsers, which the first frame does without.
+
         repository = self._store.repository
         began = time.monotonic()
         self._git_state = self._git_now()

@@ -48,8 +48,7 @@ class Workspace:
     def search(self) -> "LiveSearch":
         from memtui.store.search.live import LiveSearch
 
-        # A store of its own, so that indexing in the background moves no progress bar.
-        return LiveSearch(Store(self.store.repository), tell=lambda text: self.tell(text))
+        return LiveSearch(self.store.for_background(), tell=lambda text: self.tell(text))
 
     def wrote(self, folders: set[str]) -> None:
         self.catalog = self.catalog.refreshed(self.store, folders)

@@ -141,22 +141,20 @@ def _candidates(
     frequency = Counter(word for own in words for word in own)
     holding: dict[str, list[int]] = {}
     for number, own in enumerate(words):
+        pause()
         shared = sorted((frequency[word], word) for word in own if frequency[word] > 1)
         if 2 * len(shared) < len(own):
             continue
+        earlier: set[int] = set()
         for _, word in shared[:_RAREST]:
-            holding.setdefault(word, []).append(number)
-    later: dict[int, set[int]] = {}
-    for numbers in holding.values():
-        for at, number in enumerate(numbers[: _MOST_SHARING - 1]):
-            later.setdefault(number, set()).update(numbers[at + 1 : _MOST_SHARING])
-    for number in sorted(later):
-        pause()
-        mine = set(words[number])
-        for other in sorted(later.pop(number)):
+            if len(others := holding.setdefault(word, [])) < _MOST_SHARING:
+                earlier.update(others)
+                others.append(number)
+        mine = set(own)
+        for other in sorted(earlier):
             shared_words = len(mine.intersection(words[other]))
             if shared_words >= _ALIKE * (len(mine) + len(words[other]) - shared_words):
-                yield entries[number], entries[other]
+                yield entries[other], entries[number]
 
 
 def _share_a_file(one: Place, other: Place, tree: Tree) -> bool:

@@ -62,9 +62,10 @@ def browsing(terminal):
 
 
 def dialogs(terminal):
-    terminal.press("x", "Archived")  # Something to commit.
     for name, (key, shows) in DIALOGS.items():
         timings = []
+        if name == "commit":
+            terminal.press("x", "Archived")
         for _ in range(3):
             timings.append(terminal.press(key, shows))
             terminal.settle(0.5)

@@ -125,9 +125,10 @@ class Terminal:
 
     def until(self, pattern, patience=120):
         """From the last key, or the start, until the pattern is drawn."""
-        seen = b""
+        seen, deadline = b"", time.monotonic() + patience
         while not re.search(pattern.encode(), seen):
-            assert select.select([self._fd], [], [], patience)[0], (pattern, seen[-500:])
+            left = deadline - time.monotonic()
+            assert left > 0 and select.select([self._fd], [], [], left)[0], (pattern, seen[-500:])
             seen += os.read(self._fd, 1 << 20)
         return Timing(time.perf_counter() - self._began)
 

@@ -99,6 +99,13 @@ def test_a_warm_slice_loads_no_heavy_library(repo):
     assert not {"pydantic", "yaml", "git", "textual", "rich", "filelock"} & set(done.stdout.split())
 
 
+def test_the_first_frame_waits_for_no_parser():
+    code = "import sys, memtui.tui.app; print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert "textual" in done.stdout
+    assert not {"pydantic", "yaml", "git", "filelock"} & set(done.stdout.split())
+
+
 def test_the_shell_completes_commands_paths_and_the_ids_that_fit(repo, tmp_path):
     live = repo.add("Use uv")
     pending = repo.run("propose", "Pin every version").stdout.strip()

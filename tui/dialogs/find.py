@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -22,11 +23,14 @@ from memtui.tui.workspace import Workspace
 
 _MOST_PATHS = 200
 _PATHS_ON_TOP = 3
+_FINDERS: WeakKeyDictionary[Catalog, EntryFinder] = WeakKeyDictionary()
 
 
-@lru_cache(maxsize=1)
 def entry_finder(catalog: Catalog) -> EntryFinder:
-    return EntryFinder([*catalog.entries, *catalog.inbox])
+    """Kept for as long as the catalog is, and no longer."""
+    if catalog not in _FINDERS:
+        _FINDERS[catalog] = EntryFinder([*catalog.entries, *catalog.inbox])
+    return _FINDERS[catalog]
 
 
 @lru_cache(maxsize=1)
@@ -45,7 +49,7 @@ class Find(Picker[Entry | Target]):
 
     def on_mount(self) -> None:
         # Ready before the first typo is.
-        self.run_worker(lambda: self._entries.texts.vocabulary, thread=True)
+        self._jobs.in_background(lambda: self._entries.texts.vocabulary, lambda _: None)
 
     def choices(self, typed: str) -> Sequence[Entry | Target]:
         query = Query.parse(typed)

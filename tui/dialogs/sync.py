@@ -1,6 +1,7 @@
 """Choosing the files that the store is written into, with the diff that it would make."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 
 from rich.text import Text
 from textual.widget import Widget
@@ -17,6 +18,7 @@ from memtui.tui.views.rows import line, said
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.row_list import RowList
 
+_MOST_LINES = 5000
 _REMOVE = "originals"
 _CHOICES = {**WRITES, _REMOVE: "also take approved text out of the files it came from"}
 
@@ -67,4 +69,7 @@ class Sync(Dialog):
     def _show_plan(self, plan: Plan) -> None:
         self.preview.caption(line(f"{count(len(plan.files), 'file')} would change", "muted"))
         notes = (said(note, "warning") for note in (*plan.problems, *plan.outcome.notes)[:3])
-        self.preview.show([*notes, *map(diff_line, plan.diff())])
+        lines = [*map(diff_line, islice(plan.diff(), _MOST_LINES))]
+        if len(lines) == _MOST_LINES:
+            lines.append(line("… `memtui sync --dry-run` prints the whole diff.", "warning"))
+        self.preview.show([*notes, *lines])
