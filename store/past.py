@@ -53,11 +53,7 @@ def catalog(repository: Repository, commit: str, scopes: Sequence[str] | None = 
     """With `scopes`, only what a slice that inherits from them needs."""
     from memtui.store import entry_file  # A plain `check` imports this module, and parses nothing.
 
-    wanted = [
-        f"{folder(scope)}/"
-        for scope in scopes or ()
-        for folder in (layout.live_folder, layout.archive_folder)
-    ]
+    wanted = [f"{folder}/" for scope in scopes or () for folder in layout.folders_of(scope)]
     paths = [f":(literal){path}" for path in wanted] or ["-r", layout.SCOPES]
     listed = git.run(repository, "ls-tree", "-z", "-l", commit, *paths)
     folders: dict[str, list[Entry]] = {}

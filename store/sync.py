@@ -85,10 +85,7 @@ def refresh(change: Change, folders: Iterable[str]) -> None:
     # An entry that leaves one block must not be missing from every file until the next sync.
     writer = Writer(change, targets, may_create=change.has_rescoped)
     for scope in sorted(scopes):
-        own = [
-            *change.entries_in(layout.live_folder(scope)),
-            *change.entries_in(layout.archive_folder(scope)),
-        ]
+        own = [entry for folder in layout.folders_of(scope) for entry in change.entries_in(folder)]
         writer.write_scope(scope, [entry for entry in settle(own) if entry.status == "live"])
         writer.find_lingering(own)
         writer.clear(writer.rule_files(native.rule_prefix(scope)))

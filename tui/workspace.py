@@ -38,7 +38,7 @@ class Workspace:
         self.is_complete = False
         """Until then the catalog holds only what the first frame needs."""
         scopes = layout.ancestors(start.folder)
-        first = [*map(layout.live_folder, scopes), *map(layout.archive_folder, scopes)]
+        first = [folder for scope in scopes for folder in layout.folders_of(scope)]
         self.catalog = Catalog({}).refreshed(store, first)
         self._written: set[str] = set()
         self.tell: Callable[[str], object] = lambda text: None

@@ -82,11 +82,6 @@ class Original(NamedTuple):
     same_as: str = ""
     """The file that this one is a link to."""
 
-    @property
-    def is_loaded(self) -> bool:
-        """Whether agents always read it by themselves, as text of its own."""
-        return self.kind == "instructions" and not self.same_as
-
 
 def discover(repository: Repository, paths: Sequence[str]) -> list[Original]:
     """The originals among these paths. A link that leads out of the repository is not one."""
