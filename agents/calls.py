@@ -13,6 +13,8 @@ class Touch(NamedTuple):
     removed: str | None = ""
     """None if the whole file is replaced."""
     by_shell: bool = False
+    goes: bool = False
+    """It is removed or moved away, with all that is in it."""
 
 
 class Call(NamedTuple):

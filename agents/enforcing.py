@@ -82,7 +82,7 @@ class Rules:
         for touch, target in touched:
             if touch.writes:
                 check = partial(_by_write, touch, target.path)
-                checks += [(rule, check) for rule in self._for_write(target)]
+                checks += [(rule, check) for rule in self._for_write(touch, target)]
         if call.command:
             places = (here, *(target for _, target in touched))
             commanding = {
@@ -92,7 +92,8 @@ class Rules:
                 # A folder's slice also holds what only might match beneath it.
                 if not (target.is_folder and rule.match)
             }
-            checks += [(rule, partial(_by_command, call.command)) for rule in commanding.values()]
+            by_command = partial(_by_command, call.command)
+            checks += [(rule, by_command) for rule in commanding.values()]
         broken: dict[str, Breach] = {}
         for rule, check_of in checks:
             try:
@@ -105,27 +106,41 @@ class Rules:
     def _at(self, target: Target) -> list[Entry]:
         return [entry for entry in self._slice_at(target).entries if entry.forbid]
 
-    def _for_write(self, target: Target) -> list[Entry]:
+    def _for_write(self, touch: Touch, target: Target) -> list[Entry]:
         if not target.is_folder:
             return self._at(target)
-        # Removing or moving a folder changes all that is in it.
+        any_file = Target(layout.join(target.path, "\0"), False)
+        covering = [rule for rule in self._at(target) if rule.place.reaches(any_file)]
+        return covering + self._for_contents(target) if touch.goes else covering
+
+    def _for_contents(self, folder: Target) -> list[Entry]:
+        """The rules that freeze something inside a folder."""
         scopes = [
-            Target(layout.scope_of(folder), True)
-            for folder, entries in self._store.walk(layout.live_folder(target.path))
+            Target(layout.scope_of(name), True)
+            for name, entries in self._store.walk(layout.live_folder(folder.path))
             if any(entry.forbid and entry.status == "live" for entry in entries)
         ]
-        found = {rule.id: rule for scope in (target, *scopes) for rule in self._at(scope)}
-        return [rule for rule in found.values() if self._reaches_a_file(rule, target.path)]
-
-    def _reaches_a_file(self, rule: Entry, folder: str) -> bool:
+        found = (rule for scope in (folder, *scopes) for rule in self._at(scope))
+        freezing = {rule.id: rule for rule in found if (rule.forbid or {}).get("edit")}.values()
         repository = self._store.repository
-        top = repository.locate(max(folder, rule.scope, key=len))
-        for at, _, names in os.walk(top):
-            inside = os.path.relpath(at, repository.root).replace(os.sep, "/")
-            paths = (layout.join("" if inside == "." else inside, name) for name in names)
-            if any(rule.place.reaches(Target(path, False)) for path in paths):
-                return True
-        return False
+
+        def is_there(target: Target) -> bool:
+            is_inside = layout.within(target.path, folder.path)
+            return is_inside and os.path.lexists(repository.locate(target.path))
+
+        named = [rule for rule in freezing if any(map(is_there, _named_by(rule)))]
+        if named or not any(rule.match for rule in freezing):
+            return named
+        from memtui.store import git
+        from memtui.store.tree import Tree
+
+        # Git's list leaves out the likes of node_modules, which would take too long to walk.
+        tree = Tree(git.files(repository, folder.path))
+        return [rule for rule in freezing if tree.reaches_any(rule.place)]
+
+
+def _named_by(rule: Entry) -> list[Target]:
+    return rule.place.anchors() if rule.match else [Target(rule.scope, True)]
 
 
 def _by_write(touch: Touch, path: str, rule: Entry) -> Breach | None:

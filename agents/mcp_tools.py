@@ -98,7 +98,9 @@ class Get(Tool):
         store = context.store
         catalog = context.search.catalog_around(self.id)
         entry = catalog.find(self.id)
-        if entry.is_proposal or entry.problem:
+        if entry.problem:
+            raise Refusal(f"{entry.file} is withheld: {entry.problem}")
+        if entry.is_proposal:
             raise Refusal(f"{entry.id} is {entry.status}; only approved entries can be read")
         context.gave([entry], "asked for by id")
         past = describing.describe_history(history.read(store, catalog, entry))
@@ -135,9 +137,10 @@ class Propose(Tool):
         }
         fields["action"] = "add" if self.action == "replace" else self.action
         fields["sources"] = [{"resource": self.evidence}] if self.evidence else []
-        done = proposals.propose(
-            context.store, Draft(self.text, fields, place), old, by=context.client
-        )
+        draft = Draft(self.text, fields, place)
+        if fields["action"] == "add":
+            draft = draft.succeeding(old)
+        done = proposals.propose(context.store, draft, old, by=context.client)
         entry = done.entries[0]
         waits = [f"Proposal {entry.id} waits for a person."] if entry.status == "proposed" else []
         return " ".join([*waits, *done.notes])

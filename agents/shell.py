@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from memtui.agents.calls import Touch
 from memtui.agents.tools import in_patch
@@ -26,10 +27,10 @@ _HERE_DOCUMENT = (
     r"(?<!<)<<-?\s*+\\?['\"]?(?P<end>\w++)['\"]?(?P<rest>[^\n]{0,1000}+)(?=\n)"
     r".*?(?:\n[ \t]*+(?P=end)\b|\Z)"
 )
-_RUNS_ITS_INPUT = (
-    r"(?:\|\s*+(?:sudo\s++)?|(?<![\w./-])(?=\S++[^\n|;&]{0,200}<<))"
-    r"(?:(?:ba|z|da|fi)?sh|ssh|xargs|python[\d.]*|node|perl|ruby)\b(?![./-])|\beval\b"
-)
+_SEARCHES = ("grep ", "egrep ", "rg ", "git grep ")
+_TAKES_A_MESSAGE = ("git commit ", "git tag ", "gh pr ", "gh issue ", "gh release ")
+# How agents pass a message of several lines. With its end word quoted, nothing in it is run.
+_LONG_MESSAGE = r"""(?s)"\$\(cat <<-?['"](\w++)['"]\n.*?(?:\n\1\n\s*+\)"|\Z)"""
 
 
 def commands(text: str, depth: int = 0) -> Iterator[tuple[list[str], list[str]]]:
@@ -55,35 +56,31 @@ def commands(text: str, depth: int = 0) -> Iterator[tuple[list[str], list[str]]]
         previous = token
 
 
+@lru_cache(maxsize=1)
 def as_run(text: str) -> tuple[str, list[range]]:
-    """The command less what `grep` looks for, and where it holds a message or text to print."""
-    for words, token in reversed(list(_quoted_arguments(text))):
-        if not {"grep", "egrep", "rg"}.isdisjoint(words[: 2 if words[0] == "git" else 1]):
-            text = f"{text[: token.start()]}''{text[token.end() :]}"
-    if re.search(_RUNS_ITS_INPUT, text):
-        return text, []
-    prose = [
-        range(*token.span())
-        for words, token in _quoted_arguments(text)
-        if words[0] in ("echo", "printf", "gh") or words[:2] in (["git", "commit"], ["git", "tag"])
-    ]
-    if "<<" in text:
-        documents = re.finditer(_HERE_DOCUMENT, text)
-        prose += [range(found.end("rest"), found.end()) for found in documents if found["end"]]
-    return text, prose
+    """The command less what `grep` looks for, and where it holds a commit's or a pull's message."""
+    kept, messages, at, removed = [], [], 0, 0
+    for command, token in _quoted_arguments(text[:_MOST_CHARACTERS]):
+        if command.startswith(_SEARCHES):
+            kept += [text[at : token.start()], "''"]
+            at, removed = token.end(), removed + len(token[0]) - 2
+        elif command.startswith(_TAKES_A_MESSAGE):
+            messages.append(range(token.start() - removed, token.end() - removed))
+    return "".join([*kept, text[at:]]), messages
 
 
-def _quoted_arguments(text: str) -> Iterator[tuple[list[str], re.Match[str]]]:
+def _quoted_arguments(text: str) -> Iterator[tuple[str, re.Match[str]]]:
     """Each that runs nothing itself, with the first two words of its command."""
     words: list[str] = []
-    for token in re.finditer(_TOKEN, text[:_MOST_CHARACTERS]):
+    pattern = f"{_LONG_MESSAGE}|(?<!\\S)#[^\\n]*+|{_TOKEN.removeprefix('(?s)')}"
+    for token in re.finditer(pattern, text):
         word = token[0]
         if word in ";&|()`\n":
             words = []
-        elif words and word[-1] in "'\"" and not _substitutes(word):
-            yield words, token
+        elif words and word[-1] in "'\"" and (token[1] or not _substitutes(word)):
+            yield " ".join(words) + " ", token
         elif len(words) < 2:
-            words = [*words, word]
+            words.append(word)
 
 
 def _substitutes(word: str) -> bool:
@@ -108,14 +105,21 @@ def touches(text: str, cwd: str) -> list[Touch]:
             added = text
         elif outputs:
             added = " ".join(words[1:]) if program in ("echo", "printf") else ""
+        going = _going(program, operands)
         replaces_all = added and outputs and ">>" not in text
         for word in (*outputs, *written):
             for path in _paths(word, cwd, must_exist=False):
-                found[path] = Touch(path, True, added, None if replaces_all else removed, True)
+                before = None if replaces_all else removed
+                found[path] = Touch(path, True, added, before, by_shell=True, goes=word in going)
         for word in [*words[:1], *operands][: 5 * _MOST_PATHS]:
             for path in _paths(word, cwd, must_exist=True):
                 found.setdefault(path, Touch(path, by_shell=True))
     return sorted(found.values(), key=lambda touch: not touch.writes)[:_MOST_PATHS]
+
+
+def _going(program: str, operands: list[str]) -> list[str]:
+    """What the command takes away from where it is."""
+    return {"rm": operands, "mv": operands[:-1]}.get(program, [])
 
 
 def _written(

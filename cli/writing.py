@@ -51,7 +51,7 @@ def _place_options(command: Command) -> Command:
             "--supersedes",
             metavar="ID",
             multiple=True,
-            help="An entry it replaces.",
+            help="An entry it replaces, and takes its defaults from.",
             shell_complete=completing.ids("live"),
         ),
         click.option("--match", metavar="GLOB", multiple=True, help="Narrows the scope."),
@@ -128,12 +128,10 @@ def _new(text: str, options: dict[str, Any]) -> tuple[Store, Draft, list[Entry]]
     else:
         store = Store.open()
     fields = _fields(options)
-    if replaced:
-        fields.setdefault("type", replaced[0].type)
     place = Place.of([store.repository.target(path) for path in paths], match)
     if replaced and not paths:
         place = Place(replaced[0].scope, match or replaced[0].match)
-    return store, Draft(_body(text), fields, place), replaced
+    return store, Draft(_body(text), fields, place).succeeding(replaced), replaced
 
 
 def _print_id(done: Outcome) -> None:

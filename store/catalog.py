@@ -121,8 +121,7 @@ class Catalog:
         found = [entry for entry in entries if wanted == entry.id or name == entry.file] or [
             entry for entry in entries if wanted and entry.id.startswith(wanted)
         ]
-        # Skills are offered by name.
-        found = found or [e for e in entries if e.type == "skill" and e.headline.lower() == wanted]
+        found = found or [entry for entry in entries if _is_called(entry, wanted)]
         if not found:
             raise Refusal(f"no entry or proposal has the id {name}")
         fitting = [entry for entry in found if not statuses or entry.status in statuses] or found
@@ -133,6 +132,13 @@ class Catalog:
             files = " and ".join(entry.file for entry in live)
             raise Refusal(f"{files} share the id {ids[0]}; name the file you mean instead")
         return (live or fitting)[0]
+
+
+def _is_called(entry: Entry, name: str) -> bool:
+    """Skills are offered by name, and a file that cannot be read has its id only in its name."""
+    if entry.problem:
+        return entry.file.endswith(f"-{name}.md")
+    return entry.type == "skill" and entry.headline.lower() == name
 
 
 def _hangs_within(entry: Entry, target: Target) -> bool:

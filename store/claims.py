@@ -13,6 +13,7 @@ _DENIES = re.compile(
 _CLAUSE = re.compile(r"[,;:!?—(),。;\n]|\.(?=\s|$)| - |\b(?:but|because|since|so|only)\b")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+(?:[._/-][^\W_]+)*")
 _EMPTY = {"always", "use", "using", "used", "repo", "project", "remember", "note", "fyi", "forward"}
+_PADDING = {"always", "all", "the", "a", "an", "our", "we", "please"}
 # Words that say an earlier choice is over, and those that only say a rule starts here.
 TAKES_BACK = re.compile(
     r"(?i)\b(?:instead|no longer|any ?more|switch(?:ed|ing)?(?= (?:from|to|over))|change of plans?"
@@ -100,7 +101,10 @@ def _without_cues(text: str) -> Claim:
 
 
 def _swaps_a_word(one: str, other: str) -> bool:
-    first, second = (_WORD.findall(text.lower()) for text in (one, other))
+    first, second = (
+        [word for word in _WORD.findall(text.lower()) if word not in _PADDING]
+        for text in (one, other)
+    )
     return len(first) == len(second) and sum(map(str.__ne__, first, second)) == 1
 
 

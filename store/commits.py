@@ -75,6 +75,7 @@ def pending(repository: Repository) -> Pending:
         env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
         with suppress(FileNotFoundError):  # Its file times spare git from reading every entry.
             shutil.copy2(os.path.join(repository.git_dir, "index"), env["GIT_INDEX_FILE"])
+        git.run(repository, "read-tree", "-i", "--reset", "HEAD", env=env, check=False)
         git.run(repository, "add", "--all", *paths, env=env)
         diff = ("diff", "--cached", "--find-renames", "--no-color", "--no-ext-diff")
         listed = _listed(git.run(repository, *diff, "--name-status", "-z", *paths, env=env))

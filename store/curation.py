@@ -131,6 +131,8 @@ def retire(change: Change, entry: Entry, verb: str, why: str = "") -> Entry:
 
 def supersede(change: Change, old: Entry, new: Entry) -> None:
     retire(change, old, "Superseded", f"now {named([new])} ({new.id})")
+    if old.forbid and not new.forbid:
+        change.notes.append(f"{named([old])} was enforced by hooks; what replaces it is not.")
 
 
 def relocate(change: Change, entry: Entry, place: Place) -> Entry:

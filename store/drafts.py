@@ -1,6 +1,6 @@
 """What a person or an agent wants an entry to say, before it is checked and stored."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from memtui.store import entry_file, front_matter, titles
@@ -39,6 +39,16 @@ class Draft(NamedTuple):
             fields |= Draft(self.body).under(entry.context).fields
         place = None if self.place == entry.place else self.place
         return Draft(self.body if body else None, fields, place, self.text)
+
+    def succeeding(self, replaced: Sequence[Entry]) -> "Draft":
+        """New words for an entry keep its kind, its weight and what it enforces, unless told."""
+        if not replaced:
+            return self
+        given = {key: value for key, value in self.fields.items() if value}
+        kept = ["type", "tags", "when", "priority"]
+        if given.get("type", replaced[0].type) == "rule":
+            kept += ["forbid", "enforce"]
+        return self._replace(fields={key: getattr(replaced[0], key) for key in kept} | given)
 
     def under(self, context: str) -> "Draft":
         """Keep the headings that its predecessor stood under, unless it has a title of its own."""

@@ -53,7 +53,7 @@ def judge(proposal: Entry, catalog: Catalog, exists: Callable[[Target], bool]) -
     beside = [entry for folder in folders for entry in catalog.entries_in(folder)[:_MOST_COMPARED]]
     is_there = all(map(exists, proposal.place.anchors() or [Target(proposal.scope, True)]))
     scores = [_novelty(proposal, beside), _quality(proposal), _provenance(proposal)]
-    return Verdict([*scores, _scope(proposal, is_there), _sensitivity(proposal)])
+    return Verdict([*scores, _scope(proposal, is_there), _sensitivity(proposal, catalog)])
 
 
 def flags_of(proposal: Entry) -> list[str]:
@@ -120,9 +120,12 @@ def _scope(proposal: Entry, is_there: bool) -> Score:
     return Score("scope", 1, "it is narrowed to a path")
 
 
-def _sensitivity(proposal: Entry) -> Score:
+def _sensitivity(proposal: Entry, catalog: Catalog) -> Score:
     if flags := flags_of(proposal):
         return Score("sensitivity", 0, flags[0])
+    replaced = filter(None, map(catalog.by_id.get, proposal.supersedes))
+    if not proposal.forbid and any(old.forbid for old in replaced):
+        return Score("sensitivity", 0.5, "it replaces an enforced rule, and enforces nothing")
     if "[redacted " in proposal.body:
         return Score("sensitivity", 0.5, "something was redacted from it")
     return Score("sensitivity", 1, "nothing stands out")

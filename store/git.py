@@ -70,12 +70,12 @@ class Objects:
         self._git.clear_cache()
 
 
-def files(repository: Repository) -> list[str]:
+def files(repository: Repository, folder: str = "") -> list[str]:
     """Tracked files and new ones that are not ignored, sorted, without the store's own."""
     listed = run(
         repository,
         *("ls-files", "-z", "--cached", "--others", "--exclude-standard"),
-        *("--", f":(exclude){layout.MEMORY}"),
+        *("--", f":(literal){folder or '.'}", f":(exclude){layout.MEMORY}"),
     )
     return sorted({path.rstrip("/") for path in composed(listed).split("\0") if path})
 

@@ -6,7 +6,15 @@ from typing import Any
 from memtui.store import entry_file, layout, repeats, sessions
 from memtui.store.catalog import Catalog
 from memtui.store.change import Change, Outcome, changing
-from memtui.store.curation import named, record, relocate, require, retire, rewritten, supersede
+from memtui.store.curation import (
+    named,
+    record,
+    relocate,
+    require,
+    retire,
+    rewritten,
+    supersede,
+)
 from memtui.store.drafts import Draft
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal

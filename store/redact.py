@@ -39,12 +39,18 @@ _TOKENS = {
 }
 _TOKEN = re.compile(_EDGE + "(?:" + "|".join(f"({shape})" for shape in _TOKENS.values()) + ")")
 _LONG_WORD = re.compile(r"(?<![!-~])[!-~]{15,}+")
-_ADDRESS = re.compile(r"(?<![\w.+-])(?!git@)[\w.+-]++@[\w-]++(?:\.[\w-]+)*\.[A-Za-z]{2,}\b")
+_LETTER = r"[^\W\u3000-\u9fff]"
+_ADDRESS = re.compile(
+    rf"(?<![.+-])(?<!{_LETTER})(?!git@)(?:{_LETTER}|[.+-])++@[\w-]++(?:\.[\w-]+)*"
+    r"\.[A-Za-z]{2,}(?![A-Za-z0-9])"
+)
 _NUMBER = re.compile(
     r"(?=[+(\dA-Z])(?<![\w.-])(?:(?P<card>[2-6]\d{3}(?:[ -]?\d){9,15})"
-    r"|(?P<phone>\+\d{1,3}(?:[ .-]?\(?\d\)?){7,12}|\(\d{3}\) ?\d{3}-\d{4}|\d{3}-\d{3}-\d{4})"
+    r"|(?P<phone>\+\d{1,3}(?:[ .-]?\(?\d\)?){7,12}|\(\d{3}\) ?\d{3}-\d{4}|\d{3}-\d{3}-\d{4}"
+    r"|1[3-9]\d{9}|0[789]0-\d{4}-\d{4})"
     r"|(?P<identity>\d{3}-\d\d-\d{4})"
-    r"|(?P<account>[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?[A-Z\d]{1,3})?))(?![\w-])"
+    r"|(?P<account>[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?[A-Z\d]{1,3})?))(?![\w-])",
+    re.ASCII,  # Chinese and Japanese put no space around a number.
 )
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
@@ -60,21 +66,28 @@ _URL_PASSWORD = re.compile(
 )
 _HEADER = re.compile(r"(?i)\b(?:bearer|authorization: (?:basic|token)) +(?P<value>[\w.~+/=-]{16,})")
 # Programs that take a password after a one-letter option, which says nothing by itself.
+_OPTIONS = r"(?: +-[\w=.:/-]++(?: +\w[\w.:/@-]*+)?+){0,8}?"
 _OPTION = re.compile(
-    r"\b(?:(?:curl|wget|http)\b[^\n|;]{0,300}? (?:-u|--user)[ =]?['\"]?[^\s:]{0,100}:"
-    r"|redis-cli\b[^\n|;]{0,300}? -a +['\"]?|(?:mysql\w*|mariadb)\b[^\n|;]{0,300}? -p['\"]?"
-    r"|(?:sshpass|docker login|mongo(?:sh)?)\b[^\n|;]{0,300}? -p +['\"]?)"
-    r"(?P<value>[^\s'\"`]{1,200})"
+    r"(?<![\w/:-])(?:curl\b[^\n|;`]{0,300}? (?:-u|--user)[ =]?['\"]?[^\s:]{0,100}:"
+    rf"|(?:redis-cli{_OPTIONS} -a|docker login{_OPTIONS} -p|mongosh{_OPTIONS} -p|sshpass -p) +"
+    rf"|(?:mysql|mysqldump|mariadb){_OPTIONS} -p)['\"]?"
+    # A port, or what a development database is known to have.
+    r"(?![\d:]+(?!\S)|(?:root|admin|guest|test)\b)(?P<value>[^\s'\"`]{1,200})"
 )
+_PASSWORD = "pass|pwd|密码|密碼|口令|パスワード|비밀번호"
+_UNSPACED_SECRET = "密钥|密鑰|令牌|秘密鍵|トークン|シークレット"
+_SIGNS = re.compile(f"{_PASSWORD}|secret|token|credential|key|{_UNSPACED_SECRET}")
 _NAME = (
     r"(?P<name>pass(?:word|wd|phrase)|(?<![a-z])(?:pwd|(?<=_)pass)|secret(?:[_-]?key(?:_base)?)?"
-    r"|token|credentials?|(?:api|access|account|auth|private|signing|encryption|master)[_ -]?key)"
+    r"|token|credentials?|(?:api|access|account|auth|private|signing|encryption|master)[_ -]?key"
+    rf"|(?![a-z])(?:{_PASSWORD}|{_UNSPACED_SECRET}))"
 )
 _ASSIGNMENT = re.compile(
     rf"(?i)(?P<flag>--[a-z-]{{0,20}})?{_NAME}(?:\\?[\"'`]|\*\*)?"
-    r"(?P<sign>[ \t]{0,20}(?::=|=>|=(?!=)|:(?!:)(?:\*\*)?| is )[ \t]{0,20}|(?(flag) |(?!)))"
+    r"(?P<sign>[ \t]{0,20}(?::=|=>|=(?!=)|:(?!:)(?:\*\*)?| is "
+    r"|[是为為は][：:]?|[：＝])[ \t]{0,20}|(?(flag) |(?!)))"
     r"(?:\\?(?P<quote>[\"'`])(?P<quoted>(?:(?!\\?(?P=quote)).){1,500})\\?(?P=quote)"
-    r"|(?P<value>[^\s\"'`]{1,500}))"
+    r"|(?P<value>[^\s\"'`\u3000-\u9fff\uff00-\uffef]{1,500}))"
 )
 _PLACEHOLDER = re.compile(
     r"(?i)^[$<{%\[(/~#]|^-|^\W*$|x{4}|\*{3}|\.{3}|…|\{\{|\$\{|\\[sSwdb]|\[\^|\.[*+]|redacted"
@@ -112,7 +125,7 @@ class Redactor:
             text = _OPTION.sub(lambda found: self._value(found, "value", "password"), text)
         if "bearer" in lower or "authorization" in lower:
             text = _HEADER.sub(self._header, text)
-        if any(sign in lower for sign in ("pass", "pwd", "secret", "token", "credential", "key")):
+        if _SIGNS.search(lower):
             text = _ASSIGNMENT.sub(self._assignment, text)
         if self._personal and "@" in text:
             text = _ADDRESS.sub(lambda _: self._mark("e-mail address"), text)
@@ -170,7 +183,7 @@ class Redactor:
         return self._value(found, "value", "token") if _is_random(found["value"]) else found[0]
 
     def _assignment(self, found: re.Match[str]) -> str:
-        kind = "password" if found["name"].lower().startswith(("pass", "pwd")) else "secret"
+        kind = "password" if re.match(_PASSWORD, found["name"].lower()) else "secret"
         sign = found["sign"].strip(" \t*")
         if found["quoted"]:
             value = found["quoted"]

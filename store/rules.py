@@ -52,18 +52,18 @@ def time_limit(seconds: float) -> Iterator[None]:
         signal.signal(signal.SIGALRM, handler)
 
 
-def broken_by_command(rule: Entry, command: str, prose: Sequence[range] = ()) -> str:
+def broken_by_command(rule: Entry, command: str, messages: Sequence[range] = ()) -> str:
     """The words that break it, or nothing.
 
-    `prose` is where the command only passes text on. A command that is spoken of there is not run,
-    but other words still count, since a rule may be about what a commit message says.
+    A command that one of its `messages` speaks of is not run. Other words there still count,
+    since a rule may be about what a commit message says.
     """
     pattern = (rule.forbid or {}).get("command")
     if not pattern:
         return ""
     with time_limit(PATTERN_SECONDS):
         for found in re.finditer(pattern, command, re.MULTILINE):
-            is_quoted = any(found.start() in span and found.end() - 1 in span for span in prose)
+            is_quoted = any(found.start() in span and found.end() - 1 in span for span in messages)
             if not (is_quoted and re.match(r"\s*[a-z][\w.+-]* +\S", found[0])):
                 return found[0] or command
     return ""

@@ -14,9 +14,11 @@ SURE = 0.55
 _MOST_SENTENCES = 30
 _ANOTHER = re.compile(r"(?i)(?:and |oh,? )?(?:also|another|separately|btw|unrelated)\b")
 _OUTRIGHT = re.compile("以后|一律|必须|永远不要|决定|今後|必ず|に決め|ことにし")
-# Too short for the model to judge, and the commonest correction there is.
+# The commonest corrections, which are too short for the model to judge.
 _THIS_NOT_THAT = re.compile(
-    r"(?i)(?:no\W+)?(?:please |we )?use [\w`+#-]+,? (?:not|never) [\w`+#-]+\W*"
+    r"(?:^|[.,] )(?:please |we |lets )?use (?:an? \w+ )?[\w`+#-]+"
+    r"(?: (?:for|in) (?!this|that|now|it\b)[\w /-]{1,40})?,? (?:not|never) [\w`+#-]+\W*$"
+    r"|^no\W+(?:we )?(?:always|never) (?:use|write|put|keep|run|call|import) "
 )
 _LOOKING = re.compile("ls|cat|cd|grep|rg|find|sed|head|tail|echo|git|which|test")
 _MOST_BETWEEN = 6
@@ -42,7 +44,7 @@ def from_words(text: str, moment: int = 0) -> Iterator[Statement]:
             continue
         if chance >= SURE or is_cued:
             yield from _statement(kept, type, moment)
-        elif _THIS_NOT_THAT.fullmatch(" ".join(point)):
+        elif _is_plain_correction(" ".join(kept)):
             yield from _statement(kept, "rule", moment)
         elif TAKES_BACK.search(" ".join(kept)):
             for statement in _statement(kept, "decision", moment):
@@ -53,7 +55,15 @@ def _only_asks(sentence: str) -> bool:
     plain = wording.plain(sentence)
     if cues.QUESTION.search(plain):
         return True
-    return bool(cues.REQUEST.match(plain)) and wording.kind_of(sentence)[0] < 0.4
+    if not cues.REQUEST.match(plain):
+        return False
+    return len(sentence.split()) < 4 or wording.kind_of(sentence)[0] < 0.4
+
+
+def _is_plain_correction(text: str) -> bool:
+    plain = wording.plain(text)
+    is_passing = cues.FOR_NOW.search(plain) or cues.ABOUT_TALK.search(plain)
+    return bool(_THIS_NOT_THAT.search(plain)) and not is_passing
 
 
 def _points(sentences: Sequence[str]) -> Iterator[list[str]]:
@@ -138,6 +148,10 @@ def _advice(failed: str, steps: list[str], passed: str) -> str:
     # Running fewer tests, or other files, is no fix.
     is_fix = "-k" not in new - old and any(
         "=" in word or not re.search(r"[/:]|\.\w+$|^-[kxvq]+$", word) for word in new - old
+    )
+    # It must still do the same job: only the program and its options may be swapped.
+    is_fix &= all(
+        word in new or word.startswith("-") or word == "run" for word in failed.split()[1:]
     )
     if is_fix and not steps and len(old & new) >= len(old) / 2 and not _only_looks(passed):
         return f"Run `{passed}`, not `{failed}`."

@@ -29,7 +29,9 @@ _USUAL_BYTES = 200
 
 
 def needs(store: Store, found: Slice, prompt: str) -> dict[str, Hit]:
-    entries, index = found.entries, KeywordIndex.of(found.entries)
+    entries = found.entries
+    # What is only named is judged by its name: a long skill has a little of every subject.
+    index = KeywordIndex.of([_named(e) if found.is_offered(e) else e for e in entries])
     nearest = max((entry.scope for entry in entries), key=len, default="")
     by_path = Keywords(index, layout.below(found.target.path, nearest)).scores
     by_prompt = Keywords(index, prompt)
@@ -44,13 +46,17 @@ def needs(store: Store, found: Slice, prompt: str) -> dict[str, Hit]:
             "keywords": by_words * _KEYWORDS * by_prompt.scores.get(n, 0),
             "path": by_words * _PATH * math.log1p(by_path.get(n, 0)),
             "meaning": _MEANING * (cosines.get(n, usual) - usual),
-            "instruction": _instruction(entry),
+            "instruction": 0 if found.is_offered(entry) else _instruction(entry),
             "nearness": _NEARNESS * depths.index(_depth(entry)) / max(len(depths) - 1, 1),
             # Each entry also brings a share of the headings.
             "length": -math.log((size + 15) / _USUAL_BYTES),
         }
         hits[entry.id] = Hit(entry, signals, words=by_prompt.found_in(n))
     return hits
+
+
+def _named(entry: Entry) -> Entry:
+    return entry._replace(body=entry.headline, context="", body_leads=True)
 
 
 def _cosines(store: Store, index: KeywordIndex, text: str) -> dict[int, float]:

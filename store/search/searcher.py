@@ -70,7 +70,7 @@ class Searcher:
             from memtui.store.search.vectors import Vectors
 
             path = repository.cache(f"vectors-{digest(name.encode())}.f32")
-            self.vectors = Vectors(model, path, self.index)
+            self.vectors = Vectors(model, path, self.index, is_english=name == models.EMBEDDER)
 
     def use_reranker(self, tell: Callable[[str], object]) -> None:
         if not models.turned_off() and (name := preferences.read()["reranker"]):

@@ -4,10 +4,12 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from itertools import accumulate
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from memtui.store.search import words
 from memtui.store.search.index import KeywordIndex
 from memtui.store.search.inference import Model
 
@@ -23,9 +25,10 @@ class Vectors:
     A row is a vector and then its distance from the text's first row, which is the text's slot.
     """
 
-    def __init__(self, model: Model, path: str, home: KeywordIndex) -> None:
+    def __init__(self, model: Model, path: str, home: KeywordIndex, *, is_english: bool) -> None:
         self.model, self._path, self._db = model, path, home.db
-        self._name = os.path.basename(path)
+        self._is_english = is_english
+        self._row_bytes = self._rows_for("a").nbytes
         self._matrix: Vector = np.zeros((0, 0), np.float32)
         self._distances = np.zeros(0, np.int64)
 
@@ -49,10 +52,11 @@ class Vectors:
 
     def similarities(self, text: str) -> Vector:
         """At each slot, the cosine of the text with that entry's nearest passage."""
-        query = np.append(self.model.vector(text), np.float32(0))
-        size = min(self._recorded_size(), self._size_on_disk()) // query.nbytes
-        if not size:
+        size = self._rows_on_disk()
+        # To an English model, all text in another script means much the same.
+        if not size or (self._is_english and not words.is_latin(text)):
             return np.zeros(0, np.float32)
+        query = np.append(self.model.vector(text), np.float32(0))
         if size != len(self._matrix):
             self._matrix = np.memmap(self._path, np.float32, "r", shape=(size, len(query)))
             self._distances = self._matrix[:, -1].astype(np.int64)
@@ -83,27 +87,25 @@ class Vectors:
         db = self._db
         db.execute("BEGIN IMMEDIATE")  # Which also keeps other processes off the file.
         with db, open(os.open(self._path, os.O_RDWR | os.O_CREAT, 0o666), "r+b") as file:
-            first = file.seek(self._recorded_size()) // rows[0][1][0].nbytes
+            first = self._rows_on_disk()
+            file.seek(first * self._row_bytes)
             file.write(b"".join(vector.tobytes() for _, vector in rows))
             file.flush()
             starts = accumulate((len(vectors) for _, vectors in rows), initial=first)
             slots = [(key, start) for (key, _), start in zip(rows, starts, strict=False)]
-            db.executemany("REPLACE INTO slots VALUES (?, ?)", [*slots, (self._name, file.tell())])
+            db.executemany("REPLACE INTO slots VALUES (?, ?)", slots)
             by_key = "UPDATE docs SET slot = (SELECT slot FROM slots WHERE slots.key = docs.key)"
             db.execute(f"{by_key} WHERE slot IS NULL")
         if index.db is not db:
             index.db.executemany("UPDATE docs SET slot = ?2 WHERE key = ?1", slots)
 
-    def _recorded_size(self) -> int:
-        """How much of the file the slots account for. It is kept among them, under its name."""
-        found = self._db.execute("SELECT slot FROM slots WHERE key = ?", (self._name,)).fetchone()
-        return int(found[0]) if found else 0
-
-    def _size_on_disk(self) -> int:
-        return os.path.getsize(self._path) if os.path.exists(self._path) else 0
+    def _rows_on_disk(self) -> int:
+        return os.path.getsize(self._path) // self._row_bytes if os.path.exists(self._path) else 0
 
     def _forget_if_lost(self) -> None:
-        """The file may have been deleted or cut short, or the slots be another model's."""
-        is_whole = 0 < self._recorded_size() <= self._size_on_disk()
-        if not is_whole and self._db.execute("SELECT 1 FROM slots").fetchone():
+        """The file can be deleted or cut short at any moment, and a new model starts a new one."""
+        (last,) = self._db.execute("SELECT max(slot) FROM slots").fetchone()
+        if last is not None and last >= self._rows_on_disk():
             self._db.executescript("BEGIN; DELETE FROM slots; UPDATE docs SET slot = NULL; COMMIT")
+            for stale in Path(self._path).parent.glob("vectors-*"):
+                stale.unlink(missing_ok=True)

@@ -61,6 +61,12 @@ def is_chat(query: str) -> bool:
     return not CHAT.isdisjoint(_WORD.findall(query[:2000].lower()))
 
 
+def is_latin(text: str) -> bool:
+    """Mostly. A character of Chinese or Japanese says as much as several letters."""
+    others = sum(letter > "\u024f" for letter in text if letter.isalpha())
+    return 4 * others <= sum(map(str.isalpha, text))
+
+
 def links(text: str) -> set[str]:
     """The files and identifiers in backticks, by which entries are neighbours."""
     spans = re.findall(r"`([\w./-]{5,80})(?:\(\))?`", text)

@@ -43,6 +43,12 @@ def rules(repo):
         ("Bash", {"command": "bash -e <<EOF\npip install x\nEOF"}, "Use uv"),
         ("Bash", {"command": 'echo "`pip install x`"'}, "Use uv"),
         ("Bash", {"command": "git commit -m 'Fix\n\nSigned-Off: x'"}, "No trailers"),
+        ("Bash", {"command": "echo $((1<<3))\npip install x"}, "Use uv"),
+        ("Bash", {"command": "git commit -m x # don't\npip install x # don't"}, "Use uv"),
+        ("Bash", {"command": 'git commit -m "$(cat <<EOF\n$(pip install x)\nEOF\n)"'}, "Use uv"),
+        ("Bash", {"command": "grep 'a long pattern' b; git tag -m 'x' && pip install y"}, "Use uv"),
+        ("Bash", {"command": f"cat > o <<EOF\n{'[1,2],' * 40_000}\nEOF\npip install x"}, "Use uv"),
+        ("Bash", {"command": "cp -r services/search/. web/routes"}, "Generated"),
         ("Bash", {"command": "rm -rf services"}, "Frozen"),
         ("Bash", {"command": "mv web site"}, "Generated"),
         ("Bash", {"command": "grep 'a' b || sh -c 'pip install x'"}, "Use uv"),
@@ -58,6 +64,7 @@ def rules(repo):
         ("Bash", {"command": "X=1 uv run memtui -C . approve --all"}, "propose"),
         ("Bash", {"command": "true && sh -c 'memtui add x'"}, "propose"),
     ],
+    ids=lambda value: str(value)[:40],
 )
 def test_denied(agent, tool, arguments, rule):
     assert rule in agent.denial(tool, **arguments)
@@ -74,7 +81,8 @@ def test_denied(agent, tool, arguments, rule):
         ("Write", {"file_path": "services/billing-export/job.py", "content": "float(1)"}),
         ("Read", {"file_path": "services/billing/schema.sql"}),
         ("Bash", {"command": "rm -rf services/search"}),
-        ("Bash", {"command": 'git commit -m "Say not to pip install"; echo "pip install"'}),
+        ("Bash", {"command": 'git commit -m "Say not to pip install"'}),
+        ("Bash", {"command": "cp -r services/search/. .; rsync -a services/search/ web/"}),
         ("Bash", {"command": "git commit -m \"$(cat <<'EOF'\nDrop pip install\nEOF\n)\""}),
         ("Bash", {"command": "gh pr create --body='Replaces `pip install`'"}),
         ("Bash", {"command": "grep -rn 'pip install' docs; git grep \"pip install\""}),

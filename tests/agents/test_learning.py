@@ -343,9 +343,31 @@ def test_a_bare_correction_is_proposed_and_its_stand_in_reason_is_not_kept(repo)
     assert repo.run("slice", ".").stdout.endswith("- Use pnpm, not npm.\n")
 
 
+@pytest.mark.parametrize(
+    ("said", "proposed"),
+    [
+        ("No, always use American spelling in the docs.", 1),
+        ("Actually, scratch that. Use a real server for mocking HTTP in tests, not msw.", 1),
+        ("use map for this, not forEach", 0),
+        ("fix @services/billing/pricing.py", 0),
+    ],
+)
+def test_short_turns(repo, said, proposed):
+    assert len(learn(repo, said)) == proposed
+
+
 def test_a_lesson_is_not_taken_for_an_entry_that_names_one_of_its_commands(repo):
     repo.add("Run `pnpm --filter worker test`")
     test = {"command": "pnpm --filter worker test"}
+    assert (
+        learn(
+            repo,
+            ("Bash", {"command": "make test"}, "Error"),
+            ("Bash", {"command": "make all"}, ""),
+            session="t",
+        )
+        == []
+    )
     (new,) = learn(
         repo,
         ("Bash", test, "Error: Cannot find module"),

@@ -228,3 +228,18 @@ def test_approving_says_what_was_replaced_and_a_skill_is_found_by_name(repo):
     assert repo.entry("release-steps")["id"] == old
     new = repo.propose("Tag it, then push", "--supersedes", old)
     assert "replacing “Release-Steps”" in repo.run("approve", new).stderr
+
+
+def test_new_words_for_a_rule_keep_it_enforced_and_dropping_that_is_said(repo):
+    old = repo.add("Generated", "--scope", "web", "--forbid-edit", "--priority", "high")
+    repo.run("approve", new := repo.propose("Generated, never edit", "--supersedes", old))
+    assert [repo.entry(new)[key] for key in ("forbid", "priority")] == [{"edit": True}, "high"]
+    loose = repo.propose("Was generated", "--supersedes", new, "--type", "fact")
+    assert "enforces nothing" in repo.inbox()[0]["gate"]["sensitivity"]["reason"]
+    assert "what replaces it is not" in repo.run("approve", loose).stderr
+
+
+def test_an_entry_that_was_broken_by_hand_is_still_found_by_its_id(repo):
+    id = repo.add("Use uv")
+    repo.write(repo.entry(id)["file"], f"---\nid: {id}\ntitle: a: b\n---\nUse uv\n")
+    assert repo.entry(id)["status"] == "withheld"

@@ -34,6 +34,9 @@ PEM = "-----BEGIN RSA " + "PRIVATE KEY-----"
         ("redis-cli -h cache -a {} ping", "opensesame"),
         ("mysql -u root -p{} shop", "swordfish"),
         ("docker login -u ci -p '{}'", "swordfish"),
+        ("数据库密码是 {}，别外传", "Qw8rT5yU2iO9"),
+        ("パスワード：{}です", "Zx7cV4bN1mL0"),
+        ("password：{}", "Qw8rT5yU2iO9"),
         ("mysql --password {}", "s3cr3tpw"),
         ("https://x.test/?token=abc&api_key={}&page=2", NOISE),
         ("a <private>{}\nmore</private> b", "my salary"),
@@ -64,6 +67,9 @@ def test_secrets_go_and_are_named(text, secret):
         "task-runner-with-a-rather-long-name and sk-learn",
         "ghp_" + "x" * 36,
         "curl -u user:$TOKEN x; mysql -p shop; mysql --port=3306; mkdir -p a; sk-my-long-branch-2",
+        "docker run --name mongo -p 27017:27017 mongo; sshpass -e ssh -p 2222 h; mysql -proot",
+        "For mysql use `mvn -pl db test`. See http://wiki/x then `docker run -u 1000:1000 app`",
+        "密码是必填的。パスワードはbcryptでハッシュ化する。令牌：JWT",
         "Wrap it in `<private>` tags.",
         "Send a Bearer authentication-header-value",
         r"password\s*=\s*['\"].+['\"]",
@@ -93,3 +99,11 @@ def test_approval_redacts_comments_and_unknown_keys(repo):
     repo.run("approve", "--all")
     text = repo.read(repo.json("list")[0]["file"])
     assert NOISE not in text and "hunter22" not in text
+
+
+def test_personal_data_goes_from_text_without_spaces():
+    text = "卡号4111111111111111，电话13812345678，メールはada@example.comです"
+    assert Redactor(personal=True).text(text) == (
+        "卡号[redacted card number]，电话[redacted phone number]，"
+        "メールは[redacted e-mail address]です"
+    )

@@ -214,3 +214,9 @@ def test_without_the_model_keywords_work_alone_and_doctor_says_why(repo, model, 
     assert "migrate" in done.stdout and f"Fetching {models.EMBEDDER}" in done.stderr
     assert "Fetching" not in repo.spawn("search", "migrations").stderr
     assert "could not be fetched" in repo.run("doctor").stdout
+
+
+def test_an_english_model_has_no_say_on_another_script(repo, model, monkeypatch):
+    assert "meaning" in repo.json("search", "整数", "--why")[0]["signals"]
+    monkeypatch.setattr(models, "EMBEDDER", str(model))
+    assert "meaning" not in repo.json("search", "整数", "--why")[0]["signals"]

@@ -401,3 +401,12 @@ def test_the_decisions_block_repeats_nothing_and_holds_no_records_headings(repo)
     assert text.count("One queue") == 1 and "  # a comment" in text
     assert "- **2. Use REST**\n\n  Date: 2025-06-01\n\n  **Status**\n\n  Accepted\n" in text
     repo.run("sync", "--check")
+
+
+def test_a_synced_file_whose_removal_is_staged_can_be_committed(repo):
+    id = repo.add("Web fact", "--scope", "web")
+    repo.run("sync", "--to", "agents")
+    repo.commit()
+    repo.run("archive", id)
+    repo.git("add", "-A")
+    assert commits.pending(repo.store().repository).beside == ["web/AGENTS.md"]
