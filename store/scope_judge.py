@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from memtui.store import globs, layout
 from memtui.store.entry import CRUMB, Entry
+from memtui.store.formats import cjk_wording
 from memtui.store.mentions import Mention, Resolver
 from memtui.store.places import Place
 from memtui.store.repository import Target
@@ -41,11 +42,10 @@ _SAMPLES = re.compile(r"(?i)(?:^|/)_*(?:fixtures|testdata|vendor|node_modules|th
 _POINTS_AWAY = re.compile(
     r"(?i)\b(?:see|read|follow|refer|run|use|using|via|import\w*|from|call|prefer|lives?|go(?:es)?"
     r"|put|add|place|belongs?|located|defined|documented|update|through|instead|like|e\.g)\b"
-    r"|参考|参见|使用|放在|参照"
 )
 _LOCATES = re.compile(
     r"(?i)(?:^\W*(?:in|under|within|inside|for)|\b(?:working|editing|changing|touching"
-    r"|changes?|modifying)(?: (?:in|on|to|under|inside|files?|code|anything)){0,2}|在)"
+    r"|changes?|modifying)(?: (?:in|on|to|under|inside|files?|code|anything)){0,2})"
     r"\W*(?:the\W*)?$"
 )
 # "`pricing.py` must round once", "New examples under `fixtures/` need a README".
@@ -56,6 +56,7 @@ _OBLIGED = re.compile(
 _IN_TESTS = re.compile(r"(?i)\b_*(?:tests?|spec)_*\b")
 _EVERYWHERE = re.compile(
     r"(?i)\b(?:every|any)where|\b(?:whole|entire) (?:repo|codebase|project)|repo-wide|\bacross\b"
+    r"|任何地方|所有地方|整个(?:仓库|项目|代码库)|全(?:仓库|项目)|どこでも|(?:リポジトリ|プロジェクト)全体"
 )
 
 
@@ -119,7 +120,7 @@ class Judge:
 
     def _judge_section(self, path: tuple[str, ...], section: list[Entry]) -> _Verdict | None:
         heading, title = path[-1], CRUMB.join(path)
-        if _words(heading) - _FILLER <= _TOPICS or any(map(self._names_top_file, path)):
+        if _is_topic(heading) or any(map(self._names_top_file, path)):
             return None
         named = {m.name: m for entry in section for m in self._mentions[entry.file]}
         # Documents and libraries are used from anywhere, so they do not say where this applies.
@@ -265,6 +266,10 @@ def _words(text: str) -> set[str]:
     return {word.removesuffix("s") for word in re.findall(r"[a-z0-9]+", text.lower())}
 
 
+def _is_topic(heading: str) -> bool:
+    return _words(heading) - _FILLER <= _TOPICS and not cjk_wording.names_a_subject(heading)
+
+
 def _above_sources(folder: str) -> str:
     """Nearly all that a package names is in its `src`, so that says only which package it is."""
     return layout.parent(folder) if layout.name_of(folder) in _SOURCE_FOLDERS else folder
@@ -279,9 +284,9 @@ def _deepest(folders: Sequence[str]) -> list[str]:
 def _says_where(entry: Entry, first: Mention) -> bool:
     """Whether the first thing named is where the whole entry applies, and not a means to it."""
     lead, _, rest = entry.body.partition(first.name)
-    if _is_document(first.name) or re.search(r"[.;!?]\s|。", lead):
+    if _is_document(first.name) or re.search(r"[.;!?]\s|[。；！？]", lead):
         return False
-    if _LOCATES.search(lead):
+    if _LOCATES.search(lead) or cjk_wording.says_where(lead, rest):
         return True
     if _POINTS_AWAY.search(lead):
         return False

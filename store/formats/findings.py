@@ -11,14 +11,23 @@ from memtui.store.places import Place
 
 _RULE = re.compile(
     r"(?i)\W*(?:never|always|do not|don['’]t|must|avoid|no |only use|use |prefer|keep |ensure)"
-    r"|.{0,80}?\b(?:must|never)\b|.{0,40}?(?:必须|禁止|不要|不得|一律|してはいけ|しないこと|必ず)"
+    r"|.{0,80}?\b(?:must|never)\b"
+    r"|(?:请|請)?(?:使用|优先|優先使用|避免|保持|确保|確保|始终|始終|总是|只用|常に)"
+    r"|.{0,80}?(?:必须|必須|禁止|不要|不得|一律|[严嚴]禁|[切请請]勿|[务務]必|不允[许許]|不准|必ず"
+    r"|[てで]は(?:いけ|な[らり])|ないこと|ないで(?:ください|下さい|$)|なければ(?:な[らり]|いけ)|べき"
+    r"|[うくぐすつぬぶむる]こと(?:。|$)|[てで](?:ください|下さい)|を(?:使う|使用する|避ける)(?:。|$))"
 )
 _TYPE_OF_HEADING = {
     "lesson": re.compile(
         r"(?i)pitfall|gotcha|lesson|learning|troubleshoot|mistake|known issue|教训|教訓|常见问题"
     ),
     "decision": re.compile(r"(?i)\bdecisions?\b|决策|決定"),
-    "rule": re.compile(r"(?i)anti-?pattern|\brules\b|conventions|\bnever\b|don['’]ts?\b|规范|規約"),
+    "rule": re.compile(
+        r"(?i)anti-?pattern|\brules\b|conventions|\bnever\b|don['’]ts?\b|\b(?:do|must) nots?\b"
+        r"|\bnot (?:to do|allowed)\b|\bto avoid\b"
+        r"|^\W*(?:do|dos|do['’]s|always|must|avoid|forbidden|prohibited)\W*$"
+        r"|规范|規範|规则|規則|規約|ルール|禁止|[严嚴]禁|不要做|^不要$|[てで]はいけない"
+    ),
 }
 _DATED = re.compile(r"\W{0,3}(\d{4}[-/.]\d\d?[-/.]\d\d?)")
 _MENTION = re.compile(r"\bmem:([\w/-]+)|\[\[([^\[\]\n]++)\]\]")
@@ -71,6 +80,8 @@ class Reading(NamedTuple):
     """What was left out or is amiss, each with its line and the reason."""
     includes: Sequence[str] = ()
     """Other files that this one pulls in, from the repository's root."""
+    events: Sequence[dict[str, str]] = ()
+    """Lines of an exported log that belong to none of the findings."""
 
 
 def dated(text: str) -> dict[str, Any]:

@@ -31,6 +31,17 @@ from memtui.store.slices import read_slice
         ("- Price rules: `services/billing/*`", [""]),
         ("## Mirror README.md\n### Billing\n- Copy from `pricing.py`.", [""]),
         ("# A\n- Be brief.\n# AGENTS.md — billing\n- No floats.", ["", "services/billing"]),
+        ("- `services/billing/` 中的金额必须使用整数。", ["services/billing"]),
+        ("- 修改`services/billing/`时，先运行测试。", ["services/billing"]),
+        ("- 金额在 `services/billing/` 中必须是整数。", ["services/billing"]),
+        ("- `services/billing/` では浮動小数点を使わないこと。", ["services/billing"]),
+        ("- `services/billing/` 配下の金額は整数にすること。", ["services/billing"]),
+        ("- `pricing.py` を変更するときは、テストを実行する。", ["services/billing"]),
+        ("- 新代码放在 `services/billing/` 中。", [""]),
+        ("- 必须使用 `services/billing/` 中的函数。", [""]),
+        ("- `services/billing/` 是计费服务。", [""]),
+        ("- `services/billing/` 内の関数を使うこと。", [""]),
+        ("- `services/billing/` は課金サービスです。", [""]),
         ("## Search\n- Prefer ripgrep.", [""]),
         ("## Testing\n- Never mock.", [""]),
     ],
@@ -84,3 +95,11 @@ def test_a_map_of_a_package_stays_outside_its_sources(repo, file, prefix):
 def test_a_skill_stays_where_it_is_offered(repo):
     repo.write("skills/billing/SKILL.md", "---\nname: billing\n---\nOpen `pricing.py`.\n")
     assert [p["scope"] for p in repo.json("import", "--split")] == [""]
+
+
+@pytest.mark.parametrize(("heading", "scope"), [("计费", "pay"), ("課金", "pay"), ("测试规范", "")])
+def test_a_section_moves_in_any_language_unless_it_is_a_topic(repo, heading, scope):
+    for name in "abcd":
+        repo.write(f"pay/{name}.py", "")
+    repo.write("AGENTS.md", f"## {heading}\n- 见 `a.py` 和 `b.py`。\n- 见 `c.py` 和 `d.py`。\n")
+    assert [p["scope"] for p in repo.json("import", "--split")] == [scope] * 2

@@ -202,3 +202,22 @@ def test_a_long_list_follows_its_lead_in(repo):
     repo.run("import")
     repo.run("approve", "--all")
     assert "In particular:\n- Rule 0" in repo.run("slice", ".").stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "type"),
+    [
+        ("- `services/billing/` では浮動小数点を使わないこと。", "rule"),
+        ("- 金額は整数でなければならない。", "rule"),
+        ("- 请勿提交密钥。", "rule"),
+        ("- 課金は別のサービスです。", "fact"),
+        ("- 本项目使用 Python。", "fact"),
+        ("## Do Not\n- Commit secrets", "rule"),
+        ("## What not to do\n- Commit secrets", "rule"),
+        ("## 禁止事項\n- 秘密のコミット", "rule"),
+        ("## What we do\n- Sell shoes", "fact"),
+    ],
+)
+def test_an_order_or_a_prohibition_is_a_rule(repo, text, type):
+    repo.write("AGENTS.md", text + "\n")
+    assert [p["type"] for p in repo.json("import")] == [type]
