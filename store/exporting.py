@@ -1,12 +1,15 @@
 """The store, or the part of it that bears on a path, as one document or a bundle."""
 
 import os
+from collections.abc import Sequence
+from typing import Any
 
 from memtui.store import log, transaction
 from memtui.store.catalog import Catalog
 from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.formats import graph, own
+from memtui.store.models import Event
 from memtui.store.records import record
 from memtui.store.repository import Target
 from memtui.store.store import Store
@@ -28,24 +31,32 @@ def document(store: Store, catalog: Catalog, target: Target, format: str) -> str
         return own.write_markdown(live)
     if format == "mcp":
         return graph.write(live)
-    events: dict[str, list[dict[str, str]]] = {}
-    for event in log.read(store).events:
-        events.setdefault(event.id, []).append(event.model_dump(exclude_defaults=True))
-    return own.write_jsonl(
-        [
-            record(store.repository, entry)
-            | {"text": _text(store, entry), "events": events.get(entry.id, [])}
-            for entry in (*live, *chosen(catalog, target, "archived"))
-        ]
-    )
+    return own.write_jsonl(_records(store, [*live, *chosen(catalog, target, "archived")], target))
+
+
+def _records(store: Store, entries: Sequence[Entry], target: Target) -> list[dict[str, Any]]:
+    """A record for each entry with its events, then one for each event that is left."""
+    events: dict[str, list[dict[str, str]]] = {entry.id: [] for entry in entries}
+    loose: list[dict[str, str]] = []
+    for event in _events(store, entries, target):
+        events.get(event.id, loose).append(event.model_dump(exclude_defaults=True))
+    records = [
+        record(store.repository, entry) | {"text": _text(store, entry), "events": events[entry.id]}
+        for entry in entries
+    ]
+    return [*records, *({"event": event} for event in loose)]
+
+
+def _events(store: Store, entries: Sequence[Entry], target: Target) -> list[Event]:
+    ids = {entry.id for entry in entries}
+    return [event for event in log.read(store).events if event.id in ids or not target.path]
 
 
 def write_bundle(store: Store, catalog: Catalog, target: Target, folder: str) -> None:
     if os.path.exists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
         raise Refusal(f"{folder} is in the way; a bundle goes in a new or empty folder")
     entries = [*chosen(catalog, target, "live"), *chosen(catalog, target, "archived")]
-    ids = {entry.id for entry in entries}
-    events = [event for event in log.read(store).events if event.id in ids or not target.path]
+    events = _events(store, entries, target)
     for name, text in own.write_bundle([(e, _text(store, e)) for e in entries], events).items():
         write_file(os.path.join(folder, name), text)
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from memtui.store import layout, proposals, splitting
+from memtui.store import layout, log, proposals, splitting
 from memtui.store.catalog import Catalog
 from memtui.store.change import Change, Outcome, changing
 from memtui.store.curation import relocate
@@ -14,7 +14,7 @@ from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.evidence import imported_from
 from memtui.store.finder import NEARLY
-from memtui.store.formats import native, reading
+from memtui.store.formats import native, observations, reading
 from memtui.store.formats.discovery import Original
 from memtui.store.formats.findings import Finding
 from memtui.store.formats.targets import NESTED
@@ -45,6 +45,7 @@ def run(store: Store, tree: Tree, originals: Sequence[Original], *, split: bool 
     problems: list[str] = []
     redactor = Redactor(keep_lines=True)
     readings: list[tuple[Original, Sequence[Finding]]] = []
+    events: list[dict[str, str]] = []
     failed = False
     for original, read in reading.read_all(store.repository, tree, originals, redactor):
         if isinstance(read, str):
@@ -58,6 +59,7 @@ def run(store: Store, tree: Tree, originals: Sequence[Original], *, split: bool 
             if finding.left_out
         ]
         readings.append((original, read.findings))
+        events += read.events
 
     with changing(store) as change:
         catalog = Catalog.read(store)
@@ -76,15 +78,34 @@ def run(store: Store, tree: Tree, originals: Sequence[Original], *, split: bool 
                 change.entries.append(_file(change, passage, reworded.get(passage.id)))
             except Refusal as refusal:
                 problems.append(f"{passage.source['resource']}: {refusal}")
-        summary = _summary(len(change.entries), len(readings))
+        _log_new(change, events)
+        summary = _summary(len(change.entries), len(change.events), len(readings))
         if split:
             summary += f"; narrowed {_split(change, tree, catalog):,}"
         return Report(change.finish(summary), problems, failed)
 
 
-def _summary(imported: int, files: int) -> str:
-    if imported:
-        return f"Imported {count(imported, 'proposal')} from {count(files, 'file')}"
+def _log_new(change: Change, events: Sequence[dict[str, str]]) -> None:
+    """Nobody reviews the log, so its lines need no proposal."""
+    if not events:
+        return
+    logged = log.read(change.store).events
+    seen = {_as_logged(event.model_dump(exclude_defaults=True)) for event in logged}
+    for event in events:
+        if (key := _as_logged(event)) not in seen:
+            seen.add(key)
+            change.log_as_it_was(event)
+
+
+def _as_logged(event: dict[str, str]) -> frozenset[tuple[str, str]]:
+    """Redacted, or a line that held a secret would never equal its copy in the log."""
+    return frozenset(Redactor().value(event).items())
+
+
+def _summary(proposed: int, logged: int, files: int) -> str:
+    numbers = {"proposal": proposed, "log event": logged}
+    if imported := [count(number, noun) for noun, number in numbers.items() if number]:
+        return f"Imported {' and '.join(imported)} from {count(files, 'file')}"
     return f"Nothing new in {count(files, 'file')}" if files else "Found no file to import"
 
 
@@ -163,7 +184,7 @@ def _file(change: Change, passage: Passage, old: Entry | None) -> Entry:
     if old and not affects:  # Nobody has decided on the earlier wording yet.
         fields |= {"id": old.id, "supersedes": [*supersedes, *old.supersedes]}
         change.put(old.file, None)
-    place = old.place if old else passage.place
+    place = old.place if old and not observations.was_misread(old) else passage.place
     return proposals.file(change, Draft(finding.body, fields, place), affects, by="import")
 
 

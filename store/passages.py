@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from rapidfuzz import fuzz
 
-from memtui.store import entry_file, layout
+from memtui.store import entry_file, layout, titles
 from memtui.store.catalog import Catalog
 from memtui.store.entry import Entry, digest
 from memtui.store.evidence import cited_file
@@ -55,7 +55,9 @@ class Known:
         self._by_key: dict[str, Entry] = {}
         self._by_id: dict[str, Entry] = {entry.id: entry for entry in reversed(entries)}
         self._by_lines: dict[tuple[str, str], Entry] = {}
+        self._by_words: dict[tuple[Place, str, str], Entry] = {}
         for entry in reversed(entries):
+            self._by_words[entry.place, entry.title, entry.body] = entry
             self._by_lines |= {(s.get("resource", ""), entry.body): entry for s in entry.sources}
             self._by_key[key_of(entry.place, entry.body or entry.title)] = entry
             self._by_key |= {s["digest"]: entry for s in entry.sources if "digest" in s}
@@ -68,6 +70,9 @@ class Known:
         entry = next(filter(None, map(self._by_key.get, _keys_that_cover(passage))), None)
         if entry or passage.key == key_of(passage.place, passage.finding.body):
             return entry
+        title = str(passage.finding.fields.get("title", ""))
+        if same := self._by_words.get((passage.place, title, passage.finding.body)):
+            return same
         # The key of a repeated point holds its title, which another release may word otherwise.
         return self._by_lines.get((passage.source["resource"], passage.finding.body))
 
@@ -176,9 +181,10 @@ def rewordings(
                 gone.setdefault(cited_file(source.get("resource", "")), {})[entry.id] = entry
     scored = []
     for passage in new:
+        title = passage.finding.fields.get("title") or titles.headline(passage.finding.body)
         for entry in gone.get(passage.file, {}).values():
             score = _likeness(passage.finding.body, entry.body)
-            if entry.title and entry.title == passage.finding.fields.get("title"):
+            if entry.title and entry.title == title:
                 score = max(score, _REWORDED)
             if score >= _REWORDED:
                 scored.append((score, passage.id, entry))

@@ -6,33 +6,46 @@ from typing import Any, NamedTuple
 
 from memtui.store import json_lines
 from memtui.store.entry import TYPES, Entry
+from memtui.store.errors import Refusal
+from memtui.store.formats import observations
 from memtui.store.formats.findings import Finding, Reading
 from memtui.store.repository import composed
 from memtui.store.text import fold
 
 _TEXT_KEYS = ("content", "text", "memory", "summary", "fact", "body")
+_RELATES = "relates to"
 
 
 class _Entity(NamedTuple):
     line: int
     kind: str
     said: list[str]
-    related: list[str]
+    relations: list[tuple[str, str]]
+    """Each with its type, and the name that it leads to."""
 
     def finding(self, name: str) -> Finding:
+        if own := observations.read(name, self.kind, self.said):
+            foreign = [f"{how}: {to}" for how, to in self.relations if how != _RELATES]
+            body = "\n\n".join(filter(None, [own.body, *foreign]))
+            found = Finding(body, self.line, self.line, own.fields, own.place)
+        else:
+            found = self._of_another_tool(name)
+        related = [to.lower() for _, to in self.relations]
+        return found._replace(names=[name.lower()], links={"related": related})
+
+    def _of_another_tool(self, name: str) -> Finding:
         why, ruled_out, said = [], [], []
-        for text in self.said:
-            if text.startswith("Why: "):
-                why.append(text.removeprefix("Why: "))
-            elif text.startswith("Ruled out: "):
-                ruled_out.append(text.removeprefix("Ruled out: "))
+        for text in (*self.said, *(f"{how}: {to}" for how, to in self.relations)):
+            if text.startswith(observations.WHY):
+                why.append(text.removeprefix(observations.WHY))
+            elif text.startswith(observations.RULED_OUT):
+                ruled_out.append(text.removeprefix(observations.RULED_OUT))
             else:
                 said.append(text)
         body = said[0] if len(said) == 1 else "\n".join(f"- {text}" for text in said)
         fields = {"title": fold(name), "why": " ".join(why), **_typed(self.kind)}
         fields["ruled_out"] = ruled_out
-        links = {"related": self.related}
-        return Finding(body, self.line, self.line, fields, names=[name.lower()], links=links)
+        return Finding(body, self.line, self.line, fields)
 
 
 def read(text: str) -> Reading:
@@ -47,20 +60,23 @@ def read(text: str) -> Reading:
             kind = str(item.get("type", "")).lower()
             if "from" in item and "to" in item:
                 entity = entities.setdefault(str(item["from"]), _Entity(line, "", [], []))
-                entity.said.append(f"{item.get('relationtype', 'relates to')}: {item['to']}")
-                entity.related.append(str(item["to"]).lower())
+                entity.relations.append((str(item.get("relationtype", _RELATES)), str(item["to"])))
             elif "name" in item and (kind == "entity" or "observations" in item):
                 name, seen = str(item["name"]), item.get("observations") or []
                 entity = entities.get(name, _Entity(line, "", [], []))
                 said = [*map(str, seen if isinstance(seen, list) else [seen]), *entity.said]
                 entities[name] = _Entity(
-                    line, str(item.get("entitytype", "")), said, entity.related
+                    line, str(item.get("entitytype", "")), said, entity.relations
                 )
             elif body := next((item[k] for k in _TEXT_KEYS if isinstance(item.get(k), str)), ""):
                 findings.append(Finding(body.strip(), line, line, _typed(kind)))
             else:
                 problems.append(f"line {line}: neither an entity, a relation nor a line of text")
-    findings += [entity.finding(name) for name, entity in entities.items()]
+    for name, entity in entities.items():
+        try:
+            findings.append(entity.finding(name))
+        except Refusal as refusal:
+            problems.append(f"line {entity.line}: {refusal}")
     return Reading(findings, problems)
 
 
@@ -69,12 +85,10 @@ def write(entries: Sequence[Entry]) -> str:
     names = {e.id: f"{e.label} ({e.id})" if labels[e.label] > 1 else e.label for e in entries}
     records: list[dict[str, Any]] = []
     for entry in entries:
-        seen = [entry.body, entry.why and f"Why: {entry.why}", f"Applies to: {entry.place}"]
-        seen += [f"Ruled out: {option}" for option in entry.ruled_out]
         about = {"name": names[entry.id], "entityType": entry.type}
-        records.append({"type": "entity", **about, "observations": list(filter(None, seen))})
+        records.append({"type": "entity", **about, "observations": observations.write(entry)})
     records += [
-        {"type": "relation", "from": names[entry.id], "to": names[id], "relationType": "relates to"}
+        {"type": "relation", "from": names[entry.id], "to": names[id], "relationType": _RELATES}
         for entry in entries
         for id in entry.related
         if id in names

@@ -26,24 +26,25 @@ def write_jsonl(records: Sequence[Mapping[str, Any]]) -> str:
 
 
 def read_jsonl(text: str) -> Reading:
-    findings, problems = [], []
+    findings, problems, loose = [], [], []
     for line, record in json_lines.records(text):
         try:
             if isinstance(record, str):
                 raise Refusal(record)
+            if "event" in record:
+                loose.append(_event(record["event"]))
+                continue
             fields: dict[str, Any] = {"id": record.get("id")}
             if str(record.get("status")).strip().lower() == "archived":
                 fields["status"] = "deprecated"
             events = record.get("events")
             if not isinstance(events, list):
                 events = []
-            fields["events"] = [
-                validated(Event, event).model_dump(exclude_defaults=True) for event in events
-            ]
+            fields["events"] = [_event(event) for event in events]
             findings.append(_finding(str(record.get("text", "")), line, record, fields))
         except Refusal as refusal:
             problems.append(f"line {line}: {refusal}")
-    return Reading(findings, problems)
+    return Reading(findings, problems, events=loose)
 
 
 def write_markdown(entries: Sequence[Entry]) -> str:
@@ -113,6 +114,10 @@ def write_bundle(entries: Sequence[tuple[Entry, str]], events: Sequence[Event]) 
 def read_concept(text: str) -> Reading:
     fields = front_matter.read(front_matter.split(text).head)
     return Reading([_finding(text, 1, fields, {"id": fields.get("id")})])
+
+
+def _event(record: Any) -> dict[str, str]:
+    return validated(Event, record).model_dump(exclude_defaults=True)
 
 
 def _finding(text: str, line: int, record: Mapping[str, Any], fields: dict[str, Any]) -> Finding:
