@@ -71,7 +71,7 @@ def describe(repository: Repository, catalog: Catalog, entry: Entry) -> str:
     parts = (
         "  ".join(filter(None, (entry.id, entry.type, entry.status, entry.title))),
         entry.body,
-        "\n".join(f"{label + ':':13}{value}" for label, value in lines),
+        "\n".join(f"{label + ':':12} {value}" for label, value in lines),
     )
     return "\n\n".join(part for part in parts if part)
 

@@ -82,18 +82,31 @@ def rehearse(repository: Repository, rule: Entry) -> list[str]:
     """What the rule would have denied in the latest commits, a line for each commit."""
     if pattern := (rule.forbid or {}).get("content"):
         rules.refuse_if_slow(pattern)
-    latest = ("rev-list", "--no-merges", f"-{REHEARSED}", "HEAD")
-    commits = git.run(repository, *latest, check=False).split()
-    if not commits:
-        return []
-    about = ("log", "--no-walk=unsorted", "--no-show-signature", "-p", "--format=%x00%h %s")
-    listed = git.run(repository, *about, *_SHAPE, *commits, "--", f":(literal){rule.scope or '.'}")
     denied = []
-    for commit in listed.split("\0")[1:]:
+    for commit in _latest_commits(repository, rule.scope):
         subject, _, diff = commit.partition("\n")
-        if found := next(_breaches(rule, list(_patches(diff))), None):
+        try:
+            found = next(_breaches(rule, list(_patches(diff))), None)
+        except rules.TooSlow:
+            raise Refusal("its pattern is too slow to apply") from None
+        if found:
             denied.append(f"{shorten(subject, 60)}: {found.what} in {found.path}")
     return denied
+
+
+def _latest_commits(repository: Repository, scope: str) -> list[str]:
+    """Each as its subject line and its diff."""
+    latest = ("rev-list", "--no-merges", "--ignore-missing", f"-{REHEARSED}", "HEAD", "--")
+    about = ("log", "--no-walk=unsorted", "--no-show-signature", "-p", "--format=%x00%h %s")
+    try:
+        commits = git.run(repository, *latest).split()
+        if not commits:
+            return []
+        listed = git.run(repository, *about, *_SHAPE, *commits, "--", f":(literal){scope or '.'}")
+    except Refusal as refusal:
+        reason = shorten(str(refusal), 200)
+        raise Refusal(f"this clone lacks part of the recent history ({reason})") from None
+    return listed.split("\0")[1:]
 
 
 def _breaches(rule: Entry, patches: Sequence[Patch]) -> Iterator[_Breach]:

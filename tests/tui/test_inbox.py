@@ -98,3 +98,19 @@ async def test_a_proposal_to_move_or_archive_shows_the_type_of_its_target(repo):
         await screen.press("]")
         assert screen.cursor.split() == ["+", "ARCHIVE", "Old", "RULE"]
         assert "ARCHIVE  RULE  Old" in screen.text
+
+
+async def test_a_rule_is_rehearsed_or_says_why_not(repo):
+    repo.write("web/a.ts", "old\n")
+    repo.commit()
+    blob = repo.git("rev-parse", "HEAD:web/a.ts")
+    repo.write("web/a.ts", "new\n")
+    repo.commit()
+    repo.propose("Frozen", "--scope", "web", "--forbid-edit")
+    async with opened(repo.store()) as screen:
+        await screen.press("]")
+        await screen.shows("If it blocks It would have denied")
+    (repo.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    async with opened(repo.store(), size=(240, 36)) as screen:
+        await screen.press("]")
+        await screen.shows("Cannot tell what it would have denied: this clone lacks")

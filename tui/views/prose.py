@@ -88,7 +88,7 @@ class Labelled:
 
 
 def labelled(pairs: Iterable[tuple[str, str]]) -> list[RenderableType]:
-    return [Labelled(said(f"{label:12}", "muted"), said(value)) for label, value in pairs]
+    return [Labelled(said(f"{label:11} ", "muted"), said(value)) for label, value in pairs]
 
 
 def changes(old: str, new: str, *, marked: bool) -> Text:

@@ -77,8 +77,8 @@ def key(row: Row) -> str:
 
 def draw(row: Row, width: int) -> Text:
     kind = line(row.type, _COLOURS.get(row.type, "muted"))
-    kind.truncate(13, pad=True)
-    left = Text.assemble(" ", said(f"{row.at[:10]:12}", "muted"), kind)
+    kind.truncate(12, overflow="ellipsis", pad=True)
+    left = Text.assemble(" ", said(f"{row.at[:10]:12}", "muted"), kind, " ")
     if row.type == "curation" and (rescope := _RESCOPE.fullmatch(row.summary)):
         return left.append(_rescope(rescope, width - left.cell_len))
     left.append(line(row.summary[:400]))
@@ -151,5 +151,7 @@ def note_view(
         text = said(moment.text, style)
         if moment.failure:
             text.append(said(f"\n{moment.failure}", "error"))
-        blocks.append(prose.Labelled(said(f"{label:13}", _COLOURS.get(moment.kind, "muted")), text))
+        blocks.append(
+            prose.Labelled(said(f"{label:12} ", _COLOURS.get(moment.kind, "muted")), text)
+        )
     return blocks

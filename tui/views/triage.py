@@ -9,6 +9,7 @@ from rich.text import Text
 from memtui.store import describing, finder, gate, proposals, slice_text
 from memtui.store.catalog import Catalog
 from memtui.store.entry import Entry
+from memtui.store.errors import Refusal
 from memtui.store.health import diffs
 from memtui.store.text import count, sentence
 from memtui.tui.views import details, prose
@@ -29,8 +30,15 @@ class Slow(NamedTuple):
 def slow_parts(workspace: Workspace, proposal: Entry) -> Slow:
     rehearsal = ""
     if {"edit", "content"} & set(proposal.forbid or ()) and proposal.enforce == "block":
-        rehearsal = describing.rehearsal(diffs.rehearse(workspace.store.repository, proposal))
+        rehearsal = _rehearsal(workspace, proposal)
     return Slow(finder.lookalike(proposal, workspace.catalog.live), rehearsal)
+
+
+def _rehearsal(workspace: Workspace, rule: Entry) -> str:
+    try:
+        return describing.rehearsal(diffs.rehearse(workspace.store.repository, rule))
+    except Refusal as refusal:
+        return sentence(f"cannot tell what it would have denied: {refusal}")
 
 
 def proposal_view(
