@@ -274,3 +274,12 @@ async def test_the_editor_leaves_no_scratch_file_once_the_text_is_stored(
             monkeypatch.setenv("EDITOR", editor)
             await screen.press("E")
     assert (repo.slice(), list(scratch.glob("*.md"))) == (["Cents\nMore"], [])
+
+
+async def test_only_a_checked_box_has_a_mark(repo):
+    repo.add("Be brief", "--type", "rule")
+    async with opened(repo.store()) as screen:
+        await screen.press("l", "e")
+        assert "▐ ▌ any edit" in screen.text
+        await screen.click("any edit")
+        assert "▐X▌ any edit" in screen.text

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from textual.containers import Horizontal
 from textual.widget import Widget
-from textual.widgets import Checkbox, Input, Label, Select
+from textual.widgets import Input, Label, Select
 
 from memtui.store import exporting, slice_text
 from memtui.store.entry import TYPES
@@ -15,6 +15,7 @@ from memtui.store.repository import Target
 from memtui.store.text import count
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, NEXT_FIELD, Dialog
+from memtui.tui.dialogs.tick_box import TickBox
 from memtui.tui.keys import Key
 from memtui.tui.views import prose
 from memtui.tui.views.rows import about, line
@@ -51,7 +52,7 @@ class Export(Dialog):
             compact=True,
             id="format",
         )
-        self._types = {type: Checkbox(f"{type}s", True, compact=True) for type in TYPES}
+        self._types = {type: TickBox(f"{type}s", True) for type in TYPES}
         self._budget = Input(
             placeholder="no limit", restrict=r"[0-9]{0,9}", compact=True, id="budget"
         )

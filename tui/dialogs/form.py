@@ -5,13 +5,14 @@ from typing import Any
 
 from textual.containers import Horizontal, VerticalScroll
 from textual.widget import Widget
-from textual.widgets import Checkbox, Input, Label, Select, TextArea
+from textual.widgets import Input, Label, Select, TextArea
 
 from memtui.store.drafts import Draft
 from memtui.store.entry import PRIORITIES, TYPES, Entry
 from memtui.store.text import items, restored, visible
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, NEXT_FIELD, Dialog
+from memtui.tui.dialogs.tick_box import TickBox
 from memtui.tui.keys import Key
 
 # Each field's label, its hint, and what separates its items if it is a list.
@@ -52,7 +53,7 @@ class Form(Dialog):
             self._inputs[key] = _input(f"{between} ".join(value) if between else value, hint)
         for key in _FORBIDDEN:
             self._inputs[key] = _input(forbid.get(key, ""), "a regular expression")
-        self._no_edits = Checkbox("any edit", bool(forbid.get("edit")), compact=True)
+        self._no_edits = TickBox("any edit", bool(forbid.get("edit")))
         self._opened_with = {key: field.value for key, field in self._inputs.items()}
 
     def parts(self) -> Iterable[Widget]:
