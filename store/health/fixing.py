@@ -7,7 +7,7 @@ from memtui.store.change import Outcome, changing
 from memtui.store.curation import named, record, rewritten
 from memtui.store.drafts import Draft
 from memtui.store.entry import Entry
-from memtui.store.health import merging
+from memtui.store.health import merging, misspellings
 from memtui.store.health.findings import Finding, Fix
 from memtui.store.health.respelling import respelled
 from memtui.store.store import Store
@@ -100,6 +100,16 @@ def _redact(store: Store, fix: Fix) -> Outcome:
         return change.finish(f"Redacted {named(change.entries)}")
 
 
+def _correct_keys(store: Store, fix: Fix) -> Outcome:
+    with changing(store) as change:
+        old = fix.entries[0]
+        entry = rewritten(change, old, misspellings.corrections(change.text(old)))
+        change.entries.append(entry)
+        summary = f"Corrected the keys of {named([entry])}"
+        record(change, summary, entry)
+        return change.finish(summary)
+
+
 def _move_to(folder: str, verb: str) -> Callable[[Store, Fix], Outcome]:
     def move(store: Store, fix: Fix) -> Outcome:
         with changing(store) as change:
@@ -119,6 +129,7 @@ ACTIONS: dict[str, Callable[[Store, Fix], Outcome]] = {
     "separate": _separate,
     "uncycle": _uncycle,
     "redact": _redact,
+    "correct keys": _correct_keys,
     "refile": _move_to(layout.INBOX, "Proposed again"),
     "forget": _move_to(layout.REJECTED, "Let go of"),
     "sync": lambda store, fix: sync.run(store, Tree(git.files(store.repository))).outcome,

@@ -24,24 +24,42 @@ UNUSED_DAYS = 90
 
 
 def in_files(store: Store, catalog: Catalog, pause: Callable[[], object]) -> Iterator[Finding]:
-    was_clean = cache.read(store.repository, "without-secrets") or set()
-    clean = set()
+    """A file without a secret is read once: its digest and its misspelt keys are remembered."""
+    was_scanned = cache.read(store.repository, "scanned") or {}
+    scanned = {}
     for entry in (*catalog.entries, *catalog.entries_in(layout.SHARED)):
         if entry.problem:
             fix = Fix("edit", "mend it", [entry])
             yield Finding("unreadable", f"{entry.file}: {entry.problem}", [entry], [fix])
-        elif entry.digest in was_clean:
-            clean.add(entry.digest)
+            continue
+        if entry.digest in was_scanned:
+            scanned[entry.digest] = was_scanned[entry.digest]
         else:
             pause()
             with suppress(OSError, Refusal):
                 data = read_bytes(store.repository.locate(entry.file), MAX_FILE_BYTES)
-                if found := _secret_in(entry, decode(data)):
+                text = decode(data)
+                if found := _secret_in(entry, text):
                     yield found
                 else:
-                    clean.add(digest(data))  # Not the entry's: the file may have changed since.
-    if clean != was_clean:
-        cache.write(store.repository, "without-secrets", clean)
+                    # Not the entry's digest: the file may have changed since.
+                    scanned[digest(data)] = _misspellings_in(text)
+        if entry.status != "archived":
+            for key, meant in scanned.get(entry.digest, ()):
+                yield _misspelt(entry, key, meant)
+    if scanned != was_scanned:
+        cache.write(store.repository, "scanned", scanned)
+
+
+def _misspellings_in(text: str) -> list[tuple[str, str]]:
+    from memtui.store.health import misspellings  # A repeated check needs no parser.
+
+    return misspellings.in_text(text)
+
+
+def _misspelt(entry: Entry, key: str, meant: str) -> Finding:
+    message = f"did you mean `{meant}`? The key `{key}` has no effect"
+    return Finding("unknown key", message, [entry], [Fix("correct keys", "correct it", [entry])])
 
 
 def _secret_in(entry: Entry, text: str) -> Finding | None:

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from memtui.store.health import checking, fixing, misspellings
 from memtui.store.redact import Redactor
 from support.repo import Repo
 
@@ -427,3 +428,19 @@ def test_a_slice_from_before_the_store_says_so(repo):
     done = repo.run("slice", "web", "--at", "HEAD~1")
     assert done.stdout == "" and "There was no memory at" in done.stderr
     assert repo.run("slice", "web", "--at", "HEAD").stderr == ""
+
+
+def test_a_misspelt_key_gets_advice_and_a_fix(repo, monkeypatch):
+    head = "type: rule\nforbids: {edit: true}\npriorty: high\nowner: me\nwho: x\npatch: 1\n"
+    repo.write(".memory/scopes/a.md", f"---\n{head}---\nFrozen.\n")
+    advice = [
+        ("unknown key", "did you mean `forbid`? The key `forbids` has no effect"),
+        ("unknown key", "did you mean `priority`? The key `priorty` has no effect"),
+    ]
+    assert findings(repo) == advice
+    with monkeypatch.context() as patched:
+        patched.delattr(misspellings, "in_text")
+        assert findings(repo) == advice
+    fixing.apply(repo.store(), next(checking.findings(repo.store(), repo.catalog())).fixes[0])
+    [entry] = repo.json("list")
+    assert (entry["forbid"], entry["priority"], findings(repo)) == ({"edit": True}, "high", [])
