@@ -3,10 +3,15 @@
 import os
 from contextlib import suppress
 
-from memtui.store import git, journal, layout
+from memtui.store import entry_file, git, journal, layout, log
 from memtui.store.change import Change, Outcome, changing
+from memtui.store.curation import named, record
+from memtui.store.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.store import Store
+
+# A larger step is logged only for the entries that the log already follows one by one.
+_MOST_LOGGED = 20
 
 
 class Blocked(Refusal):
@@ -43,7 +48,7 @@ def _replay(store: Store, verb: str, skip: bool) -> Outcome:
         change.put(name.removesuffix(old) + new, record)
         summary = f"{'Undid' if backwards else 'Redid'}: {step.summary}"
         if not all(file.startswith(layout.PRIVATE) for file in step.edits):
-            change.log("curation", summary)
+            _record(change, step, summary)
         emptied = change.emptied()
         # A folder that was never committed cannot look renamed, so it can go without a trace.
         if emptied:
@@ -63,3 +68,28 @@ def _put_back(change: Change, step: journal.Step, backwards: bool) -> None:
         if layout.name_of(file) != layout.KEEP and change.content(file) != expected:
             raise Refusal(f"{change.repository.shown(file)} has changed since")
         change.put(file, wanted)
+
+
+def _record(change: Change, step: journal.Step, summary: str) -> None:
+    """A line for each entry, since an entry's history is the lines that have its id."""
+    entries = _entries_changed(change, step)
+    if not entries:
+        change.log("curation", summary)
+    for entry in entries:
+        name = named([entry])
+        is_clear = len(entries) == 1 or name in summary
+        record(change, summary if is_clear else f"{summary}, among them {name}", entry)
+
+
+def _entries_changed(change: Change, step: journal.Step) -> list[Entry]:
+    files = [f for f in step.edits if layout.within(f, layout.SCOPES) and layout.is_entry_name(f)]
+    if len({layout.name_of(file) for file in files}) > _MOST_LOGGED:
+        followed = {event.id for event in log.read(change.store).events}
+        files = [file for file in files if file.removesuffix(".md")[-8:] in followed]
+    by_id: dict[str, Entry] = {}
+    for file in files:
+        was, now = change.edits[file]
+        entry = entry_file.read(file, now or was or b"")
+        if not entry.problem and (now or entry.id not in by_id):
+            by_id[entry.id] = entry
+    return list(by_id.values())
