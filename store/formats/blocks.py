@@ -5,20 +5,18 @@ a change in the store, in any clone, and keeps the items themselves plain Markdo
 """
 
 import re
-from base64 import b64decode, b64encode
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from memtui.store.entry import CRUMB, digest
+from memtui.store.entry import digest
 from memtui.store.errors import Refusal
-from memtui.store.formats.native import BEGIN, END, split_token
+from memtui.store.formats.native import BEGIN, END
 from memtui.store.formats.shaping import without_padding
 from memtui.store.text import fold
 
 _OPENING = f"{BEGIN} (from .memory/; an edit here becomes a proposal) -->"
 # Stands over the items that have no heading, where they follow some that do.
 _NO_HEADING = "More"
-_TOP_LEVEL, _LEVELS = 3, 4
 _MARKER = re.compile(rf"(?m)^(?:\ufeff)?({BEGIN}|{END})([^\n]*?)-->[ \t]*(?:\r?\n|\Z)")
 _CONFLICT = re.compile(
     r"(?ms)^<{7,} [^\n]*\n(?P<ours>.*?)(?:^\|{7,}[^\n]*\n.*?)?"
@@ -130,7 +128,7 @@ def _conflict(text: str, why: str) -> Refusal:
 def _items(block: str, whole: bool) -> list[Item]:
     _, *lines, last = block.replace("\r\n", "\n").rstrip().split("\n")
     items = [Item("", "\n".join(lines).strip("\n"))] if whole else _cut(lines)
-    tokens = [_unpacked(token) for token in last.removeprefix(END).removesuffix("-->").split()]
+    tokens = last.removeprefix(END).removesuffix("-->").split()
     waiting: dict[str, list[str]] = {}
     for token in tokens:
         waiting.setdefault(token.partition(":")[2], []).append(token)
@@ -150,7 +148,7 @@ def _with_token(item: Item, waiting: dict[str, list[str]]) -> Item:
 def write(text: str, items: Sequence[Item], preface: str = "") -> str:
     """The file with this block, or without one if there is nothing to say. All else is kept."""
     body = "\n".join(filter(None, [preface, _body(items)]))
-    tokens = "".join(f" {_packed(item.token)}" for item in items if item.token)
+    tokens = "".join(f" {item.token}" for item in items if item.token)
     block = f"{_OPENING}\n\n{body}\n\n{END}{tokens} -->\n" if items or preface else ""
     newline = "\r\n" if "\r\n" in text else "\n"
     block = block.replace("\n", newline)
@@ -164,62 +162,29 @@ def write(text: str, items: Sequence[Item], preface: str = "") -> str:
     return text + block
 
 
-def _packed(token: str) -> str:
-    """Agents read the last line too, so each digest is cut to four characters of base 64."""
-    id, _, hexadecimal = token.partition(":")
-    if not re.fullmatch(r"[0-9a-f]{6}", hexadecimal):
-        return token
-    return id + b64encode(bytes.fromhex(hexadecimal)).decode()
-
-
-def _unpacked(written: str) -> str:
-    id, short = split_token(written)
-    if ":" in written or not re.fullmatch(r"[A-Za-z0-9+/]{4}", short):
-        return written
-    return f"{id}:{b64decode(short).hex()}"
-
-
 def _body(items: Sequence[Item]) -> str:
-    lines: list[str] = []
-    heading = ""
-    open_headings: list[str] = []
+    lines, heading = [], ""
     for item in items:
         if not item.text:
             continue
         if item.heading != heading:
             heading = item.heading
-            nested = _nested(heading or _NO_HEADING)
-            for depth, name in enumerate(nested):
-                is_open = nested[: depth + 1] == open_headings[: depth + 1]
-                if not is_open or depth == len(nested) - 1:
-                    if lines and lines[-1]:
-                        lines.append("")
-                    lines += [f"{'#' * (_TOP_LEVEL + depth)} {name}", ""]
-            open_headings = nested
+            lines += ["", f"### {heading or _NO_HEADING}", ""]
         lines.append(item.text)
     return "\n".join(lines).strip("\n")
 
 
-def _nested(heading: str) -> list[str]:
-    """`A › B` is written as B under A, so that A is said once for all that it holds."""
-    names = heading.split(CRUMB, _LEVELS - 1)
-    return names if all(name.strip() for name in names) else [heading]
-
-
 def _cut(lines: list[str]) -> list[Item]:
     found: list[tuple[str, list[str]]] = []
-    headings: list[str] = []
-    is_open, in_fence = False, False
+    heading, is_open, in_fence = "", False, False
     for line in lines:
         at_margin = bool(line[:1].strip()) and not in_fence
-        if at_margin and (titled := re.match(r"(#{1,6}) +(.*)", line)):
-            depth = max(len(titled[1]) - _TOP_LEVEL, 0)
-            headings[depth:] = [titled[2].strip()]
-            is_open = False
+        if at_margin and (titled := re.match(r"#{1,6} +(.*)", line)):
+            heading, is_open = titled[1].strip(), False
         elif at_margin and line.startswith("@") and not found:
             continue
         elif line.strip() and (not is_open or (at_margin and not line.startswith("```"))):
-            found.append(("" if headings == [_NO_HEADING] else CRUMB.join(headings), [line]))
+            found.append(("" if heading == _NO_HEADING else heading, [line]))
             is_open = True
         elif is_open:
             found[-1][1].append(line)

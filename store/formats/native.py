@@ -55,19 +55,13 @@ def rule_prefix(scope: str) -> str:
     return f"memtui-{words}-{zlib.crc32(os.fsencode(scope)) >> 8:06x}"
 
 
-def split_token(written: str) -> tuple[str, str]:
-    """An item's id and digest, from a block's last line. Older blocks have `id:hex digest`."""
-    id, colon, digest = written.partition(":")
-    return (id, digest) if colon else (written[:-4], written[-4:])
-
-
 class Said:
     """Answers whether some text already holds an entry."""
 
     def __init__(self, text: str) -> None:
         self._lines = _lines(text)
         closing_lines = (rest.partition("-->")[0] for rest in text.split(END)[1:])
-        self._ids = {split_token(token)[0] for line in closing_lines for token in line.split()}
+        self._ids = {token.partition(":")[0] for line in closing_lines for token in line.split()}
 
     def __contains__(self, entry: Entry) -> bool:
         if entry.id in self._ids:

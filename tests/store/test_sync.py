@@ -5,7 +5,6 @@ import pytest
 
 from memtui.store import commits
 from memtui.store.errors import Refusal
-from memtui.store.formats import blocks, native
 
 BILLING = "services/billing"
 EVERY = "agents,claude,gemini,claude-rules,cursor,copilot,skills,decisions,docs-memory"
@@ -182,32 +181,16 @@ def test_a_skill_is_listed_only_if_no_host_finds_its_file(repo, path, is_listed)
     assert "Skill: ship" in repo.read("AGENTS.md")
 
 
-def test_a_heading_is_written_once_for_all_that_it_holds():
-    headings = ["", "A › B", "A › C › D", "A", "A › B › C › D › E", "More", "More › F"]
-    items = [blocks.Item.of(f"entry00{n}", heading, f"- {n}") for n, heading in enumerate(headings)]
-    text = blocks.write("", items)
-    assert text.split("\n\n")[1:-1] == [
-        *("- 0", "### A", "#### B", "- 1", "#### C", "##### D", "- 2", "### A", "- 3"),
-        *("#### B", "##### C", "###### D › E", "- 4", "### More", "- 5", "#### F", "- 6"),
-    ]
-    assert len(text.splitlines()[-1]) == len("<!-- memtui:end -->") + 13 * len(items)
-    assert blocks.read(text) == items
-
-
-@pytest.mark.parametrize("is_edited", [False, True])
-def test_a_block_with_flat_headings_and_long_digests_is_still_read(repo, is_edited):
-    id = repo.add("Use uv.", "--title", "Tools › Python › Use uv")
-    token = blocks.Item.of(id, "Tools › Python", "- Use uv.").token
-    line = "- Use uv, always." if is_edited else "- Use uv."
-    old = f"<!-- memtui:begin -->\n\n### Tools › Python\n\n{line}\n\n<!-- memtui:end {token} -->\n"
-    repo.write("AGENTS.md", old)
+def test_a_block_that_the_first_release_wrote_is_in_step(repo):
+    entry = "---\nid: k7m2x9qd\ntitle: Tools › Python › Use uv\n---\nUse uv.\n"
+    block = (
+        "<!-- memtui:begin (from .memory/; an edit here becomes a proposal) -->\n\n"
+        "### Tools › Python\n\n- Use uv.\n\n<!-- memtui:end k7m2x9qd:8f580e -->\n"
+    )
+    repo.write(".memory/scopes/uv.md", entry)
+    repo.write("AGENTS.md", block)
     repo.run("sync", "--to", "agents")
-    new = repo.read("AGENTS.md")
-    assert f"### Tools\n\n#### Python\n\n{line}\n" in new and token not in new
-    repo.run("sync")
-    assert [p["supersedes"] for p in repo.inbox()] == ([[id]] if is_edited else [])
-    entry = repo.catalog().by_id[id]._replace(body="Known by its id alone")
-    assert entry in native.Said(old) and entry in native.Said(new)
+    assert (repo.read("AGENTS.md"), repo.inbox()) == (block, [])
 
 
 def test_rotation_reaches_docs_memory_and_size_limits_are_reported(repo):
