@@ -64,9 +64,16 @@ def broken_by_command(rule: Entry, command: str, messages: Sequence[range] = ())
     with time_limit(PATTERN_SECONDS):
         for found in re.finditer(pattern, command, re.MULTILINE):
             is_quoted = any(found.start() in span and found.end() - 1 in span for span in messages)
-            if not (is_quoted and re.match(r"\s*[a-z][\w.+-]* +\S", found[0])):
+            if not (is_quoted and _is_a_command(found[0])):
                 return found[0] or command
     return ""
+
+
+def _is_a_command(words: str) -> bool:
+    from shutil import which
+
+    program, _, arguments = words.strip().partition(" ")
+    return bool(arguments and which(program))
 
 
 def broken_by_text(rule: Entry, before: str, after: str) -> str:

@@ -13,7 +13,8 @@ def rules(repo):
     rule("services/billing/cents", "forbid: {content: 'float\\('}\nwhy: They round.", "Use cents")
     rule("services/schema", "match: '*.sql'\nforbid: {edit: true}", "Frozen")
     rule("uv", "forbid: {command: '\\bpip install'}", "Use uv")
-    rule("trailer", "forbid: {command: Signed-Off}", "No trailers")
+    rule("trailer", "forbid: {command: 'signed off by'}", "No trailers")
+    rule("merges", "forbid: {command: 'git rebase'}", "Merge")
     rule("web/routes/generated", "forbid: {edit: true}", "Generated")
     rule("todo", "forbid: {content: TODO}\nenforce: warn", "No notes")
     repo.write(PRICING, "old = float(1)\nx = flo\n")
@@ -38,15 +39,15 @@ def rules(repo):
         ("Bash", {"command": f"sed -i 's/flo$/float(/' {PRICING}"}, "Use cents"),
         ("Bash", {"command": "cd services; git rm billing/schema.sql"}, "Frozen"),
         ("Bash", {"command": "cd web && pip install x"}, "Use uv"),
-        ("Bash", {"command": "git commit -m 'no pip install' && pip install x"}, "Use uv"),
+        ("Bash", {"command": "git commit -m 'no git rebase' && git rebase x"}, "Merge"),
         ("Bash", {"command": "echo 'pip install x' | sudo sh"}, "Use uv"),
         ("Bash", {"command": "bash -e <<EOF\npip install x\nEOF"}, "Use uv"),
         ("Bash", {"command": 'echo "`pip install x`"'}, "Use uv"),
-        ("Bash", {"command": "git commit -m 'Fix\n\nSigned-Off: x'"}, "No trailers"),
+        ("Bash", {"command": "git commit -m 'Fix\n\nsigned off by x'"}, "No trailers"),
         ("Bash", {"command": "echo $((1<<3))\npip install x"}, "Use uv"),
-        ("Bash", {"command": "git commit -m x # don't\npip install x # don't"}, "Use uv"),
-        ("Bash", {"command": 'git commit -m "$(cat <<EOF\n$(pip install x)\nEOF\n)"'}, "Use uv"),
-        ("Bash", {"command": "grep 'a long pattern' b; git tag -m 'x' && pip install y"}, "Use uv"),
+        ("Bash", {"command": "git commit -m x # don't\ngit rebase x # don't"}, "Merge"),
+        ("Bash", {"command": 'git commit -m "$(cat <<EOF\n$(git rebase x)\nEOF\n)"'}, "Merge"),
+        ("Bash", {"command": "grep 'a long pattern' b; git tag -m 'x' && git rebase y"}, "Merge"),
         ("Bash", {"command": f"cat > o <<EOF\n{'[1,2],' * 40_000}\nEOF\npip install x"}, "Use uv"),
         ("Bash", {"command": "cp -r services/search/. web/routes"}, "Generated"),
         ("Bash", {"command": "rm -rf services"}, "Frozen"),
@@ -81,10 +82,10 @@ def test_denied(agent, tool, arguments, rule):
         ("Write", {"file_path": "services/billing-export/job.py", "content": "float(1)"}),
         ("Read", {"file_path": "services/billing/schema.sql"}),
         ("Bash", {"command": "rm -rf services/search"}),
-        ("Bash", {"command": 'git commit -m "Say not to pip install"'}),
+        ("Bash", {"command": 'git commit -m "Say not to git rebase"'}),
         ("Bash", {"command": "cp -r services/search/. .; rsync -a services/search/ web/"}),
-        ("Bash", {"command": "git commit -m \"$(cat <<'EOF'\nDrop pip install\nEOF\n)\""}),
-        ("Bash", {"command": "gh pr create --body='Replaces `pip install`'"}),
+        ("Bash", {"command": "git commit -m \"$(cat <<'EOF'\nDrop git rebase\nEOF\n)\""}),
+        ("Bash", {"command": "gh pr create --body='Replaces `git rebase`'"}),
         ("Bash", {"command": "grep -rn 'pip install' docs; git grep \"pip install\""}),
         ("Bash", {"command": "cat services/billing/schema.sql > /dev/null 2>&1"}),
         ("Bash", {"command": f"grep 'float(' {PRICING}; mv a.txt services/"}),
