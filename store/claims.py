@@ -1,9 +1,13 @@
 """What a statement claims, coarsely: its words, each said or denied. Enough to compare two."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
+from memtui.store.entry import Entry
 from memtui.store.search.vocabulary import STOP_WORDS
 
 _DENIES = re.compile(
@@ -62,7 +66,7 @@ class Claim(NamedTuple):
         return ""
 
 
-@lru_cache(maxsize=2000)
+@lru_cache(maxsize=1000)
 def claim(text: str) -> Claim:
     said: set[str] = set()
     denied: set[str] = set()
@@ -71,6 +75,29 @@ def claim(text: str) -> Claim:
         said |= _stems(before)
         denied |= _stems(" ".join(after))
     return Claim(frozenset(said), frozenset(denied), frozenset(said | denied))
+
+
+class Related:
+    """Finds the entries that share enough words with a text to repeat it or be taken back by it."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self._entries = entries
+        self._sizes = []
+        self._holding: dict[str, list[int]] = {}
+        for number, entry in enumerate(entries):
+            words = claim(entry.body).words
+            self._sizes.append(len(words))
+            for word in words:
+                self._holding.setdefault(word, []).append(number)
+
+    def to(self, text: str) -> list[Entry]:
+        words = claim(text).words
+        shared = Counter(chain.from_iterable(self._holding.get(word, ()) for word in words))
+        return [
+            self._entries[number]
+            for number in sorted(shared)
+            if shared[number] >= 0.25 * min(len(words), self._sizes[number])
+        ]
 
 
 def changes_mind(text: str, earlier: str) -> bool:
@@ -110,10 +137,12 @@ def _swaps_a_word(one: str, other: str) -> bool:
 
 def _stems(text: str) -> set[str]:
     words = (word for word in _WORD.findall(text) if word not in STOP_WORDS and word not in _EMPTY)
-    return {
-        re.sub(r"(?<=[a-z]{3})(?:ing|ed|es|s|e)$", "", word) if word.isalpha() else word
-        for word in words
-    }
+    return set(map(_stem, words))
+
+
+@lru_cache(maxsize=20_000)
+def _stem(word: str) -> str:
+    return re.sub(r"(?<=[a-z]{3})(?:ing|ed|es|s|e)$", "", word) if word.isalpha() else word
 
 
 def _numbers(words: frozenset[str]) -> set[str]:

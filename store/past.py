@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memtui.store import git, layout
 from memtui.store.catalog import Catalog
-from memtui.store.entry import Entry
+from memtui.store.entry import Entry, digest
 from memtui.store.errors import Refusal
 from memtui.store.index import MAX_FILE_BYTES
 from memtui.store.repository import Repository, Target, composed
@@ -49,14 +49,20 @@ def _last_commit_by(repository: Repository, when: str) -> str:
     raise Refusal(f"this branch has no commit as early as {moment}")
 
 
-def catalog(repository: Repository, commit: str, scopes: Sequence[str] | None = None) -> Catalog:
-    """With `scopes`, only what a slice that inherits from them needs."""
+def catalog(
+    repository: Repository, commit: str, scopes: Sequence[str] = (), *, like: Catalog | None = None
+) -> Catalog:
+    """With `scopes`, only what a slice that inherits from them needs.
+
+    A file that is the same in the catalog `like` is not parsed again.
+    """
     from memtui.store import entry_file  # A plain `check` imports this module, and parses nothing.
 
-    wanted = [f"{folder}/" for scope in scopes or () for folder in layout.folders_of(scope)]
+    wanted = [f"{folder}/" for scope in scopes for folder in layout.folders_of(scope)]
     paths = [f":(literal){path}" for path in wanted] or ["-r", layout.SCOPES]
     listed = git.run(repository, "ls-tree", "-z", "-l", commit, *paths)
     folders: dict[str, list[Entry]] = {}
+    parsed = {(e.file, e.digest): e for own in (like or Catalog({})).folders.values() for e in own}
     with closing(git.Objects(repository)) as objects:
         parse_config(layout.CONFIG, objects.data(f"{commit}:{layout.CONFIG}") or b"")
         for line in filter(None, listed.split("\0")):
@@ -68,7 +74,7 @@ def catalog(repository: Repository, commit: str, scopes: Sequence[str] | None = 
                 if data is None:
                     entry = entry_file.withheld(path, "it is too large, or not in this clone")
                 else:
-                    entry = entry_file.read(path, data)
+                    entry = parsed.get((path, digest(data))) or entry_file.read(path, data)
                 folders.setdefault(entry.folder, []).append(entry)
     return Catalog(folders)
 

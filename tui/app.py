@@ -1,6 +1,7 @@
 """The app: its theme, the order in which keys are handled, and what becomes of a refusal."""
 
 import asyncio
+import gc
 import os
 import sys
 import threading
@@ -105,5 +106,6 @@ def run(store: Store, start: Target, at: str = "") -> int:
     threading.Thread(target=_end_with_terminal, args=[sys.stdin.fileno()], daemon=True).start()
     chosen = preferences.read()
     app = Memtui(store, start, chosen["theme"], at)
+    gc.set_threshold(50_000, 1, 1)  # A closed dialog is a cycle, and is old by the time it closes.
     app.run(mouse=chosen["mouse"])
     return app.return_code or 0

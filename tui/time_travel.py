@@ -28,8 +28,12 @@ def go(main: "MainScreen", when: str) -> None:
 
     def read() -> tuple[str, Catalog, Tree]:
         moment = past.find(repository, when.strip())
-        catalog = past.catalog(repository, moment.commit)
-        return f"at {moment}", catalog, past.tree(repository, moment.commit)
+        catalog = past.catalog(repository, moment.commit, like=main.workspace.catalog)
+        return (
+            f"at {moment}",
+            catalog,
+            past.tree(repository, moment.commit),
+        )
 
     def show(found: tuple[str, Catalog, Tree]) -> None:
         main.workspace.travel(*found)

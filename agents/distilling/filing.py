@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
 from memtui.agents.distilling.placing import place_for
 from memtui.agents.distilling.statements import Statement
 from memtui.store import layout, proposals, repeats, sessions
 from memtui.store.change import Change
-from memtui.store.claims import changes_mind, claim
+from memtui.store.claims import Related, changes_mind, claim
 from memtui.store.drafts import Draft
 from memtui.store.entry import Entry
 from memtui.store.places import Place
@@ -26,6 +27,10 @@ class Filing:
         self.tally: Counter[str] = Counter()
         self.known: list[str] = []
 
+    @cached_property
+    def _related(self) -> Related:
+        return Related(self._live)
+
     def notes(self) -> list[str]:
         """What became of the statements that made no proposal."""
         notes = [f"{number} {what}." for what, number in self.tally.items()]
@@ -43,7 +48,7 @@ class Filing:
         candidate = Entry("", "proposed", "", "", *place, body=statement.text)
         change = self._change
         # The quote keeps the words, such as "scratch that", that the statement leaves out.
-        replaced = _taken_back(statement.quote, place, self._live)
+        replaced = _taken_back(statement.quote, place, self._related.to(statement.quote))
         withdrawn = _taken_back(statement.quote, place, self._said_before())
         if statement.only_takes_back and not (replaced or withdrawn):
             return
@@ -52,7 +57,7 @@ class Filing:
         elif checklist := self._checklist_for(statement):
             self._add_to_checklist(checklist, statement, source)
         elif repeat := repeats.earlier(
-            change, candidate, loosely=not statement.is_exact, live=self._live
+            change, candidate, loosely=not statement.is_exact, live=self._related.to(statement.text)
         ):
             self._add_evidence(repeat, statement, source)
         else:

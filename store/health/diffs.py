@@ -55,8 +55,8 @@ def parse_range(repository: Repository, text: str | None) -> Range:
 
 def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Finding], list[str]]:
     """Broken rules, and in Markdown how the memory in effect changes."""
-    before = past.catalog(repository, span.base) if span.base else Catalog({})
-    after = past.catalog(repository, span.head) if span.head else now
+    before = past.catalog(repository, span.base, like=now) if span.base else Catalog({})
+    after = past.catalog(repository, span.head, like=now) if span.head else now
     # A change cannot get past a rule by removing it, nor be stopped from adding what it freezes.
     new = [
         e._replace(forbid={"content": e.forbid.get("content")})
