@@ -1,6 +1,7 @@
 """Every finding, cheapest first, so that a screen can show them as they come."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import partial
@@ -57,8 +58,12 @@ def cause(repository: Repository, finding: Finding) -> list[str]:
     else:
         about = ("--no-show-signature", "--format=%h  %as  %s  (%an)", "--diff-merges=first-parent")
         text = git.run(repository, "show", *about, finding.commit, *shape, check=False)
-    noise = ("diff --git", "index ", "--- ", "similarity")
-    return [line for line in text[:100_000].split("\n") if not line.startswith(noise)][:400]
+    # A deleted file has no `+++` line to name it.
+    text = re.sub(
+        r"(?m)^diff --git \S.* \"?b/(.*?)\"?\ndeleted file.*", r"deleted \1", text[:100_000]
+    )
+    noise = ("diff --git", "index ", "--- ", "similarity", "new file mode")
+    return [line for line in text.split("\n") if not line.startswith(noise)][:400]
 
 
 def _in_code(

@@ -444,3 +444,15 @@ def test_a_misspelt_key_gets_advice_and_a_fix(repo, monkeypatch):
     fixing.apply(repo.store(), next(checking.findings(repo.store(), repo.catalog())).fixes[0])
     [entry] = repo.json("list")
     assert (entry["forbid"], entry["priority"], findings(repo)) == ({"edit": True}, "high", [])
+
+
+def test_the_cause_of_a_deletion_names_the_files(repo):
+    repo.add("Indexed nightly", "--scope", "services/search")
+    repo.commit()
+    repo.git("rm", "-rq", "services/search")
+    store = repo.store()
+    (finding,) = checking.findings(store, repo.catalog())
+    assert checking.cause(store.repository, finding)[:2] == [
+        "Not committed yet",
+        "deleted services/search/query.py",
+    ]
