@@ -30,7 +30,10 @@ _HERE_DOCUMENT = (
 _SEARCHES = ("grep ", "egrep ", "rg ", "git grep ")
 _TAKES_A_MESSAGE = ("git commit ", "git tag ", "gh pr ", "gh issue ", "gh release ")
 # How agents pass a message of several lines. With its end word quoted, nothing in it is run.
-_LONG_MESSAGE = r"""(?s)"\$\(cat <<-?['"](\w++)['"]\n.*?(?:\n\1\n\s*+\)"|\Z)"""
+_LONG_MESSAGE = (
+    r"""(?s)"\$\(cat <<-?['"](?P<end>\w++)['"](?:(?!\n(?P=end)\n).)*+"""
+    r"""(?P<closed>\n(?P=end)\n\s*+\)")?"""
+)
 
 
 def commands(text: str, depth: int = 0) -> Iterator[tuple[list[str], list[str]]]:
@@ -77,7 +80,7 @@ def _quoted_arguments(text: str) -> Iterator[tuple[str, re.Match[str]]]:
         word = token[0]
         if word in ";&|()`\n":
             words = []
-        elif words and word[-1] in "'\"" and (token[1] or not _substitutes(word)):
+        elif words and word[-1] in "'\"" and (token["closed"] or not _substitutes(word)):
             yield " ".join(words) + " ", token
         elif len(words) < 2:
             words.append(word)

@@ -3,6 +3,7 @@ import json
 import pytest
 
 PRICING = "services/billing/pricing.py"
+LOOSE_MESSAGE = "\"$(cat <<'EOF'\nFix\nEOF\n) and more\""
 
 
 @pytest.fixture(autouse=True)
@@ -50,6 +51,7 @@ def rules(repo):
         ("Bash", {"command": "grep 'a long pattern' b; git tag -m 'x' && git rebase y"}, "Merge"),
         ("Bash", {"command": f"cat > o <<EOF\n{'[1,2],' * 40_000}\nEOF\npip install x"}, "Use uv"),
         ("Bash", {"command": "cp -r services/search/. web/routes"}, "Generated"),
+        ("Bash", {"command": f"git commit -m {LOOSE_MESSAGE} && git rebase 'x'"}, "Merge"),
         ("Bash", {"command": "rm -rf services"}, "Frozen"),
         ("Bash", {"command": "mv web site"}, "Generated"),
         ("Bash", {"command": "grep 'a' b || sh -c 'pip install x'"}, "Use uv"),
