@@ -17,6 +17,11 @@ def plain(markdown: str) -> str:
     return fold(_INLINE.sub(lambda found: found[1] or found[2] or "", markdown))
 
 
+def is_prose(body: str) -> bool:
+    """Code, a table or a list has no opening words of its own: its heading says what it is."""
+    return not re.match(r"```|~~~|\||[-*+] |\d+[.)] ", body)
+
+
 def opening(body: str) -> str:
     """The first paragraph, or the first line of a list, table or code block, as plain text."""
     start = body[:600]

@@ -23,9 +23,13 @@ _ONE_SESSION = "a checklist changes only on evidence from two sessions"
 class Filing:
     def __init__(self, change: Change, by: str) -> None:
         self._change, self._by = change, by
-        self._live = change.catalog().live
         self.tally: Counter[str] = Counter()
         self.known: list[str] = []
+
+    @cached_property
+    def _live(self) -> list[Entry]:
+        """Most runs have nothing to file, and need not read the store."""
+        return self._change.catalog().live
 
     @cached_property
     def _related(self) -> Related:

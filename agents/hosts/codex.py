@@ -7,15 +7,6 @@ from memtui.agents.hosts.host import Host
 
 class Codex(Host):
     name, title = "codex", "Codex"
-    moments = {
-        "SessionStart": "start",
-        "SubagentStart": "start",
-        "UserPromptSubmit": "prompt",
-        "PreToolUse": "before",
-        "PostToolUse": "after",
-        "PreCompact": "compacting",
-        "SessionEnd": "end",
-    }
     reads = (("AGENTS.override.md", "AGENTS.md"),)
     reads_nested = ()
     most_read = 32 * 1024

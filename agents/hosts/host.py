@@ -12,7 +12,15 @@ TIMEOUT_SECONDS = 10
 class Host:
     name: ClassVar[str]
     title: ClassVar[str]
-    moments: ClassVar[Mapping[str, str]]
+    moments: ClassVar[Mapping[str, str]] = {
+        "SessionStart": "start",
+        "SubagentStart": "start",
+        "UserPromptSubmit": "prompt",
+        "PreToolUse": "before",
+        "PostToolUse": "after",
+        "PreCompact": "compacting",
+        "SessionEnd": "end",
+    }
     """The host's events, and the moment that each is."""
     not_installed: ClassVar[tuple[str, ...]] = ()
     """Events that are answered if they come, but not asked for."""

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memtui.store import layout
+from memtui.store.formats.native import CODE_BLOCK
 from memtui.store.repository import Repository
 
 # Folders that hold documents about the folder above them.
@@ -131,7 +132,7 @@ class _Survey:
             return False
         # A site's front matter dates every page, and sample code can say anything.
         text = re.sub(r"\A---\n(?s:.*?)\n---", _status_only, text.replace("\r\n", "\n"))
-        prose = re.sub(r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)", "", text)
+        prose = re.sub(CODE_BLOCK, "", text)
         return bool(re.search(f"(?im){_SIGNS[original.kind]}", f"{prose}\n"))
 
     @cached_property

@@ -56,8 +56,7 @@ class Finding(NamedTuple):
     @classmethod
     def of(cls, point: Point, type: str = "") -> "Finding":
         """A point of a Markdown file. Its headings go into the title, as its context."""
-        # Code, a table or a list has no opening words of its own: its heading says what it is.
-        is_prose = not re.match(r"```|~~~|\||[-*+] |\d+[.)] ", point.text)
+        is_prose = titles.is_prose(point.text)
         parts = (*point.headings, titles.headline(point.text)) if is_prose else point.headings
         title = CRUMB.join(parts) if point.headings else ""
         fields = {"type": type or _type_of(point), "title": title}

@@ -10,6 +10,7 @@ from memtui.store.entry import Entry
 from memtui.store.repository import Repository
 
 BEGIN, END = "<!-- memtui:begin", "<!-- memtui:end"
+CODE_BLOCK = r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)"
 _MOST_BYTES = 4 * 1024 * 1024
 _MOST_FILES = 50
 
@@ -21,7 +22,7 @@ def includes(path: str, text: str) -> list[tuple[str, str]]:
     """
     if "@" not in text or not (".md" in text or ".txt" in text or ".markdown" in text):
         return []
-    prose = re.sub(r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]+`", "", text)
+    prose = re.sub(f"{CODE_BLOCK}|`[^`\n]+`", "", text)
     names = re.findall(r"(?<![^\s(])@([^\s@]+?\.(?:mdc?|mdx|markdown|txt))(?![\w/-])", prose)
     return [(name, posixpath.normpath(posixpath.join(layout.parent(path), name))) for name in names]
 

@@ -2,18 +2,18 @@
 
 import re
 
+from memtui.store import titles
 from memtui.store.entry import Entry
 from memtui.store.evidence import imported_from
 
 _FENCED = r"^ *(?P<fence>```|~~~)(?s:.*?)(?:^ *(?P=fence)|\Z)"
 _SECTION = re.compile(rf"(?m){_FENCED}|^#{{1,6}} +(?P<name>.+)")
 _TABLE = re.compile(rf"(?m){_FENCED}|(?P<rows>^[-*+ ]*\|.*\n *\|[-:| ]+$(?:\n *\|.*)*)")
-_NOT_PROSE = re.compile(r"```|~~~|\||[-*+] |\d+[.)] ")
 
 
 def under_its_heading(entry: Entry) -> Entry:
     """An imported table, list or code block has its heading for a title, and goes back under it."""
-    if entry.body_leads or entry.may_be_offered or not _NOT_PROSE.match(entry.body):
+    if entry.body_leads or entry.may_be_offered or titles.is_prose(entry.body):
         return entry
     return entry._replace(context=entry.title, body_leads=True) if imported_from(entry) else entry
 
