@@ -10,15 +10,15 @@ def main() -> None:
     # Modules and entries live until the end; sweeping them often only adds pauses.
     gc.set_threshold(50_000, 20, 100)
     if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
-        from memtui.agents import hook
+        from memtui.agents.hooks.main import main as hook
 
-        hook.main(sys.argv[2:])
+        hook(sys.argv[2:])
         # Nothing is left to clean up, and tearing the interpreter down is a tenth of the run.
         os._exit(0)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    from memtui.cli.commands import memtui
+    from memtui.cli.group import memtui
 
     try:
         memtui(prog_name="memtui")

@@ -3,24 +3,26 @@
 from collections.abc import Sequence
 
 from memtui.cli import printing
-from memtui.store.catalog import Catalog
-from memtui.store.entry import Entry
+from memtui.store.api import open_store
+from memtui.store.entries.entry import Entry
 from memtui.store.errors import Refusal
-from memtui.store.repository import ROOT, Repository, Target
-from memtui.store.store import Store
+from memtui.store.repo.pathname import ROOT, RepoPath
+from memtui.store.repo.repository import Repository
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.store import Store
 
 
-def store_at(path: str | None) -> tuple[Store, Target]:
+def store_at(path: str | None) -> tuple[Store, RepoPath]:
     """The store of the nearest repository that holds the path. No path is this one's root."""
     if path is None:
-        store = Store.open()
+        store = open_store()
         store.progress = printing.Progress()
         return store, ROOT
     try:
         repository = Repository.holding(path)
     except Refusal:  # Perhaps a link that leads out of this one.
         repository = Repository.holding(".")
-    return Store.open(repository.root), repository.target(path)
+    return open_store(repository.root), repository.resolve(path)
 
 
 def entries_named(ids: Sequence[str], *statuses: str) -> tuple[Store, Catalog, list[Entry]]:

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from memtui.store.entry import CRUMB, Entry
-from memtui.store.text import shorten, visible
+from memtui.store.entries.entry import Entry
+from memtui.store.text.plain import shorten, visible
+from memtui.store.text.titles import CRUMB
 
 if TYPE_CHECKING:
-    from memtui.store.change import Outcome
+    from memtui.store.storage.change import Outcome
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON array.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from memtui.cli.commands import memtui
+from memtui.cli.group import memtui
 from memtui.tui.keys import SECTIONS
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"

@@ -14,15 +14,15 @@ from textual.app import App
 from textual.theme import Theme
 from textual.widgets import Input, TextArea
 
-from memtui.store import preferences
-from memtui.store.repository import Target
-from memtui.store.store import Store
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.storage import user_config
+from memtui.store.storage.store import Store
 from memtui.tui import themes
 from memtui.tui.dialogs.dialog import Dialog
 from memtui.tui.main_screen import MainScreen
 from memtui.tui.palette import Actions
+from memtui.tui.state.workspace import Workspace
 from memtui.tui.widgets.lines import Lines
-from memtui.tui.workspace import Workspace
 
 _HUNG_UP = 129  # What a shell reports for SIGHUP.
 
@@ -34,7 +34,7 @@ class Memtui(App[int]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
 
     def __init__(
-        self, store: Store, start: Target, theme: str = themes.DARK.name, at: str = ""
+        self, store: Store, start: RepoPath, theme: str = themes.DARK.name, at: str = ""
     ) -> None:
         # Without colour, the terminal's own foreground and background are the only safe ones.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
@@ -84,7 +84,7 @@ class Memtui(App[int]):
             for pane in self.main.query(Lines):
                 pane.restyle()
             with self.main.jobs.reporting():
-                preferences.remember("theme", theme.name)
+                user_config.remember("theme", theme.name)
 
 
 async def _briefly(event: asyncio.Event) -> None:
@@ -102,9 +102,9 @@ def _end_with_terminal(descriptor: int) -> None:
     os._exit(_HUNG_UP)
 
 
-def run(store: Store, start: Target, at: str = "") -> int:
+def run(store: Store, start: RepoPath, at: str = "") -> int:
     threading.Thread(target=_end_with_terminal, args=[sys.stdin.fileno()], daemon=True).start()
-    chosen = preferences.read()
+    chosen = user_config.read()
     app = Memtui(store, start, chosen["theme"], at)
     gc.set_threshold(50_000, 1, 1)  # A closed dialog is a cycle, and is old by the time it closes.
     app.run(mouse=chosen["mouse"])

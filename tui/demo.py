@@ -5,11 +5,15 @@ import tomllib
 from importlib.resources import files
 from typing import Any
 
-from memtui.store import entry_file, git, layout, scaffold
-from memtui.store.repository import Repository, Target
-from memtui.store.store import Store
+from memtui.store.api import open_store
+from memtui.store.entries import entry_file
+from memtui.store.repo import git, layout, pathname
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo.repository import Repository
+from memtui.store.storage import scaffold
+from memtui.store.storage.store import Store
 
-START = Target("services/billing", True)
+START = RepoPath("services/billing", True)
 _GIT_SETTINGS = {
     "user.name": "Sample User",
     "user.email": "sample@example.com",
@@ -37,7 +41,7 @@ def build(folder: str) -> Store:
             live[fields["id"]] = _write_entry(repository, folder, fields | {"verified": stamp})
             for old in fields.get("supersedes", ()):
                 archived = (
-                    f"{layout.parent(live[old])}/{layout.ARCHIVE}/{layout.name_of(live[old])}"
+                    f"{pathname.parent(live[old])}/{layout.ARCHIVE}/{pathname.name_of(live[old])}"
                 )
                 os.renames(repository.locate(live[old]), repository.locate(archived))
         env = {
@@ -49,7 +53,7 @@ def build(folder: str) -> Store:
         git.run(repository, "commit", "--quiet", "--message", commit["message"], env=env)
     for fields in sample["proposals"]:
         _write_entry(repository, layout.INBOX, fields)
-    return Store.open(root)
+    return open_store(root)
 
 
 def _write_entry(repository: Repository, folder: str, fields: dict[str, Any]) -> str:

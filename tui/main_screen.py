@@ -8,31 +8,32 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.screen import Screen
 
-from memtui.store import layout, preferences
-from memtui.store.entry import Entry
+from memtui.store.entries.entry import Entry
 from memtui.store.errors import Refusal
-from memtui.store.repository import Target
-from memtui.store.text import sentence
+from memtui.store.repo import layout
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.storage import user_config
+from memtui.store.text.plain import sentence
 from memtui.tui import keys
-from memtui.tui.checkup import Checkup
 from memtui.tui.dialogs.dialog import Dialog
-from memtui.tui.jobs import Jobs
+from memtui.tui.state.checkup import Checkup
+from memtui.tui.state.jobs import Jobs
+from memtui.tui.state.watcher import News, Watcher
+from memtui.tui.state.workspace import Workspace
 from memtui.tui.tabs.browse import Browse
 from memtui.tui.tabs.tab import Tab
-from memtui.tui.views.chrome import Header, Status
-from memtui.tui.watcher import News, Watcher
 from memtui.tui.widgets.bars import LineBar, key_parts
+from memtui.tui.widgets.chrome import Header, Notice
 from memtui.tui.widgets.row_list import RowList
 from memtui.tui.widgets.status_line import StatusLine
-from memtui.tui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from memtui.store.change import Outcome
-    from memtui.tui.adopter import Adopter
-    from memtui.tui.committer import Committer
-    from memtui.tui.curator import Curator
+    from memtui.store.storage.change import Outcome
+    from memtui.tui.actions.adopt import Adopter
+    from memtui.tui.actions.commit import Committer
+    from memtui.tui.actions.curate import Curator
+    from memtui.tui.actions.edit import Editing
     from memtui.tui.tabs.log import Log
-    from memtui.tui.writer import Writer
 
 _LOOKING = {key.action for key in (*keys.MOVING, *keys.PANES)} | {"app.quit", "help"}
 
@@ -59,25 +60,25 @@ class MainScreen(Screen[None]):
 
     @cached_property
     def curator(self) -> "Curator":
-        from memtui.tui.curator import Curator
+        from memtui.tui.actions.curate import Curator
 
         return Curator(self)
 
     @cached_property
-    def writer(self) -> "Writer":
-        from memtui.tui.writer import Writer
+    def editing(self) -> "Editing":
+        from memtui.tui.actions.edit import Editing
 
-        return Writer(self)
+        return Editing(self)
 
     @cached_property
     def committer(self) -> "Committer":
-        from memtui.tui.committer import Committer
+        from memtui.tui.actions.commit import Committer
 
         return Committer(self)
 
     @cached_property
     def adopter(self) -> "Adopter":
-        from memtui.tui.adopter import Adopter
+        from memtui.tui.actions.adopt import Adopter
 
         return Adopter(self)
 
@@ -119,7 +120,7 @@ class MainScreen(Screen[None]):
     def show_outcome(self, done: "Outcome") -> None:
         self.workspace.wrote(done.folders)
         undo = ("z", "undoes", "undo") if done.undoable else None
-        self.status.report(Status(f"{done.summary}.", "success", undo), done.notes)
+        self.status.report(Notice(f"{done.summary}.", "success", undo), done.notes)
         for pane in self.tab.panes:
             if isinstance(pane, RowList):
                 pane.marks = set()
@@ -188,7 +189,7 @@ class MainScreen(Screen[None]):
         is_tabs = any(key.action == action for key in self.tab.KEYS)
         await self.app.run_action(action, self.tab if is_tabs else self)
 
-    async def go_to(self, place: Entry | Target) -> None:
+    async def go_to(self, place: Entry | RepoPath) -> None:
         is_proposal = isinstance(place, Entry) and place.is_proposal
         await self.action_tab("Inbox" if is_proposal else "Browse")
         self.tab.go_to(place)
@@ -238,7 +239,7 @@ class MainScreen(Screen[None]):
         self.adopter.distill()
 
     def action_travel(self) -> None:
-        from memtui.tui import time_travel
+        from memtui.tui.actions import time_travel
 
         time_travel.toggle(self)
 
@@ -253,8 +254,8 @@ class MainScreen(Screen[None]):
         self.app.push_screen(Help(title, self.tab.PURPOSES[self.tab.pane_number], sections))
 
     def action_toggle_mouse(self) -> None:
-        is_on = not preferences.read()["mouse"]
-        preferences.remember("mouse", is_on)
+        is_on = not user_config.read()["mouse"]
+        user_config.remember("mouse", is_on)
         self.say(f"The mouse will be {'on' if is_on else 'off'} from the next start.")
 
     def _clicked(self, action: str) -> None:
@@ -269,7 +270,7 @@ class MainScreen(Screen[None]):
         if self.workspace.is_complete and (is_first or layout.SESSIONS in (news.folders or ())):
             self.checkup.count_sessions()
         if self.workspace.is_complete and is_first and self._first_at:
-            from memtui.tui import time_travel
+            from memtui.tui.actions import time_travel
 
             time_travel.go(self, self._first_at)
         self.show_bars()

@@ -11,9 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from memtui.agents.hook import GUARD
+from memtui.agents.hosts.host import GUARD
 from memtui.store.errors import Refusal
-from memtui.store.text import shorten
+from memtui.store.text.plain import shorten
 
 _COMMANDS = {
     "claude": "claude -p --safe-mode --tools '' --no-session-persistence --output-format json "

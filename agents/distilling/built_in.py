@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from memtui.agents.distilling import cues, own_words, wording
+from memtui.agents.distilling import cues, wording
 from memtui.agents.distilling.statements import Statement
-from memtui.store.claims import TAKES_BACK, claim
-from memtui.store.sessions import NO_REASON, Moment
-from memtui.store.text import fold, shorten
+from memtui.agents.transcripts import own_words
+from memtui.store.storage.sessions import NO_REASON, Moment
+from memtui.store.text.plain import fold, shorten
+from memtui.store.text.similarity import TAKES_BACK, claim
 
 LONGEST = 400
 SURE = 0.55

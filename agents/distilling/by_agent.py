@@ -8,12 +8,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from memtui.agents.distilling import agent_cli, own_words
+from memtui.agents.distilling import agent_cli
 from memtui.agents.distilling.built_in import LONGEST
 from memtui.agents.distilling.statements import Statement
+from memtui.agents.transcripts import own_words
 from memtui.store.errors import Refusal
-from memtui.store.sessions import Moment
-from memtui.store.text import fold, shorten
+from memtui.store.storage.sessions import Moment
+from memtui.store.text.plain import fold, shorten
 
 MOST_PROPOSALS = 8
 _TASK = f"""\

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from memtui.agents.distilling import built_in
 from memtui.agents.distilling.filing import Filing
 from memtui.agents.distilling.statements import Statement
-from memtui.store import sessions, transaction
-from memtui.store.change import Outcome, changing
 from memtui.store.errors import Refusal
-from memtui.store.sessions import Moment, Note
-from memtui.store.store import Store
-from memtui.store.text import count
+from memtui.store.storage import sessions, transaction
+from memtui.store.storage.change import Outcome, changing
+from memtui.store.storage.sessions import Moment, Note
+from memtui.store.storage.store import Store
+from memtui.store.text.plain import count
 
 BUILT_IN = "built-in"
 MOST_BYTES = 200_000

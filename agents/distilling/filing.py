@@ -5,16 +5,19 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from memtui.agents.distilling.placing import place_for
+from memtui.agents.distilling.related import Related
 from memtui.agents.distilling.statements import Statement
-from memtui.store import layout, proposals, repeats, sessions
-from memtui.store.change import Change
-from memtui.store.claims import Related, changes_mind, claim
-from memtui.store.drafts import Draft
-from memtui.store.entry import Entry
-from memtui.store.places import Place
-from memtui.store.repeats import Repeat
-from memtui.store.sessions import Moment, Note
-from memtui.store.text import shorten
+from memtui.store.curation import proposals, repeats
+from memtui.store.curation.repeats import Repeat
+from memtui.store.entries.draft import Draft
+from memtui.store.entries.entry import Entry
+from memtui.store.repo import layout, pathname
+from memtui.store.repo.place import Place
+from memtui.store.storage import sessions
+from memtui.store.storage.change import Change
+from memtui.store.storage.sessions import Moment, Note
+from memtui.store.text.plain import shorten
+from memtui.store.text.similarity import changes_mind, claim
 
 _MOST_NAMED = 3
 _ONE_SESSION = "a checklist changes only on evidence from two sessions"
@@ -149,7 +152,7 @@ def _taken_back(text: str, place: Place, entries: Sequence[Entry]) -> list[Entry
     found = [
         entry
         for entry in entries
-        if layout.within(place.scope, entry.scope) or layout.within(entry.scope, place.scope)
+        if pathname.within(place.scope, entry.scope) or pathname.within(entry.scope, place.scope)
         if entry.type != "skill" and len(entry.body) < 600 and changes_mind(text, entry.body)
     ]
     return sorted(found, key=lambda entry: -claim(text).overlap(claim(entry.body)))[:1]

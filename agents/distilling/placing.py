@@ -6,13 +6,14 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from memtui.agents import named_paths
+from memtui.agents.calls import named_paths
 from memtui.agents.distilling.statements import Statement
-from memtui.store import layout
 from memtui.store.errors import Refusal
-from memtui.store.places import Place
-from memtui.store.repository import Repository, Target
-from memtui.store.sessions import Moment
+from memtui.store.repo import pathname
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo.place import Place
+from memtui.store.repo.repository import Repository
+from memtui.store.storage.sessions import Moment
 
 _EVERYWHERE = re.compile(
     r"(?i)\b(?:repo\w*|project|code ?base|everywhere|anywhere|team|company"
@@ -29,18 +30,18 @@ _NEARBY = 30
 def place_for(repository: Repository, statement: Statement, moments: Sequence[Moment]) -> Place:
     for path in filter(None, statement.paths):
         with suppress(Refusal):
-            target = repository.target(path, repository.root)
-            if os.path.exists(repository.locate(target.path)):
-                return Place.of([target])
+            repo_path = repository.resolve(path, repository.root)
+            if os.path.exists(repository.locate(repo_path.path)):
+                return Place.of([repo_path])
     named = named_paths.in_prompt(repository, statement.text, repository.root)
     if named and not _POINTS_THE_WAY.search(statement.text):
         with suppress(Refusal):
-            return Place.of([Target(target.folder, True) for target in named])
+            return Place.of([RepoPath(repo_path.folder, True) for repo_path in named])
     if _EVERYWHERE.search(statement.text) or statement.paths or statement.is_exact:
         return Place()
-    folders = [layout.parent(path) for path in _worked_on(moments, statement.moment)]
+    folders = [pathname.parent(path) for path in _worked_on(moments, statement.moment)]
     # No deeper than a package: what holds for one file usually holds for those around it.
-    shared = layout.ancestors(posixpath.commonpath(folders or [""]))[:3]
+    shared = pathname.ancestors(posixpath.commonpath(folders or [""]))[:3]
     return Place(next(f for f in reversed(shared) if os.path.isdir(repository.locate(f))))
 
 

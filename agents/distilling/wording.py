@@ -11,8 +11,9 @@ from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 
-from memtui.agents.distilling import cues, own_words
-from memtui.store.text import fold
+from memtui.agents.distilling import cues
+from memtui.agents.transcripts import own_words
+from memtui.store.text.plain import fold
 
 KINDS = ("no", "rule", "decision", "lesson", "fact")
 PRIOR = 0.5

@@ -5,7 +5,7 @@ from memtui.agents.hosts.host import Host as Host
 NAMES = ("claude", "codex", "gemini", "copilot", "opencode", "cursor")
 
 
-def named(name: str) -> Host:
+def by_name(name: str) -> Host:
     """Only that host's module is loaded."""
     host: Host = __import__(f"{__name__}.{name}", fromlist=["HOST"]).HOST
     return host

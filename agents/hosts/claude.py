@@ -7,7 +7,7 @@ from memtui.agents.hosts.host import Host
 
 class Claude(Host):
     name, title = "claude", "Claude Code"
-    moments = {**Host.moments, "PostToolUseFailure": "after"}
+    stages = {**Host.stages, "PostToolUseFailure": "after"}
     reads = (("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"),)
     displaced_by = {"AGENTS.md": ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")}
     rule_folders = (".claude/rules",)

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from memtui.agents.calls import Reply
+from memtui.agents.calls.call import Reply
 from memtui.agents.hosts.host import TIMEOUT_SECONDS, Host
 
 
 class Copilot(Host):
     name, title = "copilot", "Copilot CLI"
-    moments = {
+    stages = {
         "sessionStart": "start",
         "subagentStart": "start",
         "userPromptSubmitted": "prompt",

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from memtui.agents.calls import Call, Reply
+from memtui.agents.calls.call import Call, Reply
 from memtui.agents.hosts.host import TIMEOUT_SECONDS, Host
 
 
 class Cursor(Host):
     name, title = "cursor", "Cursor"
-    moments = {
+    stages = {
         "sessionStart": "start",
         "beforeSubmitPrompt": "prompt",
         "preToolUse": "before",
@@ -17,7 +17,7 @@ class Cursor(Host):
         "preCompact": "compacting",
         "sessionEnd": "end",
     }
-    # Its editor is not known to pass on context at the other moments, so that waits for these.
+    # Its editor is not known to pass on context at the other stages, so that waits for these.
     speaks_at = ("start", "after")
     reads = (("AGENTS.md",),)
     reads_at_root = (".cursorrules",)

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from memtui.agents.calls import Call, Reply
+from memtui.agents.calls.call import Call, Reply
 from memtui.agents.hosts.host import TIMEOUT_SECONDS, Host
 
 
 class Gemini(Host):
     name, title = "gemini", "Gemini CLI"
-    moments = {
+    stages = {
         "SessionStart": "start",
         "BeforeAgent": "prompt",
         "BeforeTool": "before",

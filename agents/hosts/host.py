@@ -4,15 +4,17 @@ import os
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from memtui.agents.calls import Call, Reply, text_in
+from memtui.agents.calls.call import Call, Reply, text_in
 
 TIMEOUT_SECONDS = 10
+GUARD = "MEMTUI_NO_HOOKS"
+"""Set for an agent that memtui itself starts."""
 
 
 class Host:
     name: ClassVar[str]
     title: ClassVar[str]
-    moments: ClassVar[Mapping[str, str]] = {
+    stages: ClassVar[Mapping[str, str]] = {
         "SessionStart": "start",
         "SubagentStart": "start",
         "UserPromptSubmit": "prompt",
@@ -21,11 +23,11 @@ class Host:
         "PreCompact": "compacting",
         "SessionEnd": "end",
     }
-    """The host's events, and the moment that each is."""
+    """The host's events, and the stage that each is."""
     not_installed: ClassVar[tuple[str, ...]] = ()
     """Events that are answered if they come, but not asked for."""
     speaks_at: ClassVar[tuple[str, ...]] = ("start", "compacted", "prompt", "before", "after")
-    """The moments at which context reaches the model."""
+    """The stages at which context reaches the model."""
 
     # Its own instruction files. Of each group, it loads the first that exists.
     reads: ClassVar[tuple[tuple[str, ...], ...]] = ()
@@ -49,12 +51,12 @@ class Host:
     trust: ClassVar[str] = ""
 
     def call(self, event: str, payload: dict[str, Any]) -> Call:
-        moment = self.moments.get(event, "other")
-        if moment == "start" and payload.get("source") in ("compact", "clear"):
-            moment = "compacted"
+        stage = self.stages.get(event, "other")
+        if stage == "start" and payload.get("source") in ("compact", "clear"):
+            stage = "compacted"
         cwd = text_in(payload, "cwd") or os.getcwd()
         call = Call(
-            moment,
+            stage,
             text_in(payload, "parentAgentId", "session_id", "sessionId", "conversation_id"),
             text_in(payload, "agent_id", "agentId"),
             cwd,
@@ -62,9 +64,9 @@ class Host:
             transcript=text_in(payload, "transcript_path", "transcriptPath"),
             tool=text_in(payload, "tool_name", "toolName"),
         )
-        if moment not in ("before", "after"):
+        if stage not in ("before", "after"):
             return call
-        from memtui.agents import tools
+        from memtui.agents.calls import tools
 
         arguments = payload.get("tool_input", payload.get("toolArgs"))
         touches, command = tools.touches(
@@ -98,7 +100,7 @@ class Host:
         }
 
     def hook_settings(self) -> dict[str, Any]:
-        events = (event for event in self.moments if event not in self.not_installed)
+        events = (event for event in self.stages if event not in self.not_installed)
         return {"hooks": {event: [self.handler(event)] for event in events}}
 
     def mcp_settings(self) -> dict[str, Any]:

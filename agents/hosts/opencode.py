@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from memtui.agents.calls import Call, Reply, text_in
+from memtui.agents.calls.call import Call, Reply, text_in
 from memtui.agents.hosts.host import Host
 
 
@@ -12,7 +12,7 @@ def _object(value: object) -> dict[str, Any]:
 
 class OpenCode(Host):
     name, title = "opencode", "OpenCode"
-    moments = {
+    stages = {
         "experimental.chat.system.transform": "start",
         "chat.message": "prompt",
         "tool.execute.before": "before",

@@ -6,7 +6,7 @@ from typing import Any
 
 from memtui.agents.transcripts.reader import Reader, blocks_of, text_of
 from memtui.store.formats.discovery import claude_project_folder
-from memtui.store.sessions import Moment
+from memtui.store.storage.sessions import Moment
 
 _IGNORED = (
     *("api-request", "attachment", "system", "summary", "queue-operation", "last-prompt", "mode"),
@@ -14,7 +14,7 @@ _IGNORED = (
 )
 
 
-class Claude(Reader):
+class ClaudeReader(Reader):
     host = "claude"
 
     @staticmethod

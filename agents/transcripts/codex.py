@@ -5,12 +5,12 @@ from glob import escape, iglob
 from typing import Any
 
 from memtui.agents.transcripts.reader import Reader, home, text_of
-from memtui.store.sessions import Moment
+from memtui.store.storage.sessions import Moment
 
 _IGNORED = ("response_item", "turn_context", "token_usage_record", "world_state", "compacted")
 
 
-class Codex(Reader):
+class CodexReader(Reader):
     host = "codex"
 
     @staticmethod

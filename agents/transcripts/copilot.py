@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from glob import escape, iglob
 from typing import Any
 
-from memtui.agents.calls import text_in
+from memtui.agents.calls.call import text_in
 from memtui.agents.transcripts.reader import Reader, home
-from memtui.store.sessions import Moment
+from memtui.store.storage.sessions import Moment
 
 _IGNORED = ("session.", "assistant.", "system.", "subagent.", "hook.", "tool.", "permission.")
 
 
-class Copilot(Reader):
+class CopilotReader(Reader):
     host = "copilot"
 
     @staticmethod

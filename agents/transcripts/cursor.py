@@ -7,10 +7,10 @@ from glob import escape, iglob
 from typing import Any
 
 from memtui.agents.transcripts.reader import Reader, blocks_of, text_of
-from memtui.store.sessions import Moment
+from memtui.store.storage.sessions import Moment
 
 
-class Cursor(Reader):
+class CursorReader(Reader):
     host = "cursor"
 
     @staticmethod

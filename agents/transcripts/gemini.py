@@ -8,14 +8,14 @@ from contextlib import suppress
 from glob import escape, iglob
 from typing import Any
 
-from memtui.agents.calls import text_in
+from memtui.agents.calls.call import text_in
 from memtui.agents.transcripts.reader import Reader, same_repository, text_of
-from memtui.store.sessions import Moment
+from memtui.store.storage.sessions import Moment
 
 _REMEMBERED = 2000
 
 
-class Gemini(Reader):
+class GeminiReader(Reader):
     host = "gemini"
 
     @staticmethod

@@ -8,12 +8,12 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from memtui.agents.calls import text_in
+from memtui.agents.calls.call import text_in
 from memtui.agents.transcripts.reader import Reader, home
-from memtui.store.sessions import Moment, in_utc
+from memtui.store.storage.sessions import Moment, in_utc
 
 
-class OpenCode(Reader):
+class OpenCodeReader(Reader):
     host = "opencode"
 
     @staticmethod

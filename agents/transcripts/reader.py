@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from memtui.agents import tools
-from memtui.agents.calls import text_in
+from memtui.agents.calls import tools
+from memtui.agents.calls.call import text_in
 from memtui.store.errors import Refusal
-from memtui.store.repository import Repository
-from memtui.store.sessions import Moment
+from memtui.store.repo.repository import Repository
+from memtui.store.storage.sessions import Moment
 
 _EXIT = re.compile(r"(?i)exit code:? (-?\d+)")
 _MOST_OPEN_CALLS = 200

@@ -11,19 +11,18 @@ from typing import Any, NamedTuple
 
 from memtui.agents.transcripts import claude, codex, copilot, cursor, gemini, opencode
 from memtui.agents.transcripts.reader import Reader, same_repository
-from memtui.store.entry import digest
 from memtui.store.errors import Refusal
-from memtui.store.repository import Repository
-from memtui.store.text import decode, read_bytes
+from memtui.store.repo.repository import Repository
+from memtui.store.text.plain import decode, digest, read_bytes
 
 MAX_LINE_BYTES = 32 * 1024 * 1024
 _READERS = (
-    codex.Codex,
-    copilot.Copilot,
-    gemini.Gemini,
-    cursor.Cursor,
-    claude.Claude,
-    opencode.OpenCode,
+    codex.CodexReader,
+    copilot.CopilotReader,
+    gemini.GeminiReader,
+    cursor.CursorReader,
+    claude.ClaudeReader,
+    opencode.OpenCodeReader,
 )
 _PEEKED = 60
 MALFORMED = (LookupError, TypeError, AttributeError, ValueError)
@@ -50,7 +49,7 @@ def discover(
             continue
         for path in sorted(set(reader.transcripts(roots))):
             with suppress(Refusal, OSError):
-                if reader is opencode.OpenCode or os.path.getmtime(path) >= since:
+                if reader is opencode.OpenCodeReader or os.path.getmtime(path) >= since:
                     for found in opened(path):
                         if found.modified >= since and _is_ours(found, reader, roots):
                             yield found
@@ -60,7 +59,7 @@ def _is_ours(transcript: Transcript, found_by: type[Reader], roots: list[str]) -
     if transcript.cwd:
         return same_repository(transcript.cwd, roots)
     # These record no folder, but keep each project's transcripts apart.
-    return found_by in (gemini.Gemini, cursor.Cursor)
+    return found_by in (gemini.GeminiReader, cursor.CursorReader)
 
 
 def opened(path: str) -> list[Transcript]:
@@ -87,7 +86,9 @@ def opened(path: str) -> list[Transcript]:
 def _in_database(path: str) -> list[Transcript]:
     try:
         return [
-            _described(opencode.OpenCode, [{"info": info}], path, at, partial(_rows, path, info))
+            _described(
+                opencode.OpenCodeReader, [{"info": info}], path, at, partial(_rows, path, info)
+            )
             for info, at in opencode.sessions_in(path)
         ]
     except DatabaseError as error:
@@ -120,7 +121,7 @@ def _described(
         with suppress(*MALFORMED):
             list(reader.read(record))
     name = str(reader.state.get("session") or os.path.realpath(path))
-    if kind is not opencode.OpenCode:  # A position in one file means nothing in another.
+    if kind is not opencode.OpenCodeReader:  # A position in one file means nothing in another.
         name += f" {os.path.basename(path)} {json.dumps(first[0])[:2000]}"
     return Transcript(
         kind,

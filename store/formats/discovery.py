@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from memtui.store import layout
-from memtui.store.formats.native import CODE_BLOCK
-from memtui.store.repository import Repository
+from memtui.store.formats.host_text import CODE_BLOCK
+from memtui.store.repo import layout, pathname
+from memtui.store.repo.repository import Repository
 
 # Folders that hold documents about the folder above them.
 _SHELF = r"(?:(?:docs?|tasks|notes|memory|architecture|\.[\w-]+)/)*"
@@ -93,7 +93,7 @@ def discover(repository: Repository, paths: Sequence[str]) -> list[Original]:
         if path.lower().endswith(_ENDINGS) and may_be(path) and (original := recognise(path)):
             on_disk = repository.locate(path)
             if os.path.isfile(on_disk) and repository.contains(on_disk) and is_meant(original):
-                real = repository.target(on_disk).path
+                real = repository.resolve(on_disk).path
                 twin = recognise(real) if real != path else None
                 same_as = real if twin and is_meant(twin) else ""
                 found.append(original._replace(size=os.path.getsize(on_disk), same_as=same_as))
@@ -108,10 +108,10 @@ class _Survey:
 
     def is_meant(self, original: Original) -> bool:
         path, kind, scope = original.path, original.kind, original.scope
-        if kind != "skill" and not self._skill_folders.isdisjoint(layout.ancestors(path)):
+        if kind != "skill" and not self._skill_folders.isdisjoint(pathname.ancestors(path)):
             return False
         if kind == "instructions" and _is_miscased(path):
-            is_in_place = layout.parent(path) != scope or not scope
+            is_in_place = pathname.parent(path) != scope or not scope
             # Under `.claude/commands/` and the like, it names a command.
             is_aside = re.search(_PAGES, scope) or "/." in f"/{scope}"
             return is_in_place or (not is_aside and scope in self._folders_with_code)
@@ -137,14 +137,14 @@ class _Survey:
 
     @cached_property
     def _folders_with_code(self) -> set[str]:
-        folders = {layout.parent(p) for p in self._paths if not p.lower().endswith(_NOT_CODE)}
-        return {above for folder in folders for above in layout.ancestors(folder)}
+        folders = {pathname.parent(p) for p in self._paths if not p.lower().endswith(_NOT_CODE)}
+        return {above for folder in folders for above in pathname.ancestors(folder)}
 
     @cached_property
     def _skill_folders(self) -> set[str]:
         """All that such a folder holds is part of the skill, whatever its name."""
         named = (recognise(path) for path in self._paths if path.endswith("/SKILL.md"))
-        return {layout.parent(o.path) for o in named if o and o.kind == "skill"}
+        return {pathname.parent(o.path) for o in named if o and o.kind == "skill"}
 
     @cached_property
     def _scopes_with_bank(self) -> set[str]:
@@ -157,12 +157,12 @@ def _status_only(front_matter: re.Match[str]) -> str:
 
 
 def _is_miscased(path: str) -> bool:
-    name = layout.name_of(path)
+    name = pathname.name_of(path)
     return name not in _AGENT_NAMES and name.lower() in map(str.lower, _AGENT_NAMES)
 
 
 def _is_in_usual_place(original: Original) -> bool:
-    folder, name = layout.parent(original.path), layout.name_of(original.path)
+    folder, name = pathname.parent(original.path), pathname.name_of(original.path)
     shelf = folder.removeprefix(original.scope)
     if re.search(r"(?i)(?:^|/)(?:\.|(?:adrs?|decision-records)(?:/|$))", shelf):
         return True
@@ -191,7 +191,7 @@ def name_for_hosts(original: Original) -> str:
     """The path as hosts spell it: `CLAUDE.md` for `Claude.md`."""
     path = original.path
     if original.kind == "instructions" and _is_miscased(path):
-        return layout.join(layout.parent(path), layout.name_of(path)[:-3].upper() + ".md")
+        return pathname.join(pathname.parent(path), pathname.name_of(path)[:-3].upper() + ".md")
     return path
 
 
@@ -199,7 +199,7 @@ def other_case(repository: Repository, path: str) -> str:
     """The name of the file that this path opens only because the disk ignores case, if any."""
     if not os.path.lexists(repository.locate(path)):
         return ""
-    name, listed = layout.name_of(path), os.listdir(repository.locate(layout.parent(path)))
+    name, listed = pathname.name_of(path), os.listdir(repository.locate(pathname.parent(path)))
     if name in listed:
         return ""
     return next((other for other in listed if other.lower() == name.lower()), "")
@@ -213,11 +213,11 @@ def included(path: str, scope: str) -> Original:
 
 
 def recognise(path: str) -> Original | None:
-    # `Repository.target` takes a backslash for a separator, so such a name could mean another file.
+    # `Repository.resolve` takes a backslash for a separator, so the name could mean another file.
     if "\\" in path or len(path) > layout.MAX_PATH:
         return None
     found = re.fullmatch(_PATTERN, path)
-    if not found or layout.name_of(path).startswith("memtui-"):
+    if not found or pathname.name_of(path).startswith("memtui-"):
         return None
     return Original(path, list(_KINDS)[(found.lastindex or 2) - 2], found[1].rstrip("/"))
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from memtui.store import json_lines
+from memtui.store.entries.schema import Event, validated
 from memtui.store.errors import Refusal
-from memtui.store.formats import header
-from memtui.store.formats.findings import Finding, Reading, dated
-from memtui.store.formats.points import points
-from memtui.store.models import Event, validated
+from memtui.store.formats import loose_front_matter
+from memtui.store.formats.candidate import Candidate, Reading, dated
+from memtui.store.formats.markdown_split import points
+from memtui.store.text import json_lines
 
 _MEANING: dict[str, dict[str, Any]] = {
     "decision": {"type": "decision"},
@@ -20,15 +20,15 @@ WRITER = "memtui"
 
 
 def read_facts(text: str) -> Reading:
-    findings = []
-    for point in points(header.take(text)[1], every_bullet=True):
+    candidates = []
+    for point in points(loose_front_matter.take(text)[1], every_bullet=True):
         headings = tuple(heading for heading in point.headings if heading.lower() != "facts")
-        findings.append(Finding.of(point._replace(headings=headings), "fact"))
-    return Reading(findings)
+        candidates.append(Candidate.of(point._replace(headings=headings), "fact"))
+    return Reading(candidates)
 
 
 def read_log(text: str) -> Reading:
-    findings, problems = [], []
+    candidates, problems = [], []
     for line, record in json_lines.records(text):
         try:
             if isinstance(record, str):
@@ -41,5 +41,5 @@ def read_log(text: str) -> Reading:
             continue
         kind = event.type.replace("_", "-").replace(" ", "-")
         fields = _MEANING.get(kind, {"priority": "low", "tags": [kind]})
-        findings.append(Finding(event.summary.strip(), line, line, fields | dated(event.date)))
-    return Reading(findings, problems)
+        candidates.append(Candidate(event.summary.strip(), line, line, fields | dated(event.date)))
+    return Reading(candidates, problems)

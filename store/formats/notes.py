@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 from datetime import timedelta
 
-from memtui.store import dates, layout, titles
-from memtui.store.formats import header, instructions
-from memtui.store.formats.findings import Finding, Reading
-from memtui.store.text import fold
+from memtui.store.formats import agents_md, loose_front_matter
+from memtui.store.formats.candidate import Candidate, Reading
+from memtui.store.repo import pathname
+from memtui.store.text import dates, titles
+from memtui.store.text.plain import fold
 
 _TYPES = {"feedback": "lesson", "user": "fact", "project": "fact", "reference": "fact"}
 _WHY = re.compile(r"(?ms)^\*\*Why:?\*\*:?\s*(.+?)(?=\n\s*\n|\n\*\*|\Z)")
@@ -15,35 +16,35 @@ _PASSING = ("activecontext.md", "progress.md")
 
 
 def stem(path: str) -> str:
-    return layout.name_of(path).rpartition(".")[0].lower()
+    return pathname.name_of(path).rpartition(".")[0].lower()
 
 
 def read_skill(path: str, text: str) -> Reading:
     """A procedure stays whole. Its description says when to use it."""
-    fields, body = header.take(text)
-    name = fold(str(fields.get("name", ""))) or layout.name_of(layout.parent(path))
+    fields, body = loose_front_matter.take(text)
+    name = fold(str(fields.get("name", ""))) or pathname.name_of(pathname.parent(path))
     written = {"type": "skill", "title": name, "why": fold(str(fields.get("description", "")))}
-    return Reading([Finding.whole(body, written)] if body.strip() else [])
+    return Reading([Candidate.whole(body, written)] if body.strip() else [])
 
 
 def read_checklist(text: str) -> Reading:
-    body = header.take(text)[1]
+    body = loose_front_matter.take(text)[1]
     title = titles.headline(body.strip()) if body.strip().startswith("#") else "Review checklist"
     fields = {"type": "skill", "title": title, "when": ["review"]}
-    return Reading([Finding.whole(body, fields)] if body.strip() else [])
+    return Reading([Candidate.whole(body, fields)] if body.strip() else [])
 
 
 def read_auto_memory(path: str, text: str, exists: Callable[[str], bool]) -> Reading:
     """Claude Code's own: a file for each topic, and MEMORY.md, which is mostly links to them."""
-    fields, body = header.take(text)
+    fields, body = loose_front_matter.take(text)
     if stem(path) == "memory" or not fields:
         lines, problems = text.split("\n"), []
         for number, line in enumerate(lines):
             link = re.match(r"\s*[-*] \[[^\]]*\]\(([^)\s]+)\)", line)
-            if link and exists(layout.join(layout.parent(path), link[1])):
+            if link and exists(pathname.join(pathname.parent(path), link[1])):
                 lines[number] = ""
                 problems.append(f"line {number + 1}: only points to {link[1]}, which is imported")
-        return instructions.read(path, "\n".join(lines), exists)._replace(problems=problems)
+        return agents_md.read(path, "\n".join(lines), exists)._replace(problems=problems)
     metadata = fields.get("metadata")
     kind = str((metadata if isinstance(metadata, dict) else fields).get("type", "")).lower()
     why = _WHY.search(body)
@@ -54,15 +55,15 @@ def read_auto_memory(path: str, text: str, exists: Callable[[str], bool]) -> Rea
         "why": fold(why[1]) if why else "",
     }
     names = [stem(path), str(fields.get("name", "")).lower()]
-    return Reading([Finding.whole(body, written)._replace(names=names)])
+    return Reading([Candidate.whole(body, written)._replace(names=names)])
 
 
 def read_notebook(path: str, text: str, exists: Callable[[str], bool]) -> Reading:
     """Serena's memories and Cline's memory bank."""
-    reading = instructions.read(path, text, exists)
-    findings = reading.findings
-    if layout.name_of(path).lower() in _PASSING:  # Where the work stood, not what stays true.
+    reading = agents_md.read(path, text, exists)
+    candidates = reading.candidates
+    if pathname.name_of(path).lower() in _PASSING:  # Where the work stood, not what stays true.
         passing = {"priority": "low", "stale_after": str((dates.now() + timedelta(30)).date())}
-        findings = [found._replace(fields={**found.fields, **passing}) for found in findings]
-    named = [found._replace(names=[stem(path)]) for found in findings[:1]]
-    return reading._replace(findings=named + findings[1:])
+        candidates = [found._replace(fields={**found.fields, **passing}) for found in candidates]
+    named = [found._replace(names=[stem(path)]) for found in candidates[:1]]
+    return reading._replace(candidates=named + candidates[1:])

@@ -5,15 +5,16 @@ import posixpath
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from memtui.store import globs, layout, titles
-from memtui.store.formats import header, instructions
-from memtui.store.formats.findings import Finding, Reading
-from memtui.store.models import Fields, validated
-from memtui.store.places import Place
-from memtui.store.text import fold
+from memtui.store.entries.schema import Fields, validated
+from memtui.store.formats import agents_md, loose_front_matter
+from memtui.store.formats.candidate import Candidate, Reading
+from memtui.store.repo import globs, pathname
+from memtui.store.repo.place import Place
+from memtui.store.text import titles
+from memtui.store.text.plain import fold
 
 
-class _Glob(NamedTuple):
+class _RuleGlob(NamedTuple):
     sign: str
     parts: list[str]
     folder: str
@@ -21,7 +22,7 @@ class _Glob(NamedTuple):
 
 
 def read(path: str, text: str, scope: str, exists: Callable[[str], bool]) -> Reading:
-    fields, body = header.take(text)
+    fields, body = loose_front_matter.take(text)
     written = next((fields[key] for key in ("paths", "globs", "applyto") if fields.get(key)), ())
     patterns = [glob.strip("\"'") for glob in validated(Fields, {"match": written}).match]
     always = str(fields.get("alwaysapply", "")).lower() in ("true", "yes")
@@ -30,30 +31,34 @@ def read(path: str, text: str, scope: str, exists: Callable[[str], bool]) -> Rea
     )
     if waits_to_be_asked and not (always or patterns):
         title = fold(str(fields.get("description", ""))) or titles.headline(body.strip())
-        findings = [Finding.whole(body, {"type": "skill", "title": title})] if body.strip() else []
-        return Reading(findings)
+        candidates = (
+            [Candidate.whole(body, {"type": "skill", "title": title})] if body.strip() else []
+        )
+        return Reading(candidates)
     place = Place(scope) if always else place_of(scope, patterns, exists)
-    reading = instructions.read(path, text, exists)
-    return reading._replace(findings=[found._replace(place=place) for found in reading.findings])
+    reading = agents_md.read(path, text, exists)
+    return reading._replace(
+        candidates=[found._replace(place=place) for found in reading.candidates]
+    )
 
 
 def place_of(base: str, patterns: Sequence[str], is_file: Callable[[str], bool]) -> Place:
     """The folder that the globs share becomes the scope, and the rest of them `match`."""
     parsed = [_parsed(base, pattern, is_file) for pattern in patterns]
     shared = posixpath.commonpath([glob.folder for glob in parsed if not glob.sign] or [""])
-    depth = len(layout.ancestors(shared)) - 1
+    depth = len(pathname.ancestors(shared)) - 1
     rests = []
     for sign, parts, folder in parsed:
-        if layout.within(folder, shared):
+        if pathname.within(folder, shared):
             rests.append((sign, parts[depth:]))
         elif parts[:1] == ["**"]:
             rests.append((sign, parts))
     takes_all = ("", ["**"]) in rests
     match = [sign + _spelled(rest) for sign, rest in rests if rest and (sign or not takes_all)]
-    return Place(layout.join(base, globs.literal(shared) or ""), tuple(match))
+    return Place(pathname.join(base, globs.literal(shared) or ""), tuple(match))
 
 
-def _parsed(base: str, pattern: str, is_file: Callable[[str], bool]) -> _Glob:
+def _parsed(base: str, pattern: str, is_file: Callable[[str], bool]) -> _RuleGlob:
     glob = pattern.removeprefix("!").removeprefix("./")
     parts = [part for part in glob.split("/") if part]
     if "/" not in glob and parts != ["**"]:
@@ -61,10 +66,10 @@ def _parsed(base: str, pattern: str, is_file: Callable[[str], bool]) -> _Glob:
     if parts[-2:] == ["**", "*"]:
         parts.pop()
     name = globs.literal("/".join(parts))
-    if name and "." not in parts[-1] and not is_file(layout.join(base, name)):
+    if name and "." not in parts[-1] and not is_file(pathname.join(base, name)):
         parts.append("**")
     fixed = next((n for n, part in enumerate(parts) if not globs.literal(part)), len(parts) - 1)
-    return _Glob("!" if pattern.startswith("!") else "", parts, "/".join(parts[:fixed]))
+    return _RuleGlob("!" if pattern.startswith("!") else "", parts, "/".join(parts[:fixed]))
 
 
 def _spelled(parts: list[str]) -> str:
@@ -80,13 +85,13 @@ def globs_of(place: Place) -> list[str]:
     base = globs.escape(place.scope)
     found = []
     for glob in (glob for glob in place.match if not glob.startswith("!")):
-        whole = layout.join(base, ("" if "/" in glob.rstrip("/") else "**/") + glob.strip("/"))
-        is_named_folder = globs.literal(glob) and "." not in layout.name_of(whole)
+        whole = pathname.join(base, ("" if "/" in glob.rstrip("/") else "**/") + glob.strip("/"))
+        is_named_folder = globs.literal(glob) and "." not in pathname.name_of(whole)
         if not glob.endswith("/"):
             found.append(whole)
         if glob.endswith("/") or is_named_folder:
             found.append(f"{whole}/**")
-    return found or [layout.join(base, "**")]
+    return found or [pathname.join(base, "**")]
 
 
 def head(style: str, place: Place) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from memtui.store.text import fold
+from memtui.store.text.plain import fold
 
 _PREAMBLE = re.compile(
     r"(?i)this (?:file|document) (?:provides|gives|contains) (?:guidance|instructions|context)"

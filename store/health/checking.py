@@ -7,16 +7,18 @@ from contextlib import closing, suppress
 from functools import partial
 from typing import Any
 
-from memtui.store import git, layout, marks
-from memtui.store.catalog import Catalog
-from memtui.store.entry import digest
-from memtui.store.health import cache, disagreement, moves, upkeep
-from memtui.store.health.drift import Drift
-from memtui.store.health.findings import DRIFT, Finding, Fix
-from memtui.store.health.timeline import UNCOMMITTED, Timeline
-from memtui.store.places import Place
-from memtui.store.repository import Repository
-from memtui.store.store import Store
+from memtui.store.health import conflicts, housekeeping
+from memtui.store.health.code import moves
+from memtui.store.health.code.drift import Drift
+from memtui.store.health.code.file_history import UNCOMMITTED, FileHistory
+from memtui.store.health.finding import DRIFT, Finding, Fix
+from memtui.store.repo import git, layout
+from memtui.store.repo.place import Place
+from memtui.store.repo.repository import Repository
+from memtui.store.storage import cache, drift_notes
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.store import Store
+from memtui.store.text.plain import digest
 
 _PLAIN_DIFF = ("-M", "--no-color", "--no-ext-diff", "--no-textconv", "--irreversible-delete")
 
@@ -27,24 +29,26 @@ def findings(
     """`pause` is called between small pieces of work."""
     if not catalog.folders:
         return
-    yield from disagreement.in_lineage(catalog)
-    yield from upkeep.in_entries(store, catalog)
-    yield from upkeep.in_files(store, catalog, pause)
+    yield from conflicts.in_lineage(catalog)
+    yield from housekeeping.in_entries(store, catalog)
+    yield from housekeeping.in_files(store, catalog, pause)
     pause()
-    repository, timeline = store.repository, Timeline(store.repository)
+    repository, history = store.repository, FileHistory(store.repository)
     entries = [(entry.file, entry.digest) for entry in catalog.live]
-    state = digest(repr((entries, _code_state(repository, timeline))).encode(errors="replace"))
+    state = digest(repr((entries, _code_state(repository, history))).encode(errors="replace"))
     remembered = partial(_remembered, repository, catalog, state)
-    in_code = remembered("drift", lambda: _in_code(repository, catalog, timeline, pause))
+    in_code = remembered("drift", lambda: _in_code(repository, catalog, history, pause))
     drifted = (found for found in in_code if found.kind in DRIFT)
-    marks.write(repository, {e.digest: found.message for found in drifted for e in found.entries})
-    yield from in_code
-    yield from upkeep.dead_globs(catalog, timeline.tree)
-    yield from remembered(
-        "disagreements", lambda: disagreement.in_meaning(catalog.live, timeline.tree, pause)
+    drift_notes.write(
+        repository, {e.digest: found.message for found in drifted for e in found.entries}
     )
-    yield from upkeep.in_synced_files(store, timeline.whole_tree)
-    yield from upkeep.lost_approvals(store, catalog)
+    yield from in_code
+    yield from housekeeping.dead_globs(catalog, history.tree)
+    yield from remembered(
+        "disagreements", lambda: conflicts.in_meaning(catalog.live, history.tree, pause)
+    )
+    yield from housekeeping.in_synced_files(store, history.whole_tree)
+    yield from housekeeping.lost_approvals(store, catalog)
 
 
 def cause(repository: Repository, finding: Finding) -> list[str]:
@@ -67,33 +71,33 @@ def cause(repository: Repository, finding: Finding) -> list[str]:
 
 
 def _in_code(
-    repository: Repository, catalog: Catalog, timeline: Timeline, pause: Callable[[], object]
+    repository: Repository, catalog: Catalog, history: FileHistory, pause: Callable[[], object]
 ) -> list[Finding]:
     pause()
-    timeline.load(max(map(timeline.baseline, catalog.live), default=1))
+    history.load(max(map(history.baseline, catalog.live), default=1))
     drifted: list[Finding] = []
     with closing(git.Objects(repository)) as objects:
-        if timeline.commits:
-            drifted += Drift(repository, timeline, objects).find(catalog.live, pause)
-        found = list(moves.find(repository, timeline, objects, catalog.live))
+        if history.commits:
+            drifted += Drift(repository, history, objects).find(catalog.live, pause)
+        found = list(moves.find(repository, history, objects, catalog.live))
     deleted = {e.file for finding in found if finding.kind == "deleted" for e in finding.entries}
     found += [finding for finding in drifted if finding.entries[0].file not in deleted]
-    if timeline.is_partial or timeline.is_shallow:
+    if history.is_partial or history.is_shallow:
         limit = "a shallow clone lacks older history"
-        if timeline.is_partial:
+        if history.is_partial:
             limit = "a partial clone lacks old files"
         found.append(Finding("cannot tell", f"{limit}, so some moves and drift cannot be seen"))
     return found
 
 
-def _code_state(repository: Repository, timeline: Timeline) -> object:
-    changes = [change for change in timeline.uncommitted if not change.new.startswith(layout.LOG)]
+def _code_state(repository: Repository, history: FileHistory) -> object:
+    changes = [change for change in history.uncommitted if not change.new.startswith(layout.LOG)]
     touched = (repository.locate(change.new) for change in changes if change.new)
     times = [os.lstat(path).st_mtime_ns for path in touched if os.path.lexists(path)]
     refs = git.run(
         repository, "for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes"
     )
-    return timeline.commits[:1], len(timeline.commits), changes, times, refs
+    return history.commits[:1], len(history.commits), changes, times, refs
 
 
 def _remembered(

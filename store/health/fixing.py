@@ -2,21 +2,24 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from memtui.store import curation, entry_file, git, layout, proposals, sync
-from memtui.store.change import Outcome, changing
-from memtui.store.curation import named, record, rewritten
-from memtui.store.drafts import Draft
-from memtui.store.entry import Entry
-from memtui.store.health import merging, misspellings
-from memtui.store.health.findings import Finding, Fix
-from memtui.store.health.respelling import respelled
-from memtui.store.store import Store
-from memtui.store.tree import Tree
+from memtui.store.curation import curate, proposals
+from memtui.store.curation.curate import called, record, rewritten
+from memtui.store.entries import entry_file
+from memtui.store.entries.draft import Draft
+from memtui.store.entries.entry import Entry
+from memtui.store.health import merging, unknown_keys
+from memtui.store.health.code.path_fix import respelled
+from memtui.store.health.finding import Finding, Fix
+from memtui.store.repo import git, layout, pathname
+from memtui.store.repo.file_tree import Tree
+from memtui.store.storage.change import Outcome, changing
+from memtui.store.storage.store import Store
+from memtui.store.sync import syncing
 
 
 def apply(store: Store, fix: Fix, reason: str = "") -> Outcome:
     if fix.action == "archive":
-        return curation.archive(store, fix.entries, reason)
+        return curate.archive(store, fix.entries, reason)
     return ACTIONS[fix.action](store, fix)
 
 
@@ -76,7 +79,7 @@ def _separate(store: Store, fix: Fix) -> Outcome:
                 is_retired = copy.scope == kept.scope or layout.is_archive(kept.folder)
                 folder = layout.archive_folder(copy.scope) if is_retired else ""
                 rewritten(change, copy, {"id": entry_file.new_id()}, folder)
-        summary = f"Gave the id {kept.id} to {layout.below(kept.file, layout.SCOPES)}"
+        summary = f"Gave the id {kept.id} to {pathname.below(kept.file, layout.SCOPES)}"
         record(change, summary, kept)
         return change.finish(summary)
 
@@ -89,23 +92,23 @@ def _uncycle(store: Store, fix: Fix) -> Outcome:
                 rest = [id for id in entry.supersedes if id != newest.id]
                 entry = rewritten(change, entry, {"supersedes": rest})
             if entry.status == "live":
-                curation.supersede(change, entry, newest)
-        return change.finish(f"Kept {named([newest])}, and ended the cycle")
+                curate.supersede(change, entry, newest)
+        return change.finish(f"Kept {called([newest])}, and ended the cycle")
 
 
 def _redact(store: Store, fix: Fix) -> Outcome:
     with changing(store) as change:
         for entry in fix.entries:
             change.entries.append(rewritten(change, entry, {"id": entry.id}))
-        return change.finish(f"Redacted {named(change.entries)}")
+        return change.finish(f"Redacted {called(change.entries)}")
 
 
 def _correct_keys(store: Store, fix: Fix) -> Outcome:
     with changing(store) as change:
         old = fix.entries[0]
-        entry = rewritten(change, old, misspellings.corrections(change.text(old)))
+        entry = rewritten(change, old, unknown_keys.corrections(change.text(old)))
         change.entries.append(entry)
-        summary = f"Corrected the keys of {named([entry])}"
+        summary = f"Corrected the keys of {called([entry])}"
         record(change, summary, entry)
         return change.finish(summary)
 
@@ -114,23 +117,23 @@ def _move_to(folder: str, verb: str) -> Callable[[Store, Fix], Outcome]:
     def move(store: Store, fix: Fix) -> Outcome:
         with changing(store) as change:
             change.entries += [change.move(entry, folder) for entry in change.each(fix.entries)]
-            return change.finish(f"{verb} {named(fix.entries)}")
+            return change.finish(f"{verb} {called(fix.entries)}")
 
     return move
 
 
 ACTIONS: dict[str, Callable[[Store, Fix], Outcome]] = {
-    "rescope": lambda store, fix: curation.move_each(
+    "rescope": lambda store, fix: curate.move_each(
         store, list(zip(fix.entries, fix.places, strict=True)), "Rescoped"
     ),
-    "confirm": lambda store, fix: curation.confirm(store, fix.entries),
-    "merge": lambda store, fix: curation.add(store, _successor(fix), fix.entries),
-    "reword": lambda store, fix: curation.edit(store, fix.entries[0], _successor(fix)),
+    "confirm": lambda store, fix: curate.confirm(store, fix.entries),
+    "merge": lambda store, fix: curate.add(store, _successor(fix), fix.entries),
+    "reword": lambda store, fix: curate.edit(store, fix.entries[0], _successor(fix)),
     "separate": _separate,
     "uncycle": _uncycle,
     "redact": _redact,
     "correct keys": _correct_keys,
     "refile": _move_to(layout.INBOX, "Proposed again"),
     "forget": _move_to(layout.REJECTED, "Let go of"),
-    "sync": lambda store, fix: sync.run(store, Tree(git.files(store.repository))).outcome,
+    "sync": lambda store, fix: syncing.run(store, Tree(git.files(store.repository))).outcome,
 }

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
-from memtui.store.claims import claim
-from memtui.store.entry import PRIORITIES, Entry
-from memtui.store.evidence import imported_from
-from memtui.store.text import fold
+from memtui.store.entries.entry import PRIORITIES, Entry
+from memtui.store.entries.evidence import imported_from
+from memtui.store.text.plain import fold
+from memtui.store.text.similarity import claim
 
 _BLOCK = re.compile(r"(?ms)^ *(```|~~~)[^\n]*\n(.*?)(?:^ *\1|\Z)")
 _SPAN = re.compile(r"`([^`]+)`")

@@ -5,9 +5,9 @@ import operator
 from collections.abc import Callable
 from typing import NamedTuple
 
-from memtui.store.search import words
-from memtui.store.search.index import KeywordIndex
-from memtui.store.search.vocabulary import SYNONYMS
+from memtui.store.search.fts import KeywordIndex
+from memtui.store.text import words
+from memtui.store.text.vocabulary import SYNONYMS
 
 _DERIVED, _SYNONYM, _REPAIRED = 0.6, 0.6, 0.8
 _TOGETHER = 0.3

@@ -6,14 +6,14 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from memtui.store.catalog import Catalog
-from memtui.store.entry import Entry
+from memtui.store.entries.entry import Entry
 from memtui.store.errors import Refusal
-from memtui.store.repository import Target
+from memtui.store.repo.pathname import RepoPath
 from memtui.store.search.ranking import Hit
 from memtui.store.search.searcher import Searcher
 from memtui.store.search.watching import Lost, Watch
-from memtui.store.store import Store
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.store import Store
 
 # Below this, looking at every file costs less than asking what changed.
 _WORTH_WATCHING = 150
@@ -38,7 +38,7 @@ class LiveSearch:
         self._has_changed = False
 
     def search(
-        self, query: str, *, scope: Target | None = None, limit: int = 10, archived: bool = False
+        self, query: str, *, scope: RepoPath | None = None, limit: int = 10, archived: bool = False
     ) -> list[Hit]:
         with self._lock:
             searcher = self._fresh()

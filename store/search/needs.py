@@ -7,14 +7,15 @@ logarithm of its size, is its worth for each byte. docs/benchmarks.md says how t
 import math
 import re
 
-from memtui.store import layout, slice_text
-from memtui.store.entry import Entry
-from memtui.store.search.index import KeywordIndex
+from memtui.store.entries.entry import Entry
+from memtui.store.repo import pathname
+from memtui.store.search.fts import KeywordIndex
 from memtui.store.search.keywords import Keywords
 from memtui.store.search.ranking import Hit
 from memtui.store.search.searcher import Searcher
-from memtui.store.slices import Slice
-from memtui.store.store import Store
+from memtui.store.slices import slice_text
+from memtui.store.slices.select import Slice
+from memtui.store.storage.store import Store
 
 _KEYWORDS, _PATH, _MEANING, _NEARNESS = 0.4, 0.6, 7, 1.1
 # Meaning says much of what keywords do, so beside it they count for less.
@@ -33,9 +34,9 @@ def needs(store: Store, found: Slice, prompt: str) -> dict[str, Hit]:
     # What is only named is judged by its name: a long skill has a little of every subject.
     index = KeywordIndex.of([_named(e) if found.is_offered(e) else e for e in entries])
     nearest = max((entry.scope for entry in entries), key=len, default="")
-    by_path = Keywords(index, layout.below(found.target.path, nearest)).scores
+    by_path = Keywords(index, pathname.below(found.repo_path.path, nearest)).scores
     by_prompt = Keywords(index, prompt)
-    cosines = _cosines(store, index, f"{prompt[:2000]} {layout.name_of(found.target.path)}")
+    cosines = _cosines(store, index, f"{prompt[:2000]} {pathname.name_of(found.repo_path.path)}")
     usual = sum(cosines.values()) / (len(cosines) or 1)
     by_words = _BESIDE_MEANING if cosines else 1
     depths = sorted({_depth(entry) for entry in entries})

@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterable, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtui.store import layout, usage
-from memtui.store.entry import Entry, day
-from memtui.store.repository import Repository
-from memtui.store.search.index import Doc, KeywordIndex
+from memtui.store.entries.entry import Entry, day
+from memtui.store.repo import pathname
+from memtui.store.repo.repository import Repository
+from memtui.store.search.fts import Doc, KeywordIndex
 from memtui.store.search.keywords import Keywords
+from memtui.store.storage import usage
 
 if TYPE_CHECKING:
     from memtui.store.search.vectors import Vector, Vectors
@@ -67,7 +68,7 @@ class Hit(NamedTuple):
         return ", ".join(parts)
 
 
-class Candidate(NamedTuple):
+class Contender(NamedTuple):
     doc: Doc
     signals: dict[str, float]
     via: str = ""
@@ -88,18 +89,18 @@ class Question:
         if vectors and self.keywords.terms and len(cosines := vectors.similarities(query[:2000])):
             self._cosines, self._usual = cosines, float(cosines.mean())
 
-    def candidates(self, most: int, allowed: Collection[int] | None = None) -> list[Candidate]:
+    def candidates(self, most: int, allowed: Collection[int] | None = None) -> list[Contender]:
         """The best by keywords and meaning together, and their neighbours. Best first."""
         scores = self.keywords.scores
         if allowed is not None:
             scores = {n: score for n, score in scores.items() if n in allowed}
         best = max(scores.values(), default=1)
 
-        def candidate(doc: Doc) -> Candidate:
+        def candidate(doc: Doc) -> Contender:
             signals = {"keywords": scores.get(doc.n, 0) / best}
             if (cosine := self.cosine(doc)) is not None:
                 signals["meaning"] = MEANING * (cosine - self._usual)
-            return Candidate(doc, signals)
+            return Contender(doc, signals)
 
         by_keywords = self._index.docs("n", heapq.nlargest(most, scores, key=scores.__getitem__))
         found = {doc.n: candidate(doc) for doc in (*by_keywords, *self._nearest(most, allowed))}
@@ -113,7 +114,7 @@ class Question:
                 found[doc.n] = near._replace(via=near.via or f"{linked[doc.n]}, {top.doc.id}")
         return sorted(found.values(), key=_score, reverse=True)
 
-    def hit(self, entry: Entry, candidate: Candidate) -> Hit:
+    def hit(self, entry: Entry, candidate: Contender) -> Hit:
         doc, signals, via = candidate
         keywords = self.keywords
         share, words = keywords.share(doc.n), keywords.found_in(doc.n)
@@ -149,7 +150,7 @@ def in_order(repository: Repository, hits: Sequence[Hit], near: str | None) -> l
     long_ago = time.strftime("%Y-%m-%d", time.gmtime(now - _FADES_AFTER_DAYS * 86400))
     for entry, signals, *_ in hits:
         signals["priority"] = _TIE * {"high": 2, "normal": 0, "low": -2}[entry.priority]
-        if near and entry.scope and layout.within(near, entry.scope):
+        if near and entry.scope and pathname.within(near, entry.scope):
             signals["nearness"] = _TIE * len(entry.scope) / len(near)
         if use := uses.get(entry.id):
             signals["use"] = _TIE * max(1 - 2 * (now - use.last) / 86400 / _FADES_AFTER_DAYS, -2)

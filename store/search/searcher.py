@@ -6,18 +6,22 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from memtui.store import database, layout, preferences
-from memtui.store.catalog import Catalog
-from memtui.store.entry import Entry, digest
-from memtui.store.repository import Repository, Target
-from memtui.store.search import freshness, models, ranking
-from memtui.store.search.index import KeywordIndex, said_by
+from memtui.store.entries.entry import Entry
+from memtui.store.repo import layout, pathname
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo.repository import Repository
+from memtui.store.search import fts_refresh, ranking
+from memtui.store.search.fts import KeywordIndex, said_by
+from memtui.store.search.fts_reader import FtsReader
 from memtui.store.search.ranking import Hit, Question
-from memtui.store.search.reader import Reader
-from memtui.store.store import Store
+from memtui.store.search.semantic import models
+from memtui.store.storage import database, user_config
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.store import Store
+from memtui.store.text.plain import digest
 
 if TYPE_CHECKING:
-    from memtui.store.search.inference import Model
+    from memtui.store.search.semantic.inference import Model
     from memtui.store.search.vectors import Vectors
 
 T = TypeVar("T")
@@ -53,10 +57,10 @@ class Searcher:
         def run() -> bool:
             changed = folders
             if changed is None:
-                changed = freshness.changed_folders(
+                changed = fts_refresh.changed_folders(
                     self.store, self.index, thorough=seconds is None
                 )
-            return freshness.update(self.store, self.index, changed, seconds or 1e9)
+            return fts_refresh.update(self.store, self.index, changed, seconds or 1e9)
 
         return self._mending(run)
 
@@ -73,7 +77,7 @@ class Searcher:
             self.vectors = Vectors(model, path, self.index, is_english=name == models.EMBEDDER)
 
     def use_reranker(self, tell: Callable[[str], object]) -> None:
-        if not models.turned_off() and (name := preferences.read()["reranker"]):
+        if not models.turned_off() and (name := user_config.read()["reranker"]):
             self._reranker = models.load(self.store.repository, name, tell)
 
     def has_vectors(self) -> bool:
@@ -92,7 +96,7 @@ class Searcher:
         self,
         query: str,
         *,
-        scope: Target | None = None,
+        scope: RepoPath | None = None,
         limit: int = 10,
         archived: bool = False,
         near: str | None = None,
@@ -113,7 +117,7 @@ class Searcher:
         return Results(ranking.in_order(self.store.repository, hits, near)[:limit], bearing)
 
     def catalog_around(self, names: Sequence[str]) -> Catalog:
-        return self._mending(lambda: Reader(self.store, self.index).catalog_around(names))
+        return self._mending(lambda: FtsReader(self.store, self.index).catalog_around(names))
 
     def neighbours(self, entry: Entry) -> list[tuple[str, str]]:
         """The ids of linked entries, each with what links it."""
@@ -124,14 +128,14 @@ class Searcher:
         return list(found.items())
 
     def _results(
-        self, query: str, scope: Target | None, wanted: int, depth: int, archived: bool
+        self, query: str, scope: RepoPath | None, wanted: int, depth: int, archived: bool
     ) -> Results:
         allowed = None
         if scope and scope.path:
-            allowed = self.index.within(layout.ancestors(scope.folder), scope.path)
+            allowed = self.index.within(pathname.ancestors(scope.folder), scope.path)
         question = Question(self.index, query, self.vectors)
         candidates = question.candidates(depth, allowed)
-        reader = Reader(self.store, self.index, archived=archived)
+        reader = FtsReader(self.store, self.index, archived=archived)
         hits: dict[str, Hit] = {}
         for candidate in candidates:
             for entry, note in reader.entries(candidate.doc):
@@ -153,7 +157,7 @@ class Searcher:
                 database.discard(self.store.repository.cache(_FILE))
                 if not is_indexed(self.store):  # In a read-only .git it is still there.
                     self.index = _opened(self.store.repository)
-        freshness.update(self.store, self.index, [layout.SCOPES])
+        fts_refresh.update(self.store, self.index, [layout.SCOPES])
         return work()
 
 
@@ -169,8 +173,8 @@ def _opened(repository: Repository) -> KeywordIndex:
     return index
 
 
-def _bears_on(entry: Entry, scope: Target) -> bool:
-    is_below = scope.is_folder and layout.within(entry.scope, scope.path)
+def _bears_on(entry: Entry, scope: RepoPath) -> bool:
+    is_below = scope.is_folder and pathname.within(entry.scope, scope.path)
     return is_below or entry.place.reaches(scope)
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from memtui.store.search import words
-from memtui.store.search.index import KeywordIndex
-from memtui.store.search.inference import Model
+from memtui.store.search.fts import KeywordIndex
+from memtui.store.search.semantic.inference import Model
+from memtui.store.text import words
 
 Vector = NDArray[np.float32]
 _BATCH = 200

@@ -6,8 +6,8 @@ import time
 
 from watchfiles import watch
 
-from memtui.store import layout
-from memtui.store.repository import Repository
+from memtui.store.repo import layout, pathname
+from memtui.store.repo.repository import Repository
 
 _PATIENCE_SECONDS = 0.1
 
@@ -42,7 +42,7 @@ class Watch:
         if not all(path.endswith((".md", ".tmp", layout.KEEP)) for path in paths):
             return None
         names = (os.path.relpath(path, self._root).replace(os.sep, "/") for path in paths)
-        return list({layout.parent(name) for name in names})
+        return list({pathname.parent(name) for name in names})
 
     def _until_now(self) -> set[str]:
         """Events come late but in order, so once our own has come, every earlier one has."""

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memtui.store import usage
+from memtui.store.storage import usage
 
 PRICING = "services/billing/pricing.py"
 

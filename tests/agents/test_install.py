@@ -58,7 +58,7 @@ def test_settings_that_cannot_be_read_change_nothing(repo):
 
 @pytest.mark.parametrize("name", [name for name in hosts.NAMES if name != "opencode"])
 def test_a_teammate_without_memtui_is_not_blocked(name):
-    command = hosts.named(name).command("PreToolUse")
+    command = hosts.by_name(name).command("PreToolUse")
     done = subprocess.run(
         command, shell=True, env={"PATH": "/usr/bin:/bin"}, capture_output=True, text=True
     )

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from memtui.agents.distilling import built_in, own_words
-from memtui.store import sessions
+from memtui.agents.distilling import built_in
+from memtui.agents.transcripts import own_words
 from memtui.store.formats.discovery import claude_project_folder
+from memtui.store.storage import sessions
 
 RULE = "we never log request bodies in this service, they hold patient data"
 PRICING = "services/billing/pricing.py"

@@ -7,9 +7,9 @@ import time
 
 from benchmarks import data
 from benchmarks.timing import bare_python
-from memtui.store import slice_text
-from memtui.store.slices import read_slice
-from memtui.store.store import Store
+from memtui.store.slices import slice_text
+from memtui.store.slices.select import read_slice
+from memtui.store.storage.store import Store
 
 
 def content_lines(text):
@@ -66,7 +66,7 @@ def unsplit(folder, scratch):
         store, hits, sizes = Store.open(str(root)), [], []
         for task in (task for task in data.tasks_of(project) if task["needle"]):
             text = slice_text.render(
-                read_slice(store, store.repository.target(task["path"], str(root)))
+                read_slice(store, store.repository.resolve(task["path"], str(root)))
             )
             hits.append(data.holds(text, task["needle"]))
             sizes.append(len(text.encode()) / len(joined.encode()))

@@ -8,7 +8,7 @@ from itertools import cycle
 from benchmarks import stores
 from benchmarks.commands import ENTRY, command, run, searches
 from benchmarks.timing import PROGRAM, Server, median, once, repeated
-from memtui.store.search import models
+from memtui.store.search.semantic import models
 
 # Its vectors take a quarter of an hour at 100,000.
 _MOST_FOR_MEANING = 10_000

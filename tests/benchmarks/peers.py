@@ -8,8 +8,8 @@ from pathlib import Path
 
 from benchmarks import stores
 from benchmarks.timing import Server, median, once, repeated
-from memtui.store.catalog import Catalog
-from memtui.store.store import Store
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.store import Store
 
 installed = None
 # Its first index takes a quarter of an hour at 10,000.

@@ -8,14 +8,16 @@ from collections import Counter
 from statistics import mean
 
 from benchmarks import data
-from memtui.store import entry_file, layout, slice_text
-from memtui.store.places import Place
-from memtui.store.repository import Target
-from memtui.store.search import models
+from memtui.store.entries import entry_file
+from memtui.store.repo import layout
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo.place import Place
+from memtui.store.search.for_task import for_task
 from memtui.store.search.searcher import Searcher
-from memtui.store.search.tasks import for_task
-from memtui.store.slices import read_slice
-from memtui.store.store import Store
+from memtui.store.search.semantic import models
+from memtui.store.slices import slice_text
+from memtui.store.slices.select import read_slice
+from memtui.store.storage.store import Store
 
 
 def modes():
@@ -82,7 +84,7 @@ def hooks(folder, scratch):
                 text += hooked(root, session, "PreToolUse", **read)
                 text += hooked(root, session, "PostToolUse", **read)
                 hits.append(data.holds(text, task["needle"]))
-                entries = read_slice(store, Target(task["path"], False)).entries
+                entries = read_slice(store, RepoPath(task["path"], False)).entries
                 sources = {
                     s["resource"].partition("#")[0]
                     for e in entries
@@ -108,7 +110,7 @@ def budget(folder, scratch):
             searcher = searcher_for(root)
             lost, shares = [], Counter()
             for task in (task for task in tasks if task["needle"]):
-                whole = read_slice(searcher.store, Target(task["path"], False))
+                whole = read_slice(searcher.store, RepoPath(task["path"], False))
                 room = slice_text.size(slice_text.render(whole)) // 4
                 found, hits = for_task(searcher.store, whole, task["prompt"], "", room)
                 lost += [task["id"]] * (
@@ -142,7 +144,7 @@ def pathrule(folder, scratch):
     paths = (folder / "fastify-v5.8.5-TREE.txt").read_text().split()
     entries = []
     for number, record in enumerate(records):
-        targets = [Target(path.strip("/"), "." not in path) for path in record["node_paths"]]
+        targets = [RepoPath(path.strip("/"), "." not in path) for path in record["node_paths"]]
         paths += [target.path + "/.keep" * target.is_folder for target in targets]
         fields = {"title": record["title"], "type": record["kind"].replace("memory", "fact")}
         fields |= {

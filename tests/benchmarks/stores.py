@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 from pydoc_data.topics import topics
 
-from memtui.store import scaffold
+from memtui.store.storage import scaffold
 
 # Real English about code, from the interpreter's own help.
 SENTENCES = sorted(

@@ -95,7 +95,7 @@ def test_a_warm_slice_loads_no_heavy_library(repo):
     done = subprocess.run(
         [sys.executable, "-c", code, "slice", "a.py"], cwd=repo.root, capture_output=True, text=True
     )
-    assert "memtui.store.slices" in done.stdout
+    assert "memtui.store.slices.select" in done.stdout
     assert not {"pydantic", "yaml", "git", "textual", "rich", "filelock"} & set(done.stdout.split())
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from memtui.store import commits
+from memtui.store.curation import committing
 from memtui.store.errors import Refusal
 from support.repo import PROGRAM
 from support.screen import opened
@@ -199,7 +199,7 @@ def test_a_damaged_journal_is_named_and_can_be_passed(repo, fact, record):
 
 
 def commit(repo):
-    return commits.commit(repo.store().repository, "Memory")
+    return committing.commit(repo.store().repository, "Memory")
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from memtui.agents import already_loaded, hosts
+from memtui.agents import hosts
+from memtui.agents.hooks import already_loaded
 from memtui.agents.transcripts import sources
-from memtui.store import entry_file, evidence
+from memtui.store.entries import entry_file, evidence
 from support.repo import PROGRAM
 from support.screen import opened
 
@@ -158,14 +159,14 @@ def test_a_hook_does_not_walk_a_linked_folder_of_rules(repo, outside, monkeypatc
     link(repo, ".claude/rules", outside)
     walked = []
     monkeypatch.setattr(os, "walk", lambda top: walked.append(top) or [])
-    already_loaded.at_start(hosts.named("claude"), repo.store().repository, "")
+    already_loaded.at_start(hosts.by_name("claude"), repo.store().repository, "")
     assert walked == []
 
 
 def test_a_hook_does_not_wait_on_linked_settings(repo, tmp_path):
     repo.add("The port is 80.")
     os.mkfifo(tmp_path / "pipe")
-    for name in (hosts.named("cursor").hooks_file, "AGENTS.md", "CLAUDE.md"):
+    for name in (hosts.by_name("cursor").hooks_file, "AGENTS.md", "CLAUDE.md"):
         link(repo, name, tmp_path / "pipe")
     assert "The port is 80." in hook(repo, cursor_version="1", workspace_roots=[str(repo.root)])
 

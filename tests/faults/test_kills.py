@@ -10,10 +10,10 @@ from itertools import cycle
 
 import pytest
 
-from memtui.store import layout
-from memtui.store.repository import ROOT
-from memtui.tui.watcher import News
-from memtui.tui.workspace import Workspace
+from memtui.store.repo import layout
+from memtui.store.repo.pathname import ROOT
+from memtui.tui.state.watcher import News
+from memtui.tui.state.workspace import Workspace
 from support.repo import Repo
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
@@ -22,7 +22,8 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs fork and signa
 # until it gets through. Forking spares every run the imports.
 KILLED_EVERYWHERE = """
 import itertools, os, shutil, signal, sys
-import git, memtui.cli.adopting, memtui.cli.curating, memtui.store.sync
+import git, memtui.cli.commands.import_sync_export, memtui.cli.commands.curate
+import memtui.store.sync.syncing
 from memtui.cli.main import main
 
 copies = sys.argv.pop(1)

@@ -11,8 +11,10 @@ from random import Random
 
 import pytest
 
-from memtui.agents import hook, hosts, shell
-from memtui.store import entry_file
+from memtui.agents import hosts
+from memtui.agents.calls import shell
+from memtui.agents.hooks import main
+from memtui.store.entries import entry_file
 
 ROUNDS = 80
 ODD = [None, True, 0, -1, 1.5, 1e300, "", " ", "{", "\0", "\ud800", "../..", "~\0", "x" * 5000]
@@ -162,12 +164,12 @@ def call_hook(repo, monkeypatch, capfdbinary):
     """In this process, for speed. Gives the answer, and the faults that were recorded."""
     repo.write(".memory/scopes/a.md", "---\ntype: rule\nforbid: {command: pytest}\n---\nUse tox.\n")
     monkeypatch.chdir(repo.root)
-    log = repo.root / hook.FAULTS
+    log = repo.root / main.FAULTS
 
     def call(host, event, payload):
         log.unlink(missing_ok=True)
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(json.dumps(payload).encode())))
-        hook.main([host, event])
+        main.main([host, event])
         answer, errors = capfdbinary.readouterr()
         assert not errors
         return json.loads(answer or "{}"), log.read_text() if log.exists() else ""
@@ -182,7 +184,7 @@ def test_hook_payloads(repo, call_hook, host):
         arguments = random.choice((EDIT, RUN, {"command": ["cat", "web"], "workdir": "web"}))
         payload = {"session_id": str(n), "cwd": str(repo.root), "prompt": "See web/a.py"}
         payload |= {"tool_name": "Edit", "tool_input": arguments, "transcript_path": "none"}
-        payload, event = bent(random, payload), random.choice(list(hosts.named(host).moments))
+        payload, event = bent(random, payload), random.choice(list(hosts.by_name(host).stages))
         if isinstance(payload, dict):  # Where memtui's own plugin for OpenCode puts the call.
             payload = {**payload, "input": {"tool": "edit", "args": payload.get("tool_input")}}
         answer, fault = call_hook(host, event, payload)

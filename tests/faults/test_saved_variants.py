@@ -5,13 +5,14 @@ import unicodedata
 
 import pytest
 
-from memtui.store import entry_file, preferences
+from memtui.store.entries import entry_file
 from memtui.store.errors import Refusal
-from memtui.store.formats import reading
-from memtui.store.redact import Redactor
-from memtui.store.repository import Repository
-from memtui.store.store import parse_config
-from memtui.store.tree import Tree
+from memtui.store.formats import dispatch
+from memtui.store.repo.file_tree import Tree
+from memtui.store.repo.repository import Repository
+from memtui.store.storage import user_config
+from memtui.store.storage.store import parse_config
+from memtui.store.text.secrets import Redactor
 
 SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
@@ -51,8 +52,10 @@ def read(tmp_path):
     def read(name, text):
         (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text.encode())
-        originals = reading.named(repository, str(path))
-        ((_, found),) = reading.read_all(repository, Tree([]), originals, Redactor(keep_lines=True))
+        originals = dispatch.originals_at(repository, str(path))
+        ((_, found),) = dispatch.read_all(
+            repository, Tree([]), originals, Redactor(keep_lines=True)
+        )
         return [(f.body, f.fields, f.place) for f in found.findings], list(found.problems)
 
     return read
@@ -122,16 +125,16 @@ def own_config(tmp_path, monkeypatch):
 @pytest.mark.parametrize("saved", [*SAVED.values(), lambda text: text.replace("n_d", "n-D")])
 def test_a_persons_config(own_config, saved):
     own_config.write_bytes(saved('Theme = "nord"\nsession_days = 7\n').encode())
-    assert preferences.read() == preferences.DEFAULTS | {"theme": "nord", "session_days": 7}
-    preferences.remember("theme", "dracula")
-    assert preferences.read()["theme"] == "dracula" and "nord" not in own_config.read_text()
+    assert user_config.read() == user_config.DEFAULTS | {"theme": "nord", "session_days": 7}
+    user_config.remember("theme", "dracula")
+    assert user_config.read()["theme"] == "dracula" and "nord" not in own_config.read_text()
 
 
 @pytest.mark.parametrize("days", ['"7"', "true", "-1", "1.5"])
 def test_a_setting_of_the_wrong_kind_is_named(own_config, days):
     own_config.write_text(f"session_days = {days}\n")
     with pytest.raises(Refusal, match="`session_days` should be a whole number"):
-        preferences.read()
+        user_config.read()
 
 
 @pytest.mark.parametrize("saved", SAVED.values(), ids=SAVED)

@@ -6,7 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from memtui.store import transaction
+from memtui.store.storage import transaction
 from support.repo import PROGRAM
 from support.screen import opened
 

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from hosts.real_hosts import NAMES, needs_hosts, real_host
-from memtui.store import sessions
+from memtui.store.storage import sessions
 
 pytestmark = needs_hosts
 PRICING = "services/billing/pricing.py"

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from memtui.store import commits, curation, proposals
-from memtui.store.drafts import Draft
+from memtui.store.curation import committing, curate, proposals
+from memtui.store.entries.draft import Draft
 from memtui.store.errors import Refusal
 
 BILLING = "services/billing"
@@ -143,7 +143,7 @@ def test_a_file_that_changed_since_it_was_read_is_not_overwritten(repo):
     seen = repo.catalog().find(id)
     repo.run("edit", id, "--text", "theirs")
     with pytest.raises(Refusal, match="has changed since it was read"):
-        curation.edit(repo.store(), seen, Draft("ours"))
+        curate.edit(repo.store(), seen, Draft("ours"))
     assert repo.slice() == ["theirs"]
 
 
@@ -192,11 +192,11 @@ def test_committing_leaves_other_staged_work_alone(repo):
     repo.git("add", "README.md")
     id = repo.add("one")
     repository = repo.store().repository
-    assert commits.pending(repository).message == "Memory: add 1 entry"
-    commits.commit(repository, "--first")
+    assert committing.pending(repository).message == "Memory: add 1 entry"
+    committing.commit(repository, "--first")
     repo.run("archive", id)
-    assert commits.pending(repository).message == "Memory: archive 1 entry"
-    commits.commit(repository, "Second")
+    assert committing.pending(repository).message == "Memory: archive 1 entry"
+    committing.commit(repository, "Second")
     assert repo.git("status", "--porcelain") == "M  README.md"
 
 

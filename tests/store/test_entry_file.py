@@ -2,8 +2,9 @@ import random
 
 import pytest
 
-from memtui.store import entry_file, front_matter
-from memtui.store.text import restored, visible
+from memtui.store.entries import entry_file
+from memtui.store.text import front_matter
+from memtui.store.text.plain import restored, visible
 
 FILE = ".memory/scopes/a.md"
 CLEAN = """---

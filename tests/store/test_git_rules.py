@@ -2,8 +2,8 @@
 
 import pytest
 
-from memtui.store import commits
-from memtui.store.health import disagreement, fixing
+from memtui.store.curation import committing
+from memtui.store.health import conflicts, fixing
 from support.repo import Repo
 
 BILLING = "services/billing"
@@ -228,7 +228,7 @@ def test_either_an_archiving_or_a_rescope_can_win(repo, choice, live):
     id = repo.add("In cents", "--scope", BILLING)
     diverge(repo, lambda: repo.run("archive", id), lambda: repo.run("rescope", id, "--to", "web"))
     repo.commit()
-    (finding,) = disagreement.in_lineage(repo.catalog())
+    (finding,) = conflicts.in_lineage(repo.catalog())
     labels = [fix.label for fix in finding.fixes]
     assert labels == ["keep it live in web", f"keep it archived in {BILLING}"]
     fixing.apply(repo.store(), finding.fixes[choice])
@@ -244,6 +244,6 @@ def test_the_commit_message_follows_entries_and_not_gits_guesses(repo):
     repo.run("edit", moved, "--why", "A reason that is far longer than the entry. " * 20)
     repo.git("mv", repo.entry(renamed)["file"], ".memory/scopes/web/other.md")
     repo.add("Mock the network in every test", *(f"--supersedes={id}" for id in twins))
-    message = commits.pending(repo.store().repository).message
+    message = committing.pending(repo.store().repository).message
     parts = set(message.removeprefix("Memory: ").split(", "))
     assert parts == {"rescope 2 entries", "archive 2 entries", "add 1 entry"}

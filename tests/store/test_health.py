@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from memtui.store.health import checking, fixing, misspellings
-from memtui.store.redact import Redactor
+from memtui.store.health import checking, fixing, unknown_keys
+from memtui.store.text.secrets import Redactor
 from support.repo import Repo
 
 BILLING = "services/billing"
@@ -439,7 +439,7 @@ def test_a_misspelt_key_gets_advice_and_a_fix(repo, monkeypatch):
     ]
     assert findings(repo) == advice
     with monkeypatch.context() as patched:
-        patched.delattr(misspellings, "in_text")
+        patched.delattr(unknown_keys, "in_text")
         assert findings(repo) == advice
     fixing.apply(repo.store(), next(checking.findings(repo.store(), repo.catalog())).fixes[0])
     [entry] = repo.json("list")

@@ -1,6 +1,6 @@
 import pytest
 
-from memtui.store.redact import Redactor
+from memtui.store.text.secrets import Redactor
 
 # Put together here, so that no scanner takes this file for a leak.
 NOISE = "q7Zr4Lm9Xt2Vb8Nc5Kd3Hs6Wf1Jp0Gy4Ae7U"

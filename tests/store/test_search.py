@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from memtui.store import usage
-from memtui.store.search import models
+from memtui.store.search.semantic import models
+from memtui.store.storage import usage
 
 ENTRIES = {
     "parse": "Call `parseConfig` once, at start-up.",

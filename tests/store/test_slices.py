@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from memtui.store import globs
+from memtui.store.repo import globs
 
 BILLING = "services/billing"
 

@@ -1,9 +1,10 @@
 import pytest
 
-from memtui.store import slice_text, splitting
-from memtui.store.places import Place
-from memtui.store.repository import Target
-from memtui.store.slices import read_slice
+from memtui.store.adopt.split import narrowing
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo.place import Place
+from memtui.store.slices import slice_text
+from memtui.store.slices.select import read_slice
 
 
 @pytest.mark.parametrize(
@@ -72,14 +73,14 @@ def test_savings_are_in_the_measure_of_the_slice(repo):
     repo.run("approve", "--all")
 
     def size(folder):
-        return slice_text.estimate(read_slice(repo.store(), Target(folder, True)))
+        return slice_text.estimate(read_slice(repo.store(), RepoPath(folder, True)))
 
-    live = read_slice(repo.store(), Target("", True)).entries
+    live = read_slice(repo.store(), RepoPath("", True)).entries
     (rule,) = (entry for entry in live if entry.type != "skill")
-    moved = splitting.Suggestion(rule, Place("services/billing"), "", [])
+    moved = narrowing.Suggestion(rule, Place("services/billing"), "", [])
     before = {folder: size(folder) for folder in ("", "services/billing")}
     repo.run("rescope", rule.id, "--to", "services/billing")
-    assert splitting.savings(live, [moved]) == [(f, old, size(f)) for f, old in before.items()]
+    assert narrowing.savings(live, [moved]) == [(f, old, size(f)) for f, old in before.items()]
 
 
 @pytest.mark.parametrize(("file", "prefix"), [("AGENTS.md", "web/"), ("web/AGENTS.md", "")])

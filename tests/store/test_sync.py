@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from memtui.store import commits
+from memtui.store.curation import committing
 from memtui.store.errors import Refusal
 
 BILLING = "services/billing"
@@ -212,9 +212,9 @@ def test_a_commit_takes_synced_files_unless_they_hold_other_work(repo):
     repo.add("root")
     repo.add("web", "--scope", "web")
     repo.run("sync")
-    pending = commits.pending(repo.store().repository)
+    pending = committing.pending(repo.store().repository)
     assert (pending.beside, pending.mixed) == (["AGENTS.md"], ["web/AGENTS.md"])
-    commits.commit(repo.store().repository, "Memory", pending.beside)
+    committing.commit(repo.store().repository, "Memory", pending.beside)
     assert repo.git("status", "--porcelain") == " M web/AGENTS.md"
 
 
@@ -229,7 +229,7 @@ def test_a_refused_commit_leaves_the_index_as_it_was(repo):
     repo.write(".git/hooks/pre-commit", "#!/bin/sh\necho not today\nexit 1\n").chmod(0o755)
     before = repo.git("ls-files", "--stage"), repo.git("status", "--porcelain")
     with pytest.raises(Refusal, match="not today"):
-        commits.commit(repo.store().repository, "Memory", ["AGENTS.md"])
+        committing.commit(repo.store().repository, "Memory", ["AGENTS.md"])
     assert (repo.git("ls-files", "--stage"), repo.git("status", "--porcelain")) == before
 
 
@@ -392,4 +392,4 @@ def test_a_synced_file_whose_removal_is_staged_can_be_committed(repo):
     repo.commit()
     repo.run("archive", id)
     repo.git("add", "-A")
-    assert commits.pending(repo.store().repository).beside == ["web/AGENTS.md"]
+    assert committing.pending(repo.store().repository).beside == ["web/AGENTS.md"]

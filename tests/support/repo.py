@@ -9,9 +9,9 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from memtui.cli.commands import memtui
-from memtui.store.catalog import Catalog
-from memtui.store.store import Store
+from memtui.cli.group import memtui
+from memtui.store.api import open_store
+from memtui.store.storage.catalog import Catalog
 
 PROGRAM = str(Path(sys.executable).with_name("memtui"))
 
@@ -91,7 +91,7 @@ class Repo:
         return self.json("list", "--status", "proposed")
 
     def store(self):
-        return Store.open(str(self.root))
+        return open_store(str(self.root))
 
     def catalog(self):
         return Catalog.read(self.store())

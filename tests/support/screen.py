@@ -55,7 +55,7 @@ class Screen:
 @asynccontextmanager
 async def opened(store, path=".", size=(130, 36), **options):
     repository = store.repository
-    app = Memtui(store, repository.target(path, repository.root), **options)
+    app = Memtui(store, repository.resolve(path, repository.root), **options)
     async with app.run_test(size=size, notifications=True) as pilot:
         screen = Screen(pilot)
         await screen.idle()

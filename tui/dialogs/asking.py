@@ -6,7 +6,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input, ProgressBar, Static
 
-from memtui.store.text import visible
+from memtui.store.text.plain import visible
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, Dialog
 from memtui.tui.keys import Key

@@ -6,9 +6,9 @@ from rich.text import Text
 from textual.widget import Widget
 from textual.widgets import Input
 
-from memtui.store import layout
-from memtui.store.commits import Pending
-from memtui.store.text import count
+from memtui.store.curation.committing import Pending
+from memtui.store.repo import layout
+from memtui.store.text.plain import count
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, Dialog
 from memtui.tui.keys import Key
@@ -17,7 +17,7 @@ from memtui.tui.views.rows import line
 from memtui.tui.widgets.pager import Pager
 
 
-class Commit(Dialog):
+class CommitDialog(Dialog):
     KEYS = (Key("enter", "commit", "commit", ""), Key("down", "scroll(1)", "scroll", ""), CANCEL)
     BINDINGS = keys.bindings(KEYS) + keys.unlisted(
         up="scroll(-1)", pagedown="scroll(15)", pageup="scroll(-15)"

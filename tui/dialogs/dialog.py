@@ -12,7 +12,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from memtui.store.errors import Refusal, explain
-from memtui.store.text import fold, sentence, visible
+from memtui.store.text.plain import fold, sentence, visible
 from memtui.tui.keys import Key
 from memtui.tui.widgets.bars import LineBar, key_parts
 

@@ -8,11 +8,13 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Input, Label, Select
 
-from memtui.store import exporting, slice_text
-from memtui.store.entry import TYPES
+from memtui.store.adopt import exporter
+from memtui.store.entries.entry import TYPES
 from memtui.store.errors import Refusal
-from memtui.store.repository import Target
-from memtui.store.text import count
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.slices import slice_text
+from memtui.store.slices.select import slice_in
+from memtui.store.text.plain import count
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, NEXT_FIELD, Dialog
 from memtui.tui.dialogs.tick_box import TickBox
@@ -42,10 +44,10 @@ class Export(Dialog):
     )
     BINDINGS = keys.bindings(KEYS)
 
-    def __init__(self, main: "MainScreen", target: Target) -> None:
-        super().__init__(f"Export {target.path or 'the root'}")
+    def __init__(self, main: "MainScreen", repo_path: RepoPath) -> None:
+        super().__init__(f"Export {repo_path.path or 'the root'}")
         self._store, self._catalog = main.workspace.store, main.workspace.catalog
-        self._found, self._copy, self._say = self._catalog.slice(target), main.copy, main.say
+        self._found, self._copy, self._say = slice_in(self._catalog, repo_path), main.copy, main.say
         self._format = Select(
             [(label, name) for name, (label, _) in _FORMATS.items()],
             allow_blank=False,
@@ -100,9 +102,9 @@ class Export(Dialog):
             self._may_replace = path
             raise Refusal(f"{path} exists. Save again to replace it")
         if self._format.value == "okf":
-            exporting.write_bundle(self._store, self._catalog, self._found.target, path)
+            exporter.write_bundle(self._store, self._catalog, self._found.repo_path, path)
         else:
-            exporting.write_file(path, self._text)
+            exporter.write_file(path, self._text)
         self._say(f"Wrote {self._what} to {path}.")
 
     def _show(self) -> None:
@@ -112,10 +114,10 @@ class Export(Dialog):
             self._show_document(str(self._format.value))
 
     def _show_document(self, format: str) -> None:
-        target = self._found.target
-        self._what = count(len(exporting.chosen(self._catalog, target, "live")), "entry")
+        repo_path = self._found.repo_path
+        self._what = count(len(exporter.chosen(self._catalog, repo_path, "live")), "entry")
         shown = "markdown" if format == "okf" else format
-        self._text = exporting.document(self._store, self._catalog, target, shown)
+        self._text = exporter.document(self._store, self._catalog, repo_path, shown)
         self._preview.caption(line(f"{self._what}: inherited, here and below"))
         self._preview.show(prose.raw(self._text[:100_000]))
 

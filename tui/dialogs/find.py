@@ -7,19 +7,21 @@ from weakref import WeakKeyDictionary
 from rich.console import RenderableType
 from rich.text import Text
 
-from memtui.store import finder, slice_text
-from memtui.store.catalog import Catalog
-from memtui.store.entry import Entry
-from memtui.store.finder import EntryFinder, PathFinder, Query
-from memtui.store.repository import Target
+from memtui.store.entries.entry import Entry
+from memtui.store.repo.file_tree import Tree
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.search import typeahead
 from memtui.store.search.ranking import Hit
-from memtui.store.text import count
-from memtui.store.tree import Tree
+from memtui.store.search.typeahead import EntryFinder, PathFinder, Query
+from memtui.store.slices import slice_text
+from memtui.store.slices.select import slice_in
+from memtui.store.storage.catalog import Catalog
+from memtui.store.text.plain import count
 from memtui.tui.dialogs.picker import Picker
-from memtui.tui.jobs import Jobs
+from memtui.tui.state.jobs import Jobs
+from memtui.tui.state.workspace import Workspace
 from memtui.tui.views import prose
 from memtui.tui.views.rows import about, entry_row, line
-from memtui.tui.workspace import Workspace
 
 _MOST_PATHS = 200
 _PATHS_ON_TOP = 3
@@ -38,9 +40,9 @@ def path_finder(tree: Tree) -> PathFinder:
     return PathFinder(tree)
 
 
-class Find(Picker[Entry | Target]):
+class Find(Picker[Entry | RepoPath]):
     def __init__(
-        self, workspace: Workspace, jobs: Jobs, go_to: Callable[[Entry | Target], object]
+        self, workspace: Workspace, jobs: Jobs, go_to: Callable[[Entry | RepoPath], object]
     ) -> None:
         super().__init__("Find", "words or a path · type:rule  tag:money  status:archived")
         self._workspace, self._jobs = workspace, jobs
@@ -51,7 +53,7 @@ class Find(Picker[Entry | Target]):
         # Ready before the first typo is.
         self._jobs.in_background(lambda: self._entries.texts.vocabulary, lambda _: None)
 
-    def choices(self, typed: str) -> Sequence[Entry | Target]:
+    def choices(self, typed: str) -> Sequence[Entry | RepoPath]:
         query = Query.parse(typed)
         entries = self._entries.find(query)
         if query.filters or not query.words:
@@ -76,17 +78,17 @@ class Find(Picker[Entry | Target]):
         )
         return [*on_top, *entries, *others]
 
-    def preview_of(self, choice: Entry | Target) -> list[RenderableType]:
+    def preview_of(self, choice: Entry | RepoPath) -> list[RenderableType]:
         if isinstance(choice, Entry):
             return prose.raw(choice.problem or choice.body[:2000])
-        found = self._catalog.slice(choice)
+        found = slice_in(self._catalog, choice)
         size = about(slice_text.estimate(found))
         return [
             line(f"{count(len(found.entries), 'entry')} in its slice · {size}", "muted"),
             *(line(entry.headline) for entry in found.entries[:-20:-1]),
         ]
 
-    def chosen(self, choice: Entry | Target) -> None:
+    def chosen(self, choice: Entry | RepoPath) -> None:
         self._go_to(choice)
 
 
@@ -98,7 +100,9 @@ class PickReplaced(Picker[Entry]):
     def choices(self, typed: str) -> Sequence[Entry]:
         if typed.strip():
             return entry_finder(self._catalog).find(Query.parse(f"{typed} status:live"))
-        return [entry for entry, _ in finder.most_similar(self._proposal, self._catalog.live, 50)]
+        return [
+            entry for entry, _ in typeahead.most_similar(self._proposal, self._catalog.live, 50)
+        ]
 
     def preview_of(self, choice: Entry) -> list[RenderableType]:
         return [prose.changes(choice.body, self._proposal.body, marked=self.app.no_color)]

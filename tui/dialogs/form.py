@@ -7,9 +7,9 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Input, Label, Select, TextArea
 
-from memtui.store.drafts import Draft
-from memtui.store.entry import PRIORITIES, TYPES, Entry
-from memtui.store.text import items, restored, visible
+from memtui.store.entries.draft import Draft
+from memtui.store.entries.entry import PRIORITIES, TYPES, Entry
+from memtui.store.text.plain import items, restored, visible
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, NEXT_FIELD, Dialog
 from memtui.tui.dialogs.tick_box import TickBox

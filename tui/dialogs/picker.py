@@ -8,8 +8,8 @@ from rich.text import Text
 from textual.widget import Widget
 from textual.widgets import Input
 
-from memtui.store.entry import Entry
-from memtui.store.repository import Target
+from memtui.store.entries.entry import Entry
+from memtui.store.repo.pathname import RepoPath
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, Dialog
 from memtui.tui.keys import Key
@@ -17,7 +17,7 @@ from memtui.tui.views.rows import entry_row, line
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.row_list import RowList
 
-T = TypeVar("T", bound=Entry | Target)
+T = TypeVar("T", bound=Entry | RepoPath)
 CHOOSE = Key("enter", "choose", "choose", "")
 
 
@@ -49,7 +49,7 @@ class Picker(Dialog, Generic[T]):
     def draw(self, choice: T, width: int) -> Text:
         if isinstance(choice, Entry):
             return entry_row(choice, width, line(choice.scope or "the root", "muted"))
-        assert isinstance(choice, Target)
+        assert isinstance(choice, RepoPath)
         kind, name = ("FOLDER", f"{choice.path}/") if choice.is_folder else ("FILE", choice.path)
         return Text.assemble((f"  {kind:9}", "muted"), line(name if choice.path else "the root"))
 
@@ -80,5 +80,5 @@ class Picker(Dialog, Generic[T]):
             self.close_then(lambda: self.chosen(choice))
 
 
-def _key(choice: Entry | Target) -> str:
+def _key(choice: Entry | RepoPath) -> str:
     return choice.file if isinstance(choice, Entry) else f"/{choice.path}"

@@ -6,40 +6,43 @@ from contextlib import suppress
 from rich.console import RenderableType
 from rich.text import Text
 
-from memtui.store import layout
-from memtui.store.curation import named
-from memtui.store.entry import Entry
+from memtui.store.curation.curate import called
+from memtui.store.entries.entry import Entry
 from memtui.store.errors import Refusal
-from memtui.store.places import Place
-from memtui.store.repository import ROOT, Target
-from memtui.store.text import count
+from memtui.store.repo import pathname
+from memtui.store.repo.pathname import ROOT, RepoPath
+from memtui.store.repo.place import Place
+from memtui.store.text.plain import count
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL
 from memtui.tui.dialogs.find import path_finder
 from memtui.tui.dialogs.picker import CHOOSE, Picker
 from memtui.tui.keys import Key
+from memtui.tui.state.workspace import Workspace
 from memtui.tui.views.rows import line
-from memtui.tui.workspace import Workspace
 
 _ADD = Key("tab", "add", "add another path", "")
 _MOST_NAMED = 100
 
 
-class Rescope(Picker[Target]):
+class Rescope(Picker[RepoPath]):
     KEYS = (CHOOSE._replace(label="move here"), _ADD, CANCEL)
     BINDINGS = keys.bindings([_ADD])
 
     def __init__(
-        self, workspace: Workspace, entries: Sequence[Entry], then: Callable[[list[Target]], object]
+        self,
+        workspace: Workspace,
+        entries: Sequence[Entry],
+        then: Callable[[list[RepoPath]], object],
     ) -> None:
-        super().__init__(f"Rescope {named(entries)}", "a folder or file")
+        super().__init__(f"Rescope {called(entries)}", "a folder or file")
         self._workspace, self._then = workspace, then
         self._places = {entry.place for entry in entries}
         self._scope = entries[0].scope
-        self._added: list[Target] = []
+        self._added: list[RepoPath] = []
         self._before = self._reach(self._places)
 
-    def choices(self, typed: str) -> Sequence[Target]:
+    def choices(self, typed: str) -> Sequence[RepoPath]:
         tree, repository = self._workspace.tree, self._workspace.store.repository
         if typed.strip() in (".", "/"):
             return [ROOT]
@@ -47,17 +50,17 @@ class Rescope(Picker[Target]):
             return self._added[::-1]
         if not typed.strip():  # Where it is now, one step narrower, and every step wider.
             below = [child for child in tree.children(self._scope) if child.is_folder]
-            here, *above = (Target(up, True) for up in reversed(layout.ancestors(self._scope)))
+            here, *above = (RepoPath(up, True) for up in reversed(pathname.ancestors(self._scope)))
             return [here, *above, *below]
         found = path_finder(tree).find(typed, 200)
         with suppress(Refusal):  # A path need not exist yet.
-            spelled = repository.target(typed.strip().lstrip("/"), repository.root)
+            spelled = repository.resolve(typed.strip().lstrip("/"), repository.root)
             Place.of([spelled])
             if spelled not in found:
                 found.append(spelled)
         return found
 
-    def draw(self, choice: Target, width: int) -> Text:
+    def draw(self, choice: RepoPath, width: int) -> Text:
         text = super().draw(choice, width)
         if not self._workspace.tree.has(choice):
             text.append("  not there yet", "warning")
@@ -65,13 +68,13 @@ class Rescope(Picker[Target]):
             text.append("  added", "success")
         return text
 
-    def preview_of(self, choice: Target) -> list[RenderableType]:
-        targets = [*self._added, choice]
-        after = self._reach({place.moved_to(targets) for place in self._places})
+    def preview_of(self, choice: RepoPath) -> list[RenderableType]:
+        repo_paths = [*self._added, choice]
+        after = self._reach({place.moved_to(repo_paths) for place in self._places})
         gained, lost = after - self._before, self._before - after
         was = ", ".join(sorted(map(str, self._places)))
         return [
-            Text.assemble(line(was, "muted"), " → ", line(str(Place.of(targets)), "bold")),
+            Text.assemble(line(was, "muted"), " → ", line(str(Place.of(repo_paths)), "bold")),
             Text.assemble(
                 (f"gains {count(len(gained), 'file')}", "success"),
                 " · ",
@@ -85,7 +88,7 @@ class Rescope(Picker[Target]):
             *(line(f"- {path}", "error") for path in sorted(lost)[:_MOST_NAMED]),
         ]
 
-    def chosen(self, choice: Target) -> None:
+    def chosen(self, choice: RepoPath) -> None:
         self._then([*self._added, choice])
 
     def action_add(self) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from rich.text import Text
 from textual.widget import Widget
 
-from memtui.store import budgets
-from memtui.store.entry import Entry
-from memtui.store.places import Place
+from memtui.store.curation import rotation
+from memtui.store.entries.entry import Entry
+from memtui.store.repo.place import Place
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, Dialog
 from memtui.tui.keys import Key
@@ -25,7 +25,7 @@ class Rotate(Dialog):
     )
     BINDINGS = keys.bindings([KEYS[0], CANCEL])
 
-    def __init__(self, overflow: budgets.Overflow, then: Callable[[list[Entry]], object]) -> None:
+    def __init__(self, overflow: rotation.Overflow, then: Callable[[list[Entry]], object]) -> None:
         super().__init__(f"Rotate {Place(overflow.scope)}")
         self._overflow, self._then = overflow, then
         self.list: RowList[Entry] = RowList(
@@ -54,7 +54,7 @@ class Rotate(Dialog):
     def _draw(self, entry: Entry, width: int) -> Text:
         goes = line("goes", "warning") if entry.file in self.list.marks else Text("    ")
         return entry_row(
-            entry, width, Text.assemble(line(budgets.reason(entry), "muted"), "  ", goes)
+            entry, width, Text.assemble(line(rotation.reason(entry), "muted"), "  ", goes)
         )
 
     def _show(self) -> None:

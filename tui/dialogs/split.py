@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from rich.text import Text
 from textual.widget import Widget
 
-from memtui.store import curation, splitting
-from memtui.store.splitting import Suggestion
-from memtui.store.text import count
+from memtui.store.adopt.split import narrowing
+from memtui.store.adopt.split.narrowing import Suggestion
+from memtui.store.curation import curate
+from memtui.store.text.plain import count
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, Dialog
 from memtui.tui.keys import Key
@@ -67,7 +68,7 @@ class Split(Dialog):
         moves = [(suggestion.entry, suggestion.place) for suggestion in chosen]
         store = self._main.workspace.store
         self._main.jobs.perform(
-            lambda: curation.move_each(store, moves, "Narrowed"), accepted, size=len(moves)
+            lambda: curate.move_each(store, moves, "Narrowed"), accepted, size=len(moves)
         )
 
     def _list(self) -> None:
@@ -90,7 +91,7 @@ class Split(Dialog):
         # Proposals are in no slice yet, so they count only when it is they that would move.
         waiting = catalog.inbox if any(s.entry.status != "live" for s in chosen) else []
         added = [proposal for proposal in waiting if proposal.action == "add"]
-        savings = splitting.savings([*catalog.live, *added], chosen)
+        savings = narrowing.savings([*catalog.live, *added], chosen)
         sizes = []
         for folder, before, after in savings[:3]:
             change = f"{folder or 'the root'}: {about(before)} → {about(after)}"

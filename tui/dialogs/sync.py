@@ -6,13 +6,13 @@ from itertools import islice
 from rich.text import Text
 from textual.widget import Widget
 
-from memtui.store.formats.targets import WRITES
-from memtui.store.sync import Plan
-from memtui.store.text import count
+from memtui.store.sync.sync_targets import WRITES
+from memtui.store.sync.syncing import SyncPlan
+from memtui.store.text.plain import count
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, NEXT_FIELD, Dialog
-from memtui.tui.jobs import Jobs
 from memtui.tui.keys import Key
+from memtui.tui.state.jobs import Jobs
 from memtui.tui.views.prose import diff_line
 from memtui.tui.views.rows import line, said
 from memtui.tui.widgets.pager import Pager
@@ -23,7 +23,7 @@ _REMOVE = "originals"
 _CHOICES = {**WRITES, _REMOVE: "also take approved text out of the files it came from"}
 
 
-class Sync(Dialog):
+class SyncDialog(Dialog):
     KEYS = (Key("enter", "write", "write", ""), Key("space", "", "choose", ""), NEXT_FIELD, CANCEL)
     BINDINGS = keys.bindings([KEYS[0], NEXT_FIELD, CANCEL])
 
@@ -31,7 +31,7 @@ class Sync(Dialog):
         self,
         jobs: Jobs,
         chosen: Sequence[str],
-        plan: Callable[[Sequence[str], bool], Plan],
+        plan: Callable[[Sequence[str], bool], SyncPlan],
         write: Callable[[Sequence[str], bool], object],
     ) -> None:
         super().__init__("Sync to the agents' own files")
@@ -66,7 +66,7 @@ class Sync(Dialog):
                 wanted=lambda: self._planned == marks and self.is_active,
             )
 
-    def _show_plan(self, plan: Plan) -> None:
+    def _show_plan(self, plan: SyncPlan) -> None:
         self.preview.caption(line(f"{count(len(plan.files), 'file')} would change", "muted"))
         notes = (said(note, "warning") for note in (*plan.problems, *plan.outcome.notes)[:3])
         lines = [*map(diff_line, islice(plan.diff(), _MOST_LINES))]

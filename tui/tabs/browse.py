@@ -6,21 +6,24 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from memtui.store import layout, marks, slice_text
-from memtui.store.entry import Entry
+from memtui.store.entries.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.formats.discovery import Original
-from memtui.store.repository import ROOT, Target
-from memtui.store.text import count
+from memtui.store.repo import pathname
+from memtui.store.repo.pathname import ROOT, RepoPath
+from memtui.store.slices import slice_text
+from memtui.store.slices.select import slice_in
+from memtui.store.storage import drift_notes
+from memtui.store.text.plain import count
 from memtui.tui import keys
+from memtui.tui.state.workspace import Workspace
 from memtui.tui.tabs import browse_rows
-from memtui.tui.tabs.browse_rows import Row
+from memtui.tui.tabs.browse_rows import BrowseRow
 from memtui.tui.tabs.tab import Tab
 from memtui.tui.views.rows import hint, line
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.path_tree import PathTree
 from memtui.tui.widgets.row_list import RowList
-from memtui.tui.workspace import Workspace
 
 VIEWS = ("Entry", "History", "Evidence", "Links")
 
@@ -39,7 +42,7 @@ class Browse(Tab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.paths = PathTree(workspace, self._show_path)
-        self.entries: RowList[Row] = RowList(
+        self.entries: RowList[BrowseRow] = RowList(
             lambda row, width: browse_rows.draw(self._marked(row), width),
             browse_rows.key,
             self._show_detail,
@@ -52,7 +55,7 @@ class Browse(Tab):
         self.detail = Pager("detail")
         self.with_archive = False
         self._view = VIEWS[0]
-        self._shown: Target | None = None
+        self._shown: RepoPath | None = None
         self._detailed: tuple[str, str] | None = None
         self._title = self._footnote = Text()
 
@@ -63,19 +66,19 @@ class Browse(Tab):
             yield self.detail
 
     @property
-    def target(self) -> Target:
+    def repo_path(self) -> RepoPath:
         return self.paths.current or ROOT
 
     def reload(self) -> None:
         self.paths.reload(None if self._shown else self.workspace.start)
 
-    def go_to(self, place: Target | Entry) -> None:
-        if isinstance(place, Target):
+    def go_to(self, place: RepoPath | Entry) -> None:
+        if isinstance(place, RepoPath):
             self.paths.reveal(place)
             self.action_pane(1)
             return
         self.with_archive |= place.status == "archived"
-        self.paths.reveal(next(iter(place.place.anchors()), Target(place.scope, True)))
+        self.paths.reveal(next(iter(place.place.anchors()), RepoPath(place.scope, True)))
         self.entries.show(self.entries.rows, at=browse_rows.key(place))
         self.action_pane(2)
 
@@ -133,16 +136,16 @@ class Browse(Tab):
         self.main.curator.reject(self._chosen())
 
     def action_new(self) -> None:
-        self.main.writer.new(self.target, then=self.go_to)
+        self.main.editing.new(self.repo_path, then=self.go_to)
 
     def action_edit(self) -> None:
-        self.main.writer.edit(self._chosen())
+        self.main.editing.edit(self._chosen())
 
     def action_edit_file(self) -> None:
-        self.main.writer.edit_file(self._chosen())
+        self.main.editing.edit_file(self._chosen())
 
     def action_supersede(self) -> None:
-        self.main.writer.supersede(self._chosen(), then=self._follow)
+        self.main.editing.supersede(self._chosen(), then=self._follow)
 
     def action_archive(self) -> None:
         self.main.curator.archive(self._chosen())
@@ -154,10 +157,10 @@ class Browse(Tab):
         self.main.curator.rescope(self._chosen())
 
     def action_rotate(self) -> None:
-        over, folder = self.paths.over_budget, self.target.folder
+        over, folder = self.paths.over_budget, self.repo_path.folder
         nearest = [
-            *reversed(layout.ancestors(folder)),
-            *(s for s in over if layout.within(s, folder)),
+            *reversed(pathname.ancestors(folder)),
+            *(s for s in over if pathname.within(s, folder)),
         ]
         scope = next((scope for scope in (*nearest, *over) if scope in over), None)
         if scope is None:
@@ -165,10 +168,12 @@ class Browse(Tab):
         self.main.curator.rotate(over[scope])
 
     def action_copy(self) -> None:
-        found = self.workspace.catalog.slice(self.target)
+        found = slice_in(self.workspace.catalog, self.repo_path)
         if not found.entries:
             raise Refusal("nothing to copy: no approved entry applies here")
-        found = found._replace(entries=marks.applied(self.workspace.marks, found.entries))
+        found = found._replace(
+            entries=drift_notes.applied(self.workspace.drift_notes, found.entries)
+        )
         self.main.copy(slice_text.render(found), count(len(found.entries), "entry"))
 
     def action_follow_link(self) -> None:
@@ -192,7 +197,7 @@ class Browse(Tab):
     def action_export(self) -> None:
         from memtui.tui.dialogs.export import Export
 
-        self.app.push_screen(Export(self.main, self.target))
+        self.app.push_screen(Export(self.main, self.repo_path))
 
     def _chosen(self) -> list[Entry]:
         entries = [row for row in self.entries.selection if isinstance(row, Entry)]
@@ -200,19 +205,19 @@ class Browse(Tab):
             raise Refusal("there is no entry under the cursor; n writes one, i imports files")
         return entries
 
-    def _marked(self, row: Row) -> Row:
+    def _marked(self, row: BrowseRow) -> BrowseRow:
         if isinstance(row, Entry) and not self.workspace.at:
-            return marks.applied(self.workspace.marks, [row])[0]
+            return drift_notes.applied(self.workspace.drift_notes, [row])[0]
         return row
 
     def _follow(self, entry: Entry) -> None:
         self.entries.show(self.entries.rows, at=browse_rows.key(entry))
 
     def _show_path(self) -> None:
-        target = self.target
-        listing = browse_rows.listing(self.workspace, target, with_archive=self.with_archive)
+        repo_path = self.repo_path
+        listing = browse_rows.listing(self.workspace, repo_path, with_archive=self.with_archive)
         self._title, self._footnote = listing.title, listing.footnote
-        if over := self.paths.over_budget.get(target.path):
+        if over := self.paths.over_budget.get(repo_path.path):
             self._footnote = Text.assemble(
                 (f"{over.held} facts, budget {over.budget} · ", "warning"),
                 ("o", "key"),
@@ -220,7 +225,7 @@ class Browse(Tab):
             )
         had_entries = any(isinstance(row, Entry) for row in self.entries.rows)
         is_first = not had_entries and any(isinstance(row, Entry) for row in listing.rows)
-        is_fresh, self._shown = target != self._shown or is_first, target
+        is_fresh, self._shown = repo_path != self._shown or is_first, repo_path
         self.entries.show(listing.rows, fresh=is_fresh)
 
     def _show_detail(self) -> None:
@@ -240,8 +245,8 @@ class Browse(Tab):
             is_same, self._detailed = showing == self._detailed, showing
             self._render_detail(row, keep_place=is_same)
 
-    def _render_detail(self, row: Row | None, *, keep_place: bool) -> None:
-        from memtui.store import history
+    def _render_detail(self, row: BrowseRow | None, *, keep_place: bool) -> None:
+        from memtui.store.curation import entry_history
         from memtui.tui.views import details
 
         store, catalog = self.workspace.store, self.workspace.catalog
@@ -257,10 +262,12 @@ class Browse(Tab):
             )
         elif isinstance(row, Entry) and self._view == "History":
             marked = self.app.no_color
-            chain = history.History(history.versions(catalog, row))
+            chain = entry_history.History(entry_history.versions(catalog, row))
             blocks = details.history_view(chain, marked=marked)
             self.later(
-                lambda: details.history_view(history.read(store, catalog, row), marked=marked),
+                lambda: details.history_view(
+                    entry_history.read(store, catalog, row), marked=marked
+                ),
                 lambda whole: self.detail.show(whole, keep_place=True),
             )
         elif isinstance(row, Entry):

@@ -4,32 +4,33 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from memtui.store import layout, slice_text
-from memtui.store.entry import Entry
+from memtui.store.entries.entry import Entry, in_reading_order
 from memtui.store.formats.discovery import Original
-from memtui.store.repository import Target
-from memtui.store.slices import Slice, in_reading_order
-from memtui.store.text import count
+from memtui.store.repo import pathname
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.slices import slice_text
+from memtui.store.slices.select import Slice, slice_in
+from memtui.store.text.plain import count
+from memtui.tui.state.workspace import Workspace
 from memtui.tui.views import rows
 from memtui.tui.views.rows import Divider, about, line
-from memtui.tui.workspace import Workspace
 
-Row = Entry | Divider | Original
+BrowseRow = Entry | Divider | Original
 
 
 class Listing(NamedTuple):
-    rows: list[Row]
+    rows: list[BrowseRow]
     title: Text
     footnote: Text
 
 
-def key(row: Row) -> str:
+def key(row: BrowseRow) -> str:
     if isinstance(row, Entry):
         return f"{row.scope}/{row.id}"
     return row.path if isinstance(row, Original) else ""
 
 
-def draw(row: Row, width: int) -> Text:
+def draw(row: BrowseRow, width: int) -> Text:
     if isinstance(row, Entry):
         return rows.entry_row(row, width)
     if isinstance(row, Original):
@@ -37,46 +38,46 @@ def draw(row: Row, width: int) -> Text:
     return rows.divider_row(row, width)
 
 
-def listing(workspace: Workspace, target: Target, *, with_archive: bool) -> Listing:
-    found = workspace.catalog.slice(target)
-    entries = [*found.withheld, *found.entries, *_pending(workspace, target)]
+def listing(workspace: Workspace, repo_path: RepoPath, *, with_archive: bool) -> Listing:
+    found = slice_in(workspace.catalog, repo_path)
+    entries = [*found.withheld, *found.entries, *_pending(workspace, repo_path)]
     if with_archive:
         entries += found.archived
     own: list[Entry] = []
     inherited: dict[str, list[Entry]] = {
-        scope: [] for scope in reversed(layout.ancestors(target.folder))
+        scope: [] for scope in reversed(pathname.ancestors(repo_path.folder))
     }
     for entry in entries:
-        if entry.scope == target.path or (entry.match and target in entry.place.anchors()):
+        if entry.scope == repo_path.path or (entry.match and repo_path in entry.place.anchors()):
             own.append(entry)
         else:
             inherited[entry.scope].append(entry)
-    listed: list[Row] = [*own]
+    listed: list[BrowseRow] = [*own]
     for scope, entries in inherited.items():
         if entries:
             listed += [Divider(f"from {scope or 'the root'}"), *entries]
 
     originals = [original for original in workspace.originals if original.scope in inherited]
     loaded = _loaded(originals)
-    files = _file_rows(originals, target, loaded)
-    if any(original.path == target.path for original in originals):
+    files = _file_rows(originals, repo_path, loaded)
+    if any(original.path == repo_path.path for original in originals):
         listed = files + listed
     else:
         listed += files
 
-    name = line(target.path or workspace.store.repository.name)
+    name = line(repo_path.path or workspace.store.repository.name)
     title = Text.assemble(name, (f" · {_amounts(found, own, loaded)}", "muted"))
     return Listing(listed, title, _footnote(found, with_archive))
 
 
-def _file_rows(originals: list[Original], target: Target, loaded: int) -> list[Row]:
+def _file_rows(originals: list[Original], repo_path: RepoPath, loaded: int) -> list[BrowseRow]:
     """The selected file, then what agents always load, and last the skills."""
-    others = [o for o in originals if o.path != target.path]
+    others = [o for o in originals if o.path != repo_path.path]
     others.sort(key=lambda o: (rows.precedence(o.kind), -len(o.scope)))
-    files = [o for o in originals if o.path == target.path]
+    files = [o for o in originals if o.path == repo_path.path]
     files += [o for o in others if o.kind != "skill"]
     skills = [o for o in others if o.kind == "skill"]
-    listed: list[Row] = []
+    listed: list[BrowseRow] = []
     if files:
         listed += [Divider("agents' own files", about(loaded) if loaded else ""), *files]
     if skills:
@@ -84,12 +85,12 @@ def _file_rows(originals: list[Original], target: Target, loaded: int) -> list[R
     return listed
 
 
-def _pending(workspace: Workspace, target: Target) -> list[Entry]:
+def _pending(workspace: Workspace, repo_path: RepoPath) -> list[Entry]:
     return [
         proposal
-        for scope in layout.ancestors(target.folder)
+        for scope in pathname.ancestors(repo_path.folder)
         for proposal in in_reading_order(workspace.catalog.proposed_in.get(scope, ()))
-        if not proposal.match or proposal.place.reaches(target)
+        if not proposal.match or proposal.place.reaches(repo_path)
     ]
 
 
@@ -97,7 +98,7 @@ def _amounts(found: Slice, own: list[Entry], loaded: int) -> str:
     if loaded and not found.entries:
         return f"loads {about(loaded)} today"
     here, size = sum(entry.status == "live" for entry in own), about(slice_text.estimate(found))
-    if found.target.path:
+    if found.repo_path.path:
         return f"{here} here · {len(found.entries) - here} inherited · {size}"
     return f"{here} here · {size}"
 

@@ -4,20 +4,20 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
 
-from memtui.store import budgets
-from memtui.store.entry import Entry
+from memtui.store.curation import rotation
+from memtui.store.entries.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.health import checking, fixing
-from memtui.store.health.findings import Finding
-from memtui.store.text import count, sentence
+from memtui.store.health.finding import Finding
+from memtui.store.text.plain import count, sentence
 from memtui.tui import keys
+from memtui.tui.state.workspace import Workspace
 from memtui.tui.tabs.tab import Tab
 from memtui.tui.views import prose
 from memtui.tui.views.prose import GAP
 from memtui.tui.views.rows import justified, line, said
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.row_list import RowList
-from memtui.tui.workspace import Workspace
 
 _FIX_KEYS = ("f", "F")
 _MOST_SHOWN = 30
@@ -94,11 +94,11 @@ class Health(Tab):
             raise Refusal("this finding has no such fix")
         fix = finding.fixes[number]
         if fix.action == "edit":
-            self.main.writer.edit(fix.entries)
+            self.main.editing.edit(fix.entries)
         elif fix.action == "choose":
             curator.rescope(fix.entries)
         elif fix.action == "rotate":
-            overflows = budgets.overflows(workspace.store, workspace.catalog)
+            overflows = rotation.overflows(workspace.store, workspace.catalog)
             if over := overflows.get(fix.places[0].scope):
                 curator.rotate(over)
         else:
@@ -111,10 +111,10 @@ class Health(Tab):
         self.main.curator.confirm(self._entries())
 
     def action_edit(self) -> None:
-        self.main.writer.edit(self._entries())
+        self.main.editing.edit(self._entries())
 
     def action_supersede(self) -> None:
-        self.main.writer.supersede(self._entries(), then=lambda entry: None)
+        self.main.editing.supersede(self._entries(), then=lambda entry: None)
 
     def action_archive(self) -> None:
         self.main.curator.archive(self._entries())

@@ -7,22 +7,23 @@ from typing import NamedTuple
 from rich.text import Text
 from textual.app import ComposeResult
 
-from memtui.store import gate, layout, sessions
-from memtui.store.entry import Entry, signer
+from memtui.store.curation import triage_score
+from memtui.store.entries.entry import Entry, in_reading_order, signer
+from memtui.store.entries.evidence import imported_from
 from memtui.store.errors import Refusal
-from memtui.store.evidence import imported_from
 from memtui.store.formats.discovery import recognise
-from memtui.store.places import Place
-from memtui.store.repository import Target
-from memtui.store.slices import in_reading_order
-from memtui.store.text import count
+from memtui.store.repo import layout
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo.place import Place
+from memtui.store.storage import sessions
+from memtui.store.text.plain import count
 from memtui.tui import keys
+from memtui.tui.state.workspace import Workspace
 from memtui.tui.tabs.tab import Tab
 from memtui.tui.views import triage
 from memtui.tui.views.rows import entry_row, hint, justified, line, precedence
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.row_list import RowList
-from memtui.tui.workspace import Workspace
 
 
 class Group(NamedTuple):
@@ -32,7 +33,7 @@ class Group(NamedTuple):
     is_folded: bool = False
 
 
-Row = Entry | Group
+InboxRow = Entry | Group
 _LOW, _SKILLS = "low scorers", "skills"
 # About what imported points score. One rank for all keeps their files in the tree's order.
 _IMPORTED = 0.8
@@ -50,7 +51,7 @@ class Inbox(Tab):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.list: RowList[Row] = RowList(
+        self.list: RowList[InboxRow] = RowList(
             self._draw,
             _key,
             self._show_detail,
@@ -63,7 +64,7 @@ class Inbox(Tab):
             " imports AGENTS.md, CLAUDE.md and GEMINI.md.",
         )
         self.detail = Pager("proposal")
-        self._shown: Row | None = None
+        self._shown: InboxRow | None = None
         self._scores: dict[str, float] = {}
         self._ranks: dict[tuple[str, str], float] = {}
         self._shows_low = False
@@ -77,7 +78,7 @@ class Inbox(Tab):
         groups: dict[tuple[str, str], list[Entry]] = {}
         low = list(catalog.entries_in(layout.SET_ASIDE))
         for proposal in catalog.inbox:
-            if not proposal.problem and self._score(proposal) < gate.FOLDED_BELOW:
+            if not proposal.problem and self._score(proposal) < triage_score.FOLDED_BELOW:
                 low.append(proposal)
             else:
                 groups.setdefault((proposal.scope, _source(proposal)), []).append(proposal)
@@ -86,7 +87,7 @@ class Inbox(Tab):
             if name not in self._ranks:
                 mean = sum(map(self._score, members)) / len(members)
                 self._ranks[name] = _IMPORTED if imported_from(members[0]) else round(mean, 1)
-        rows: list[Row] = []
+        rows: list[InboxRow] = []
         for scope, source in sorted(groups, key=self._order):
             members = in_reading_order(groups[scope, source])
             if not imported_from(members[0]):  # A file's points read best in its own order.
@@ -106,7 +107,7 @@ class Inbox(Tab):
         scope, source = group
         return -self._ranks[group], precedence(_kind(source)), scope, source
 
-    def go_to(self, place: Entry | Target) -> None:
+    def go_to(self, place: Entry | RepoPath) -> None:
         if isinstance(place, Entry):
             if place not in self.list.rows:
                 self._shows_low = True
@@ -137,7 +138,7 @@ class Inbox(Tab):
 
     def _score(self, proposal: Entry) -> float:
         if proposal.digest not in self._scores:
-            self._scores[proposal.digest] = gate.judge(
+            self._scores[proposal.digest] = triage_score.judge(
                 proposal, self.workspace.catalog, self.workspace.tree.has
             ).total
         return self._scores[proposal.digest]
@@ -166,10 +167,10 @@ class Inbox(Tab):
         self.main.curator.reject_with_reason(self._chosen())
 
     def action_edit(self) -> None:
-        self.main.writer.edit(self._chosen(), approve=True)
+        self.main.editing.edit(self._chosen(), approve=True)
 
     def action_edit_file(self) -> None:
-        self.main.writer.edit_file(self._chosen(), approve=True)
+        self.main.editing.edit_file(self._chosen(), approve=True)
 
     def action_rescope(self) -> None:
         self.main.curator.rescope(self._chosen(), approve=True)
@@ -197,7 +198,7 @@ class Inbox(Tab):
         marked = [row for row in self.list.marked if isinstance(row, Entry)]
         return marked or (row.proposals if isinstance(row, Group) else [row])
 
-    def _draw(self, row: Row, width: int) -> Text:
+    def _draw(self, row: InboxRow, width: int) -> Text:
         if isinstance(row, Group):
             return _heading(row, width)
         if row.supersedes:
@@ -249,7 +250,7 @@ def _kind(source: str) -> str:
     return original.kind if original else ""
 
 
-def _key(row: Row) -> str:
+def _key(row: InboxRow) -> str:
     return row.file if isinstance(row, Entry) else f"{row.scope}\n{row.source}"
 
 

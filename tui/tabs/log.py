@@ -5,19 +5,20 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Input
 
-from memtui.store import layout, log, sessions, usage
-from memtui.store.finder import Query, Texts
-from memtui.store.models import Event
-from memtui.store.text import count
+from memtui.store.entries.schema import Event
+from memtui.store.repo import layout
+from memtui.store.search.typeahead import Query, Texts
+from memtui.store.storage import event_log, sessions, usage
+from memtui.store.text.plain import count
 from memtui.tui import keys
 from memtui.tui.dialogs.asking import Ask
+from memtui.tui.state.workspace import Workspace
 from memtui.tui.tabs.tab import Tab
-from memtui.tui.views import timeline
+from memtui.tui.views import log_rows
+from memtui.tui.views.log_rows import LogRow
 from memtui.tui.views.rows import hint, line
-from memtui.tui.views.timeline import Row
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.row_list import RowList
-from memtui.tui.workspace import Workspace
 
 
 class Log(Tab):
@@ -32,8 +33,8 @@ class Log(Tab):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.list: RowList[Row] = RowList(
-            timeline.draw, timeline.key, self._show_detail, id="events"
+        self.list: RowList[LogRow] = RowList(
+            log_rows.draw, log_rows.key, self._show_detail, id="events"
         )
         self.list.empty = hint(
             "No events. Curation is logged here by itself, and ", "n", " adds a note."
@@ -41,7 +42,7 @@ class Log(Tab):
         self.detail = Pager("event")
         self.filter = Input(placeholder="words, type:pitfall", compact=True, id="filter")
         self.filter.display = False
-        self._rows: list[Row] = []
+        self._rows: list[LogRow] = []
         self._problems: list[str] = []
         self._moment = ("", 0)
         """The session and moment that a proposal's evidence led to."""
@@ -54,7 +55,7 @@ class Log(Tab):
         yield self.detail
 
     def reload(self) -> None:
-        self.main.jobs.in_background(lambda: timeline.rows(self.workspace.store), self._loaded)
+        self.main.jobs.in_background(lambda: log_rows.rows(self.workspace.store), self._loaded)
 
     def footer(self) -> list[keys.Key]:
         shown = keys.pick(self.KEYS, "new") + keys.pick(keys.EVERYWHERE, "distill", "commit")
@@ -81,7 +82,7 @@ class Log(Tab):
 
     def action_new(self) -> None:
         def append(text: str) -> None:
-            self.main.jobs.perform(lambda: log.append(self.workspace.store, text))
+            self.main.jobs.perform(lambda: event_log.append(self.workspace.store, text))
 
         self.app.push_screen(Ask("A note for the log", "What happened?", append))
 
@@ -105,7 +106,7 @@ class Log(Tab):
         self._show_rows()
         self.main.show_bars()
 
-    def _loaded(self, found: tuple[list[Row], list[str]]) -> None:
+    def _loaded(self, found: tuple[list[LogRow], list[str]]) -> None:
         self._rows, self._problems = found
         self._texts = Texts([" ".join((*row[:4], row.words)).casefold() for row in self._rows])
         self._show_rows()
@@ -133,12 +134,12 @@ class Log(Tab):
             self._moment = ("", 0)
         blocks = []
         if isinstance(about, Event):
-            blocks = timeline.event_view(catalog, about)
+            blocks = log_rows.event_view(catalog, about)
         elif isinstance(about, usage.Session):
-            blocks = timeline.session_view(repository, catalog, about)
+            blocks = log_rows.session_view(repository, catalog, about)
         elif about:
             start = self._moment[1] if about.id == self._moment[0] else None
-            blocks = timeline.note_view(about, list(sessions.moments(repository, about)), start)
+            blocks = log_rows.note_view(about, list(sessions.moments(repository, about)), start)
         is_private = row is not None and not isinstance(about, Event)
         self.detail.caption(Text("Session · private to this clone" if is_private else "Event"))
         self.detail.show(blocks)

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 
 from textual.containers import Container
 
-from memtui.store.entry import Entry
-from memtui.store.repository import Target
+from memtui.store.entries.entry import Entry
+from memtui.store.repo.pathname import RepoPath
 from memtui.tui import keys
 from memtui.tui.keys import Key
+from memtui.tui.state.workspace import Workspace
 from memtui.tui.widgets.lines import Lines
 from memtui.tui.widgets.row_list import RowList
-from memtui.tui.workspace import Workspace
 
 if TYPE_CHECKING:
     from memtui.tui.main_screen import MainScreen
@@ -69,7 +69,7 @@ class Tab(Container):
         """Whether it shows something from these folders that the catalog does not hold."""
         return False
 
-    def go_to(self, place: Entry | Target) -> None:
+    def go_to(self, place: Entry | RepoPath) -> None:
         raise NotImplementedError
 
     def find(self) -> None:

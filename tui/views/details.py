@@ -5,12 +5,13 @@ import os
 from rich.console import RenderableType
 from rich.text import Text
 
-from memtui.store import describing, evidence
-from memtui.store.catalog import Catalog
-from memtui.store.entry import Entry, day, signer
+from memtui.store.curation import describing
+from memtui.store.curation.entry_history import History
+from memtui.store.entries import evidence
+from memtui.store.entries.entry import Entry, day, signer
 from memtui.store.formats.discovery import Original
-from memtui.store.history import History
-from memtui.store.repository import Repository
+from memtui.store.repo.repository import Repository
+from memtui.store.storage.catalog import Catalog
 from memtui.tui.views import prose
 from memtui.tui.views.prose import GAP, Labelled
 from memtui.tui.views.rows import line, said

@@ -10,9 +10,9 @@ from rich.syntax import Syntax
 from rich.table import Table
 from rich.text import Text
 
-from memtui.store.history import word_diff
-from memtui.store.text import visible
+from memtui.store.text.plain import visible
 from memtui.tui.views.rows import line, said
+from memtui.tui.views.word_diff import word_diff
 
 GAP = Text()
 # Past this, parsing Markdown would hold up the cursor; the text is shown as it is.
@@ -43,13 +43,17 @@ class _Fence(CodeBlock):
         yield indented(Code(str(self.text).rstrip(), self.lexer_name))
 
 
-class _Heading(Heading):
+class _PlainHeading(Heading):
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         yield self.text
 
 
 class _Markdown(Markdown):
-    elements = Markdown.elements | {"fence": _Fence, "code_block": _Fence, "heading_open": _Heading}
+    elements = Markdown.elements | {
+        "fence": _Fence,
+        "code_block": _Fence,
+        "heading_open": _PlainHeading,
+    }
 
 
 def markdown(text: str) -> list[RenderableType]:

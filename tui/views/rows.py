@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from memtui.store import layout
-from memtui.store.entry import Entry
+from memtui.store.entries.entry import Entry
 from memtui.store.formats.discovery import Original
-from memtui.store.places import Place
-from memtui.store.store import today
-from memtui.store.text import fold, tokens, visible
+from memtui.store.repo import pathname
+from memtui.store.repo.place import Place
+from memtui.store.text.plain import fold, today, tokens, visible
 
 
 class Divider(NamedTuple):
@@ -92,7 +91,7 @@ def original_row(original: Original, width: int) -> Text:
     note = f"link to {original.same_as}" if original.same_as else about(original.size)
     label, name = "FILE", original.path
     if original.kind == "skill":  # Their paths differ only near the end, which is cut off.
-        label, name = "SKILL", layout.name_of(layout.parent(original.path))
+        label, name = "SKILL", pathname.name_of(pathname.parent(original.path))
     left = Text.assemble((f"≡ {label:9}", "primary"), line(name))
     return justified(left, line(note, "muted"), width)
 

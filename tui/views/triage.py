@@ -6,16 +6,18 @@ from typing import NamedTuple
 from rich.console import RenderableType
 from rich.text import Text
 
-from memtui.store import describing, finder, gate, proposals, slice_text
-from memtui.store.catalog import Catalog
-from memtui.store.entry import Entry
+from memtui.store.curation import describing, proposals, triage_score
+from memtui.store.entries.entry import Entry
 from memtui.store.errors import Refusal
-from memtui.store.health import diffs
-from memtui.store.text import count, sentence
+from memtui.store.health import diff_rules
+from memtui.store.search import typeahead
+from memtui.store.slices import slice_text
+from memtui.store.storage.catalog import Catalog
+from memtui.store.text.plain import count, sentence
+from memtui.tui.state.workspace import Workspace
 from memtui.tui.views import details, prose
 from memtui.tui.views.prose import GAP
 from memtui.tui.views.rows import about, entry_row, line, said, type_tag
-from memtui.tui.workspace import Workspace
 
 _SAID_ELSEWHERE = ("Applies to", "Replaces")
 
@@ -31,12 +33,12 @@ def slow_parts(workspace: Workspace, proposal: Entry) -> Slow:
     rehearsal = ""
     if {"edit", "content"} & set(proposal.forbid or ()) and proposal.enforce == "block":
         rehearsal = _rehearsal(workspace, proposal)
-    return Slow(finder.lookalike(proposal, workspace.catalog.live), rehearsal)
+    return Slow(typeahead.lookalike(proposal, workspace.catalog.live), rehearsal)
 
 
 def _rehearsal(workspace: Workspace, rule: Entry) -> str:
     try:
-        return describing.rehearsal(diffs.rehearse(workspace.store.repository, rule))
+        return describing.rehearsal(diff_rules.rehearse(workspace.store.repository, rule))
     except Refusal as refusal:
         return sentence(f"cannot tell what it would have denied: {refusal}")
 
@@ -62,7 +64,7 @@ def proposal_view(
     blocks += prose.labelled(
         pair for pair in describing.details(catalog, proposal) if pair[0] not in _SAID_ELSEWHERE
     )
-    judged = gate.judge(proposal, catalog, workspace.tree.has)
+    judged = triage_score.judge(proposal, catalog, workspace.tree.has)
     reasons = "\n".join(f"{score.name}: {score.reason}" for score in judged.scores)
     blocks += prose.labelled([(f"Score {judged.total:.2f}", reasons)])
     if proposal.sources:
@@ -127,7 +129,9 @@ def _rivals(workspace: Workspace, proposal: Entry) -> list[Entry]:
     return [
         other
         for other in (*linked, *pending)
-        if other and other.status != "archived" and finder.nearly_agree(proposal.body, other.body)
+        if other
+        and other.status != "archived"
+        and typeahead.nearly_agree(proposal.body, other.body)
     ]
 
 
@@ -146,7 +150,7 @@ def _warnings(workspace: Workspace, proposal: Entry) -> list[str]:
     warnings = []
     if reason := proposals.obstacle(workspace.catalog, proposal):
         warnings.append(f"Look again: {reason}.")
-    warnings += map(sentence, gate.flags_of(proposal))
+    warnings += map(sentence, triage_score.flags_of(proposal))
     if proposal.branch and proposal.branch != workspace.branch:
         warnings.append(f"Proposed on the branch {proposal.branch}.")
     if proposal.retired:

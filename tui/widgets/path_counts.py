@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from memtui.store import layout
-from memtui.store.catalog import Catalog
-from memtui.store.entry import Entry
-from memtui.store.repository import Target
-from memtui.store.tree import Tree
+from memtui.store.entries.entry import Entry
+from memtui.store.repo import pathname
+from memtui.store.repo.file_tree import Tree
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.storage.catalog import Catalog
 
 
 class Tally:
@@ -16,18 +16,18 @@ class Tally:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self._scopes = Tree(sorted([entry.scope + "/" for entry in entries]))
         self._on_the_way: Counter[str] = Counter()
-        self.anchors: set[Target] = set()
+        self.anchors: set[RepoPath] = set()
         for entry in entries:
             if entry.match and any(glob[0] == "/" for glob in entry.match):
                 anchors = entry.place.anchors()
                 self.anchors.update(anchors)
-                paths = {up for anchor in anchors for up in layout.ancestors(anchor.path)}
-                self._on_the_way.update(paths.difference(layout.ancestors(entry.scope)))
+                paths = {up for anchor in anchors for up in pathname.ancestors(anchor.path)}
+                self._on_the_way.update(paths.difference(pathname.ancestors(entry.scope)))
 
     def __getitem__(self, path: str) -> int:
         return self._scopes.count(path) + self._on_the_way[path]
 
-    def folders_in(self, folder: str) -> list[Target]:
+    def folders_in(self, folder: str) -> list[RepoPath]:
         return [child for child in self._scopes.children(folder) if child.is_folder and child.path]
 
 
@@ -37,22 +37,22 @@ class Counts:
         self.proposed = Tally([proposal for proposal in catalog.inbox if not proposal.problem])
         troubled = (entry for entry in catalog.entries if entry.problem or entry.conflicts)
         self.troubled = Tally([entry._replace(match=()) for entry in troubled])
-        self.originals = Counter(up for path in originals for up in layout.ancestors(path))
-        files = (Target(path, False) for path in originals)
+        self.originals = Counter(up for path in originals for up in pathname.ancestors(path))
+        files = (RepoPath(path, False) for path in originals)
         self._named = _by_parent([*self.live.anchors, *self.proposed.anchors, *files])
 
-    def children(self, folder: str) -> set[Target]:
+    def children(self, folder: str) -> set[RepoPath]:
         """The paths in the folder that have memory. They may not be in the work tree."""
         tallies = (self.live, self.proposed, self.troubled)
         folders = {child for tally in tallies for child in tally.folders_in(folder)}
         return folders | self._named.get(folder, set())
 
 
-def _by_parent(targets: Iterable[Target]) -> dict[str, set[Target]]:
-    children: dict[str, set[Target]] = {}
-    for target in targets:
-        while target.path:
-            parent = layout.parent(target.path)
-            children.setdefault(parent, set()).add(target)
-            target = Target(parent, True)
+def _by_parent(repo_paths: Iterable[RepoPath]) -> dict[str, set[RepoPath]]:
+    children: dict[str, set[RepoPath]] = {}
+    for repo_path in repo_paths:
+        while repo_path.path:
+            parent = pathname.parent(repo_path.path)
+            children.setdefault(parent, set()).add(repo_path)
+            repo_path = RepoPath(parent, True)
     return children

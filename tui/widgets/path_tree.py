@@ -5,119 +5,121 @@ from collections.abc import Callable, Iterable
 from rich.text import Text
 from textual import events
 
-from memtui.store import budgets, layout
-from memtui.store.catalog import Catalog
-from memtui.store.repository import ROOT, Target
+from memtui.store.curation import rotation
+from memtui.store.repo import pathname
+from memtui.store.repo.pathname import ROOT, RepoPath
+from memtui.store.storage.catalog import Catalog
 from memtui.tui import keys
+from memtui.tui.state.workspace import Workspace
 from memtui.tui.views.rows import justified, line
 from memtui.tui.widgets.path_counts import Counts
 from memtui.tui.widgets.row_list import RowList
-from memtui.tui.workspace import Workspace
 
 
-class PathTree(RowList[Target]):
+class PathTree(RowList[RepoPath]):
     BINDINGS = keys.bindings(keys.PATHS)
 
     def __init__(self, workspace: Workspace, moved: Callable[[], None]) -> None:
-        super().__init__(self._row, lambda target: f"/{target.path}", moved, id="paths")
+        super().__init__(self._row, lambda repo_path: f"/{repo_path.path}", moved, id="paths")
         self.only_with_memory = False
-        self.over_budget: dict[str, budgets.Overflow] = {}
+        self.over_budget: dict[str, rotation.Overflow] = {}
         self._workspace = workspace
         self._counts = Counts(Catalog({}), [])
         self._revealed = workspace.start
-        self._unfolded = set(layout.ancestors(workspace.start.folder))
+        self._unfolded = set(pathname.ancestors(workspace.start.folder))
         self._folded: set[str] = set()
         """With few paths to show, folders start open; these are the ones closed since."""
 
-    def reload(self, at: Target | None = None) -> None:
+    def reload(self, at: RepoPath | None = None) -> None:
         workspace = self._workspace
         self._counts = Counts(
             workspace.catalog, [original.path for original in workspace.originals]
         )
-        self.over_budget = budgets.overflows(workspace.store, workspace.catalog)
+        self.over_budget = rotation.overflows(workspace.store, workspace.catalog)
         if at is None:
             self._rebuild()
         else:
             self.reveal(at)
 
-    def reveal(self, target: Target) -> None:
-        above = layout.ancestors(layout.parent(target.path))
+    def reveal(self, repo_path: RepoPath) -> None:
+        above = pathname.ancestors(pathname.parent(repo_path.path))
         self._unfolded.update(above)
         self._folded.difference_update(above)
-        self._revealed = target
-        self._rebuild(f"/{target.path}")
+        self._revealed = repo_path
+        self._rebuild(f"/{repo_path.path}")
 
     def toggle_paths(self) -> None:
         self.only_with_memory = not self.only_with_memory
         self.reveal(self.current or ROOT)
 
     def action_unfold(self) -> None:
-        if (target := self.current) and target.is_folder and not self._is_open(target):
+        if (repo_path := self.current) and repo_path.is_folder and not self._is_open(repo_path):
             self.action_toggle_folder()
         else:
             self.action_move(1)
 
     def action_fold(self) -> None:
-        target = self.current or ROOT
-        if target.path and self._is_open(target):
+        repo_path = self.current or ROOT
+        if repo_path.path and self._is_open(repo_path):
             self.action_toggle_folder()
         else:
-            self.go_to(self.rows.index(Target(layout.parent(target.path), True)))
+            self.go_to(self.rows.index(RepoPath(pathname.parent(repo_path.path), True)))
 
     def action_toggle_folder(self) -> None:
-        if (target := self.current) and target.is_folder and target.path:
+        if (repo_path := self.current) and repo_path.is_folder and repo_path.path:
             folders = self._folded if self.only_with_memory else self._unfolded
-            folders ^= {target.path}
+            folders ^= {repo_path.path}
             self._rebuild()
 
     def on_click(self, event: events.Click) -> None:
         at = event.get_content_offset(self)
         if at and self.top + at.y < len(self.rows):
-            arrow = 1 + 2 * (len(layout.ancestors(self.rows[self.top + at.y].path)) - 1)
+            arrow = 1 + 2 * (len(pathname.ancestors(self.rows[self.top + at.y].path)) - 1)
             if event.chain == 2 or arrow <= at.x <= arrow + 1:
                 event.prevent_default()
                 self.go_to(self.top + at.y)
                 self.action_toggle_folder()
 
-    def _is_open(self, target: Target) -> bool:
+    def _is_open(self, repo_path: RepoPath) -> bool:
         if self.only_with_memory:
-            return target.is_folder and target.path not in self._folded
-        return target.is_folder and target.path in self._unfolded
+            return repo_path.is_folder and repo_path.path not in self._folded
+        return repo_path.is_folder and repo_path.path in self._unfolded
 
     def _rebuild(self, at: str = "") -> None:
         rows = []
         waiting = [ROOT]
         while waiting:
-            target = waiting.pop()
-            rows.append(target)
-            if self._is_open(target):
-                waiting += sorted(self._children(target.path), key=_order, reverse=True)
+            repo_path = waiting.pop()
+            rows.append(repo_path)
+            if self._is_open(repo_path):
+                waiting += sorted(self._children(repo_path.path), key=_order, reverse=True)
         self.show(rows, at=at)
         which = "with memory" if self.only_with_memory else "all"
         self.caption(Text("Paths"), Text.assemble((".", "key"), (f" {which}", "muted")))
 
-    def _children(self, folder: str) -> Iterable[Target]:
+    def _children(self, folder: str) -> Iterable[RepoPath]:
         children = {child.path: child for child in self._counts.children(folder)}
         revealed = self._revealed
-        if revealed.path != folder and layout.within(revealed.path, folder):
-            path = layout.join(folder, layout.below(revealed.path, folder).partition("/")[0])
-            children[path] = Target(path, path != revealed.path or revealed.is_folder)
+        if revealed.path != folder and pathname.within(revealed.path, folder):
+            path = pathname.join(folder, pathname.below(revealed.path, folder).partition("/")[0])
+            children[path] = RepoPath(path, path != revealed.path or revealed.is_folder)
         if not self.only_with_memory:
             children |= {child.path: child for child in self._workspace.tree.children(folder)}
         return children.values()
 
-    def _row(self, target: Target, width: int) -> Text:
-        workspace, counts, path = self._workspace, self._counts, target.path
+    def _row(self, repo_path: RepoPath, width: int) -> Text:
+        workspace, counts, path = self._workspace, self._counts, repo_path.path
         depth = path.count("/") + 1 if path else 0
-        has_children = target.is_folder and (not self.only_with_memory or counts.children(path))
+        has_children = repo_path.is_folder and (not self.only_with_memory or counts.children(path))
         arrow = "  "
         if has_children:
-            arrow = "▾ " if self._is_open(target) else "▸ "
+            arrow = "▾ " if self._is_open(repo_path) else "▸ "
         has_memory = counts.live[path] or counts.proposed[path] or counts.originals[path]
-        is_gone = workspace.is_complete and not workspace.tree.has(target)
+        is_gone = workspace.is_complete and not workspace.tree.has(repo_path)
         style = "muted" if path and not has_memory else ""
         name = line(
-            layout.name_of(path) or workspace.store.repository.name, "italic" if is_gone else style
+            pathname.name_of(path) or workspace.store.repository.name,
+            "italic" if is_gone else style,
         )
         indent = " " * min(2 * depth, max(width // 2 - 4, 0))
         left = Text.assemble(indent, (arrow, "muted"), name)
@@ -141,5 +143,5 @@ class PathTree(RowList[Target]):
         return [Text.assemble((text, colour)) for shown, text, colour in badges if shown]
 
 
-def _order(target: Target) -> tuple[bool, str]:
-    return not target.is_folder, target.path.lower()
+def _order(repo_path: RepoPath) -> tuple[bool, str]:
+    return not repo_path.is_folder, repo_path.path.lower()

@@ -9,10 +9,10 @@ from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Static
 
-from memtui.tui.views.chrome import Status, welcome
+from memtui.tui.state.workspace import Workspace
 from memtui.tui.views.rows import said
 from memtui.tui.widgets.bars import LineBar
-from memtui.tui.workspace import Workspace
+from memtui.tui.widgets.chrome import Notice, welcome
 
 _SECONDS = 8
 _MOST_NOTES = 3
@@ -25,7 +25,7 @@ class StatusLine(Widget):
     def __init__(self, workspace: Workspace, clicked: Callable[[str], object]) -> None:
         super().__init__()
         self._workspace = workspace
-        self._status = Status()
+        self._status = Notice()
         self._bar = LineBar("status", clicked)
         self._in_full = Static(id="in-full")
         self._timer: Timer | None = None
@@ -38,7 +38,7 @@ class StatusLine(Widget):
         status = self._status if self._status.text else welcome(self._workspace)
         self._bar.show(status.parts, status)
 
-    def report(self, status: Status, notes: Sequence[str] = ()) -> None:
+    def report(self, status: Notice, notes: Sequence[str] = ()) -> None:
         self._status = status
         self._shrink()
         self.update()
@@ -46,7 +46,7 @@ class StatusLine(Widget):
             self.add_notes(notes)
 
     def say(self, text: str, style: str) -> None:
-        status = Status(text, style)
+        status = Notice(text, style)
         self.report(status)
         if cell_len(status.signed) >= self.size.width or "\n" in text:
             self._grow(status.signed, style)

@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from memtui.store.formats.points import points
-from memtui.store.passages import key_of
-from memtui.store.places import Place
+from memtui.store.adopt.passages import key_of
+from memtui.store.formats.markdown_split import points
+from memtui.store.repo.place import Place
 
 GUIDE = """\
 # Shop guide

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from memtui.store.formats import rule_files
-from memtui.store.places import Place
+from memtui.store.repo.place import Place
 
 
 def imported(repo, name, text):

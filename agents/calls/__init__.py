@@ -1,0 +1,1 @@
+"""Works out which paths a prompt, a tool call or a shell command touches."""

@@ -1,0 +1,44 @@
+"""A hook's call, in words that are the same for every host."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+
+class Touch(NamedTuple):
+    """A tool's dealings with one path."""
+
+    path: str
+    writes: bool = False
+    added: str = ""
+    removed: str | None = ""
+    """None if the whole file is replaced."""
+    by_shell: bool = False
+    goes: bool = False
+    """It is removed or moved away, with all that is in it."""
+
+
+class Call(NamedTuple):
+    stage: str
+    """start, prompt, before, after, compacted, compacting, end or other."""
+    session: str
+    agent: str
+    cwd: str
+    prompt: str = ""
+    touches: Sequence[Touch] = ()
+    command: str = ""
+    transcript: str = ""
+    tool: str = ""
+
+
+class Reply(NamedTuple):
+    context: str = ""
+    denial: str = ""
+
+
+def text_in(values: Any, *keys: str) -> str:
+    """The first of these keys that holds text. A payload's shape is never taken on trust."""
+    if not isinstance(values, dict):
+        return ""
+    return next(
+        (values[key] for key in keys if isinstance(values.get(key), str) and values[key]), ""
+    )

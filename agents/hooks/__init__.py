@@ -1,0 +1,1 @@
+"""Answers a host's hook: delivers entries and enforces rules."""

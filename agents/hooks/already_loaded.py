@@ -1,0 +1,94 @@
+"""What a host has loaded from its own instruction files, so that hooks need not send it again."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+
+from memtui.agents.hosts.host import Host
+from memtui.store.formats import host_text
+from memtui.store.repo import pathname
+from memtui.store.repo.repository import Repository
+
+_MOST_RULE_FILES = 200
+
+
+def at_start(host: Host, repository: Repository, launched_in: str) -> host_text.Said:
+    """The root's files, and those on the way down to where the host was started."""
+    paths = [
+        *_own_files(host, repository, launched_in, pathname.ancestors(launched_in)),
+        *host.reads_at_root,
+    ]
+    text = _text(host, repository, paths).encode()[: host.most_read].decode(errors="ignore")
+    always = (
+        rule for rule in _rule_texts(host, repository, [""]) if not _is_conditional(rule, host)
+    )
+    return host_text.Said("\n".join([text, *always]))
+
+
+def on_touch(host: Host, repository: Repository, launched_in: str, folder: str) -> host_text.Said:
+    """What it adds once a file in the folder has been read."""
+    scopes = pathname.ancestors(folder)
+    text = _text(host, repository, _own_files(host, repository, launched_in, scopes[1:]))
+    scoped = (rule for rule in _rule_texts(host, repository, scopes) if _has_globs(rule))
+    return host_text.Said("\n".join([text, *scoped]))
+
+
+def _own_files(
+    host: Host, repository: Repository, launched_in: str, folders: Sequence[str]
+) -> Iterator[str]:
+    displaced = {
+        name
+        for name, others in host.displaced_by.items()
+        if _any_on_the_way(repository.locate(launched_in), others)
+    }
+    for folder in folders:
+        for names in host.reads:
+            paths = (pathname.join(folder, name) for name in names if name not in displaced)
+            yield from [path for path in paths if os.path.isfile(repository.locate(path))][:1]
+
+
+def _any_on_the_way(folder: str, names: Sequence[str]) -> bool:
+    """Above the repository too."""
+    if any(os.path.isfile(os.path.join(folder, name)) for name in names):
+        return True
+    return (above := os.path.dirname(folder)) != folder and _any_on_the_way(above, names)
+
+
+def _text(host: Host, repository: Repository, paths: Iterable[str]) -> str:
+    texts: dict[str, str] = {}
+    for path in paths:
+        texts |= host_text.loaded(repository, path, follow=host.follows_includes)
+    return "\n".join(texts.values())
+
+
+def _rule_texts(host: Host, repository: Repository, scopes: Sequence[str]) -> Iterator[str]:
+    """The team's own rule files, and those that `sync` wrote for these scopes."""
+    for folder in host.rule_folders:
+        top = repository.locate(folder)
+        if not (os.path.isdir(top) and repository.contains(top)):
+            continue
+        paths = [os.path.join(at, name) for at, _, names in os.walk(top) for name in names]
+        synced = [path for path in paths if "/memtui-" in path[len(top) :]]
+        if synced:
+            prefixes = tuple(f"{top}/{host_text.rule_prefix(scope)}" for scope in scopes)
+            paths = [*{*paths} - {*synced}, *(path for path in synced if path.startswith(prefixes))]
+        for path in paths[:_MOST_RULE_FILES]:
+            yield from host_text.loaded(repository, path, follow=False).values()
+
+
+def _head(rule: str) -> list[str]:
+    rule = rule.lstrip("\ufeff \r\n")
+    head = rule[3:].partition("\n---")[0] if rule.startswith("---") else ""
+    return head.lower().replace(" ", "").replace("\r", "").split("\n")
+
+
+def _has_globs(rule: str) -> bool:
+    lines = _head(rule)
+    return any(
+        line.startswith(("paths:", "globs:", "applyto:"))
+        and (line[-1] != ":" or following.startswith("-"))
+        for line, following in zip(lines, [*lines[1:], ""], strict=True)
+    )
+
+
+def _is_conditional(rule: str, host: Host) -> bool:
+    return "alwaysapply:true" not in _head(rule) and (_has_globs(rule) or host.name != "claude")

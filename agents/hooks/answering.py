@@ -1,0 +1,167 @@
+"""One hook call, answered from one repository's store."""
+
+import os
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from memtui.agents.calls.call import Call, Reply, Touch
+from memtui.agents.hooks import enforcing
+from memtui.agents.hooks.delivery import SIGNATURE, Found, Outbox, measure
+from memtui.agents.hooks.enforcing import Breach
+from memtui.agents.hosts.host import Host
+from memtui.store.errors import Refusal
+from memtui.store.repo.pathname import ROOT, RepoPath
+from memtui.store.slices.select import Slice, read_slice
+from memtui.store.storage import usage
+from memtui.store.storage.store import Store
+from memtui.store.text.plain import visible
+
+_FIRST_WRITE = f"{SIGNATURE} Not run yet: first read the rules for this path. "
+"Then try again, keeping to them.\n"
+
+
+class Answering:
+    def __init__(
+        self, store: Store, host: Host, call: Call, report: Callable[[str], object]
+    ) -> None:
+        self._store, self._host, self._call, self._report = store, host, call, report
+        self._slices: dict[RepoPath, Slice] = {}
+        self._here = self._resolve(call.cwd + "/") or ROOT
+        self._touched = [
+            (t, repo_path) for t in call.touches if (repo_path := self._touched_path(t))
+        ]
+
+    def reply(self, room: int) -> Reply:
+        call = self._call
+        denial, breaches = self._verdict() if call.stage == "before" else ("", [])
+        found = Found()
+        if call.stage == "prompt":
+            from memtui.agents.hooks import prompt_search
+
+            found = prompt_search.find(self._store, call.prompt, self._here.path, self._report)
+        try:
+            with usage.ledger(self._store.repository) as ledger:
+                who, state = self._agent(ledger)
+                outbox = Outbox(
+                    self._store, self._host, call._replace(agent=who), state, self._slice_at
+                )
+                for breach in breaches:
+                    outbox.note("denied" if breach.blocks else "warned", breach.deed, [breach.rule])
+                reply = Reply(denial=denial)
+                if not denial:
+                    reply = self._deliver(outbox, breaches, found, room)
+                ledger.keep(call.session, who, self._host.name, state)
+                ledger.record(outbox.deliveries)
+            return reply
+        except (sqlite3.Error, OSError) as error:  # A rule holds whether or not it can be logged.
+            self._report(f"the usage record could not be kept: {error}")
+            # With no record of what was sent, every tool call would be sent all of it again.
+            if denial or call.stage not in ("start", "compacted", "prompt"):
+                return Reply(denial=denial)
+            state = {"launched": self._here.path}
+            outbox = Outbox(self._store, self._host, call, state, self._slice_at)
+            return self._deliver(outbox, [], found, room)
+
+    def _verdict(self) -> tuple[str, list[Breach]]:
+        """The reason to deny the call, if there is one, and every rule that it breaks."""
+        rules = enforcing.Rules(self._store, self._slice_at, self._report)
+        breaches = rules.broken_by(self._call, self._touched, self._here)
+        reasons = [str(breach) for breach in breaches if breach.blocks][:2]
+        if refusal := enforcing.self_approval(self._call, self._touched):
+            reasons.insert(0, refusal)
+        denial = visible(f"{SIGNATURE} Blocked. " + "\n\n".join(reasons)) if reasons else ""
+        return denial, breaches
+
+    def _deliver(self, outbox: Outbox, warnings: list[Breach], found: Found, room: int) -> Reply:
+        call, state = self._call, outbox.state
+        if call.stage in ("compacting", "end", "other"):
+            return Reply()
+        if not state.get("started") or call.stage in ("start", "prompt"):
+            state["started"] = True
+            outbox.expect(self._here, "the working folder")
+        if call.stage == "prompt":
+            self._hear(outbox, found)
+        written = (repo_path for touch, repo_path in self._touched if touch.writes)
+        if call.stage == "before" and (unseen := outbox.unseen_high_rules(written)):
+            why = "a first write, before these rules were seen"
+            if told := outbox.tell(unseen, room - len(_FIRST_WRITE), why, "denied"):
+                return Reply(denial=_FIRST_WRITE + told)
+        for touch, repo_path in self._touched:
+            outbox.expect_touched(touch, repo_path)
+        notes = [*state.pop("warnings", ()), *(f"{SIGNATURE} Warning: {w}\n" for w in warnings)]
+        notes = [visible(note) for note in dict.fromkeys(notes)][:2]
+        if call.stage not in self._host.speaks_at:
+            state["warnings"] = notes
+            return Reply()
+        return Reply("".join(notes) + outbox.context(room - measure("".join(notes))))
+
+    def _hear(self, outbox: Outbox, found: Found) -> None:
+        from memtui.agents.calls.named_paths import in_prompt
+
+        outbox.hear(self._call.prompt, found)
+        for repo_path in in_prompt(self._store.repository, self._call.prompt, self._call.cwd):
+            will_load = self._host.reads_nested and not repo_path.is_folder
+            outbox.expect(
+                repo_path, f"the prompt names {repo_path.path}", "will" if will_load else ""
+            )
+
+    def _agent(self, ledger: usage.Ledger) -> tuple[str, dict[str, Any]]:
+        """Who is calling, and what they have been told since they last lost their context."""
+        call, host = self._call, self._host
+        who, state = call.agent, ledger.state(call.session, call.agent)
+        if host.delegates_with:  # Nothing in its calls tells a sub-agent from its parent.
+            helping = state.get("helpers", 0) if call.stage in ("before", "after") else 0
+            if call.tool == host.delegates_with:
+                state["helped"] = state.get("helped", 0) + (call.stage == "before")
+                state["helpers"] = max(helping + (1 if call.stage == "before" else -1), 0)
+            elif helping:
+                who = f"sub-agent {state['helped']}"
+                state = ledger.state(call.session, who)
+            else:
+                state["helpers"] = 0
+        if call.stage in ("compacting", "compacted") or self._was_compacted(state):
+            for key in ("sent", "started", "parts"):
+                state.pop(key, None)
+        state.setdefault("launched", self._here.path)
+        return who, state
+
+    def _was_compacted(self, state: dict[str, Any]) -> bool:
+        """For a host that has no event for it: its transcript shows it."""
+        mark, path = self._host.compaction_mark, self._call.transcript
+        if not mark or not os.path.isfile(path):
+            return False
+        with open(path, "rb") as file:
+            size = file.seek(0, os.SEEK_END)
+            file.seek(min(state.get("read", size), size))
+            state["read"] = size
+            return mark in file.read(size - file.tell())
+
+    def _slice_at(self, repo_path: RepoPath) -> Slice:
+        if repo_path not in self._slices:
+            self._slices[repo_path] = read_slice(self._store, repo_path, count_below=False)
+        return self._slices[repo_path]
+
+    def _touched_path(self, touch: Touch) -> RepoPath | None:
+        repository = self._store.repository
+        if touch.by_shell and not (touch.writes or os.path.lexists(touch.path)):
+            from memtui.agents.calls.named_paths import tracked
+
+            if found := tracked(repository, os.path.relpath(touch.path, self._call.cwd)):
+                return RepoPath(found[0], False)
+            # Only in a folder that the command spells out is the word surely a path.
+            folder = os.path.dirname(touch.path)
+            if not os.path.isdir(folder) or folder == self._call.cwd.rstrip("/"):
+                return None
+        repo_path = self._resolve(touch.path)
+        if (
+            repo_path and touch.writes
+        ):  # What a tool writes is a file, though it may have no suffix.
+            return repo_path._replace(is_folder=os.path.isdir(touch.path))
+        return repo_path
+
+    def _resolve(self, path: str) -> RepoPath | None:
+        with suppress(Refusal):
+            return self._store.repository.resolve(path)
+        return None

@@ -1,0 +1,141 @@
+"""`memtui hook HOST EVENT`. Whatever goes wrong in here, the agent's work goes on."""
+
+import json
+import os
+import sys
+import time
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from memtui.agents import hosts
+from memtui.agents.calls.call import Call, Reply
+from memtui.agents.hosts.host import GUARD
+from memtui.store.errors import Refusal
+from memtui.store.repo import layout
+from memtui.store.repo.repository import Repository
+from memtui.store.slices.rules import TooSlow, time_limit
+
+DEADLINE_SECONDS = 4
+CAPTURE_SECONDS = 0.6
+"""Hosts allow a hook about a second when a session ends."""
+FAULTS = f"{layout.PRIVATE}/hook-faults.log"
+_MOST_FAULT_BYTES = 64 * 1024
+
+
+def main(arguments: list[str]) -> None:
+    """Always exits 0: to some hosts, any other status blocks the tool."""
+    repositories: list[Repository] = []
+    try:
+        with time_limit(DEADLINE_SECONDS):
+            if GUARD not in os.environ and (answer := _answer(arguments, repositories)):
+                sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode() + b"\n")
+                sys.stdout.buffer.flush()
+    except (Exception, TooSlow) as error:
+        with suppress(Refusal, OSError):
+            repository = repositories[0] if repositories else Repository.holding(".")
+            fault = f"{type(error).__name__}: {error}"
+            if isinstance(error, TooSlow):
+                fault = f"gave up after {DEADLINE_SECONDS} seconds"
+            _record(repository, arguments, fault)
+
+
+def _answer(arguments: list[str], repositories: list[Repository]) -> dict[str, Any] | None:
+    name, event = arguments
+    if name not in hosts.NAMES:
+        raise Refusal(f"{name} is no host; they are {', '.join(hosts.NAMES)}")
+    payload = _payload()
+    host = hosts.by_name(name)
+    call = host.call(event, payload)
+    guest = host.really(payload)
+    if guest != name:
+        host = hosts.by_name(guest)
+        own_event = next((e for e, stage in host.stages.items() if stage == call.stage), "")
+        call = host.call(own_event, payload)
+    calls = _by_repository(call)
+    repositories += calls
+    if not calls or call.stage == "other":
+        return None
+    if guest != name and _has_hooks(repositories[0], host):  # Those give the one answer.
+        return None
+    reply = _reply(host, calls, arguments)
+    if call.stage in ("compacting", "end"):
+        _capture(repositories[0], host, call)
+    return host.answer(event, reply)
+
+
+def _reply(host: hosts.Host, calls: dict[Repository, Call], arguments: list[str]) -> Reply:
+    from memtui.agents.hooks.answering import Answering
+    from memtui.agents.hooks.delivery import REPLY_BYTES, measure
+    from memtui.store.storage.store import BadConfig, Store
+
+    context = ""
+    for repository, call in calls.items():
+        store, report = Store(repository), partial(_record, repository, arguments)
+        try:
+            store.check()
+        except BadConfig as refusal:
+            report(str(refusal))
+        reply = Answering(store, host, call, report).reply(REPLY_BYTES - measure(context))
+        if reply.denial:
+            return reply
+        context += reply.context
+    return Reply(context)
+
+
+def _payload() -> dict[str, Any]:
+    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+    if "\\ud" in text:
+        from memtui.store.text.plain import whole_characters
+
+        text = whole_characters(text)
+    payload = json.loads(text)
+    if not isinstance(payload, dict):
+        raise Refusal("the payload is not a JSON object")
+    return payload
+
+
+def _by_repository(call: Call) -> dict[Repository, Call]:
+    """Each path belongs to the nearest repository that holds it. Only those with a store count."""
+    found: dict[Repository, Call] = {}
+    for touch in (None, *call.touches):
+        with suppress(Refusal, ValueError):
+            repository = Repository.holding(touch.path if touch else call.cwd)
+            if os.path.isdir(repository.locate(layout.MEMORY)):
+                own = found.get(repository, call._replace(touches=()))
+                found[repository] = own._replace(touches=(*own.touches, touch) if touch else ())
+    return found
+
+
+def _capture(repository: Repository, host: hosts.Host, call: Call) -> None:
+    """As much as there is time for. The next capture goes on from there."""
+    deadline = time.monotonic() + CAPTURE_SECONDS
+    from memtui.agents.transcripts import capturing, sources
+
+    if os.path.isfile(call.transcript):
+        found = sources.opened(call.transcript)
+    elif call.transcript:
+        return
+    else:
+        found = list(sources.discover(repository, time.time() - 3600, (host.name,)))
+    capturing.capture(repository, found, deadline)
+
+
+def _has_hooks(repository: Repository, host: hosts.Host) -> bool:
+    path = repository.locate(host.hooks_file)
+    if os.path.isfile(path) and repository.contains(path):
+        with suppress(OSError), open(path, "rb") as file:
+            return f"memtui hook {host.name}".encode() in file.read()
+    return False
+
+
+def _record(repository: Repository, arguments: list[str], fault: str) -> None:
+    """For `memtui doctor`. A repository without a store gets nothing written."""
+    if os.path.isdir(repository.locate(layout.MEMORY)):
+        path = repository.locate(FAULTS)
+        with suppress(OSError):
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            is_full = os.path.exists(path) and os.path.getsize(path) > _MOST_FAULT_BYTES
+            with open(path, "w" if is_full else "a", encoding="utf-8", errors="replace") as file:
+                said = " ".join(f"{' '.join(arguments)}: {fault}".split())[:400]
+                file.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {said}\n")

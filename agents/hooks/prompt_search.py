@@ -1,0 +1,40 @@
+"""Searching for a prompt. The agent did not ask, so only confident matches are pushed."""
+
+import sqlite3
+from collections.abc import Callable
+
+from memtui.agents.hooks.delivery import Found
+from memtui.store.entries.entry import Entry
+from memtui.store.errors import Refusal
+from memtui.store.search.searcher import Searcher
+from memtui.store.storage.store import Store
+from memtui.store.text import words
+
+_MOST, _MOST_BYTES = 5, 2500
+_RANKED = 120
+_INDEXING_SECONDS = 0.6
+_NEW_VECTORS = 8
+
+
+def find(store: Store, prompt: str, near: str, report: Callable[[str], object]) -> Found:
+    if not words.terms(prompt):
+        return Found()
+    try:
+        searcher = Searcher(store)
+        if not searcher.refresh(seconds=_INDEXING_SECONDS):
+            return Found()
+        if searcher.has_vectors():
+            searcher.use_meaning()
+            searcher.fill(most=_NEW_VECTORS)
+        hits, bearing = searcher.search(prompt, limit=2 * _MOST, near=near, depth=_RANKED)
+    except (sqlite3.Error, Refusal) as error:
+        report(f"search failed: {error}")
+        return Found()
+    confident = [hit.entry for hit in hits if hit.is_confident and hit.score >= 0.7 * hits[0].score]
+    kept: list[Entry] = []
+    size = 0
+    for entry in confident[:_MOST]:
+        size += 80 if entry.type == "skill" else len(entry.body)
+        if size <= _MOST_BYTES or not kept:
+            kept.append(entry)
+    return Found(kept, bearing[:_RANKED])

@@ -1,0 +1,174 @@
+"""What agents can ask over MCP. Nothing here approves anything."""
+
+import os
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from sqlite3 import Error as DatabaseError
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from memtui.store.curation import describing, entry_history, proposals
+from memtui.store.entries.draft import Draft
+from memtui.store.entries.entry import Entry
+from memtui.store.errors import Refusal
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo.place import Place
+from memtui.store.search.for_task import for_task
+from memtui.store.search.live import LiveSearch
+from memtui.store.search.log_search import search_log
+from memtui.store.slices import slice_text
+from memtui.store.slices.select import read_slice
+from memtui.store.storage import event_log, usage
+from memtui.store.storage.store import Store
+
+
+class Connection:
+    """One connection's view of the repository."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.search = LiveSearch(store, reranks=True)
+        self.client = "mcp"
+        self._session = f"mcp-{os.getpid()}-{time.time():.0f}"
+
+    def resolve(self, path: str) -> RepoPath:
+        """Relative to the root, wherever the host happened to start the server."""
+        return self.store.repository.resolve(path or ".", self.store.repository.root)
+
+    def gave(self, entries: Sequence[Entry], why: str) -> None:
+        if not entries:
+            return
+        ids = " ".join(entry.id for entry in entries)
+        given = usage.Delivery(
+            time.time(), self.client, self._session, "", "mcp", "given", why, ids
+        )
+        with suppress(DatabaseError, OSError), usage.ledger(self.store.repository) as ledger:
+            ledger.record([given])
+
+
+class Tool(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    def run(self, connection: Connection) -> str:
+        raise NotImplementedError
+
+
+class ContextTool(Tool):
+    """The team's rules, decisions, lessons and facts for a path. Call before changing it."""
+
+    path: str = Field(".", description="From the repository root; need not exist yet")
+    task: str = Field("", description="What you are about to do")
+    budget: int | None = Field(None, ge=200, description="Bytes; default all")
+
+    def run(self, connection: Connection) -> str:
+        found = read_slice(connection.store, connection.resolve(self.path))
+        found, _ = for_task(connection.store, found, self.task, "", self.budget)
+        connection.gave(found.entries, f"asked about {found.repo_path.path or '.'}")
+        return slice_text.render(found, self.budget) or "Nothing is recorded for that path."
+
+
+class SearchTool(Tool):
+    """Search the team's memory. No result means that nothing is recorded: do not guess."""
+
+    query: str
+    scope: str = Field("", description="Only what bears on this path")
+    limit: int = Field(5, ge=1, le=50)
+    archived: bool = Field(False, description="Also retired entries and the unreviewed log")
+
+    def run(self, connection: Connection) -> str:
+        scope = connection.resolve(self.scope) if self.scope else None
+        hits = connection.search.search(
+            self.query, scope=scope, limit=self.limit, archived=self.archived
+        )
+        if self.archived:
+            hits += search_log(connection.store, self.query, scope, self.limit)
+        connection.gave(
+            [hit.entry for hit in hits if hit.entry.status == "live"], "found by a search"
+        )
+        return (
+            "\n".join(describing.describe_hit(hit.entry) for hit in hits)
+            or "Nothing is recorded about that."
+        )
+
+
+class GetTool(Tool):
+    """One entry or skill in full, with its history."""
+
+    id: str
+
+    def run(self, connection: Connection) -> str:
+        store = connection.store
+        catalog = connection.search.catalog_around(self.id)
+        entry = catalog.find(self.id)
+        if entry.problem:
+            raise Refusal(f"{entry.file} is withheld: {entry.problem}")
+        if entry.is_proposal:
+            raise Refusal(f"{entry.id} is {entry.status}; only approved entries can be read")
+        connection.gave([entry], "asked for by id")
+        past = describing.describe_history(entry_history.read(store, catalog, entry))
+        return f"{describing.describe(store.repository, catalog, entry)}\n\nHistory:\n{past}"
+
+
+class ProposeTool(Tool):
+    """Suggest something durable for the team to remember, or change an entry. A person decides."""
+
+    text: str = Field("", description="One point that stands alone")
+    action: Literal["add", "replace", "archive", "rescope"] = "add"
+    target: str = Field("", description="The entry's id, unless adding")
+    scope: list[str] | str = Field([], description="The narrowest files or folders it applies to")
+    type: Literal["fact", "decision", "lesson", "rule", "skill"] | None = None
+    title: str = ""
+    why: str = ""
+    evidence: str = Field("", description="Such as src/a.py#L10-L20")
+
+    def run(self, connection: Connection) -> str:
+        if (self.action != "add") != bool(self.target) and not (self.target and self.text):
+            raise Refusal("`target` goes with the actions replace, archive and rescope")
+        old = []
+        if self.target:
+            old.append(connection.search.catalog_around(self.target).find(self.target, "live"))
+        named = [self.scope] if isinstance(self.scope, str) else self.scope
+        paths = [connection.resolve(path) for path in named if path]
+        if self.action == "rescope" and not paths:
+            raise Refusal("a rescope needs a `scope`")
+        place = (old[0].place if old else Place()).moved_to(paths) if paths else None
+        fields: dict[str, Any] = {
+            "type": self.type or (old[0].type if old else None),
+            "title": self.title,
+            "why": self.why,
+        }
+        fields["action"] = "add" if self.action == "replace" else self.action
+        fields["sources"] = [{"resource": self.evidence}] if self.evidence else []
+        draft = Draft(self.text, fields, place)
+        if fields["action"] == "add":
+            draft = draft.succeeding(old)
+        done = proposals.propose(connection.store, draft, old, by=connection.client)
+        entry = done.entries[0]
+        waits = [f"Proposal {entry.id} waits for a person."] if entry.status == "proposed" else []
+        return " ".join([*waits, *done.notes])
+
+
+class LogTool(Tool):
+    """Note what happened in the team's log. Not reviewed, and not given to other agents."""
+
+    summary: str
+    type: Literal["completion", "decision", "pitfall", "log"] = "log"
+    scope: str = ""
+
+    def run(self, connection: Connection) -> str:
+        scope = connection.resolve(self.scope).folder
+        done = event_log.append(
+            connection.store, self.summary, self.type, scope, by=connection.client
+        )
+        return " ".join(["Logged.", *done.notes])
+
+
+TOOLS: dict[str, type[Tool]] = {
+    "context": ContextTool,
+    "search": SearchTool,
+    "get": GetTool,
+    "propose": ProposeTool,
+    "log": LogTool,
+}

@@ -1,0 +1,96 @@
+"""`memtui mcp`: the tools of `mcp_tools`, on stdio."""
+
+import asyncio
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from pydantic import ValidationError
+
+from memtui.agents.mcp.mcp_tools import TOOLS, Connection
+from memtui.store.api import open_store
+from memtui.store.errors import Refusal, explain
+from memtui.store.text.plain import visible
+
+# Some hosts hide the tools' descriptions until the model looks for them, but all show this.
+INSTRUCTIONS = """\
+This repository keeps a team memory: rules, decisions, lessons, facts and skills that people have \
+approved, each for a path.
+- Before you change files in a folder, call `context` with its path, unless a [memtui] message \
+already covered it.
+- When you wonder why something is as it is, or how the team does a thing, call `search`.
+- When a skill or entry is offered by name and id, read it with `get` before you do that task.
+- When the person corrects you or states a lasting convention or decision, or you find an entry \
+untrue, call `propose`. A person reviews it. Never edit .memory/ yourself.
+- Record finished work and pitfalls with `log`."""
+
+
+def _lean(schema: Any) -> Any:
+    """Without what pydantic adds for forms: every byte of a schema is in every prompt."""
+    if not isinstance(schema, dict):
+        return schema
+    options = [option for option in schema.get("anyOf", ()) if option != {"type": "null"}]
+    lean = {**schema, **options[0]} if options else dict(schema)
+    for key in ("title", "anyOf", "additionalProperties"):
+        lean.pop(key, None)
+    if not lean.get("default"):
+        lean.pop("default", None)
+    if "properties" in lean:
+        lean["properties"] = {name: _lean(value) for name, value in lean["properties"].items()}
+        del lean["description"]
+    return lean
+
+
+def serve() -> None:
+    # Opened late, so that outside a repository the server still starts, and says why.
+    opened = cache(lambda: Connection(open_store()))
+
+    async def list_tools(_request: Any, _params: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(
+            tools=[
+                types.Tool(
+                    name=name,
+                    description=tool.__doc__,
+                    input_schema=_lean(tool.model_json_schema()),
+                    annotations=types.ToolAnnotations(read_only_hint=True)
+                    if name in ("context", "search", "get")
+                    else None,
+                )
+                for name, tool in TOOLS.items()
+            ]
+        )
+
+    async def call_tool(request: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        failed = True
+        try:
+            if params.name not in TOOLS:
+                raise Refusal(f"there is no tool {params.name}; they are {', '.join(TOOLS)}")
+            connection = opened()
+            connection.store.check()
+            if client := getattr(request.session.client_params, "client_info", None):
+                connection.client = client.name.replace("human:", "")[:60]
+            text = TOOLS[params.name].model_validate(params.arguments or {}).run(connection)
+            failed = False
+        except ValidationError as error:
+            text = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        except (Refusal, OSError) as error:
+            text = explain(error)
+        return types.CallToolResult(
+            content=[types.TextContent(type="text", text=visible(text))], is_error=failed
+        )
+
+    async def run() -> None:
+        server = Server(
+            "memtui",
+            version=version("memtui"),
+            instructions=INSTRUCTIONS,
+            on_list_tools=list_tools,
+            on_call_tool=call_tool,
+        )
+        async with stdio_server() as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())
+
+    asyncio.run(run())

@@ -1,0 +1,1 @@
+"""Installs memtui in hosts' settings, and checks that it works."""

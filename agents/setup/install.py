@@ -1,0 +1,164 @@
+"""Which of each host's files get memtui's hooks and MCP server, and changing them as one step."""
+
+import json
+import os
+import shutil
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from importlib.resources import files
+from typing import Any
+
+from memtui.agents import hosts
+from memtui.agents.hosts.host import Host
+from memtui.agents.setup import host_settings
+from memtui.store.errors import Refusal
+from memtui.store.repo import git, layout
+from memtui.store.repo.repository import Repository
+from memtui.store.storage import transaction
+
+_BACKUPS = f"{layout.PRIVATE}/installed.json"
+# Started in a subfolder, Claude Code reads this file of the root's but not the committed one.
+_CLAUDE_LOCAL = ".claude/settings.local.json"
+_EXCLUDE = ".git/info/exclude"
+_USER_FILES = {
+    "copilot": ".copilot/hooks/memtui.json",
+    "opencode": ".config/opencode/plugins/memtui.js",
+}
+
+
+def in_use(repository: Repository) -> list[str]:
+    """The hosts that the repository has files for, or whose program is on PATH."""
+    return [
+        name
+        for name in hosts.NAMES
+        if shutil.which(name)
+        or any(os.path.exists(repository.locate(sign)) for sign in hosts.by_name(name).signs)
+    ]
+
+
+def installed(repository: Repository, *, user: bool = False) -> list[str]:
+    def has_hooks(host: Host) -> bool:
+        # One host's settings that cannot be read must not stand in the way of the others.
+        with suppress(Refusal, OSError):
+            data = transaction.current(repository, _real(repository, hooks_file(host, user)))
+            return f"memtui hook {host.name}".encode() in (data or b"")
+        return False
+
+    return [name for name in hosts.NAMES if has_hooks(hosts.by_name(name))]
+
+
+def hooks_file(host: Host, user: bool) -> str:
+    if not user:
+        return host.hooks_file
+    return os.path.realpath(os.path.expanduser(f"~/{_USER_FILES.get(host.name, host.hooks_file)}"))
+
+
+def unshared(repository: Repository, names: Sequence[str]) -> str:
+    """A line about the settings that teammates need and git ignores, if there are any."""
+    chosen = map(hosts.by_name, names)
+    needed = dict.fromkeys(file for host in chosen for file in (host.hooks_file, host.mcp_file))
+    ignored = []
+    for file in needed:
+        with suppress(Refusal):
+            if git.is_ignored(repository, _real(repository, file)):
+                ignored.append(file)
+    if not ignored:
+        return ""
+    return f"Git ignores {', '.join(ignored)}, so each teammate has to run `memtui install`."
+
+
+def plan(
+    repository: Repository, names: Sequence[str], *, remove: bool, user: bool = False
+) -> transaction.Edits:
+    edits: transaction.Edits = {}
+
+    def change(name: str, make: Callable[[bytes | None], bytes | None]) -> None:
+        name = _real(repository, name)
+        before = transaction.current(repository, name)
+        try:
+            edits[name] = (before, make(edits[name][1] if name in edits else before))
+        except host_settings.UNREADABLE as error:
+            raise Refusal(
+                f"{name} cannot be read ({error}); mend it first. Nothing was changed"
+            ) from None
+
+    def merge(name: str, settings: dict[str, Any]) -> None:
+        change(name, lambda data: host_settings.merged(name, data, settings, remove=remove))
+
+    staying = {hosts.by_name(name).mcp_file for name in installed(repository) if name not in names}
+    for host in map(hosts.by_name, names):
+        if host.name == "opencode":
+            change(hooks_file(host, user), lambda _: None if remove else _opencode_plugin())
+        else:
+            merge(hooks_file(host, user), host.hook_settings())
+        if not user and not (remove and host.mcp_file in staying):
+            merge(host.mcp_file, host.mcp_settings())
+        if host.name == "claude" and not user:
+            merge(_CLAUDE_LOCAL, host.hook_settings())
+            if not remove:
+                change(_EXCLUDE, _excluding_local)
+    if remove:
+        _restore_untouched(repository, edits)
+    return {name: pair for name, pair in edits.items() if pair[0] != pair[1]}
+
+
+def _opencode_plugin() -> bytes:
+    return files(hosts).joinpath("opencode.js").read_bytes()
+
+
+def _restore_untouched(repository: Repository, edits: transaction.Edits) -> None:
+    """A file that nobody has touched since gets its old bytes back, spacing and all."""
+    for name, (original, as_installed) in _backups(repository).items():
+        if name in edits:
+            now, planned = edits[name]
+            if now == as_installed and not _has_ours(planned):
+                edits[name] = (now, original)
+
+
+def _has_ours(data: bytes | None) -> bool:
+    return data is not None and b"memtui" in data
+
+
+def apply(repository: Repository, edits: transaction.Edits) -> None:
+    with transaction.locked(repository):
+        backups = _backups(repository)
+        for name, (before, after) in edits.items():
+            if transaction.current(repository, name) != before:
+                raise Refusal(f"{name} has changed since it was read; nothing was changed")
+            first, last = backups.pop(name, (before, before))
+            if _has_ours(after) and last == before and not _has_ours(first):
+                backups[name] = (first, after)
+        saved = json.dumps(transaction.to_json(backups)).encode()
+        record = (transaction.current(repository, _BACKUPS), saved)
+        transaction.apply(repository, transaction.Plan(edits | {_BACKUPS: record}, {}))
+    for name, (_, after) in edits.items():
+        folder = os.path.dirname(repository.locate(name))
+        if after is None and os.path.isdir(folder) and not os.listdir(folder):
+            os.removedirs(folder)
+
+
+def _real(repository: Repository, name: str) -> str:
+    """Through a link, so that it stays one; but never out of the repository."""
+    if os.path.isabs(name) or name == _EXCLUDE:
+        return name
+    if not repository.contains(repository.locate(name)):
+        raise Refusal(f"{name} is a link that leads out of the repository")
+    return repository.resolve(repository.locate(name)).path
+
+
+def _backups(repository: Repository) -> transaction.Edits:
+    try:
+        saved = transaction.current(repository, _BACKUPS) or b"{}"
+        return dict(transaction.from_json(json.loads(saved)))
+    except ValueError:
+        return {}
+
+
+def _excluding_local(data: bytes | None) -> bytes:
+    data = data or b""
+    line = f"/{_CLAUDE_LOCAL}\n".encode()
+    if line in data:
+        return data
+    if data and not data.endswith(b"\n"):
+        data += b"\n"
+    return data + line

@@ -1,0 +1,106 @@
+"""Commands that connect agents: install, uninstall, doctor, and the two that hosts run."""
+
+import shutil
+
+import click
+
+from memtui.agents import hosts
+from memtui.cli import printing
+from memtui.store.errors import Refusal
+from memtui.store.repo.repository import Repository
+
+_hosts = click.argument(
+    "names", metavar="[HOST]...", nargs=-1, type=click.Choice(hosts.NAMES, case_sensitive=False)
+)
+_user = click.option(
+    "--user", is_flag=True, help="The hooks in your home folder, for every repository."
+)
+_dry_run = click.option("--dry-run", is_flag=True, help="Only print the diff.")
+
+
+@click.command()
+@_hosts
+@_user
+@_dry_run
+@printing.yes_option
+def install(names: tuple[str, ...], user: bool, dry_run: bool, yes: bool) -> None:
+    """Add hooks and the MCP server to hosts' settings (default: the hosts in use).
+
+    HOST is claude, codex, gemini, copilot, opencode or cursor.
+    """
+    from memtui.agents.setup import install as installing
+
+    repository = Repository.holding(".")
+    chosen = list(dict.fromkeys(names)) or installing.in_use(repository)
+    if not chosen:
+        raise Refusal(f"found no sign of a host; name one of {', '.join(hosts.NAMES)}")
+    if _change(repository, chosen, remove=False, user=user, dry_run=dry_run, yes=yes):
+        printing.message(f"Installed for {', '.join(chosen)}. `memtui doctor` tries the hooks.")
+        if not user and (unshared := installing.unshared(repository, chosen)):
+            printing.message(unshared)
+        for trust in filter(None, (hosts.by_name(name).trust for name in chosen)):
+            printing.message(trust)
+        if not shutil.which("memtui"):
+            printing.message("`memtui` is not on PATH, so the hooks do nothing until it is.")
+
+
+@click.command()
+@_hosts
+@_user
+@_dry_run
+@printing.yes_option
+def uninstall(names: tuple[str, ...], user: bool, dry_run: bool, yes: bool) -> None:
+    """Take memtui out of hosts' settings (default: all), leaving everything else."""
+    chosen = list(names or hosts.NAMES)
+    if _change(Repository.holding("."), chosen, remove=True, user=user, dry_run=dry_run, yes=yes):
+        printing.message("Uninstalled.")
+
+
+def _change(
+    repository: Repository, names: list[str], *, remove: bool, user: bool, dry_run: bool, yes: bool
+) -> bool:
+    from memtui.agents.setup import install as installing
+    from memtui.store.storage import transaction
+
+    edits = installing.plan(repository, names, remove=remove, user=user)
+    for line in transaction.diff(edits):
+        printing.result(line)
+    if edits and not dry_run:
+        if not yes:
+            printing.confirm("Make these changes?")
+        installing.apply(repository, edits)
+    return not dry_run
+
+
+@click.command()
+@printing.json_option
+def doctor(as_json: bool) -> None:
+    """Run each installed hook for real, and say what is wrong and how to mend it."""
+    from memtui.agents.setup.doctor import examine
+
+    checks = list(examine(Repository.holding(".")))
+    if as_json:
+        printing.array(check._asdict() for check in checks)
+    else:
+        for check in checks:
+            printing.result(f"{check.level:5}  {check.subject:10}  {check.message}")
+    if any(check.level == "fault" for check in checks):
+        raise SystemExit(1)
+
+
+@click.command()
+@click.argument("host")
+@click.argument("event")
+def hook(host: str, event: str) -> None:
+    """What a host runs at EVENT, its own name for it, with the payload on stdin."""
+    from memtui.agents.hooks.main import main
+
+    main([host, event])
+
+
+@click.command()
+def mcp() -> None:
+    """Serve the store to an agent over MCP, on stdio."""
+    from memtui.agents.mcp.server import serve
+
+    serve()

@@ -1,0 +1,154 @@
+"""Commands with which a person settles proposals and curates entries."""
+
+from collections.abc import Callable
+
+import click
+
+from memtui.cli import completion, printing
+from memtui.cli.opening import entries_named, store_at
+from memtui.store.api import open_store
+from memtui.store.curation import curate, proposals, rotation, triage_score
+from memtui.store.curation import undo as steps
+from memtui.store.entries.json_record import record
+from memtui.store.errors import Refusal
+from memtui.store.repo import pathname
+from memtui.store.repo.place import Place
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.change import Outcome
+from memtui.store.text.plain import count
+
+_Command = Callable[..., None]
+_why = click.option("--why", "--reason", default="", help="The reason, kept with it.")
+_skip = click.option("--skip", is_flag=True, help="Drop a step that can no longer be replayed.")
+
+
+def _ids(*statuses: str, required: bool = True) -> Callable[[_Command], _Command]:
+    complete = completion.ids(*statuses)
+    return click.argument(
+        "ids", metavar="ID...", nargs=-1, required=required, shell_complete=complete
+    )
+
+
+@click.command()
+@_ids("proposed", required=False)
+@click.option("--all", "everything", is_flag=True, help="Every pending proposal.")
+@click.option("--with-quotes", is_flag=True, help="Also commit what was quoted from sessions.")
+@click.option("--anyway", is_flag=True, help="Even if its target changed since it was proposed.")
+def approve(ids: tuple[str, ...], everything: bool, with_quotes: bool, anyway: bool) -> None:
+    """Approve proposals."""
+    if bool(ids) == everything:
+        raise click.UsageError("Give the ids of proposals, or --all.")
+    store, catalog, chosen = entries_named(ids, "proposed")
+    held: dict[str, str] = {}
+    if everything:
+        chosen, held = proposals.ready(catalog, catalog.inbox, anyway=anyway)
+    if chosen:
+        try:
+            done = proposals.approve(store, catalog, chosen, with_quotes=with_quotes, anyway=anyway)
+        except proposals.TargetChanged as refusal:
+            raise Refusal(f"{refusal}. Look again, then reject it or add --anyway") from None
+        printing.outcome(done)
+        for proposal in chosen:
+            for flag in triage_score.flags_of(proposal):
+                printing.message(f"Look at {proposal.id}: {flag}.")
+    elif not held:
+        printing.message("No proposals are pending.")
+    for id, reason in held.items():
+        printing.message(f"Still pending, {id}: {reason}")
+    if held:
+        raise SystemExit(1)
+
+
+@click.command()
+@_ids("proposed")
+@_why
+def reject(ids: tuple[str, ...], why: str) -> None:
+    """Reject proposals. They are remembered, and not proposed again."""
+    store, _, chosen = entries_named(ids, "proposed")
+    printing.outcome(proposals.reject(store, chosen, why))
+
+
+@click.command()
+@_ids("live")
+@_why
+def archive(ids: tuple[str, ...], why: str) -> None:
+    """Move entries to their scope's archive."""
+    store, _, chosen = entries_named(ids, "live")
+    printing.outcome(curate.archive(store, chosen, why))
+
+
+@click.command()
+@_ids("archived")
+def restore(ids: tuple[str, ...]) -> None:
+    """Bring archived entries back, and print their ids. A superseded one gets a new id."""
+    done = curate.restore(*entries_named(ids, "archived"))
+    printing.result("\n".join(entry.id for entry in done.entries))
+    printing.outcome(done)
+
+
+@click.command()
+@_ids("live", "proposed")
+@click.option(
+    "--to", type=click.Path(), multiple=True, required=True, help="A file or folder. Repeatable."
+)
+def rescope(ids: tuple[str, ...], to: tuple[str, ...]) -> None:
+    """Move entries or proposals to other paths."""
+    store, _, chosen = entries_named(ids, "live", "proposed")
+    printing.outcome(curate.rescope(store, chosen, [store.repository.resolve(p) for p in to]))
+
+
+@click.command()
+@click.argument("path", required=False, type=click.Path())
+@click.option("--apply", is_flag=True, help="Archive the facts that it lists.")
+@printing.json_option
+def rotate(path: str | None, apply: bool, as_json: bool) -> None:
+    """Show what takes the scopes at or below PATH back under budget."""
+    store, repo_path = store_at(path)
+    over = [
+        overflow
+        for scope, overflow in rotation.overflows(store, Catalog.read(store)).items()
+        if pathname.within(scope, repo_path.folder)
+    ]
+    picked = [entry for overflow in over for entry in overflow.picked]
+    done = curate.rotate(store, picked) if apply and picked else None
+    for overflow in over:
+        printing.message(
+            f"{Place(overflow.scope)}: {overflow.held} facts and lessons, "
+            f"for a budget of {overflow.budget}."
+        )
+        if not as_json:
+            for entry in overflow.picked:
+                printing.result(f"{entry.id}  {rotation.reason(entry):22}  {entry.label}")
+        if overflow.short_by:
+            printing.message(
+                f"Not enough: it stays {overflow.short_by} over, as the rest are of high priority."
+            )
+    if as_json:
+        printing.array(record(store.repository, e) for e in (done.entries if done else picked))
+    if done:
+        printing.outcome(done)
+    elif picked:
+        printing.message(f"Add --apply to archive {count(len(picked), 'entry')}.")
+    elif not over:
+        printing.message("Every scope is within its budget.")
+
+
+@click.command()
+@_skip
+def undo(skip: bool) -> None:
+    """Undo a person's last action in this work tree."""
+    _report(lambda: steps.undo(open_store(), skip=skip))
+
+
+@click.command()
+@_skip
+def redo(skip: bool) -> None:
+    """Do again what was last undone."""
+    _report(lambda: steps.redo(open_store(), skip=skip))
+
+
+def _report(replay: Callable[[], Outcome]) -> None:
+    try:
+        printing.outcome(replay())
+    except steps.Blocked as refusal:
+        raise Refusal(f"{refusal}. --skip drops that step") from None

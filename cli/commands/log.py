@@ -1,0 +1,37 @@
+"""`memtui log`."""
+
+import click
+
+from memtui.cli import printing
+from memtui.cli.opening import store_at
+from memtui.store.repo import pathname
+from memtui.store.storage import event_log as events
+from memtui.store.text.plain import fold
+
+TYPES = ("completion", "decision", "pitfall", "fact-archive", "log", "curation")
+
+
+@click.command()
+@click.argument("text", required=False)
+@click.option("--type", type=click.Choice(TYPES, case_sensitive=False), help="Default: log.")
+@click.option("--scope", type=click.Path(), help="The path that it is about.")
+@printing.json_option
+def log(text: str | None, type: str | None, scope: str | None, as_json: bool) -> None:
+    """Append an event to the log. Without TEXT, list the events, oldest first."""
+    store, repo_path = store_at(scope)
+    if text is not None:
+        for note in events.append(store, text, type or "log", repo_path.folder).notes:
+            printing.message(note)
+        return
+    found = events.read(store)
+    chosen = [
+        event
+        for event in found.events
+        if type in (None, event.type) and pathname.within(event.scope, repo_path.folder)
+    ]
+    if as_json:
+        printing.array({k: v for k, v in event.model_dump().items() if v} for event in chosen)
+    elif chosen:
+        printing.result("\n".join(f"{e.date:10}  {e.type:12}  {fold(e.summary)}" for e in chosen))
+    for problem in found.problems:
+        printing.message(f"Skipped {problem}")

@@ -1,0 +1,1 @@
+"""Moves memory in from other tools' files, and out again."""

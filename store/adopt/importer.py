@@ -1,0 +1,203 @@
+"""Turns a team's existing files into proposals. Importing again brings only what changed."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from rapidfuzz import fuzz, process
+
+from memtui.store.adopt.passages import (
+    Known,
+    Passage,
+    link,
+    new_among,
+    passages,
+    rewordings,
+    still_standing,
+)
+from memtui.store.adopt.split import narrowing
+from memtui.store.curation import proposals
+from memtui.store.curation.curate import relocate
+from memtui.store.entries.draft import Draft
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.evidence import imported_from
+from memtui.store.errors import Refusal
+from memtui.store.formats import dispatch, host_text, mcp_observations
+from memtui.store.formats.candidate import Candidate
+from memtui.store.formats.discovery import Original
+from memtui.store.repo import pathname
+from memtui.store.repo.file_tree import Tree
+from memtui.store.repo.place import Place
+from memtui.store.search.typeahead import NEARLY
+from memtui.store.storage import event_log
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.change import Change, Outcome, changing
+from memtui.store.storage.store import Store
+from memtui.store.sync.sync_targets import NESTED
+from memtui.store.text.plain import count
+from memtui.store.text.secrets import Redactor
+
+
+class Report(NamedTuple):
+    outcome: Outcome
+    problems: list[str]
+    failed: bool
+    """A whole file could not be read."""
+
+
+def run(store: Store, tree: Tree, originals: Sequence[Original], *, split: bool = False) -> Report:
+    problems: list[str] = []
+    redactor = Redactor(keep_lines=True)
+    readings: list[tuple[Original, Sequence[Candidate]]] = []
+    events: list[dict[str, str]] = []
+    failed = False
+    for original, read in dispatch.read_all(store.repository, tree, originals, redactor):
+        if isinstance(read, str):
+            problems.append(f"{original.path}: {read}")
+            failed = True
+            continue
+        problems += [f"{original.path}, {problem}" for problem in read.problems]
+        problems += [
+            f"{original.path}, line {candidate.first}: {candidate.left_out}"
+            for candidate in read.candidates
+            if candidate.left_out
+        ]
+        readings.append((original, read.candidates))
+        events += read.events
+
+    with changing(store) as change:
+        catalog = Catalog.read(store)
+        known = Known(catalog.everything())
+        found = [p for original, own in readings for p in passages(original, own, known)]
+        new = new_among(found, known)
+        if new:
+            change.redactor.removed += redactor.removed
+        link(found)
+        reworded = rewordings(new, found, catalog)
+        _note_disagreements(change, new)
+        _note_dead_globs(change, tree, new)
+        _note_deleted(change, tree, found, catalog, reworded.values())
+        for passage in change.each(new):
+            try:
+                change.entries.append(_file(change, passage, reworded.get(passage.id)))
+            except Refusal as refusal:
+                problems.append(f"{passage.source['resource']}: {refusal}")
+        _log_new(change, events)
+        summary = _summary(len(change.entries), len(change.events), len(readings))
+        if split:
+            summary += f"; narrowed {_split(change, tree, catalog):,}"
+        return Report(change.finish(summary), problems, failed)
+
+
+def _log_new(change: Change, events: Sequence[dict[str, str]]) -> None:
+    """Nobody reviews the log, so its lines need no proposal."""
+    if not events:
+        return
+    logged = event_log.read(change.store).events
+    seen = {_as_logged(event.model_dump(exclude_defaults=True)) for event in logged}
+    for event in events:
+        if (key := _as_logged(event)) not in seen:
+            seen.add(key)
+            change.log_as_it_was(event)
+
+
+def _as_logged(event: dict[str, str]) -> frozenset[tuple[str, str]]:
+    """Redacted, or a line that held a secret would never equal its copy in the log."""
+    return frozenset(Redactor().value(event).items())
+
+
+def _summary(proposed: int, logged: int, files: int) -> str:
+    numbers = {"proposal": proposed, "log event": logged}
+    if imported := [count(number, noun) for noun, number in numbers.items() if number]:
+        return f"Imported {' and '.join(imported)} from {count(files, 'file')}"
+    return f"Nothing new in {count(files, 'file')}" if files else "Found no file to import"
+
+
+def _note_disagreements(change: Change, new: Sequence[Passage]) -> None:
+    """Two agents' files that say nearly the same thing: both are kept, and shown side by side."""
+    places: dict[Place, dict[str, list[Passage]]] = {}
+    for passage in new:
+        if passage.original.kind in ("instructions", "rule file"):
+            places.setdefault(passage.place, {}).setdefault(passage.file, []).append(passage)
+    for files in places.values():
+        earlier: list[Passage] = []
+        for own in files.values():
+            texts = [other.candidate.body[:400] for other in earlier]
+            for passage in own:
+                text = passage.candidate.body[:400]
+                if best := process.extractOne(text, texts, scorer=fuzz.ratio, score_cutoff=NEARLY):
+                    other = earlier[best[2]]
+                    passage.related.append(other.id)
+                    other.related.append(passage.id)
+                    where = f"{other.source['resource']} and {passage.source['resource']}"
+                    change.notes.append(f"{where} nearly agree; the Inbox shows both.")
+            earlier += [passage for passage in own if not passage.copies]
+
+
+def _note_deleted(
+    change: Change,
+    tree: Tree,
+    found: Sequence[Passage],
+    catalog: Catalog,
+    reworded: Iterable[Entry],
+) -> None:
+    """Where most of a file's passages are gone, they were adopted; where few are, deleted."""
+    standing = still_standing(found, catalog) | {entry.id for entry in reworded}
+    by_file: dict[str, list[Entry]] = {passage.file: [] for passage in found}
+    for entry in catalog.live:
+        by_file.get(imported_from(entry), []).append(entry)
+    synced = None
+    for file, entries in by_file.items():
+        gone = [entry for entry in entries if entry.id not in standing]
+        if not 0 < len(gone) <= len(entries) / 2:
+            continue
+        synced = synced or _synced(change, tree)
+        if ids := [entry.id for entry in gone if entry not in synced]:
+            change.notes.append(f"No longer in {file}, but still live: {', '.join(ids[:10])}.")
+
+
+def _synced(change: Change, tree: Tree) -> host_text.Said:
+    """What the agents' files say. A passage that is among it has only moved into a block."""
+    paths = [
+        path
+        for path in tree.files
+        if pathname.name_of(path) in NESTED.values() or pathname.name_of(path).startswith("memtui-")
+    ]
+    return host_text.Said("\n".join(host_text.text_of(change.repository, path) for path in paths))
+
+
+def _note_dead_globs(change: Change, tree: Tree, new: Sequence[Passage]) -> None:
+    rules = {(p.file, p.place) for p in new if p.original.kind == "rule file"}
+    for file, place in sorted(rules):
+        if place != Place() and not tree.reached_by(place):
+            change.notes.append(f"The globs of {file} match no file.")
+
+
+def _file(change: Change, passage: Passage, old: Entry | None) -> Entry:
+    candidate = passage.candidate
+    fields: dict[str, Any] = {**candidate.fields, "id": passage.id}
+    if candidate.text is not None:
+        return proposals.file(
+            change, Draft(None, fields, passage.place, candidate.text), by="import"
+        )
+    supersedes = list(dict.fromkeys(passage.supersedes))
+    related = [id for id in dict.fromkeys(passage.related) if id not in supersedes]
+    sources = [copy.source for copy in (passage, *passage.copies)]
+    fields |= {"sources": sources, "supersedes": supersedes, "related": related}
+    if passage.is_retired:
+        fields["status"] = "deprecated"
+    affects = [old] if old and old.status == "live" else []
+    if old and not affects:  # Nobody has decided on the earlier wording yet.
+        fields |= {"id": old.id, "supersedes": [*supersedes, *old.supersedes]}
+        change.put(old.file, None)
+    place = old.place if old and not mcp_observations.was_misread(old) else passage.place
+    return proposals.file(change, Draft(candidate.body, fields, place), affects, by="import")
+
+
+def _split(change: Change, tree: Tree, catalog: Catalog) -> int:
+    """Narrow this import's proposals, and those that an earlier one left waiting."""
+    waiting = [p for p in catalog.inbox if p.file not in change.edits and not p.problem]
+    imported = [p for p in (*waiting, *change.entries) if any("digest" in s for s in p.sources)]
+    suggestions = narrowing.suggest(change.repository, tree, imported)
+    moved = {s.entry.id: relocate(change, s.entry, s.place) for s in change.each(suggestions)}
+    change.entries[:] = [moved.get(entry.id, entry) for entry in change.entries]
+    return len(moved)

@@ -1,0 +1,1 @@
+"""Suggests narrower scopes for entries that apply too widely."""

@@ -1,0 +1,1 @@
+"""What a person does to entries and proposals, and its history."""

@@ -1,0 +1,123 @@
+"""An entry and its history in plain words, for every interface that shows them."""
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from memtui.store.entries.entry import Entry, day, signer
+from memtui.store.repo.repository import Repository
+from memtui.store.slices import slice_text
+from memtui.store.storage import usage
+from memtui.store.storage.catalog import Catalog
+from memtui.store.text.plain import count
+
+if TYPE_CHECKING:
+    from memtui.store.curation.entry_history import History
+
+
+def signed(stamp: dict[str, str] | None) -> str:
+    return ", ".join(part for part in (signer(stamp), day(stamp)) if part)
+
+
+def forbidden(entry: Entry) -> str:
+    forbid = entry.forbid or {}
+    kinds = ["any edit"] if forbid.get("edit") else []
+    kinds += [
+        f"{kind} matching {forbid[kind]}" for kind in ("content", "command") if kind in forbid
+    ]
+    return "; ".join(kinds)
+
+
+def details(catalog: Catalog, entry: Entry) -> list[tuple[str, str]]:
+    """What there is to know about an entry besides its text, as labelled lines."""
+
+    def named(ids: list[str] | tuple[str, ...]) -> str:
+        return "; ".join(
+            f"{other.headline} ({id})" if (other := catalog.by_id.get(id)) else id for id in ids
+        )
+
+    rejection = entry.rejected or {}
+    lines = [
+        ("Problem", entry.problem),
+        ("May be stale", entry.drift),
+        ("Asks to", f"{entry.action} {named([entry.target])}" if entry.action != "add" else ""),
+        ("Why", entry.why),
+        ("Ruled out", "; ".join(entry.ruled_out)),
+        ("Forbids", forbidden(entry) and f"{forbidden(entry)} ({entry.enforce})"),
+        ("Applies to", str(entry.place)),
+        ("For tasks", ", ".join(entry.when)),
+        ("Priority", entry.priority if entry.priority != "normal" else ""),
+        ("Tags", ", ".join(entry.tags)),
+        ("Replaces", named(entry.supersedes)),
+        ("Replaced by", named(catalog.lineage.after.get(entry.id, []))),
+        ("Conflicts", named(entry.conflicts)),
+        ("Related", named(entry.related)),
+        ("Written", signed(entry.generated)),
+        ("Approved", signed(entry.verified)),
+        (
+            "Set aside" if entry.status == "set-aside" else "Rejected",
+            ": ".join(filter(None, (signed(rejection), rejection.get("why")))),
+        ),
+        ("Stale after", entry.stale_after),
+    ]
+    return [(label, value) for label, value in lines if value]
+
+
+def describe(repository: Repository, catalog: Catalog, entry: Entry) -> str:
+    lines = details(catalog, entry)
+    for source in entry.sources:
+        quote = f' "{source["quote"]}"' if "quote" in source else ""
+        lines.append(("Source", source.get("resource", "") + quote))
+    lines += whereabouts(repository, entry)
+    parts = (
+        "  ".join(filter(None, (entry.id, entry.type, entry.status, entry.title))),
+        entry.body,
+        "\n".join(f"{label + ':':12} {value}" for label, value in lines),
+    )
+    return "\n\n".join(part for part in parts if part)
+
+
+def describe_history(history: "History") -> str:
+    lines = []
+    for version in history.versions:
+        mark = "●" if version.status == "live" else "○"
+        lines.append(f"{mark} {version.id}  {version.status}  {version.label}")
+        notes = [
+            version.why and f"Why: {version.why}",
+            history.held(version) and f"Held {history.held(version)}",
+            signed(version.verified) and f"Approved: {signed(version.verified)}",
+            *(
+                f"{event.date}  {signer({'by': event.by})}  {event.summary}"
+                for event in history.events_of(version)
+            ),
+            *("  ".join(commit[:4]) for commit in history.commits_of(version)),
+        ]
+        lines += [f"│ {note}" for note in notes if note]
+    return "\n".join(lines)
+
+
+def describe_hit(entry: Entry) -> str:
+    """A search result for an agent: whole if short, and marked if it is not to be followed."""
+    marks = {"archived": " ARCHIVED, no longer applies.", "unreviewed": " UNREVIEWED log line."}
+    text = slice_text.item(entry._replace(match=(), body=entry.body[:1500]), entry.type == "skill")
+    if len(entry.body) > 1500:
+        text += "  (cut; `get` has the rest)\n"
+    return f"{entry.id}, {entry.type}, {entry.place}.{marks.get(entry.status, '')}\n{text}"
+
+
+def whereabouts(repository: Repository, entry: Entry) -> list[tuple[str, str]]:
+    """How often agents in this clone were given it, and its file."""
+    lines = [("File", repository.shown(entry.file))]
+    if use := usage.uses(repository, [entry.id]).get(entry.id):
+        last = time.strftime("%Y-%m-%d", time.localtime(use.last))
+        lines.insert(0, ("Delivered", f"{count(use.times, 'time')}, last on {last}"))
+    return lines
+
+
+def rehearsal(denied: Sequence[str], most: int = 10) -> str:
+    """What a rule would have stopped, from `diffs.rehearse`."""
+    if not denied:
+        return "It would have denied none of the last 200 commits."
+    return "\n".join(
+        [f"It would have denied {len(denied)} of the last 200 commits:", *denied[:most]]
+    )

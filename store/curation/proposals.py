@@ -1,0 +1,282 @@
+"""Proposals: filed by anyone, and settled only by a person."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from memtui.store.curation import repeats
+from memtui.store.curation.curate import (
+    called,
+    record,
+    relocate,
+    require,
+    retire,
+    rewritten,
+    supersede,
+)
+from memtui.store.entries import entry_file
+from memtui.store.entries.draft import Draft
+from memtui.store.entries.entry import Entry
+from memtui.store.errors import Refusal
+from memtui.store.repo import layout, pathname
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo.place import Place
+from memtui.store.storage import sessions
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.change import Change, Outcome, changing
+from memtui.store.storage.store import Store
+from memtui.store.text.plain import count, fold
+
+_PROPOSAL_KEYS = ("scope", "branch", "action", "target", "based_on", "rejected", "events")
+# Past this many approvals at once, the log gets a line for each scope and not for each entry.
+_MOST_LOGGED = 20
+
+
+class TargetChanged(Refusal):
+    """What a proposal would retire or move is not what its proposer saw."""
+
+
+def propose(
+    store: Store, draft: Draft, affects: Sequence[Entry] = (), *, by: str = "", shared: bool = False
+) -> Outcome:
+    """File a proposal. `affects` is what it would supersede, or the target of its action."""
+    require(affects, "live")
+    with changing(store) as change:
+        proposal, repeat = file_once(change, draft, affects, by=by, shared=shared)
+        if repeat and repeat.entry is None:
+            raise Refusal(f"{repeat.where} already says that")
+        if repeat:
+            why = (proposal.rejected or {}).get("why")
+            reason = f" ({why})" if why else ""
+            change.notes.append(f"Not filed again: {proposal.id} is {repeat.where}{reason}.")
+        change.entries.append(proposal)
+        return change.finish(f"Proposed {called([proposal])}", undoable=False)
+
+
+def file_once(
+    change: Change, draft: Draft, affects: Sequence[Entry], *, by: str, shared: bool = False
+) -> tuple[Entry, repeats.Repeat | None]:
+    """A repeat gives back the earlier entry instead, with the new evidence if that is pending."""
+    proposal = file(change, draft, affects, by=by, shared=shared)
+    data = change.data(proposal)
+    change.put(proposal.file, None)
+    repeat = repeats.earlier(change, proposal)
+    is_private = repeat and repeat.entry and repeat.entry.folder == layout.INBOX
+    if repeat is None or repeat.where == "set aside" or (shared and is_private):
+        change.put(proposal.file, data)
+        return proposal, None
+    if repeat.entry and repeat.where == "pending":
+        return repeats.strengthen(change, repeat.entry, proposal.sources), repeat
+    return repeat.entry or proposal, repeat
+
+
+def file(
+    change: Change, draft: Draft, affects: Sequence[Entry] = (), *, by: str, shared: bool = False
+) -> Entry:
+    place = draft.place or (affects[0].place if affects else Place())
+    fixed: dict[str, Any] = {
+        "id": draft.fields.get("id") or entry_file.new_id(),
+        "scope": place.scope or ".",
+        "branch": change.branch,
+        "based_on": {entry.id: entry.meaning for entry in affects},
+    }
+    if draft.text is None:
+        fixed["generated"] = {**change.stamp(by), **draft.fields.get("generated", {})}
+    if affects and draft.fields.get("action", "add") == "add":
+        replaced = [*draft.fields.get("supersedes", ()), *(entry.id for entry in affects)]
+        fixed["supersedes"] = list(dict.fromkeys(replaced))
+    elif affects:
+        fixed["target"] = affects[0].id
+    if shared:
+        fixed["sources"] = _without_session_quotes(draft.fields.get("sources", ()))
+    text = draft._replace(place=place).applied_to(**fixed)
+    return change.write(layout.SHARED if shared else layout.INBOX, text)
+
+
+def obstacle(catalog: Catalog, proposal: Entry) -> str:
+    """Why a person should look again before this proposal is applied. Empty if nothing changed."""
+    for id in proposal.affects:
+        target = catalog.by_id.get(id)
+        if id in catalog.retired:  # History that was imported along with it.
+            continue
+        if target is None:
+            return f"its target {id} is gone"
+        if target.status != "live":
+            return f"its target {called([target])} is no longer live"
+        if (proposal.based_on or {}).get(id, target.meaning) != target.meaning:
+            return f"its target {called([target])} has changed since it was proposed"
+    return ""
+
+
+def ready(
+    catalog: Catalog, proposals: Sequence[Entry], *, anyway: bool = False
+) -> tuple[list[Entry], dict[str, str]]:
+    """Those that can be approved together, and by id why the others have to wait."""
+    chosen, held = [], {}
+    taken: set[str] = set()
+    for proposal in proposals:
+        if proposal.problem:
+            held[proposal.id] = f"{proposal.file} cannot be read: {proposal.problem}"
+        elif not anyway and (reason := obstacle(catalog, proposal)):
+            held[proposal.id] = reason
+        elif taken.intersection(proposal.affects) - catalog.retired:
+            held[proposal.id] = "another proposal changes the same entry"
+        else:
+            taken.update(proposal.affects)
+            chosen.append(proposal)
+    return chosen, held
+
+
+def approve(
+    store: Store,
+    catalog: Catalog,
+    proposals: Sequence[Entry],
+    *,
+    draft: Draft | None = None,
+    repo_paths: Sequence[RepoPath] = (),
+    replaces: Sequence[Entry] = (),
+    with_quotes: bool = False,
+    anyway: bool = False,
+) -> Outcome:
+    """Approve proposals, perhaps edited, moved to `targets`, or as replacing live entries.
+
+    `anyway` is for a person who has seen that a target changed.
+    """
+    require(proposals, "proposed", "rejected", "set-aside")
+    for proposal in proposals:
+        if not anyway and (reason := obstacle(catalog, proposal)):
+            raise TargetChanged(f"{called([proposal])} was not applied: {reason}")
+    with changing(store) as change:
+        added = []
+        for proposal in change.each(proposals):
+            text = change.text(proposal)
+            change.move(proposal, layout.APPROVED)
+            edits = (draft or Draft()).changes_to(proposal)
+            if not edits.is_empty and proposal.action == "add":
+                text = edits.applied_to(text, id=proposal.id)
+                proposal = entry_file.parse(proposal.file, text)
+            place = edits.place or _place(store, proposal)
+            place = place.moved_to(repo_paths) if repo_paths else place
+            if proposal.action == "add":
+                added.append(_admit(change, catalog, proposal, text, place, replaces, with_quotes))
+            else:
+                change.entries.append(_act(change, catalog, proposal, place))
+        _record_approvals(change, added)
+        summary = f"Approved {called(proposals if len(proposals) > 1 else added or proposals)}"
+        if repo_paths:
+            summary += f" for {Place.of(repo_paths)}"
+        superseded = (catalog.by_id.get(id) for entry in added for id in entry.supersedes)
+        if retired := [old for old in superseded if old and old.status == "live"]:
+            summary += f", replacing {called(retired)}"
+        return change.finish(summary)
+
+
+def reject(store: Store, proposals: Sequence[Entry], why: str = "") -> Outcome:
+    """Set proposals aside. They are kept, privately, so that they do not come back."""
+    readable = [proposal for proposal in proposals if not _is_unreadable(proposal)]
+    require(readable, "proposed", "set-aside")
+    with changing(store) as change:
+        for proposal in change.each(proposals):
+            if _is_unreadable(proposal):
+                name = pathname.name_of(proposal.file)
+                change.put(f"{layout.REJECTED}/{proposal.digest}-{name}", change.data(proposal))
+                change.put(proposal.file, None)
+            else:
+                stamp = change.stamp()
+                if why.strip():
+                    stamp["why"] = fold(why)
+                fields = {"id": proposal.id, "rejected": stamp}
+                change.entries.append(rewritten(change, proposal, fields, layout.REJECTED))
+        return change.finish(f"Rejected {called(proposals)}")
+
+
+def set_aside(change: Change, proposal: Entry, reason: str) -> None:
+    """Out of the way of the Inbox's ordinary work, but still there to be seen and approved."""
+    stamp = change.stamp("memtui") | {"why": reason}
+    change.entries[:] = [entry for entry in change.entries if entry.id != proposal.id]
+    rewritten(change, proposal, {"rejected": stamp}, layout.SET_ASIDE)
+
+
+def has_private_quotes(entry: Entry) -> bool:
+    return list(entry.sources) != _without_session_quotes(entry.sources)
+
+
+def _is_unreadable(proposal: Entry) -> bool:
+    return proposal.status == "withheld" and proposal.is_proposal
+
+
+def _place(store: Store, proposal: Entry) -> Place:
+    """A proposal written by hand may give a file, or another spelling, as its scope."""
+    repo_path = store.repository.resolve(f"./{proposal.scope}/", store.repository.root)
+    return Place.of([repo_path], proposal.match)
+
+
+def _act(change: Change, catalog: Catalog, proposal: Entry, place: Place) -> Entry:
+    target = catalog.by_id.get(proposal.target)
+    if target is None:
+        raise Refusal(f"its target {proposal.target} is gone; reject the proposal")
+    if proposal.action == "archive":
+        return retire(change, target, "Archived", proposal.why or proposal.body)
+    require([target], "live")
+    return relocate(change, target, place)
+
+
+def _admit(
+    change: Change,
+    catalog: Catalog,
+    proposal: Entry,
+    text: str,
+    place: Place,
+    replaces: Sequence[Entry],
+    with_quotes: bool,
+) -> Entry:
+    taken = proposal.id in catalog.by_id
+    fields: dict[str, Any] = dict.fromkeys(_PROPOSAL_KEYS)
+    fields |= {"id": entry_file.new_id() if taken else proposal.id, "verified": change.stamp()}
+    if not proposal.retired:
+        fields["status"] = None
+    elif proposal.verified:  # It is history, and so is its approval.
+        del fields["verified"]
+    for event in proposal.events:
+        change.log_as_it_was(event)
+    if place.match != proposal.match:
+        fields["match"] = place.match
+    supersedes = list(dict.fromkeys([*proposal.supersedes, *(old.id for old in replaces)]))
+    if replaces:
+        fields["supersedes"] = supersedes
+    if proposal.why == sessions.NO_REASON:
+        fields["why"] = None
+    if has_private_quotes(proposal) and not with_quotes:
+        fields["sources"] = _without_session_quotes(proposal.sources)
+    folder = (layout.archive_folder if proposal.retired else layout.live_folder)(place.scope)
+    entry = change.write(folder, entry_file.rewrite(text, fields))
+    change.entries.append(entry)
+    for id in supersedes:
+        old = catalog.by_id.get(id)
+        if old and old.status == "live":
+            if old.file in change.edits:
+                raise Refusal(f"two of those proposals change {called([old])}; approve one of them")
+            supersede(change, old, entry)
+    return entry
+
+
+def _record_approvals(change: Change, entries: Sequence[Entry]) -> None:
+    groups: dict[str, list[Entry]] = {}
+    for entry in entries:
+        key = entry.scope if len(entries) > _MOST_LOGGED else entry.id
+        groups.setdefault(key, []).append(entry)
+    for first, *others in groups.values():
+        if others:
+            summary = f"Approved {count(len(others) + 1, 'proposal')}"
+            change.log("curation", summary, scope=first.scope)
+        else:
+            record(change, f"Approved {called([first])}", first)
+
+
+def _without_session_quotes(sources: Sequence[dict[str, str]]) -> list[dict[str, str]]:
+    """What was said in a session stays on the machine it was said on."""
+    return [
+        {"resource": source["resource"]}
+        if source.get("resource", "").lower().startswith("session:")
+        else source
+        for source in sources
+    ]

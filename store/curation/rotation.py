@@ -1,0 +1,62 @@
+"""Which scopes hold too many facts and lessons, and which of those should go first."""
+
+from typing import NamedTuple
+
+from memtui.store.entries.entry import Entry, day
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.store import Store
+from memtui.store.text.plain import today
+
+
+class Overflow(NamedTuple):
+    scope: str
+    budget: int
+    held: int
+    candidates: list[Entry]
+    """All that may go, in the order that they should."""
+
+    @property
+    def picked(self) -> list[Entry]:
+        return self.candidates[: self.held - self.budget]
+
+    @property
+    def short_by(self) -> int:
+        """How far over budget it stays, because the rest are of high priority."""
+        return self.held - self.budget - len(self.picked)
+
+
+def overflows(store: Store, catalog: Catalog) -> dict[str, Overflow]:
+    crowded: dict[str, list[Entry]] = {
+        scope: [] for scope, held in catalog.live_in.items() if held > store.fact_budget(scope)
+    }
+    if not crowded:
+        return {}
+    for entry in catalog.live:
+        if entry.scope in crowded and entry.type in ("fact", "lesson"):
+            crowded[entry.scope].append(entry)
+    now = today()
+
+    def order(entry: Entry) -> tuple[bool, bool, str, str]:
+        # Only what is in the files counts, so that teammates get the same answer.
+        verified = (entry.verified or {}).get("at", "")
+        return not entry.is_stale(now), entry.priority != "low", verified, entry.id
+
+    return {
+        scope: Overflow(
+            scope,
+            store.fact_budget(scope),
+            len(entries),
+            sorted((entry for entry in entries if entry.priority != "high"), key=order),
+        )
+        for scope, entries in sorted(crowded.items())
+        if len(entries) > store.fact_budget(scope)
+    }
+
+
+def reason(entry: Entry) -> str:
+    """Why the entry stands where it does among the candidates."""
+    if entry.is_stale(today()):
+        return f"stale since {entry.stale_after}"
+    if entry.priority == "low":
+        return "low priority"
+    return f"verified {day(entry.verified)}" if day(entry.verified) else "never verified"

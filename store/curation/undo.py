@@ -1,0 +1,99 @@
+"""Undo and redo: a step's bytes are put back only if nothing has touched them since."""
+
+import os
+from contextlib import suppress
+
+from memtui.store.curation.curate import called, record
+from memtui.store.entries import entry_file
+from memtui.store.entries.entry import Entry
+from memtui.store.errors import Refusal
+from memtui.store.repo import git, layout, pathname
+from memtui.store.storage import event_log, undo_stack
+from memtui.store.storage.change import Change, Outcome, changing
+from memtui.store.storage.store import Store
+
+# A larger step is logged only for the entries that the log already follows one by one.
+_MOST_LOGGED = 20
+
+
+class Blocked(Refusal):
+    """The step cannot be replayed as things are now. It can be skipped."""
+
+
+def undo(store: Store, *, skip: bool = False) -> Outcome:
+    return _replay(store, "undo", skip)
+
+
+def redo(store: Store, *, skip: bool = False) -> Outcome:
+    return _replay(store, "redo", skip)
+
+
+def _replay(store: Store, verb: str, skip: bool) -> Outcome:
+    backwards = verb == "undo"
+    old, new = (
+        (undo_stack.DONE, undo_stack.UNDONE) if backwards else (undo_stack.UNDONE, undo_stack.DONE)
+    )
+    with changing(store) as change:
+        steps = undo_stack.stack(store.repository, old)
+        if not steps:
+            raise Refusal(f"nothing to {verb}")
+        name = steps[-1 if backwards else 0]
+        record = change.content(name) or b""
+        change.put(name, None)
+        if skip:
+            return change.finish("Skipped that step; no entry was changed", undoable=False)
+        what = "the last step"
+        try:
+            step = undo_stack.read(record)
+            what = f"“{step.summary}”"
+            _put_back(change, step, backwards)
+        except Refusal as refusal:
+            raise Blocked(f"cannot {verb} {what}: {refusal}") from None
+        change.put(name.removesuffix(old) + new, record)
+        summary = f"{'Undid' if backwards else 'Redid'}: {step.summary}"
+        if not all(file.startswith(layout.PRIVATE) for file in step.edits):
+            _record(change, step, summary)
+        emptied = change.emptied()
+        # A folder that was never committed cannot look renamed, so it can go without a trace.
+        if emptied:
+            change.keep(git.committed(store.repository, emptied))
+        outcome = change.finish(summary, undoable=False)
+        for folder in emptied:
+            with suppress(OSError):
+                os.removedirs(store.repository.locate(folder))
+        return outcome
+
+
+def _put_back(change: Change, step: undo_stack.Step, backwards: bool) -> None:
+    if step.branch != change.branch:
+        raise Refusal(f"it was done on the branch {step.branch}, and this is {change.branch}")
+    for file, (before, after) in step.edits.items():
+        expected, wanted = (after, before) if backwards else (before, after)
+        if pathname.name_of(file) != layout.KEEP and change.content(file) != expected:
+            raise Refusal(f"{change.repository.shown(file)} has changed since")
+        change.put(file, wanted)
+
+
+def _record(change: Change, step: undo_stack.Step, summary: str) -> None:
+    """A line for each entry, since an entry's history is the lines that have its id."""
+    entries = _entries_changed(change, step)
+    if not entries:
+        change.log("curation", summary)
+    for entry in entries:
+        name = called([entry])
+        is_clear = len(entries) == 1 or name in summary
+        record(change, summary if is_clear else f"{summary}, among them {name}", entry)
+
+
+def _entries_changed(change: Change, step: undo_stack.Step) -> list[Entry]:
+    files = [f for f in step.edits if pathname.within(f, layout.SCOPES) and layout.is_entry_name(f)]
+    if len({pathname.name_of(file) for file in files}) > _MOST_LOGGED:
+        followed = {event.id for event in event_log.read(change.store).events}
+        files = [file for file in files if file.removesuffix(".md")[-8:] in followed]
+    by_id: dict[str, Entry] = {}
+    for file in files:
+        was, now = change.edits[file]
+        entry = entry_file.read(file, now or was or b"")
+        if not entry.problem and (now or entry.id not in by_id):
+            by_id[entry.id] = entry
+    return list(by_id.values())

@@ -1,0 +1,1 @@
+"""What an entry is, and how its file is read and written."""

@@ -1,0 +1,64 @@
+"""What a person or an agent wants an entry to say, before it is checked and stored."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from memtui.store.entries import entry_file
+from memtui.store.entries.entry import Entry
+from memtui.store.repo.place import Place
+from memtui.store.text import front_matter, titles
+from memtui.store.text.titles import CRUMB
+
+
+class Draft(NamedTuple):
+    """Whatever is left unset stays as it was."""
+
+    body: str | None = None
+    fields: Mapping[str, Any] = {}
+    place: Place | None = None
+    text: str | None = None
+    """A whole file, as it came back from an editor."""
+
+    def applied_to(self, text: str = "", /, **fixed: Any) -> str:
+        """The file's new text. `fixed` keys are memtui's own, which no draft can override."""
+        fields = {**self.fields, **({"match": self.place.match} if self.place else {}), **fixed}
+        return entry_file.rewrite(text if self.text is None else self.text, fields, self.body)
+
+    def changes_to(self, entry: Entry) -> "Draft":
+        """Only what differs, so that the keys nobody touched keep their spelling and comments."""
+        fields = {
+            key: value
+            for key, value in self.fields.items()
+            if (getattr(entry, key) or None) != (value or None)
+        }
+        if self.text is not None and entry.status != "withheld":
+            edited = entry_file.parse(entry.file, self.text)
+            if edited.title == entry.title:
+                return Draft(edited.body).changes_to(entry)._replace(text=self.text)
+        body = self.body is not None and front_matter.trim(self.body) != entry.body
+        if body and entry.context and entry.body_leads and "title" not in fields:
+            # The title quoted the old text, and would go on saying it.
+            fields |= Draft(self.body).under(entry.context).fields
+        place = None if self.place == entry.place else self.place
+        return Draft(self.body if body else None, fields, place, self.text)
+
+    def succeeding(self, replaced: Sequence[Entry]) -> "Draft":
+        """New words for an entry keep its kind, its weight and what it enforces, unless told."""
+        if not replaced:
+            return self
+        given = {key: value for key, value in self.fields.items() if value}
+        kept = ["type", "tags", "when", "priority"]
+        if given.get("type", replaced[0].type) == "rule":
+            kept += ["forbid", "enforce"]
+        return self._replace(fields={key: getattr(replaced[0], key) for key in kept} | given)
+
+    def under(self, context: str) -> "Draft":
+        """Keep the headings that its predecessor stood under, unless it has a title of its own."""
+        if not context or self.fields.get("title"):
+            return self
+        title = context + CRUMB + titles.headline(self.body or "")
+        return self._replace(fields={**self.fields, "title": title})
+
+    @property
+    def is_empty(self) -> bool:
+        return self == Draft()

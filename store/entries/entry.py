@@ -1,0 +1,121 @@
+"""An entry or proposal as read: plain data, so that reading from the index imports no parser."""
+
+from collections.abc import Container, Sequence
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from memtui.store.repo import layout, pathname
+from memtui.store.repo.place import Place
+from memtui.store.text.plain import digest
+
+TYPES = ("rule", "decision", "lesson", "fact", "skill")
+PRIORITIES = ("high", "normal", "low")
+
+
+class Entry(NamedTuple):
+    id: str
+    status: str
+    """live, archived, proposed, rejected, approved (a proposal's private copy) or withheld."""
+    file: str
+    digest: str
+    """Of the file's bytes, so that a write can tell whether it changed since."""
+    scope: str
+    match: tuple[str, ...] = ()
+    type: str = "fact"
+    title: str = ""
+    body: str = ""
+    tags: tuple[str, ...] = ()
+    related: tuple[str, ...] = ()
+    when: tuple[str, ...] = ()
+    priority: str = "normal"
+    forbid: dict[str, Any] | None = None
+    enforce: str = "block"
+    why: str = ""
+    ruled_out: tuple[str, ...] = ()
+    supersedes: tuple[str, ...] = ()
+    sources: tuple[dict[str, str], ...] = ()
+    generated: dict[str, str] | None = None
+    verified: dict[str, str] | None = None
+    stale_after: str = ""
+
+    # Proposals only.
+    action: str = "add"
+    target: str = ""
+    branch: str = ""
+    based_on: dict[str, str] | None = None
+    """The `meaning` of each entry it would change, as the proposer saw it."""
+    retired: bool = False
+    """Already out of date at its source: approving files it in the archive."""
+    rejected: dict[str, str] | None = None
+    events: tuple[dict[str, str], ...] = ()
+    """Log lines that came with it from an export."""
+
+    # Worked out on reading.
+    context: str = ""
+    headline: str = ""
+    body_leads: bool = True
+    """The body opens with the headline, so a slice need not say it twice."""
+    order: str = ""
+    problem: str = ""
+    conflicts: tuple[str, ...] = ()
+    drift: str = ""
+    """Why the last check thought that the code has left it behind."""
+
+    @property
+    def place(self) -> Place:
+        return Place(self.scope, self.match)
+
+    @property
+    def folder(self) -> str:
+        return pathname.parent(self.file)
+
+    @property
+    def label(self) -> str:
+        """The title, or the opening words of an entry that has none."""
+        return self.title or self.headline
+
+    @property
+    def is_proposal(self) -> bool:
+        return self.folder in layout.PROPOSAL_FOLDERS
+
+    @property
+    def may_be_offered(self) -> bool:
+        """By name, in place of its text."""
+        return self.type == "skill" or bool(self.when)
+
+    def is_offered(self, tasks: Container[str]) -> bool:
+        """Skills always are, and an entry for some tasks until one of them comes up."""
+        return self.may_be_offered and (
+            self.type == "skill" or not any(task in tasks for task in self.when)
+        )
+
+    @property
+    def affects(self) -> tuple[str, ...]:
+        """The ids that approving this proposal would retire or move."""
+        return (self.target,) if self.action != "add" else self.supersedes
+
+    @property
+    def meaning(self) -> str:
+        """A digest of what it says and where, which line ends and re-approval do not change."""
+        said = (self.scope, self.match, self.type, self.title, self.body, self.why, self.forbid)
+        return digest(repr(said).encode())
+
+    def is_stale(self, today: str) -> bool:
+        return bool(self.stale_after) and self.stale_after < today
+
+
+def signer(stamp: dict[str, str] | None) -> str:
+    """The name in a `generated` or `verified` stamp, as people say it."""
+    return (stamp or {}).get("by", "").removeprefix("human:")
+
+
+def day(stamp: dict[str, str] | None) -> str:
+    return (stamp or {}).get("at", "")[:10]
+
+
+def in_reading_order(entries: Sequence[Entry]) -> list[Entry]:
+    """One scope's entries, with those that share a heading side by side, after those with none."""
+    groups: dict[str, list[Entry]] = {"": []}
+    for entry in sorted(entries, key=attrgetter("order", "id", "file")):
+        groups.setdefault(entry.context, []).append(entry)
+    return [entry for group in groups.values() for entry in group]

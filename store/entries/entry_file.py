@@ -1,0 +1,142 @@
+"""An entry's file: read into an `Entry`, or rewritten with the smallest change."""
+
+import re
+import secrets
+from collections.abc import Mapping
+from hashlib import sha256
+from string import ascii_lowercase, digits
+from typing import Any
+
+from memtui.store.entries.entry import PRIORITIES, TYPES, Entry
+from memtui.store.entries.schema import Fields, Schema, validated
+from memtui.store.errors import Refusal
+from memtui.store.repo import layout, pathname
+from memtui.store.text import front_matter, titles
+from memtui.store.text.plain import decode, digest
+
+KEYS = tuple(Fields.model_fields)
+_DEFAULTS = {key: field.default for key, field in Fields.model_fields.items()}
+_CONFLICT = re.compile(r"(?m)^(?:<{7}|>{7})(?: |$)")
+
+
+def new_id() -> str:
+    return _id_from(secrets.token_bytes(8))
+
+
+def _id_from(data: bytes) -> str:
+    alphabet = ascii_lowercase + digits
+    return ascii_lowercase[data[0] % 26] + "".join(alphabet[byte % 36] for byte in data[1:8])
+
+
+def _derived_id(file: str) -> str:
+    """For a file that states none. It stays the same if someone archives the file by hand."""
+    path = file.replace(f"/{layout.ARCHIVE}/", "/")
+    return _id_from(sha256(path.encode(errors="surrogateescape")).digest())
+
+
+def file_name(entry: Entry) -> str:
+    return f"{titles.slug(entry.headline)}-{entry.id}.md".lstrip("-")
+
+
+def read(file: str, data: bytes) -> Entry:
+    """Never raises: a file that cannot be read comes back withheld, with the reason."""
+    try:
+        return parse(file, decode(data), digest(data))
+    except Refusal as refusal:
+        return withheld(file, str(refusal), digest(data))
+
+
+def withheld(file: str, problem: str, file_digest: str = "") -> Entry:
+    folder, name = pathname.parent(file), pathname.name_of(file)
+    scope = "" if folder in layout.PROPOSAL_FOLDERS else layout.scope_of(folder)
+    return Entry(
+        _derived_id(file), "withheld", file, file_digest, scope, headline=name, problem=problem
+    )
+
+
+def parse(file: str, text: str, file_digest: str = "") -> Entry:
+    if marker := _CONFLICT.search(text):
+        line = text.count("\n", 0, marker.start()) + 1
+        raise Refusal(f"line {line} is a merge conflict marker")
+    document = front_matter.split(text)
+    written = front_matter.read(document.head)
+    fields = validated(Fields, written)
+    folder = pathname.parent(file)
+    if folder in layout.PROPOSAL_FOLDERS:
+        status, scope = layout.PROPOSAL_FOLDERS[folder], fields.scope
+    else:
+        status, scope = "archived" if layout.is_archive(folder) else "live", layout.scope_of(folder)
+    if status == "live":
+        # A merge can carry a proposal into scopes/, where it would pass for approved.
+        for key in ("scope", "action"):
+            if key in written:
+                raise Refusal(f"it has the key `{key}`, so it is a proposal that nobody approved")
+        if fields.status in ("draft", "deprecated"):
+            raise Refusal(f"it is marked `status: {fields.status}`")
+    title = fields.title or document.top.strip("# ")
+    if not (document.body or title or fields.action != "add"):
+        raise Refusal("an entry needs some text")
+    context, headline, body_leads = titles.parts(title, document.body)
+    sources = tuple(source.model_dump(exclude_defaults=True) for source in fields.sources)
+    return Entry(
+        id=fields.id or _derived_id(file),
+        status=status,
+        file=file,
+        digest=file_digest,
+        scope=scope,
+        match=fields.match,
+        type=fields.type,
+        title=title,
+        body=document.body,
+        tags=fields.tags,
+        related=fields.related,
+        when=fields.when,
+        priority=fields.priority,
+        forbid=_plain(fields.forbid),
+        enforce=fields.enforce,
+        why=fields.why,
+        ruled_out=fields.ruled_out,
+        supersedes=fields.supersedes,
+        sources=sources,
+        generated=_plain(fields.generated),
+        verified=_plain(fields.verified),
+        stale_after=fields.stale_after,
+        action=fields.action,
+        target=fields.target,
+        branch=fields.branch,
+        based_on=fields.based_on,
+        retired=fields.status == "deprecated",
+        rejected=_plain(fields.rejected),
+        events=tuple(event.model_dump(exclude_defaults=True) for event in fields.events),
+        context=context,
+        headline=headline or f"{fields.action} {fields.target}",
+        body_leads=body_leads,
+        order=_order(fields, headline),
+    )
+
+
+def rewrite(text: str, updates: Mapping[str, Any], body: str | None = None) -> str:
+    """The file with these keys set. A key set to its default, or to None, is not written."""
+    document = front_matter.split(text)
+    updates = {key: None if _is_default(key, value) else value for key, value in updates.items()}
+    head = front_matter.change(document.head, updates, KEYS)
+    body = document.body if body is None else front_matter.trim(body.replace("\r\n", "\n"))
+    return str(document._replace(head=head, body=body))
+
+
+def _is_default(key: str, value: Any) -> bool:
+    # A proposal for the root still says so: that key is what keeps it from passing as approved.
+    return key != "scope" and (not value or value == _DEFAULTS.get(key))
+
+
+def _plain(model: Schema | None) -> dict[str, Any] | None:
+    return (model.model_dump(exclude_defaults=True) or None) if model else None
+
+
+def _order(fields: Fields, headline: str) -> str:
+    """By priority; then what people wrote, by type; then imported points in their file's order."""
+    rank = PRIORITIES.index(fields.priority)
+    for source in fields.sources:
+        if source.digest and (found := re.fullmatch(r"(.*)#L(\d+)\S*", source.resource)):
+            return f"{rank}1{found[1]}\n{found[2]:0>8}"
+    return f"{rank}0{TYPES.index(fields.type)}{headline.lower()}"

@@ -1,0 +1,22 @@
+"""An entry as JSON, for programs."""
+
+from typing import Any
+
+from memtui.store.entries.entry import Entry
+from memtui.store.repo.repository import Repository
+
+_ALWAYS = ("id", "type", "status", "scope", "match", "body", "supersedes", "priority")
+_IF_SET = (
+    *("tags", "related", "when", "forbid", "why", "ruled_out", "sources", "generated"),
+    *("verified", "stale_after", "branch", "rejected", "conflicts", "problem", "retired", "drift"),
+)
+
+
+def record(repository: Repository, entry: Entry) -> dict[str, Any]:
+    fields = {key: getattr(entry, key) for key in _ALWAYS}
+    fields |= {"title": entry.label, "file": repository.shown(entry.file)}
+    if entry.is_proposal:
+        fields |= {"action": entry.action, "target": entry.target or None}
+    if entry.forbid:
+        fields["enforce"] = entry.enforce
+    return fields | {key: value for key in _IF_SET if (value := getattr(entry, key))}

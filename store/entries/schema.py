@@ -1,0 +1,238 @@
+"""Format 1 as pydantic models: what front matter, log lines and the config may say."""
+
+import re
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+
+from memtui.store.errors import Refusal
+from memtui.store.repo import layout
+from memtui.store.repo.pathname import composed
+from memtui.store.text import dates
+from memtui.store.text.plain import fold, items, shorten
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _listed(value: Any) -> Any:
+    """People write one item, or several with commas, without the brackets."""
+    if isinstance(value, str):
+        return items(value)
+    return [item for item in _one_or_more(value) if not isinstance(item, str) or item.strip()]
+
+
+def _one_or_more(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _id(value: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", value):
+        raise ValueError(f"{shorten(value, 40)!r} is not an id, which is 8 letters and digits")
+    return value
+
+
+def _short(value: str) -> str:
+    if len(value) > layout.MAX_PATH:
+        raise ValueError(f"{shorten(value, 40)!r} has more than {layout.MAX_PATH:,} characters")
+    return value
+
+
+def _scope(value: str) -> str:
+    segments = [s for s in composed(value).replace("\\", "/").split("/") if s not in ("", ".")]
+    if "\0" in value or any(segment.lower() in ("..", ".git") for segment in segments):
+        raise ValueError(f"{value!r} is not a folder of the repository")
+    return "/".join(segments)
+
+
+def _regex(value: str) -> str:
+    try:
+        re.compile(value)
+    except (re.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"not a valid regular expression ({error})") from None
+    return value
+
+
+def _glob(value: str) -> str:
+    glob = composed(value.lstrip() if value.endswith("\\ ") else value.strip())
+    if ".." in glob.split("/"):
+        raise ValueError(f"{glob!r} points out of its scope")
+    if glob == "!" or re.search(r"(?<!\\)\[[^\]]*$", glob):
+        raise ValueError(f"{glob!r} can match nothing; write a literal bracket as \\[")
+    return glob
+
+
+def _without_braces(globs: tuple[str, ...]) -> tuple[str, ...]:
+    """`*.{ts,tsx}` is no gitignore glob, but it is what people type, and it means one thing."""
+    done: list[str] = []
+    waiting = list(reversed(globs))
+    while waiting:
+        glob = waiting.pop()
+        if found := re.search(r"(?<!\\)\{([^{},]*,[^{}]*)\}", glob):
+            choices = reversed(found[1].split(","))
+            waiting += [glob[: found.start()] + c.strip() + glob[found.end() :] for c in choices]
+        else:
+            done.append(_glob(glob))  # Again, since `{..,a}` only now shows where it points.
+        if len(done) + len(waiting) > 1000:
+            raise ValueError("more than 1,000 globs")
+    return tuple(done)
+
+
+Lower = BeforeValidator(_lower)
+Listed = BeforeValidator(_listed)
+Short = AfterValidator(_short)
+Line = Annotated[str, AfterValidator(fold)]
+Id = Annotated[str, Lower, AfterValidator(_id)]
+Scope = Annotated[str, Short, AfterValidator(_scope)]
+Day = Annotated[str, AfterValidator(dates.read_day)]
+Instant = Annotated[str, AfterValidator(dates.read_instant)]
+Regex = Annotated[str, AfterValidator(_regex)]
+Glob = Annotated[str, Short, AfterValidator(_glob)]
+
+
+class Schema(BaseModel):
+    # Built on first use: most commands need only one or two of these.
+    model_config = ConfigDict(defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_absent(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: item for key, item in value.items() if item not in ("", None)}
+        return cls.from_text(value) if isinstance(value, str) else value
+
+    @classmethod
+    def from_text(cls, text: str) -> Any:
+        """What a bare string means where this model is expected."""
+        return text
+
+
+class Stamp(Schema):
+    by: Line = ""
+    at: Instant = ""
+    why: Line = ""
+
+    @classmethod
+    def from_text(cls, text: str) -> Any:
+        return {"at" if re.search(r"\d{4}", text) else "by": text}
+
+
+class Source(Schema):
+    resource: Annotated[Line, Short] = ""
+    quote: str = ""
+    digest: str = ""
+
+    @classmethod
+    def from_text(cls, text: str) -> Any:
+        return {"resource": text}
+
+
+class Forbid(Schema):
+    # A misspelt key would leave a rule that looks enforced and is not.
+    model_config = ConfigDict(extra="forbid")
+
+    edit: bool = False
+    content: Regex = ""
+    command: Regex = ""
+
+
+class Event(Schema):
+    """A line of the log."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    date: Day = ""
+    type: Annotated[str, Lower] = "log"
+    summary: str
+    scope: str = ""
+    id: str = ""
+    by: str = ""
+    at: str = ""
+
+
+class Fields(Schema):
+    """An entry's front matter, in the order it is written. Other keys are left alone."""
+
+    id: Id = ""
+    action: Annotated[Literal["add", "archive", "rescope"], Lower] = "add"
+    target: Id = ""
+    scope: Scope = ""
+    branch: str = ""
+    status: Annotated[str, Lower] = ""
+    type: Annotated[Literal["fact", "decision", "lesson", "rule", "skill"], Lower] = "fact"
+    title: Line = ""
+    tags: Annotated[tuple[Line, ...], Listed] = ()
+    match: Annotated[tuple[Glob, ...], Listed, AfterValidator(_without_braces)] = ()
+    when: Annotated[tuple[Annotated[Line, Lower], ...], Listed] = ()
+    priority: Annotated[Literal["high", "normal", "low"], Lower] = "normal"
+    forbid: Forbid | None = None
+    enforce: Annotated[Literal["block", "warn"], Lower] = "block"
+    why: Annotated[str, AfterValidator(str.strip)] = ""
+    ruled_out: Annotated[tuple[Line, ...], BeforeValidator(_one_or_more)] = ()
+    supersedes: Annotated[tuple[Id, ...], Listed] = ()
+    related: Annotated[tuple[Id, ...], Listed] = ()
+    based_on: dict[str, str] | None = None
+    sources: Annotated[tuple[Source, ...], BeforeValidator(_one_or_more)] = ()
+    generated: Stamp | None = None
+    verified: Stamp | None = None
+    rejected: Stamp | None = None
+    stale_after: Day = ""
+    events: tuple[Event, ...] = ()
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> "Fields":
+        if self.forbid and self.type != "rule":
+            raise ValueError("only a rule can forbid something; set `type: rule`")
+        if self.action != "add" and not self.target:
+            raise ValueError(f"`action: {self.action}` needs a `target`")
+        return self
+
+
+class Table(Schema):
+    """A table of the config, whose keys may be typed in any letter case."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _any_case(cls, value: Any) -> Any:
+        return {k.lower(): item for k, item in value.items()} if isinstance(value, dict) else value
+
+
+class Budgets(Table):
+    facts: PositiveInt = 50
+    scopes: dict[Scope, PositiveInt] = Field(default_factory=dict)
+
+
+class SyncTable(Table):
+    targets: Annotated[tuple[Annotated[str, Lower], ...], Listed] | None = None
+
+
+class Config(Table):
+    format: PositiveInt = 1
+    budgets: Budgets = Field(default_factory=Budgets)
+    sync: SyncTable = Field(default_factory=SyncTable)
+
+
+M = TypeVar("M", bound=Schema)
+
+
+def validated(model: type[M], values: Any) -> M:
+    """The model, or a refusal that names the first key at fault."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(str(part) for part in first["loc"] if isinstance(part, str))
+        reason = first["msg"].removeprefix("Value error, ").replace("Input should", "should")
+        if first["type"] == "literal_error":
+            reason += f", not {shorten(str(first['input']), 40)!r}"
+        raise Refusal(f"`{key}`: {reason}" if key else reason) from None

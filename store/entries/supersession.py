@@ -1,0 +1,72 @@
+"""What entries do to each other: supersession, forks, and the copies that merges leave."""
+
+from collections.abc import Iterable, Sequence
+
+from memtui.store.entries.entry import Entry
+
+
+class Lineage:
+    """The `supersedes` links among some entries, archived ones included."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self.before: dict[str, list[str]] = {}
+        self.after: dict[str, list[str]] = {}
+        for entry in entries:
+            for old in entry.supersedes:
+                if old != entry.id:
+                    self.before.setdefault(entry.id, []).append(old)
+                    self.after.setdefault(old, []).append(entry.id)
+
+    def predecessors(self, id: str) -> list[str]:
+        """Nearest first."""
+        return _reachable(self.before, id)
+
+    def successors(self, id: str) -> list[str]:
+        """Nearest first."""
+        return _reachable(self.after, id)
+
+    def is_superseded(self, id: str) -> bool:
+        """Members of a cycle do not retire each other, or all of them would vanish unseen."""
+        return id in self.after and not set(self.successors(id)) <= set(self.predecessors(id))
+
+    def heads(self, id: str) -> list[str]:
+        """The newest versions of the entry's chain."""
+        return [newer for newer in self.successors(id) if not self.is_superseded(newer)]
+
+
+def with_statuses(entries: Sequence[Entry]) -> list[Entry]:
+    """Give each entry under `scopes/` the status that the others leave it with."""
+    lineage = Lineage([entry for entry in entries if entry.supersedes])
+    archived = {(entry.scope, entry.id) for entry in entries if entry.status == "archived"}
+    archived_ids = {id for _, id in archived}
+    settled = list(entries)
+    claims: dict[str, list[int]] = {}
+    for position, entry in enumerate(entries):
+        if entry.status != "live":
+            continue
+        id = entry.id
+        if (id in archived_ids and (entry.scope, id) in archived) or (
+            id in lineage.after and lineage.is_superseded(id)
+        ):
+            settled[position] = entry._replace(status="archived")
+        elif entry.supersedes:
+            for old in (id, *lineage.predecessors(id)):
+                claims.setdefault(old, []).append(position)
+    for positions in claims.values():
+        if len(positions) > 1:
+            ids = {entries[position].id for position in positions}
+            for position in positions:
+                entry = settled[position]
+                rivals = (ids | set(entry.conflicts)) - {entry.id}
+                settled[position] = entry._replace(conflicts=tuple(sorted(rivals)))
+    return settled
+
+
+def _reachable(links: dict[str, list[str]], start: str) -> list[str]:
+    found, seen = [start], {start}
+    for id in found:
+        for linked in links.get(id, ()):
+            if linked not in seen:
+                seen.add(linked)
+                found.append(linked)
+    return found[1:]

@@ -1,0 +1,173 @@
+"""Reads originals: each with its format's reader, once, with its includes."""
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from memtui.store.errors import Refusal, explain
+from memtui.store.formats import (
+    agents_md,
+    decision_records,
+    discovery,
+    docs_memory,
+    managed_block,
+    mcp_memory,
+    memtui_export,
+    notes,
+    rule_files,
+)
+from memtui.store.formats.candidate import Reading
+from memtui.store.formats.discovery import Original
+from memtui.store.repo import pathname
+from memtui.store.repo.file_tree import Tree
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo.repository import Repository
+from memtui.store.text.plain import decode, read_bytes
+from memtui.store.text.secrets import Redactor
+
+MAX_MARKDOWN_BYTES = 4 * 1024 * 1024
+MAX_JSON_BYTES = 256 * 1024 * 1024
+_READABLE = (".md", ".mdc", ".markdown", ".txt", ".jsonl", ".json", "rules")
+
+
+def originals_at(repository: Repository, path: str) -> list[Original]:
+    """A file or folder that a person named. One outside the repository is for the root."""
+    if os.path.isdir(path):
+        files = sorted(
+            os.path.join(folder, name)
+            for folder, _, names in os.walk(path)
+            for name in names
+            if name.lower().endswith(_READABLE)
+            and name.lower() not in ("index.md", "log.md", "readme.md")
+        )
+        return [_original(repository, file) for file in files]
+    if not os.path.isfile(path):
+        raise Refusal(f"{path} is {'not a file' if os.path.exists(path) else 'not there'}")
+    if not path.lower().endswith(_READABLE):
+        raise Refusal(f"{path} is neither Markdown nor JSON Lines")
+    return [_original(repository, path)]
+
+
+def _original(repository: Repository, path: str) -> Original:
+    typed = Path(os.path.abspath(path))
+    if not repository.contains(path):
+        # Whoever wrote the repository chose where its links lead, not the person who names one.
+        for step in (typed, *typed.parents):
+            if step.is_symlink() and repository.contains(str(step.parent)):
+                return Original(os.path.relpath(typed, repository.root), "", "")
+        known = discovery.recognise(typed.as_posix().lstrip("/"))
+        return Original(str(typed), known.kind if known else "", "")
+    # A link such as `api/AGENTS.md -> ../docs/api.md` applies where the link is.
+    name = pathname.join(repository.resolve(os.path.dirname(path)).path, os.path.basename(path))
+    return discovery.recognise(name) or Original(name, "", "")
+
+
+def read_all(
+    repository: Repository, tree: Tree, originals: Sequence[Original], redactor: Redactor
+) -> Iterator[tuple[Original, Reading | str]]:
+    """Each file's reading, or the reason that there is none. Outer scopes come first."""
+
+    def depth(original: Original) -> tuple[int, bool, bool, str]:
+        levels = len(pathname.ancestors(original.scope))
+        return levels, original.kind != "instructions", bool(original.same_as), original.path
+
+    scopes_read: dict[str, list[str]] = {}
+    waiting = sorted(originals, key=depth, reverse=True)
+    while waiting:
+        original = waiting.pop()
+        real = os.path.realpath(os.path.join(repository.root, original.path))
+        scopes = scopes_read.setdefault(real, [])
+        if any(pathname.within(original.scope, scope) for scope in scopes):
+            continue
+        scopes.append(original.scope)
+        try:
+            reading = _read(repository, tree, original, real, redactor)
+        except (Refusal, OSError) as error:
+            yield original, explain(error)
+            continue
+        yield original, reading
+        for path in reversed(reading.includes):
+            waiting.append(discovery.included(path, original.scope))
+
+
+def _read(
+    repository: Repository, tree: Tree, original: Original, real: str, redactor: Redactor
+) -> Reading:
+    path, kind = original.path, original.kind
+    if not (os.path.isabs(path) or repository.contains(real)):
+        raise Refusal("it is a link that leads out of the repository")
+    if not os.path.isfile(real):
+        raise Refusal("it is not a file")
+    if not real.lower().endswith(_READABLE):  # Such as `AGENTS.md -> .env`.
+        raise Refusal("it is a link to a file that is neither Markdown nor JSON Lines")
+    is_json = path.lower().endswith((".jsonl", ".json"))
+    text = decode(read_bytes(real, MAX_JSON_BYTES if is_json else MAX_MARKDOWN_BYTES))
+    if "\0" in text:
+        raise Refusal("it is not UTF-8 text; save the file as UTF-8")
+    if is_json:
+        if f'"{memtui_export.MARK}"' in text[:1000]:
+            return memtui_export.read_jsonl(text)
+        is_log = kind == "log" or (not kind and '"summary"' in text[:2000].lower())
+        return docs_memory.read_log(text) if is_log else mcp_memory.read(text)
+
+    def exists(name: str) -> bool:
+        if os.path.isabs(name):  # A neighbour of a file that is itself outside.
+            is_beside = os.path.isabs(path) and pathname.parent(name) == pathname.parent(path)
+            return is_beside and os.path.isfile(name) and not os.path.islink(name)
+        return tree.has(RepoPath(name, False)) and repository.contains(repository.locate(name))
+
+    # Before it is cut up: a private span or a key can reach over several points.
+    text = redactor.text(managed_block.blanked(text))
+    beside = posixpath.normpath(pathname.join(pathname.parent(path), text.strip()))
+    if text.strip() and exists(beside):  # What git makes of a link on a system that has none.
+        return Reading([], (), [beside])
+    if memtui_export.MARKDOWN_MARK in text[:1000]:
+        return memtui_export.read_markdown(text)
+    return _read_markdown(original, text, exists)
+
+
+def _read_markdown(original: Original, text: str, exists: Callable[[str], bool]) -> Reading:
+    path = original.path
+    match original.kind or _kind_of(path, text):
+        case "rule file":
+            return rule_files.read(path, text, original.scope, exists)
+        case "skill":
+            return notes.read_skill(path, text)
+        case "checklist":
+            return notes.read_checklist(text)
+        case "auto memory":
+            return notes.read_auto_memory(path, text, exists)
+        case "notebook":
+            return notes.read_notebook(path, text, exists)
+        case "facts":
+            return docs_memory.read_facts(text)
+        case "decisions":
+            return decision_records.read_log(text)
+        case "record":
+            return decision_records.read_record(path, text)
+        case "concept":
+            return memtui_export.read_concept(text)
+        case "rules":
+            return agents_md.read(path, text, exists, "rule")
+        case "lessons":
+            return agents_md.read(path, text, exists, "lesson")
+    return agents_md.read(path, text, exists)
+
+
+def _kind_of(path: str, text: str) -> str:
+    """For a file that was named, and is not in a usual place."""
+    name = pathname.name_of(path).lower()
+    head = text[:2000].partition("\n---")[0] if text.lstrip().startswith("---") else ""
+    keys = set(re.findall(r"(?m)^\s*([\w-]+):", head.lower()))
+    signs = {
+        "skill": name == "skill.md",
+        "facts": name == "facts.md",
+        "concept": {"id", "type", "scope"} <= keys,
+        "rule file": name.endswith(".mdc") or keys & {"paths", "globs", "applyto", "alwaysapply"},
+        "auto memory": name == "memory.md" or {"name", "description", "type"} <= keys,
+        "decisions": "decision" in name and not name[0].isdigit(),
+        "record": re.search(r"(?im)^(?:#+ *status\s*$|[-* ]*status\W*:)", text[:1500]),
+    }
+    return next((kind for kind, sign in signs.items() if sign), "")

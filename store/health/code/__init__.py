@@ -1,0 +1,1 @@
+"""Finds the entries that the code has left behind."""

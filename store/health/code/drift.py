@@ -1,0 +1,190 @@
+"""Entries that cite what was there when they were last verified, and has gone or changed."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence, Set
+from itertools import pairwise
+from typing import NamedTuple
+
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.evidence import cited_file, cited_lines
+from memtui.store.health.code.fates import fate_of, is_there
+from memtui.store.health.code.file_history import FileHistory, FileStep
+from memtui.store.health.code.path_fix import Move, respelled
+from memtui.store.health.finding import Finding, Fix, confirm_or_archive
+from memtui.store.repo import git, layout, pathname, references
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo.place import Place
+from memtui.store.repo.repository import Repository
+
+_KEPT_OF_LINES, _KEPT_OF_FILE = 0.5, 0.3
+_MOST_OLD_FILES = 6000
+_IS_TEST = re.compile(r"(?i)(?:^|[/_.])(?:tests?|specs?)[/_.]")
+
+
+class _Sign(NamedTuple):
+    reason: str
+    step: FileStep
+    move: Move | None = None
+
+
+class Drift:
+    def __init__(self, repository: Repository, history: FileHistory, objects: git.Objects) -> None:
+        self._repository, self._timeline, self._objects = repository, history, objects
+        self._resolver = references.Resolver(repository, history.tree)
+        self._wanted: set[bytes] = set()
+        self._named: dict[str, Set[bytes]] = {}
+        self._left: dict[str, list[str]] = {}
+        for path in history.changed(RepoPath("", True)):
+            if not history.tree.has(RepoPath(path, False)) and not path.startswith(layout.MEMORY):
+                for above in pathname.ancestors(path)[1:]:
+                    self._left.setdefault(pathname.name_of(above), []).append(above)
+
+    def find(self, entries: Sequence[Entry], pause: Callable[[], object]) -> Iterator[Finding]:
+        names = {entry.file: references.identifiers(entry.body) for entry in entries}
+        gone = self._unused(set().union(*names.values()), pause)
+        self._wanted = {name.encode() for name in gone}
+        for entry in entries:
+            pause()
+            age = self._timeline.baseline(entry)
+            signs = (
+                *self._paths(entry, age),
+                *self._identifiers(entry, age, names[entry.file] & gone),
+                *self._code(entry, age),
+            )
+            if unseen := [sign for sign in signs if not self._is_known(entry, sign.step)]:
+                yield _finding(entry, *unseen)
+
+    def _unused(self, names: set[str], pause: Callable[[], object]) -> set[str]:
+        sparse = os.path.join(self._repository.git_dir, "info", "sparse-checkout")
+        if os.path.exists(sparse) or self._timeline.is_partial:
+            return set()  # What is not checked out cannot be searched.
+        return (
+            names - references.users_of(self._repository, self._timeline.tree, names, pause).keys()
+        )
+
+    def _paths(self, entry: Entry, age: int) -> Iterator[_Sign]:
+        cited = map(cited_file, _evidence(entry))
+        for name in dict.fromkeys([*references.path_names(entry.body), *cited]):
+            if not (path := self._former_path(name, entry.scope)):
+                continue
+            repo_path = RepoPath(path, not self._timeline.steps_of(path))
+            then = f"{self._timeline.commits[age - 1]}:{path}"
+            if is_there(self._timeline, repo_path) or not self._objects.exists(then):
+                continue
+            if not (fate := fate_of(self._timeline, repo_path)):
+                continue
+            move = None
+            if len(fate.repo_paths) == 1:
+                now = fate.repo_paths[0].path
+                if f"/{now}".endswith(f"/{name}") and name != path:
+                    continue  # As the entry spells it, it is still right.
+                if fate.repo_paths[0].is_folder == repo_path.is_folder:
+                    move = name, path, now
+            where = f"moved to {Place.of(fate.repo_paths)}" if fate.repo_paths else "was deleted"
+            yield _Sign(f"{path} {where}", fate.steps[-1], move)
+
+    def _former_path(self, name: str, scope: str) -> str:
+        """The path that the name meant, unless it means one that is still there."""
+        near = [pathname.join(above, name) for above in pathname.ancestors(scope)]
+
+        def is_meant(path: str) -> bool:
+            """A bare name means a file nearby, if it means one at all."""
+            return path in near or pathname.within(path, scope)
+
+        left = self._left.get(pathname.name_of(name), ())
+        former = [path for path in left if f"/{path}".endswith(f"/{name}") and is_meant(path)]
+        if not former:
+            return ""
+        here = filter(is_meant, self._resolver.ending_in(name))
+        if any(name not in former or path in near for path in here):
+            return ""
+        return min(former, key=lambda path: (path not in near, len(path)))
+
+    def _identifiers(self, entry: Entry, age: int, gone: set[str]) -> Iterator[_Sign]:
+        if not gone:
+            return
+        for path in self._changed_code(entry):
+            steps = self._timeline.steps_of(path, age)
+            if not steps or self._timeline.born.get(path, age) < age:
+                continue
+            was_there = self._named_in(steps[0].blob)
+            for name in sorted(name for name in gone if name.encode() in was_there):
+                gone.remove(name)
+                last = next(s for s in reversed(steps) if name.encode() in self._named_in(s.blob))
+                yield _Sign(f"`{name}` is gone from {path}", last)
+            if not gone:
+                return
+
+    def _changed_code(self, entry: Entry) -> Iterator[str]:
+        """The files that it names come first, and then those of its scope."""
+        names = references.path_names(entry.body)
+        cited = [RepoPath(p, False) for name in names for p in self._resolver.ending_in(name)[:3]]
+        is_about_tests = _IS_TEST.search(entry.scope + "/")
+        for repo_path in (*cited, RepoPath(entry.scope, True)):
+            for path in self._timeline.changed(repo_path):
+                # A name that only a test had was an example, not something to rely on.
+                if references.is_code(path) and (is_about_tests or not _IS_TEST.search(path)):
+                    yield path
+
+    def _code(self, entry: Entry, age: int) -> Iterator[_Sign]:
+        if self._timeline.is_partial:
+            return
+        resources = _evidence(entry)
+        resources += [anchor.path for anchor in entry.place.anchors()[:3]]
+        resources += [name for name in references.path_names(entry.body) if "/" in name]
+        for resource in dict.fromkeys(resources):
+            path, span = cited_file(resource), cited_lines(resource)
+            steps = self._timeline.steps_of(path, age)
+            if not steps or not references.is_code(path):
+                continue
+            on_disk = self._repository.locate(path)
+            if not os.path.isfile(on_disk) or os.path.islink(on_disk):
+                continue
+            before = self._objects.data(steps[0].blob) or b""
+            if span:
+                before = b"\n".join(before.split(b"\n")[span[0] - 1 : span[1]])
+            with open(on_disk, "rb") as file:
+                kept = _kept(before, file.read(references.MAX_CODE_BYTES))
+            if kept < (_KEPT_OF_LINES if span else _KEPT_OF_FILE):
+                yield _Sign(f"{1 - kept:.0%} of {resource} has changed", steps[-1])
+
+    def _named_in(self, blob: str) -> Set[bytes]:
+        if blob not in self._named and len(self._named) < _MOST_OLD_FILES:
+            self._named[blob] = references.named_in(self._objects.data(blob) or b"", self._wanted)
+        return self._named.get(blob, set())
+
+    def _is_known(self, entry: Entry, step: FileStep) -> bool:
+        """Someone who confirmed the entry after an uncommitted change has seen that change."""
+        if step.age or not self._timeline.is_uncommitted(entry):
+            return False
+        places = (
+            self._repository.locate(above) for above in reversed(pathname.ancestors(step.old))
+        )
+        changed = os.lstat(next(filter(os.path.lexists, places))).st_mtime_ns
+        return os.lstat(self._repository.locate(entry.file)).st_mtime_ns > changed
+
+
+def _finding(entry: Entry, first: _Sign, *others: _Sign) -> Finding:
+    fixes = confirm_or_archive([entry])
+    moves = [sign.move for sign in (first, *others) if sign.move]
+    if first.move and respelled(entry, moves) != entry:
+        fixes.insert(0, Fix("reword", "update the path", [entry], moves=moves))
+    evidence = [sign.reason for sign in others]
+    paths = [path for path in (first.step.old, first.step.new) if path]
+    return Finding("drift", first.reason, [entry], fixes, evidence, first.step.commit, paths)
+
+
+def _evidence(entry: Entry) -> list[str]:
+    """What it cites, but not the file that it was imported from."""
+    return [source.get("resource", "") for source in entry.sources if "digest" not in source]
+
+
+def _kept(before: bytes, after: bytes) -> float:
+    """By pairs of words, which reformatting and moving code within the file leave alone."""
+    old, new = (
+        Counter(pairwise(re.findall(rb"\w+", text[: references.MAX_CODE_BYTES])))
+        for text in (before, after)
+    )
+    return (old & new).total() / old.total() if old.total() >= 3 else 1

@@ -1,0 +1,175 @@
+"""What happened to the repository's files, from a fixed number of git processes."""
+
+import os
+import time
+from bisect import bisect_left
+from calendar import timegm
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from memtui.store.entries.entry import Entry
+from memtui.store.health.code.leftovers import without_leftovers
+from memtui.store.repo import git, layout, pathname
+from memtui.store.repo.file_tree import Tree
+from memtui.store.repo.pathname import RepoPath, composed
+from memtui.store.repo.renames import FileChange, parse, with_moves
+from memtui.store.repo.repository import Repository
+from memtui.store.storage import cache
+
+UNCOMMITTED = "HEAD"
+_MAIN_LINE = ("--first-parent", "--diff-merges=first-parent")
+
+
+class FileStep(NamedTuple):
+    """One file's change. `age` counts commits back: 0 is the work tree, and 1 made HEAD."""
+
+    age: int
+    commit: str
+    status: str
+    old: str
+    new: str
+    blob: str
+
+
+class FileHistory:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._git = partial(git.run, repository, check=False)
+        listed = self._git("rev-list", "--first-parent", "--timestamp", "HEAD").split()
+        self.commits, self._times = listed[1::2], [int(stamp) for stamp in listed[::2]]
+        filters = self._git("config", "--get-regexp", r"remote\..*\.partialclonefilter")
+        self.is_partial, self._has_trees = bool(filters), "tree:" not in filters
+        self.is_shallow = os.path.exists(os.path.join(repository.common_dir, "shallow"))
+        self._raw = ("--raw", "-z", "--no-abbrev", "-M100%" if self.is_partial else "-M")
+        self.whole_tree, untracked = _work_tree(repository)
+        self.tree = without_leftovers(repository, self.whole_tree)
+        diff = self._git("diff", "HEAD", *self._raw)
+        self.uncommitted = parse(f"\1{UNCOMMITTED}\0{diff}")[UNCOMMITTED]
+        self.uncommitted += [FileChange("A", "", path, "") for path in untracked]
+        self._steps: dict[str, list[FileStep]] = {}
+        self._changed = Tree([])
+        self.born: dict[str, int] = {}
+        self._came: dict[str, tuple[int, str]] = {}
+
+    def baseline(self, entry: Entry) -> int:
+        """The age of the commit that the code was at when the entry was last verified."""
+        age = self._entry_commits.get(pathname.name_of(entry.file), 1)
+        if self.is_uncommitted(entry):
+            age = 1
+        if stamp := (entry.verified or entry.generated or {}).get("at"):
+            instant = timegm(time.strptime((stamp + "T23:59:59")[:19], "%Y-%m-%dT%H:%M:%S"))
+            age = max(age, bisect_left(self._newest_first, -instant) + 1)
+        return min(age, len(self.commits))
+
+    def is_uncommitted(self, entry: Entry) -> bool:
+        return pathname.name_of(entry.file) in self._uncommitted_entries
+
+    def load(self, oldest: int) -> None:
+        """Read every change that is younger than this age."""
+        wanted = self.commits[: oldest - 1] if self._has_trees else []
+        known: dict[str, list[FileChange]] = {}
+        with suppress(ValueError, TypeError):
+            for commit, rows in cache.read(self._repository, "changes") or ():
+                known[commit] = [*map(FileChange._make, rows)]
+        missing = [age for age, commit in enumerate(wanted) if commit not in known]
+        if missing:
+            length = missing[-1] - missing[0] + 1
+            known |= self._log(*_MAIN_LINE, f"--max-count={length}", wanted[missing[0]])
+        commits = {commit: known.get(commit, []) for commit in wanted}
+        if missing:
+            plain = [(commit, [*map(tuple, changes)]) for commit, changes in commits.items()]
+            cache.write(self._repository, "changes", plain)
+        self._index(commits)
+
+    def load_all(self, paths: Sequence[str]) -> None:
+        """For paths that went earlier, or on a side branch: all history, if it ever had them."""
+        literal = [f":(literal){path}" for path in paths[:500]]
+        ever = ("rev-list", "-1", "--full-history", "HEAD", "--", *literal)
+        if self._has_trees and self._git(*ever):
+            self._index(self._log("--topo-order", "--diff-filter=ADR", "HEAD"))
+
+    def steps_of(self, path: str, younger_than: float = float("inf")) -> list[FileStep]:
+        """Oldest first."""
+        return [step for step in self._steps.get(path, ()) if step.age < younger_than]
+
+    def changed(self, repo_path: RepoPath) -> Sequence[str]:
+        """The paths at or beneath the target that were changed, moved or deleted."""
+        if repo_path.is_folder:
+            return self._changed.beneath(repo_path.path)
+        return [repo_path.path] if repo_path.path in self._steps else []
+
+    def follow(self, path: str, younger_than: float = float("inf")) -> list[FileStep]:
+        """The moves that the file made, and last its deletion if that is how it ended."""
+        steps: list[FileStep] = []
+        while not self.tree.has(RepoPath(path, False)):
+            leaving = [step for step in self.steps_of(path, younger_than) if step.status in "RD"]
+            if not leaving:
+                break
+            steps.append(leaving[-1])
+            path, younger_than = steps[-1].new, steps[-1].age
+        return steps
+
+    def was_in(self, folder: str, path: str, age: int) -> bool:
+        """Whether the file, under any name, was in the folder before the change of this age."""
+        since = -1
+        while path in self._came and since < self._came[path][0] <= age:
+            since, path = self._came[path]
+        return bool(path) and pathname.within(path, folder)
+
+    def _index(self, commits: Mapping[str, list[FileChange]]) -> None:
+        self._steps, self.born, self._came = {}, {}, {}
+        newest_first = [(UNCOMMITTED, self.uncommitted), *commits.items()]
+        for age, (commit, changes) in reversed(list(enumerate(newest_first))):
+            for status, old, new, blob in with_moves(changes):
+                if old:
+                    step = FileStep(age, commit, status, old, new, blob)
+                    self._steps.setdefault(old, []).append(step)
+                if status in "AR":
+                    self._came[new] = age, old
+                if status == "A":
+                    self.born[new] = age
+                elif status == "R" and old in self.born:
+                    self.born[new] = self.born[old]
+        self._changed = Tree(sorted(self._steps))
+
+    def _log(self, *options: str) -> dict[str, list[FileChange]]:
+        shape = (*self._raw, "--no-show-signature", "--format=%x01%H")
+        return parse(self._git("log", *shape, *options))
+
+    @cached_property
+    def _newest_first(self) -> list[int]:
+        """Negated and made to rise, for bisection, since clocks disagree."""
+        rising: list[int] = []
+        for stamp in self._times:
+            rising.append(max(-stamp, rising[-1]) if rising else -stamp)
+        return rising
+
+    @cached_property
+    def _uncommitted_entries(self) -> set[str]:
+        written = (change.new for change in with_moves(self.uncommitted) if change.status in "AM")
+        return {pathname.name_of(path) for path in written if path.startswith(layout.SCOPES)}
+
+    @cached_property
+    def _entry_commits(self) -> dict[str, int]:
+        """By file name, the age of the commit that last wrote it. A move is no writing."""
+        ages = {commit: age for age, commit in enumerate(self.commits, 1)}
+        log = self._log(*_MAIN_LINE, "HEAD", "--", layout.SCOPES) if self._has_trees else {}
+        return {
+            pathname.name_of(new): ages[commit]
+            for commit, changes in reversed(log.items())
+            for status, _, new, _ in changes
+            if status in "AM" and commit in ages
+        }
+
+
+def _work_tree(repository: Repository) -> tuple[Tree, list[str]]:
+    """The files that are there, without the store's own, and all that git does not track."""
+    kinds = ("--cached", "--deleted", "--others", "--exclude-standard")
+    lines = composed(git.run(repository, "ls-files", "-t", "-z", *kinds)).split("\0")[:-1]
+    untracked = [line[2:] for line in lines if line[0] == "?"]
+    # Not from the diff: that never names a file that was moved in the index and then deleted.
+    gone = {line[2:] for line in lines if line[0] == "R"}
+    files = {line[2:].rstrip("/") for line in lines if not line.startswith(f"{layout.MEMORY}/", 2)}
+    return Tree(sorted(files - gone)), untracked

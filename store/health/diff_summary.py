@@ -1,0 +1,84 @@
+"""Which entries each path gains, loses or changes between two catalogs, in Markdown."""
+
+from collections.abc import Iterator
+
+from memtui.store.entries.entry import Entry
+from memtui.store.repo import globs, pathname
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo.place import Place
+from memtui.store.storage.catalog import Catalog
+from memtui.store.text.plain import shorten
+
+_Note = tuple[Place, str]
+
+
+def described(before: Catalog, after: Catalog) -> list[str]:
+    places: dict[Place, list[str]] = {}
+    for place, line in _notes(before, after):
+        places.setdefault(place, []).append(line)
+    return [line for place in sorted(places) for line in (f"### `{place}`", *places[place], "")]
+
+
+def _notes(before: Catalog, after: Catalog) -> Iterator[_Note]:
+    old, new = ({entry.id: entry for entry in catalog.live} for catalog in (before, after))
+    for id, entry in old.items():
+        if id not in new:
+            yield entry.place, _line("loses", entry)
+        else:
+            for place in _beyond(entry.place, new[id].place):
+                yield place, _line("loses", entry, f"rescoped to `{_quoted(str(new[id].place))}`")
+    for id, entry in new.items():
+        if id not in old:
+            replaced = f"replaces {', '.join(entry.supersedes)}" if entry.supersedes else ""
+            yield entry.place, _line("gains", entry, replaced)
+            continue
+        for place in _beyond(entry.place, old[id].place):
+            yield place, _line("gains", entry, "rescoped")
+        if _effect(old[id]) != _effect(entry):
+            yield entry.place, _line("changes", entry)
+
+
+def _effect(entry: Entry) -> tuple[str, ...]:
+    return entry._replace(scope="", match=()).meaning, entry.priority, entry.enforce
+
+
+def _beyond(place: Place, other: Place) -> list[Place]:
+    """The parts of a place that the other does not wholly reach."""
+    theirs = _parts(other)
+    return [part for part in _parts(place) if not any(_covers(wide, part) for wide in theirs)]
+
+
+def _parts(place: Place) -> list[Place]:
+    anchors = place.anchors()
+    if not anchors or len(anchors) < len(place.match):
+        return [place]
+    return [_place_of(anchor) for anchor in anchors]
+
+
+def _place_of(anchor: RepoPath) -> Place:
+    if anchor.is_folder:
+        return Place(anchor.path)
+    return Place(anchor.folder, ("/" + globs.escape(pathname.name_of(anchor.path)),))
+
+
+def _covers(wide: Place, narrow: Place) -> bool:
+    if not pathname.within(narrow.scope, wide.scope):
+        return False
+    if not wide.match or wide == narrow:
+        return True
+    if len(narrow.match) == 1 and narrow.anchors():
+        return wide.reaches(narrow.anchors()[0])
+    # A glob with no slash matches at any depth, so it means the same from a folder above.
+    is_plain = not any("/" in glob or glob.startswith("!") for glob in wide.match)
+    return is_plain and bool(narrow.match) and set(narrow.match) <= set(wide.match)
+
+
+def _line(verb: str, entry: Entry, remark: str = "") -> str:
+    text = shorten(entry.label if entry.title and not entry.body_leads else entry.body, 200)
+    aside = f" ({remark})" if remark else ""
+    return f"- {verb} {entry.type} {entry.id}{aside}: `{_quoted(text)}`"
+
+
+def _quoted(text: str) -> str:
+    """For a code span, in which an entry cannot put a link or a mention into the pull request."""
+    return text.replace("`", "'")

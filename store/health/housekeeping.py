@@ -1,0 +1,164 @@
+"""Housekeeping: what is unreadable, leaks, has expired, overflows, lies unused or was lost."""
+
+import functools
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from memtui.store.curation import rotation
+from memtui.store.entries.entry import Entry, day
+from memtui.store.errors import Refusal
+from memtui.store.health.finding import Finding, Fix, confirm_or_archive
+from memtui.store.repo import git, layout, pathname
+from memtui.store.repo.file_tree import Tree
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo.place import Place
+from memtui.store.storage import cache, usage
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.parse_cache import MAX_FILE_BYTES
+from memtui.store.storage.store import Store
+from memtui.store.text.plain import count, decode, digest, read_bytes, today
+from memtui.store.text.secrets import Redactor
+
+UNUSED_DAYS = 90
+
+
+def in_files(store: Store, catalog: Catalog, pause: Callable[[], object]) -> Iterator[Finding]:
+    """A file without a secret is read once: its digest and its misspelt keys are remembered."""
+    was_scanned = cache.read(store.repository, "scanned") or {}
+    scanned = {}
+    for entry in (*catalog.entries, *catalog.entries_in(layout.SHARED)):
+        if entry.problem:
+            fix = Fix("edit", "mend it", [entry])
+            yield Finding("unreadable", f"{entry.file}: {entry.problem}", [entry], [fix])
+            continue
+        if entry.digest in was_scanned:
+            scanned[entry.digest] = was_scanned[entry.digest]
+        else:
+            pause()
+            with suppress(OSError, Refusal):
+                data = read_bytes(store.repository.locate(entry.file), MAX_FILE_BYTES)
+                text = decode(data)
+                if found := _secret_in(entry, text):
+                    yield found
+                else:
+                    # Not the entry's digest: the file may have changed since.
+                    scanned[digest(data)] = _misspellings_in(text)
+        if entry.status != "archived":
+            for key, meant in scanned.get(entry.digest, ()):
+                yield _misspelt(entry, key, meant)
+    if scanned != was_scanned:
+        cache.write(store.repository, "scanned", scanned)
+
+
+def _misspellings_in(text: str) -> list[tuple[str, str]]:
+    from memtui.store.health import unknown_keys  # A repeated check needs no parser.
+
+    return unknown_keys.in_text(text)
+
+
+def _misspelt(entry: Entry, key: str, meant: str) -> Finding:
+    message = f"did you mean `{meant}`? The key `{key}` has no effect"
+    return Finding("unknown key", message, [entry], [Fix("correct keys", "correct it", [entry])])
+
+
+def _secret_in(entry: Entry, text: str) -> Finding | None:
+    redactor = Redactor()
+    redactor.text(text)
+    if not redactor.removed:
+        return None
+    note = "If it was ever pushed, change the secret: git history keeps it."
+    message = f"it holds a secret: {', '.join(dict.fromkeys(redactor.removed))}"
+    # The entry's own words would print the secret.
+    hidden = entry._replace(title="", headline=pathname.name_of(entry.file), body="", why="")
+    return Finding("secret", message, [hidden], [Fix("redact", "redact it", [entry])], [note])
+
+
+def in_entries(store: Store, catalog: Catalog) -> Iterator[Finding]:
+    now = today()
+    for entry in catalog.live:
+        if entry.is_stale(now):
+            message = f"due for review since {entry.stale_after}"
+            yield Finding("stale", message, [entry], confirm_or_archive([entry]))
+    for scope, over in rotation.overflows(store, catalog).items():
+        place = Place(scope)
+        message = f"{place} holds {over.held} facts and lessons, for a budget of {over.budget}"
+        fix = Fix("rotate", "rotate", over.picked, [place])
+        yield Finding("over budget", message, over.picked, [fix])
+    yield from _unused(store, catalog)
+
+
+def _unused(store: Store, catalog: Catalog) -> Iterator[Finding]:
+    last_used = {id: use.last for id, use in usage.uses(store.repository).items()}
+    long_ago = time.time() - UNUSED_DAYS * 86400
+    # Only a clone whose agents were at work all that time can tell.
+    if "" not in last_used or not last_used[""] < long_ago < max(last_used.values()):
+        return
+    since = time.strftime("%Y-%m-%d", time.gmtime(long_ago))
+    scopes: dict[str, list[Entry]] = {}
+    for entry in catalog.live:
+        is_idle = day(entry.verified) < since and last_used.get(entry.id, 0) < long_ago
+        if is_idle and not entry.forbid:
+            scopes.setdefault(entry.scope, []).append(entry)
+    for scope, own in scopes.items():
+        which = f"{count(len(own), 'entry')} of {Place(scope)}"
+        message = f"no agent here has needed {which} in {UNUSED_DAYS} days"
+        yield Finding("unused", message, own, confirm_or_archive(own))
+
+
+def dead_globs(catalog: Catalog, tree: Tree) -> Iterator[Finding]:
+    reaches_any = functools.cache(tree.reaches_any)
+    for entry in catalog.live:
+        if not entry.match or entry.place.anchors():
+            continue
+        if tree.has(RepoPath(entry.scope, True)) and not reaches_any(entry.place):
+            message = f"{', '.join(entry.match)} matches no file in {Place(entry.scope)}"
+            fixes = [Fix("edit", "edit the globs", [entry]), Fix("archive", "archive", [entry])]
+            yield Finding("no files", message, [entry], fixes)
+
+
+def in_synced_files(store: Store, tree: Tree) -> Iterator[Finding]:
+    if not store.sync_targets:
+        return
+    from memtui.store.sync import syncing
+
+    plan = syncing.run(store, tree, apply=False)
+    paths = sorted({*plan.files, *plan.hand_edited})
+    parts, fixes = [], []
+    if paths:
+        parts.append(f"{count(len(paths), 'synced file')} out of step with the store")
+        fixes.append(Fix("sync", "sync"))
+    if plan.problems:
+        more = f" (and {len(plan.problems) - 1} more)" if len(plan.problems) > 1 else ""
+        parts.append(f"cannot sync {plan.problems[0]}{more}")
+    if parts:
+        evidence = [*paths[:20], *plan.problems[1:]]
+        yield Finding("out of sync", "; ".join(parts), (), fixes, evidence, paths=paths)
+
+
+def lost_approvals(store: Store, catalog: Catalog) -> Iterator[Finding]:
+    pending = {proposal.id for proposal in catalog.inbox}
+    absent = [
+        copy
+        for copy in catalog.entries_in(layout.APPROVED)
+        if copy.action == "add"
+        and not copy.problem
+        and copy.id not in catalog.by_id
+        and copy.id not in pending
+    ]
+    if not absent:
+        return
+    repository = store.repository
+    names = git.run(
+        repository, "log", "--all", "--format=", "--name-only", "--", layout.SCOPES, check=False
+    )
+    for root in repository.work_trees():
+        names += " ".join(
+            name for _, _, files in os.walk(f"{root}/{layout.SCOPES}") for name in files
+        )
+    kept = {name[-8:] for name in names.split(".md")}
+    if lost := [copy for copy in absent if copy.id not in kept]:
+        message = f"{count(len(lost), 'approval')} on no branch any more"
+        fixes = [Fix("refile", "back to the Inbox", lost), Fix("forget", "let them go", lost)]
+        yield Finding("lost", message, lost, fixes)

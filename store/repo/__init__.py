@@ -1,0 +1,1 @@
+"""The git repository: its paths, its files and every call to git."""

@@ -1,0 +1,56 @@
+"""Paths within the repository: `/`-separated and from its root, which is the empty path."""
+
+from typing import NamedTuple
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder and name else folder or name
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def ancestors(folder: str) -> list[str]:
+    """The root, then each folder down to and including this one."""
+    found = [""]
+    for segment in folder.split("/") if folder else ():
+        found.append(join(found[-1], segment))
+    return found
+
+
+def within(path: str, folder: str) -> bool:
+    """Whole segments only: `billing-export` is not within `billing`."""
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def below(path: str, folder: str) -> str:
+    """A path that is within the folder, relative to it."""
+    return path[len(folder) + 1 :] if folder else path
+
+
+class RepoPath(NamedTuple):
+    """A file or folder of the repository, from its root. It need not exist yet."""
+
+    path: str
+    is_folder: bool
+
+    @property
+    def folder(self) -> str:
+        return self.path if self.is_folder else parent(self.path)
+
+
+ROOT = RepoPath("", True)
+
+
+def composed(text: str) -> str:
+    """NFC, the spelling of scopes."""
+    if text.isascii():
+        return text
+    import unicodedata
+
+    return unicodedata.normalize("NFC", text)

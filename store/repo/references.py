@@ -1,0 +1,188 @@
+"""The paths, packages and identifiers that a text names, and where in the repository they are."""
+
+import json
+import os
+import re
+import stat
+import tomllib
+from collections.abc import Callable, Iterable, Set
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from memtui.store.errors import Refusal
+from memtui.store.repo import layout, pathname
+from memtui.store.repo.file_tree import Tree
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo.repository import Repository
+from memtui.store.text.plain import decode, read_bytes
+
+_TOKEN = re.compile(r"[A-Za-z0-9_@.$~][A-Za-z0-9_@.$*/-]*")
+_IDENTIFIER = re.compile(r"(?=\w*(?:[a-z0-9]_[a-z]|[a-z][A-Z]|[A-Z]_[A-Z]))[A-Za-z_]\w{5,60}")
+_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml")
+_MALFORMED = (ValueError, LookupError, AttributeError, TypeError, RecursionError)
+# A name in more places than this says nothing about any of them.
+_MOST_PLACES = 40
+_PROSE = (".md", ".mdc", ".mdx", ".txt", ".rst", ".jsonl", ".lock", "rules", ".svg", ".map")
+MAX_CODE_BYTES = 2 * 1024 * 1024
+_WORDS_APART = bytes(c if c < 128 and (chr(c).isalnum() or c == 95) else 32 for c in range(256))
+
+
+class Mention(NamedTuple):
+    name: str
+    kind: str
+    """path, package, identifier, or word: a bare name that some file or folder has."""
+    paths: tuple[str, ...]
+    """All that a path or package could mean, or all the files that use an identifier."""
+    before: str
+    """The words that lead up to it in its sentence."""
+
+
+def identifiers(text: str) -> set[str]:
+    """Names in backticks that are spelled like code."""
+    spans = re.findall(r"(?<!`)`([^`\n]{1,200})`", text)
+    words = (word for span in spans if "/" not in span for word in re.findall(r"\w+", span))
+    return {word for word in words if word.isascii() and _IDENTIFIER.fullmatch(word)}
+
+
+def path_names(text: str) -> list[str]:
+    """What is spelled like a path, whether or not there is such a path."""
+    tokens = (token.rstrip(".-") for token in _TOKEN.findall(re.sub(r"\w+://\S+", "", text)))
+    names = (_as_path(token) for token in tokens if "/" in token or "." in token[1:])
+    return [name for name in dict.fromkeys(names) if name]
+
+
+def _as_path(name: str) -> str:
+    fixed = name.partition("*")[0].rpartition("/")[0] if "*" in name else name
+    return re.sub(r"^(?:[.~@]{1,2}/)+", "", fixed).strip("/")
+
+
+def is_code(path: str) -> bool:
+    return not path.lower().endswith(_PROSE) and not path.startswith(layout.MEMORY)
+
+
+def named_in(data: bytes, wanted: Set[bytes]) -> Set[bytes]:
+    """Many times quicker than a pattern, or than `git grep` with one for each name."""
+    return set() if b"\0" in data[:1000] else set(data.translate(_WORDS_APART).split()) & wanted
+
+
+def users_of(
+    repository: Repository,
+    tree: Tree,
+    names: Iterable[str],
+    pause: Callable[[], object] = lambda: None,
+) -> dict[str, list[str]]:
+    """The source files in which each identifier occurs."""
+    wanted = {name.encode() for name in names}
+    users: dict[str, list[str]] = {}
+    if not wanted:
+        return users
+    for path in filter(is_code, tree.files):
+        pause()
+        on_disk = repository.locate(path)
+        with suppress(OSError, Refusal):
+            if stat.S_ISREG(os.lstat(on_disk).st_mode):
+                for name in named_in(read_bytes(on_disk, MAX_CODE_BYTES), wanted):
+                    users.setdefault(name.decode(), []).append(path)
+    return users
+
+
+def _package_name(manifest: str) -> str:
+    text = decode(read_bytes(manifest, 1 << 20))
+    data = json.loads(text) if manifest.endswith(".json") else tomllib.loads(text)
+    return str(data.get("name") or (data.get("project") or data["package"])["name"])
+
+
+class Resolver:
+    def __init__(self, repository: Repository, tree: Tree, texts: Iterable[str] = ()) -> None:
+        """Identifiers are looked up only if they occur in `texts`."""
+        self._repository, self._tree = repository, tree
+        names = {name for text in texts for name in identifiers(text)}
+        self._users = users_of(repository, tree, names)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for path in (*self._tree.folders, *self._tree.files):
+            names.setdefault(pathname.name_of(path), []).append(path)
+        return names
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        stems: dict[str, list[str]] = {}
+        for name, paths in self._by_name.items():
+            stems.setdefault(name.partition(".")[0], []).extend(paths)
+        return stems
+
+    @cached_property
+    def packages(self) -> dict[str, str]:
+        """Each workspace package's folder, by the name in its manifest."""
+        found = {}
+        for manifest in (path for name in _MANIFESTS for path in self._by_name.get(name, ())):
+            on_disk = self._repository.locate(manifest)
+            if self._repository.contains(on_disk):
+                with suppress(OSError, Refusal, *_MALFORMED):
+                    found[_package_name(on_disk)] = pathname.parent(manifest)
+        return found
+
+    def ending_in(self, name: str) -> list[str]:
+        """The files and folders whose path ends with these segments."""
+        paths = self._by_name.get(pathname.name_of(name), ())
+        return [path for path in paths if path == name or path.endswith(f"/{name}")]
+
+    def folders_named(self, word: str) -> list[str]:
+        return [
+            path for path in self._by_name.get(word, ()) if self._tree.has(RepoPath(path, True))
+        ]
+
+    def unresolved(self, text: str) -> list[str]:
+        """The paths and globs in backticks that lead to nothing tracked, such as build output."""
+        spans = re.findall(r"(?<!`)`([\w.*][^`\s:=(]*/[^`\s]*)`", text)
+        tokens = (re.split(r"[{<\[#:(]", span)[0] for span in spans)
+        return [name for name in tokens if self._is_path(name) and not self._exists(name)]
+
+    def _is_path(self, name: str) -> bool:
+        """Unlike `text/plain`, `owner/repository` or `and/or`."""
+        is_spelled_so = re.search(r"\*|/$|\.\w+$", name)
+        return bool(is_spelled_so or self.folders_named(name.partition("/")[0]))
+
+    def _exists(self, name: str) -> bool:
+        path = _as_path(re.sub(r"^(?:\*+/)+", "", name))
+        stems = self._by_stem.get(pathname.name_of(path), ())  # An import leaves the ending out.
+        return bool(path) and bool(self.ending_in(path) or any(f"{path}." in p for p in stems))
+
+    def mentions(self, text: str) -> list[Mention]:
+        found: dict[str, Mention] = {}
+        named = identifiers(text)
+        text = re.sub(r"\w+://\S+", "", text)
+        for token in _TOKEN.finditer(text):
+            name = token[0].rstrip(".-")
+            if name in found:
+                continue
+            kind, paths = self._resolve(name, named)
+            if 0 < len(paths) <= _MOST_PLACES or (paths and kind == "identifier"):
+                before = re.split(r"[.;!?]\s|\n", text[max(0, token.start() - 80) : token.start()])
+                found[name] = Mention(name, kind, tuple(paths), before[-1])
+        return list(found.values())
+
+    def _resolve(self, name: str, named: set[str]) -> tuple[str, list[str]]:
+        if (name.startswith("@") or "-" in name) and "." not in name.rpartition("/")[2]:
+            package = "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
+            if package in self.packages:
+                return "package", [self.packages[package]]
+            if name.startswith("@"):
+                return "package", self.ending_in(pathname.name_of(package))
+            if "/" not in name:
+                return "word", self.ending_in(name)
+        if "/" in name or "." in name[1:]:
+            path = _as_path(name)
+            paths = self.ending_in(path) if path else []
+            if not paths and "/" not in name and name.count(".") > 1:  # A dotted module.
+                module = name.replace(".", "/")
+                paths = self.ending_in(module) or self.ending_in(f"{module}.py")
+            return "path", paths
+        if name in self._users:
+            return "identifier", self._users[name]
+        if name in named:
+            return "word", self._by_stem.get(name, [])
+        return "word", []

@@ -1,0 +1,146 @@
+"""Finds the repository and spells its paths, without starting git."""
+
+import os
+import sys
+from typing import NamedTuple
+
+from memtui.store.errors import Refusal
+from memtui.store.repo import layout, pathname
+from memtui.store.repo.pathname import RepoPath, composed
+
+
+class Repository(NamedTuple):
+    root: str
+    git_dir: str
+    common_dir: str
+
+    @classmethod
+    def holding(cls, path: str) -> "Repository":
+        """The nearest repository at or above the path."""
+        folder = os.path.realpath(path)
+        while not (git_dir := _git_dir(folder)):
+            above = os.path.dirname(folder)
+            if above == folder:
+                raise Refusal(f"{os.path.abspath(path)} is not in a git repository")
+            folder = above
+        common = _first_line(os.path.join(git_dir, "commondir"))
+        return cls(folder, git_dir, os.path.normpath(os.path.join(git_dir, common)))
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.root)
+
+    @property
+    def worktree(self) -> str:
+        """A name for this work tree that outlasts a move of the clone."""
+        if self.git_dir == self.common_dir:
+            return "main"
+        return "linked-" + os.path.basename(self.git_dir)
+
+    def work_trees(self) -> list[str]:
+        """The roots of this clone's main and linked work trees."""
+        roots = {self.root}
+        if os.path.basename(self.common_dir) == ".git":
+            roots.add(os.path.dirname(self.common_dir))
+        linked = os.path.join(self.common_dir, "worktrees")
+        for name in os.listdir(linked) if os.path.isdir(linked) else ():
+            pointer = os.path.join(linked, name, _first_line(os.path.join(linked, name, "gitdir")))
+            roots.add(os.path.dirname(os.path.normpath(pointer)))
+        return sorted(roots)
+
+    def branch(self) -> str:
+        head = _first_line(os.path.join(self.git_dir, "HEAD"))
+        if head == "ref: refs/heads/.invalid":  # What reftable repositories keep in that file.
+            from memtui.store.repo import git
+
+            return git.run(self, "branch", "--show-current") or self._detached()
+        return (
+            head.removeprefix("ref: refs/heads/") if head.startswith("ref:") else self._detached()
+        )
+
+    def _detached(self) -> str:
+        """A rebase detaches HEAD, but what is done meanwhile ends up on its branch."""
+        for folder in ("rebase-merge", "rebase-apply"):
+            name = _first_line(os.path.join(self.git_dir, folder, "head-name"))
+            if name.startswith("refs/heads/"):
+                return name.removeprefix("refs/heads/")
+        return "(detached)"
+
+    def locate(self, name: str) -> str:
+        """The place on disk of a name from `layout`."""
+        if os.path.isabs(name):
+            return name
+        if name.startswith(".git/"):
+            return f"{self.common_dir}/{name[5:]}"
+        return f"{self.root}/{name}"
+
+    def cache(self, name: str = "") -> str:
+        """The place of a file that is this work tree's own, and can be deleted at any time."""
+        return os.path.join(self.git_dir, "memtui", name)
+
+    def shown(self, name: str) -> str:
+        """A name from `layout` as a path that can be opened from the root."""
+        return self.locate(name).removeprefix(self.root + "/")
+
+    def contains(self, path: str) -> bool:
+        """Whether the path, with its links followed, is in the work tree and outside `.git`."""
+        inside = self._from_root(os.path.realpath(path))
+        return inside is not None and ".git" not in inside.lower().split("/")
+
+    def resolve(self, path: str, start: str = ".") -> RepoPath:
+        """A path as a person typed it, absolute or relative to `start`."""
+        if "\0" in path:
+            raise Refusal("a path cannot hold a NUL character")
+        typed = os.path.join(os.path.realpath(start), path.replace("\\", "/"))
+        relative = self._from_root(os.path.realpath(typed))
+        if relative is None:  # A link that leads out of the repository is still a path in it.
+            relative = self._from_root(os.path.normpath(typed))
+        if relative is None:
+            raise Refusal(f"{path} is outside the repository {self.root}")
+        relative = self._respell(relative)
+        on_disk = self.locate(relative)
+        relative = composed(relative)
+        if os.path.exists(on_disk):
+            return RepoPath(relative, os.path.isdir(on_disk))
+        has_suffix = "." in pathname.name_of(relative) and not typed.endswith("/")
+        is_scope = os.path.isdir(self.locate(layout.live_folder(relative)))
+        return RepoPath(relative, is_scope or not has_suffix)
+
+    def _from_root(self, absolute: str) -> str | None:
+        root = self.root.rstrip(os.sep) + os.sep
+        if not os.path.normcase(absolute + os.sep).startswith(os.path.normcase(root)):
+            return None
+        return absolute[len(root) :].replace(os.sep, "/")
+
+    def _respell(self, relative: str) -> str:
+        """Take each segment's letter case from disk, as git does."""
+        if sys.platform == "linux" and os.path.lexists(self.locate(relative)):
+            return relative
+        spelled = ""
+        for segment in relative.split("/"):
+            try:
+                names = os.listdir(self.locate(spelled))
+            except OSError:
+                names = []
+            if segment not in names:
+                wanted = composed(segment).lower()
+                alike = [name for name in names if composed(name).lower() == wanted]
+                segment = alike[0] if len(alike) == 1 else segment
+            spelled = pathname.join(spelled, segment)
+        return spelled
+
+
+def _git_dir(folder: str) -> str | None:
+    candidate = os.path.join(folder, ".git")
+    if os.path.isfile(candidate):
+        pointer = _first_line(candidate).removeprefix("gitdir: ")
+        candidate = os.path.realpath(os.path.join(folder, pointer))
+    return candidate if os.path.isfile(os.path.join(candidate, "HEAD")) else None
+
+
+def _first_line(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.readline(4096)).strip()
+    except FileNotFoundError:
+        return ""

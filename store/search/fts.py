@@ -1,0 +1,169 @@
+"""The keyword index: SQLite FTS5, with what ranking needs to know about each entry."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from memtui.store.entries.entry import Entry
+from memtui.store.storage import database
+from memtui.store.text import words
+from memtui.store.text.plain import digest
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS docs (n INTEGER PRIMARY KEY, folder, file, digest, id, scope, status,
+    key, slot);
+CREATE INDEX IF NOT EXISTS by_folder ON docs (folder);
+CREATE INDEX IF NOT EXISTS by_id ON docs (id);
+CREATE INDEX IF NOT EXISTS by_slot ON docs (slot);
+CREATE VIRTUAL TABLE IF NOT EXISTS text USING fts5 (title, body, extra, said UNINDEXED,
+    tokenize = 'porter unicode61 remove_diacritics 2');
+CREATE TABLE IF NOT EXISTS links (n, kind, name);
+CREATE INDEX IF NOT EXISTS from_doc ON links (n);
+CREATE INDEX IF NOT EXISTS to_name ON links (kind, name);
+CREATE TABLE IF NOT EXISTS spellings (word PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS folders (name PRIMARY KEY, stamp, files, stamps) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS slots (key PRIMARY KEY, slot) WITHOUT ROWID
+"""
+# An identifier that more entries than this share says little about any two of them.
+_MOST_SHARING = 8
+_MOST_EMBEDDED = 5000
+
+
+class Doc(NamedTuple):
+    n: int
+    folder: str
+    file: str
+    digest: str
+    id: str
+    scope: str
+    status: str
+    key: str
+    slot: int | None
+
+
+class KeywordIndex:
+    def __init__(self, path: str = ":memory:") -> None:
+        self.db: sqlite3.Connection = database.connect(path, _SCHEMA)
+        self._spellings: set[str] = set()
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry]) -> "KeywordIndex":
+        """A throwaway index of just these, numbered from 1 in their order."""
+        index = cls()
+        for entry in entries:
+            index._add("", entry)
+        index.flush()
+        return index
+
+    def replace(self, folder: str, entries: Sequence[Entry]) -> None:
+        """Make the folder's part of the index say what these entries say. Call `flush` after."""
+        db = self.db
+        rows = db.execute("SELECT file, digest, n FROM docs WHERE folder = ?", (_safe(folder),))
+        known = {(file, content): n for file, content, n in rows}
+        for entry in entries:
+            if known.pop((_safe(entry.file), entry.digest), None) is None and not entry.problem:
+                self._add(folder, entry)
+        if known:
+            for table, column in (("docs", "n"), ("text", "rowid"), ("links", "n")):
+                db.executemany(f"DELETE FROM {table} WHERE {column} = ?", zip(known.values()))
+
+    def flush(self) -> None:
+        self.db.executemany("INSERT OR IGNORE INTO spellings VALUES (?)", zip(self._spellings))
+        self._spellings = set()
+
+    def size(self) -> int:
+        return int(self.db.execute("SELECT count(*) FROM docs").fetchone()[0])
+
+    def frequency(self, term: str) -> int:
+        query = "SELECT count(*) FROM text WHERE text MATCH ?"
+        return int(self.db.execute(query, (_phrase(term),)).fetchone()[0])
+
+    def matches(self, term: str, weight: float, floor: float = 0) -> dict[int, float]:
+        """Each entry's BM25 score for one term."""
+        query = "SELECT rowid, ? * max(?, -bm25(text, 1.5, 1, 0.6)) FROM text WHERE text MATCH ?"
+        return dict(self.db.execute(query, (weight, floor, _phrase(term))))
+
+    def spellings_near(self, word: str) -> list[str]:
+        """People seldom get the first letter wrong, which keeps this list short."""
+        query = "SELECT word FROM spellings WHERE word >= ?1 AND word < ?1 || '{'"
+        query += " AND length(word) BETWEEN ?2 - 1 AND ?2 + 1"
+        return [row[0] for row in self.db.execute(query, (word[0], len(word)))]
+
+    def docs(self, column: str, values: Iterable[int | str]) -> list[Doc]:
+        listed = list(values)
+        query = f"SELECT * FROM docs WHERE {column} IN ({','.join('?' * len(listed))})"
+        return [*map(Doc._make, self.db.execute(query, listed))]
+
+    def within(self, scopes: Sequence[str], beneath: str) -> set[int]:
+        """The entries of these scopes, and of every scope under one."""
+        query = f"SELECT n FROM docs WHERE scope IN ({','.join('?' * len(scopes))})"
+        query += " OR (scope > ? || '/' AND scope < ? || '0')"
+        return {n for (n,) in self.db.execute(query, [*map(_safe, (*scopes, beneath, beneath))])}
+
+    def successors(self, id: str) -> list[Doc]:
+        query = "SELECT n FROM links WHERE kind = 'supersedes' AND name = ?"
+        return self.docs("n", (n for (n,) in self.db.execute(query, (id,))))
+
+    def named_by(self, doc: Doc) -> list[Doc]:
+        """What it supersedes or is related to."""
+        query = "SELECT name FROM links WHERE n = ? AND kind != 'shares'"
+        return self.docs("id", (id for (id,) in self.db.execute(query, (doc.n,))))
+
+    def starting_with(self, prefix: str) -> list[Doc]:
+        query = "SELECT * FROM docs WHERE id >= ?1 AND id < ?1 || '~' LIMIT 20"
+        return [*map(Doc._make, self.db.execute(query, (_safe(prefix),)))]
+
+    def neighbours(self, doc: Doc) -> dict[int, str]:
+        """Linked entries, each with what links it."""
+        found: dict[int, str] = {}
+        sharing = "SELECT n FROM links WHERE kind = ? AND name = ? LIMIT ?"
+        own = self.db.execute("SELECT kind, name FROM links WHERE n = ?", (doc.n,)).fetchall()
+        for kind, name in own:
+            if kind == "related":
+                found |= {other.n: "related" for other in self.docs("id", [name])}
+            elif kind == "shares":
+                rows = self.db.execute(sharing, (kind, name, _MOST_SHARING + 1)).fetchall()
+                found = {n: f"shares {name}" for (n,) in rows if len(rows) <= _MOST_SHARING} | found
+        found |= {n: "related" for (n,) in self.db.execute(sharing, ("related", doc.id, 50))}
+        found.pop(doc.n, None)
+        return found
+
+    def _add(self, folder: str, entry: Entry) -> None:
+        said = said_by(entry)
+        title, in_title = words.prepared(_safe(entry.context if entry.body_leads else entry.title))
+        rest = (entry.body, entry.why, *entry.ruled_out, *entry.tags, *entry.when)
+        body, in_body = words.prepared(_safe("\n".join(rest)))
+        place = " ".join(words.prepared(_safe(" ".join((entry.scope, *entry.match)))))
+        about = map(_safe, (folder, entry.file, entry.digest, entry.id, entry.scope, entry.status))
+        query = (
+            "INSERT INTO docs VALUES "
+            "(NULL, ?, ?, ?, ?, ?, ?, ?7, (SELECT slot FROM slots WHERE key = ?7))"
+        )
+        n = self.db.execute(query, (*about, digest(said.encode()))).lastrowid
+        query = "INSERT INTO text (rowid, title, body, extra, said) VALUES (?, ?, ?, ?, ?)"
+        self.db.execute(query, (n, title, body, f"{in_title} {in_body} {place} {entry.id}", said))
+        links = [(n, "shares", name) for name in words.links(_safe(entry.body))]
+        links += [(n, "related", id) for id in entry.related]
+        links += [(n, "supersedes", id) for id in entry.supersedes]
+        if links:
+            self.db.executemany("INSERT INTO links VALUES (?, ?, ?)", links)
+        self._spellings |= words.spelled(f"{title} {body} {in_body}")
+
+
+def said_by(entry: Entry) -> str:
+    """What an entry's meaning is taken from."""
+    title = entry.context if entry.body_leads else entry.title
+    said = " ".join(filter(None, (title and f"{title}:", entry.body, entry.why)))
+    return _safe(said[:_MOST_EMBEDDED])
+
+
+def _phrase(term: str) -> str:
+    """Quoted, so that no text is ever read as FTS5's own syntax."""
+    is_lone_character = len(term) == 1 and term >= "\u3040"
+    phrase = '"' + _safe(term).replace('"', '""') + '"'
+    return f"{phrase}*" if is_lone_character else phrase
+
+
+def _safe(text: str) -> str:
+    """SQLite refuses the lone surrogates that a file name can hold."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -1,0 +1,65 @@
+"""From the index's rows to entries as they are on disk now."""
+
+from collections.abc import Iterator, Sequence
+
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.supersession import with_statuses
+from memtui.store.repo import layout
+from memtui.store.search.fts import Doc, KeywordIndex
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.store import Store
+
+
+class FtsReader:
+    def __init__(self, store: Store, index: KeywordIndex, *, archived: bool = False) -> None:
+        self._store, self._index, self._archived = store, index, archived
+        self._scopes: dict[str, dict[str, Entry]] = {}
+
+    def entries(self, doc: Doc) -> Iterator[tuple[Entry, str]]:
+        """The entry if it is live; if it is retired, its live successors, each with a note."""
+        entry = self._read(doc)
+        if entry is None or entry.digest != doc.digest:
+            return
+        newer = self._successors(doc)
+        is_cycle = any(successor.id == doc.id for successor in newer)
+        if entry.status == "live" and (is_cycle or not newer):
+            yield entry, ""
+            return
+        if self._archived:
+            yield entry._replace(status="archived"), ""
+        for successor in newer:
+            head = self._read(successor)
+            if head and head.status == "live" and not self._index.successors(head.id):
+                yield head, f"replaces {doc.id}"
+
+    def catalog_around(self, names: Sequence[str]) -> Catalog:
+        """A catalog that is whole as far as these ids go, without reading every entry."""
+        index = self._index
+        docs = [doc for name in names for doc in index.starting_with(name.strip().lower())]
+        if not all(any(doc.id.startswith(name) for doc in docs) for name in names):
+            return Catalog.read(self._store)  # A proposal, a file's name, or an unreadable one.
+        seen = {doc.n for doc in docs}
+        for doc in docs:
+            for linked in (*index.successors(doc.id), *index.named_by(doc)):
+                if linked.n not in seen:
+                    seen.add(linked.n)
+                    docs.append(linked)
+        folders = {folder for doc in docs for folder in layout.folders_of(doc.scope)}
+        catalog = Catalog({}).refreshed(self._store, [*folders, *layout.PROPOSAL_FOLDERS])
+        self._store.parse_cache.save()
+        return catalog
+
+    def _successors(self, doc: Doc) -> list[Doc]:
+        newer, seen = self._index.successors(doc.id), {doc.id}
+        for successor in newer:
+            if successor.id not in seen:
+                seen.add(successor.id)
+                newer += self._index.successors(successor.id)
+        return newer
+
+    def _read(self, doc: Doc) -> Entry | None:
+        if doc.scope not in self._scopes:
+            folders = map(self._store.entries_in, layout.folders_of(doc.scope))
+            found = with_statuses([entry for entries in folders for entry in entries])
+            self._scopes[doc.scope] = {entry.file: entry for entry in found if not entry.problem}
+        return self._scopes[doc.scope].get(doc.file)

@@ -1,0 +1,1 @@
+"""The optional embedding model: finding it, loading it and running it."""

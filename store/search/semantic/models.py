@@ -1,0 +1,110 @@
+"""Where the models of the `semantic` extra are, and whether they can be used."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from memtui.store.errors import Refusal
+from memtui.store.repo.repository import Repository
+from memtui.store.storage import user_config
+
+if TYPE_CHECKING:
+    from memtui.store.search.semantic.inference import Model
+
+EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_RETRY_SECONDS = 3600
+_PACKAGES = ("onnxruntime", "tokenizers", "numpy", "huggingface_hub")
+
+
+def turned_off() -> str:
+    """Why there is no meaning signal, whatever is on disk. Empty if there can be."""
+    if os.environ.get("MEMTUI_SEMANTIC") == "0":
+        return "MEMTUI_SEMANTIC=0 turns it off"
+    if not all(map(find_spec, _PACKAGES)):
+        return "memtui was installed without its `semantic` extra"
+    return ""
+
+
+def embedder() -> str:
+    return user_config.read()["model"] or EMBEDDER
+
+
+def load(repository: Repository, name: str, tell: Callable[[str], object] | None) -> "Model | None":
+    """Only a caller who can `tell` someone may fetch the model."""
+    try:
+        if not (files := on_disk(name)):
+            # Offline, every search would otherwise wait for the network first.
+            if tell is None or _failed_lately(repository):
+                return None
+            tell(f"Fetching {name}, once, to search by meaning. MEMTUI_SEMANTIC=0 turns that off.")
+            files = _fetch(name)
+        return _model(*files)
+    except Refusal as refusal:
+        with suppress(OSError), open(_failure_file(repository), "w", encoding="utf-8") as file:
+            file.write(str(refusal))
+        if tell:
+            tell(f"Searching by keywords alone: {refusal}.")
+        return None
+
+
+def last_failure(repository: Repository) -> str:
+    with suppress(OSError), open(_failure_file(repository), encoding="utf-8") as file:
+        return file.read()
+    return ""
+
+
+def on_disk(model: str) -> tuple[str, str] | None:
+    """The weights and the tokeniser, from a folder or the hub's cache. Never uses the network."""
+    folder = os.path.expanduser(model)
+    if not os.path.isabs(folder):
+        # Importing the hub's client to ask it would cost more than the search.
+        cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        home = os.environ.get("HF_HOME") or os.path.join(cache, "huggingface")
+        hub = os.environ.get("HF_HUB_CACHE") or os.path.join(home, "hub")
+        folder = os.path.join(hub, "models--" + model.replace("/", "--"))
+        try:
+            with open(os.path.join(folder, "refs", "main"), encoding="ascii") as file:
+                folder = os.path.join(folder, "snapshots", file.read().strip())
+        except OSError:
+            return None
+    tokenizer = os.path.join(folder, "tokenizer.json")
+    weights = [path for name in _WEIGHTS if os.path.isfile(path := os.path.join(folder, name))]
+    return (weights[0], tokenizer) if weights and os.path.isfile(tokenizer) else None
+
+
+def _fetch(model: str) -> tuple[str, str]:
+    if os.path.isabs(os.path.expanduser(model)):
+        raise Refusal(f"{model} holds no ONNX model with a tokenizer.json")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    from huggingface_hub import hf_hub_download
+
+    reason = ""
+    for name in (_WEIGHTS[0], _WEIGHTS[2]):
+        try:
+            tokenizer = hf_hub_download(model, "tokenizer.json")
+            return hf_hub_download(model, name), tokenizer
+        except Exception as error:  # The client passes on whatever its HTTP library raises.
+            reason = str(error).partition("\n")[0][:200]
+    raise Refusal(f"{model} could not be fetched ({reason})")
+
+
+@lru_cache(maxsize=2)
+def _model(weights: str, tokenizer: str) -> "Model":
+    from memtui.store.search.semantic.inference import Model
+
+    return Model(weights, tokenizer)
+
+
+def _failed_lately(repository: Repository) -> bool:
+    path = _failure_file(repository)
+    return os.path.exists(path) and time.time() - os.path.getmtime(path) < _RETRY_SECONDS
+
+
+def _failure_file(repository: Repository) -> str:
+    return repository.cache("model-failure")

@@ -1,0 +1,49 @@
+"""Why each entry near a path is, or is not, in its slice."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from memtui.store.entries.entry import Entry
+from memtui.store.repo import layout, pathname
+from memtui.store.repo.place import Place
+from memtui.store.search.ranking import Hit
+from memtui.store.slices.select import Slice
+
+
+def explained(
+    entries_in: Callable[[str], Sequence[Entry]], found: Slice, hits: Mapping[str, Hit]
+) -> list[tuple[Entry, str, str]]:
+    """Each entry with its outcome and the reason."""
+
+    def ranked(entry: Entry) -> str:
+        return f"; {hits[entry.id].why() or 'no signal'}" if entry.id in hits else ""
+
+    verdicts = []
+    for entry in found.entries:
+        reason = f"it hangs on {Place(entry.scope)}"
+        if entry.match:
+            verb = "could match" if found.repo_path.is_folder else "matches"
+            reason += f" and {', '.join(entry.match)} {verb}"
+        if entry.forbid:
+            reason += f"; hooks {entry.enforce} what it forbids"
+        if found.is_offered(entry):
+            only = "a skill" if entry.type == "skill" else f"for {', '.join(entry.when)}"
+            verdicts.append((entry, "named", f"{reason}, and is {only}{ranked(entry)}"))
+        else:
+            verdicts.append((entry, "given", reason + ranked(entry)))
+    verdicts += [(e, "held back", f"no room in the budget{ranked(e)}") for e in found.left_out]
+    verdicts += [(entry, "withheld", entry.problem) for entry in found.withheld]
+    verdicts += [(entry, "left out", "it is archived or superseded") for entry in found.archived]
+    seen = {entry.file for entry, _, _ in verdicts}
+    for scope in pathname.ancestors(found.repo_path.folder):
+        verdicts += [
+            (
+                entry,
+                "left out",
+                f"{', '.join(entry.match)} does not match"
+                if entry.match
+                else "its id is repeated nearer",
+            )
+            for entry in entries_in(layout.live_folder(scope))
+            if entry.file not in seen
+        ]
+    return verdicts

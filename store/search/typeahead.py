@@ -1,0 +1,159 @@
+"""Finding entries and paths as a person types, and the entry that a proposal most resembles."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import OSA
+
+from memtui.store.entries.entry import Entry
+from memtui.store.repo.file_tree import Tree
+from memtui.store.repo.pathname import RepoPath
+
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_ALIKE = 60
+NEARLY = 75
+_FILTERS = ("type", "tag", "status")
+
+
+class Query(NamedTuple):
+    words: list[str]
+    filters: dict[str, list[str]]
+
+    @classmethod
+    def parse(cls, text: str) -> "Query":
+        query = cls([], {})
+        for word in text.casefold().split()[:20]:
+            key, colon, value = word.partition(":")
+            if colon and key in _FILTERS:
+                query.filters.setdefault(key, []).append(value)
+            else:
+                query.words.append(word)
+        return query
+
+    def admits(self, entry: Entry) -> bool:
+        """Values match by prefix, so the list narrows while one is being typed."""
+        tags = [tag.casefold() for tag in entry.tags]
+        return (
+            entry.type.startswith(tuple(self.filters.get("type", [""])))
+            and entry.status.startswith(tuple(self.filters.get("status", [""])))
+            and all(
+                any(tag.startswith(wanted) for tag in tags)
+                for wanted in self.filters.get("tag", ())
+            )
+        )
+
+
+class Texts:
+    """Finds the texts that hold every word. A word found nowhere is taken for a typo."""
+
+    def __init__(self, texts: list[str]) -> None:
+        self.texts = texts
+
+    @cached_property
+    def vocabulary(self) -> list[str]:
+        # Splitting first is several times faster than one pattern over everything.
+        pieces = {piece for text in self.texts for piece in text.replace("/", " ").split()}
+        return sorted(set(_WORD.findall(" ".join(pieces))))
+
+    def holding(self, words: Sequence[str]) -> tuple[Sequence[int], list[str]]:
+        """Their positions, and the spellings that were looked for."""
+        texts = self.texts
+        positions: Sequence[int] = range(len(texts))
+        spellings = []
+        for word in words:
+            found = [at for at in positions if word in texts[at]]
+            spellings.append(word)
+            if not found and (repairs := self._repairs(word)):
+                found = sorted({at for fix in repairs for at in positions if fix in texts[at]})
+                spellings[-1:] = repairs
+            positions = found
+        return positions, spellings
+
+    def _repairs(self, word: str) -> list[str]:
+        if len(word) < 4:
+            return []
+        near = process.extract(
+            word, self.vocabulary, scorer=OSA.distance, score_cutoff=1 + (len(word) > 7), limit=4
+        )
+        return [choice for choice, distance, _ in near if distance == near[0][1]]
+
+
+class EntryFinder:
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        # Among equal matches: live, then proposed, then the rest.
+        rank = {"live": 0, "proposed": 1}
+        self.entries = sorted(entries, key=lambda entry: rank.get(entry.status, 2))
+        self.titles = [entry.label.casefold() for entry in self.entries]
+        self.texts = Texts(
+            [
+                " ".join((e.title, e.body, e.why, *e.tags, *e.match, e.scope, e.id)).casefold()
+                for e in self.entries
+            ]
+        )
+
+    def find(self, query: Query) -> list[Entry]:
+        """Those that match in the title come first."""
+        positions, spellings = self.texts.holding(query.words)
+        for word in reversed(spellings):
+            has_it = {at for at in positions if word in self.titles[at]}
+            positions = sorted(positions, key=has_it.__contains__, reverse=True)
+        found = [self.entries[at] for at in positions]
+        return [entry for entry in found if query.admits(entry)] if query.filters else found
+
+
+class PathFinder:
+    def __init__(self, tree: Tree) -> None:
+        self._folders = set(tree.folders)
+        self.paths = sorted(tree.folders, key=len) + sorted(tree.files, key=len)
+        self.texts = Texts([_folded(path) for path in self.paths])
+
+    def find(self, text: str, limit: int) -> list[RepoPath]:
+        """A path that ends in what was typed comes first; then folders, and short before long."""
+        typed = text.casefold().strip().removeprefix("./").strip("/")
+        positions, spellings = self.texts.holding(typed.replace("/", " ").split()[:20])
+        texts = self.texts.texts
+        if not positions and len(typed) > 2:  # Initials, as in `srvbill`.
+            letters = "".join(f"[^{c}]*+{c}" for c in map(re.escape, typed.replace(" ", "")[:40]))
+            has_letters = re.compile(letters).match
+            positions = [at for at in range(len(self._folders)) if has_letters(texts[at])]
+        last = "/" + (spellings or [""])[-1]
+        whole = [at for at in positions if texts[at].endswith(last) or texts[at] == last[1:]]
+        whole.sort(key=lambda at: texts[at] != typed)
+        best = list(dict.fromkeys([*whole[:limit], *positions[:limit]]))[:limit]
+        return [RepoPath(self.paths[at], self.paths[at] in self._folders) for at in best]
+
+
+def most_similar(proposal: Entry, live: Sequence[Entry], limit: int = 1) -> list[tuple[Entry, int]]:
+    """The live entries that read most like the proposal, each with a score out of 100."""
+    wanted = _sorted_words(proposal.body or proposal.title)
+    choices = [_sorted_words(entry.body or entry.title) for entry in live]
+    # The cheap measure shortlists. The dear one, which counts shared words, decides.
+    shortlist = process.extract(wanted, choices, scorer=fuzz.ratio, limit=max(limit, 20))
+    scored = [
+        (live[at], round((score + fuzz.token_set_ratio(wanted, words)) / 2))
+        for words, score, at in shortlist
+        if live[at].id != proposal.id
+    ]
+    return sorted(scored, key=lambda pair: -pair[1])[:limit]
+
+
+def lookalike(proposal: Entry, live: Sequence[Entry]) -> tuple[Entry, int] | None:
+    """The most similar live entry, if it is similar enough to be worth a look."""
+    return next((pair for pair in most_similar(proposal, live) if pair[1] >= _ALIKE), None)
+
+
+def nearly_agree(one: str, other: str) -> bool:
+    return bool(fuzz.ratio(one[:400], other[:400], score_cutoff=NEARLY))
+
+
+def _folded(path: str) -> str:
+    """The same object if it has no capitals, as most of a tree's paths do not."""
+    return path if path.isascii() and path.islower() else path.casefold()
+
+
+@lru_cache(maxsize=200_000)
+def _sorted_words(text: str) -> str:
+    return " ".join(sorted(set(re.findall(r"[\u3000-\u9fff]|\w+", text[:400].casefold()))))

@@ -1,0 +1,1 @@
+"""What applies to a path, and how an agent is told it."""

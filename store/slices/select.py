@@ -1,0 +1,125 @@
+"""What applies to a path. Only the path's ancestors are read, so store size does not matter."""
+
+import os
+from collections.abc import Callable, Collection, Container, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from memtui.store.entries.entry import Entry, in_reading_order
+from memtui.store.entries.supersession import with_statuses
+from memtui.store.repo import layout, pathname
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo.place import Place
+from memtui.store.storage import drift_notes
+from memtui.store.storage.store import Store
+
+if TYPE_CHECKING:
+    from memtui.store.storage.catalog import Catalog
+
+# Counting what lies below stops here, or the root's slice would have to list the whole store.
+_MOST_COUNTED = 1000
+_MOST_FOLDERS = 250
+
+
+class Slice(NamedTuple):
+    repo_path: RepoPath
+    entries: list[Entry]
+    """Root first, nearest last."""
+    archived: list[Entry]
+    withheld: list[Entry]
+    below: int = 0
+    more_below: bool = False
+    """There are more than `below`."""
+    tasks: Container[str] = ()
+    left_out: Sequence[Entry] = ()
+    """What a budget had no room for."""
+
+    def only(self, types: Collection[str]) -> "Slice":
+        return self._replace(entries=[entry for entry in self.entries if entry.type in types])
+
+    def is_offered(self, entry: Entry) -> bool:
+        return entry.is_offered(self.tasks)
+
+
+def slice_of(repo_path: RepoPath, entries_in: Callable[[str], Sequence[Entry]]) -> Slice:
+    """The one slice function. `entries_in` reads a folder, from disk or from a catalog."""
+    found: list[Entry] = []
+    for scope in pathname.ancestors(repo_path.folder):
+        if layout.is_archive(f"/{scope}"):
+            break
+        found += in_reading_order(entries_in(layout.live_folder(scope)))
+        found += entries_in(layout.archive_folder(scope))
+    live: dict[str, Entry] = {}
+    archived, withheld = [], []
+    # Many entries share their globs.
+    reaches = cache(lambda scope, match: Place(scope, match).reaches(repo_path))
+    for entry in with_statuses(found):
+        if entry.match and not reaches(entry.scope, entry.match):
+            continue
+        if entry.status == "live":
+            live.pop(entry.id, None)  # A repeated id is delivered once, from the nearest scope.
+            live[entry.id] = entry
+        elif entry.status == "archived":
+            archived.append(entry)
+        elif not layout.is_archive(entry.folder):
+            withheld.append(entry)
+    return Slice(repo_path, list(live.values()), archived, withheld)
+
+
+def read_slice(store: Store, repo_path: RepoPath, *, count_below: bool = True) -> Slice:
+    """The slice as it is on disk now."""
+    # A linked folder would lead out of the store, and so would every folder beneath it.
+    linked = [
+        folder
+        for folder in map(layout.live_folder, pathname.ancestors(repo_path.folder))
+        if os.path.islink(store.repository.locate(folder))
+    ]
+
+    def entries_in(folder: str) -> list[Entry]:
+        return [] if linked and pathname.within(folder, linked[0]) else store.entries_in(folder)
+
+    found = slice_of(repo_path, entries_in)
+    store.parse_cache.save()
+    found = found._replace(
+        entries=drift_notes.applied(drift_notes.read(store.repository), found.entries)
+    )
+    if linked or not (repo_path.is_folder and count_below):
+        return found
+    waiting = store.listing(layout.live_folder(repo_path.path))[1]
+    below = 0
+    for visited, folder in enumerate(waiting):
+        if visited == _MOST_FOLDERS or below >= _MOST_COUNTED:
+            return found._replace(below=min(below, _MOST_COUNTED), more_below=True)
+        if not layout.is_archive(folder):
+            files, folders = store.listing(folder)
+            below += len(files)
+            waiting += folders
+    return found._replace(below=below)
+
+
+def slice_in(catalog: "Catalog", repo_path: RepoPath) -> Slice:
+    found = slice_of(repo_path, catalog.entries_in)
+    if not repo_path.is_folder:
+        return found
+    prefix = repo_path.path + "/" if repo_path.path else ""
+    below = sum([n for scope, n in catalog.live_in.items() if scope and scope.startswith(prefix)])
+    return found._replace(below=below)
+
+
+def at_or_below(catalog: "Catalog", repo_path: RepoPath, status: str) -> list[Entry]:
+    """For a folder, what hangs there or deeper; for a file, what names that file."""
+    scopes: dict[str, list[Entry]] = {}
+    for entry in catalog.everything():
+        if entry.status == status and _hangs_within(entry, repo_path):
+            scopes.setdefault(entry.scope, []).append(entry)
+    return [entry for scope in sorted(scopes) for entry in in_reading_order(scopes[scope])]
+
+
+def _hangs_within(entry: Entry, repo_path: RepoPath) -> bool:
+    if repo_path.is_folder and pathname.within(entry.scope, repo_path.path):
+        return True
+    if not entry.match:
+        return False
+    if repo_path.is_folder:
+        return any(pathname.within(anchor.path, repo_path.path) for anchor in entry.place.anchors())
+    return entry.place.reaches(repo_path)

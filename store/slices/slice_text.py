@@ -1,0 +1,181 @@
+"""A slice as the Markdown that an agent reads, and cut to a budget."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from memtui.store.entries.entry import TYPES, Entry
+from memtui.store.slices.select import Slice
+from memtui.store.text.plain import count, fold, shorten, today, visible
+
+_BLOCK_STARTS = ("```", "~~~", "|", "    ", "- ", "* ", "1. ", "#", ">")
+
+
+def render(found: Slice, budget: int | None = None) -> str:
+    """The Markdown of a slice. Pass the budget that `fit` was given, to bound the closing note."""
+    text = listed(found.entries, lambda entry: item(entry, found.is_offered(entry)))
+    if text:
+        text = _title(found) + text
+    room = None if budget is None else budget - size(text)
+    notes = _notes(found, room)
+    return text + notes if text else notes.lstrip()
+
+
+def fit(found: Slice, budget: int, relevance: Mapping[str, float] = {}) -> Slice:
+    """Keep whole entries, by priority, relevance and nearness, within `budget` bytes in all."""
+    if size(render(found)) <= budget:
+        return found
+    ordered = sorted(found.entries, key=lambda entry: worth(entry, relevance))
+    room = budget - size(_title(found) + _left_out(found.entries, 0))
+    kept = {e.id for e in choose(ordered, room, lambda e: item(e, found.is_offered(e)))}
+    return found._replace(
+        entries=[entry for entry in found.entries if entry.id in kept],
+        left_out=[entry for entry in ordered if entry.id not in kept],
+    )
+
+
+def choose(
+    ordered: Sequence[Entry],
+    room: int,
+    text_of: Callable[[Entry], str],
+    measure: Callable[[str], int] = lambda text: size(text),
+) -> list[Entry]:
+    """Each entry in turn that still fits, counting the headings that it would bring along."""
+    kept = []
+    headed: set[tuple[str, ...]] = set()
+    for entry in ordered:
+        # Once the room is nearly used, this spares a large scope the rendering of every entry.
+        if len(entry.body) > room and not entry.may_be_offered:
+            continue
+        text = text_of(entry)
+        if (entry.scope, entry.context) not in headed:
+            text += _context_heading(entry)
+        if (entry.scope,) not in headed:
+            text += _scope_heading(entry)
+        if len(text) <= room and (cost := measure(text)) <= room:
+            room -= cost
+            kept.append(entry)
+            headed |= {(entry.scope,), (entry.scope, entry.context)}
+    return kept
+
+
+def listed(entries: Sequence[Entry], text_of: Callable[[Entry], str]) -> str:
+    """Entries in slice order, under the headings of their scopes."""
+    pairs = zip(entries, [None, *entries], strict=False)
+    return "".join(_headings(entry, previous) + text_of(entry) for entry, previous in pairs)
+
+
+def estimate(found: Slice) -> int:
+    """About the size of `render`, at a tenth of its cost, for a figure that follows a cursor."""
+    total = 0
+    for entry in found.entries:
+        if found.is_offered(entry):
+            total += len(entry.headline) + 40
+        else:
+            total += size(entry.body) + len(entry.why) + 8
+            total += 0 if entry.body_leads else len(entry.headline)
+    return total
+
+
+def size(text: str) -> int:
+    return len(text.encode())
+
+
+def item(entry: Entry, offered: bool = False) -> str:
+    """One entry as a list item."""
+    lead = _caveats(entry)
+    if offered:
+        return visible(f"- {lead}{_offer(entry)}\n")
+    if not entry.body_leads:
+        lead += f"**{entry.headline}**" + (": " if entry.body else "")
+    if lead and entry.body.startswith(_BLOCK_STARTS):
+        lead = lead.rstrip() + "\n"
+    text = "\n".join([lead + entry.body, *_reasons(entry)])
+    text = text.replace("\n", "\n  ").replace("\n  \n", "\n\n")
+    return visible(f"- {text}\n")
+
+
+def worth(entry: Entry, relevance: Mapping[str, float]) -> tuple[float, ...]:
+    """A sort key: what should be delivered first when not everything can be."""
+    return (
+        entry.priority != "high",
+        -relevance.get(entry.id, 0),
+        entry.priority == "low",
+        -len(entry.scope),
+        not entry.match,
+        TYPES.index(entry.type),
+    )
+
+
+def _caveats(entry: Entry) -> str:
+    caveats = []
+    if entry.match:
+        caveats.append("only " + ", ".join(f"`{glob}`" for glob in entry.match))
+    if entry.conflicts:
+        caveats.append("conflicts with " + ", ".join(entry.conflicts))
+    if entry.stale_after and entry.is_stale(today()):
+        caveats.append(f"may be stale: due for review since {entry.stale_after}")
+    if entry.drift:
+        caveats.append(f"may be stale: {entry.drift}")
+    return f"({'; '.join(caveats)}) " if caveats else ""
+
+
+def _offer(entry: Entry) -> str:
+    kind = "Skill" if entry.type == "skill" else "Entry"
+    tasks = f" for {', '.join(entry.when)}" if entry.when else ""
+    use = f". {shorten(entry.why, 300)}" if entry.why and entry.type == "skill" else ""
+    return f"{kind}{tasks}: {entry.headline}{use} (`memtui show {entry.id}`)"
+
+
+def _reasons(entry: Entry) -> list[str]:
+    if not (entry.why or entry.ruled_out):
+        return []
+    lines = []
+    # An imported record says these in its body too, and once is enough.
+    said = fold(entry.body) if entry.sources else ""
+    if entry.why and fold(entry.why).removesuffix("…") not in said:
+        lines.append(f"Why: {fold(entry.why)}")
+    said = said.replace("*", "").replace("`", "") if len(said) > 200 else ""
+    if not all(option[:20] in said for option in entry.ruled_out):
+        lines.append(f"Ruled out: {'; '.join(entry.ruled_out)}")
+    return lines
+
+
+def _title(found: Slice) -> str:
+    return visible(f"# Memory for {found.repo_path.path or 'the repository'}\n")
+
+
+def _scope_heading(entry: Entry) -> str:
+    return visible(f"\n## {entry.scope + '/' if entry.scope else 'Everywhere'}\n")
+
+
+def _context_heading(entry: Entry) -> str:
+    return visible(f"\n### {entry.context}\n") if entry.context else ""
+
+
+def _headings(entry: Entry, previous: Entry | None) -> str:
+    if previous is None or previous.scope != entry.scope:
+        return _scope_heading(entry) + _context_heading(entry)
+    return _context_heading(entry) if previous.context != entry.context else ""
+
+
+def _left_out(entries: Sequence[Entry], named: int) -> str:
+    if not entries:
+        return ""
+    names = [f"{shorten(entry.headline, 50)} ({entry.id})" for entry in entries[:named]]
+    if 0 < named < len(entries):
+        names.append("…")
+    listed = ": " + "; ".join(names) if names else "."
+    return visible(f"\n{count(len(entries), 'entry')} left out for size{listed}\n")
+
+
+def _notes(found: Slice, room: int | None) -> str:
+    """Say what is not in the slice, as fully as there is room for."""
+    rest = ""
+    if found.withheld:
+        rest += visible(f"\nWithheld, unreadable: {', '.join(e.file for e in found.withheld)}\n")
+    if found.below or found.more_below:
+        amount = f"{'At least ' if found.more_below else ''}{count(found.below, 'more entry')}"
+        rest += f"\n{amount if found.below else 'More entries'} in folders below.\n"
+    most = min(len(found.left_out), 20)
+    choices = [_left_out(found.left_out, named) + rest for named in range(most, -1, -1)]
+    choices.append(_left_out(found.left_out, 0))
+    return next((text for text in choices if room is None or size(text) <= room), "")

@@ -1,0 +1,1 @@
+"""What is kept on disk, and the one path by which it is written."""

@@ -1,0 +1,123 @@
+"""The whole store at one moment. A refresh makes a new catalog, so threads can share one."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.supersession import Lineage, with_statuses
+from memtui.store.errors import Refusal
+from memtui.store.repo import layout
+from memtui.store.storage.store import Store
+
+
+class Catalog:
+    def __init__(self, folders: dict[str, list[Entry]]) -> None:
+        self.folders = folders
+
+    @classmethod
+    def read(cls, store: Store) -> "Catalog":
+        store.check()
+        folders = {folder: entries for folder, entries in store.walk(layout.SCOPES) if entries}
+        catalog = cls(folders).refreshed(store, layout.PROPOSAL_FOLDERS)
+        store.parse_cache.save()
+        return catalog
+
+    def refreshed(self, store: Store, folders: Iterable[str]) -> "Catalog":
+        """This catalog with some folders read again."""
+        fresh = {**self.folders, **{folder: store.entries_in(folder) for folder in folders}}
+        return Catalog({folder: entries for folder, entries in fresh.items() if entries})
+
+    def entries_in(self, folder: str) -> Sequence[Entry]:
+        return self.folders.get(folder, ())
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Everything under `scopes/`: live, archived and withheld."""
+        found: list[Entry] = []
+        for folder, entries in self.folders.items():
+            if folder not in layout.PROPOSAL_FOLDERS:
+                found += entries
+        return with_statuses(found)
+
+    @cached_property
+    def live(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.status == "live"]
+
+    @cached_property
+    def by_id(self) -> dict[str, Entry]:
+        """Approved entries. Of two copies, the live one."""
+        found = {entry.id: entry for entry in self.entries if entry.status == "archived"}
+        found.update({entry.id: entry for entry in self.live})
+        return found
+
+    @cached_property
+    def by_file(self) -> dict[str, Entry]:
+        return {entry.file: entry for entry in self.entries}
+
+    @cached_property
+    def lineage(self) -> Lineage:
+        return Lineage([entry for entry in self.entries if entry.supersedes])
+
+    @cached_property
+    def inbox(self) -> list[Entry]:
+        """Pending proposals, unreadable ones included, less those that a merge shows approved."""
+        return [
+            proposal
+            for proposal in (*self.entries_in(layout.SHARED), *self.entries_in(layout.INBOX))
+            if not ((twin := self.by_id.get(proposal.id)) and twin.body == proposal.body)
+        ]
+
+    @cached_property
+    def live_in(self) -> Counter[str]:
+        """How many live entries each scope has of its own."""
+        return Counter([entry.scope for entry in self.live])
+
+    @cached_property
+    def proposed_in(self) -> dict[str, list[Entry]]:
+        scopes: dict[str, list[Entry]] = {}
+        for proposal in self.inbox:
+            scopes.setdefault(proposal.scope, []).append(proposal)
+        return scopes
+
+    @cached_property
+    def retired(self) -> set[str]:
+        """The ids of what was already history when it was imported."""
+        return {entry.id for entries in self.folders.values() for entry in entries if entry.retired}
+
+    @cached_property
+    def cited_files(self) -> set[str]:
+        sources = (source for entry in self.everything() for source in entry.sources)
+        return {source.get("resource", "").partition("#L")[0] for source in sources}
+
+    def everything(self) -> list[Entry]:
+        """Entries, pending proposals and settled ones."""
+        folders = (layout.SET_ASIDE, layout.REJECTED, layout.APPROVED)
+        settled = (entry for folder in folders for entry in self.entries_in(folder))
+        return [*self.entries, *self.inbox, *settled]
+
+    def find(self, name: str, *statuses: str) -> Entry:
+        """The entry with this id, unique id prefix or file. `statuses` says which are wanted."""
+        wanted = name.strip().lower()
+        entries = [entry for entry in self.everything() if entry.status != "approved"]
+        found = [entry for entry in entries if wanted == entry.id or name == entry.file] or [
+            entry for entry in entries if wanted and entry.id.startswith(wanted)
+        ]
+        found = found or [entry for entry in entries if _is_called(entry, wanted)]
+        if not found:
+            raise Refusal(f"no entry or proposal has the id {name}")
+        fitting = [entry for entry in found if not statuses or entry.status in statuses] or found
+        if len(ids := sorted({entry.id for entry in fitting})) > 1:
+            raise Refusal(f"{name} could be any of {', '.join(ids[:10])}; type more of the id")
+        live = [entry for entry in fitting if entry.status == "live"]
+        if len(live) > 1 and statuses:
+            files = " and ".join(entry.file for entry in live)
+            raise Refusal(f"{files} share the id {ids[0]}; name the file you mean instead")
+        return (live or fitting)[0]
+
+
+def _is_called(entry: Entry, name: str) -> bool:
+    """Skills are offered by name, and a file that cannot be read has its id only in its name."""
+    if entry.problem:
+        return entry.file.endswith(f"-{name}.md")
+    return entry.type == "skill" and entry.headline.lower() == name

@@ -1,0 +1,251 @@
+"""One operation in the making: what it reads is checked, and what it writes is redacted."""
+
+import os
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+from memtui.store.entries import entry_file, patterns
+from memtui.store.entries.entry import Entry
+from memtui.store.errors import Refusal
+from memtui.store.repo import git, layout, pathname
+from memtui.store.storage import scaffold, transaction, undo_stack
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.parse_cache import MAX_FILE_BYTES
+from memtui.store.storage.store import Store
+from memtui.store.text import dates, front_matter, json_lines
+from memtui.store.text.plain import decode, digest
+from memtui.store.text.secrets import Redactor
+
+T = TypeVar("T")
+
+
+class Outcome(NamedTuple):
+    summary: str
+    entries: list[Entry]
+    """What was made or changed, as it is now."""
+    notes: list[str]
+    folders: set[str]
+    """The folders of entries that a catalog must read again."""
+    undoable: bool
+
+
+class Change:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.followers = store.followers
+        self.repository = store.repository
+        self.now = dates.now()
+        self.branch = self.repository.branch()
+        self.redactor = Redactor()
+        self.entries: list[Entry] = []
+        self.notes: list[str] = []
+        self.has_rescoped = False
+        self.edits: dict[str, tuple[bytes | None, bytes | None]] = {}
+        self.events: list[dict[str, str]] = []
+
+    def stamp(self, by: str = "") -> dict[str, str]:
+        return {"by": by or self.store.person, "at": dates.stamp(self.now)}
+
+    def each(self, items: Sequence[T]) -> Iterator[T]:
+        """The items, with progress reported along the way."""
+        for done, item in enumerate(items, 1):
+            yield item
+            self.store.progress(done, len(items))
+
+    def content(self, name: str) -> bytes | None:
+        """A file as this change leaves it so far."""
+        if name in self.edits:
+            return self.edits[name][1]
+        return transaction.current(self.repository, name)
+
+    def data(self, entry: Entry) -> bytes:
+        """The entry's bytes, refused unless they are the ones that the caller saw."""
+        data = self.content(entry.file)
+        if data is None or digest(data) != entry.digest:
+            what = "has moved or gone" if data is None else "has changed"
+            raise Refusal(f"“{entry.headline}” {what} since it was read; look at it again")
+        return data
+
+    def text(self, entry: Entry) -> str:
+        if entry.status == "withheld":
+            raise Refusal(f"{entry.file} cannot be read: {entry.problem}")
+        return decode(self.data(entry))
+
+    def put(self, name: str, data: bytes | None) -> None:
+        """Put bytes that are already stored elsewhere, or none. New text goes through `write`."""
+        before = self.edits[name][0] if name in self.edits else self.content(name)
+        self.edits[name] = (before, data)
+
+    def write(self, folder: str, text: str, *, name: str = "", replace: bool = False) -> Entry:
+        """Redact, check and store an entry's text. Without a name, it is named for its headline."""
+        if len(text.encode(errors="replace")) > MAX_FILE_BYTES:
+            raise Refusal(f"an entry can hold at most {MAX_FILE_BYTES // 1024:,} KB")
+        try:
+            data = self._redacted(text).encode()
+        except UnicodeEncodeError:
+            raise Refusal("the text is not valid UTF-8") from None
+        entry = entry_file.parse(f"{folder}/{name}", decode(data), digest(data))
+        for pattern in (entry.forbid or {}).values():
+            if isinstance(pattern, str):
+                patterns.refuse_if_slow(pattern)
+        name = name or entry_file.file_name(entry)
+        file = f"{folder}/{name}" if replace else self._free(folder, name)
+        self.put(file, data)
+        return entry._replace(file=file)
+
+    def move(self, entry: Entry, folder: str) -> Entry:
+        """A pure move, which git merges cleanly. An id derived from the path is written first."""
+        text, data = self.text(entry), self.data(entry)
+        self.put(entry.file, None)
+        name = pathname.name_of(entry.file)
+        if not front_matter.read(front_matter.split(text).head).get("id"):
+            return self.write(folder, entry_file.rewrite(text, {"id": entry.id}), name=name)
+        file = self._free(folder, name)
+        self.put(file, data)
+        return entry_file.read(file, data)
+
+    def log(self, type: str, summary: str, *, scope: str = "", id: str = "", by: str = "") -> None:
+        event = {
+            "date": self.now.date().isoformat(),
+            "type": type,
+            "summary": summary,
+            "scope": scope,
+            "id": id,
+            "by": by or self.store.person,
+            # Readers drop identical lines, so doing a thing twice must not write the same one.
+            "at": self.now.isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+        }
+        self.log_as_it_was(event)
+
+    def log_as_it_was(self, event: dict[str, str]) -> None:
+        self.events.append(self.redactor.value({k: v for k, v in event.items() if v}))
+
+    def entries_in(self, folder: str) -> list[Entry]:
+        """A folder's entries as this change leaves them so far."""
+        kept = [entry for entry in self.store.entries_in(folder) if entry.file not in self.edits]
+        return kept + [
+            _parsed(name, after)
+            for name, (_, after) in self.edits.items()
+            if after is not None and pathname.parent(name) == folder and layout.is_entry_name(name)
+        ]
+
+    def catalog(self) -> Catalog:
+        """The whole store as this change leaves it so far."""
+        folders = Catalog.read(self.store).folders
+        return Catalog(folders | {folder: self.entries_in(folder) for folder in self.folders()})
+
+    def folders(self) -> set[str]:
+        return {
+            pathname.parent(name)
+            for name in self.edits
+            if name.startswith((layout.SCOPES, *layout.PROPOSAL_FOLDERS))
+            and layout.is_entry_name(name)
+        }
+
+    def finish(self, summary: str, *, undoable: bool = True) -> Outcome:
+        """Write everything, as one step of the journal if it is a person's action."""
+        self.edits = {name: pair for name, pair in self.edits.items() if pair[0] != pair[1]}
+        undoable = undoable and bool(self.edits)
+        if undoable:
+            for follow in self.followers:
+                follow(self)
+            self.edits = {name: pair for name, pair in self.edits.items() if pair[0] != pair[1]}
+        if undoable:
+            self.keep(self.emptied())
+            step = undo_stack.Step(summary, self.branch, dict(self.edits))
+            for name, data in undo_stack.recording(self.repository, step).items():
+                self.put(name, data)
+        appends = {self._log_file(): json_lines.write(self.events)} if self.events else {}
+        is_first = any(name.startswith(layout.MEMORY) for name in (*self.edits, *appends)) and (
+            transaction.current(self.repository, layout.CONFIG) is None
+        )
+        if is_first:
+            self._scaffold()
+        if self.edits or appends:
+            transaction.apply(self.repository, transaction.Plan(self.edits, appends))
+        notes = [note for note in (self.redactor.report(), *self.notes) if note]
+        return Outcome(summary, self.entries, notes, self.folders(), undoable)
+
+    def emptied(self) -> list[str]:
+        """The tracked folders that this change leaves without a file."""
+        gone = {name for name, (_, after) in self.edits.items() if after is None}
+        filled = {up for name in self.edits.keys() - gone for up in pathname.ancestors(name)}
+        root = self.repository.root
+        return [
+            folder
+            for folder in sorted({pathname.parent(name) for name in gone} - filled)
+            if folder.startswith(layout.MEMORY)
+            and all(
+                os.path.relpath(os.path.join(at, name), root).replace(os.sep, "/") in gone
+                for at, _, names in os.walk(self.repository.locate(folder))
+                for name in names
+            )
+        ]
+
+    def keep(self, folders: list[str]) -> None:
+        """Git takes a vanished folder for a renamed one, and moves other branches' new files."""
+        for folder in folders:
+            self.put(f"{folder}/{layout.KEEP}", b"")
+
+    def _redacted(self, text: str) -> str:
+        document = front_matter.split(text)
+        fields = front_matter.read(document.head)
+        clean = self.redactor.value(fields)
+        changed = {key: clean[key] for key in fields if clean[key] != fields[key]}
+        head = front_matter.change(document.head, changed, ()) if changed else document.head
+        # Comments and keys are no values, so they are only seen in the block's own text.
+        head = "".join(
+            self.redactor.text(line) if _is_foreign(line) else line
+            for line in head.splitlines(keepends=True)
+        )
+        top, body = self.redactor.text(document.top), self.redactor.text(document.body)
+        return str(front_matter.Document(head, body, top))
+
+    def _free(self, folder: str, name: str) -> str:
+        """A move never overwrites."""
+        file, number = f"{folder}/{name}", 1
+        while self.content(file) is not None:
+            number += 1
+            file = f"{folder}/{name[:-3]}-{number}.md"
+        return file
+
+    def _log_file(self) -> str:
+        """One file for each month, clone and branch, so that two writers never share one."""
+        name = f"{layout.PRIVATE}/clone-id"
+        if not (clone := self.content(name)):
+            self.put(name, clone := secrets.token_hex(8).encode())
+        writer = digest(clone + os.fsencode(self.branch))[:6]
+        return f"{layout.LOG}/{self.now:%Y-%m}-{writer}.jsonl"
+
+    def _scaffold(self) -> None:
+        for name, text in scaffold.FILES.items():
+            if self.content(name) is None:
+                self.put(name, text.encode())
+        if git.is_ignored(self.repository, f"{layout.MEMORY}/"):
+            self.notes.append(
+                "Git ignores .memory/ here, so nobody else will get it; "
+                "add the line !/.memory/ to .gitignore."
+            )
+
+
+@lru_cache(maxsize=4096)
+def _parsed(name: str, data: bytes) -> Entry:
+    return entry_file.read(name, data)
+
+
+def _is_foreign(line: str) -> bool:
+    return " #" in f" {line}" or line.removeprefix("- {").partition(":")[0] not in _OUR_KEYS
+
+
+_OUR_KEYS = {*entry_file.KEYS, "resource"}
+
+
+@contextmanager
+def changing(store: Store, *, writes: bool = True) -> Iterator[Change]:
+    """Hold the lock while a change is put together. Nothing is written until `finish`."""
+    store.check()
+    with transaction.locked(store.repository) if writes else nullcontext():
+        yield Change(store)

@@ -1,0 +1,60 @@
+"""The log: events that are appended and searched, but never reviewed or pushed to an agent."""
+
+import os
+import re
+from typing import NamedTuple
+
+from memtui.store.entries.schema import Event, validated
+from memtui.store.errors import Refusal, explain
+from memtui.store.repo import layout
+from memtui.store.storage.change import Outcome, changing
+from memtui.store.storage.store import Store
+from memtui.store.text import json_lines
+from memtui.store.text.plain import decode, read_bytes
+
+MAX_FILE_BYTES = 64 * 1024 * 1024
+MAX_SUMMARY = 20_000
+
+
+class EventLog(NamedTuple):
+    events: list[Event]
+    """Oldest first."""
+    problems: list[str]
+
+
+def append(store: Store, summary: str, type: str = "log", scope: str = "", by: str = "") -> Outcome:
+    if not summary.strip():
+        raise Refusal("the event has no text")
+    if len(summary) > MAX_SUMMARY:
+        raise Refusal(f"an event can hold at most {MAX_SUMMARY:,} characters")
+    with changing(store) as change:
+        change.log(type, summary.strip(), scope=scope, by=by)
+        return change.finish("Logged", undoable=False)
+
+
+def read(store: Store, containing: tuple[str, ...] = ()) -> EventLog:
+    """Every event once, or only those that mention one of the ids in `containing`."""
+    folder = store.repository.locate(layout.LOG)
+    if os.path.islink(folder) or not os.path.isdir(folder):
+        return EventLog([], [])
+    events: dict[str, Event] = {}
+    problems = []
+    for file in sorted(os.scandir(folder), key=lambda file: file.name):
+        if not (file.name.lower().endswith(".jsonl") and file.is_file(follow_symlinks=False)):
+            continue
+        name = f"{layout.LOG}/{file.name}"
+        try:
+            text = decode(read_bytes(file.path, MAX_FILE_BYTES))
+        except (Refusal, OSError) as error:
+            problems.append(f"{name}: {explain(error)}")
+            continue
+        if containing:
+            text = "\n".join(filter(re.compile("|".join(containing)).search, text.split("\n")))
+        for line, record in json_lines.records(text):
+            try:
+                if isinstance(record, str):
+                    raise Refusal(record)
+                events.setdefault(repr(sorted(record.items())), validated(Event, record))
+            except Refusal as refusal:
+                problems.append(f"{name}, line {line}: {refusal}")
+    return EventLog(sorted(events.values(), key=lambda event: (event.date, event.at)), problems)

@@ -1,0 +1,119 @@
+"""A disposable cache of parsed files, checked against the disk on every read.
+
+One row holds one folder, so a slice costs a few look-ups however large the store is. Any trouble
+with the database only makes reading slower: the files are the truth.
+"""
+
+import marshal
+import os
+import sqlite3
+import sys
+import time
+from _thread import RLock
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+from zlib import crc32
+
+from memtui.store.entries.entry import Entry
+from memtui.store.errors import Refusal, explain
+from memtui.store.storage import database
+from memtui.store.text.plain import digest, read_bytes
+
+# Raise this whenever the same bytes would parse to another result.
+VERSION = 2
+MAX_FILE_BYTES = 1024 * 1024
+# A file this young could be written again without its timestamps moving, so its bytes are checked.
+TRUSTED_AFTER_NS = 2_000_000_000
+
+Signature = tuple[int, int, int, int]
+_Row = dict[str, tuple[Signature | None, str, Any]]
+Parse = Callable[[str, bytes | str], Any]
+"""Takes a file's name and its bytes, or the reason they cannot be had."""
+
+
+class ParseCache:
+    def __init__(self, folder: str) -> None:
+        shape = f"{VERSION}.{len(Entry._fields)}-{sys.implementation.cache_tag}"
+        self._path = os.path.join(folder, f"index-{shape}.sqlite")
+        self._lock = RLock()
+        self._db: sqlite3.Connection | None = None
+        self._rows: dict[str, _Row] = {}
+        self._unsaved: set[str] = set()
+
+    def parsed(self, key: str, files: list[os.DirEntry[str]], parse: Parse) -> list[Any]:
+        """What `parse` gives for each file, called only for those whose bytes have changed."""
+        known = (self._rows.get(key) or self._load(key)) if files else {}
+        row: _Row = {}
+        trusted_before = time.time_ns() - TRUSTED_AFTER_NS
+        changed = False
+        results = []
+        for file in files:
+            record = old = known.get(file.name)
+            try:
+                stat = file.stat(follow_symlinks=False)
+                signature = (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino)
+                data = None if record and record[0] == signature else _bytes_of(file)
+            except FileNotFoundError:
+                continue
+            except (OSError, Refusal) as error:
+                results.append(parse(file.name, explain(error)))
+                continue
+            if data is not None:
+                content = digest(data)
+                value = old[2] if old and old[1] == content else parse(file.name, data)
+                record = (signature if stat.st_ctime_ns < trusted_before else None, content, value)
+                changed = changed or record != old
+            assert record
+            row[file.name] = record
+            results.append(record[2])
+        with self._lock:
+            self._rows[key] = row
+            if changed or len(row) != len(known):
+                self._unsaved.add(key)
+        return results
+
+    def save(self) -> None:
+        """Keep what was parsed. Skipped when `.git` is read-only or another process is saving."""
+        with self._lock:
+            blobs = ((os.fsencode(key), marshal.dumps(self._rows[key])) for key in self._unsaved)
+            rows = [(name, blob, crc32(blob)) for name, blob in blobs]
+            self._unsaved.clear()
+            if not rows:
+                return
+            try:
+                os.makedirs(os.path.dirname(self._path), exist_ok=True)
+                with self._connection() as db:
+                    db.execute("PRAGMA synchronous = OFF")
+                    db.execute("CREATE TABLE IF NOT EXISTS folders (name PRIMARY KEY, files, sum)")
+                    db.executemany("REPLACE INTO folders VALUES (?, ?, ?)", rows)
+            except (OSError, sqlite3.Error, UnicodeDecodeError) as error:
+                if database.is_damage(error):
+                    self._discard()
+
+    def _load(self, key: str) -> _Row:
+        """Damage makes a miss, and the save that follows a miss mends it."""
+        with self._lock, suppress(sqlite3.Error, ValueError, TypeError):
+            query = "SELECT files, sum FROM folders WHERE name = ?"
+            found = self._connection().execute(query, (os.fsencode(key),)).fetchone()
+            # SQLite does not notice changed bytes within a value, and agents would be given them.
+            if found and crc32(found[0]) == found[1]:
+                return dict(marshal.loads(found[0]))
+        return {}
+
+    def _connection(self) -> sqlite3.Connection:
+        if self._db is None:
+            self._db = sqlite3.connect(self._path, timeout=0.05, check_same_thread=False)
+        return self._db
+
+    def _discard(self) -> None:
+        if self._db is not None:
+            self._db.close()
+            self._db = None
+        database.discard(self._path)
+
+
+def _bytes_of(file: os.DirEntry[str]) -> bytes:
+    if not file.is_file(follow_symlinks=False):
+        raise Refusal("it is a link or a special file, which is never read")
+    return read_bytes(file.path, MAX_FILE_BYTES)

@@ -1,0 +1,96 @@
+"""The store as it was at a commit, read from git with no checkout."""
+
+import re
+from collections.abc import Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+from memtui.store.entries.entry import Entry
+from memtui.store.errors import Refusal
+from memtui.store.repo import git, layout, pathname
+from memtui.store.repo.file_tree import Tree
+from memtui.store.repo.pathname import RepoPath, composed
+from memtui.store.repo.repository import Repository
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.parse_cache import MAX_FILE_BYTES
+from memtui.store.storage.store import parse_config
+from memtui.store.text.plain import digest
+
+
+class Revision(NamedTuple):
+    commit: str
+    date: str
+    subject: str
+
+    def __str__(self) -> str:
+        return f"{self.commit[:7]} ({self.date})"
+
+
+def find(repository: Repository, when: str) -> Revision:
+    """A revision, or a date: the last commit of this branch on or before it."""
+    verify = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{when}^{{commit}}")
+    commit = "" if "\0" in when else git.run(repository, *verify, check=False)
+    commit = commit or _last_commit_by(repository, when)
+    about = git.run(repository, "log", "-1", "--no-show-signature", "--format=%cs %s", commit)
+    return Revision(commit, about[:10], about[11:])
+
+
+def _last_commit_by(repository: Repository, when: str) -> str:
+    from memtui.store.text import dates
+
+    if not re.search(r"\d{4}", when):
+        raise Refusal(f"{when} is neither a revision nor a date")
+    try:
+        instant = dates.read_instant(when)
+    except ValueError as error:
+        raise Refusal(f"{when} is no revision, and {error}") from None
+    limit = instant if "T" in instant else f"{instant}T23:59:59Z"
+    last = ("rev-list", "-1", "--first-parent", f"--before={limit}", "HEAD")
+    if commit := git.run(repository, *last, check=False):
+        return commit
+    raise Refusal(f"this branch has no commit as early as {instant}")
+
+
+def catalog(
+    repository: Repository, commit: str, scopes: Sequence[str] = (), *, like: Catalog | None = None
+) -> Catalog:
+    """With `scopes`, only what a slice that inherits from them needs.
+
+    A file that is the same in the catalog `like` is not parsed again.
+    """
+    from memtui.store.entries import (
+        entry_file,
+    )  # A plain `check` imports this module, and parses nothing.
+
+    wanted = [f"{folder}/" for scope in scopes for folder in layout.folders_of(scope)]
+    paths = [f":(literal){path}" for path in wanted] or ["-r", layout.SCOPES]
+    listed = git.run(repository, "ls-tree", "-z", "-l", commit, *paths)
+    folders: dict[str, list[Entry]] = {}
+    parsed = {(e.file, e.digest): e for own in (like or Catalog({})).folders.values() for e in own}
+    with closing(git.Objects(repository)) as objects:
+        parse_config(layout.CONFIG, objects.data(f"{commit}:{layout.CONFIG}") or b"")
+        for line in filter(None, listed.split("\0")):
+            about, _, path = line.partition("\t")
+            mode, _, blob, size = about.split()
+            if mode.startswith("100") and layout.is_entry_name(pathname.name_of(path)):
+                fits = size.isdigit() and int(size) <= MAX_FILE_BYTES
+                data = objects.data(blob) if fits else None
+                if data is None:
+                    entry = entry_file.withheld(path, "it is too large, or not in this clone")
+                else:
+                    entry = parsed.get((path, digest(data))) or entry_file.read(path, data)
+                folders.setdefault(entry.folder, []).append(entry)
+    return Catalog(folders)
+
+
+def tree(repository: Repository, commit: str) -> Tree:
+    listed = composed(git.run(repository, "ls-tree", "-r", "-z", "--name-only", commit)).split("\0")
+    return Tree(
+        sorted(path for path in listed if path and not pathname.within(path, layout.MEMORY))
+    )
+
+
+def as_it_was(repository: Repository, commit: str, repo_path: RepoPath) -> RepoPath:
+    """Whether the path was a file or a folder then, which may not be what it is now."""
+    kind = git.run(repository, "cat-file", "-t", f"{commit}:{repo_path.path}", check=False)
+    return repo_path._replace(is_folder=kind == "tree") if kind else repo_path

@@ -1,0 +1,150 @@
+"""What is kept of agents' sessions: a neutral note and a redacted copy, private to the clone."""
+
+import json
+import os
+import re
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from memtui.store.repo import layout
+from memtui.store.repo.repository import Repository
+from memtui.store.storage import user_config
+
+SOURCE = "session:"
+NO_REASON = "A person said so in a session."
+"""The `why` of a distilled proposal that gave none. It tells the reviewer, but no agent."""
+
+
+class Moment(NamedTuple):
+    kind: str
+    """person, agent, read, edit or command."""
+    text: str
+    at: str = ""
+    failure: str = ""
+    """What a command that failed said."""
+
+
+class Note(NamedTuple):
+    id: str
+    host: str
+    started: str = ""
+    goal: str = ""
+    files: Sequence[str] = ()
+    commands: Sequence[str] = ()
+    tests: Sequence[str] = ()
+    blockers: Sequence[str] = ()
+    decisions: Sequence[str] = ()
+    follow_ups: Sequence[str] = ()
+    moments: int = 0
+    distilled: dict[str, int] = {}
+    """How many moments each distiller has seen."""
+    skipped: int = 0
+    size: int = 0
+    """Of the copy, in bytes. Anything past it is from a capture that was cut short."""
+    cursor: dict[str, Any] = {}
+    """Where capture stopped in the transcript."""
+
+    def parts(self) -> list[tuple[str, Sequence[str]]]:
+        parts = [
+            ("Goal", [self.goal] if self.goal else []),
+            ("Files changed", self.files),
+            ("Commands", self.commands),
+            ("Test results", self.tests),
+            ("Blockers", self.blockers),
+            ("Decisions", self.decisions),
+            ("Follow-ups", self.follow_ups),
+        ]
+        return [(label, lines) for label, lines in parts if lines]
+
+
+def in_utc(at: object) -> str:
+    """A time in any spelling, or seconds or milliseconds since 1970, as text that sorts.
+
+    Empty if it is none of those.
+    """
+    from memtui.store.text import dates
+
+    text = str(at).strip()
+    try:
+        if re.fullmatch(r"\d{9,13}(\.\d*)?", text):
+            seconds = float(text) / 1000 if float(text) > 1e11 else float(text)
+            return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+        return dates.read_instant(text) if at else ""
+    except ValueError:
+        return ""
+
+
+def notes(repository: Repository) -> list[Note]:
+    """Newest first."""
+    folder = repository.locate(layout.SESSIONS)
+    names = os.listdir(folder) if os.path.isdir(folder) else ()
+    found = (
+        note(repository, name.removesuffix(".json")) for name in names if name.endswith(".json")
+    )
+    return sorted(filter(None, found), key=lambda note: note.started, reverse=True)
+
+
+def note(repository: Repository, id: str) -> Note | None:
+    if not id.isalnum():
+        return None
+    try:
+        with open(_path(repository, id, "json"), "rb") as file:
+            found = Note(**json.load(file))
+    except (OSError, ValueError, TypeError):
+        return None
+    # An earlier version's note has the time as the host spelled it.
+    return found._replace(started=in_utc(found.started))
+
+
+def moments(repository: Repository, note: Note) -> Iterator[Moment]:
+    with suppress(OSError, ValueError), open(_path(repository, note.id, "jsonl"), "rb") as file:
+        for line in file.read(note.size).splitlines():
+            yield Moment(*json.loads(line))
+
+
+def cited(resource: str) -> tuple[str, int] | None:
+    """The session and the moment that a source names."""
+    if not resource.startswith(SOURCE):
+        return None
+    id, _, number = resource.removeprefix(SOURCE).partition("#")
+    return id, int(number) if number.isdecimal() else 0
+
+
+def keep(repository: Repository, note: Note, new: Sequence[Moment] = ()) -> Note:
+    """The note is replaced last, so that it never counts a moment that is not there."""
+    os.makedirs(repository.locate(layout.SESSIONS), mode=0o700, exist_ok=True)
+    if new:
+        with open(_path(repository, note.id, "jsonl"), "ab") as file:
+            file.truncate(note.size)
+            written = file.write("".join(json.dumps(moment) + "\n" for moment in new).encode())
+        note = note._replace(size=note.size + written, moments=note.moments + len(new))
+    staged = _path(repository, note.id, f"{os.getpid()}.tmp")
+    with open(staged, "w", encoding="ascii") as text:
+        text.write(json.dumps(note._asdict()))
+    os.replace(staged, _path(repository, note.id, "json"))
+    return note
+
+
+def oldest_kept() -> float:
+    return time.time() - float(user_config.read()["session_days"]) * 86400
+
+
+def prune(repository: Repository) -> None:
+    """Drop what is past its age, then the oldest copies until all fit the size cap."""
+    room, oldest = user_config.read()["session_megabytes"] * 1024 * 1024, oldest_kept()
+    for kept in notes(repository):
+        room -= kept.size
+        is_old = kept.cursor.get("modified", oldest) < oldest
+        if is_old or (room < 0 and kept.size):
+            with suppress(FileNotFoundError):
+                os.remove(_path(repository, kept.id, "jsonl"))
+            if is_old:
+                os.remove(_path(repository, kept.id, "json"))
+            else:  # The note stays, or the next capture would bring it all back.
+                keep(repository, kept._replace(size=0, moments=0, distilled={}))
+
+
+def _path(repository: Repository, id: str, suffix: str) -> str:
+    return repository.locate(f"{layout.SESSIONS}/{id}.{suffix}")

@@ -1,0 +1,167 @@
+"""A repository's store, opened for reading. Looking never changes the work tree."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import Any
+
+from memtui.store.entries.entry import Entry
+from memtui.store.errors import Refusal
+from memtui.store.repo import layout
+from memtui.store.repo.repository import Repository
+from memtui.store.storage.parse_cache import ParseCache
+
+FORMAT = 1
+DEFAULT_BUDGET = 50
+
+
+class BadConfig(Refusal):
+    """The config cannot be read. No slice and no rule depends on it."""
+
+
+class Store:
+    def __init__(
+        self, repository: Repository, followers: Sequence[Callable[[Any], None]] = ()
+    ) -> None:
+        self.repository = repository
+        self.followers = followers
+        """Each is given a person's `Change` just before it is written, and may add to it."""
+        self.parse_cache = ParseCache(repository.cache())
+        self.progress: Callable[[int, int], None] = lambda done, total: None
+        """Told how far long work has come. An interface puts its progress bar here."""
+        self._config: dict[str, Any] = {}
+
+    @classmethod
+    def open(cls, path: str = ".") -> "Store":
+        """The store of the nearest repository holding the path."""
+        store = cls(Repository.holding(path))
+        store.check()
+        return store
+
+    def for_background(self) -> "Store":
+        """One that shares what has been parsed, but moves no progress bar."""
+        store = Store(self.repository, self.followers)
+        store.parse_cache = self.parse_cache
+        return store
+
+    @property
+    def exists(self) -> bool:
+        return os.path.isdir(self.repository.locate(layout.MEMORY))
+
+    @cached_property
+    def person(self) -> str:
+        """How stamps and log lines name whoever is at the keyboard."""
+        from memtui.store.repo import git
+
+        return "human:" + git.user_name(self.repository)
+
+    def check(self) -> None:
+        """Finish an interrupted write, and refuse a store that cannot be trusted to read right."""
+        if os.path.exists(self.repository.locate(layout.PENDING)):
+            from memtui.store.storage import transaction
+
+            transaction.finish_pending(self.repository)
+        for name in (layout.MEMORY, layout.SCOPES):
+            if os.path.islink(self.repository.locate(name)):
+                raise Refusal(f"{name} is a symbolic link, which memtui does not follow")
+        self._refuse_if_hidden()
+        self._read_config()
+
+    def fact_budget(self, scope: str) -> int:
+        """How many facts and lessons of its own a scope may hold."""
+        budgets = self._config.get("budgets", {})
+        return int(budgets.get("scopes", {}).get(scope, budgets.get("facts", DEFAULT_BUDGET)))
+
+    @property
+    def sync_targets(self) -> tuple[str, ...] | None:
+        """None until the team has chosen."""
+        repo_paths = self._config.get("sync", {}).get("targets")
+        return None if repo_paths is None else tuple(repo_paths)
+
+    def entries_in(self, folder: str) -> list[Entry]:
+        """What one folder holds on disk now."""
+        return self.entries_of(folder, self.listing(folder)[0])
+
+    def walk(self, top: str) -> Iterator[tuple[str, list[Entry]]]:
+        """Each folder at or beneath `top`, with its entries."""
+        waiting = [top]
+        while waiting:
+            folder = waiting.pop()
+            files, folders = self.listing(folder)
+            waiting += folders
+            yield folder, self.entries_of(folder, files)
+
+    def listing(self, folder: str) -> tuple[list[os.DirEntry[str]], list[str]]:
+        """A folder's entry files, unread, and its subfolders. Links to folders lead nowhere."""
+        path = self.repository.locate(folder)
+        files, folders = [], []
+        if not os.path.islink(path):
+            try:
+                with os.scandir(path) as children:
+                    for child in children:
+                        if child.is_dir(follow_symlinks=False):
+                            folders.append(f"{folder}/{child.name}")
+                        elif layout.is_entry_name(child.name):
+                            files.append(child)
+            except (FileNotFoundError, NotADirectoryError):
+                pass
+        return files, folders
+
+    def entries_of(self, folder: str, files: list[os.DirEntry[str]]) -> list[Entry]:
+        return [
+            *map(Entry._make, self.parse_cache.parsed(folder, files, partial(_parse_entry, folder)))
+        ]
+
+    def _read_config(self) -> None:
+        if not self.exists:
+            self._config = {}
+            return
+        with os.scandir(self.repository.locate(layout.MEMORY)) as children:
+            files = [child for child in children if child.name == "config.toml"]
+        (config,) = self.parse_cache.parsed(layout.CONFIG, files, parse_config) or [{}]
+        self._config = config
+        self.parse_cache.save()
+
+    def _refuse_if_hidden(self) -> None:
+        repository = self.repository
+        is_sparse = os.path.exists(os.path.join(repository.git_dir, "info", "sparse-checkout"))
+        if is_sparse and not os.path.isdir(repository.locate(layout.SCOPES)):
+            from memtui.store.repo import git
+
+            if git.hidden_by_sparse_checkout(repository, layout.MEMORY):
+                raise Refusal(
+                    "a sparse checkout hides this repository's memory; "
+                    "run: git sparse-checkout add .memory"
+                )
+
+
+def _parse_entry(folder: str, name: str, data: bytes | str) -> tuple[Any, ...]:
+    from memtui.store.entries import entry_file
+
+    file = f"{folder}/{name}"
+    if isinstance(data, str):
+        return tuple(entry_file.withheld(file, data))
+    return tuple(entry_file.read(file, data))
+
+
+def parse_config(_name: str, data: bytes | str) -> dict[str, Any]:
+    import tomllib
+
+    from memtui.store.entries.schema import Config, validated
+    from memtui.store.text.plain import decode
+
+    try:
+        if isinstance(data, str):
+            raise Refusal(data)
+        if b"\n<<<<<<< " in b"\n" + data:
+            raise Refusal("it has a merge conflict; resolve that first")
+        values = {key.lower(): value for key, value in tomllib.loads(decode(data)).items()}
+        format = values.get("format")
+        if not (isinstance(format, int) and format > FORMAT):
+            return validated(Config, values).model_dump()
+    except (tomllib.TOMLDecodeError, RecursionError, Refusal) as error:
+        raise BadConfig(f"{layout.CONFIG}: {error}") from None
+    raise Refusal(
+        f"{layout.CONFIG}: the store has format {format} and this memtui reads format {FORMAT}; "
+        "upgrade memtui"
+    )

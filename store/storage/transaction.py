@@ -1,0 +1,245 @@
+"""The one write path: take the lock, journal, rename into place.
+
+The plan is on disk before any file is touched. After a crash, the next command to open the store
+finishes it; after an error, it is taken back at once. Either way it happens whole or not at all.
+"""
+
+import json
+import os
+import shutil
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from difflib import unified_diff
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from memtui.store.errors import Refusal, explain
+from memtui.store.repo import layout, pathname
+from memtui.store.repo.repository import Repository
+
+LOCK_SECONDS = 60
+_POLL_SECONDS = 0.01
+Edits = dict[str, tuple[bytes | None, bytes | None]]
+"""Each file's bytes before and after. None is no file."""
+
+
+class Plan(NamedTuple):
+    edits: Edits
+    appends: Mapping[str, str]
+
+
+class Busy(Refusal):
+    """A living process holds the lock."""
+
+
+@contextmanager
+def locked(repository: Repository) -> Iterator[None]:
+    """Hold the clone's lock, with any interrupted write finished first."""
+    with holding(repository, "lock", LOCK_SECONDS):
+        _recover(repository)
+        yield
+
+
+@contextmanager
+def holding(repository: Repository, name: str, seconds: float) -> Iterator[None]:
+    try:
+        os.makedirs(repository.locate(layout.PRIVATE), exist_ok=True)
+        lock = FileLock(repository.locate(f"{layout.PRIVATE}/{name}"))
+        lock.acquire(timeout=max(seconds, 0), poll_interval=_POLL_SECONDS)
+    except Timeout:
+        raise _busy(seconds) from None
+    except OSError as error:
+        raise Refusal(f"{explain(error)}; nothing was changed") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def finish_pending(repository: Repository, seconds: float = LOCK_SECONDS) -> None:
+    """For a reader: wait for the write under way, or finish it if its writer has died.
+
+    Waiting for the lock itself would queue a hook, which has little time, behind later writers.
+    """
+    deadline = time.monotonic() + seconds
+    while os.path.exists(repository.locate(layout.PENDING)):
+        with suppress(Busy), holding(repository, "lock", 0):
+            _recover(repository)
+            return
+        if time.monotonic() >= deadline:
+            raise _busy(seconds)
+        time.sleep(_POLL_SECONDS)
+
+
+def _busy(seconds: float) -> Busy:
+    return Busy(f"another memtui has been writing for {seconds:.0f} seconds")
+
+
+def current(repository: Repository, name: str) -> bytes | None:
+    """A file's bytes now. A link anywhere on the way is refused: it could lead anywhere."""
+    path = repository.locate(name)
+    if not (name.startswith(".git/") or os.path.isabs(name)):
+        for step in pathname.ancestors(name)[1:]:
+            if os.path.islink(repository.locate(step)):
+                raise Refusal(f"{step} is a symbolic link, which memtui does not follow")
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return None
+
+
+def apply(repository: Repository, plan: Plan) -> None:
+    """Carry out a plan. The caller holds the lock."""
+    pending = repository.locate(layout.PENDING)
+    record = {
+        "root": repository.root,
+        "worktree": repository.worktree,
+        "edits": to_json(plan.edits),
+        "appends": plan.appends,
+    }
+    sizes = {name: len(current(repository, name) or b"") for name in plan.appends}
+    try:
+        with open(_staged(pending), "w", encoding="ascii") as file:
+            file.write(json.dumps(record))
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(_staged(pending), pending)
+        _carry_out(repository, plan)
+    except OSError as error:
+        try:
+            _take_back(repository, plan, sizes)
+        except OSError:
+            raise _unfinished(error) from None
+        raise Refusal(f"{explain(error)}; nothing was changed") from None
+    os.remove(pending)
+
+
+def diff(edits: Edits) -> Iterator[str]:
+    """The lines of a unified diff."""
+    for name, pair in sorted(edits.items()):
+        before, after = ((data or b"").decode(errors="replace").splitlines() for data in pair)
+        old, new = ("/dev/null" if data is None else name for data in pair)
+        yield from unified_diff(before, after, old, new, lineterm="")
+
+
+def to_json(edits: Edits) -> dict[str, list[str | None]]:
+    return {
+        name: [None if data is None else data.decode(errors="surrogateescape") for data in pair]
+        for name, pair in edits.items()
+    }
+
+
+def from_json(edits: Mapping[str, list[str | None]]) -> Edits:
+    def data(text: str | None) -> bytes | None:
+        return None if text is None else text.encode(errors="surrogateescape")
+
+    return {name: (data(before), data(after)) for name, (before, after) in edits.items()}
+
+
+def _staged(path: str) -> str:
+    """Beside the file, so that the rename stays on one file system."""
+    folder, name = os.path.split(path)
+    return os.path.join(folder, f".{name[-200:]}.tmp")
+
+
+def _carry_out(repository: Repository, plan: Plan) -> None:
+    paths = {repository.locate(name): after for name, (_, after) in plan.edits.items()}
+    # All that needs disk space comes first, while giving up is still free.
+    for path, after in paths.items():
+        if after is not None:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            with suppress(FileNotFoundError):
+                os.remove(_staged(path))
+            with open(_staged(path), "xb") as file:
+                file.write(after)
+            with suppress(FileNotFoundError):
+                shutil.copymode(path, _staged(path))
+    for name, lines in plan.appends.items():
+        _append(repository.locate(name), lines.encode())
+    # New files before removals, so that a reader in between misses no entry that is moving.
+    for path, after in paths.items():
+        if after is not None:
+            os.replace(_staged(path), path)
+    for path, after in paths.items():
+        if after is None:
+            os.remove(path)
+
+
+def _append(path: str, lines: bytes) -> None:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "a+b") as file:
+        if size := file.seek(0, os.SEEK_END):
+            file.seek(size - 1)
+            if file.read(1) != b"\n":
+                lines = b"\n" + lines
+        file.write(lines)
+
+
+def _remaining(repository: Repository, edits: Edits) -> Edits:
+    """The edits still to make. A file that is neither before nor after is someone's work."""
+    return {name: pair for name, pair in edits.items() if current(repository, name) == pair[0]}
+
+
+def _unwritten(repository: Repository, name: str, lines: bytes) -> str:
+    """The lines still to append, once a line that the crash cut short is taken off."""
+    data = current(repository, name) or b""
+    wanted = lines.splitlines(keepends=True)
+    whole = data[: data.rfind(b"\n") + 1]
+    if whole != data and any(line.startswith(data[len(whole) :]) for line in wanted):
+        os.truncate(repository.locate(name), len(whole))
+    written = set(whole.splitlines(keepends=True))
+    return b"".join(line for line in wanted if line not in written).decode()
+
+
+def _unfinished(error: OSError) -> Refusal:
+    return Refusal(f"{explain(error)}; an interrupted write will be finished once that is mended")
+
+
+def _unstage(repository: Repository, names: Iterable[str]) -> None:
+    for name in names:
+        with suppress(OSError):
+            os.remove(_staged(repository.locate(name)))
+
+
+def _take_back(repository: Repository, plan: Plan, sizes: Mapping[str, int]) -> None:
+    _unstage(repository, (*plan.edits, layout.PENDING))
+    for name, size in sizes.items():
+        with suppress(OSError):
+            if size:
+                os.truncate(repository.locate(name), size)
+            else:
+                os.remove(repository.locate(name))
+    backwards = {name: (after, before) for name, (before, after) in plan.edits.items()}
+    _carry_out(repository, Plan(_remaining(repository, backwards), {}))
+    with suppress(FileNotFoundError):
+        os.remove(repository.locate(layout.PENDING))
+
+
+def _recover(repository: Repository) -> None:
+    data = current(repository, layout.PENDING)
+    if data is None:
+        return
+    pending = repository.locate(layout.PENDING)
+    try:
+        record = json.loads(data)
+        edits = from_json(record["edits"])
+        appends = {name: lines.encode() for name, lines in record["appends"].items()}
+        if record["worktree"] != repository.worktree:
+            repository = repository._replace(root=record["root"])
+    except (ValueError, KeyError, TypeError, AttributeError):
+        os.replace(pending, pending + ".damaged")
+        raise Refusal(
+            f"an interrupted write left a damaged journal, now at {pending}.damaged; "
+            "look over `git status`, then try again"
+        ) from None
+    if os.path.isdir(repository.root):
+        try:
+            _unstage(repository, edits)
+            unwritten = {name: _unwritten(repository, name, new) for name, new in appends.items()}
+            _carry_out(repository, Plan(_remaining(repository, edits), unwritten))
+        except OSError as error:
+            raise _unfinished(error) from None
+    os.remove(pending)

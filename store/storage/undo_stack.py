@@ -1,0 +1,53 @@
+"""The steps that can be undone and redone: one private file each, in a stack for each work tree."""
+
+import json
+import os
+from typing import NamedTuple
+
+from memtui.store.errors import Refusal
+from memtui.store.repo import layout, pathname
+from memtui.store.repo.repository import Repository
+from memtui.store.storage import transaction
+
+MOST_STEPS = 1000
+DONE, UNDONE = ".done", ".undone"
+
+
+class Step(NamedTuple):
+    summary: str
+    branch: str
+    edits: transaction.Edits
+
+
+def stack(repository: Repository, state: str) -> list[str]:
+    """The files of the steps in this state, oldest first."""
+    folder = _folder(repository)
+    try:
+        names = os.listdir(repository.locate(folder))
+    except FileNotFoundError:
+        return []
+    steps = (name for name in names if name.endswith(state) and name[:8].isdecimal())
+    return [f"{folder}/{name}" for name in sorted(steps)]
+
+
+def recording(repository: Repository, step: Step) -> dict[str, bytes | None]:
+    """The files to write and remove so that this step is the newest, with nothing to redo."""
+    done = stack(repository, DONE)
+    number = int(pathname.name_of(done[-1])[:8]) + 1 if done else 1
+    record = {**step._asdict(), "edits": transaction.to_json(step.edits)}
+    return {
+        **dict.fromkeys([*done[: 1 - MOST_STEPS], *stack(repository, UNDONE)]),
+        f"{_folder(repository)}/{number:08}{DONE}": json.dumps(record).encode(),
+    }
+
+
+def read(data: bytes) -> Step:
+    try:
+        record = json.loads(data)
+        return Step(record["summary"], record["branch"], transaction.from_json(record["edits"]))
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise Refusal("its record in the journal is damaged") from None
+
+
+def _folder(repository: Repository) -> str:
+    return f"{layout.JOURNAL}/{repository.worktree}"

@@ -1,0 +1,1 @@
+"""Writes the store into marked blocks of the agents' own files."""

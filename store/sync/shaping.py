@@ -1,0 +1,31 @@
+"""How an entry is laid out as an item of a synced block."""
+
+import re
+
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.evidence import imported_from
+from memtui.store.text import titles
+
+_FENCED = r"^ *(?P<fence>```|~~~)(?s:.*?)(?:^ *(?P=fence)|\Z)"
+_SECTION = re.compile(rf"(?m){_FENCED}|^#{{1,6}} +(?P<name>.+)")
+
+
+def under_its_heading(entry: Entry) -> Entry:
+    """An imported table, list or code block has its heading for a title, and goes back under it."""
+    if entry.body_leads or entry.may_be_offered or titles.is_prose(entry.body):
+        return entry
+    return entry._replace(context=entry.title, body_leads=True) if imported_from(entry) else entry
+
+
+def without_sections(entry: Entry) -> Entry:
+    """A record's own headings become bold lines, or they would read as headings of the file."""
+    body = _SECTION.sub(_as_label, entry.body)
+    if body == entry.body:
+        return entry
+    if not entry.body_leads:
+        body = f"**{entry.headline}**\n\n{body}"
+    return entry._replace(body=body, body_leads=True)
+
+
+def _as_label(found: re.Match[str]) -> str:
+    return f"**{found['name'].strip('#* ')}**" if found["name"] else found[0]

@@ -1,0 +1,204 @@
+"""The files that `sync` can keep, and which entries belong in each."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.evidence import imported_from
+from memtui.store.errors import Refusal
+from memtui.store.formats import host_text, managed_block, rule_files
+from memtui.store.formats.discovery import Original, recognise
+from memtui.store.repo import pathname
+from memtui.store.repo.place import Place
+from memtui.store.repo.repository import Repository
+from memtui.store.slices import slice_text
+from memtui.store.sync import shaping
+from memtui.store.text import front_matter, markdown, titles
+from memtui.store.text.plain import digest, fold
+
+NESTED = {"agents": "AGENTS.md", "claude": "CLAUDE.md", "gemini": "GEMINI.md"}
+RULES = {
+    "claude-rules": (".claude/rules", ".md"),
+    "cursor": (".cursor/rules", ".mdc"),
+    "copilot": (".github/instructions", ".instructions.md"),
+}
+SKILL_FOLDERS = (".agents/skills", ".claude/skills")
+_IN_SKILL_FOLDER = re.compile(r"(?:^|/)\.[\w-]+/skills/.+/SKILL\.md$")
+LISTS = {"decisions": ("DECISIONS.md", "decision"), "docs-memory": ("docs/memory/facts.md", "fact")}
+FACT_LOG = "docs/memory/memory-log.jsonl"
+WRITES = {
+    **{name: f"{file} in each scope's folder" for name, file in NESTED.items()},
+    **{name: f"{folder}/" for name, (folder, _) in RULES.items()},
+    "skills": " and ".join(f"{folder}/" for folder in SKILL_FOLDERS),
+    **{name: file for name, (file, _) in LISTS.items()},
+}
+_OTHER_NAMES = {
+    **{file.lower(): name for name, file in NESTED.items()},
+    **{folder: name for name, (folder, _) in RULES.items()},
+    "codex": "agents",
+    "opencode": "agents",
+    "decisions.md": "decisions",
+    "docs/memory": "docs-memory",
+}
+
+
+class SyncedFile(NamedTuple):
+    path: str
+    entries: Sequence[Entry]
+    place: Place = Place()
+    """Where something that is added to it by hand would apply."""
+    head: str = ""
+    """What a new file starts with."""
+    preface: str = ""
+    style: str = "items"
+    """items; rules, whose file says the place; list, of several scopes; or skill."""
+
+    def item(self, entry: Entry) -> managed_block.Item:
+        if self.style == "skill":
+            return managed_block.Item.of(entry.id, "", entry.body or entry.title)
+        if self.style == "list":
+            heading = f"In {entry.scope}/" if entry.scope else ""
+        else:
+            entry = shaping.under_its_heading(entry)
+            heading = entry.context
+        entry = shaping.without_sections(entry)
+        if self.style == "rules" and not any(glob.startswith("!") for glob in entry.match):
+            entry = entry._replace(match=())
+        # Staleness comes with the calendar, and would fail `sync --check` with nothing changed.
+        text = slice_text.item(
+            entry._replace(stale_after=""), entry.type == "skill" or bool(entry.when)
+        )
+        return managed_block.Item.of(entry.id, heading, markdown.without_padding(text))
+
+
+def known(names: Sequence[str]) -> list[str]:
+    """Targets by their own names. `none` stands for no target at all."""
+    typed = [name.strip().lower().rstrip("/") for listed in names for name in listed.split(",")]
+    found = [_OTHER_NAMES.get(name, name) for name in typed if name != "none"]
+    if unknown := [name for name in found if name not in WRITES]:
+        raise Refusal(f"{unknown[0]} is no sync target; they are {', '.join(WRITES)} and none")
+    return [name for name in WRITES if name in found]
+
+
+def in_use(originals: Sequence[Original]) -> list[str]:
+    """A first choice: for each agent that the team has files for, one kind of file."""
+    # Only an instruction file's name tells: `.claude/rules/gemini.md` is a rule about Gemini.
+    paths = "\n".join(
+        f"/{pathname.parent(o.path)}/".lower()
+        if o.kind != "instructions" and pathname.name_of(o.path).lower() in _OTHER_NAMES
+        else f"/{o.path}".lower()
+        for o in originals
+    )
+    signs = {
+        "agents": ["/agents.md", "/.clinerules"],
+        "claude": ["/claude.md", "/.claude/rules/"],
+        "gemini": ["/gemini.md"],
+        "cursor": ["/.cursor"],
+        "copilot": ["/.github/instructions/", "/copilot-instructions.md"],
+        "docs-memory": ["/docs/memory/facts.md"],
+    }
+    return [name for name, marks in signs.items() if any(m in paths for m in marks)] or ["agents"]
+
+
+def is_served(original: Original, targets: Sequence[str]) -> bool:
+    """Whether the agents that read this file also read what these targets write."""
+    readers = {
+        "claude": {"claude", "claude-rules"},
+        "cursor": {"cursor", "agents"},
+        "copilot": {"copilot", "agents", "claude", "claude-rules"},
+    }
+    return all(readers.get(name, {name}) & set(targets) for name in in_use([original]))
+
+
+def for_scope(
+    repository: Repository,
+    targets: Sequence[str],
+    scope: str,
+    entries: Sequence[Entry],
+    text_of: Callable[[str], str],
+) -> Iterator[SyncedFile]:
+    """`text_of` gives a file as this sync leaves it, or the next sync would choose otherwise."""
+    entries = [
+        entry
+        for entry in entries
+        if entry.type != "skill" or not ("skills" in targets or _host_finds(repository, entry))
+    ]
+    for name in NESTED:
+        if name in targets:
+            yield _nested_file(targets, name, scope, entries, text_of)
+    for name in RULES:
+        if name in targets:
+            yield from _rule_files(name, scope, entries)
+
+
+def _host_finds(repository: Repository, skill: Entry) -> bool:
+    """Whether the skill's own file still lies where a host lists it without being told."""
+    path = imported_from(skill)
+    original = recognise(path)
+    is_listed = _IN_SKILL_FOLDER.search(path) or (original and original.kind == "rule file")
+    return bool(is_listed) and os.path.isfile(repository.locate(path))
+
+
+def _nested_file(
+    targets: Sequence[str],
+    name: str,
+    scope: str,
+    entries: Sequence[Entry],
+    text_of: Callable[[str], str],
+) -> SyncedFile:
+    path, agents = pathname.join(scope, NESTED[name]), pathname.join(scope, NESTED["agents"])
+    document = SyncedFile(path, entries, Place(scope))
+    if name == "agents":
+        return document
+    own_text = _outside_block(text_of(path))
+    is_shared = "agents" in targets
+    has_agents = is_shared or bool(_outside_block(text_of(agents)))
+    if name == "claude" and has_agents and not own_text:
+        # Claude stops reading AGENTS.md once there is a CLAUDE.md, unless that includes it.
+        preface = "@AGENTS.md" if entries else ""
+        return document._replace(entries=() if is_shared else entries, preface=preface)
+    if is_shared and agents in dict(host_text.includes(path, own_text)).values():
+        return document._replace(entries=())
+    return document
+
+
+def _outside_block(text: str) -> str:
+    with suppress(Refusal):  # Writing the file will say what is wrong with it.
+        text = managed_block.blanked(text)
+    return text.strip()
+
+
+def _rule_files(name: str, scope: str, entries: Sequence[Entry]) -> Iterator[SyncedFile]:
+    folder, suffix = RULES[name]
+    places: dict[Place, list[Entry]] = {}
+    for entry in entries:
+        places.setdefault(entry.place, []).append(entry)
+    for place, own in places.items():
+        narrowed = f"-{digest(repr(place.match).encode())[:4]}" if place.match else ""
+        path = f"{folder}/{host_text.rule_prefix(scope)}{narrowed}{suffix}"
+        yield SyncedFile(path, own, place, rule_files.head(name, place), style="rules")
+
+
+def for_store(
+    targets: Sequence[str], entries: Sequence[Entry], is_free: Callable[[str], bool]
+) -> Iterator[SyncedFile]:
+    """Files that gather entries from every scope. `is_free` says no to someone else's skill."""
+    for name, (path, type) in LISTS.items():
+        if name in targets:
+            yield SyncedFile(path, [entry for entry in entries if entry.type == type], style="list")
+    if "skills" not in targets:
+        return
+    names: set[str] = set()
+    for skill in (entry for entry in entries if entry.type == "skill"):
+        name = titles.slug(skill.headline) or skill.id
+        name = f"{name}-{skill.id}" if name in names else name
+        names.add(name)
+        where = f" For {skill.place}." if skill.place != Place() else ""
+        about = {"name": name, "description": (fold(skill.why or skill.label) + where)[:1000]}
+        head = f"---\n{front_matter.change('', about, tuple(about))}---\n"
+        for folder in SKILL_FOLDERS:
+            if is_free(path := f"{folder}/{name}/SKILL.md"):
+                yield SyncedFile(path, [skill], skill.place, head, style="skill")

@@ -1,0 +1,187 @@
+"""Keeps marked blocks in agents' own files in step with the store."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from memtui.store.entries.supersession import with_statuses
+from memtui.store.formats import docs_memory, host_text
+from memtui.store.formats.discovery import Original, discover
+from memtui.store.repo import layout, pathname
+from memtui.store.repo.file_tree import Tree
+from memtui.store.storage import scaffold, transaction
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.change import Change, Outcome, changing
+from memtui.store.storage.store import Store
+from memtui.store.sync import sync_targets
+from memtui.store.sync.writer import SyncWriter
+from memtui.store.text import json_lines
+from memtui.store.text.plain import count, decode
+
+CODEX_BYTES = 32 * 1024
+
+
+class SyncPlan(NamedTuple):
+    targets: list[str]
+    files: dict[str, tuple[bytes | None, bytes | None]]
+    """What would change in the work tree."""
+    hand_edited: list[str]
+    lingering: list[str]
+    problems: list[str]
+    outcome: Outcome
+
+    def diff(self) -> Iterator[str]:
+        return transaction.diff(self.files)
+
+
+def run(
+    store: Store,
+    tree: Tree,
+    chosen: Sequence[str] | None = None,
+    *,
+    remove_originals: bool = False,
+    apply: bool = True,
+) -> SyncPlan:
+    """Bring every target in step. `chosen` replaces the targets that the config keeps."""
+    originals = discover(store.repository, tree.files)
+    saved = store.sync_targets
+    if chosen is None:
+        chosen = sync_targets.in_use(originals) if saved is None else saved
+    targets = sync_targets.known(chosen)
+    with changing(store, writes=apply) as change:
+        catalog = change.catalog()
+        removed = 0
+        if remove_originals:
+            removed = _remove_originals(change, catalog, tree, originals, targets)
+        writer = SyncWriter(change, targets, may_create=True)
+        writer.write_everything(catalog, tree)
+        _note_sizes(change, writer)
+        files = {
+            path: (before, after)
+            for path, (before, after) in change.edits.items()
+            if before != after and not path.startswith(layout.PRIVATE)
+        }
+        if saved is None or list(saved) != targets:
+            _keep_targets(change, targets)
+        writer.note()
+        change.followers = ()  # Every block is in step already.
+        summary = _summary(len(files), len(writer.problems), removed)
+        if apply:
+            outcome = change.finish(summary)
+        else:
+            outcome = Outcome(summary, [], change.notes, set(), False)
+        hand_edited = sorted(writer.edits.waiting)
+        return SyncPlan(targets, files, hand_edited, writer.lingering, writer.problems, outcome)
+
+
+def refresh(change: Change) -> None:
+    """After curation, in the same step: the blocks that exist, for the scopes that changed."""
+    targets = [name for name in change.store.sync_targets or () if name in sync_targets.WRITES]
+    scopes = {
+        layout.scope_of(folder)
+        for folder in change.folders()
+        if pathname.within(folder, layout.SCOPES)
+    }
+    for name, (before, _) in list(change.edits.items()):  # A hand edit that was settled.
+        if pathname.parent(name) == layout.INBOX and b"by: a hand edit" in (before or b""):
+            scopes.update(e.scope for e in change.store.entries_in(layout.INBOX) if e.file == name)
+    if not scopes:
+        return
+    # An entry that leaves one block must not be missing from every file until the next sync.
+    writer = SyncWriter(change, targets, may_create=change.has_rescoped)
+    for scope in sorted(scopes):
+        own = [entry for folder in layout.folders_of(scope) for entry in change.entries_in(folder)]
+        writer.write_scope(scope, [entry for entry in with_statuses(own) if entry.status == "live"])
+        writer.find_lingering(own)
+        writer.clear(writer.rule_files(host_text.rule_prefix(scope)))
+    if {"skills", *sync_targets.LISTS} & set(targets):
+        writer.write_store(change.catalog().live)
+        writer.clear(writer.skill_files())
+    if "docs-memory" in targets:
+        _log_rotation(change)
+    writer.note()
+    change.notes += writer.problems
+
+
+def _remove_originals(
+    change: Change, catalog: Catalog, tree: Tree, originals: list[Original], targets: list[str]
+) -> int:
+    from memtui.store.sync import removing_originals
+
+    removable = ["instructions", "rule file"]
+    if "docs-memory" in targets:
+        removable.append("facts")
+    # An agent whose files are not being written keeps the ones it has. With no target at all,
+    # the team has said that hooks deliver everything.
+    unserved = [o for o in originals if targets and not sync_targets.is_served(o, targets)]
+    served = [original for original in originals if original not in unserved]
+    removed = removing_originals.remove_originals(change, catalog, tree, served, removable)
+    if kept := [original.path for original in unserved if original.kind in removable]:
+        change.notes.append(f"Kept, as no target stands in for them: {', '.join(kept[:5])}.")
+    return removed
+
+
+def _summary(synced: int, failed: int, removed: int) -> str:
+    parts = []
+    if synced:
+        parts.append(f"Synced {count(synced, 'file')}")
+    if failed:
+        parts.append(f"{count(failed, 'file')} could not be synced")
+    if not parts:
+        parts.append("Everything is in step")
+    if removed:
+        parts.append(f"removed {count(removed, 'imported passage')}")
+    return "; ".join(parts)
+
+
+def _log_rotation(change: Change) -> None:
+    lines = [
+        {key: event[key] for key in ("date", "type", "summary")} | {"by": docs_memory.WRITER}
+        for event in change.events
+        if event["type"] == "fact-archive"
+    ]
+    if lines:
+        old = change.content(sync_targets.FACT_LOG) or b""
+        if old and not old.endswith(b"\n"):
+            old += b"\n"
+        change.put(sync_targets.FACT_LOG, old + json_lines.write(lines).encode())
+
+
+def _keep_targets(change: Change, targets: Sequence[str]) -> None:
+    import tomlkit
+
+    data = change.content(layout.CONFIG)
+    config = tomlkit.parse(scaffold.FILES[layout.CONFIG] if data is None else decode(data))
+    config.setdefault("sync", tomlkit.table())["targets"] = list(targets)
+    change.put(layout.CONFIG, tomlkit.dumps(config).encode())
+    change.notes.append(f"Sync targets: {', '.join(targets) or 'none'}.")
+
+
+def _note_sizes(change: Change, writer: SyncWriter) -> None:
+    """Without a sign of Codex, only a sync that changes one of the files says so."""
+    has_codex = os.path.isdir(change.repository.locate(".codex"))
+    written = {path for path, (before, after) in change.edits.items() if before != after}
+
+    @cache
+    def size(path: str) -> int:
+        return len(change.content(path) or b"")
+
+    over: list[str] = []
+    for folder in sorted(
+        pathname.parent(path) for path in writer.done if path.endswith("AGENTS.md")
+    ):
+        chain = (writer.real(pathname.join(up, "AGENTS.md")) for up in pathname.ancestors(folder))
+        real = [path for path in chain if path]
+        if not has_codex and written.isdisjoint(real):
+            continue
+        is_over = sum(map(size, real)) > CODEX_BYTES
+        if is_over and not any(pathname.within(folder, above) for above in over):
+            over.append(folder)
+    if over:
+        names = ", ".join(folder or "the root" for folder in over[:3])
+        others = f" and {count(len(over) - 3, 'other folder')}" if len(over) > 3 else ""
+        change.notes.append(
+            "Codex reads 32 KiB of AGENTS.md files and drops the rest, as it would when started "
+            f"in {names}{others}."
+        )

@@ -1,0 +1,242 @@
+"""Writes memtui's block into each of the agents' own files, and empties those left over."""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from memtui.store.entries.entry import Entry, in_reading_order
+from memtui.store.entries.evidence import imported_from
+from memtui.store.errors import Refusal, explain
+from memtui.store.formats import host_text, loose_front_matter, managed_block
+from memtui.store.formats.discovery import other_case, recognise
+from memtui.store.repo import pathname
+from memtui.store.repo.file_tree import Tree
+from memtui.store.repo.place import Place
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.change import Change
+from memtui.store.sync import shaping, sync_targets
+from memtui.store.sync.hand_edits import HandEdits
+from memtui.store.sync.sync_targets import SyncedFile
+from memtui.store.text.plain import count, decode
+
+
+class SyncWriter:
+    def __init__(self, change: Change, targets: Sequence[str], *, may_create: bool) -> None:
+        self._change, self._repository = change, change.repository
+        self._targets, self._may_create = targets, may_create
+        self._writes_nested = not sync_targets.NESTED.keys().isdisjoint(targets)
+        self._not_created: list[str] = []
+        self._real: dict[str, str] = {}
+        self.edits = HandEdits(change)
+        self.done: set[str] = set()
+        self.problems: list[str] = []
+        self.lingering: list[str] = []
+
+    def write_everything(self, catalog: Catalog, tree: Tree) -> None:
+        scopes: dict[str, list[Entry]] = {}
+        for entry in catalog.live:
+            scopes.setdefault(entry.scope, []).append(entry)
+        for scope in self._change.each(sorted(scopes)):
+            self.write_scope(scope, scopes[scope])
+        self.write_store(catalog.live)
+        self.find_lingering(catalog.entries)
+        nested = [
+            path for path in tree.files if pathname.name_of(path) in sync_targets.NESTED.values()
+        ]
+        moved = self._moved_folders(nested, scopes)
+        self.clear(path for path in nested if pathname.parent(path) not in moved)
+        self.clear(path for path, _ in sync_targets.LISTS.values())
+        self.clear([*self.rule_files("memtui-"), *self.skill_files()])
+
+    def write_scope(self, scope: str, entries: Sequence[Entry]) -> None:
+        targets = self._targets
+        if self._writes_nested and not self._is_folder(scope):
+            targets = [name for name in targets if name not in sync_targets.NESTED]
+            if entries:
+                self._change.notes.append(f"{scope}/ is not there, so no file is written in it.")
+        ordered = in_reading_order([shaping.under_its_heading(entry) for entry in entries])
+        for document in sync_targets.for_scope(
+            self._repository, targets, scope, ordered, self._text
+        ):
+            self._write(document)
+
+    def write_store(self, live: Sequence[Entry]) -> None:
+        def is_free(path: str) -> bool:
+            text = host_text.text_of(self._repository, path)
+            return not text or host_text.BEGIN in text
+
+        entries = sorted(filter(self._can_copy, live), key=lambda e: (e.scope, e.order, e.id))
+        for document in sync_targets.for_store(self._targets, entries, is_free):
+            self._write(document)
+
+    def find_lingering(self, entries: Iterable[Entry]) -> None:
+        """Text outside the blocks is never touched, so an archived entry's original can remain."""
+        said: dict[str, host_text.Said] = {}
+        for entry in entries:
+            if entry.status != "archived" or entry.retired:
+                continue
+            path = imported_from(entry)
+            original = recognise(path)
+            if not original or original.kind not in ("instructions", "rule file"):
+                continue
+            if path not in said:
+                said[path] = host_text.Said("")
+                with suppress(Refusal):  # One broken block must not stop the other files.
+                    said[path] = host_text.Said(managed_block.blanked(self._text(path)))
+            if entry in said[path]:
+                self.lingering.append(
+                    f"{path} still says “{entry.headline}”, which is archived; "
+                    "removing the originals takes it out."
+                )
+
+    def clear(self, paths: Iterable[str]) -> None:
+        """Empty the blocks of those that nothing belongs in any more."""
+        for path in paths:
+            if path in self.done or host_text.BEGIN not in host_text.text_of(
+                self._repository, path
+            ):
+                continue
+            if path.endswith("/SKILL.md"):
+                self._write(SyncedFile(path, (), style="skill"))
+            elif "/memtui-" in path:
+                self._write(SyncedFile(path, (), style="rules"))
+            else:
+                self._write(SyncedFile(path, (), Place(pathname.parent(path))))
+
+    def rule_files(self, prefix: str) -> list[str]:
+        return [
+            f"{folder}/{name}"
+            for folder, _ in sync_targets.RULES.values()
+            for name in self._names(folder)
+            if name.startswith(prefix)
+        ]
+
+    def skill_files(self) -> list[str]:
+        return [
+            f"{f}/{name}/SKILL.md" for f in sync_targets.SKILL_FOLDERS for name in self._names(f)
+        ]
+
+    def note(self) -> None:
+        notes = self._change.notes
+        notes += self.lingering
+        if filed := self.edits.filed:
+            notes.append(f"Hand edits in synced files became {count(len(filed), 'proposal')}.")
+        if missing := ", ".join(self._not_created[:3]):
+            notes.append(f"Run `memtui sync` (W in the app) to write {missing}.")
+
+    def real(self, name: str) -> str:
+        """The file of the work tree that the name leads to, or nothing if it leads elsewhere."""
+        if name not in self._real:
+            # Not `Repository.resolve`: to that a backslash in a folder's name is a separator.
+            real = os.path.realpath(self._repository.locate(name))
+            inside = os.path.relpath(real, self._repository.root).replace(os.sep, "/")
+            self._real[name] = inside if self._repository.contains(real) else ""
+        return self._real[name]
+
+    def _moved_folders(self, paths: Iterable[str], scopes: dict[str, list[Entry]]) -> set[str]:
+        """Where a renamed scope took its files. Until a rescope, only they deliver its entries."""
+        homeless = {
+            e.id for scope, own in scopes.items() if not self._is_folder(scope) for e in own
+        }
+        if not (homeless and self._writes_nested):
+            return set()
+        found = set()
+        for path in paths:
+            with suppress(Refusal, OSError):
+                if any(item.id in homeless for item in managed_block.read(self._text(path))):
+                    found.add(pathname.parent(path))
+        return found
+
+    def _can_copy(self, entry: Entry) -> bool:
+        """A skill's scripts and its host's own keys are not in the store, and it needs them."""
+        path = imported_from(entry)
+        data = self._data(path) if path.endswith("/SKILL.md") else b""
+        if not data:
+            return True
+        keys = loose_front_matter.take(decode(data))[0].keys()
+        return keys <= {"name", "description"} and len(self._names(pathname.parent(path))) == 1
+
+    def _write(self, document: SyncedFile) -> None:
+        try:
+            # Through a link to the file itself, so that the link stays one.
+            if not (path := self.real(document.path)):
+                raise Refusal("it is a link that leads out of the repository")
+            if pathname.name_of(path) == "AGENTS.md":  # Reached by a link, it would include itself.
+                document = document._replace(preface="")
+            if path not in self.done:
+                self.done.add(path)
+                self._write_real(document, path)
+        except (Refusal, OSError) as error:
+            self.problems.append(f"{document.path}: {explain(error)}")
+
+    def _write_real(self, document: SyncedFile, path: str) -> None:
+        data = self._change.content(path)
+        decode(data or b"")  # Refuses what is not UTF-8.
+        text = document.head if data is None else data.decode()
+        said = self._said_outside_block(path, text)
+        wanted = [document.item(entry) for entry in document.entries if entry not in said]
+        if not (self._may_create or managed_block.span(text)):
+            if wanted:
+                self._not_created.append(document.path)
+            return
+        current = {item.token for item in wanted}
+        found = managed_block.read(text, whole=document.style == "skill", current=current)
+        if managed_block.is_conflicted(text):
+            self._change.notes.append(f"The merge conflict in {path} is resolved; `git add` it.")
+        new = managed_block.write(
+            text, self.edits.merged(document, wanted, found), document.preface
+        )
+        if new != text and (page := other_case(self._repository, path)):
+            raise Refusal(
+                f"this disk ignores letter case, so that would write into {page}; rename {page}"
+            )
+        is_ours = document.style in ("rules", "skill")
+        is_empty = not (loose_front_matter.take(new)[1] if is_ours else new).strip()
+        if is_empty and (data is None or (managed_block.span(text) and not self._is_needed(path))):
+            self._change.put(path, None)
+        else:
+            self._change.put(path, new.encode())
+
+    def _said_outside_block(self, path: str, text: str) -> host_text.Said:
+        outside = managed_block.blanked(text)
+        if not path.endswith("AGENTS.md"):  # Not all of its readers follow includes.
+            for _, included in host_text.includes(path, outside):
+                outside += "\n" + managed_block.blanked(self._text(included))
+        if path == self.real(sync_targets.LISTS["decisions"][0]):
+            outside += _decisions_in(outside)
+        return host_text.Said(outside)
+
+    def _is_needed(self, path: str) -> bool:
+        """A neighbour links to it, or includes it in words of its own."""
+        beside = {
+            pathname.join(pathname.parent(path), name) for name in sync_targets.NESTED.values()
+        }
+        return any(
+            os.path.islink(self._repository.locate(other))
+            or f"@{pathname.name_of(path)}" in managed_block.blanked(self._text(other))
+            for other in beside - {path}
+        )
+
+    def _is_folder(self, name: str) -> bool:
+        return os.path.isdir(self._repository.locate(name))
+
+    def _names(self, folder: str) -> list[str]:
+        path = self._repository.locate(folder)
+        is_ours = os.path.isdir(path) and self._repository.contains(path)
+        return sorted(os.listdir(path)) if is_ours else []
+
+    def _data(self, path: str) -> bytes:
+        """The file as the change leaves it so far. Empty if it is no file of the repository."""
+        if not (os.path.isfile(self._repository.locate(path)) and self.real(path)):
+            return b""
+        return self._change.content(self.real(path)) or b""
+
+    def _text(self, path: str) -> str:
+        return self._data(path).decode(errors="replace")
+
+
+def _decisions_in(log: str) -> str:
+    """The decisions as entries say them: without the date, the reasons or a table's other cells."""
+    from memtui.store.formats import decision_records
+
+    return "".join(f"\n{candidate.body}" for candidate in decision_records.read_log(log).candidates)

@@ -1,0 +1,1 @@
+"""What the app knows, and the background work that keeps it current."""

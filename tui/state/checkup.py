@@ -1,0 +1,99 @@
+"""Background checks, run again after each change: Health's, and for new sessions."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TYPE_CHECKING
+
+from memtui.store.storage import drift_notes
+
+if TYPE_CHECKING:
+    from memtui.store.health.finding import Finding
+    from memtui.tui.main_screen import MainScreen
+
+_QUIET_SECONDS = 0.4
+
+
+class Checkup:
+    def __init__(self, main: "MainScreen") -> None:
+        self._main, self._workspace = main, main.workspace
+        self._store = main.workspace.store.for_background()
+        self._thread = ThreadPoolExecutor(1)  # So that each round reuses the memory of the last.
+        self._round = 0
+        self._count = 0
+        self.last_key = 0.0
+
+    def again(self) -> None:
+        workspace = self._workspace
+        if workspace.at or not workspace.is_complete:
+            return
+        self._round += 1
+        number, catalog = self._round, workspace.catalog
+        self._drop_outdated()
+        workspace.is_checking = True
+        found: list[Finding] = []
+
+        def is_wanted() -> bool:
+            return number == self._round and self._main.is_running
+
+        def run() -> None:
+            from memtui.store.health import checking
+
+            try:
+                self._store.check()
+                pause = partial(self._give_way, is_wanted)
+                for finding in checking.findings(self._store, catalog, pause):
+                    found.append(finding)
+                    # Shown each time the number doubles, since each showing redraws the tab.
+                    if len(found) > len(workspace.findings) and len(found).bit_count() == 1:
+                        self._main.call_later(show, False)
+            except _Overtaken:
+                pass
+
+        def show(is_done: bool) -> None:
+            if is_wanted() and (is_done or workspace.is_checking):
+                workspace.findings, workspace.is_checking = list(found), not is_done
+                workspace.drift_notes = drift_notes.read(self._store.repository)
+                self._main.show_findings()
+
+        self._main.jobs.in_background(
+            run, lambda _: show(True), wanted=is_wanted, pause=0.3, thread=self._thread
+        )
+
+    def count_sessions(self) -> None:
+        def count() -> int:
+            from memtui.agents.transcripts.capturing import waiting
+
+            return waiting(self._store.repository)
+
+        def show(number: int) -> None:
+            self._workspace.new_sessions = number
+            self._main.show_bars()
+
+        self._count += 1
+        turn = self._count
+        self._main.jobs.in_background(count, show, wanted=lambda: turn == self._count, pause=0.3)
+
+    def _drop_outdated(self) -> None:
+        """A finding about a file that has changed since would offer a fix that cannot work."""
+        workspace = self._workspace
+        if workspace.findings:
+            folders = workspace.catalog.folders.values()
+            current = {(entry.file, entry.digest) for entries in folders for entry in entries}
+            workspace.findings = [
+                finding
+                for finding in workspace.findings
+                if all((entry.file, entry.digest) in current for entry in finding.entries)
+            ]
+
+    def _give_way(self, is_wanted: Callable[[], bool]) -> None:
+        """Python runs one thread at a time, so checking waits while keys are coming."""
+        while is_wanted() and time.monotonic() - self.last_key < _QUIET_SECONDS:
+            time.sleep(0.05)
+        if not is_wanted():
+            raise _Overtaken
+
+
+class _Overtaken(Exception):
+    """A newer check has begun, or the app is closing."""

@@ -1,0 +1,184 @@
+"""A thread that loads what the first frame could not wait for, then reports changes on disk."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from importlib import import_module
+from queue import SimpleQueue
+from typing import NamedTuple
+
+from textual.message import Message
+
+from memtui.store.errors import Refusal, explain
+from memtui.store.formats.discovery import Original, discover
+from memtui.store.repo import git, layout, pathname
+from memtui.store.repo.file_tree import Tree
+from memtui.store.storage import usage
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.store import Store
+
+
+class Checkout(NamedTuple):
+    tree: Tree
+    originals: list[Original]
+    branch: str
+    uncommitted: int
+    head: str
+
+
+class News(NamedTuple):
+    catalog: Catalog | None = None
+    folders: set[str] | None = None
+    checkout: Checkout | None = None
+    problem: str = ""
+
+
+# A pull or a branch switch touches more folders than this, and is read off the screen's thread.
+_FEW_FOLDERS = 30
+
+
+class Watcher(threading.Thread):
+    class Noticed(Message):
+        """There is something in `news`."""
+
+    def __init__(self, store: Store, wake: Callable[[Message], object]) -> None:
+        super().__init__(name="memtui-watcher", daemon=True)
+        self.stopped = threading.Event()
+        self._store = store
+        self.news: SimpleQueue[News] = SimpleQueue()
+        self._wake = wake
+        self._checkout: Checkout | None = None
+        self._git_state: list[int] = []
+        self._next_survey = 0.0
+        self._problem = ""
+
+    def begin(self) -> None:
+        if self.ident is None:
+            self.start()
+
+    def end(self) -> None:
+        self.stopped.set()
+        if self.is_alive():  # Python cannot shut down under a thread that is inside the watch.
+            self.join(1)
+
+    def _tell(self, news: News) -> None:
+        self.news.put(news)
+        self._wake(self.Noticed())
+
+    def run(self) -> None:
+        polling = False
+        while not self.stopped.is_set():
+            try:
+                self._watch(polling)
+            except (Refusal, OSError) as error:
+                # The system can run out of watches; polling is slower but always works.
+                if isinstance(error, OSError) and not polling:
+                    polling = not isinstance(error, FileNotFoundError)
+                elif explain(error) != self._problem:
+                    self._problem = explain(error)
+                    self._tell(News(problem=self._problem))
+                self.stopped.wait(0.5)
+
+    def _roots(self) -> dict[str, tuple[str, int]]:
+        paths = {n: self._store.repository.locate(n) for n in (layout.MEMORY, layout.PRIVATE)}
+        return {n: (path, os.stat(path).st_ino) for n, path in paths.items() if os.path.isdir(path)}
+
+    def _watch(self, polling: bool) -> None:
+        """Read everything, then follow changes until a watched folder appears or is replaced."""
+        self._survey()
+        self._tell(News(catalog=Catalog.read(self._store)))
+        self._problem = ""
+        # What the first action would otherwise wait for.
+        for module in (
+            "memtui.tui.actions.edit",
+            "memtui.tui.actions.commit",
+            "memtui.tui.tabs.inbox",
+        ):
+            import_module(module)
+        from watchfiles import watch
+
+        roots = self._roots()
+        batches = watch(
+            *(path for path, _ in roots.values()),
+            watch_filter=None,
+            step=40,
+            debounce=400,
+            rust_timeout=250,
+            yield_on_timeout=True,
+            stop_event=self.stopped,
+            force_polling=polling or None,
+        )
+        for number, batch in enumerate(batches):
+            if self._roots() != roots:
+                return
+            names = _names(roots, [path for _, path in batch])
+            # The first round also catches what changed before the watch was in place.
+            self._report(names, everything=number == 0)
+            if any(name.startswith(layout.MEMORY) for name in names):
+                self._next_survey = min(self._next_survey, time.monotonic() + 0.3)
+            if not names:
+                self._store.parse_cache.save()
+                if time.monotonic() > self._next_survey or self._git_now() != self._git_state:
+                    self._survey()
+
+    def _report(self, names: set[str], *, everything: bool) -> None:
+        folders, locate = set(), self._store.repository.locate
+        for name in names:
+            folder = pathname.parent(name)
+            if folder in layout.PROPOSAL_FOLDERS or folder == layout.LOG:
+                folders.add(folder)
+            elif name == usage.FILE or folder == layout.SESSIONS:
+                folders.add(layout.SESSIONS)
+            elif name.endswith((".tmp", layout.KEEP)):
+                continue
+            elif pathname.within(name, layout.SCOPES) and name.lower().endswith(".md"):
+                folders.add(folder)
+            elif pathname.within(name, layout.SCOPES) and os.path.isdir(locate(name)):
+                # Files can land in a new folder before it is watched.
+                folders |= {beneath for beneath, _ in self._store.walk(name)}
+            elif name in layout.PROPOSAL_FOLDERS:
+                folders.add(name)
+            elif name.startswith(layout.MEMORY):  # The config, or a folder that was moved away.
+                everything = True
+        if everything or len(folders) > _FEW_FOLDERS:
+            self._tell(News(catalog=Catalog.read(self._store)))
+        elif folders:
+            self._tell(News(folders=folders))
+
+    def _git_now(self) -> list[int]:
+        paths = (os.path.join(self._store.repository.git_dir, name) for name in ("HEAD", "index"))
+        return [os.stat(path).st_mtime_ns for path in paths if os.path.exists(path)]
+
+    def _survey(self) -> None:
+        """Ask git for the files and what is uncommitted."""
+        from memtui.store.curation import (
+            committing,
+        )  # With the parsers, which the first frame does without.
+
+        repository = self._store.repository
+        began = time.monotonic()
+        self._git_state = self._git_now()
+        files = git.files(repository)
+        known = self._checkout
+        tree = known.tree if known and known.tree.files == files else Tree(files)
+        uncommitted = committing.uncommitted(repository) if self._store.exists else 0
+        head = git.run(repository, "rev-parse", "--verify", "--quiet", "HEAD", check=False)
+        checkout = Checkout(
+            tree, discover(repository, files), repository.branch(), uncommitted, head
+        )
+        if checkout != known:
+            self._checkout = checkout
+            self._tell(News(checkout=checkout))
+        # New files announce themselves nowhere, so look again, but seldom where looking is dear.
+        self._next_survey = time.monotonic() + max(2, 50 * (time.monotonic() - began))
+
+
+def _names(roots: dict[str, tuple[str, int]], paths: list[str]) -> set[str]:
+    """What the store calls these paths."""
+    return {
+        name + path[len(root) :].replace(os.sep, "/")
+        for path in paths
+        for name, (root, _) in roots.items()
+        if path.startswith(root)
+    }

@@ -1,0 +1,162 @@
+"""The Log tab's rows and details: events, and agents' sessions."""
+
+import re
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from memtui.store.entries.entry import signer
+from memtui.store.entries.schema import Event
+from memtui.store.repo import pathname
+from memtui.store.repo.repository import Repository
+from memtui.store.storage import event_log, sessions, usage
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.store import Store
+from memtui.store.text.plain import count
+from memtui.tui.views import prose
+from memtui.tui.views.prose import GAP
+from memtui.tui.views.rows import justified, line, said
+
+_COLOURS = {
+    "decision": "type.decision",
+    "pitfall": "type.lesson",
+    "completion": "success",
+    "fact-archive": "type.fact",
+    "curation": "primary",
+    "session": "accent",
+    "note": "accent",
+    "denied": "error",
+    "warned": "warning",
+    "given": "success",
+    "person": "key",
+}
+_MOST_NAMED = 40
+_RESCOPE = re.compile(
+    r"(?P<step>\w+: )?Rescoped (?P<what>“.*”)(?: from (?P<old>.+?))? to (?P<new>.+)"
+)
+
+
+class LogRow(NamedTuple):
+    at: str
+    type: str
+    summary: str
+    aside: str
+    about: Event | usage.Session | sessions.Note
+    words: str
+    """What a filter looks in."""
+
+
+def rows(store: Store) -> tuple[list[LogRow], list[str]]:
+    """Newest first, and the lines of the log that could not be read."""
+    events, problems = event_log.read(store)
+    found = [
+        LogRow(e.at or e.date, e.type, e.summary, e.scope, e, f"{e.by} {e.id}") for e in events
+    ]
+    for session in usage.sessions(store.repository):
+        summary = f"{session.host} was given {count(session.given, 'entry')}"
+        if session.denied:
+            summary += f", and denied {count(session.denied, 'time')}"
+        at = sessions.in_utc(session.at)
+        found.append(LogRow(at, "session", summary, "", session, session.id))
+    for note in sessions.notes(store.repository):
+        said_in_it = (
+            m.text for m in sessions.moments(store.repository, note) if m.kind == "person"
+        )
+        words = " ".join(
+            [note.id, *(text for _, lines in note.parts() for text in lines), *said_in_it]
+        )
+        found.append(
+            LogRow(note.started, "note", note.goal or "(no prompt)", note.host, note, words)
+        )
+    return sorted(found, key=lambda row: row.at)[::-1], problems
+
+
+def key(row: LogRow) -> str:
+    if isinstance(row.about, Event):
+        return f"{row.at} {row.about.id} {row.summary}"
+    return row.about.id or "?"
+
+
+def draw(row: LogRow, width: int) -> Text:
+    kind = line(row.type, _COLOURS.get(row.type, "muted"))
+    kind.truncate(12, overflow="ellipsis", pad=True)
+    left = Text.assemble(" ", said(f"{row.at[:10]:12}", "muted"), kind, " ")
+    if row.type == "curation" and (rescope := _RESCOPE.fullmatch(row.summary)):
+        return left.append(_rescope(rescope, width - left.cell_len))
+    left.append(line(row.summary[:400]))
+    return justified(left, line(row.aside if width > 90 else "", "muted"), width)
+
+
+def _rescope(summary: re.Match[str], width: int) -> Text:
+    """The paths come first, so that it is the entry's name that gets cut."""
+    step, old, new = summary["step"] or "", summary["old"] or "", summary["new"]
+    room = width - len(f"{step} → ") - 1
+    if len(old + new) > room:
+        shared = set(pathname.ancestors(pathname.parent(old))) & set(
+            pathname.ancestors(pathname.parent(new))
+        )
+        if nearest := max(shared, key=len):
+            old, new = (f"…{path.removeprefix(nearest)}" for path in (old, new))
+        old = _cut_in_the_middle(old, max(room // 2, room - len(new)))
+        new = _cut_in_the_middle(new, room - len(old))
+    return Text.assemble(line(f"{step}{old} → {new}"), "  ", line(summary["what"], "muted"))
+
+
+def _cut_in_the_middle(path: str, width: int) -> str:
+    if len(path) <= width or width < 3:
+        return path
+    head = width // 3
+    return f"{path[:head]}…{path[head + 1 - width :]}"
+
+
+def event_view(catalog: Catalog, event: Event) -> list[RenderableType]:
+    entry = catalog.by_id.get(event.id)
+    facts = [
+        ("When", event.at[:19].replace("T", " ") + " UTC" if event.at else event.date),
+        ("By", signer({"by": event.by})),
+        ("Scope", event.scope),
+        ("Entry", f"{entry.headline} ({entry.id}, {entry.status})" if entry else event.id),
+    ]
+    return [said(event.summary), GAP, *prose.labelled(fact for fact in facts if fact[1])]
+
+
+def session_view(
+    repository: Repository, catalog: Catalog, session: usage.Session
+) -> list[RenderableType]:
+    blocks: list[RenderableType] = []
+    for delivery in usage.deliveries(repository, session.id):
+        ids = delivery.ids.split()
+        when = time.strftime("%H:%M:%S", time.localtime(delivery.at))
+        who = f" (sub-agent {delivery.agent[:12]})" if delivery.agent else ""
+        outcome = (f"{delivery.outcome} {len(ids)}", _COLOURS.get(delivery.outcome, "muted"))
+        blocks.append(
+            Text.assemble((f"{when}  ", "muted"), outcome, said(f": {delivery.why}{who}"))
+        )
+        for id in ids[:_MOST_NAMED]:
+            name = catalog.by_id[id].headline if id in catalog.by_id else id
+            blocks.append(prose.indented(line(name, "muted"), 10))
+    return blocks
+
+
+def note_view(
+    note: sessions.Note, moments: Sequence[sessions.Moment], start: int | None
+) -> list[RenderableType]:
+    """The note and then all that was said; with `start`, only from just before that moment."""
+    blocks: list[RenderableType] = []
+    if start is None:
+        blocks += [*prose.labelled((label, "\n".join(lines)) for label, lines in note.parts()), GAP]
+    first = max((start or 0) - 1, 0)
+    for number, moment in enumerate(moments[first:], first):
+        label, style = moment.kind, "" if moment.kind == "person" else "muted"
+        if number == start:
+            label, style = f"▶ {label}", "bold"
+        text = said(moment.text, style)
+        if moment.failure:
+            text.append(said(f"\n{moment.failure}", "error"))
+        blocks.append(
+            prose.Labelled(said(f"{label:12} ", _COLOURS.get(moment.kind, "muted")), text)
+        )
+    return blocks

@@ -1,0 +1,72 @@
+"""What the header and the status line say."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rich.text import Text
+
+from memtui.store.text.plain import count
+from memtui.tui.state.workspace import Workspace
+from memtui.tui.views.rows import line
+from memtui.tui.widgets.bars import Part, spread
+
+
+class Header(NamedTuple):
+    where: str
+    tabs: Sequence[tuple[str, int]]
+    """Each tab's name, and how much is waiting there."""
+    current: str
+    uncommitted: int
+    new_sessions: int
+    is_past: bool
+
+    def parts(self, width: int) -> list[Part]:
+        where = line(self.where, "warning" if self.is_past else "muted")
+        left = [(Text.assemble((" memtui  ", "key"), where, "   "), "")]
+        for name, waiting in self.tabs:
+            label, style = (f" {name} {waiting} ", "") if waiting else (f" {name} ", "muted")
+            if name == self.current:
+                style = "tab"
+            left.append((Text.assemble((label, style), " "), f"tab('{name}')"))
+        right = []
+        if self.new_sessions:
+            new = count(self.new_sessions, "new session")
+            if width < 110:
+                new = f"{self.new_sessions} new"
+            right.append((Text.assemble((" D ", "key"), (f"{new} ", "accent")), "distill"))
+        if self.uncommitted and not self.is_past:
+            right.append(
+                (Text.assemble((f" {self.uncommitted:,} uncommitted ", "warning")), "commit")
+            )
+        return spread(left, right, width)
+
+
+class Notice(NamedTuple):
+    text: str = ""
+    style: str = ""
+    key: tuple[str, str, str] | None = None
+    """A key to offer, its label and its action."""
+
+    @property
+    def signed(self) -> str:
+        """An error is told by more than its colour."""
+        return f"! {self.text}" if self.style == "error" else self.text
+
+    def parts(self, width: int) -> list[Part]:
+        parts = [(Text.assemble(" ", line(self.signed, self.style)), "")]
+        if self.key:
+            key, label, action = self.key
+            parts.append((Text.assemble("  ", (key, "key"), (f" {label} ", "muted")), action))
+        return spread(parts, [], width)
+
+
+def welcome(workspace: Workspace) -> Notice:
+    """What to say until something has happened."""
+    if not workspace.is_complete:
+        return Notice("Reading the repository…", "muted")
+    if workspace.catalog.folders:
+        return Notice()
+    if workspace.originals:
+        found = f"Found {count(len(workspace.originals), 'instruction file')}."
+        return Notice(found, "warning", ("i", "imports them as proposals", "import"))
+    return Notice("No memory here yet.", "muted", ("n", "writes the first entry", "new"))
