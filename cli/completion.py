@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memtui.store.api import open_store
+from memtui.store.entries.kinds import Status
 from memtui.store.errors import Refusal
 
 if TYPE_CHECKING:
@@ -14,17 +14,17 @@ if TYPE_CHECKING:
 Completer = Callable[[click.Context, click.Parameter, str], "list[CompletionItem]"]
 
 
-def ids(*statuses: str) -> Completer:
+def ids(*statuses: Status) -> Completer:
     """Ids with their titles, which zsh and fish show. No status means any."""
 
     def complete(_ctx: click.Context, _at: click.Parameter, typed: str) -> "list[CompletionItem]":
         from click.shell_completion import CompletionItem
 
-        from memtui.store.storage.catalog import Catalog
+        from memtui.store.api import Memory
         from memtui.store.text.plain import fold, visible
 
         try:
-            entries = Catalog.read(open_store()).everything()
+            entries = Memory.open().catalog().everything()
         except (Refusal, OSError):  # A message would land in the middle of the command line.
             return []
         titles = {

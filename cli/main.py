@@ -24,6 +24,11 @@ def main() -> None:
         memtui(prog_name="memtui")
     except OSError as error:  # Such as `--help` to a full disk: it comes before any command.
         sys.exit(f"memtui: {error.strerror or error}")
+    except Exception as error:
+        from memtui.store import debug
+
+        debug.note("A command crashed", error)
+        raise
     finally:
         _drop_unwritable_output()
         gc.freeze()  # Nor need the interpreter sweep them on its way out.

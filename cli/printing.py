@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Action, Status
 from memtui.store.text.plain import shorten, visible
 from memtui.store.text.titles import CRUMB
 
 if TYPE_CHECKING:
-    from memtui.store.storage.change import Outcome
+    from memtui.store.storage.outcome import Outcome
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON array.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
@@ -59,9 +60,9 @@ def _label(entry: Entry, marked: bool) -> str:
     if entry.problem:
         return f"{entry.file}: {entry.problem}"
     label = _brief(entry)
-    if marked and entry.status != "live":
+    if marked and entry.status != Status.LIVE:
         label = f"[{entry.status}] {label}"
-    if entry.action != "add":
+    if entry.action != Action.ADD:
         return f"[{entry.action} {entry.target}] {label}"
     if entry.retired and entry.is_proposal:
         return f"[for the archive] {label}"

@@ -36,13 +36,13 @@ INSTRUCTIONS = """\
 
 
 async def shoot(name: str, scratch: str) -> None:
-    store = demo.build(f"{scratch}/{name}")
-    root = Path(store.repository.root)
+    memory = demo.build(f"{scratch}/{name}")
+    root = Path(memory.repository.root)
     if name == "split":
         (root / "AGENTS.md").write_text(INSTRUCTIONS)
     if name == "health":
         (root / "services/billing").rename(root / "services/payments")
-    async with opened(store, "." if name == "health" else demo.START.path, (124, 32)) as screen:
+    async with opened(memory, "." if name == "health" else demo.START.path, (124, 32)) as screen:
         if name == "light":
             screen.app.theme = "memtui-light"
         await screen.press(*KEYS[name].split())

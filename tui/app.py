@@ -14,13 +14,14 @@ from textual.app import App
 from textual.theme import Theme
 from textual.widgets import Input, TextArea
 
+from memtui.store import debug
+from memtui.store.api import Memory
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.storage import user_config
-from memtui.store.storage.store import Store
 from memtui.tui import themes
 from memtui.tui.dialogs.dialog import Dialog
 from memtui.tui.main_screen import MainScreen
-from memtui.tui.palette import Actions
+from memtui.tui.palette import Palette
 from memtui.tui.state.workspace import Workspace
 from memtui.tui.widgets.lines import Lines
 
@@ -30,11 +31,11 @@ _HUNG_UP = 129  # What a shell reports for SIGHUP.
 class Memtui(App[int]):
     TITLE = "memtui"
     CSS_PATH = "memtui.tcss"
-    COMMANDS = {Actions}
+    COMMANDS = {Palette}
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
 
     def __init__(
-        self, store: Store, start: RepoPath, theme: str = themes.DARK.name, at: str = ""
+        self, memory: Memory, start: RepoPath, theme: str = themes.DARK.name, at: str = ""
     ) -> None:
         # Without colour, the terminal's own foreground and background are the only safe ones.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
@@ -43,7 +44,7 @@ class Memtui(App[int]):
         known = theme if theme in self.available_themes else themes.DARK.name
         self.theme = self._shown_theme = "ansi-dark" if self.no_color else known
         self.console.push_theme(themes.styles(self.current_theme))
-        self.main = MainScreen(Workspace(store, start), at)
+        self.main = MainScreen(self, Workspace(memory, start), at)
 
     def get_default_screen(self) -> MainScreen:
         return self.main
@@ -102,10 +103,12 @@ def _end_with_terminal(descriptor: int) -> None:
     os._exit(_HUNG_UP)
 
 
-def run(store: Store, start: RepoPath, at: str = "") -> int:
+def run(memory: Memory, start: RepoPath, at: str = "") -> int:
     threading.Thread(target=_end_with_terminal, args=[sys.stdin.fileno()], daemon=True).start()
     chosen = user_config.read()
-    app = Memtui(store, start, chosen["theme"], at)
+    app = Memtui(memory, start, chosen["theme"], at)
     gc.set_threshold(50_000, 1, 1)  # A closed dialog is a cycle, and is old by the time it closes.
     app.run(mouse=chosen["mouse"])
+    if app.return_code:
+        debug.note("The app crashed", getattr(app, "_exception", None))
     return app.return_code or 0

@@ -5,13 +5,13 @@ import tomllib
 from importlib.resources import files
 from typing import Any
 
-from memtui.store.api import open_store
+from memtui.store.api import Memory
 from memtui.store.entries import entry_file
+from memtui.store.entries.origin import STORE
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import scaffold
-from memtui.store.storage.store import Store
 
 START = RepoPath("services/billing", True)
 _GIT_SETTINGS = {
@@ -22,7 +22,7 @@ _GIT_SETTINGS = {
 }
 
 
-def build(folder: str) -> Store:
+def build(folder: str) -> Memory:
     sample = tomllib.loads(files("memtui.tui").joinpath("demo.toml").read_text(encoding="utf-8"))
     root = os.path.join(os.path.realpath(folder), sample["name"])
     os.makedirs(root)
@@ -37,7 +37,7 @@ def build(folder: str) -> Store:
     for commit in sample["commits"]:
         stamp = {"by": f"human:{commit['by']}", "at": commit["at"]}
         for fields in commit["entries"]:
-            folder = layout.live_folder(fields.pop("scope"))
+            folder = STORE.live_folder(fields.pop("scope"))
             live[fields["id"]] = _write_entry(repository, folder, fields | {"verified": stamp})
             for old in fields.get("supersedes", ()):
                 archived = (
@@ -53,7 +53,7 @@ def build(folder: str) -> Store:
         git.run(repository, "commit", "--quiet", "--message", commit["message"], env=env)
     for fields in sample["proposals"]:
         _write_entry(repository, layout.INBOX, fields)
-    return open_store(root)
+    return Memory.open(root)
 
 
 def _write_entry(repository: Repository, folder: str, fields: dict[str, Any]) -> str:

@@ -1,86 +1,81 @@
 """The main screen: wires the tabs, the bars and the watcher together."""
 
-from functools import cached_property, partial
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.containers import Container
+from textual.message import Message
 from textual.screen import Screen
 
+from memtui.store.api.watcher import News, Watcher
 from memtui.store.entries.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.storage import user_config
-from memtui.store.text.plain import sentence
+from memtui.store.text.plain import count, sentence
 from memtui.tui import keys
+from memtui.tui.actions.actions import Actions
+from memtui.tui.actions.performer import Performer
 from memtui.tui.dialogs.dialog import Dialog
 from memtui.tui.state.checkup import Checkup
 from memtui.tui.state.jobs import Jobs
-from memtui.tui.state.watcher import News, Watcher
 from memtui.tui.state.workspace import Workspace
 from memtui.tui.tabs.browse import Browse
-from memtui.tui.tabs.tab import Tab
+from memtui.tui.tabs.tab import Frame, Tab
 from memtui.tui.widgets.bars import LineBar, key_parts
 from memtui.tui.widgets.chrome import Header, Notice
 from memtui.tui.widgets.row_list import RowList
 from memtui.tui.widgets.status_line import StatusLine
 
 if TYPE_CHECKING:
-    from memtui.store.storage.change import Outcome
-    from memtui.tui.actions.adopt import Adopter
-    from memtui.tui.actions.commit import Committer
-    from memtui.tui.actions.curate import Curator
-    from memtui.tui.actions.edit import Editing
+    from memtui.store.storage.outcome import Outcome
     from memtui.tui.tabs.log import Log
 
 _LOOKING = {key.action for key in (*keys.MOVING, *keys.PANES)} | {"app.quit", "help"}
 
 
 class MainScreen(Screen[None]):
+    class Noticed(Message):
+        """The watcher has news."""
+
     BINDINGS = keys.bindings(keys.EVERYWHERE)
     TABS = ("Browse", "Inbox", "Health", "Log")
 
-    def __init__(self, workspace: Workspace, at: str = "") -> None:
+    def __init__(self, app: App[int], workspace: Workspace, at: str = "") -> None:
         super().__init__()
         self._first_at = at
         self.workspace = workspace
-        self.jobs = Jobs(self)
-        self.checkup = Checkup(self)
-        self.tab: Tab = Browse(workspace)
-        self.way_back = ""
-        """The tab that a jump to a session's moment left, until the tab changes again."""
+        self.jobs = Jobs(self.run_worker, partial(self.say, style="error"))
+        self.checkup = Checkup(
+            workspace,
+            self.jobs,
+            later=self.call_later,
+            show_findings=self.show_findings,
+            show_sessions=self.show_bars,
+        )
+        self._performer = Performer(
+            app, workspace, self.jobs, show_outcome=self.show_outcome, say=self.say
+        )
+        self._actions = Actions(self._performer)
+        # On the app's queue, so that each has happened before the next key is handled.
+        self._frame = Frame(
+            self.show_bars,
+            partial(app.call_next, self.go_to),
+            partial(app.call_next, self.show_moment),
+            partial(app.call_next, self.action_tab),
+        )
+        self.tab: Tab = Browse(self._actions, self._frame)
         self._tabs = {"Browse": self.tab}
         self._header = LineBar("header", self._clicked)
-        self.status = StatusLine(workspace, self._clicked)
+        self.status = StatusLine(partial(_welcome, workspace), self._clicked)
         self._footer = LineBar("footer", self._clicked)
         workspace.tell = partial(self.call_later, self._tell)
-        self._watcher = Watcher(workspace.store, self.post_message)
-
-    @cached_property
-    def curator(self) -> "Curator":
-        from memtui.tui.actions.curate import Curator
-
-        return Curator(self)
-
-    @cached_property
-    def editing(self) -> "Editing":
-        from memtui.tui.actions.edit import Editing
-
-        return Editing(self)
-
-    @cached_property
-    def committer(self) -> "Committer":
-        from memtui.tui.actions.commit import Committer
-
-        return Committer(self)
-
-    @cached_property
-    def adopter(self) -> "Adopter":
-        from memtui.tui.actions.adopt import Adopter
-
-        return Adopter(self)
+        self._watcher = Watcher(
+            workspace.memory, lambda: self.post_message(self.Noticed()), Actions.preload
+        )
 
     def compose(self) -> ComposeResult:
         yield self._header
@@ -94,6 +89,7 @@ class MainScreen(Screen[None]):
         self.call_after_refresh(self._watcher.begin)
 
     def on_unmount(self) -> None:
+        self.checkup.stop()
         self._watcher.end()
 
     def prepare_for(self, action: str) -> None:
@@ -108,7 +104,7 @@ class MainScreen(Screen[None]):
                 self._watcher.news.put(News(problem=news.problem))
                 raise Refusal(news.problem)
 
-    def on_watcher_noticed(self) -> None:
+    def on_main_screen_noticed(self) -> None:
         for _ in range(self._watcher.news.qsize()):
             news = self._watcher.news.get()
             self._take(news)
@@ -138,8 +134,7 @@ class MainScreen(Screen[None]):
     async def show_moment(self, session: str, number: int) -> None:
         came_from = self.tab.label
         await self.action_tab("Log")
-        self.way_back = came_from
-        cast("Log", self.tab).show_moment(session, number)
+        cast("Log", self.tab).show_moment(session, number, came_from)
 
     def say(self, text: str, style: str = "") -> None:
         self.status.say(text, style)
@@ -156,14 +151,6 @@ class MainScreen(Screen[None]):
         if self.is_running and isinstance(self.app.screen, Dialog):
             self.app.screen.complain(text)
 
-    def copy(self, text: str, what: str) -> None:
-        from memtui.tui import clipboard
-
-        self.app.copy_to_clipboard(text)
-        self.jobs.in_background(
-            lambda: clipboard.copy(text, what, sent_to_terminal=True)[1], self.say
-        )
-
     def show_bars(self) -> None:
         workspace = self.workspace
         own = self.tab.footer()
@@ -173,7 +160,7 @@ class MainScreen(Screen[None]):
             "Health": 0 if workspace.at else len(workspace.findings),
         }
         header = Header(
-            f"{workspace.store.repository.name} · {workspace.at or workspace.branch}",
+            f"{workspace.repository.name} · {workspace.at or workspace.branch}",
             [(name, waiting.get(name, 0)) for name in self.TABS],
             self.tab.label,
             workspace.uncommitted,
@@ -198,10 +185,9 @@ class MainScreen(Screen[None]):
         if name not in self._tabs:
             # Built on first use, so that the first frame waits for Browse alone.
             kind = getattr(import_module(f"memtui.tui.tabs.{name.lower()}"), name)
-            self._tabs[name] = kind(self.workspace)
+            self._tabs[name] = kind(self._actions, self._frame)
             await self.query_one("#tabs").mount(self._tabs[name])
-        self.way_back = ""
-        self.tab.remember_pane()
+        self.tab.leave()
         self.tab = self._tabs[name]
         pane = self.tab.pane_number
         for tab in self._tabs.values():
@@ -218,33 +204,38 @@ class MainScreen(Screen[None]):
         self.tab.find()
 
     def action_undo(self) -> None:
-        self.curator.replay(backwards=True)
+        self._actions.curator.replay(self.tab.point_at, backwards=True)
 
     def action_redo(self) -> None:
-        self.curator.replay(backwards=False)
+        self._actions.curator.replay(self.tab.point_at, backwards=False)
 
     def action_import(self) -> None:
-        self.adopter.import_found()
+        self._actions.adopter.import_found(self._show_filed)
 
     def action_import_named(self) -> None:
-        self.adopter.import_named()
+        self._actions.adopter.import_named(self._show_filed)
 
     def action_split(self) -> None:
-        self.adopter.split()
+        self._actions.adopter.split()
 
     def action_sync(self) -> None:
-        self.adopter.sync()
+        self._actions.adopter.sync()
 
     def action_distill(self) -> None:
-        self.adopter.distill()
+        self._actions.adopter.distill(self._show_filed)
 
     def action_travel(self) -> None:
         from memtui.tui.actions import time_travel
 
-        time_travel.toggle(self)
+        if self.workspace.at:
+            self.workspace.come_back()
+            self.tab.reload()
+            self.say("Back in the present.")
+        else:
+            time_travel.ask(self._performer, self._show_past)
 
     def action_commit(self) -> None:
-        self.committer.begin()
+        self._actions.committer.begin()
 
     def action_help(self) -> None:
         from memtui.tui.dialogs.help import Help
@@ -257,6 +248,15 @@ class MainScreen(Screen[None]):
         is_on = not user_config.read()["mouse"]
         user_config.remember("mouse", is_on)
         self.say(f"The mouse will be {'on' if is_on else 'off'} from the next start.")
+
+    def _show_filed(self, done: "Outcome") -> None:
+        if done.entries:
+            self._frame.show_tab("Inbox")
+
+    def _show_past(self) -> None:
+        way_back = ("T", "returns", "travel")
+        self.status.report(Notice("Read-only: this is the past.", "warning", way_back))
+        self._frame.show_tab("Browse")
 
     def _clicked(self, action: str) -> None:
         self.app.call_later(self.run, action)
@@ -272,5 +272,17 @@ class MainScreen(Screen[None]):
         if self.workspace.is_complete and is_first and self._first_at:
             from memtui.tui.actions import time_travel
 
-            time_travel.go(self, self._first_at)
+            time_travel.go(self._performer, self._first_at, self._show_past)
         self.show_bars()
+
+
+def _welcome(workspace: Workspace) -> Notice:
+    """What to say until something has happened."""
+    if not workspace.is_complete:
+        return Notice("Reading the repository…", "muted")
+    if workspace.catalog.folders:
+        return Notice()
+    if workspace.originals:
+        found = f"Found {count(len(workspace.originals), 'instruction file')}."
+        return Notice(found, "warning", ("i", "imports them as proposals", "import"))
+    return Notice("No memory here yet.", "muted", ("n", "writes the first entry", "new"))

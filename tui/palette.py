@@ -10,14 +10,13 @@ from textual.content import Content
 from memtui.tui import keys
 
 if TYPE_CHECKING:
-    from memtui.tui.app import Memtui
     from memtui.tui.main_screen import MainScreen
 
 
-class Actions(Provider):
+class Palette(Provider):
     @property
     def _main(self) -> "MainScreen":
-        return cast("Memtui", self.app).main
+        return cast("MainScreen", self.app.screen_stack[0])
 
     def _commands(self) -> Iterator[tuple[str, str, str]]:
         for key in (*self._main.tab.KEYS, *keys.EVERYWHERE):

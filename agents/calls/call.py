@@ -1,7 +1,22 @@
 """A hook's call, in words that are the same for every host."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import Any, NamedTuple
+
+
+class Stage(StrEnum):
+    """Where in a session a hook is called, whatever its host names the event."""
+
+    START = "start"
+    PROMPT = "prompt"
+    BEFORE = "before"
+    """A tool is about to run."""
+    AFTER = "after"
+    COMPACTING = "compacting"
+    COMPACTED = "compacted"
+    END = "end"
+    OTHER = "other"
 
 
 class Touch(NamedTuple):
@@ -18,8 +33,7 @@ class Touch(NamedTuple):
 
 
 class Call(NamedTuple):
-    stage: str
-    """start, prompt, before, after, compacted, compacting, end or other."""
+    stage: Stage
     session: str
     agent: str
     cwd: str

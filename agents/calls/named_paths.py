@@ -2,10 +2,12 @@
 
 import os
 import re
+from functools import lru_cache
 
 from memtui.store.errors import Refusal
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.repository import Repository
+from memtui.store.storage import cache
 
 _MOST = 12
 
@@ -31,28 +33,30 @@ def in_prompt(repository: Repository, prompt: str, cwd: str) -> list[RepoPath]:
 
 
 def tracked(repository: Repository, name: str) -> list[str]:
-    """The one tracked file whose path ends like this, if there is just one.
-
-    Starting git would cost more than the whole hook, but its index holds each path in plain text,
-    after two bytes that end in the path's length.
-    """
+    """The one tracked file whose path ends like this, if there is just one."""
     if "." not in name.rpartition("/")[2]:
         return []
-    import mmap
+    listed, ending = _tracked_files(repository), f"/{name.removeprefix('./')}\0"
+    at = listed.find(ending)
+    if at < 0 or listed.find(ending, at + 1) >= 0:
+        return []
+    return [listed[listed.rfind("\0", 0, at) + 1 : at + len(ending) - 1]]
 
-    ending = os.fsencode(f"/{name.removeprefix('./')}\0")
+
+@lru_cache(maxsize=1)
+def _listed(repository: Repository, index: tuple[int, int]) -> str:
+    if (listed := cache.read(repository, "files", index)) is None:
+        from memtui.store.repo import git
+
+        listed = git.run(repository, "ls-files", "-z", "--deduplicate")
+        cache.write(repository, "files", listed, index)
+    return str(listed)
+
+
+def _tracked_files(repository: Repository) -> str:
+    """Each path followed by a NUL. Git is asked again only once its index has been written."""
     try:
-        with (
-            open(os.path.join(repository.git_dir, "index"), "rb") as file,
-            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as index,
-        ):
-            at = index.find(ending)
-            if at < 0 or index.find(ending, at + 1) >= 0:
-                return []
-            end = at + len(ending) - 1
-            for start in range(at, max(at - 1000, 2), -1):
-                if int.from_bytes(index[start - 2 : start]) & 0xFFF == end - start:
-                    return [os.fsdecode(index[start:end])]
-    except (OSError, ValueError):
-        pass
-    return []
+        index = os.stat(os.path.join(repository.git_dir, "index"))
+    except FileNotFoundError:
+        return ""
+    return _listed(repository, (index.st_mtime_ns, index.st_size))

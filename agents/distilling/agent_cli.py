@@ -7,11 +7,11 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from memtui.agents.hosts.host import GUARD
+from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal
 from memtui.store.text.plain import shorten
 
@@ -70,7 +70,7 @@ def _run(host: str, command: list[str], folder: str, text: str, seconds: float) 
             raise Refusal(f"{host} gave no answer in {seconds:g} seconds") from None
         finally:
             process.kill()
-            with suppress(OSError, AttributeError):  # And whatever it started.
+            with tolerating(OSError, AttributeError):  # And whatever it started.
                 os.killpg(process.pid, signal.SIGKILL)
     if process.returncode:
         said = (errors.strip() or output).decode(errors="replace")

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from memtui.agents.distilling import cues, wording
 from memtui.agents.distilling.statements import Statement
 from memtui.agents.transcripts import own_words
-from memtui.store.storage.sessions import NO_REASON, Moment
+from memtui.store.entries.kinds import EntryType
+from memtui.store.storage.sessions import Moment, MomentKind
 from memtui.store.text.plain import fold, shorten
 from memtui.store.text.similarity import TAKES_BACK, claim
 
@@ -29,9 +30,9 @@ _LONGEST_COMMAND = 120
 def distil(moments: Sequence[Moment], start: int) -> Iterator[Statement]:
     for number in range(start, len(moments)):
         moment = moments[number]
-        if moment.kind == "person":
+        if moment.kind == MomentKind.PERSON:
             yield from from_words(moment.text, number)
-        elif moment.kind == "command" and not moment.failure:
+        elif moment.kind == MomentKind.COMMAND and not moment.failure:
             yield from _from_commands(moments, number)
 
 
@@ -46,9 +47,9 @@ def from_words(text: str, moment: int = 0) -> Iterator[Statement]:
         if chance >= SURE or is_cued:
             yield from _statement(kept, type, moment)
         elif _is_plain_correction(" ".join(kept)):
-            yield from _statement(kept, "rule", moment)
+            yield from _statement(kept, EntryType.RULE, moment)
         elif TAKES_BACK.search(" ".join(kept)):
-            for statement in _statement(kept, "decision", moment):
+            for statement in _statement(kept, EntryType.DECISION, moment):
                 yield statement._replace(only_takes_back=True)
 
 
@@ -84,7 +85,7 @@ def _points(sentences: Sequence[str]) -> Iterator[list[str]]:
         yield point
 
 
-def _statement(sentences: list[str], type: str, moment: int) -> Iterator[Statement]:
+def _statement(sentences: list[str], type: EntryType, moment: int) -> Iterator[Statement]:
     kept = list(sentences)
     # An opening that only reacts to the agent means nothing outside the session.
     while (
@@ -97,7 +98,7 @@ def _statement(sentences: list[str], type: str, moment: int) -> Iterator[Stateme
     text = re.sub(r"(?i)^(?:scrap|scratch|forget) that\b[^:.,]{0,40}[:.,] ", "", text)
     if len(claim(text).words) < 2 or len(text) > LONGEST:
         return
-    ruled_out = _alternatives(text) if type == "decision" else []
+    ruled_out = _alternatives(text) if type == EntryType.DECISION else []
     quote = " ".join(sentences)
     yield Statement(_as_sentence(text)[:LONGEST], type, quote, moment, _why(text), ruled_out)
 
@@ -105,7 +106,7 @@ def _statement(sentences: list[str], type: str, moment: int) -> Iterator[Stateme
 def _why(text: str) -> str:
     reason = re.search(r"(?i)\b(?:because|since|otherwise)\b.{8,}?(?=[.!]\s|$)", text)
     if not reason:
-        return NO_REASON
+        return ""
     return re.sub(r"(?i)^(?:because|since)\W+", "", reason[0])
 
 
@@ -125,9 +126,11 @@ def _from_commands(moments: Sequence[Moment], number: int) -> Iterator[Statement
     """A command that failed, then passed with another spelling or after one step of set-up."""
     steps: list[str] = []
     for earlier in reversed(moments[max(number - _MOST_BETWEEN, 0) : number]):
-        if earlier.kind == "edit":  # Then the code was at fault, which teaches nothing lasting.
+        if (
+            earlier.kind == MomentKind.EDIT
+        ):  # Then the code was at fault, which teaches nothing lasting.
             return
-        if earlier.kind != "command" or _only_looks(earlier.text):
+        if earlier.kind != MomentKind.COMMAND or _only_looks(earlier.text):
             continue
         if not earlier.failure:
             steps.append(earlier.text)
@@ -136,7 +139,7 @@ def _from_commands(moments: Sequence[Moment], number: int) -> Iterator[Statement
         if advice and "[memtui]" not in earlier.failure:
             error = shorten(earlier.failure, 120)
             why = f"Otherwise it fails: {error}"
-            yield Statement(advice, "lesson", error, number, why, is_exact=True)
+            yield Statement(advice, EntryType.LESSON, error, number, why, is_exact=True)
         return
 
 

@@ -12,8 +12,9 @@ from memtui.agents.distilling import agent_cli
 from memtui.agents.distilling.built_in import LONGEST
 from memtui.agents.distilling.statements import Statement
 from memtui.agents.transcripts import own_words
+from memtui.store.entries.kinds import EntryType
 from memtui.store.errors import Refusal
-from memtui.store.storage.sessions import Moment
+from memtui.store.storage.sessions import Moment, MomentKind
 from memtui.store.text.plain import fold, shorten
 
 MOST_PROPOSALS = 8
@@ -56,7 +57,7 @@ def prompt(moments: Sequence[Moment], start: int, most_bytes: int) -> tuple[str,
     """What would be sent, and how many moments it gets through."""
     lines, size, end = [], len(_TASK), start
     for moment in moments[start:]:
-        if moment.kind != "read":
+        if moment.kind != MomentKind.READ:
             line = _line(moment)
             size += len(line.encode()) + 1
             if size > most_bytes:
@@ -67,7 +68,7 @@ def prompt(moments: Sequence[Moment], start: int, most_bytes: int) -> tuple[str,
 
 
 def _line(moment: Moment) -> str:
-    text = moment.text if moment.kind == "person" else shorten(moment.text, 300)
+    text = moment.text if moment.kind == MomentKind.PERSON else shorten(moment.text, 300)
     line = f"{moment.kind.upper()}: {text}"
     return f"{line} FAILED: {moment.failure}" if moment.failure else line
 
@@ -82,7 +83,7 @@ def distil(host: str, text: str, moments: Sequence[Moment], seconds: float) -> l
             statements.append(_checked(_Answer.model_validate(item), moments))
         except ValidationError:
             shown, problem = shorten(json.dumps(item), LONGEST), "it is not a whole proposal"
-            statements.append(Statement(shown, "fact", "", 0, problem=problem))
+            statements.append(Statement(shown, EntryType.FACT, "", 0, problem=problem))
     return statements
 
 
@@ -110,7 +111,7 @@ def _checked(answer: _Answer, moments: Sequence[Moment]) -> Statement:
     own = [
         n
         for n in holding
-        if moments[n].kind == "person" and quote in fold(own_words.typed(moments[n].text))
+        if moments[n].kind == MomentKind.PERSON and quote in fold(own_words.typed(moments[n].text))
     ]
     problem = ""
     if not holding:
@@ -121,5 +122,12 @@ def _checked(answer: _Answer, moments: Sequence[Moment]) -> Statement:
         problem = f"it is longer than {LONGEST} characters"
     moment = (own or holding or [0])[0]
     return Statement(
-        answer.text.strip(), answer.type, quote, moment, answer.why, (), [answer.scope], problem
+        answer.text.strip(),
+        EntryType(answer.type),
+        quote,
+        moment,
+        answer.why,
+        (),
+        [answer.scope],
+        problem,
     )

@@ -8,8 +8,9 @@ from memtui.agents.distilling.filing import Filing
 from memtui.agents.distilling.statements import Statement
 from memtui.store.errors import Refusal
 from memtui.store.storage import sessions, transaction
-from memtui.store.storage.change import Outcome, changing
-from memtui.store.storage.sessions import Moment, Note
+from memtui.store.storage.change import changing
+from memtui.store.storage.outcome import Outcome
+from memtui.store.storage.sessions import Moment, MomentKind, Note
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import count
 
@@ -43,7 +44,7 @@ def to_send(store: Store, most_bytes: int = MOST_BYTES) -> list[Batch]:
     for note in sessions.notes(store.repository):
         start = note.distilled.get("agent", 0)
         moments = _moments(store, note) if start < note.moments else []
-        if any(moment.kind == "person" for moment in moments[start:]):
+        if any(moment.kind == MomentKind.PERSON for moment in moments[start:]):
             text, end = by_agent.prompt(moments, start, min(most_bytes, _MOST_BYTES_A_CALL))
             if end > start:
                 batches.append(Batch(note, end, prompt=text))

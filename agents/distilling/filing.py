@@ -11,6 +11,7 @@ from memtui.store.curation import proposals, repeats
 from memtui.store.curation.repeats import Repeat
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import EntryType, Status
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.place import Place
 from memtui.store.storage import sessions
@@ -52,7 +53,7 @@ class Filing:
         place = place_for(self._change.repository, statement, moments)
         fields = {"type": statement.type, "why": statement.why, "ruled_out": statement.ruled_out}
         draft = Draft(statement.text, {**fields, "sources": [source]}, place)
-        candidate = Entry("", "proposed", "", "", *place, body=statement.text)
+        candidate = Entry("", "", "", *place, status=Status.PROPOSED, body=statement.text)
         change = self._change
         # The quote keeps the words, such as "scratch that", that the statement leaves out.
         replaced = _taken_back(statement.quote, place, self._related.to(statement.quote))
@@ -84,17 +85,16 @@ class Filing:
         ]
 
     def _add_evidence(self, repeat: Repeat, statement: Statement, source: dict[str, str]) -> None:
-        if repeat.entry and repeat.where in ("pending", "set aside"):
-            move_to = layout.INBOX if repeat.where == "set aside" else ""
+        if repeat.entry and repeat.status in (Status.PROPOSED, Status.SET_ASIDE):
+            move_to = layout.INBOX if repeat.status == Status.SET_ASIDE else ""
             repeats.strengthen(self._change, repeat.entry, [source], move_to)
             self.tally["added to a proposal's evidence"] += 1
         else:
-            where = f"{repeat.entry.id} is {repeat.where}" if repeat.entry else f"in {repeat.where}"
-            self.known.append(f"Already known ({where}): {shorten(statement.text, 60)}")
+            self.known.append(f"Already known ({repeat}): {shorten(statement.text, 60)}")
 
     def _checklist_for(self, statement: Statement) -> Entry | None:
         words = claim(statement.text).words
-        skills = [entry for entry in self._live if entry.type == "skill"]
+        skills = [entry for entry in self._live if entry.type == EntryType.SKILL]
         named = []
         for skill in skills:
             name = claim(skill.headline).words - {"checklist"}
@@ -111,7 +111,7 @@ class Filing:
     ) -> None:
         change, own = self._change, claim(statement.text)
         if any(own.repeats(claim(line), loosely=True) for line in checklist.body.split("\n")):
-            self._add_evidence(Repeat("live", checklist), statement, source)
+            self._add_evidence(Repeat(checklist), statement, source)
             return
         for folder in (layout.REJECTED, layout.INBOX, layout.SET_ASIDE):
             for other in change.entries_in(folder):
@@ -121,7 +121,7 @@ class Filing:
                         self._second_step(other, source)
                     return
         fields = {
-            "type": "skill",
+            "type": EntryType.SKILL,
             "title": checklist.title,
             "when": checklist.when,
             "why": checklist.why,
@@ -153,6 +153,8 @@ def _taken_back(text: str, place: Place, entries: Sequence[Entry]) -> list[Entry
         entry
         for entry in entries
         if pathname.within(place.scope, entry.scope) or pathname.within(entry.scope, place.scope)
-        if entry.type != "skill" and len(entry.body) < 600 and changes_mind(text, entry.body)
+        if entry.type != EntryType.SKILL
+        and len(entry.body) < 600
+        and changes_mind(text, entry.body)
     ]
     return sorted(found, key=lambda entry: -claim(text).overlap(claim(entry.body)))[:1]

@@ -13,7 +13,7 @@ from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.repo.repository import Repository
-from memtui.store.storage.sessions import Moment
+from memtui.store.storage.sessions import Moment, MomentKind
 
 _EVERYWHERE = re.compile(
     r"(?i)\b(?:repo\w*|project|code ?base|everywhere|anywhere|team|company"
@@ -47,7 +47,7 @@ def place_for(repository: Repository, statement: Statement, moments: Sequence[Mo
 
 def _worked_on(moments: Sequence[Moment], at: int) -> list[str]:
     before, after = moments[max(at - _NEARBY, 0) : at], moments[at : at + _NEARBY]
-    for kind in ("edit", "read"):
+    for kind in (MomentKind.EDIT, MomentKind.READ):
         for part in (before, after):
             if paths := [moment.text for moment in part if moment.kind == kind]:
                 return paths

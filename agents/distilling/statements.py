@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memtui.store.entries.kinds import EntryType
+
 
 class Statement(NamedTuple):
     text: str
-    type: str
+    type: EntryType
     quote: str
     moment: int
     why: str = ""

@@ -13,6 +13,7 @@ from itertools import pairwise
 
 from memtui.agents.distilling import cues
 from memtui.agents.transcripts import own_words
+from memtui.store.entries.kinds import EntryType
 from memtui.store.text.plain import fold
 
 KINDS = ("no", "rule", "decision", "lesson", "fact")
@@ -40,7 +41,7 @@ def features(text: str, common: Container[str]) -> set[str]:
     return found | {f"LENGTH {min(len(text.split()) // 6, 5)}"}
 
 
-def kind_of(text: str) -> tuple[float, str]:
+def kind_of(text: str) -> tuple[float, EntryType]:
     """The chance that it is lasting, and the type of entry that it would be."""
     weights = _weights()
     own = [weights[name] for name in features(text, weights) if name in weights]
@@ -51,7 +52,7 @@ def kind_of(text: str) -> tuple[float, str]:
     ]
     # The examples are few, so what the cues are known to mean counts beside what was learnt.
     lasting = sum(odds[1:]) * math.exp(PRIOR * (cues.weight(plain(text)) - 1))
-    return lasting / (lasting + odds[0]), KINDS[odds.index(max(odds[1:]), 1)]
+    return lasting / (lasting + odds[0]), EntryType(KINDS[odds.index(max(odds[1:]), 1)])
 
 
 def _shape(word: str) -> str:

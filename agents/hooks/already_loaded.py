@@ -15,9 +15,9 @@ def at_start(host: Host, repository: Repository, launched_in: str) -> host_text.
     """The root's files, and those on the way down to where the host was started."""
     paths = [
         *_own_files(host, repository, launched_in, pathname.ancestors(launched_in)),
-        *host.reads_at_root,
+        *host.reads.at_root,
     ]
-    text = _text(host, repository, paths).encode()[: host.most_read].decode(errors="ignore")
+    text = _text(host, repository, paths).encode()[: host.reads.most_bytes].decode(errors="ignore")
     always = (
         rule for rule in _rule_texts(host, repository, [""]) if not _is_conditional(rule, host)
     )
@@ -37,11 +37,11 @@ def _own_files(
 ) -> Iterator[str]:
     displaced = {
         name
-        for name, others in host.displaced_by.items()
+        for name, others in host.reads.displaced_by.items()
         if _any_on_the_way(repository.locate(launched_in), others)
     }
     for folder in folders:
-        for names in host.reads:
+        for names in host.reads.nested:
             paths = (pathname.join(folder, name) for name in names if name not in displaced)
             yield from [path for path in paths if os.path.isfile(repository.locate(path))][:1]
 
@@ -56,13 +56,13 @@ def _any_on_the_way(folder: str, names: Sequence[str]) -> bool:
 def _text(host: Host, repository: Repository, paths: Iterable[str]) -> str:
     texts: dict[str, str] = {}
     for path in paths:
-        texts |= host_text.loaded(repository, path, follow=host.follows_includes)
+        texts |= host_text.loaded(repository, path, follow=host.reads.follows_includes)
     return "\n".join(texts.values())
 
 
 def _rule_texts(host: Host, repository: Repository, scopes: Sequence[str]) -> Iterator[str]:
     """The team's own rule files, and those that `sync` wrote for these scopes."""
-    for folder in host.rule_folders:
+    for folder in host.reads.rule_folders:
         top = repository.locate(folder)
         if not (os.path.isdir(top) and repository.contains(top)):
             continue
@@ -76,9 +76,11 @@ def _rule_texts(host: Host, repository: Repository, scopes: Sequence[str]) -> It
 
 
 def _head(rule: str) -> list[str]:
-    rule = rule.lstrip("\ufeff \r\n")
-    head = rule[3:].partition("\n---")[0] if rule.startswith("---") else ""
-    return head.lower().replace(" ", "").replace("\r", "").split("\n")
+    """The lines of a rule file's front matter, in lower case and without spaces."""
+    from memtui.store.text import front_matter
+
+    block = front_matter.of_other_tool(rule.replace("\r\n", "\n"))
+    return (block.head if block else "").lower().replace(" ", "").split("\n")
 
 
 def _has_globs(rule: str) -> bool:
@@ -91,4 +93,6 @@ def _has_globs(rule: str) -> bool:
 
 
 def _is_conditional(rule: str, host: Host) -> bool:
-    return "alwaysapply:true" not in _head(rule) and (_has_globs(rule) or host.name != "claude")
+    return "alwaysapply:true" not in _head(rule) and (
+        _has_globs(rule) or not host.reads.loads_plain_rules
+    )

@@ -6,16 +6,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from memtui.agents.calls.call import Call, Reply, Touch
+from memtui.agents.calls.call import Call, Reply, Stage, Touch
 from memtui.agents.hooks import enforcing
 from memtui.agents.hooks.delivery import SIGNATURE, Found, Outbox, measure
 from memtui.agents.hooks.enforcing import Breach
 from memtui.agents.hosts.host import Host
+from memtui.store import debug
 from memtui.store.errors import Refusal
 from memtui.store.repo.pathname import ROOT, RepoPath
 from memtui.store.slices.select import Slice, read_slice
 from memtui.store.storage import usage
 from memtui.store.storage.store import Store
+from memtui.store.storage.usage import DeliveryOutcome
 from memtui.store.text.plain import visible
 
 _FIRST_WRITE = f"{SIGNATURE} Not run yet: first read the rules for this path. "
@@ -35,9 +37,9 @@ class Answering:
 
     def reply(self, room: int) -> Reply:
         call = self._call
-        denial, breaches = self._verdict() if call.stage == "before" else ("", [])
+        denial, breaches = self._verdict() if call.stage == Stage.BEFORE else ("", [])
         found = Found()
-        if call.stage == "prompt":
+        if call.stage == Stage.PROMPT:
             from memtui.agents.hooks import prompt_search
 
             found = prompt_search.find(self._store, call.prompt, self._here.path, self._report)
@@ -48,7 +50,11 @@ class Answering:
                     self._store, self._host, call._replace(agent=who), state, self._slice_at
                 )
                 for breach in breaches:
-                    outbox.note("denied" if breach.blocks else "warned", breach.deed, [breach.rule])
+                    outbox.note(
+                        DeliveryOutcome.DENIED if breach.blocks else DeliveryOutcome.WARNED,
+                        breach.deed,
+                        [breach.rule],
+                    )
                 reply = Reply(denial=denial)
                 if not denial:
                     reply = self._deliver(outbox, breaches, found, room)
@@ -56,9 +62,10 @@ class Answering:
                 ledger.record(outbox.deliveries)
             return reply
         except (sqlite3.Error, OSError) as error:  # A rule holds whether or not it can be logged.
+            debug.note("The usage record failed", error)
             self._report(f"the usage record could not be kept: {error}")
             # With no record of what was sent, every tool call would be sent all of it again.
-            if denial or call.stage not in ("start", "compacted", "prompt"):
+            if denial or call.stage not in (Stage.START, Stage.COMPACTED, Stage.PROMPT):
                 return Reply(denial=denial)
             state = {"launched": self._here.path}
             outbox = Outbox(self._store, self._host, call, state, self._slice_at)
@@ -76,17 +83,17 @@ class Answering:
 
     def _deliver(self, outbox: Outbox, warnings: list[Breach], found: Found, room: int) -> Reply:
         call, state = self._call, outbox.state
-        if call.stage in ("compacting", "end", "other"):
+        if call.stage in (Stage.COMPACTING, Stage.END, Stage.OTHER):
             return Reply()
-        if not state.get("started") or call.stage in ("start", "prompt"):
+        if not state.get("started") or call.stage in (Stage.START, Stage.PROMPT):
             state["started"] = True
             outbox.expect(self._here, "the working folder")
-        if call.stage == "prompt":
+        if call.stage == Stage.PROMPT:
             self._hear(outbox, found)
         written = (repo_path for touch, repo_path in self._touched if touch.writes)
-        if call.stage == "before" and (unseen := outbox.unseen_high_rules(written)):
+        if call.stage == Stage.BEFORE and (unseen := outbox.unseen_high_rules(written)):
             why = "a first write, before these rules were seen"
-            if told := outbox.tell(unseen, room - len(_FIRST_WRITE), why, "denied"):
+            if told := outbox.tell(unseen, room - len(_FIRST_WRITE), why, DeliveryOutcome.DENIED):
                 return Reply(denial=_FIRST_WRITE + told)
         for touch, repo_path in self._touched:
             outbox.expect_touched(touch, repo_path)
@@ -102,7 +109,7 @@ class Answering:
 
         outbox.hear(self._call.prompt, found)
         for repo_path in in_prompt(self._store.repository, self._call.prompt, self._call.cwd):
-            will_load = self._host.reads_nested and not repo_path.is_folder
+            will_load = self._host.reads.nested_after and not repo_path.is_folder
             outbox.expect(
                 repo_path, f"the prompt names {repo_path.path}", "will" if will_load else ""
             )
@@ -112,16 +119,16 @@ class Answering:
         call, host = self._call, self._host
         who, state = call.agent, ledger.state(call.session, call.agent)
         if host.delegates_with:  # Nothing in its calls tells a sub-agent from its parent.
-            helping = state.get("helpers", 0) if call.stage in ("before", "after") else 0
+            helping = state.get("helpers", 0) if call.stage in (Stage.BEFORE, Stage.AFTER) else 0
             if call.tool == host.delegates_with:
-                state["helped"] = state.get("helped", 0) + (call.stage == "before")
-                state["helpers"] = max(helping + (1 if call.stage == "before" else -1), 0)
+                state["helped"] = state.get("helped", 0) + (call.stage == Stage.BEFORE)
+                state["helpers"] = max(helping + (1 if call.stage == Stage.BEFORE else -1), 0)
             elif helping:
                 who = f"sub-agent {state['helped']}"
                 state = ledger.state(call.session, who)
             else:
                 state["helpers"] = 0
-        if call.stage in ("compacting", "compacted") or self._was_compacted(state):
+        if call.stage in (Stage.COMPACTING, Stage.COMPACTED) or self._was_compacted(state):
             for key in ("sent", "started", "parts"):
                 state.pop(key, None)
         state.setdefault("launched", self._here.path)

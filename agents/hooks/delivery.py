@@ -11,13 +11,14 @@ from memtui.agents.calls.call import Call, Touch
 from memtui.agents.hooks import already_loaded
 from memtui.agents.hosts.host import Host
 from memtui.store.entries.entry import Entry, in_reading_order
+from memtui.store.entries.kinds import EntryType, Priority, Status
 from memtui.store.formats.host_text import Said
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.slices import slice_text
 from memtui.store.slices.select import Slice
 from memtui.store.slices.tasks import NamedTasks
 from memtui.store.storage.store import Store
-from memtui.store.storage.usage import Delivery
+from memtui.store.storage.usage import Delivery, DeliveryOutcome
 
 SIGNATURE = "[memtui]"
 REPLY_BYTES = 9_750
@@ -71,7 +72,7 @@ class Outbox:
 
     def expect_touched(self, touch: Touch, repo_path: RepoPath) -> None:
         how = "read" if not touch.writes else "edit" if os.path.exists(touch.path) else "create"
-        loads = how in self._host.reads_nested and not (touch.by_shell or repo_path.is_folder)
+        loads = how in self._host.reads.nested_after and not (touch.by_shell or repo_path.is_folder)
         self.expect(repo_path, f"touched {repo_path.path or '.'}", "has" if loads else "")
 
     def unseen_high_rules(self, repo_paths: Iterable[RepoPath]) -> list[Entry]:
@@ -80,12 +81,12 @@ class Outbox:
             entry.id: entry
             for repo_path in repo_paths
             for entry in self._slice_at(repo_path).entries
-            if entry.priority == "high" and entry.type == "rule"
+            if entry.priority == Priority.HIGH and entry.type == EntryType.RULE
             if not (self._is_sent(entry) or entry.is_offered(self._tasks))
         }
         return [entry for entry in unseen.values() if entry not in self._loaded_at_start]
 
-    def tell(self, entries: Sequence[Entry], room: int, why: str, outcome: str = "given") -> str:
+    def tell(self, entries: Sequence[Entry], room: int, why: str, outcome: DeliveryOutcome) -> str:
         """As many of these as fit, whatever else is due."""
         kept = slice_text.choose(entries, room, self._text, measure)
         self._mark_sent(kept)
@@ -108,16 +109,16 @@ class Outbox:
         for entry in kept:
             given.setdefault(due.pop(entry.id)[1], []).append(entry)
         for why, entries in given.items():
-            self.note("given", why, entries)
+            self.note(DeliveryOutcome.GIVEN, why, entries)
         held = [entry for entry in ordered if entry.id in due]
-        self.note("held back", "no room in this reply; they go with the next", held)
+        self.note(DeliveryOutcome.HELD_BACK, "no room in this reply; they go with the next", held)
         if not held:
             self.state["waiting"], self.state["found"] = [], []
         if not text:
             return ""
         return _OPENING + text + (_MORE if held else "")
 
-    def note(self, outcome: str, why: str, entries: Sequence[Entry]) -> None:
+    def note(self, outcome: DeliveryOutcome, why: str, entries: Sequence[Entry]) -> None:
         if entries:
             call, ids = self._call, " ".join(entry.id for entry in entries)
             about = (self._host.name, call.session, call.agent, call.stage)
@@ -132,7 +133,7 @@ class Outbox:
         due: dict[str, tuple[Entry, str]] = {}
         for folder, id in self.state.get("found", ()):
             for entry in self._store.entries_in(folder):
-                if entry.id == id and entry.status == "live" and not self._is_sent(entry):
+                if entry.id == id and entry.status == Status.LIVE and not self._is_sent(entry):
                     due[id] = (entry, "it answers the prompt")
         loaded: list[Entry] = []
         for path, is_folder, why, loads in self.state.get("waiting", ()):
@@ -152,7 +153,7 @@ class Outbox:
         for entry in loaded:
             due.pop(entry.id, None)
         self._mark_sent(loaded)
-        self.note("left out", "the host loads them from its own files", loaded)
+        self.note(DeliveryOutcome.LEFT_OUT, "the host loads them from its own files", loaded)
         return due
 
     def _unsent_at(self, repo_path: RepoPath) -> list[Entry]:

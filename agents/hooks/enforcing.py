@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memtui.agents.calls.call import Call, Touch
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Enforcement, Status
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.slices import rules
@@ -33,7 +34,7 @@ class Breach(NamedTuple):
 
     @property
     def blocks(self) -> bool:
-        return self.rule.enforce == "block"
+        return self.rule.enforce == Enforcement.BLOCK
 
     def __str__(self) -> str:
         rule = self.rule
@@ -117,9 +118,10 @@ class Rules:
     def _for_contents(self, folder: RepoPath) -> list[Entry]:
         """The rules that freeze something inside a folder."""
         scopes = [
-            RepoPath(layout.scope_of(name), True)
-            for name, entries in self._store.walk(layout.live_folder(folder.path))
-            if any(entry.forbid and entry.status == "live" for entry in entries)
+            RepoPath(origin.scope_of(name), True)
+            for origin in self._store.origins
+            for name, entries in self._store.walk(origin.live_folder(folder.path))
+            if any(entry.forbid and entry.status == Status.LIVE for entry in entries)
         ]
         found = (rule for scope in (folder, *scopes) for rule in self._at(scope))
         freezing = {rule.id: rule for rule in found if (rule.forbid or {}).get("edit")}.values()

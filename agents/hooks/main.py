@@ -9,8 +9,10 @@ from functools import partial
 from typing import Any
 
 from memtui.agents import hosts
-from memtui.agents.calls.call import Call, Reply
+from memtui.agents.calls.call import Call, Reply, Stage
 from memtui.agents.hosts.host import GUARD
+from memtui.store import debug
+from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout
 from memtui.store.repo.repository import Repository
@@ -32,7 +34,8 @@ def main(arguments: list[str]) -> None:
                 sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode() + b"\n")
                 sys.stdout.buffer.flush()
     except (Exception, TooSlow) as error:
-        with suppress(Refusal, OSError):
+        debug.note(f"The hook {' '.join(arguments)} failed", error)
+        with tolerating(Refusal, OSError):
             repository = repositories[0] if repositories else Repository.holding(".")
             fault = f"{type(error).__name__}: {error}"
             if isinstance(error, TooSlow):
@@ -54,13 +57,15 @@ def _answer(arguments: list[str], repositories: list[Repository]) -> dict[str, A
         call = host.call(own_event, payload)
     calls = _by_repository(call)
     repositories += calls
-    if not calls or call.stage == "other":
+    if not calls or call.stage == Stage.OTHER:
         return None
     if guest != name and _has_hooks(repositories[0], host):  # Those give the one answer.
         return None
     reply = _reply(host, calls, arguments)
-    if call.stage in ("compacting", "end"):
+    if call.stage in (Stage.COMPACTING, Stage.END):
         _capture(repositories[0], host, call)
+    said = "a denial" if reply.denial else f"{len(reply.context)} characters"
+    debug.note(f"hook {name} {event}: {len(call.touches)} paths touched; answered with {said}")
     return host.answer(event, reply)
 
 
@@ -124,7 +129,7 @@ def _capture(repository: Repository, host: hosts.Host, call: Call) -> None:
 def _has_hooks(repository: Repository, host: hosts.Host) -> bool:
     path = repository.locate(host.hooks_file)
     if os.path.isfile(path) and repository.contains(path):
-        with suppress(OSError), open(path, "rb") as file:
+        with tolerating(OSError), open(path, "rb") as file:
             return f"memtui hook {host.name}".encode() in file.read()
     return False
 
@@ -133,7 +138,7 @@ def _record(repository: Repository, arguments: list[str], fault: str) -> None:
     """For `memtui doctor`. A repository without a store gets nothing written."""
     if os.path.isdir(repository.locate(layout.MEMORY)):
         path = repository.locate(FAULTS)
-        with suppress(OSError):
+        with tolerating(OSError):
             os.makedirs(os.path.dirname(path), exist_ok=True)
             is_full = os.path.exists(path) and os.path.getsize(path) > _MOST_FAULT_BYTES
             with open(path, "w" if is_full else "a", encoding="utf-8", errors="replace") as file:

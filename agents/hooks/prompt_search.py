@@ -4,7 +4,9 @@ import sqlite3
 from collections.abc import Callable
 
 from memtui.agents.hooks.delivery import Found
+from memtui.store import debug
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import EntryType
 from memtui.store.errors import Refusal
 from memtui.store.search.searcher import Searcher
 from memtui.store.storage.store import Store
@@ -28,13 +30,14 @@ def find(store: Store, prompt: str, near: str, report: Callable[[str], object]) 
             searcher.fill(most=_NEW_VECTORS)
         hits, bearing = searcher.search(prompt, limit=2 * _MOST, near=near, depth=_RANKED)
     except (sqlite3.Error, Refusal) as error:
+        debug.note("The search for a prompt failed", error)
         report(f"search failed: {error}")
         return Found()
     confident = [hit.entry for hit in hits if hit.is_confident and hit.score >= 0.7 * hits[0].score]
     kept: list[Entry] = []
     size = 0
     for entry in confident[:_MOST]:
-        size += 80 if entry.type == "skill" else len(entry.body)
+        size += 80 if entry.type == EntryType.SKILL else len(entry.body)
         if size <= _MOST_BYTES or not kept:
             kept.append(entry)
     return Found(kept, bearing[:_RANKED])

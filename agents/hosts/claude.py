@@ -2,17 +2,13 @@
 
 from typing import Any
 
+from memtui.agents.calls.call import Stage
 from memtui.agents.hosts.host import Host
 
 
 class Claude(Host):
     name, title = "claude", "Claude Code"
-    stages = {**Host.stages, "PostToolUseFailure": "after"}
-    reads = (("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"),)
-    displaced_by = {"AGENTS.md": ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")}
-    rule_folders = (".claude/rules",)
-    reads_nested = ("read", "edit")
-    follows_includes = True
+    stages = {**Host.stages, "PostToolUseFailure": Stage.AFTER}
     hooks_file = ".claude/settings.json"
     signs = (".claude", "CLAUDE.md")
     trust = "Claude Code asks once whether to trust the folder and the memtui MCP server; say yes."

@@ -7,9 +7,6 @@ from memtui.agents.hosts.host import Host
 
 class Codex(Host):
     name, title = "codex", "Codex"
-    reads = (("AGENTS.override.md", "AGENTS.md"),)
-    reads_nested = ()
-    most_read = 32 * 1024
     hooks_file, mcp_file = ".codex/hooks.json", ".codex/config.toml"
     signs = (".codex",)
     trust = (

@@ -2,26 +2,22 @@
 
 from typing import Any
 
-from memtui.agents.calls.call import Reply
+from memtui.agents.calls.call import Reply, Stage
 from memtui.agents.hosts.host import TIMEOUT_SECONDS, Host
 
 
 class Copilot(Host):
     name, title = "copilot", "Copilot CLI"
     stages = {
-        "sessionStart": "start",
-        "subagentStart": "start",
-        "userPromptSubmitted": "prompt",
-        "preToolUse": "before",
-        "postToolUse": "after",
-        "postToolUseFailure": "after",
-        "preCompact": "compacting",
-        "sessionEnd": "end",
+        "sessionStart": Stage.START,
+        "subagentStart": Stage.START,
+        "userPromptSubmitted": Stage.PROMPT,
+        "preToolUse": Stage.BEFORE,
+        "postToolUse": Stage.AFTER,
+        "postToolUseFailure": Stage.AFTER,
+        "preCompact": Stage.COMPACTING,
+        "sessionEnd": Stage.END,
     }
-    reads = (("AGENTS.md",), ("CLAUDE.md",), ("GEMINI.md",))
-    reads_at_root = (".github/copilot-instructions.md",)
-    rule_folders = (".claude/rules", ".github/instructions")
-    follows_includes = True
     hooks_file = ".github/hooks/memtui.json"
     signs = (".github/copilot-instructions.md", ".github/instructions", ".github/hooks")
     trust = "Copilot CLI skips hooks and MCP servers, silently, until you trust the folder."

@@ -2,26 +2,23 @@
 
 from typing import Any
 
-from memtui.agents.calls.call import Call, Reply
+from memtui.agents.calls.call import Call, Reply, Stage
 from memtui.agents.hosts.host import TIMEOUT_SECONDS, Host
 
 
 class Cursor(Host):
     name, title = "cursor", "Cursor"
     stages = {
-        "sessionStart": "start",
-        "beforeSubmitPrompt": "prompt",
-        "preToolUse": "before",
-        "postToolUse": "after",
-        "postToolUseFailure": "after",
-        "preCompact": "compacting",
-        "sessionEnd": "end",
+        "sessionStart": Stage.START,
+        "beforeSubmitPrompt": Stage.PROMPT,
+        "preToolUse": Stage.BEFORE,
+        "postToolUse": Stage.AFTER,
+        "postToolUseFailure": Stage.AFTER,
+        "preCompact": Stage.COMPACTING,
+        "sessionEnd": Stage.END,
     }
     # Its editor is not known to pass on context at the other stages, so that waits for these.
-    speaks_at = ("start", "after")
-    reads = (("AGENTS.md",),)
-    reads_at_root = (".cursorrules",)
-    rule_folders = (".cursor/rules",)
+    speaks_at = (Stage.START, Stage.AFTER)
     hooks_file, mcp_file = ".cursor/hooks.json", ".cursor/mcp.json"
     signs = (".cursor", ".cursorrules")
     trust = "Cursor runs a project's hooks only in a workspace that you trust."

@@ -2,26 +2,23 @@
 
 from typing import Any
 
-from memtui.agents.calls.call import Call, Reply
+from memtui.agents.calls.call import Call, Reply, Stage
 from memtui.agents.hosts.host import TIMEOUT_SECONDS, Host
 
 
 class Gemini(Host):
     name, title = "gemini", "Gemini CLI"
     stages = {
-        "SessionStart": "start",
-        "BeforeAgent": "prompt",
-        "BeforeTool": "before",
-        "AfterTool": "after",
-        "SessionEnd": "end",
+        "SessionStart": Stage.START,
+        "BeforeAgent": Stage.PROMPT,
+        "BeforeTool": Stage.BEFORE,
+        "AfterTool": Stage.AFTER,
+        "SessionEnd": Stage.END,
     }
     # Context given at the start makes a resumed session lose its first prompt. The same entries
     # go out with that prompt instead.
     not_installed = ("SessionStart",)
-    speaks_at = ("start", "compacted", "prompt", "after")
-    reads = (("GEMINI.md",),)
-    reads_nested = ("read", "edit")
-    follows_includes = True
+    speaks_at = (Stage.START, Stage.COMPACTED, Stage.PROMPT, Stage.AFTER)
     delegates_with, compaction_mark = "invoke_agent", b"<state_snapshot>"
     hooks_file = mcp_file = ".gemini/settings.json"
     signs = (".gemini", "GEMINI.md")

@@ -4,7 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from memtui.agents.calls.call import Call, Reply, text_in
+from memtui.agents.calls.call import Call, Reply, Stage, text_in
+from memtui.store.formats.host_files import READS, Reads
 
 TIMEOUT_SECONDS = 10
 GUARD = "MEMTUI_NO_HOOKS"
@@ -14,31 +15,26 @@ GUARD = "MEMTUI_NO_HOOKS"
 class Host:
     name: ClassVar[str]
     title: ClassVar[str]
-    stages: ClassVar[Mapping[str, str]] = {
-        "SessionStart": "start",
-        "SubagentStart": "start",
-        "UserPromptSubmit": "prompt",
-        "PreToolUse": "before",
-        "PostToolUse": "after",
-        "PreCompact": "compacting",
-        "SessionEnd": "end",
+    stages: ClassVar[Mapping[str, Stage]] = {
+        "SessionStart": Stage.START,
+        "SubagentStart": Stage.START,
+        "UserPromptSubmit": Stage.PROMPT,
+        "PreToolUse": Stage.BEFORE,
+        "PostToolUse": Stage.AFTER,
+        "PreCompact": Stage.COMPACTING,
+        "SessionEnd": Stage.END,
     }
     """The host's events, and the stage that each is."""
     not_installed: ClassVar[tuple[str, ...]] = ()
     """Events that are answered if they come, but not asked for."""
-    speaks_at: ClassVar[tuple[str, ...]] = ("start", "compacted", "prompt", "before", "after")
+    speaks_at: ClassVar[tuple[Stage, ...]] = (
+        Stage.START,
+        Stage.COMPACTED,
+        Stage.PROMPT,
+        Stage.BEFORE,
+        Stage.AFTER,
+    )
     """The stages at which context reaches the model."""
-
-    # Its own instruction files. Of each group, it loads the first that exists.
-    reads: ClassVar[tuple[tuple[str, ...], ...]] = ()
-    displaced_by: ClassVar[Mapping[str, tuple[str, ...]]] = {}
-    """A file that it reads nowhere, once one of some others is where it starts, or above."""
-    reads_at_root: ClassVar[tuple[str, ...]] = ()
-    rule_folders: ClassVar[tuple[str, ...]] = ()
-    reads_nested: ClassVar[tuple[str, ...]] = ("read",)
-    """After which of `read` and `edit` it loads a folder's own file."""
-    follows_includes: ClassVar[bool] = False
-    most_read: ClassVar[int] = 1 << 30
 
     # For a host whose events show neither a sub-agent nor a compaction.
     delegates_with: ClassVar[str] = ""
@@ -50,10 +46,14 @@ class Host:
     """Paths that show a repository is used with it."""
     trust: ClassVar[str] = ""
 
+    @property
+    def reads(self) -> Reads:
+        return READS[self.name]
+
     def call(self, event: str, payload: dict[str, Any]) -> Call:
-        stage = self.stages.get(event, "other")
-        if stage == "start" and payload.get("source") in ("compact", "clear"):
-            stage = "compacted"
+        stage = self.stages.get(event, Stage.OTHER)
+        if stage == Stage.START and payload.get("source") in ("compact", "clear"):
+            stage = Stage.COMPACTED
         cwd = text_in(payload, "cwd") or os.getcwd()
         call = Call(
             stage,
@@ -64,7 +64,7 @@ class Host:
             transcript=text_in(payload, "transcript_path", "transcriptPath"),
             tool=text_in(payload, "tool_name", "toolName"),
         )
-        if stage not in ("before", "after"):
+        if stage not in (Stage.BEFORE, Stage.AFTER):
             return call
         from memtui.agents.calls import tools
 

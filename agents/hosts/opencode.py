@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from memtui.agents.calls.call import Call, Reply, text_in
+from memtui.agents.calls.call import Call, Reply, Stage, text_in
 from memtui.agents.hosts.host import Host
 
 
@@ -13,16 +13,15 @@ def _object(value: object) -> dict[str, Any]:
 class OpenCode(Host):
     name, title = "opencode", "OpenCode"
     stages = {
-        "experimental.chat.system.transform": "start",
-        "chat.message": "prompt",
-        "tool.execute.before": "before",
-        "tool.execute.after": "after",
-        "experimental.session.compacting": "compacting",
-        "session.compacted": "compacted",
-        "session.idle": "end",
+        "experimental.chat.system.transform": Stage.START,
+        "chat.message": Stage.PROMPT,
+        "tool.execute.before": Stage.BEFORE,
+        "tool.execute.after": Stage.AFTER,
+        "experimental.session.compacting": Stage.COMPACTING,
+        "session.compacted": Stage.COMPACTED,
+        "session.idle": Stage.END,
     }
-    speaks_at = ("start", "compacted", "prompt", "after")
-    reads = (("AGENTS.md", "CLAUDE.md"),)
+    speaks_at = (Stage.START, Stage.COMPACTED, Stage.PROMPT, Stage.AFTER)
     hooks_file, mcp_file = ".opencode/plugins/memtui.js", "opencode.json"
     signs = (".opencode", "opencode.json", "opencode.jsonc")
 

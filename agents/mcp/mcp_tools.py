@@ -3,48 +3,40 @@
 import os
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from sqlite3 import Error as DatabaseError
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from memtui.store.curation import describing, entry_history, proposals
+from memtui.store.api import Memory
+from memtui.store.curation import describing
+from memtui.store.debug import tolerating
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Action, Status
 from memtui.store.errors import Refusal
-from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
-from memtui.store.search.for_task import for_task
-from memtui.store.search.live import LiveSearch
-from memtui.store.search.log_search import search_log
 from memtui.store.slices import slice_text
-from memtui.store.slices.select import read_slice
-from memtui.store.storage import event_log, usage
-from memtui.store.storage.store import Store
+from memtui.store.storage import usage
+from memtui.store.storage.usage import DeliveryOutcome
 
 
 class Connection:
     """One connection's view of the repository."""
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
-        self.search = LiveSearch(store, reranks=True)
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
         self.client = "mcp"
         self._session = f"mcp-{os.getpid()}-{time.time():.0f}"
-
-    def resolve(self, path: str) -> RepoPath:
-        """Relative to the root, wherever the host happened to start the server."""
-        return self.store.repository.resolve(path or ".", self.store.repository.root)
 
     def gave(self, entries: Sequence[Entry], why: str) -> None:
         if not entries:
             return
         ids = " ".join(entry.id for entry in entries)
         given = usage.Delivery(
-            time.time(), self.client, self._session, "", "mcp", "given", why, ids
+            time.time(), self.client, self._session, "", "mcp", DeliveryOutcome.GIVEN, why, ids
         )
-        with suppress(DatabaseError, OSError), usage.ledger(self.store.repository) as ledger:
+        with tolerating(DatabaseError, OSError), usage.ledger(self.memory.repository) as ledger:
             ledger.record([given])
 
 
@@ -63,8 +55,7 @@ class ContextTool(Tool):
     budget: int | None = Field(None, ge=200, description="Bytes; default all")
 
     def run(self, connection: Connection) -> str:
-        found = read_slice(connection.store, connection.resolve(self.path))
-        found, _ = for_task(connection.store, found, self.task, "", self.budget)
+        found = connection.memory.context(self.path, prompt=self.task, budget=self.budget)
         connection.gave(found.entries, f"asked about {found.repo_path.path or '.'}")
         return slice_text.render(found, self.budget) or "Nothing is recorded for that path."
 
@@ -78,14 +69,15 @@ class SearchTool(Tool):
     archived: bool = Field(False, description="Also retired entries and the unreviewed log")
 
     def run(self, connection: Connection) -> str:
-        scope = connection.resolve(self.scope) if self.scope else None
-        hits = connection.search.search(
-            self.query, scope=scope, limit=self.limit, archived=self.archived
+        hits = connection.memory.hits(
+            self.query,
+            scope=self.scope or None,
+            limit=self.limit,
+            archived=self.archived,
+            log=self.archived,
         )
-        if self.archived:
-            hits += search_log(connection.store, self.query, scope, self.limit)
         connection.gave(
-            [hit.entry for hit in hits if hit.entry.status == "live"], "found by a search"
+            [hit.entry for hit in hits if hit.entry.status == Status.LIVE], "found by a search"
         )
         return (
             "\n".join(describing.describe_hit(hit.entry) for hit in hits)
@@ -99,16 +91,17 @@ class GetTool(Tool):
     id: str
 
     def run(self, connection: Connection) -> str:
-        store = connection.store
-        catalog = connection.search.catalog_around(self.id)
-        entry = catalog.find(self.id)
+        memory = connection.memory.pinned(self.id)
+        entry = memory.get(self.id)
         if entry.problem:
             raise Refusal(f"{entry.file} is withheld: {entry.problem}")
         if entry.is_proposal:
             raise Refusal(f"{entry.id} is {entry.status}; only approved entries can be read")
         connection.gave([entry], "asked for by id")
-        past = describing.describe_history(entry_history.read(store, catalog, entry))
-        return f"{describing.describe(store.repository, catalog, entry)}\n\nHistory:\n{past}"
+        past = describing.describe_history(memory.history(entry))
+        return (
+            f"{describing.describe(memory.repository, memory.catalog(), entry)}\n\nHistory:\n{past}"
+        )
 
 
 class ProposeTool(Tool):
@@ -128,9 +121,9 @@ class ProposeTool(Tool):
             raise Refusal("`target` goes with the actions replace, archive and rescope")
         old = []
         if self.target:
-            old.append(connection.search.catalog_around(self.target).find(self.target, "live"))
+            old.append(connection.memory.get(self.target, Status.LIVE))
         named = [self.scope] if isinstance(self.scope, str) else self.scope
-        paths = [connection.resolve(path) for path in named if path]
+        paths = [connection.memory.resolve(path) for path in named if path]
         if self.action == "rescope" and not paths:
             raise Refusal("a rescope needs a `scope`")
         place = (old[0].place if old else Place()).moved_to(paths) if paths else None
@@ -139,14 +132,16 @@ class ProposeTool(Tool):
             "title": self.title,
             "why": self.why,
         }
-        fields["action"] = "add" if self.action == "replace" else self.action
+        fields["action"] = Action.ADD if self.action == "replace" else Action(self.action)
         fields["sources"] = [{"resource": self.evidence}] if self.evidence else []
         draft = Draft(self.text, fields, place)
-        if fields["action"] == "add":
+        if fields["action"] == Action.ADD:
             draft = draft.succeeding(old)
-        done = proposals.propose(connection.store, draft, old, by=connection.client)
+        done = connection.memory.propose(draft, supersedes=old, by=connection.client)
         entry = done.entries[0]
-        waits = [f"Proposal {entry.id} waits for a person."] if entry.status == "proposed" else []
+        waits = (
+            [f"Proposal {entry.id} waits for a person."] if entry.status == Status.PROPOSED else []
+        )
         return " ".join([*waits, *done.notes])
 
 
@@ -158,9 +153,8 @@ class LogTool(Tool):
     scope: str = ""
 
     def run(self, connection: Connection) -> str:
-        scope = connection.resolve(self.scope).folder
-        done = event_log.append(
-            connection.store, self.summary, self.type, scope, by=connection.client
+        done = connection.memory.log(
+            self.summary, self.type, scope=self.scope, by=connection.client
         )
         return " ".join(["Logged.", *done.notes])
 

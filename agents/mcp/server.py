@@ -1,7 +1,8 @@
 """`memtui mcp`: the tools of `mcp_tools`, on stdio."""
 
 import asyncio
-from functools import cache
+import sys
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
 
@@ -11,7 +12,8 @@ from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
 from memtui.agents.mcp.mcp_tools import TOOLS, Connection
-from memtui.store.api import open_store
+from memtui.store import debug
+from memtui.store.api import Memory
 from memtui.store.errors import Refusal, explain
 from memtui.store.text.plain import visible
 
@@ -46,7 +48,9 @@ def _lean(schema: Any) -> Any:
 
 def serve() -> None:
     # Opened late, so that outside a repository the server still starts, and says why.
-    opened = cache(lambda: Connection(open_store()))
+    opened = cache(
+        lambda: Connection(Memory.open(tell=partial(print, file=sys.stderr), stays_open=True))
+    )
 
     async def list_tools(_request: Any, _params: Any) -> types.ListToolsResult:
         return types.ListToolsResult(
@@ -69,7 +73,7 @@ def serve() -> None:
             if params.name not in TOOLS:
                 raise Refusal(f"there is no tool {params.name}; they are {', '.join(TOOLS)}")
             connection = opened()
-            connection.store.check()
+            connection.memory.store.check()
             if client := getattr(request.session.client_params, "client_info", None):
                 connection.client = client.name.replace("human:", "")[:60]
             text = TOOLS[params.name].model_validate(params.arguments or {}).run(connection)
@@ -78,6 +82,9 @@ def serve() -> None:
             text = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         except (Refusal, OSError) as error:
             text = explain(error)
+        except Exception as error:
+            debug.note(f"The MCP tool {params.name} crashed", error)
+            raise
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=visible(text))], is_error=failed
         )

@@ -8,13 +8,16 @@ import tempfile
 import time
 import tomllib
 from collections.abc import Iterator
-from contextlib import suppress
+from enum import StrEnum
 from typing import NamedTuple
 
 from memtui.agents import hosts
+from memtui.agents.calls.call import Stage
 from memtui.agents.hooks import main
 from memtui.agents.hosts.host import TIMEOUT_SECONDS, Host
 from memtui.agents.setup import install
+from memtui.store import debug
+from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal, explain
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.repository import Repository
@@ -28,9 +31,16 @@ _WORD = "doctor-probe"
 _NOT_ON_PATH = "`memtui` is not on PATH, so hooks do nothing; install it with pipx or `uv tool`"
 
 
+class Severity(StrEnum):
+    """A fault fails `doctor`."""
+
+    OK = "ok"
+    NOTE = "note"
+    FAULT = "fault"
+
+
 class Check(NamedTuple):
-    level: str
-    """ok, note or fault."""
+    level: Severity
     subject: str
     message: str
 
@@ -41,21 +51,23 @@ def examine(repository: Repository) -> Iterator[Check]:
         (name, user) for user in (False, True) for name in install.installed(repository, user=user)
     ]
     if not found:
-        yield Check("note", "hooks", "none are installed; run `memtui install`")
+        yield Check(Severity.NOTE, "hooks", "none are installed; run `memtui install`")
     elif not shutil.which("memtui"):
-        yield Check("fault", "hooks", _NOT_ON_PATH)
+        yield Check(Severity.FAULT, "hooks", _NOT_ON_PATH)
         found = []
     for name, user in found:
         try:
             yield from _host(repository, hosts.by_name(name), user)
         except Refusal as refusal:
-            yield Check("fault", name, str(refusal))
+            yield Check(Severity.FAULT, name, str(refusal))
     if unshared := install.unshared(repository, install.installed(repository)):
-        yield Check("note", "sharing", unshared)
-    with suppress(OSError), open(repository.locate(main.FAULTS), encoding="utf-8") as file:
+        yield Check(Severity.NOTE, "sharing", unshared)
+    with tolerating(OSError), open(repository.locate(main.FAULTS), encoding="utf-8") as file:
         for line in file.read().splitlines()[-5:]:
-            yield Check("note", "hook fault", line)
+            yield Check(Severity.NOTE, "hook fault", line)
     yield _meaning(repository)
+    state = "goes to" if debug.is_on() else f"is off; {debug.SWITCH}=1 writes it to"
+    yield Check(Severity.OK, "debug log", f"it {state} {debug.path()}")
 
 
 def _store(repository: Repository) -> Check:
@@ -63,15 +75,17 @@ def _store(repository: Repository) -> Check:
         store = Store.open(repository.root)
         catalog = Catalog.read(store)
     except (Refusal, OSError) as error:
-        return Check("fault", "store", explain(error))
+        return Check(Severity.FAULT, "store", explain(error))
     if not store.exists:
-        return Check("note", "store", "there is no .memory/ yet, so hooks stay silent")
+        return Check(Severity.NOTE, "store", "there is no .memory/ yet, so hooks stay silent")
     if withheld := [entry for entry in catalog.entries if entry.problem]:
         return Check(
-            "fault", "store", f"{count(len(withheld), 'file')} withheld; see `memtui list`"
+            Severity.FAULT, "store", f"{count(len(withheld), 'file')} withheld; see `memtui list`"
         )
     return Check(
-        "ok", "store", f"{count(len(catalog.live), 'live entry')}; settings in {user_config.path()}"
+        Severity.OK,
+        "store",
+        f"{count(len(catalog.live), 'live entry')}; settings in {user_config.path()}",
     )
 
 
@@ -80,7 +94,7 @@ def _host(repository: Repository, host: Host, user: bool) -> Iterator[Check]:
     if behind := install.plan(repository, [host.name], remove=False, user=user):
         is_private = all(".local." in name or name.startswith(".git/") for name in behind)
         message = f"{', '.join(behind)}: not what this memtui installs; {again}"
-        yield Check("note" if is_private else "fault", host.name, message)
+        yield Check(Severity.NOTE if is_private else Severity.FAULT, host.name, message)
     began = time.monotonic()
     commands = _commands(repository.locate(install.hooks_file(host, user)), host)
     with tempfile.TemporaryDirectory() as folder:
@@ -91,14 +105,16 @@ def _host(repository: Repository, host: Host, user: bool) -> Iterator[Check]:
             if (fault := _try(host, event, command, root))
         ]
     for fault in faults:
-        yield Check("fault", host.name, f"{fault}; {again}")
+        yield Check(Severity.FAULT, host.name, f"{fault}; {again}")
     if commands and not faults:
         each = (time.monotonic() - began) / len(commands)
         yield Check(
-            "ok", host.name, f"{count(len(commands), 'hook')} ran, in {each * 1000:.0f} ms each"
+            Severity.OK,
+            host.name,
+            f"{count(len(commands), 'hook')} ran, in {each * 1000:.0f} ms each",
         )
     if host.trust and not _is_trusted(host, repository):
-        yield Check("note", host.name, host.trust)
+        yield Check(Severity.NOTE, host.name, host.trust)
 
 
 def _commands(path: str, host: Host) -> list[tuple[str, str]]:
@@ -154,14 +170,14 @@ def _try(host: Host, event: str, command: str, root: str) -> str:
     stage = host.stages.get(event)
     if done.returncode:
         return f"it ended with status {done.returncode}"
-    if stage == "before":
+    if stage == Stage.BEFORE:
         return "" if "Blocked" in done.stdout else "a forbidden edit was not denied"
     return "no context came back" if stage in host.speaks_at and _WORD not in done.stdout else ""
 
 
 def _is_trusted(host: Host, repository: Repository) -> bool:
     """Only where the host's settings prove it."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
+    with tolerating(OSError, ValueError, LookupError, TypeError):
         if host.name == "copilot":
             with open(os.path.expanduser("~/.copilot/config.json"), encoding="utf-8") as file:
                 return any(
@@ -180,7 +196,7 @@ def _meaning(repository: Repository) -> Check:
     reason = models.turned_off()
     if not reason and not models.on_disk(models.embedder()):
         not_yet = f"{models.embedder()} is not fetched yet; the first `memtui search` does that"
-        reason = models.last_failure(repository) or not_yet
+        reason = models.last_failure(repository)[1] or not_yet
     if reason:
-        return Check("note", "search", f"by keywords alone: {reason}")
-    return Check("ok", "search", f"by keywords and meaning ({models.embedder()})")
+        return Check(Severity.NOTE, "search", f"by keywords alone: {reason}")
+    return Check(Severity.OK, "search", f"by keywords and meaning ({models.embedder()})")

@@ -4,17 +4,18 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from importlib.resources import files
 from typing import Any
 
 from memtui.agents import hosts
 from memtui.agents.hosts.host import Host
 from memtui.agents.setup import host_settings
-from memtui.store.errors import Refusal
+from memtui.store.debug import tolerating
+from memtui.store.errors import GitError, Refusal, explain
 from memtui.store.repo import git, layout
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import transaction
+from memtui.store.storage.edits import Edits, from_json, to_json
 
 _BACKUPS = f"{layout.PRIVATE}/installed.json"
 # Started in a subfolder, Claude Code reads this file of the root's but not the committed one.
@@ -39,7 +40,7 @@ def in_use(repository: Repository) -> list[str]:
 def installed(repository: Repository, *, user: bool = False) -> list[str]:
     def has_hooks(host: Host) -> bool:
         # One host's settings that cannot be read must not stand in the way of the others.
-        with suppress(Refusal, OSError):
+        with tolerating(Refusal, OSError):
             data = transaction.current(repository, _real(repository, hooks_file(host, user)))
             return f"memtui hook {host.name}".encode() in (data or b"")
         return False
@@ -57,11 +58,11 @@ def unshared(repository: Repository, names: Sequence[str]) -> str:
     """A line about the settings that teammates need and git ignores, if there are any."""
     chosen = map(hosts.by_name, names)
     needed = dict.fromkeys(file for host in chosen for file in (host.hooks_file, host.mcp_file))
-    ignored = []
-    for file in needed:
-        with suppress(Refusal):
-            if git.is_ignored(repository, _real(repository, file)):
-                ignored.append(file)
+    inside = (file for file in needed if repository.contains(repository.locate(file)))
+    try:
+        ignored = [file for file in inside if git.is_ignored(repository, _real(repository, file))]
+    except GitError as error:
+        return f"Cannot tell whether teammates get these settings: {explain(error)}."
     if not ignored:
         return ""
     return f"Git ignores {', '.join(ignored)}, so each teammate has to run `memtui install`."
@@ -69,8 +70,8 @@ def unshared(repository: Repository, names: Sequence[str]) -> str:
 
 def plan(
     repository: Repository, names: Sequence[str], *, remove: bool, user: bool = False
-) -> transaction.Edits:
-    edits: transaction.Edits = {}
+) -> Edits:
+    edits: Edits = {}
 
     def change(name: str, make: Callable[[bytes | None], bytes | None]) -> None:
         name = _real(repository, name)
@@ -106,7 +107,7 @@ def _opencode_plugin() -> bytes:
     return files(hosts).joinpath("opencode.js").read_bytes()
 
 
-def _restore_untouched(repository: Repository, edits: transaction.Edits) -> None:
+def _restore_untouched(repository: Repository, edits: Edits) -> None:
     """A file that nobody has touched since gets its old bytes back, spacing and all."""
     for name, (original, as_installed) in _backups(repository).items():
         if name in edits:
@@ -119,16 +120,15 @@ def _has_ours(data: bytes | None) -> bool:
     return data is not None and b"memtui" in data
 
 
-def apply(repository: Repository, edits: transaction.Edits) -> None:
+def apply(repository: Repository, edits: Edits) -> None:
     with transaction.locked(repository):
+        transaction.require_unchanged(repository, edits)
         backups = _backups(repository)
         for name, (before, after) in edits.items():
-            if transaction.current(repository, name) != before:
-                raise Refusal(f"{name} has changed since it was read; nothing was changed")
             first, last = backups.pop(name, (before, before))
             if _has_ours(after) and last == before and not _has_ours(first):
                 backups[name] = (first, after)
-        saved = json.dumps(transaction.to_json(backups)).encode()
+        saved = json.dumps(to_json(backups)).encode()
         record = (transaction.current(repository, _BACKUPS), saved)
         transaction.apply(repository, transaction.Plan(edits | {_BACKUPS: record}, {}))
     for name, (_, after) in edits.items():
@@ -146,10 +146,10 @@ def _real(repository: Repository, name: str) -> str:
     return repository.resolve(repository.locate(name)).path
 
 
-def _backups(repository: Repository) -> transaction.Edits:
+def _backups(repository: Repository) -> Edits:
     try:
         saved = transaction.current(repository, _BACKUPS) or b"{}"
-        return dict(transaction.from_json(json.loads(saved)))
+        return dict(from_json(json.loads(saved)))
     except ValueError:
         return {}
 

@@ -12,11 +12,17 @@ from memtui.agents.transcripts.sources import Transcript
 from memtui.store.repo import layout
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import sessions, transaction
-from memtui.store.storage.sessions import Moment, Note
+from memtui.store.storage.sessions import Moment, MomentKind, Note
 from memtui.store.text.plain import fold, shorten
 from memtui.store.text.secrets import Redactor
 
-_LONGEST = {"person": 8000, "agent": 1500, "command": 500, "read": 500, "edit": 500}
+_LONGEST: dict[MomentKind, int] = {
+    MomentKind.PERSON: 8000,
+    MomentKind.AGENT: 1500,
+    MomentKind.COMMAND: 500,
+    MomentKind.READ: 500,
+    MomentKind.EDIT: 500,
+}
 # Past this much of one session, only the person's words and the files changed are kept.
 _FULL_BYTES, _MOST_BYTES = 1_500_000, 6_000_000
 _MOST_LISTED = 30
@@ -87,7 +93,7 @@ class _Capture:
         roots = [*sorted(repository.work_trees(), key=len, reverse=True), transcript.cwd]
         self._roots = [f"{root}/" for root in roots if root]
         self._size = note.size
-        self._last = Moment("", "")
+        self._last = Moment(MomentKind.AGENT, "")
         self._edited: set[str] = set()
 
     def run(self, deadline: float) -> Note:
@@ -120,22 +126,24 @@ class _Capture:
 
     def _kept(self, moment: Moment) -> Moment | None:
         kind, text = moment.kind, moment.text
-        if self._size > (_MOST_BYTES if kind in ("person", "edit") else _FULL_BYTES):
+        if self._size > (
+            _MOST_BYTES if kind in (MomentKind.PERSON, MomentKind.EDIT) else _FULL_BYTES
+        ):
             return None
-        if kind in ("read", "edit"):
+        if kind in (MomentKind.READ, MomentKind.EDIT):
             root = next((root for root in self._roots if text.startswith(root)), "")
             text = os.path.normpath(text.removeprefix(root)).replace(os.sep, "/")
             is_known = self._size > _FULL_BYTES and text in self._edited
             if os.path.isabs(text) or text.startswith(("..", layout.MEMORY)) or is_known:
                 return None
-            if kind == "edit":
+            if kind == MomentKind.EDIT:
                 self._edited.add(text)
-        elif kind == "person":
+        elif kind == MomentKind.PERSON:
             text = own_words.without_injections(text)
         failure = self._clean(moment.failure, 2000)
         failure = shorten((_ERROR.findall(failure) or [failure])[0], 240)
         kept = Moment(kind, self._clean(text, _LONGEST[kind]), sessions.in_utc(moment.at), failure)
-        if not kept.text or (kind != "command" and kept[:2] == self._last[:2]):
+        if not kept.text or (kind != MomentKind.COMMAND and kept[:2] == self._last[:2]):
             return None
         self._size += len(kept.text) + min(len(moment.failure), 2000) + 50
         self._last = kept
@@ -155,12 +163,12 @@ def _summarised(note: Note, new: Sequence[Moment]) -> Note:
     def latest(old: Sequence[str], lines: Iterable[str]) -> list[str]:
         return list(dict.fromkeys([*old, *lines]))[-_MOST_LISTED:]
 
-    def sentences(kind: tuple[str, ...], pattern: re.Pattern[str]) -> list[str]:
+    def sentences(kind: tuple[MomentKind, ...], pattern: re.Pattern[str]) -> list[str]:
         texts = [m.text for m in new if m.kind in kind][-300:]
         found = (s for text in texts if pattern.search(text) for s in own_words.sentences(text))
         return [shorten(s, 200) for s in found if pattern.search(s) and not s.endswith("?")]
 
-    outcomes = {shorten(m.text, 160): m.failure for m in new if m.kind == "command"}
+    outcomes = {shorten(m.text, 160): m.failure for m in new if m.kind == MomentKind.COMMAND}
     tests = {line.rpartition(": ")[0]: line for line in note.tests}
     tests |= {
         run: f"{run}: {'failed' if failure else 'passed'}"
@@ -169,13 +177,18 @@ def _summarised(note: Note, new: Sequence[Moment]) -> Note:
     }
     unresolved = [line for line in note.blockers if line.partition(" → ")[0] not in outcomes]
     return note._replace(
-        goal=note.goal or next((shorten(fold(m.text), 300) for m in new if m.kind == "person"), ""),
-        files=list(dict.fromkeys([*note.files, *(m.text for m in new if m.kind == "edit")]))[:300],
+        goal=note.goal
+        or next((shorten(fold(m.text), 300) for m in new if m.kind == MomentKind.PERSON), ""),
+        files=list(
+            dict.fromkeys([*note.files, *(m.text for m in new if m.kind == MomentKind.EDIT)])
+        )[:300],
         commands=latest(note.commands, outcomes),
         tests=latest((), tests.values()),
         blockers=latest(
             unresolved, (f"{run} → {failure}" for run, failure in outcomes.items() if failure)
         ),
-        decisions=latest(note.decisions, sentences(("person",), _DECIDED)),
-        follow_ups=latest(note.follow_ups, sentences(("person", "agent"), _LATER)),
+        decisions=latest(note.decisions, sentences((MomentKind.PERSON,), _DECIDED)),
+        follow_ups=latest(
+            note.follow_ups, sentences((MomentKind.PERSON, MomentKind.AGENT), _LATER)
+        ),
     )

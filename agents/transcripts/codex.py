@@ -5,7 +5,7 @@ from glob import escape, iglob
 from typing import Any
 
 from memtui.agents.transcripts.reader import Reader, home, text_of
-from memtui.store.storage.sessions import Moment
+from memtui.store.storage.sessions import Moment, MomentKind
 
 _IGNORED = ("response_item", "turn_context", "token_usage_record", "world_state", "compacted")
 
@@ -38,10 +38,10 @@ class CodexReader(Reader):
         if item["type"] in ("UserMessage", "AgentMessage"):
             yield from self.said(item["type"] == "UserMessage", text_of(item["content"]), at)
         elif item["type"] == "FileChange" and item.get("status", "completed") == "completed":
-            yield from (Moment("edit", path, at) for path in item["changes"])
+            yield from (Moment(MomentKind.EDIT, path, at) for path in item["changes"])
         elif item["type"] == "CommandExecution":
             words = item["command"]
             if isinstance(words, list):
                 words = words[-1] if words[1:2] in (["-lc"], ["-c"]) else " ".join(words)
             failure = (item.get("aggregated_output") or "failed") if item.get("exit_code") else ""
-            yield Moment("command", words, at, failure)
+            yield Moment(MomentKind.COMMAND, words, at, failure)

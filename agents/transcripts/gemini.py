@@ -4,12 +4,12 @@ import json
 import os
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from glob import escape, iglob
 from typing import Any
 
 from memtui.agents.calls.call import text_in
 from memtui.agents.transcripts.reader import Reader, same_repository, text_of
+from memtui.store.debug import tolerating
 from memtui.store.storage.sessions import Moment
 
 _REMEMBERED = 2000
@@ -26,7 +26,7 @@ class GeminiReader(Reader):
     def transcripts(roots: list[str]) -> Iterator[str]:
         folder = os.path.expanduser("~/.gemini")
         with (
-            suppress(OSError, ValueError, AttributeError),
+            tolerating(OSError, ValueError, AttributeError),
             open(f"{folder}/projects.json", "rb") as file,
         ):
             listed = json.load(file)

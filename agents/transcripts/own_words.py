@@ -2,6 +2,8 @@
 
 import re
 
+from memtui.store.text.markdown import without_blocks
+
 # Hosts wrap their own text in tags with a hyphen or an underscore, which no HTML element has.
 _TAG = re.compile(r"<([a-z]+[-_][\w-]+|INSTRUCTIONS)(?: [^<>]*)?>")
 _WHOLLY_INJECTED = (
@@ -45,7 +47,7 @@ def without_injections(text: str) -> str:
 
 def typed(text: str) -> str:
     """Less code, output, quotations, and whatever the first lines present as someone else's."""
-    text = re.sub(r"(?s)```.*?(?:```|\Z)", "\n\n", text)
+    text = without_blocks(text, "\n\n")
     text = re.sub(r'"[^"]{45,}"|“[^”]{45,}”', "", text)
     first, *rest = text.strip().split("\n")
     after = "\n".join(rest)

@@ -9,7 +9,7 @@ from memtui.agents.calls import tools
 from memtui.agents.calls.call import text_in
 from memtui.store.errors import Refusal
 from memtui.store.repo.repository import Repository
-from memtui.store.storage.sessions import Moment
+from memtui.store.storage.sessions import Moment, MomentKind
 
 _EXIT = re.compile(r"(?i)exit code:? (-?\d+)")
 _MOST_OPEN_CALLS = 200
@@ -44,7 +44,11 @@ class Reader:
         # What a sub-agent is told comes from its parent, not from the person.
         if text.strip():
             yield Moment(
-                "person" if by_person and not self.state.get("is_helper") else "agent", text, at
+                MomentKind.PERSON
+                if by_person and not self.state.get("is_helper")
+                else MomentKind.AGENT,
+                text,
+                at,
             )
 
     def began(self, id: str, tool: str, arguments: Any) -> None:
@@ -65,10 +69,10 @@ class Reader:
             if "code" in tail.lower() and (status := _EXIT.search(tail)):
                 failed = status[1] != "0"
             failure = output or "failed"
-            yield Moment("command", command, at, failure if failed else "")
+            yield Moment(MomentKind.COMMAND, command, at, failure if failed else "")
         elif not failed:
             for touch in tools.touches(tool, arguments, self.state.get("cwd", ""))[0]:
-                yield Moment("edit" if touch.writes else "read", touch.path, at)
+                yield Moment(MomentKind.EDIT if touch.writes else MomentKind.READ, touch.path, at)
 
 
 def text_of(content: Any) -> str:

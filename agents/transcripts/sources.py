@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from memtui.agents.transcripts import claude, codex, copilot, cursor, gemini, opencode
 from memtui.agents.transcripts.reader import Reader, same_repository
+from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal
 from memtui.store.repo.repository import Repository
 from memtui.store.text.plain import decode, digest, read_bytes
@@ -48,7 +49,7 @@ def discover(
         if hosts and reader.host not in hosts:
             continue
         for path in sorted(set(reader.transcripts(roots))):
-            with suppress(Refusal, OSError):
+            with tolerating(Refusal, OSError):
                 if reader is opencode.OpenCodeReader or os.path.getmtime(path) >= since:
                     for found in opened(path):
                         if found.modified >= since and _is_ours(found, reader, roots):
@@ -167,6 +168,6 @@ def _exported(path: str, position: int) -> Records:
 
 def _rows(path: str, info: dict[str, Any], position: int) -> Records:
     yield {"info": info}, position
-    with suppress(DatabaseError, ValueError, TypeError, AttributeError, RecursionError):
+    with tolerating(DatabaseError, ValueError, TypeError, AttributeError, RecursionError):
         messages = opencode.messages_in(path, info["id"], position)
         yield from ((message, number) for number, message in enumerate(messages, position + 1))

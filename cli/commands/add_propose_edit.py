@@ -8,29 +8,27 @@ from typing import Any
 import click
 
 from memtui.cli import completion, printing
-from memtui.cli.opening import entries_named
-from memtui.store.api import open_store
-from memtui.store.curation import curate, editor, proposals
+from memtui.cli.opening import memory_here, typed_paths
+from memtui.store.api import Memory
+from memtui.store.curation import editor
 from memtui.store.entries.draft import Draft
-from memtui.store.entries.entry import PRIORITIES, TYPES, Entry
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import PRIORITIES, TYPES, Enforcement, EntryType, Status
 from memtui.store.errors import Refusal, explain
-from memtui.store.repo.place import Place
-from memtui.store.storage import transaction
-from memtui.store.storage.change import Outcome
+from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.parse_cache import MAX_FILE_BYTES
-from memtui.store.storage.store import Store
 from memtui.store.text.plain import decode
 
 Command = Callable[..., None]
 
 
 def _one_of(*choices: str) -> "click.Choice[str]":
-    return click.Choice(choices, case_sensitive=False)
+    return click.Choice([*map(str, choices)], case_sensitive=False)
 
 
 def _field_options(command: Command) -> Command:
     for option in (
-        click.option("--enforce", type=_one_of("block", "warn"), help="Default: block."),
+        click.option("--enforce", type=_one_of(*Enforcement), help="Default: block."),
         click.option("--forbid-command", metavar="RE", help="A rule: no command may match."),
         click.option("--forbid-content", metavar="RE", help="A rule: no added text may match."),
         click.option("--forbid-edit", is_flag=True, help="A rule: no file here may be edited."),
@@ -54,7 +52,7 @@ def _place_options(command: Command) -> Command:
             metavar="ID",
             multiple=True,
             help="An entry it replaces, and takes its defaults from.",
-            shell_complete=completion.ids("live"),
+            shell_complete=completion.ids(Status.LIVE),
         ),
         click.option("--match", metavar="GLOB", multiple=True, help="Narrows the scope."),
         click.option(
@@ -74,8 +72,8 @@ def _place_options(command: Command) -> Command:
 @_field_options
 def add(text: str, **options: Any) -> None:
     """Add an approved entry and print its id. With `-`, TEXT is read from stdin."""
-    store, draft, replaced = _new(text, options)
-    _print_id(curate.add(store, draft, replaced))
+    memory = memory_here()
+    _print_id(memory.add(_body(text), **_options(memory, options)))
 
 
 @click.command()
@@ -85,33 +83,34 @@ def add(text: str, **options: Any) -> None:
 @click.option("--shared", is_flag=True, help="Put it in .memory/proposals/, to be committed.")
 def propose(text: str, shared: bool, **options: Any) -> None:
     """File a proposal for a person to approve, and print its id."""
-    store, draft, replaced = _new(text, options)
+    memory = memory_here()
     by = "" if sys.stdin.isatty() else "cli"  # Without a terminal it is most likely an agent.
-    _print_id(proposals.propose(store, draft, replaced, by=by, shared=shared))
+    _print_id(memory.propose(_body(text), by=by, shared=shared, **_options(memory, options)))
 
 
 @click.command()
-@click.argument("id", shell_complete=completion.ids("live", "proposed"))
+@click.argument("id", shell_complete=completion.ids(Status.LIVE, Status.PROPOSED))
 @click.option("--text", help="The new body.")
 @_field_options
 def edit(id: str, text: str | None, **options: Any) -> None:
     """Change an entry or proposal: with these options, or else in $VISUAL or $EDITOR."""
-    store, _, (entry,) = entries_named([id], "live", "proposed")
+    memory = memory_here()
+    entry = memory.get(id, Status.LIVE, Status.PROPOSED)
     draft = Draft(None if text is None else _body(text), _fields(options, entry))
     if not draft.is_empty:
-        printing.outcome(curate.edit(store, entry, draft))
+        printing.outcome(memory.edit(entry, draft))
         return
     if not (editor.chosen() or sys.stdin.isatty()):
         raise Refusal("there is no terminal for an editor; set $EDITOR, or use --text")
-    printing.outcome(_in_editor(store, entry))
+    printing.outcome(_in_editor(memory, entry))
 
 
-def _in_editor(store: Store, entry: Entry) -> Outcome:
+def _in_editor(memory: Memory, entry: Entry) -> Outcome:
     """The scratch file is left only if it holds text that was not stored."""
-    original = transaction.current(store.repository, entry.file) or b""
+    original = memory.text(entry)
     path = editor.scratch_copy(original)
     try:
-        done = curate.edit(store, entry, Draft(text=editor.edit(path)))
+        done = memory.edit(entry, Draft(text=editor.edit(path)))
     except (Refusal, OSError, KeyboardInterrupt) as error:
         if not editor.was_changed(path, original):
             os.remove(path)
@@ -122,18 +121,10 @@ def _in_editor(store: Store, entry: Entry) -> Outcome:
     return done
 
 
-def _new(text: str, options: dict[str, Any]) -> tuple[Store, Draft, list[Entry]]:
-    paths, match, supersedes = (options.pop(key) for key in ("scope", "match", "supersedes"))
-    replaced: list[Entry] = []
-    if supersedes:
-        store, _, replaced = entries_named(supersedes, "live")
-    else:
-        store = open_store()
-    fields = _fields(options)
-    place = Place.of([store.repository.resolve(path) for path in paths], match)
-    if replaced and not paths:
-        place = Place(replaced[0].scope, match or replaced[0].match)
-    return store, Draft(_body(text), fields, place).succeeding(replaced), replaced
+def _options(memory: Memory, options: dict[str, Any]) -> dict[str, Any]:
+    """The options of `add` and `propose`, as `Memory` takes them."""
+    place = {key: options.pop(key) for key in ("scope", "match", "supersedes")}
+    return _fields(options) | place | {"scope": typed_paths(memory, place["scope"])}
 
 
 def _print_id(done: Outcome) -> None:
@@ -152,5 +143,5 @@ def _fields(options: dict[str, Any], entry: Entry | None = None) -> dict[str, An
     fields = {key: value for key, value in options.items() if value not in (None, ())}
     if forbid:
         fields["forbid"] = entry.forbid | forbid if entry and entry.forbid else forbid
-        fields.setdefault("type", "rule")
+        fields.setdefault("type", EntryType.RULE)
     return fields

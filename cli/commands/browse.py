@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from memtui.cli.opening import store_at
+from memtui.cli.opening import memory_at
 from memtui.store.errors import Refusal
 
 
@@ -15,11 +15,11 @@ from memtui.store.errors import Refusal
 )
 def browse(path: str = ".", at: str = "") -> None:
     """Open the app at PATH (default: the current folder)."""
-    store, repo_path = store_at(path)
+    memory, repo_path = memory_at(path)
     _need_terminal()
     from memtui.tui.app import run
 
-    sys.exit(run(store, repo_path, at))
+    sys.exit(run(memory, repo_path, at))
 
 
 @click.command()

@@ -4,7 +4,7 @@ import click
 
 from memtui.agents import hosts
 from memtui.cli import printing
-from memtui.cli.opening import store_at
+from memtui.cli.opening import memory_here
 from memtui.store.entries.json_record import record
 from memtui.store.errors import Refusal, explain
 from memtui.store.text.plain import count, tokens
@@ -18,8 +18,8 @@ def capture(files: tuple[str, ...], as_json: bool) -> None:
     from memtui.agents.transcripts import capturing, sources
     from memtui.store.storage import sessions
 
-    store, _ = store_at(None)
-    found = [] if files else list(sources.discover(store.repository, sessions.oldest_kept()))
+    memory = memory_here()
+    found = [] if files else list(sources.discover(memory.repository, sessions.oldest_kept()))
     failed = False
     for path in files:
         try:
@@ -27,7 +27,7 @@ def capture(files: tuple[str, ...], as_json: bool) -> None:
         except (Refusal, OSError) as error:
             printing.message(f"Left out {path}: {explain(error)}")
             failed = True
-    done = capturing.capture(store.repository, found, progress=store.progress)
+    done = capturing.capture(memory.repository, found, progress=memory.store.progress)
     if as_json:
         printing.array(
             {k: v for k, v in note._asdict().items() if k not in ("cursor", "size", "distilled")}
@@ -73,10 +73,10 @@ def distill(
 
     if dry_run and not agent:
         raise click.UsageError("--dry-run goes with --agent; the built-in distiller sends nothing.")
-    store, _ = store_at(None)
+    memory = memory_here()
     failures: list[str] = []
     if agent:
-        batches = distilling.to_send(store, max_bytes)
+        batches = distilling.to_send(memory.store, max_bytes)
         size = sum(len(batch.prompt.encode()) for batch in batches)
         printing.message(
             f"To send to {agent}: {size:,} bytes (about {tokens(size):,} tokens), redacted, "
@@ -87,11 +87,11 @@ def distill(
             return
         if batches:
             printing.confirm("Send it?")
-        done = distilling.by_agent(store, agent, batches, timeout, failures.append)
+        done = distilling.by_agent(memory.store, agent, batches, timeout, failures.append)
     else:
-        done = distilling.by_wording(store)
+        done = distilling.by_wording(memory.store)
     if as_json:
-        printing.array(record(store.repository, entry) for entry in done.entries)
+        printing.array(record(memory.repository, entry) for entry in done.entries)
     else:
         printing.table(done.entries)
     printing.outcome(done)

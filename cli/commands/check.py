@@ -5,10 +5,8 @@ import os
 import click
 
 from memtui.cli import printing
-from memtui.cli.opening import store_at
-from memtui.store.health import checking, diff_rules
-from memtui.store.health.finding import Finding
-from memtui.store.storage.catalog import Catalog
+from memtui.cli.opening import memory_here
+from memtui.store.health.finding import Finding, Level
 from memtui.store.text.plain import count
 
 _MOST_NAMED = 8
@@ -26,15 +24,12 @@ _MOST_NAMED = 8
 @printing.json_option
 def check(fix: bool, span: str | None, staged: bool, github: bool, as_json: bool) -> None:
     """List what has gone wrong or stale. Exits 1 on errors; advice is only listed."""
-    store, _ = store_at(None)
-    catalog = Catalog.read(store)
+    memory = memory_here().pinned()
     findings: list[Finding] = []
     changes: list[str] = []
     if span or staged:
-        findings, changes = diff_rules.check(
-            store.repository, diff_rules.parse_range(store.repository, span), catalog
-        )
-    findings += checking.findings(store, catalog)
+        findings, changes = memory.health.in_diff(span)
+    findings += memory.health.findings()
     findings.sort(key=lambda finding: finding.rank)
     if as_json:
         printing.array(map(_record, findings))
@@ -44,12 +39,10 @@ def check(fix: bool, span: str | None, staged: bool, github: bool, as_json: bool
             printing.result(_annotation(finding) if is_github else _described(finding))
         if changes:
             printing.result("\n".join(["", "## How the memory in effect changes", "", *changes]))
-    errors = sum(finding.level == "error" for finding in findings)
+    errors = sum(finding.level == Level.ERROR for finding in findings)
     printing.message(f"{count(errors, 'error')}, and {len(findings) - errors} for advice.")
     if fix:
-        from memtui.store.health import fixing
-
-        printing.message(f"Filed {count(len(fixing.propose(store, findings)), 'proposal')}.")
+        printing.message(f"Filed {count(len(memory.health.propose_fixes(findings)), 'proposal')}.")
     if errors:
         raise SystemExit(1)
 
@@ -70,7 +63,7 @@ def _record(finding: Finding) -> dict[str, object]:
 def _described(finding: Finding) -> str:
     where = f"{finding.file}:{finding.line}: " if finding.line else ""
     headline = f"{finding.level:6}  {finding.kind}: {where}{finding.message}"
-    if len(finding.commit) > 20:
+    if finding.is_committed:
         headline += f" (in {finding.commit[:7]})"
     lines = [headline, *finding.evidence]
     lines += [f"{entry.id}  {entry.label}" for entry in finding.entries[:_MOST_NAMED]]
@@ -84,6 +77,6 @@ def _annotation(finding: Finding) -> str:
         return "".join(f"%{ord(c):02X}" if c in f"%\r\n{also}" else c for c in text)
 
     where = f"file={escaped(finding.file, ':,')},line={finding.line or 1}," if finding.file else ""
-    level = "error" if finding.level == "error" else "warning"
+    level = "error" if finding.level == Level.ERROR else "warning"
     text = "\n".join([finding.message, *finding.evidence])
     return f"::{level} {where}title=memtui%3A {finding.kind}::{escaped(text)}"

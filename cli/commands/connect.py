@@ -5,9 +5,11 @@ import shutil
 import click
 
 from memtui.agents import hosts
+from memtui.agents.setup.doctor import Severity
 from memtui.cli import printing
 from memtui.store.errors import Refusal
 from memtui.store.repo.repository import Repository
+from memtui.store.storage.edits import unified
 
 _hosts = click.argument(
     "names", metavar="[HOST]...", nargs=-1, type=click.Choice(hosts.NAMES, case_sensitive=False)
@@ -60,10 +62,9 @@ def _change(
     repository: Repository, names: list[str], *, remove: bool, user: bool, dry_run: bool, yes: bool
 ) -> bool:
     from memtui.agents.setup import install as installing
-    from memtui.store.storage import transaction
 
     edits = installing.plan(repository, names, remove=remove, user=user)
-    for line in transaction.diff(edits):
+    for line in unified(edits):
         printing.result(line)
     if edits and not dry_run:
         if not yes:
@@ -84,7 +85,7 @@ def doctor(as_json: bool) -> None:
     else:
         for check in checks:
             printing.result(f"{check.level:5}  {check.subject:10}  {check.message}")
-    if any(check.level == "fault" for check in checks):
+    if any(check.level == Severity.FAULT for check in checks):
         raise SystemExit(1)
 
 

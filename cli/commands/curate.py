@@ -5,16 +5,14 @@ from collections.abc import Callable
 import click
 
 from memtui.cli import completion, printing
-from memtui.cli.opening import entries_named, store_at
-from memtui.store.api import open_store
-from memtui.store.curation import curate, proposals, rotation, triage_score
-from memtui.store.curation import undo as steps
+from memtui.cli.opening import memory_at, memory_here, typed_paths
+from memtui.store.curation import readiness, rotation, triage_score
 from memtui.store.entries.json_record import record
-from memtui.store.errors import Refusal
+from memtui.store.entries.kinds import Status
+from memtui.store.errors import Blocked, Refusal, TargetChanged
 from memtui.store.repo import pathname
 from memtui.store.repo.place import Place
-from memtui.store.storage.catalog import Catalog
-from memtui.store.storage.change import Outcome
+from memtui.store.storage.outcome import Outcome
 from memtui.store.text.plain import count
 
 _Command = Callable[..., None]
@@ -22,7 +20,7 @@ _why = click.option("--why", "--reason", default="", help="The reason, kept with
 _skip = click.option("--skip", is_flag=True, help="Drop a step that can no longer be replayed.")
 
 
-def _ids(*statuses: str, required: bool = True) -> Callable[[_Command], _Command]:
+def _ids(*statuses: Status, required: bool = True) -> Callable[[_Command], _Command]:
     complete = completion.ids(*statuses)
     return click.argument(
         "ids", metavar="ID...", nargs=-1, required=required, shell_complete=complete
@@ -30,7 +28,7 @@ def _ids(*statuses: str, required: bool = True) -> Callable[[_Command], _Command
 
 
 @click.command()
-@_ids("proposed", required=False)
+@_ids(Status.PROPOSED, required=False)
 @click.option("--all", "everything", is_flag=True, help="Every pending proposal.")
 @click.option("--with-quotes", is_flag=True, help="Also commit what was quoted from sessions.")
 @click.option("--anyway", is_flag=True, help="Even if its target changed since it was proposed.")
@@ -38,14 +36,15 @@ def approve(ids: tuple[str, ...], everything: bool, with_quotes: bool, anyway: b
     """Approve proposals."""
     if bool(ids) == everything:
         raise click.UsageError("Give the ids of proposals, or --all.")
-    store, catalog, chosen = entries_named(ids, "proposed")
+    memory = memory_here().pinned()
+    catalog, chosen = memory.catalog(), [memory.get(id, Status.PROPOSED) for id in ids]
     held: dict[str, str] = {}
     if everything:
-        chosen, held = proposals.ready(catalog, catalog.inbox, anyway=anyway)
+        chosen, held = readiness.ready(catalog, catalog.inbox, anyway=anyway)
     if chosen:
         try:
-            done = proposals.approve(store, catalog, chosen, with_quotes=with_quotes, anyway=anyway)
-        except proposals.TargetChanged as refusal:
+            done = memory.approve(*chosen, with_quotes=with_quotes, anyway=anyway)
+        except TargetChanged as refusal:
             raise Refusal(f"{refusal}. Look again, then reject it or add --anyway") from None
         printing.outcome(done)
         for proposal in chosen:
@@ -60,41 +59,39 @@ def approve(ids: tuple[str, ...], everything: bool, with_quotes: bool, anyway: b
 
 
 @click.command()
-@_ids("proposed")
+@_ids(Status.PROPOSED)
 @_why
 def reject(ids: tuple[str, ...], why: str) -> None:
     """Reject proposals. They are remembered, and not proposed again."""
-    store, _, chosen = entries_named(ids, "proposed")
-    printing.outcome(proposals.reject(store, chosen, why))
+    printing.outcome(memory_here().reject(*ids, why=why))
 
 
 @click.command()
-@_ids("live")
+@_ids(Status.LIVE)
 @_why
 def archive(ids: tuple[str, ...], why: str) -> None:
     """Move entries to their scope's archive."""
-    store, _, chosen = entries_named(ids, "live")
-    printing.outcome(curate.archive(store, chosen, why))
+    printing.outcome(memory_here().archive(*ids, why=why))
 
 
 @click.command()
-@_ids("archived")
+@_ids(Status.ARCHIVED)
 def restore(ids: tuple[str, ...]) -> None:
     """Bring archived entries back, and print their ids. A superseded one gets a new id."""
-    done = curate.restore(*entries_named(ids, "archived"))
+    done = memory_here().restore(*ids)
     printing.result("\n".join(entry.id for entry in done.entries))
     printing.outcome(done)
 
 
 @click.command()
-@_ids("live", "proposed")
+@_ids(Status.LIVE, Status.PROPOSED)
 @click.option(
     "--to", type=click.Path(), multiple=True, required=True, help="A file or folder. Repeatable."
 )
 def rescope(ids: tuple[str, ...], to: tuple[str, ...]) -> None:
     """Move entries or proposals to other paths."""
-    store, _, chosen = entries_named(ids, "live", "proposed")
-    printing.outcome(curate.rescope(store, chosen, [store.repository.resolve(p) for p in to]))
+    memory = memory_here()
+    printing.outcome(memory.rescope(*ids, to=typed_paths(memory, to)))
 
 
 @click.command()
@@ -103,14 +100,14 @@ def rescope(ids: tuple[str, ...], to: tuple[str, ...]) -> None:
 @printing.json_option
 def rotate(path: str | None, apply: bool, as_json: bool) -> None:
     """Show what takes the scopes at or below PATH back under budget."""
-    store, repo_path = store_at(path)
+    memory, repo_path = memory_at(path)
     over = [
         overflow
-        for scope, overflow in rotation.overflows(store, Catalog.read(store)).items()
+        for scope, overflow in memory.overflows().items()
         if pathname.within(scope, repo_path.folder)
     ]
     picked = [entry for overflow in over for entry in overflow.picked]
-    done = curate.rotate(store, picked) if apply and picked else None
+    done = memory.rotate(*picked) if apply and picked else None
     for overflow in over:
         printing.message(
             f"{Place(overflow.scope)}: {overflow.held} facts and lessons, "
@@ -124,7 +121,7 @@ def rotate(path: str | None, apply: bool, as_json: bool) -> None:
                 f"Not enough: it stays {overflow.short_by} over, as the rest are of high priority."
             )
     if as_json:
-        printing.array(record(store.repository, e) for e in (done.entries if done else picked))
+        printing.array(record(memory.repository, e) for e in (done.entries if done else picked))
     if done:
         printing.outcome(done)
     elif picked:
@@ -137,18 +134,18 @@ def rotate(path: str | None, apply: bool, as_json: bool) -> None:
 @_skip
 def undo(skip: bool) -> None:
     """Undo a person's last action in this work tree."""
-    _report(lambda: steps.undo(open_store(), skip=skip))
+    _report(lambda: memory_here().undo(skip=skip))
 
 
 @click.command()
 @_skip
 def redo(skip: bool) -> None:
     """Do again what was last undone."""
-    _report(lambda: steps.redo(open_store(), skip=skip))
+    _report(lambda: memory_here().redo(skip=skip))
 
 
 def _report(replay: Callable[[], Outcome]) -> None:
     try:
         printing.outcome(replay())
-    except steps.Blocked as refusal:
+    except Blocked as refusal:
         raise Refusal(f"{refusal}. --skip drops that step") from None

@@ -8,18 +8,15 @@ from typing import TYPE_CHECKING
 import click
 
 from memtui.cli import printing
-from memtui.cli.opening import store_at
+from memtui.cli.opening import memory_at, memory_here
+from memtui.store.api import Memory
 from memtui.store.entries.json_record import record
+from memtui.store.entries.kinds import Status
 from memtui.store.errors import Refusal
-from memtui.store.repo import git
-from memtui.store.repo.file_tree import Tree
-from memtui.store.repo.repository import Repository
-from memtui.store.slices.select import at_or_below
-from memtui.store.storage.catalog import Catalog
-from memtui.store.text.plain import count
+from memtui.store.text.plain import count, write_file
 
 if TYPE_CHECKING:
-    from memtui.store.sync.syncing import SyncPlan
+    from memtui.store.sync.plan import SyncPlan
 
 
 @click.command("import")
@@ -28,18 +25,12 @@ if TYPE_CHECKING:
 @printing.json_option
 def import_files(files: tuple[str, ...], split: bool, as_json: bool) -> None:
     """Turn instruction and memory files into proposals (default: all that are found)."""
-    from memtui.store.adopt import importer
-    from memtui.store.formats import discovery, dispatch
 
-    store, _ = store_at(None)
-    tree = Tree(git.files(store.repository))
-    named = [
-        original for path in files for original in dispatch.originals_at(store.repository, path)
-    ]
-    originals = named if files else discovery.discover(store.repository, tree.files)
-    report = importer.run(store, tree, originals, split=split)
+    memory = memory_here()
+    named = [original for path in files for original in memory.files.at(path)]
+    report = memory.files.bring_in(named if files else None, split=split)
     if as_json:
-        printing.array(record(store.repository, entry) for entry in report.outcome.entries)
+        printing.array(record(memory.repository, entry) for entry in report.outcome.entries)
     for problem in report.problems:
         printing.message(f"Left out: {problem}")
     printing.outcome(report.outcome)
@@ -67,18 +58,16 @@ def sync(
     to: tuple[str, ...], check: bool, remove_originals: bool, dry_run: bool, yes: bool
 ) -> None:
     """Write the store into marked blocks of the agents' own files."""
-    from memtui.store.sync import syncing as syncing
-
-    store, _ = store_at(None)
-    if check and not to and store.sync_targets is None:
+    memory = memory_here()
+    if check and not to and memory.files.sync_targets is None:
         printing.message("No sync targets are chosen, so nothing can be out of step.")
         return
-    kept = () if "none" in to else store.sync_targets or ()
-    tree, chosen = Tree(git.files(store.repository)), [*kept, *to] if to else None
-    run = partial(syncing.run, store, tree, chosen, remove_originals=remove_originals)
+    kept = () if "none" in to else memory.files.sync_targets or ()
+    chosen = [*kept, *to] if to else None
+    run = partial(memory.files.sync, chosen, remove_originals=remove_originals)
     applies = not (check or dry_run)
     if applies and remove_originals and not yes and sys.stdin.isatty():
-        _ask_about(store.repository, run(apply=False))
+        _ask_about(memory, run(apply=False))
         plan = run(apply=True)
     else:
         plan = run(apply=applies)
@@ -91,17 +80,14 @@ def sync(
         raise SystemExit(1)
 
 
-def _ask_about(repository: Repository, plan: "SyncPlan") -> None:
-    from memtui.store.storage import transaction
+def _ask_about(memory: Memory, plan: "SyncPlan") -> None:
 
     if not plan.files:
         return
     for line in plan.diff():
         printing.result(line)
     printing.confirm("Make these changes?")
-    for name, (before, _) in plan.files.items():
-        if transaction.current(repository, name) != before:
-            raise Refusal(f"{name} has changed since it was read; nothing was changed")
+    memory.files.require_current(plan)
 
 
 def _report(plan: "SyncPlan", *, applied: bool) -> None:
@@ -132,19 +118,18 @@ def _report(plan: "SyncPlan", *, applied: bool) -> None:
 @click.option("--force", is_flag=True, help="Replace the file if there is one.")
 def export(path: str | None, format: str, output: str | None, force: bool) -> None:
     """Write the store, or what bears on PATH, as one document."""
-    from memtui.store.adopt import exporter
 
     format = "markdown" if format == "md" else format
     if format == "okf" and not output:
         raise click.UsageError("A bundle is a folder: name it with --output.")
     if output and os.path.isfile(output) and not force:
         raise Refusal(f"{output} exists; add --force to replace it")
-    store, repo_path = store_at(path)
-    catalog = Catalog.read(store)
+    memory, repo_path = memory_at(path)
+    memory = memory.pinned()
     if output and format == "okf":
-        exporter.write_bundle(store, catalog, repo_path, output)
+        memory.files.export_bundle(repo_path, output)
     elif output:
-        exporter.write_file(output, exporter.document(store, catalog, repo_path, format))
+        write_file(output, memory.files.export(repo_path, format))
     else:
-        printing.result(exporter.document(store, catalog, repo_path, format), newline=False)
-    printing.withheld(at_or_below(catalog, repo_path, "withheld"))
+        printing.result(memory.files.export(repo_path, format), newline=False)
+    printing.withheld(memory.entries(repo_path, Status.WITHHELD))

@@ -5,10 +5,10 @@ import os
 import click
 
 from memtui.cli import completion, printing
-from memtui.cli.opening import entries_named, store_at
+from memtui.cli.opening import memory_at, memory_here
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.json_record import record
-from memtui.store.slices.select import at_or_below
+from memtui.store.entries.kinds import Action, Status
 from memtui.store.storage.catalog import Catalog
 
 
@@ -16,24 +16,23 @@ from memtui.store.storage.catalog import Catalog
 @click.argument("path", required=False, type=click.Path())
 @click.option(
     "--status",
-    type=click.Choice(["live", "archived", "proposed", "rejected", "set-aside", "withheld"]),
+    type=click.Choice([str(s) for s in Status if s not in (Status.APPROVED, Status.UNREVIEWED)]),
     default="live",
     help="Default: live.",
 )
 @printing.json_option
 def list_entries(path: str | None, status: str, as_json: bool) -> None:
     """List the entries at or below PATH (default: all)."""
-    store, repo_path = store_at(path)
-    catalog = Catalog.read(store)
-    entries = [
-        _with_target_type(catalog, entry) for entry in at_or_below(catalog, repo_path, status)
-    ]
-    if as_json and status == "proposed":
+    memory, repo_path = memory_at(path)
+    memory = memory.pinned()
+    catalog = memory.catalog()
+    entries = [_with_target_type(catalog, entry) for entry in memory.entries(repo_path, status)]
+    if as_json and status == Status.PROPOSED:
         from memtui.store.curation import triage_score
 
         def judged(proposal: Entry) -> dict[str, object]:
             verdict = triage_score.judge(
-                proposal, catalog, lambda at: os.path.exists(store.repository.locate(at.path))
+                proposal, catalog, lambda at: os.path.exists(memory.repository.locate(at.path))
             )
             scores = {score.name: score._asdict() for score in verdict.scores}
             return {
@@ -42,15 +41,15 @@ def list_entries(path: str | None, status: str, as_json: bool) -> None:
                 "flags": triage_score.flags_of(proposal),
             }
 
-        printing.array(record(store.repository, entry) | judged(entry) for entry in entries)
+        printing.array(record(memory.repository, entry) | judged(entry) for entry in entries)
     elif as_json:
-        printing.array(record(store.repository, entry) for entry in entries)
+        printing.array(record(memory.repository, entry) for entry in entries)
     else:
         printing.table(entries)
     if path and not entries and not os.path.exists(path):
         printing.message(f"{path} is not there, and has no entries.")
-    if status != "withheld":
-        printing.withheld(at_or_below(catalog, repo_path, "withheld"))
+    if status != Status.WITHHELD:
+        printing.withheld(memory.entries(repo_path, Status.WITHHELD))
 
 
 @click.command()
@@ -58,14 +57,15 @@ def list_entries(path: str | None, status: str, as_json: bool) -> None:
 @printing.json_option
 def show(id: str, as_json: bool) -> None:
     """Print one entry or proposal."""
-    store, catalog, (entry,) = entries_named([id])
-    entry = _with_target_type(catalog, entry)
+    memory = memory_here().pinned(id)
+    catalog = memory.catalog()
+    entry = _with_target_type(catalog, memory.get(id))
     if as_json:
-        printing.array([record(store.repository, entry)])
+        printing.array([record(memory.repository, entry)])
     else:
         from memtui.store.curation.describing import describe
 
-        printing.result(describe(store.repository, catalog, entry))
+        printing.result(describe(memory.repository, catalog, entry))
 
 
 @click.command()
@@ -73,13 +73,13 @@ def show(id: str, as_json: bool) -> None:
 @printing.json_option
 def history(id: str, as_json: bool) -> None:
     """Print an entry's versions, newest first, and their commits."""
-    from memtui.store.curation import describing, entry_history
+    from memtui.store.curation import describing
 
-    store, catalog, (entry,) = entries_named([id])
-    past = entry_history.read(store, catalog, entry)
+    memory = memory_here()
+    past = memory.history(id)
     if as_json:
         printing.array(
-            record(store.repository, version)
+            record(memory.repository, version)
             | {
                 "held": past.held(version),
                 "events": [e.model_dump(exclude_defaults=True) for e in past.events_of(version)],
@@ -93,6 +93,6 @@ def history(id: str, as_json: bool) -> None:
 
 def _with_target_type(catalog: Catalog, entry: Entry) -> Entry:
     """A proposal to move or archive an entry has no type of its own."""
-    if entry.action != "add" and entry.target in catalog.by_id:
+    if entry.action != Action.ADD and entry.target in catalog.by_id:
         return entry._replace(type=catalog.by_id[entry.target].type)
     return entry

@@ -3,27 +3,27 @@
 import click
 
 from memtui.cli import printing
-from memtui.cli.opening import store_at
+from memtui.cli.opening import memory_at
+from memtui.store.entries.events import EventType
 from memtui.store.repo import pathname
-from memtui.store.storage import event_log as events
 from memtui.store.text.plain import fold
-
-TYPES = ("completion", "decision", "pitfall", "fact-archive", "log", "curation")
 
 
 @click.command()
 @click.argument("text", required=False)
-@click.option("--type", type=click.Choice(TYPES, case_sensitive=False), help="Default: log.")
+@click.option(
+    "--type", type=click.Choice([*map(str, EventType)], case_sensitive=False), help="Default: log."
+)
 @click.option("--scope", type=click.Path(), help="The path that it is about.")
 @printing.json_option
 def log(text: str | None, type: str | None, scope: str | None, as_json: bool) -> None:
     """Append an event to the log. Without TEXT, list the events, oldest first."""
-    store, repo_path = store_at(scope)
+    memory, repo_path = memory_at(scope)
     if text is not None:
-        for note in events.append(store, text, type or "log", repo_path.folder).notes:
+        for note in memory.log(text, type or EventType.LOG, scope=repo_path).notes:
             printing.message(note)
         return
-    found = events.read(store)
+    found = memory.events()
     chosen = [
         event
         for event in found.events

@@ -3,10 +3,8 @@
 import click
 
 from memtui.cli import printing
-from memtui.cli.opening import store_at
+from memtui.cli.opening import memory_at
 from memtui.store.entries.json_record import record
-from memtui.store.search.log_search import search_log
-from memtui.store.search.searcher import Searcher
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -27,19 +25,11 @@ def search(
     as_json: bool,
 ) -> None:
     """Print the entries that answer QUERY, best first, or nothing if none does."""
-    store, repo_path = store_at(scope)
-    query, searcher = " ".join(words), Searcher(store)
-    searcher.refresh()
-    if searcher.index.size():
-        searcher.use_meaning(printing.message)
-        searcher.use_reranker(printing.message)
-        searcher.fill()
-    hits = searcher.search(query, scope=repo_path, limit=limit, archived=archived).hits
-    if log:
-        hits += search_log(store, query, repo_path, limit)
+    memory, repo_path = memory_at(scope)
+    hits = memory.hits(" ".join(words), scope=repo_path, limit=limit, archived=archived, log=log)
     if as_json:
         printing.array(
-            record(store.repository, hit.entry)
+            record(memory.repository, hit.entry)
             | {"score": round(hit.score, 4)}
             | ({"signals": hit.signals} if why else {})
             for hit in hits

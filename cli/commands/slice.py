@@ -1,23 +1,18 @@
 """`memtui slice`. Its own module, so that the command run most often loads the least."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import click
 
 from memtui.cli import printing
-from memtui.cli.opening import store_at
+from memtui.cli.opening import memory_at
+from memtui.store.api import Memory
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.json_record import record
 from memtui.store.errors import Refusal
-from memtui.store.repo.pathname import RepoPath
-from memtui.store.search.for_task import for_task
 from memtui.store.slices import slice_text
-from memtui.store.slices.select import read_slice, slice_of
-from memtui.store.storage.store import Store
 from memtui.store.text.plain import count
-
-_EntriesIn = Callable[[str], Sequence[Entry]]
 
 
 @click.command("slice")
@@ -40,22 +35,15 @@ def print_slice(
     as_json: bool,
 ) -> None:
     """Print what applies to PATH, as Markdown. PATH need not exist yet."""
-    store, repo_path = store_at(path)
-    entries_in: _EntriesIn = store.entries_in
-    if at is None:
-        found = read_slice(store, repo_path)
-    else:
-        repo_path, entries_in = _in_the_past(store, repo_path, at)
-        found = slice_of(repo_path, entries_in)
-    found, hits = for_task(store, found, prompt, task, budget)
+    memory, repo_path = memory_at(path)
+    commit = None if at is None else _commit_at(memory, at)
+    found = memory.context(repo_path, task=task, prompt=prompt, budget=budget, commit=commit)
     text = slice_text.render(found, budget)
     if why:
-        from memtui.store.search.slice_reasons import explained
-
-        _print_verdicts(store, explained(entries_in, found, hits), as_json)
+        _print_verdicts(memory, memory.reasons(found, commit), as_json)
     elif as_json:
         printing.array(
-            record(store.repository, entry._replace(body="") if found.is_offered(entry) else entry)
+            record(memory.repository, entry._replace(body="") if found.is_offered(entry) else entry)
             for entry in found.entries
         )
     else:
@@ -67,26 +55,19 @@ def print_slice(
         _copy(text)
 
 
-def _in_the_past(store: Store, repo_path: RepoPath, at: str) -> tuple[RepoPath, _EntriesIn]:
-    from memtui.store.repo import git, layout, pathname
-    from memtui.store.storage import revisions
-
-    revision = revisions.find(store.repository, at)
-    commit = revision.commit
-    if not git.run(store.repository, "ls-tree", commit, layout.MEMORY):
+def _commit_at(memory: Memory, at: str) -> str:
+    revision = memory.git.revision(at)
+    if not memory.git.had_memory(revision):
         printing.message(f"There was no memory at {revision}.")
-    repo_path = revisions.as_it_was(store.repository, commit, repo_path)
-    return repo_path, revisions.catalog(
-        store.repository, commit, pathname.ancestors(repo_path.folder)
-    ).entries_in
+    return revision.commit
 
 
 def _print_verdicts(
-    store: Store, verdicts: Sequence[tuple[Entry, str, str]], as_json: bool
+    memory: Memory, verdicts: Sequence[tuple[Entry, str, str]], as_json: bool
 ) -> None:
     if as_json:
         printing.array(
-            record(store.repository, entry) | {"outcome": outcome, "reason": reason}
+            record(memory.repository, entry) | {"outcome": outcome, "reason": reason}
             for entry, outcome, reason in verdicts
         )
     else:

@@ -6,6 +6,7 @@ from typing import Any
 
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.json_record import record
+from memtui.store.entries.kinds import Status
 from memtui.store.entries.schema import Event
 from memtui.store.errors import Refusal
 from memtui.store.formats import mcp_memory, memtui_export
@@ -14,26 +15,26 @@ from memtui.store.slices.select import at_or_below, slice_in
 from memtui.store.storage import event_log, transaction
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.store import Store
-from memtui.store.text.plain import decode
+from memtui.store.text.plain import decode, write_file
 
 
-def chosen(catalog: Catalog, repo_path: RepoPath, status: str) -> list[Entry]:
+def chosen(catalog: Catalog, repo_path: RepoPath, status: Status) -> list[Entry]:
     """What the path inherits, then what hangs at or below it."""
     found = slice_in(catalog, repo_path)
-    inherited = found.entries if status == "live" else found.archived
+    inherited = found.entries if status == Status.LIVE else found.archived
     entries = (*inherited, *at_or_below(catalog, repo_path, status))
     by_id = {entry.id: entry for entry in entries if catalog.by_id[entry.id].status == status}
     return list(by_id.values())
 
 
 def document(store: Store, catalog: Catalog, repo_path: RepoPath, format: str) -> str:
-    live = chosen(catalog, repo_path, "live")
+    live = chosen(catalog, repo_path, Status.LIVE)
     if format == "markdown":
         return memtui_export.write_markdown(live)
     if format == "mcp":
         return mcp_memory.write(live)
     return memtui_export.write_jsonl(
-        _records(store, [*live, *chosen(catalog, repo_path, "archived")], repo_path)
+        _records(store, [*live, *chosen(catalog, repo_path, Status.ARCHIVED)], repo_path)
     )
 
 
@@ -60,18 +61,15 @@ def _events(store: Store, entries: Sequence[Entry], repo_path: RepoPath) -> list
 def write_bundle(store: Store, catalog: Catalog, repo_path: RepoPath, folder: str) -> None:
     if os.path.exists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
         raise Refusal(f"{folder} is in the way; a bundle goes in a new or empty folder")
-    entries = [*chosen(catalog, repo_path, "live"), *chosen(catalog, repo_path, "archived")]
+    entries = [
+        *chosen(catalog, repo_path, Status.LIVE),
+        *chosen(catalog, repo_path, Status.ARCHIVED),
+    ]
     events = _events(store, entries, repo_path)
     for name, text in memtui_export.write_bundle(
         [(e, _text(store, e)) for e in entries], events
     ).items():
         write_file(os.path.join(folder, name), text)
-
-
-def write_file(path: str, text: str) -> None:
-    os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
-    with open(path, "w", encoding="utf-8", newline="\n") as file:
-        file.write(text)
 
 
 def _text(store: Store, entry: Entry) -> str:

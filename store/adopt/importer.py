@@ -19,20 +19,21 @@ from memtui.store.curation import proposals
 from memtui.store.curation.curate import relocate
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
-from memtui.store.entries.evidence import imported_from
+from memtui.store.entries.evidence import imported_from, is_import
+from memtui.store.entries.kinds import Status
 from memtui.store.errors import Refusal
-from memtui.store.formats import dispatch, host_text, mcp_observations
+from memtui.store.formats import dispatch, host_files, host_text
 from memtui.store.formats.candidate import Candidate
-from memtui.store.formats.discovery import Original
+from memtui.store.formats.discovery import FileKind, Original
 from memtui.store.repo import pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.place import Place
 from memtui.store.search.typeahead import NEARLY
 from memtui.store.storage import event_log
 from memtui.store.storage.catalog import Catalog
-from memtui.store.storage.change import Change, Outcome, changing
+from memtui.store.storage.change import Change, changing
+from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
-from memtui.store.sync.sync_targets import NESTED
 from memtui.store.text.plain import count
 from memtui.store.text.secrets import Redactor
 
@@ -67,7 +68,7 @@ def run(store: Store, tree: Tree, originals: Sequence[Original], *, split: bool 
     with changing(store) as change:
         catalog = Catalog.read(store)
         known = Known(catalog.everything())
-        found = [p for original, own in readings for p in passages(original, own, known)]
+        found = [p for original, own in readings for p in passages(original, own)]
         new = new_among(found, known)
         if new:
             change.redactor.removed += redactor.removed
@@ -116,7 +117,7 @@ def _note_disagreements(change: Change, new: Sequence[Passage]) -> None:
     """Two agents' files that say nearly the same thing: both are kept, and shown side by side."""
     places: dict[Place, dict[str, list[Passage]]] = {}
     for passage in new:
-        if passage.original.kind in ("instructions", "rule file"):
+        if passage.original.kind in (FileKind.INSTRUCTIONS, FileKind.RULE_FILE):
             places.setdefault(passage.place, {}).setdefault(passage.file, []).append(passage)
     for files in places.values():
         earlier: list[Passage] = []
@@ -160,13 +161,14 @@ def _synced(change: Change, tree: Tree) -> host_text.Said:
     paths = [
         path
         for path in tree.files
-        if pathname.name_of(path) in NESTED.values() or pathname.name_of(path).startswith("memtui-")
+        if pathname.name_of(path) in host_files.NESTED
+        or pathname.name_of(path).startswith("memtui-")
     ]
     return host_text.Said("\n".join(host_text.text_of(change.repository, path) for path in paths))
 
 
 def _note_dead_globs(change: Change, tree: Tree, new: Sequence[Passage]) -> None:
-    rules = {(p.file, p.place) for p in new if p.original.kind == "rule file"}
+    rules = {(p.file, p.place) for p in new if p.original.kind == FileKind.RULE_FILE}
     for file, place in sorted(rules):
         if place != Place() and not tree.reached_by(place):
             change.notes.append(f"The globs of {file} match no file.")
@@ -185,18 +187,18 @@ def _file(change: Change, passage: Passage, old: Entry | None) -> Entry:
     fields |= {"sources": sources, "supersedes": supersedes, "related": related}
     if passage.is_retired:
         fields["status"] = "deprecated"
-    affects = [old] if old and old.status == "live" else []
+    affects = [old] if old and old.status == Status.LIVE else []
     if old and not affects:  # Nobody has decided on the earlier wording yet.
         fields |= {"id": old.id, "supersedes": [*supersedes, *old.supersedes]}
         change.put(old.file, None)
-    place = old.place if old and not mcp_observations.was_misread(old) else passage.place
+    place = old.place if old else passage.place
     return proposals.file(change, Draft(candidate.body, fields, place), affects, by="import")
 
 
 def _split(change: Change, tree: Tree, catalog: Catalog) -> int:
     """Narrow this import's proposals, and those that an earlier one left waiting."""
     waiting = [p for p in catalog.inbox if p.file not in change.edits and not p.problem]
-    imported = [p for p in (*waiting, *change.entries) if any("digest" in s for s in p.sources)]
+    imported = [p for p in (*waiting, *change.entries) if any(is_import(s) for s in p.sources)]
     suggestions = narrowing.suggest(change.repository, tree, imported)
     moved = {s.entry.id: relocate(change, s.entry, s.place) for s in change.each(suggestions)}
     change.entries[:] = [moved.get(entry.id, entry) for entry in change.entries]

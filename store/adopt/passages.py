@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from rapidfuzz import fuzz
 
 from memtui.store.entries import entry_file
 from memtui.store.entries.entry import Entry
-from memtui.store.entries.evidence import cited_file
+from memtui.store.entries.evidence import cited_file, is_import
 from memtui.store.formats.candidate import Candidate
 from memtui.store.formats.discovery import Original
 from memtui.store.repo import pathname
@@ -56,13 +56,11 @@ class Known:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self._by_key: dict[str, Entry] = {}
         self._by_id: dict[str, Entry] = {entry.id: entry for entry in reversed(entries)}
-        self._by_lines: dict[tuple[str, str], Entry] = {}
         self._by_words: dict[tuple[Place, str, str], Entry] = {}
         for entry in reversed(entries):
             self._by_words[entry.place, entry.title, entry.body] = entry
-            self._by_lines |= {(s.get("resource", ""), entry.body): entry for s in entry.sources}
             self._by_key[key_of(entry.place, entry.body or entry.title)] = entry
-            self._by_key |= {s["digest"]: entry for s in entry.sources if "digest" in s}
+            self._by_key |= {s["digest"]: entry for s in entry.sources if is_import(s)}
 
     def get(self, passage: Passage) -> Entry | None:
         if passage.candidate.text is not None:
@@ -73,16 +71,7 @@ class Known:
         if entry or passage.key == key_of(passage.place, passage.candidate.body):
             return entry
         title = str(passage.candidate.fields.get("title", ""))
-        if same := self._by_words.get((passage.place, title, passage.candidate.body)):
-            return same
-        # The key of a repeated point holds its title, which another release may word otherwise.
-        return self._by_lines.get((passage.source["resource"], passage.candidate.body))
-
-    def came_from(self, passage: Passage) -> bool:
-        """Whether it was imported from this very file, and not only has a twin elsewhere."""
-        entry = self.get(passage)
-        sources = entry.sources if entry else ()
-        return any(cited_file(source.get("resource", "")) == passage.file for source in sources)
+        return self._by_words.get((passage.place, title, passage.candidate.body))
 
     def has_id(self, id: str) -> bool:
         return id in self._by_id
@@ -94,18 +83,11 @@ def key_of(place: Place, text: str) -> str:
     return digest(f"{place}\n{words[:1].lower()}{words[1:]}".encode(errors="replace"))
 
 
-def passages(
-    original: Original, candidates: Sequence[Candidate], known: Known
-) -> Iterator[Passage]:
-    """What an earlier release imported from the file is read as it was then."""
+def passages(original: Original, candidates: Sequence[Candidate]) -> list[Passage]:
+    """The file's candidates that are worth a proposal, each with its place and key."""
     first_titles: dict[str, str] = {}
-    for candidate in candidates:
-        whole = _passage(original, candidate, first_titles)
-        pieces = [_passage(original, piece, first_titles) for piece in candidate.pieces]
-        if not known.get(whole) and any(map(known.came_from, pieces)):
-            yield from pieces
-        elif not candidate.left_out or known.came_from(whole):
-            yield whole
+    found = [_passage(original, candidate, first_titles) for candidate in candidates]
+    return [passage for passage in found if not passage.candidate.left_out]
 
 
 def _passage(original: Original, candidate: Candidate, first_titles: dict[str, str]) -> Passage:
@@ -181,7 +163,7 @@ def rewordings(
     gone: dict[str, dict[str, Entry]] = {}
     for entry in (*catalog.live, *catalog.inbox):
         for source in entry.sources:
-            if "digest" in source and entry.id not in standing:
+            if is_import(source) and entry.id not in standing:
                 gone.setdefault(cited_file(source.get("resource", "")), {})[entry.id] = entry
     scored = []
     for passage in new:

@@ -4,18 +4,18 @@ import hashlib
 import os
 import shutil
 import tempfile
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import partial
-from typing import NamedTuple
 
+from memtui.store.curation.pending_commit import Pending
+from memtui.store.debug import tolerating
 from memtui.store.entries import entry_file
-from memtui.store.errors import Refusal
-from memtui.store.repo import git, layout, pathname
+from memtui.store.errors import GitError, Refusal
+from memtui.store.repo import diffs, git, layout, pathname
+from memtui.store.repo.diffs import Changed, FileChange
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import transaction, undo_stack
-from memtui.store.text.plain import count
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -25,38 +25,6 @@ _UNFINISHED = {
     "REVERT_HEAD": "revert",
 }
 _PATHS_PER_COMMAND = 500
-
-
-class _File(NamedTuple):
-    """One side is empty if it was added or removed."""
-
-    old: str
-    new: str
-
-    @property
-    def path(self) -> str:
-        return self.new or self.old
-
-
-class Pending(NamedTuple):
-    diff: str
-    files: list[tuple[str, str]]
-    """What happened to each (`add`, `edit`, `archive`, ...), and its path."""
-    beside: list[str]
-    """Files outside the store whose every change is memtui's."""
-    mixed: list[str]
-    """Those that it changed and someone else did too, which it leaves."""
-    verbs: Sequence[str] = ()
-    """What happened to each entry. One that moved may be two of `files`."""
-
-    @property
-    def message(self) -> str:
-        """A commit subject that says what changed."""
-        verbs = Counter(self.verbs)
-        parts = [f"{verb} {count(number, 'entry')}" for verb, number in verbs.most_common()]
-        if self.beside:
-            parts.append(f"sync {count(len(self.beside), 'agent file')}")
-        return f"Memory: {', '.join(parts)}" if parts else "Update memory"
 
 
 def uncommitted(repository: Repository) -> int:
@@ -70,55 +38,49 @@ def pending(repository: Repository) -> Pending:
     """What a commit would hold, worked out in a scratch index so that the user's is untouched."""
     _refuse_if_unfinished(repository)
     if not os.path.isdir(repository.locate(layout.MEMORY)):
-        return Pending("", [], [], [])
+        return Pending([], [], [])
     beside, mixed = _written_beside(repository)
     paths = ("--", *_paths(beside))
     with tempfile.TemporaryDirectory() as scratch:
         env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
         with suppress(FileNotFoundError):  # Its file times spare git from reading every entry.
             shutil.copy2(os.path.join(repository.git_dir, "index"), env["GIT_INDEX_FILE"])
-        git.run(repository, "read-tree", "-i", "--reset", "HEAD", env=env, check=False)
+        git.run(
+            repository, "read-tree", "-i", "--reset", git.head(repository) or "--empty", env=env
+        )
         git.run(repository, "add", "--all", *paths, env=env)
-        diff = ("diff", "--cached", "--find-renames", "--no-color", "--no-ext-diff")
-        listed = _listed(git.run(repository, *diff, "--name-status", "-z", *paths, env=env))
-        patches = git.run(repository, *diff, *paths, env=env)
+        listed = diffs.between(repository, "--cached", "-p", "-M", *paths, env=env)
     entries = _paired(repository, listed)
-    verbs = {path: _verb(entry) for entry in entries for path in entry if path}
-    files = [(verbs.get(file.path) or _verb(file), file.path) for file in listed]
-    return Pending(patches, files, beside, mixed, [*map(_verb, entries)])
+    verbs = {path: _verb(entry) for entry in entries for path in (entry.old, entry.new) if path}
+    files = [(verbs.get(file.path) or _verb(file), file) for file in listed]
+    return Pending(files, beside, mixed, [*map(_verb, entries)])
 
 
-def _listed(name_status: str) -> list[_File]:
-    fields = iter(name_status.split("\0")[:-1])
-    files = []
-    for status in fields:
-        old = next(fields)
-        new = next(fields) if status[0] == "R" else old
-        files.append(_File("" if status == "A" else old, "" if status == "D" else new))
-    return files
-
-
-def _paired(repository: Repository, files: Sequence[_File]) -> list[_File]:
+def _paired(repository: Repository, files: Sequence[FileChange]) -> list[FileChange]:
     """One for each changed entry. To git, short entries are alike and an edited one is new."""
     entries = []
-    for old, new in files:
-        entries += [_File(old, new)] if old == new else [_File(old, ""), _File("", new)]
+    for file in files:
+        halves = [
+            FileChange(Changed.DELETED, file.old, ""),
+            FileChange(Changed.ADDED, "", file.new),
+        ]
+        entries += halves if file.how == Changed.MOVED else [file]
     entries = [file for file in entries if _is_entry(file.path)]
     entries = _joined(entries, lambda file: pathname.name_of(file.path))
     with closing(git.Objects(repository)) as objects:
         return _joined(entries, partial(_id_of, repository, objects))
 
 
-def _joined(files: list[_File], key: Callable[[_File], str]) -> list[_File]:
+def _joined(files: list[FileChange], key: Callable[[FileChange], str]) -> list[FileChange]:
     """A removal and an addition with the same key are one move."""
-    removed: dict[str, list[_File]] = {}
+    removed: dict[str, list[FileChange]] = {}
     for file in files:
         if not file.new:
             removed.setdefault(key(file), []).append(file)
     found = []
     for file in files:
         if removed and not file.old and (twins := removed.get(key(file))):
-            found.append(_File(twins.pop(0).old, file.new))
+            found.append(FileChange(Changed.MOVED, twins.pop(0).old, file.new))
         elif file.new:
             found.append(file)
     return found + [file for rest in removed.values() for file in rest]
@@ -128,9 +90,9 @@ def _is_entry(path: str) -> bool:
     return pathname.within(path, layout.SCOPES) and layout.is_entry_name(pathname.name_of(path))
 
 
-def _id_of(repository: Repository, objects: git.Objects, file: _File) -> str:
+def _id_of(repository: Repository, objects: git.Objects, file: FileChange) -> str:
     data = None
-    with suppress(Refusal, OSError):
+    with tolerating(Refusal, OSError):
         data = (
             transaction.current(repository, file.new)
             if file.new
@@ -144,8 +106,11 @@ def commit(repository: Repository, message: str, beside: Sequence[str] = ()) -> 
     _refuse_if_unfinished(repository)
     if not message.strip():
         raise Refusal("a commit needs a message")
-    if not git.run(repository, "var", "GIT_COMMITTER_IDENT", check=False):
-        raise Refusal("git does not know who you are; set user.name and user.email with git config")
+    try:
+        git.run(repository, "var", "GIT_COMMITTER_IDENT")
+    except GitError as error:
+        advice = "git does not know who you are; set user.name and user.email with git config"
+        raise Refusal(advice) from error
     there = [name for name in beside if os.path.exists(repository.locate(name))]
     with _intending_to_add(repository, _paths(there)):
         git.run(repository, "commit", "--only", f"--message={message}", "--", *_paths(beside))
@@ -163,16 +128,13 @@ def _intending_to_add(repository: Repository, paths: Sequence[str]) -> Iterator[
     except BaseException:
         for start in range(0, len(new), _PATHS_PER_COMMAND):
             some = new[start : start + _PATHS_PER_COMMAND]
-            git.run(repository, "update-index", "--force-remove", "--", *some, check=False)
+            with tolerating(GitError):  # The first failure is the one to report.
+                git.run(repository, "update-index", "--force-remove", "--", *some)
         raise
 
 
 def _paths(beside: Sequence[str]) -> list[str]:
-    return [layout.MEMORY, *_literal(beside)]
-
-
-def _literal(names: Iterable[str]) -> list[str]:
-    return [f":(literal){name}" for name in names]
+    return [layout.MEMORY, *git.literal(beside)]
 
 
 def _written_beside(repository: Repository) -> tuple[list[str], list[str]]:
@@ -187,7 +149,8 @@ def _written_beside(repository: Repository) -> tuple[list[str], list[str]]:
                 chains.setdefault(file, []).append(edits[file])
     if not chains:
         return [], []
-    listed = git.run(repository, "ls-tree", "-z", "HEAD", "--", *_literal(chains), check=False)
+    head = git.head(repository)
+    listed = git.run(repository, "ls-tree", "-z", head, "--", *git.literal(chains)) if head else ""
     committed = {line.partition("\t")[2]: line.split()[2] for line in listed.split("\0") if line}
     beside = []
     for file, chain in chains.items():
@@ -210,8 +173,8 @@ def _is_blob(data: bytes | None, hash: str | None) -> bool:
     return any(algorithm(b"blob %d\0%b" % (len(d), d)).hexdigest() == hash for d in stored)
 
 
-def _verb(file: _File) -> str:
-    old, new = file
+def _verb(file: FileChange) -> str:
+    old, new = file.old, file.new
     if not new:
         return "remove"
     if old and pathname.parent(old) == pathname.parent(new):

@@ -6,14 +6,19 @@ from datetime import timedelta
 from memtui.store.entries import entry_file
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.events import EventType, Verb
+from memtui.store.entries.kinds import Status
+from memtui.store.entries.naming import called, require
+from memtui.store.entries.origin import STORE, Origin
 from memtui.store.errors import Refusal
-from memtui.store.repo import layout, pathname
+from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.storage.catalog import Catalog
-from memtui.store.storage.change import Change, Outcome, changing
+from memtui.store.storage.change import Change, changing
+from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
-from memtui.store.text.plain import count, decode, fold, shorten, today
+from memtui.store.text.plain import decode, fold, today
 
 _AGAIN_AFTER_DAYS = 180
 
@@ -21,10 +26,10 @@ _AGAIN_AFTER_DAYS = 180
 def add(store: Store, draft: Draft, replaces: Sequence[Entry] = ()) -> Outcome:
     """A new approved entry. What it replaces moves to the archive in the same step."""
     with changing(store) as change:
-        entry = _create(change, draft, "", replaces)
+        entry = _create(change, STORE, draft, "", replaces)
         if replaces:
             return change.finish(f"Superseded {called(replaces)} with {called([entry])}")
-        record(change, f"Added {called([entry])}", entry)
+        record(change, Verb.ADDED, entry)
         return change.finish(f"Added {called([entry])} to {entry.place}")
 
 
@@ -34,9 +39,9 @@ def edit(store: Store, entry: Entry, draft: Draft) -> Outcome:
         data = change.data(entry)
         draft = draft.changes_to(entry)
         text = change.text(entry) if draft.text is None else ""
-        if draft.is_empty or (entry.status != "withheld" and draft.text == decode(data)):
+        if draft.is_empty or (entry.status != Status.WITHHELD and draft.text == decode(data)):
             return change.finish("Nothing changed")
-        fixed: dict[str, object] = {} if entry.status == "withheld" else {"id": entry.id}
+        fixed: dict[str, object] = {} if entry.status == Status.WITHHELD else {"id": entry.id}
         folder = entry.folder
         if entry.is_proposal:
             if draft.place:
@@ -44,27 +49,27 @@ def edit(store: Store, entry: Entry, draft: Draft) -> Outcome:
         else:
             fixed["verified"] = change.stamp()
             if draft.place:
-                require([entry], "live")
-                folder = layout.live_folder(draft.place.scope)
+                require([entry], Status.LIVE)
+                folder = change.store.origin_at(folder).live_folder(draft.place.scope)
         change.put(entry.file, None)
         name = pathname.name_of(entry.file)
         edited = change.write(folder, draft.applied_to(text, **fixed), name=name)
         change.entries.append(edited)
         if not entry.is_proposal:
-            record(change, f"Edited {called([edited])}", edited)
+            record(change, Verb.EDITED, edited)
         return change.finish(f"Edited {called([edited])}")
 
 
 def confirm(store: Store, entries: Sequence[Entry]) -> Outcome:
     """Say that entries are still true, as of now. A date to look again that has passed moves on."""
-    require(entries, "live")
+    require(entries, Status.LIVE)
     with changing(store) as change:
         for entry in change.each(entries):
             fields: dict[str, object] = {"id": entry.id, "verified": change.stamp()}
             if entry.is_stale(today()):
                 fields["stale_after"] = str((change.now + timedelta(_AGAIN_AFTER_DAYS)).date())
             change.entries.append(rewritten(change, entry, fields))
-            record(change, f"Confirmed {called([entry])} as still true", entry)
+            record(change, Verb.CONFIRMED, entry, " as still true")
         return change.finish(f"Confirmed {called(entries)} as still true")
 
 
@@ -80,13 +85,13 @@ def rewritten(
 def archive(store: Store, entries: Sequence[Entry], why: str = "") -> Outcome:
     with changing(store) as change:
         for entry in change.each(entries):
-            change.entries.append(retire(change, entry, "Archived", why))
+            change.entries.append(retire(change, entry, Verb.ARCHIVED, why))
         return change.finish(f"Archived {called(entries)}")
 
 
 def restore(store: Store, catalog: Catalog, entries: Sequence[Entry]) -> Outcome:
     """Bring archived entries back. A superseded one returns as its chain's newest version."""
-    require(entries, "archived")
+    require(entries, Status.ARCHIVED)
     with changing(store) as change:
         chains: set[str] = set()
         for entry in {entry.id: entry for entry in entries}.values():
@@ -95,18 +100,20 @@ def restore(store: Store, catalog: Catalog, entries: Sequence[Entry]) -> Outcome
                 raise Refusal("two of those are versions of one entry; restore only one of them")
             chains.update([entry.id, *heads])
             if catalog.lineage.is_superseded(entry.id):
-                live = [head for id in heads if (head := catalog.by_id[id]).status == "live"]
+                live = [head for id in heads if (head := catalog.by_id[id]).status == Status.LIVE]
                 draft = Draft(fields={"supersedes": heads, "status": None}, place=entry.place)
-                _create(change, draft, change.text(entry), live)
+                _create(
+                    change, change.store.origin_at(entry.folder), draft, change.text(entry), live
+                )
             else:
                 change.entries.append(_unarchive(change, catalog, entry))
-            record(change, f"Restored {called([entry])}", change.entries[-1])
+            record(change, Verb.RESTORED, change.entries[-1])
         return change.finish(f"Restored {called(entries)}")
 
 
 def rescope(store: Store, entries: Sequence[Entry], repo_paths: Sequence[RepoPath]) -> Outcome:
     """Move entries, or pending proposals, to other paths."""
-    require(entries, "live", "proposed")
+    require(entries, Status.LIVE, Status.PROPOSED)
     with changing(store) as change:
         moved = [entry for entry in entries if entry.place.moved_to(repo_paths) != entry.place]
         for entry in change.each(moved):
@@ -123,15 +130,15 @@ def move_each(store: Store, moves: Sequence[tuple[Entry, Place]], verb: str) -> 
         return change.finish(f"{verb} {called(change.entries)}")
 
 
-def retire(change: Change, entry: Entry, verb: str, why: str = "") -> Entry:
+def retire(change: Change, entry: Entry, verb: Verb, why: str = "") -> Entry:
     """Move a live entry to its scope's archive. Who, when and why go to the log, not the file."""
-    require([entry], "live")
-    record(change, f"{verb} {called([entry])}" + (f": {fold(why)}" if why else ""), entry)
-    return change.move(entry, layout.archive_folder(entry.scope))
+    require([entry], Status.LIVE)
+    record(change, verb, entry, f": {fold(why)}" if why else "")
+    return _to_archive(change, entry)
 
 
 def supersede(change: Change, old: Entry, new: Entry) -> None:
-    retire(change, old, "Superseded", f"now {called([new])} ({new.id})")
+    retire(change, old, Verb.SUPERSEDED, f"now {called([new])} ({new.id})")
     if old.forbid and not new.forbid:
         change.notes.append(f"{called([old])} was enforced by hooks; what replaces it is not.")
 
@@ -142,38 +149,33 @@ def relocate(change: Change, entry: Entry, place: Place) -> Entry:
         fields["match"] = place.match
     if entry.is_proposal:
         return rewritten(change, entry, fields | {"scope": place.scope or "."})
-    moved = rewritten(change, entry, fields, layout.live_folder(place.scope))
-    change.has_rescoped = True
-    record(change, f"Rescoped {called([entry])} from {entry.place} to {place}", moved)
+    moved = rewritten(
+        change, entry, fields, change.store.origin_at(entry.folder).live_folder(place.scope)
+    )
+    was, now = str(entry.place), str(place)
+    record(change, Verb.RESCOPED, moved, f" from {was} to {now}", was=was, now=now)
     return moved
 
 
-def record(change: Change, summary: str, entry: Entry) -> None:
-    change.log("curation", summary, scope=entry.scope, id=entry.id)
+def record(change: Change, verb: Verb, entry: Entry, remark: str = "", **about: str) -> None:
+    """Log what was done to an entry. The remark ends the line's summary."""
+    summary = f"{verb.capitalize()} {called([entry])}{remark}"
+    change.log(EventType.CURATION, summary, scope=entry.scope, id=entry.id, did=verb, **about)
 
 
-def require(entries: Sequence[Entry], *statuses: str) -> None:
-    for entry in entries:
-        if entry.status == "withheld":
-            raise Refusal(f"{entry.file} cannot be read: {entry.problem}")
-        if entry.status not in statuses:
-            raise Refusal(f"{called([entry])} is {entry.status}, not {' or '.join(statuses)}")
+def _to_archive(change: Change, entry: Entry) -> Entry:
+    return change.move(entry, change.store.origin_at(entry.folder).archive_folder(entry.scope))
 
 
-def called(entries: Sequence[Entry]) -> str:
-    """One entry by its headline, several by their number."""
-    if len(entries) == 1:
-        return f"“{shorten(entries[0].headline, 60)}”"
-    return count(len(entries), "proposal" if all(e.is_proposal for e in entries) else "entry")
-
-
-def _create(change: Change, draft: Draft, text: str, replaces: Sequence[Entry]) -> Entry:
+def _create(
+    change: Change, origin: Origin, draft: Draft, text: str, replaces: Sequence[Entry]
+) -> Entry:
     place = draft.place or (replaces[0].place if replaces else Place())
     supersedes = dict.fromkeys([*draft.fields.get("supersedes", ()), *(e.id for e in replaces)])
     text = draft._replace(place=place).applied_to(
         text, id=entry_file.new_id(), supersedes=list(supersedes), verified=change.stamp()
     )
-    entry = change.write(layout.live_folder(place.scope), text)
+    entry = change.write(origin.live_folder(place.scope), text)
     change.entries.append(entry)
     for old in replaces:
         supersede(change, old, entry)
@@ -181,10 +183,10 @@ def _create(change: Change, draft: Draft, text: str, replaces: Sequence[Entry]) 
 
 
 def _unarchive(change: Change, catalog: Catalog, entry: Entry) -> Entry:
-    folder = layout.live_folder(entry.scope)
-    copies = [e for e in catalog.entries_in(layout.archive_folder(entry.scope)) if e.id == entry.id]
+    folder, archived = change.store.origin_at(entry.folder).folders_of(entry.scope)
+    copies = [e for e in catalog.entries_in(archived) if e.id == entry.id]
     twins = [e for e in catalog.entries_in(folder) if e.id == entry.id]
-    restored = entry._replace(status="live")
+    restored = entry._replace(status=Status.LIVE)
     if twins:  # A squash merge left it in both places.
         restored = twins[0]
     elif entry.retired:
@@ -203,12 +205,16 @@ def _unarchive(change: Change, catalog: Catalog, entry: Entry) -> Entry:
 
 def rotate(store: Store, entries: Sequence[Entry]) -> Outcome:
     """Archive facts, each with a `fact-archive` line that keeps its words searchable."""
-    require(entries, "live")
+    require(entries, Status.LIVE)
     with changing(store) as change:
         for entry in entries:
-            change.entries.append(change.move(entry, layout.archive_folder(entry.scope)))
+            change.entries.append(_to_archive(change, entry))
             words = entry.body if entry.body_leads else f"{entry.headline}: {entry.body}"
             change.log(
-                "fact-archive", fold(words).removesuffix(":"), scope=entry.scope, id=entry.id
+                EventType.FACT_ARCHIVE,
+                fold(words).removesuffix(":"),
+                scope=entry.scope,
+                id=entry.id,
+                did=Verb.ROTATED,
             )
         return change.finish(f"Rotated {called(entries)} to the archive")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from memtui.store.entries.entry import Entry, day, signer
+from memtui.store.entries.kinds import Action, EntryType, Priority, Status
 from memtui.store.repo.repository import Repository
 from memtui.store.slices import slice_text
 from memtui.store.storage import usage
@@ -28,8 +29,11 @@ def forbidden(entry: Entry) -> str:
     return "; ".join(kinds)
 
 
-def details(catalog: Catalog, entry: Entry) -> list[tuple[str, str]]:
-    """What there is to know about an entry besides its text, as labelled lines."""
+def details(catalog: Catalog, entry: Entry, *, placed: bool = True) -> list[tuple[str, str]]:
+    """What there is to know about an entry besides its text, as labelled lines.
+
+    Without `placed`, where it applies and what it replaces are left for the caller to show.
+    """
 
     def named(ids: list[str] | tuple[str, ...]) -> str:
         return "; ".join(
@@ -40,22 +44,25 @@ def details(catalog: Catalog, entry: Entry) -> list[tuple[str, str]]:
     lines = [
         ("Problem", entry.problem),
         ("May be stale", entry.drift),
-        ("Asks to", f"{entry.action} {named([entry.target])}" if entry.action != "add" else ""),
+        (
+            "Asks to",
+            f"{entry.action} {named([entry.target])}" if entry.action != Action.ADD else "",
+        ),
         ("Why", entry.why),
         ("Ruled out", "; ".join(entry.ruled_out)),
         ("Forbids", forbidden(entry) and f"{forbidden(entry)} ({entry.enforce})"),
-        ("Applies to", str(entry.place)),
+        ("Applies to", str(entry.place) if placed else ""),
         ("For tasks", ", ".join(entry.when)),
-        ("Priority", entry.priority if entry.priority != "normal" else ""),
+        ("Priority", entry.priority if entry.priority != Priority.NORMAL else ""),
         ("Tags", ", ".join(entry.tags)),
-        ("Replaces", named(entry.supersedes)),
+        ("Replaces", named(entry.supersedes) if placed else ""),
         ("Replaced by", named(catalog.lineage.after.get(entry.id, []))),
         ("Conflicts", named(entry.conflicts)),
         ("Related", named(entry.related)),
         ("Written", signed(entry.generated)),
         ("Approved", signed(entry.verified)),
         (
-            "Set aside" if entry.status == "set-aside" else "Rejected",
+            "Set aside" if entry.status == Status.SET_ASIDE else "Rejected",
             ": ".join(filter(None, (signed(rejection), rejection.get("why")))),
         ),
         ("Stale after", entry.stale_after),
@@ -93,13 +100,15 @@ def describe_history(history: "History") -> str:
             *("  ".join(commit[:4]) for commit in history.commits_of(version)),
         ]
         lines += [f"│ {note}" for note in notes if note]
-    return "\n".join(lines)
+    return "\n".join(filter(None, [*lines, history.problem]))
 
 
 def describe_hit(entry: Entry) -> str:
     """A search result for an agent: whole if short, and marked if it is not to be followed."""
     marks = {"archived": " ARCHIVED, no longer applies.", "unreviewed": " UNREVIEWED log line."}
-    text = slice_text.item(entry._replace(match=(), body=entry.body[:1500]), entry.type == "skill")
+    text = slice_text.item(
+        entry._replace(match=(), body=entry.body[:1500]), entry.type == EntryType.SKILL
+    )
     if len(entry.body) > 1500:
         text += "  (cut; `get` has the rest)\n"
     return f"{entry.id}, {entry.type}, {entry.place}.{marks.get(entry.status, '')}\n{text}"

@@ -4,12 +4,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memtui.store.entries.entry import Entry, day
+from memtui.store.entries.events import Verb
+from memtui.store.entries.kinds import Status
 from memtui.store.entries.schema import Event
-from memtui.store.repo import git, globs, layout, pathname
+from memtui.store.errors import GitError, explain
+from memtui.store.repo import diffs, globs, layout, pathname
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import event_log
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.store import Store
+
+_RETIRING = (Verb.ARCHIVED, Verb.SUPERSEDED, Verb.ROTATED)
 
 
 class Commit(NamedTuple):
@@ -24,6 +29,8 @@ class History(NamedTuple):
     versions: list[Entry]
     events: Sequence[Event] = ()
     commits: Sequence[Commit] = ()
+    problem: str = ""
+    """Why git could not give the commits, if it could not."""
 
     def events_of(self, version: Entry) -> list[Event]:
         return [event for event in reversed(self.events) if event.id == version.id]
@@ -35,12 +42,10 @@ class History(NamedTuple):
         began = [date for date in (*began, day(version.verified)) if date]
         if version.is_proposal or not began:
             return ""
-        if version.status == "live":
+        if version.status == Status.LIVE:
             return f"since {min(began)}"
         replaced = (day(v.verified) for v in self.versions if version.id in v.supersedes)
-        retired = (
-            e.date for e in self.events_of(version) if e.summary.startswith(("Arch", "Super"))
-        )
+        retired = (e.date for e in self.events_of(version) if e.did in _RETIRING)
         return f"from {min(began)} to {next(filter(None, (*retired, *replaced)), max(began))}"
 
     def commits_of(self, version: Entry) -> list[Commit]:
@@ -51,7 +56,10 @@ class History(NamedTuple):
 def read(store: Store, catalog: Catalog, entry: Entry) -> History:
     chain = versions(catalog, entry)
     events = event_log.read(store, containing=tuple(version.id for version in chain)).events
-    return History(chain, events, _commits(store.repository, chain))
+    try:
+        return History(chain, events, _commits(store.repository, chain))
+    except GitError as error:
+        return History(chain, events, problem=f"Its commits cannot be read: {explain(error)}")
 
 
 def versions(catalog: Catalog, entry: Entry) -> list[Entry]:
@@ -77,15 +85,11 @@ def _commits(repository: Repository, entries: Sequence[Entry]) -> list[Commit]:
     ]
     if not paths:
         return []
-    listed = git.run(
-        repository,
-        *("log", "-n", "50", "--no-show-signature", "--name-only", "--no-renames"),
-        "--format=%x00%h%n%as%n%an%n%s",
-        *("--", *paths),
-        check=False,
-    )
-    records = (record.split("\n") for record in listed.split("\0")[1:])
-    return [
-        Commit(hash, date, author, subject, [name for name in files if name])
-        for hash, date, author, subject, *files in records
-    ]
+    wanted = ("-n", "50", "--no-renames", "--ignore-missing", "HEAD", "--", *paths)
+    commits = []
+    for header, changes in diffs.by_commit(
+        repository, "--abbrev", *wanted, header="%h%n%as%n%an%n%s"
+    ).items():
+        hash, date, author, subject = header.split("\n", 3)
+        commits.append(Commit(hash, date, author, subject, [change.path for change in changes]))
+    return commits

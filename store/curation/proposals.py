@@ -4,50 +4,43 @@ from collections.abc import Sequence
 from typing import Any
 
 from memtui.store.curation import repeats
-from memtui.store.curation.curate import (
-    called,
-    record,
-    relocate,
-    require,
-    retire,
-    rewritten,
-    supersede,
-)
-from memtui.store.entries import entry_file
+from memtui.store.curation.curate import record, relocate, retire, rewritten, supersede
+from memtui.store.curation.readiness import has_private_quotes, obstacle, without_session_quotes
+from memtui.store.entries import entry_file, keys
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
-from memtui.store.errors import Refusal
+from memtui.store.entries.events import EventType, Verb
+from memtui.store.entries.keys import Role
+from memtui.store.entries.kinds import Action, Status
+from memtui.store.entries.naming import called, require
+from memtui.store.entries.origin import STORE
+from memtui.store.errors import Refusal, TargetChanged
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
-from memtui.store.storage import sessions
 from memtui.store.storage.catalog import Catalog
-from memtui.store.storage.change import Change, Outcome, changing
+from memtui.store.storage.change import Change, changing
+from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import count, fold
 
-_PROPOSAL_KEYS = ("scope", "branch", "action", "target", "based_on", "rejected", "events")
 # Past this many approvals at once, the log gets a line for each scope and not for each entry.
 _MOST_LOGGED = 20
-
-
-class TargetChanged(Refusal):
-    """What a proposal would retire or move is not what its proposer saw."""
 
 
 def propose(
     store: Store, draft: Draft, affects: Sequence[Entry] = (), *, by: str = "", shared: bool = False
 ) -> Outcome:
     """File a proposal. `affects` is what it would supersede, or the target of its action."""
-    require(affects, "live")
+    require(affects, Status.LIVE)
     with changing(store) as change:
         proposal, repeat = file_once(change, draft, affects, by=by, shared=shared)
         if repeat and repeat.entry is None:
-            raise Refusal(f"{repeat.where} already says that")
+            raise Refusal(f"{repeat.file} already says that")
         if repeat:
             why = (proposal.rejected or {}).get("why")
             reason = f" ({why})" if why else ""
-            change.notes.append(f"Not filed again: {proposal.id} is {repeat.where}{reason}.")
+            change.notes.append(f"Not filed again: {repeat}{reason}.")
         change.entries.append(proposal)
         return change.finish(f"Proposed {called([proposal])}", undoable=False)
 
@@ -61,10 +54,10 @@ def file_once(
     change.put(proposal.file, None)
     repeat = repeats.earlier(change, proposal)
     is_private = repeat and repeat.entry and repeat.entry.folder == layout.INBOX
-    if repeat is None or repeat.where == "set aside" or (shared and is_private):
+    if repeat is None or repeat.status == Status.SET_ASIDE or (shared and is_private):
         change.put(proposal.file, data)
         return proposal, None
-    if repeat.entry and repeat.where == "pending":
+    if repeat.entry and repeat.status == Status.PROPOSED:
         return repeats.strengthen(change, repeat.entry, proposal.sources), repeat
     return repeat.entry or proposal, repeat
 
@@ -81,49 +74,15 @@ def file(
     }
     if draft.text is None:
         fixed["generated"] = {**change.stamp(by), **draft.fields.get("generated", {})}
-    if affects and draft.fields.get("action", "add") == "add":
+    if affects and draft.fields.get("action", Action.ADD) == Action.ADD:
         replaced = [*draft.fields.get("supersedes", ()), *(entry.id for entry in affects)]
         fixed["supersedes"] = list(dict.fromkeys(replaced))
     elif affects:
         fixed["target"] = affects[0].id
     if shared:
-        fixed["sources"] = _without_session_quotes(draft.fields.get("sources", ()))
+        fixed["sources"] = without_session_quotes(draft.fields.get("sources", ()))
     text = draft._replace(place=place).applied_to(**fixed)
     return change.write(layout.SHARED if shared else layout.INBOX, text)
-
-
-def obstacle(catalog: Catalog, proposal: Entry) -> str:
-    """Why a person should look again before this proposal is applied. Empty if nothing changed."""
-    for id in proposal.affects:
-        target = catalog.by_id.get(id)
-        if id in catalog.retired:  # History that was imported along with it.
-            continue
-        if target is None:
-            return f"its target {id} is gone"
-        if target.status != "live":
-            return f"its target {called([target])} is no longer live"
-        if (proposal.based_on or {}).get(id, target.meaning) != target.meaning:
-            return f"its target {called([target])} has changed since it was proposed"
-    return ""
-
-
-def ready(
-    catalog: Catalog, proposals: Sequence[Entry], *, anyway: bool = False
-) -> tuple[list[Entry], dict[str, str]]:
-    """Those that can be approved together, and by id why the others have to wait."""
-    chosen, held = [], {}
-    taken: set[str] = set()
-    for proposal in proposals:
-        if proposal.problem:
-            held[proposal.id] = f"{proposal.file} cannot be read: {proposal.problem}"
-        elif not anyway and (reason := obstacle(catalog, proposal)):
-            held[proposal.id] = reason
-        elif taken.intersection(proposal.affects) - catalog.retired:
-            held[proposal.id] = "another proposal changes the same entry"
-        else:
-            taken.update(proposal.affects)
-            chosen.append(proposal)
-    return chosen, held
 
 
 def approve(
@@ -141,7 +100,7 @@ def approve(
 
     `anyway` is for a person who has seen that a target changed.
     """
-    require(proposals, "proposed", "rejected", "set-aside")
+    require(proposals, Status.PROPOSED, Status.REJECTED, Status.SET_ASIDE)
     for proposal in proposals:
         if not anyway and (reason := obstacle(catalog, proposal)):
             raise TargetChanged(f"{called([proposal])} was not applied: {reason}")
@@ -151,12 +110,12 @@ def approve(
             text = change.text(proposal)
             change.move(proposal, layout.APPROVED)
             edits = (draft or Draft()).changes_to(proposal)
-            if not edits.is_empty and proposal.action == "add":
+            if not edits.is_empty and proposal.action == Action.ADD:
                 text = edits.applied_to(text, id=proposal.id)
                 proposal = entry_file.parse(proposal.file, text)
             place = edits.place or _place(store, proposal)
             place = place.moved_to(repo_paths) if repo_paths else place
-            if proposal.action == "add":
+            if proposal.action == Action.ADD:
                 added.append(_admit(change, catalog, proposal, text, place, replaces, with_quotes))
             else:
                 change.entries.append(_act(change, catalog, proposal, place))
@@ -165,7 +124,7 @@ def approve(
         if repo_paths:
             summary += f" for {Place.of(repo_paths)}"
         superseded = (catalog.by_id.get(id) for entry in added for id in entry.supersedes)
-        if retired := [old for old in superseded if old and old.status == "live"]:
+        if retired := [old for old in superseded if old and old.status == Status.LIVE]:
             summary += f", replacing {called(retired)}"
         return change.finish(summary)
 
@@ -173,7 +132,7 @@ def approve(
 def reject(store: Store, proposals: Sequence[Entry], why: str = "") -> Outcome:
     """Set proposals aside. They are kept, privately, so that they do not come back."""
     readable = [proposal for proposal in proposals if not _is_unreadable(proposal)]
-    require(readable, "proposed", "set-aside")
+    require(readable, Status.PROPOSED, Status.SET_ASIDE)
     with changing(store) as change:
         for proposal in change.each(proposals):
             if _is_unreadable(proposal):
@@ -196,12 +155,8 @@ def set_aside(change: Change, proposal: Entry, reason: str) -> None:
     rewritten(change, proposal, {"rejected": stamp}, layout.SET_ASIDE)
 
 
-def has_private_quotes(entry: Entry) -> bool:
-    return list(entry.sources) != _without_session_quotes(entry.sources)
-
-
 def _is_unreadable(proposal: Entry) -> bool:
-    return proposal.status == "withheld" and proposal.is_proposal
+    return proposal.status == Status.WITHHELD and proposal.is_proposal
 
 
 def _place(store: Store, proposal: Entry) -> Place:
@@ -214,9 +169,9 @@ def _act(change: Change, catalog: Catalog, proposal: Entry, place: Place) -> Ent
     target = catalog.by_id.get(proposal.target)
     if target is None:
         raise Refusal(f"its target {proposal.target} is gone; reject the proposal")
-    if proposal.action == "archive":
-        return retire(change, target, "Archived", proposal.why or proposal.body)
-    require([target], "live")
+    if proposal.action == Action.ARCHIVE:
+        return retire(change, target, Verb.ARCHIVED, proposal.why or proposal.body)
+    require([target], Status.LIVE)
     return relocate(change, target, place)
 
 
@@ -230,7 +185,7 @@ def _admit(
     with_quotes: bool,
 ) -> Entry:
     taken = proposal.id in catalog.by_id
-    fields: dict[str, Any] = dict.fromkeys(_PROPOSAL_KEYS)
+    fields: dict[str, Any] = dict.fromkeys(keys.having(Role.PROPOSAL))
     fields |= {"id": entry_file.new_id() if taken else proposal.id, "verified": change.stamp()}
     if not proposal.retired:
         fields["status"] = None
@@ -243,16 +198,14 @@ def _admit(
     supersedes = list(dict.fromkeys([*proposal.supersedes, *(old.id for old in replaces)]))
     if replaces:
         fields["supersedes"] = supersedes
-    if proposal.why == sessions.NO_REASON:
-        fields["why"] = None
     if has_private_quotes(proposal) and not with_quotes:
-        fields["sources"] = _without_session_quotes(proposal.sources)
-    folder = (layout.archive_folder if proposal.retired else layout.live_folder)(place.scope)
+        fields["sources"] = without_session_quotes(proposal.sources)
+    folder = (STORE.archive_folder if proposal.retired else STORE.live_folder)(place.scope)
     entry = change.write(folder, entry_file.rewrite(text, fields))
     change.entries.append(entry)
     for id in supersedes:
         old = catalog.by_id.get(id)
-        if old and old.status == "live":
+        if old and old.status == Status.LIVE:
             if old.file in change.edits:
                 raise Refusal(f"two of those proposals change {called([old])}; approve one of them")
             supersede(change, old, entry)
@@ -267,16 +220,6 @@ def _record_approvals(change: Change, entries: Sequence[Entry]) -> None:
     for first, *others in groups.values():
         if others:
             summary = f"Approved {count(len(others) + 1, 'proposal')}"
-            change.log("curation", summary, scope=first.scope)
+            change.log(EventType.CURATION, summary, scope=first.scope, did=Verb.APPROVED)
         else:
-            record(change, f"Approved {called([first])}", first)
-
-
-def _without_session_quotes(sources: Sequence[dict[str, str]]) -> list[dict[str, str]]:
-    """What was said in a session stays on the machine it was said on."""
-    return [
-        {"resource": source["resource"]}
-        if source.get("resource", "").lower().startswith("session:")
-        else source
-        for source in sources
-    ]
+            record(change, Verb.APPROVED, first)

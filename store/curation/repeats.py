@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from memtui.store.curation.curate import rewritten
 from memtui.store.entries.entry import Entry
-from memtui.store.formats import host_text
+from memtui.store.entries.kinds import Action, Status
+from memtui.store.formats import host_files, host_text
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
@@ -13,19 +14,24 @@ from memtui.store.slices.select import slice_of
 from memtui.store.storage.change import Change
 from memtui.store.text.similarity import claim
 
-_NATIVE = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
-_AT_ROOT = (".claude/CLAUDE.md", ".cursorrules", ".github/copilot-instructions.md", ".clinerules")
-_PROPOSALS = {
-    "pending": (layout.INBOX, layout.SHARED),
-    "set aside": (layout.SET_ASIDE,),
-    "rejected": (layout.REJECTED,),
-}
+_PROPOSALS = (layout.INBOX, layout.SHARED, layout.SET_ASIDE, layout.REJECTED)
+_SAID = {Status.PROPOSED: "pending", Status.SET_ASIDE: "set aside"}
 
 
 class Repeat(NamedTuple):
-    where: str
-    """pending, set aside, live, rejected, or the name of a file."""
+    """What already says it: an entry, or else one of the agents' own files."""
+
     entry: Entry | None = None
+    file: str = ""
+
+    @property
+    def status(self) -> Status | None:
+        return self.entry.status if self.entry else None
+
+    def __str__(self) -> str:
+        if self.entry is None:
+            return f"in {self.file}"
+        return f"{self.entry.id} is {_SAID.get(self.entry.status, self.entry.status)}"
 
 
 def earlier(
@@ -41,25 +47,29 @@ def earlier(
             return False
         if new.forbid and other.forbid != new.forbid:
             return False
-        if new.action != "add":
+        if new.action != Action.ADD:
             return other.place == new.place
         return other.body == new.body or own.repeats(claim(other.body), loosely=loosely)
 
-    for where, names in _PROPOSALS.items():
-        for other in (entry for name in names for entry in change.entries_in(name)):
+    for folder in _PROPOSALS:
+        for other in change.entries_in(folder):
             if is_same(other) and (loosely or other.supersedes == new.supersedes):
-                return Repeat(where, other)
+                return Repeat(other)
     if new.affects:
         return None
-    live = live or slice_of(RepoPath(new.scope, True), change.entries_in).entries
+    live = (
+        live or slice_of(RepoPath(new.scope, True), change.store.origins, change.entries_in).entries
+    )
     if twin := next(filter(is_same, live), None):
-        return Repeat("live", twin)
-    paths = [pathname.join(up, name) for up in pathname.ancestors(new.scope) for name in _NATIVE]
-    for path in (*paths, *_AT_ROOT):
+        return Repeat(twin)
+    paths = [
+        pathname.join(up, name) for up in pathname.ancestors(new.scope) for name in host_files.FILES
+    ]
+    for path in paths:
         text = "\n".join(host_text.loaded(change.repository, path, follow=True).values())
         lines = filter(str.strip, text.split("\n"))
         if any(own.repeats(claim(line), loosely=loosely) for line in lines):
-            return Repeat(path)
+            return Repeat(file=path)
     return None
 
 

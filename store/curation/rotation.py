@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from memtui.store.entries.entry import Entry, day
+from memtui.store.entries.kinds import EntryType, Priority
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import today
@@ -32,21 +33,21 @@ def overflows(store: Store, catalog: Catalog) -> dict[str, Overflow]:
     if not crowded:
         return {}
     for entry in catalog.live:
-        if entry.scope in crowded and entry.type in ("fact", "lesson"):
+        if entry.scope in crowded and entry.type in (EntryType.FACT, EntryType.LESSON):
             crowded[entry.scope].append(entry)
     now = today()
 
     def order(entry: Entry) -> tuple[bool, bool, str, str]:
         # Only what is in the files counts, so that teammates get the same answer.
         verified = (entry.verified or {}).get("at", "")
-        return not entry.is_stale(now), entry.priority != "low", verified, entry.id
+        return not entry.is_stale(now), entry.priority != Priority.LOW, verified, entry.id
 
     return {
         scope: Overflow(
             scope,
             store.fact_budget(scope),
             len(entries),
-            sorted((entry for entry in entries if entry.priority != "high"), key=order),
+            sorted((entry for entry in entries if entry.priority != Priority.HIGH), key=order),
         )
         for scope, entries in sorted(crowded.items())
         if len(entries) > store.fact_budget(scope)
@@ -57,6 +58,6 @@ def reason(entry: Entry) -> str:
     """Why the entry stands where it does among the candidates."""
     if entry.is_stale(today()):
         return f"stale since {entry.stale_after}"
-    if entry.priority == "low":
+    if entry.priority == Priority.LOW:
         return "low priority"
     return f"verified {day(entry.verified)}" if day(entry.verified) else "never verified"

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from memtui.store.entries.entry import Entry, signer
 from memtui.store.entries.evidence import imported_from
-from memtui.store.repo import layout, pathname
+from memtui.store.entries.kinds import Action, EntryType
+from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.storage import sessions
 from memtui.store.storage.catalog import Catalog
 from memtui.store.text.plain import count, visible
+from memtui.store.text.secrets import has_redactions
 from memtui.store.text.similarity import claim
 
 FOLDED_BELOW = 0.45
@@ -50,7 +52,11 @@ class TriageScore(NamedTuple):
 
 
 def judge(proposal: Entry, catalog: Catalog, exists: Callable[[RepoPath], bool]) -> TriageScore:
-    folders = map(layout.live_folder, pathname.ancestors(proposal.scope))
+    folders = (
+        origin.live_folder(scope)
+        for scope in pathname.ancestors(proposal.scope)
+        for origin in catalog.origins
+    )
     beside = [entry for folder in folders for entry in catalog.entries_in(folder)[:_MOST_COMPARED]]
     is_there = all(map(exists, proposal.place.anchors() or [RepoPath(proposal.scope, True)]))
     scores = [_novelty(proposal, beside), _quality(proposal), _provenance(proposal)]
@@ -86,15 +92,15 @@ def _novelty(proposal: Entry, beside: Sequence[Entry]) -> Criterion:
 
 def _quality(proposal: Entry) -> Criterion:
     body = proposal.body
-    if proposal.action != "add" or imported_from(proposal):
+    if proposal.action != Action.ADD or imported_from(proposal):
         return Criterion("quality", 0.8, "it is whole, as its author wrote it")
     if len(claim(f"{proposal.title} {body}").words) < 2:
         return Criterion("quality", 0.35, "it says too little to act on")
-    if len(body) > 800 and proposal.type != "skill":
+    if len(body) > 800 and proposal.type != EntryType.SKILL:
         return Criterion("quality", 0.5, "it is long for one point")
     if body.endswith("?") or (_LEANS.match(body) and not proposal.title):
         return Criterion("quality", 0.5, "it may not stand alone")
-    if proposal.why and proposal.why != sessions.NO_REASON:
+    if proposal.why:
         return Criterion("quality", 1, "one point, with its reason")
     return Criterion("quality", 0.8, "one point, but no reason")
 
@@ -127,6 +133,6 @@ def _sensitivity(proposal: Entry, catalog: Catalog) -> Criterion:
     replaced = filter(None, map(catalog.by_id.get, proposal.supersedes))
     if not proposal.forbid and any(old.forbid for old in replaced):
         return Criterion("sensitivity", 0.5, "it replaces an enforced rule, and enforces nothing")
-    if "[redacted " in proposal.body:
+    if has_redactions(proposal.body):
         return Criterion("sensitivity", 0.5, "something was redacted from it")
     return Criterion("sensitivity", 1, "nothing stands out")

@@ -1,23 +1,23 @@
 """Undo and redo: a step's bytes are put back only if nothing has touched them since."""
 
 import os
-from contextlib import suppress
+import re
 
-from memtui.store.curation.curate import called, record
+from memtui.store.debug import tolerating
 from memtui.store.entries import entry_file
 from memtui.store.entries.entry import Entry
-from memtui.store.errors import Refusal
+from memtui.store.entries.events import EventType, Verb
+from memtui.store.entries.naming import called
+from memtui.store.entries.origin import STORE
+from memtui.store.errors import Blocked, Refusal
 from memtui.store.repo import git, layout, pathname
 from memtui.store.storage import event_log, undo_stack
-from memtui.store.storage.change import Change, Outcome, changing
+from memtui.store.storage.change import Change, changing
+from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 
 # A larger step is logged only for the entries that the log already follows one by one.
 _MOST_LOGGED = 20
-
-
-class Blocked(Refusal):
-    """The step cannot be replayed as things are now. It can be skipped."""
 
 
 def undo(store: Store, *, skip: bool = False) -> Outcome:
@@ -52,14 +52,14 @@ def _replay(store: Store, verb: str, skip: bool) -> Outcome:
         change.put(name.removesuffix(old) + new, record)
         summary = f"{'Undid' if backwards else 'Redid'}: {step.summary}"
         if not all(file.startswith(layout.PRIVATE) for file in step.edits):
-            _record(change, step, summary)
+            _record(change, step, Verb.UNDID if backwards else Verb.REDID, summary)
         emptied = change.emptied()
         # A folder that was never committed cannot look renamed, so it can go without a trace.
         if emptied:
             change.keep(git.committed(store.repository, emptied))
         outcome = change.finish(summary, undoable=False)
         for folder in emptied:
-            with suppress(OSError):
+            with tolerating(OSError):
                 os.removedirs(store.repository.locate(folder))
         return outcome
 
@@ -74,26 +74,31 @@ def _put_back(change: Change, step: undo_stack.Step, backwards: bool) -> None:
         change.put(file, wanted)
 
 
-def _record(change: Change, step: undo_stack.Step, summary: str) -> None:
+def _record(change: Change, step: undo_stack.Step, verb: Verb, summary: str) -> None:
     """A line for each entry, since an entry's history is the lines that have its id."""
     entries = _entries_changed(change, step)
     if not entries:
-        change.log("curation", summary)
+        change.log(EventType.CURATION, summary, did=verb)
     for entry in entries:
         name = called([entry])
         is_clear = len(entries) == 1 or name in summary
-        record(change, summary if is_clear else f"{summary}, among them {name}", entry)
+        said = summary if is_clear else f"{summary}, among them {name}"
+        change.log(EventType.CURATION, said, scope=entry.scope, id=entry.id, did=verb)
 
 
 def _entries_changed(change: Change, step: undo_stack.Step) -> list[Entry]:
-    files = [f for f in step.edits if pathname.within(f, layout.SCOPES) and layout.is_entry_name(f)]
-    if len({pathname.name_of(file) for file in files}) > _MOST_LOGGED:
-        followed = {event.id for event in event_log.read(change.store).events}
-        files = [file for file in files if file.removesuffix(".md")[-8:] in followed]
+    files = [f for f in step.edits if STORE.holds(f) and layout.is_entry_name(f)]
+    is_large = len({pathname.name_of(file) for file in files}) > _MOST_LOGGED
+    followed = {event.id for event in event_log.read(change.store).events} if is_large else set()
     by_id: dict[str, Entry] = {}
     for file in files:
         was, now = change.edits[file]
-        entry = entry_file.read(file, now or was or b"")
-        if not entry.problem and (now or entry.id not in by_id):
+        data = now or was or b""
+        # Parsing each of thousands of files would be most of what the undo costs.
+        if is_large and followed.isdisjoint(re.findall(r"\w+", data[:200].decode("latin-1"))):
+            continue
+        entry = entry_file.read(file, data)
+        is_wanted = entry.id in followed or not is_large
+        if is_wanted and not entry.problem and (now or entry.id not in by_id):
             by_id[entry.id] = entry
     return list(by_id.values())

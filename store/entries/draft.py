@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from memtui.store.entries import entry_file
+from memtui.store.entries import entry_file, keys
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.keys import Role
+from memtui.store.entries.kinds import EntryType, Status
 from memtui.store.repo.place import Place
 from memtui.store.text import front_matter, titles
 from memtui.store.text.titles import CRUMB
@@ -31,7 +33,7 @@ class Draft(NamedTuple):
             for key, value in self.fields.items()
             if (getattr(entry, key) or None) != (value or None)
         }
-        if self.text is not None and entry.status != "withheld":
+        if self.text is not None and entry.status != Status.WITHHELD:
             edited = entry_file.parse(entry.file, self.text)
             if edited.title == entry.title:
                 return Draft(edited.body).changes_to(entry)._replace(text=self.text)
@@ -47,10 +49,10 @@ class Draft(NamedTuple):
         if not replaced:
             return self
         given = {key: value for key, value in self.fields.items() if value}
-        kept = ["type", "tags", "when", "priority"]
-        if given.get("type", replaced[0].type) == "rule":
-            kept += ["forbid", "enforce"]
-        return self._replace(fields={key: getattr(replaced[0], key) for key in kept} | given)
+        kept = {key: getattr(replaced[0], key) for key in keys.having(Role.INHERITED)}
+        if given.get("type", replaced[0].type) != EntryType.RULE:
+            del kept["forbid"], kept["enforce"]
+        return self._replace(fields=kept | given)
 
     def under(self, context: str) -> "Draft":
         """Keep the headings that its predecessor stood under, unless it has a title of its own."""

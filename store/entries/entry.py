@@ -4,32 +4,28 @@ from collections.abc import Container, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from memtui.store.entries.kinds import Action, Enforcement, EntryType, Priority, Status
+from memtui.store.entries.origin import STORE
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.place import Place
 from memtui.store.text.plain import digest
 
-TYPES = ("rule", "decision", "lesson", "fact", "skill")
-PRIORITIES = ("high", "normal", "low")
-
 
 class Entry(NamedTuple):
     id: str
-    status: str
-    """live, archived, proposed, rejected, approved (a proposal's private copy) or withheld."""
     file: str
     digest: str
     """Of the file's bytes, so that a write can tell whether it changed since."""
     scope: str
     match: tuple[str, ...] = ()
-    type: str = "fact"
+    origin: str = STORE.name
+    """The name of the place where it lives."""
     title: str = ""
     body: str = ""
     tags: tuple[str, ...] = ()
     related: tuple[str, ...] = ()
     when: tuple[str, ...] = ()
-    priority: str = "normal"
     forbid: dict[str, Any] | None = None
-    enforce: str = "block"
     why: str = ""
     ruled_out: tuple[str, ...] = ()
     supersedes: tuple[str, ...] = ()
@@ -39,7 +35,6 @@ class Entry(NamedTuple):
     stale_after: str = ""
 
     # Proposals only.
-    action: str = "add"
     target: str = ""
     branch: str = ""
     based_on: dict[str, str] | None = None
@@ -60,6 +55,15 @@ class Entry(NamedTuple):
     conflicts: tuple[str, ...] = ()
     drift: str = ""
     """Why the last check thought that the code has left it behind."""
+    has_moved: bool = False
+    """That check found its scope's code elsewhere."""
+
+    # Last, so that the parse cache can swap them for plain text in one step.
+    status: Status = Status.LIVE
+    type: EntryType = EntryType.FACT
+    priority: Priority = Priority.NORMAL
+    enforce: Enforcement = Enforcement.BLOCK
+    action: Action = Action.ADD
 
     @property
     def place(self) -> Place:
@@ -81,23 +85,31 @@ class Entry(NamedTuple):
     @property
     def may_be_offered(self) -> bool:
         """By name, in place of its text."""
-        return self.type == "skill" or bool(self.when)
+        return self.type == EntryType.SKILL or bool(self.when)
 
     def is_offered(self, tasks: Container[str]) -> bool:
         """Skills always are, and an entry for some tasks until one of them comes up."""
         return self.may_be_offered and (
-            self.type == "skill" or not any(task in tasks for task in self.when)
+            self.type == EntryType.SKILL or not any(task in tasks for task in self.when)
         )
 
     @property
     def affects(self) -> tuple[str, ...]:
         """The ids that approving this proposal would retire or move."""
-        return (self.target,) if self.action != "add" else self.supersedes
+        return (self.target,) if self.action != Action.ADD else self.supersedes
 
     @property
     def meaning(self) -> str:
         """A digest of what it says and where, which line ends and re-approval do not change."""
-        said = (self.scope, self.match, self.type, self.title, self.body, self.why, self.forbid)
+        said = (
+            self.scope,
+            self.match,
+            str(self.type),
+            self.title,
+            self.body,
+            self.why,
+            self.forbid,
+        )
         return digest(repr(said).encode())
 
     def is_stale(self, today: str) -> bool:

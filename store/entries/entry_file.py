@@ -7,14 +7,24 @@ from hashlib import sha256
 from string import ascii_lowercase, digits
 from typing import Any
 
-from memtui.store.entries.entry import PRIORITIES, TYPES, Entry
+from memtui.store.entries import keys
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import PRIORITIES, TYPES, Action, Status
+from memtui.store.entries.origin import STORE, Origin
 from memtui.store.entries.schema import Fields, Schema, validated
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout, pathname
-from memtui.store.text import front_matter, titles
+from memtui.store.text import front_matter, titles, yaml_keys
 from memtui.store.text.plain import decode, digest
 
-KEYS = tuple(Fields.model_fields)
+_COPIED = [key for key in keys.ALL if key in Entry._fields]
+_STATUS_IN = {
+    layout.SHARED: Status.PROPOSED,
+    layout.INBOX: Status.PROPOSED,
+    layout.REJECTED: Status.REJECTED,
+    layout.APPROVED: Status.APPROVED,
+    layout.SET_ASIDE: Status.SET_ASIDE,
+}
 _DEFAULTS = {key: field.default for key, field in Fields.model_fields.items()}
 _CONFLICT = re.compile(r"(?m)^(?:<{7}|>{7})(?: |$)")
 
@@ -38,35 +48,43 @@ def file_name(entry: Entry) -> str:
     return f"{titles.slug(entry.headline)}-{entry.id}.md".lstrip("-")
 
 
-def read(file: str, data: bytes) -> Entry:
+def read(file: str, data: bytes, origin: Origin = STORE) -> Entry:
     """Never raises: a file that cannot be read comes back withheld, with the reason."""
     try:
-        return parse(file, decode(data), digest(data))
+        return parse(file, decode(data), digest(data), origin)
     except Refusal as refusal:
-        return withheld(file, str(refusal), digest(data))
+        return withheld(file, str(refusal), digest(data), origin)
 
 
-def withheld(file: str, problem: str, file_digest: str = "") -> Entry:
+def withheld(file: str, problem: str, file_digest: str = "", origin: Origin = STORE) -> Entry:
     folder, name = pathname.parent(file), pathname.name_of(file)
-    scope = "" if folder in layout.PROPOSAL_FOLDERS else layout.scope_of(folder)
+    scope = "" if folder in layout.PROPOSAL_FOLDERS else origin.scope_of(folder)
     return Entry(
-        _derived_id(file), "withheld", file, file_digest, scope, headline=name, problem=problem
+        _derived_id(file),
+        file,
+        file_digest,
+        scope,
+        origin=origin.name,
+        status=Status.WITHHELD,
+        headline=name,
+        problem=problem,
     )
 
 
-def parse(file: str, text: str, file_digest: str = "") -> Entry:
+def parse(file: str, text: str, file_digest: str = "", origin: Origin = STORE) -> Entry:
     if marker := _CONFLICT.search(text):
         line = text.count("\n", 0, marker.start()) + 1
         raise Refusal(f"line {line} is a merge conflict marker")
     document = front_matter.split(text)
-    written = front_matter.read(document.head)
+    written = yaml_keys.read(document.head)
     fields = validated(Fields, written)
     folder = pathname.parent(file)
     if folder in layout.PROPOSAL_FOLDERS:
-        status, scope = layout.PROPOSAL_FOLDERS[folder], fields.scope
+        status, scope = _STATUS_IN[folder], fields.scope
     else:
-        status, scope = "archived" if layout.is_archive(folder) else "live", layout.scope_of(folder)
-    if status == "live":
+        status = Status.ARCHIVED if layout.is_archive(folder) else Status.LIVE
+        scope = origin.scope_of(folder)
+    if status == Status.LIVE:
         # A merge can carry a proposal into scopes/, where it would pass for approved.
         for key in ("scope", "action"):
             if key in written:
@@ -74,40 +92,26 @@ def parse(file: str, text: str, file_digest: str = "") -> Entry:
         if fields.status in ("draft", "deprecated"):
             raise Refusal(f"it is marked `status: {fields.status}`")
     title = fields.title or document.top.strip("# ")
-    if not (document.body or title or fields.action != "add"):
+    if not (document.body or title or fields.action != Action.ADD):
         raise Refusal("an entry needs some text")
     context, headline, body_leads = titles.parts(title, document.body)
-    sources = tuple(source.model_dump(exclude_defaults=True) for source in fields.sources)
-    return Entry(
+    values = {key: getattr(fields, key) for key in _COPIED}
+    values.update(
+        {key: _plain(values[key]) for key in ("forbid", "generated", "verified", "rejected")},
+        sources=tuple(source.model_dump(exclude_defaults=True) for source in fields.sources),
+        events=tuple(event.model_dump(exclude_defaults=True) for event in fields.events),
         id=fields.id or _derived_id(file),
         status=status,
+        scope=scope,
+        title=title,
+    )
+    return Entry(
+        **values,
         file=file,
         digest=file_digest,
-        scope=scope,
-        match=fields.match,
-        type=fields.type,
-        title=title,
+        origin=origin.name,
         body=document.body,
-        tags=fields.tags,
-        related=fields.related,
-        when=fields.when,
-        priority=fields.priority,
-        forbid=_plain(fields.forbid),
-        enforce=fields.enforce,
-        why=fields.why,
-        ruled_out=fields.ruled_out,
-        supersedes=fields.supersedes,
-        sources=sources,
-        generated=_plain(fields.generated),
-        verified=_plain(fields.verified),
-        stale_after=fields.stale_after,
-        action=fields.action,
-        target=fields.target,
-        branch=fields.branch,
-        based_on=fields.based_on,
         retired=fields.status == "deprecated",
-        rejected=_plain(fields.rejected),
-        events=tuple(event.model_dump(exclude_defaults=True) for event in fields.events),
         context=context,
         headline=headline or f"{fields.action} {fields.target}",
         body_leads=body_leads,
@@ -119,7 +123,7 @@ def rewrite(text: str, updates: Mapping[str, Any], body: str | None = None) -> s
     """The file with these keys set. A key set to its default, or to None, is not written."""
     document = front_matter.split(text)
     updates = {key: None if _is_default(key, value) else value for key, value in updates.items()}
-    head = front_matter.change(document.head, updates, KEYS)
+    head = yaml_keys.change(document.head, updates, keys.ALL)
     body = document.body if body is None else front_matter.trim(body.replace("\r\n", "\n"))
     return str(document._replace(head=head, body=body))
 

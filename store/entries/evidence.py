@@ -36,9 +36,14 @@ def cited_lines(resource: str) -> tuple[int, int] | None:
     return first, max(int(found["last"] or first), first)
 
 
+def is_import(source: dict[str, str]) -> bool:
+    """Whether the entry's text was taken from this source, and does not merely cite it."""
+    return "digest" in source
+
+
 def imported_from(entry: Entry) -> str:
     """The file that it was taken from, if it was."""
-    return next((cited_file(s.get("resource", "")) for s in entry.sources if "digest" in s), "")
+    return next((cited_file(s.get("resource", "")) for s in entry.sources if is_import(s)), "")
 
 
 def excerpt(repository: Repository, source: dict[str, str]) -> Excerpt | None:

@@ -2,14 +2,13 @@
 
 from typing import Any
 
+from memtui.store.entries import keys
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.keys import Role
 from memtui.store.repo.repository import Repository
 
-_ALWAYS = ("id", "type", "status", "scope", "match", "body", "supersedes", "priority")
-_IF_SET = (
-    *("tags", "related", "when", "forbid", "why", "ruled_out", "sources", "generated"),
-    *("verified", "stale_after", "branch", "rejected", "conflicts", "problem", "retired", "drift"),
-)
+_ALWAYS = ("id", "type", "status", "origin", "scope", "match", "body", "supersedes", "priority")
+_IF_SET = (*keys.having(Role.REPORTED), "conflicts", "problem", "retired", "drift")
 
 
 def record(repository: Repository, entry: Entry) -> dict[str, Any]:

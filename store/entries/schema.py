@@ -1,7 +1,7 @@
 """Format 1 as pydantic models: what front matter, log lines and the config may say."""
 
 import re
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -14,6 +14,8 @@ from pydantic import (
     model_validator,
 )
 
+from memtui.store.entries.events import EventType
+from memtui.store.entries.kinds import Action, Enforcement, EntryType, Priority
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout
 from memtui.store.repo.pathname import composed
@@ -152,10 +154,15 @@ class Event(Schema):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     date: Day = ""
-    type: Annotated[str, Lower] = "log"
+    type: Annotated[str, Lower] = EventType.LOG
     summary: str
     scope: str = ""
     id: str = ""
+    did: str = ""
+    """For a line about an entry, a `Verb`. A later version may know more of them."""
+    was: str = ""
+    now: str = ""
+    """For a rescope, the places that the entry left and went to."""
     by: str = ""
     at: str = ""
 
@@ -164,19 +171,19 @@ class Fields(Schema):
     """An entry's front matter, in the order it is written. Other keys are left alone."""
 
     id: Id = ""
-    action: Annotated[Literal["add", "archive", "rescope"], Lower] = "add"
+    action: Annotated[Action, Lower] = Action.ADD
     target: Id = ""
     scope: Scope = ""
     branch: str = ""
     status: Annotated[str, Lower] = ""
-    type: Annotated[Literal["fact", "decision", "lesson", "rule", "skill"], Lower] = "fact"
+    type: Annotated[EntryType, Lower] = EntryType.FACT
     title: Line = ""
     tags: Annotated[tuple[Line, ...], Listed] = ()
     match: Annotated[tuple[Glob, ...], Listed, AfterValidator(_without_braces)] = ()
     when: Annotated[tuple[Annotated[Line, Lower], ...], Listed] = ()
-    priority: Annotated[Literal["high", "normal", "low"], Lower] = "normal"
+    priority: Annotated[Priority, Lower] = Priority.NORMAL
     forbid: Forbid | None = None
-    enforce: Annotated[Literal["block", "warn"], Lower] = "block"
+    enforce: Annotated[Enforcement, Lower] = Enforcement.BLOCK
     why: Annotated[str, AfterValidator(str.strip)] = ""
     ruled_out: Annotated[tuple[Line, ...], BeforeValidator(_one_or_more)] = ()
     supersedes: Annotated[tuple[Id, ...], Listed] = ()
@@ -191,9 +198,9 @@ class Fields(Schema):
 
     @model_validator(mode="after")
     def _keys_agree(self) -> "Fields":
-        if self.forbid and self.type != "rule":
+        if self.forbid and self.type != EntryType.RULE:
             raise ValueError("only a rule can forbid something; set `type: rule`")
-        if self.action != "add" and not self.target:
+        if self.action != Action.ADD and not self.target:
             raise ValueError(f"`action: {self.action}` needs a `target`")
         return self
 
@@ -233,6 +240,6 @@ def validated(model: type[M], values: Any) -> M:
         first = error.errors()[0]
         key = ".".join(str(part) for part in first["loc"] if isinstance(part, str))
         reason = first["msg"].removeprefix("Value error, ").replace("Input should", "should")
-        if first["type"] == "literal_error":
+        if first["type"] == "enum":
             reason += f", not {shorten(str(first['input']), 40)!r}"
         raise Refusal(f"`{key}`: {reason}" if key else reason) from None

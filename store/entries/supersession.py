@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Status
 
 
 class Lineage:
@@ -37,18 +38,18 @@ class Lineage:
 def with_statuses(entries: Sequence[Entry]) -> list[Entry]:
     """Give each entry under `scopes/` the status that the others leave it with."""
     lineage = Lineage([entry for entry in entries if entry.supersedes])
-    archived = {(entry.scope, entry.id) for entry in entries if entry.status == "archived"}
+    archived = {(entry.scope, entry.id) for entry in entries if entry.status == Status.ARCHIVED}
     archived_ids = {id for _, id in archived}
     settled = list(entries)
     claims: dict[str, list[int]] = {}
     for position, entry in enumerate(entries):
-        if entry.status != "live":
+        if entry.status != Status.LIVE:
             continue
         id = entry.id
         if (id in archived_ids and (entry.scope, id) in archived) or (
             id in lineage.after and lineage.is_superseded(id)
         ):
-            settled[position] = entry._replace(status="archived")
+            settled[position] = entry._replace(status=Status.ARCHIVED)
         elif entry.supersedes:
             for old in (id, *lineage.predecessors(id)):
                 claims.setdefault(old, []).append(position)

@@ -48,8 +48,6 @@ class Candidate(NamedTuple):
     """The names that it `supersedes`, is `superseded_by`, or is `related` to."""
     text: str | None = None
     """A whole entry file, from memtui's own export."""
-    pieces: Sequence["Candidate"] = ()
-    """What an earlier release cut it into. A store that holds those goes on with them."""
     left_out: str = ""
     """Why it is not worth a proposal."""
 
@@ -62,9 +60,8 @@ class Candidate(NamedTuple):
         fields = {"type": type or _type_of(point), "title": title}
         found = next(filter(None, map(_DATED.match, (point.text, *point.headings[::-1]))), None)
         fields |= dated(found[1] if found else "")
-        pieces = [cls.of(piece, type) for piece in point.pieces]
         links = mentions(point.text)
-        return cls(point.text, point.first, point.last, fields, links=links, pieces=pieces)
+        return cls(point.text, point.first, point.last, fields, links=links)
 
     @classmethod
     def whole(cls, text: str, fields: Mapping[str, Any]) -> "Candidate":

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from memtui.store.entries.kinds import EntryType
 from memtui.store.formats import loose_front_matter, notes
 from memtui.store.formats.candidate import Candidate, Reading, dated
 from memtui.store.formats.markdown_split import outline, points
@@ -130,7 +131,7 @@ def _logged(date: str, block: str, first: int, last: int, is_struck: bool) -> Ca
     said, *parts = re.split(rf"(?i)(?:\n[\s*+-]*|\s[·•|]\s*)\**({_ANY_LABEL})\**[:：]\**\s*", block)
     values = dict(zip(map(str.lower, parts[::2]), map(fold, parts[1::2]), strict=True))
     ruled_out = _take(values, "ruled_out")
-    fields = {"type": "decision", "why": _take(values, "why"), **dated(date)}
+    fields = {"type": EntryType.DECISION, "why": _take(values, "why"), **dated(date)}
     fields["ruled_out"] = items(ruled_out, ";" if ";" in ruled_out or "(" in ruled_out else ",")
     lines = [re.sub(r"\n\s+", "\n", said.strip())]
     if "status" in values:
@@ -165,7 +166,7 @@ def _table_rows(lines: list[str]) -> Iterator[Candidate]:
             row, lines[number] = dict(zip(columns, cells, strict=False)), ""
             if body := row.pop("decision", "").strip("-: "):
                 date = _take(row, "date")
-                fields = {"type": "decision", "why": _take(row, "why"), **dated(date)}
+                fields = {"type": EntryType.DECISION, "why": _take(row, "why"), **dated(date)}
                 if "generated" not in fields:
                     row["date"] = date
                 fields["ruled_out"] = items(_take(row, "ruled_out"))
@@ -197,7 +198,7 @@ def _decision(
         _DATE, " ".join((str(known.get("date", "")), _labelled(body, "date"), title, status))
     )
     fields = {
-        "type": "decision",
+        "type": EntryType.DECISION,
         "title": f"Proposed, not decided: {title}" if _UNDECIDED.match(status) else title,
         "why": shorten(_labelled(body, "why"), 400),
         "ruled_out": _ruled_out(body),

@@ -2,39 +2,68 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from memtui.store.formats.host_text import CODE_BLOCK
+from memtui.store.formats import host_files
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.repository import Repository
+from memtui.store.text import front_matter
+from memtui.store.text.markdown import without_blocks
+
+
+class FileKind(StrEnum):
+    """Which reader a file needs."""
+
+    INSTRUCTIONS = "instructions"
+    RULE_FILE = "rule file"
+    SKILL = "skill"
+    AUTO_MEMORY = "auto memory"
+    NOTEBOOK = "notebook"
+    FACTS = "facts"
+    LOG = "log"
+    GRAPH = "graph"
+    CHECKLIST = "checklist"
+    DECISIONS = "decisions"
+    RECORD = "record"
+    LESSONS = "lessons"
+    RULES = "rules"
+    CONCEPT = "concept"
+    INCLUDED = "included"
+    """Another file brings it in."""
+    UNKNOWN = "unknown"
+    """Someone named it, and its name and place tell nothing."""
+
+
+def _any_of(names: Iterable[str]) -> str:
+    return "|".join(map(re.escape, names))
+
 
 # Folders that hold documents about the folder above them.
 _SHELF = r"(?:(?:docs?|tasks|notes|memory|architecture|\.[\w-]+)/)*"
-_KINDS = {
-    "instructions": r"(?:\.claude/|\.gemini/)?(?:agents|claude|gemini)\.md"
-    r"|\.cursorrules|\.clinerules|\.github/copilot-instructions\.md",
-    "rule file": r"\.claude/rules/.+\.md|\.cursor/rules/.+\.mdc?|\.clinerules/.+\.(?:md|txt)"
-    r"|\.github/instructions/.+\.md",
-    "skill": r"(?:\.[\w-]+/)?skills/(?:[^/]+/)+skill\.md",
-    "auto memory": r"\.claude/agent-memory/.+\.md",
-    "notebook": r"\.serena/memories/.+\.md|memory-bank/.+\.md",
-    "facts": r"docs/memory/facts\.md",
-    "log": r"docs/memory/memory-log\.jsonl",
-    "graph": _SHELF + r"memory\.jsonl",
-    "checklist": _SHELF + r"review[-_]checklist\.md",
-    "decisions": _SHELF + r"decisions?(?:[-_]log)?\.md",
-    "record": _SHELF
+_KINDS: dict[FileKind, str] = {
+    FileKind.INSTRUCTIONS: rf"(?:\.claude/|\.gemini/)?(?:{_any_of(host_files.NESTED)})"
+    rf"|{_any_of(host_files.FILES)}",
+    FileKind.RULE_FILE: rf"(?:{_any_of(host_files.RULE_SUFFIX)})/.+\.(?:mdc?|txt)",
+    FileKind.SKILL: r"(?:\.[\w-]+/)?skills/(?:[^/]+/)+skill\.md",
+    FileKind.AUTO_MEMORY: r"\.claude/agent-memory/.+\.md",
+    FileKind.NOTEBOOK: r"\.serena/memories/.+\.md|memory-bank/.+\.md",
+    FileKind.FACTS: r"docs/memory/facts\.md",
+    FileKind.LOG: r"docs/memory/memory-log\.jsonl",
+    FileKind.GRAPH: _SHELF + r"memory\.jsonl",
+    FileKind.CHECKLIST: _SHELF + r"review[-_]checklist\.md",
+    FileKind.DECISIONS: _SHELF + r"decisions?(?:[-_]log)?\.md",
+    FileKind.RECORD: _SHELF
     + r"(?:adrs?|decisions|decision-records)/(?!.*template)(?:adr[-_]?)?\d[^/]*\.md",
-    "lessons": _SHELF + r"lessons(?:[-_]learned)?\.md",
-    "rules": _SHELF + r"rules\.md",
+    FileKind.LESSONS: _SHELF + r"lessons(?:[-_]learned)?\.md",
+    FileKind.RULES: _SHELF + r"rules\.md",
 }
 _PATTERN = "(?i)((?:[^/]+/)*?)(?:" + "|".join(f"({shape})" for shape in _KINDS.values()) + ")"
 _ENDINGS = (".md", ".mdc", ".jsonl", "rules", ".txt")
 _WORDS = r"(?i)agent|claude|gemini|rules|instructions|skill|memor|checklist|decision|adr|lessons"
 
-_AGENT_NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _PAGES = (
     r"(?i)(?:^|/)(?:[^/]*[-_])?(?:docs?|documentation|guides?|tutorials?|manuals?|references?|wiki"
     r"|book|site|website|content|pages|posts|blog|courses?)(?:[-_][^/]*)?(?:/|$)"
@@ -54,22 +83,17 @@ _DECIDED = (
     r"|^\| *decision *\|.{0,200}\b(?:why|rationale|reason|date|status)\b"
 )
 # What shows that a file with one of these everyday names is a team's memory.
-_SIGNS = {
-    "decisions": _DECIDED,
-    "record": _DECIDED,
-    "lessons": rf"{_DATED}|^#+ .{{0,60}}\blessons learn|^[-*+ ]{{0,9}}(?:mistake|root cause)\**:",
-    "rules": r"(?:^[-*+\d. ]{2,6}(?:always|never|do not|don't|avoid|prefer|must)\b.*\n+){2}"
+_SIGNS: dict[FileKind, str] = {
+    FileKind.DECISIONS: _DECIDED,
+    FileKind.RECORD: _DECIDED,
+    FileKind.LESSONS: rf"{_DATED}|^#+ .{{0,60}}\blessons learn"
+    r"|^[-*+ ]{0,9}(?:mistake|root cause)\**:",
+    FileKind.RULES: r"(?:^[-*+\d. ]{2,6}"
+    r"(?:always|never|do not|don't|avoid|prefer|must)\b.*\n+){2}"
     r"|^# .{0,60}\b(?:agent|assistant|coding|project|team) rules",
-    "graph": r'"entityType"|"relationType"',
+    FileKind.GRAPH: r'"entityType"|"relationType"',
 }
 _BANK_NAMES = ("projectbrief.md", "activecontext.md", "systempatterns.md", "techcontext.md")
-# Spelled as hosts look for them.
-_READ_BY_HOSTS = (
-    r"(?:.+/)?(?:(?<!\.claude/)(?<!\.gemini/)(?:AGENTS|CLAUDE|GEMINI)\.md|\.claude/CLAUDE\.md"
-    r"|\.gemini/GEMINI\.md|\.cursorrules|\.clinerules(?:/.+)?|\.claude/rules/.+\.md"
-    r"|\.cursor/rules/.+\.mdc|\.github/(?:copilot-instructions|instructions/.+\.instructions)\.md"
-    r"|docs/memory/facts\.md)"
-)
 
 
 class Original(NamedTuple):
@@ -77,7 +101,7 @@ class Original(NamedTuple):
 
     path: str
     """From the root, or absolute if it lies outside the repository."""
-    kind: str
+    kind: FileKind
     scope: str
     size: int = 0
     same_as: str = ""
@@ -108,19 +132,19 @@ class _Survey:
 
     def is_meant(self, original: Original) -> bool:
         path, kind, scope = original.path, original.kind, original.scope
-        if kind != "skill" and not self._skill_folders.isdisjoint(pathname.ancestors(path)):
+        if kind != FileKind.SKILL and not self._skill_folders.isdisjoint(pathname.ancestors(path)):
             return False
-        if kind == "instructions" and _is_miscased(path):
+        if kind == FileKind.INSTRUCTIONS and _is_miscased(path):
             is_in_place = pathname.parent(path) != scope or not scope
             # Under `.claude/commands/` and the like, it names a command.
             is_aside = re.search(_PAGES, scope) or "/." in f"/{scope}"
             return is_in_place or (not is_aside and scope in self._folders_with_code)
-        if kind == "skill":
+        if kind == FileKind.SKILL:
             return path.endswith("/SKILL.md") or not re.search(_PAGES, scope)
-        if kind == "notebook" and "/.serena/" not in f"/{path}" and re.search(_PAGES, scope):
+        if kind == FileKind.NOTEBOOK and "/.serena/" not in f"/{path}" and re.search(_PAGES, scope):
             return scope in self._scopes_with_bank
         # A nested rules.md is far more often a product's manual than a team's rules.
-        if kind == "rules" and scope:
+        if kind == FileKind.RULES and scope:
             return False
         return kind not in _SIGNS or _is_in_usual_place(original) or self._shows_signs(original)
 
@@ -131,8 +155,10 @@ class _Survey:
         except OSError:
             return False
         # A site's front matter dates every page, and sample code can say anything.
-        text = re.sub(r"\A---\n(?s:.*?)\n---", _status_only, text.replace("\r\n", "\n"))
-        prose = re.sub(CODE_BLOCK, "", text)
+        if block := front_matter.of_other_tool(text := text.replace("\r\n", "\n")):
+            status = re.findall(r"(?im)^status:.*\n", block.head)
+            text = "".join([f"{block.top}\n", *status, text[block.end :]])
+        prose = without_blocks(text)
         return bool(re.search(f"(?im){_SIGNS[original.kind]}", f"{prose}\n"))
 
     @cached_property
@@ -144,7 +170,7 @@ class _Survey:
     def _skill_folders(self) -> set[str]:
         """All that such a folder holds is part of the skill, whatever its name."""
         named = (recognise(path) for path in self._paths if path.endswith("/SKILL.md"))
-        return {pathname.parent(o.path) for o in named if o and o.kind == "skill"}
+        return {pathname.parent(o.path) for o in named if o and o.kind == FileKind.SKILL}
 
     @cached_property
     def _scopes_with_bank(self) -> set[str]:
@@ -152,13 +178,9 @@ class _Survey:
         return {original.scope for original in named if original}
 
 
-def _status_only(front_matter: re.Match[str]) -> str:
-    return "\n".join(re.findall(r"(?im)^status:.*", front_matter[0]))
-
-
 def _is_miscased(path: str) -> bool:
     name = pathname.name_of(path)
-    return name not in _AGENT_NAMES and name.lower() in map(str.lower, _AGENT_NAMES)
+    return name not in host_files.NESTED and name.lower() in map(str.lower, host_files.NESTED)
 
 
 def _is_in_usual_place(original: Original) -> bool:
@@ -173,7 +195,9 @@ def _is_in_usual_place(original: Original) -> bool:
         is_set_apart = is_in_capitals or shelf.endswith(("/tasks", "/memory", "/notes"))
         return is_set_apart and not re.search(_PAGES, original.scope)
     # `docs/` is where decisions are kept, but its rules and lessons are as often the product's.
-    is_everyday = original.kind in ("rules", "lessons") or name.lower() == "decision.md"
+    is_everyday = (
+        original.kind in (FileKind.RULES, FileKind.LESSONS) or name.lower() == "decision.md"
+    )
     return is_in_capitals or not (is_everyday and folder.lower() in ("doc", "docs"))
 
 
@@ -184,13 +208,13 @@ def is_read_by_a_host(repository: Repository, original: Original) -> bool:
         one, other = repository.locate(original.path), repository.locate(path)
         if not (os.path.isfile(other) and os.path.samefile(one, other)):
             return False
-    return bool(re.fullmatch(_READ_BY_HOSTS, path))
+    return original.kind == FileKind.FACTS or host_files.is_loaded(path)
 
 
 def name_for_hosts(original: Original) -> str:
     """The path as hosts spell it: `CLAUDE.md` for `Claude.md`."""
     path = original.path
-    if original.kind == "instructions" and _is_miscased(path):
+    if original.kind == FileKind.INSTRUCTIONS and _is_miscased(path):
         return pathname.join(pathname.parent(path), pathname.name_of(path)[:-3].upper() + ".md")
     return path
 
@@ -208,8 +232,8 @@ def other_case(repository: Repository, path: str) -> str:
 def included(path: str, scope: str) -> Original:
     """A file that another brings in. A page such as `docs/gemini.md` has no scope of its own."""
     original = recognise(path)
-    is_page = original and original.kind == "instructions" and _is_miscased(path)
-    return original if original and not is_page else Original(path, "included", scope)
+    is_page = original and original.kind == FileKind.INSTRUCTIONS and _is_miscased(path)
+    return original if original and not is_page else Original(path, FileKind.INCLUDED, scope)
 
 
 def recognise(path: str) -> Original | None:
@@ -234,7 +258,7 @@ def _auto_memory(repository: Repository) -> list[Original]:
         return []
     files = sorted(os.scandir(folder), key=lambda file: file.name)
     return [
-        Original(file.path, "auto memory", "", file.stat().st_size)
+        Original(file.path, FileKind.AUTO_MEMORY, "", file.stat().st_size)
         for file in files
         if file.name.endswith(".md") and file.is_file()
     ]

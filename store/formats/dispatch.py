@@ -19,11 +19,12 @@ from memtui.store.formats import (
     rule_files,
 )
 from memtui.store.formats.candidate import Reading
-from memtui.store.formats.discovery import Original
+from memtui.store.formats.discovery import FileKind, Original
 from memtui.store.repo import pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.repository import Repository
+from memtui.store.text import front_matter
 from memtui.store.text.plain import decode, read_bytes
 from memtui.store.text.secrets import Redactor
 
@@ -56,12 +57,12 @@ def _original(repository: Repository, path: str) -> Original:
         # Whoever wrote the repository chose where its links lead, not the person who names one.
         for step in (typed, *typed.parents):
             if step.is_symlink() and repository.contains(str(step.parent)):
-                return Original(os.path.relpath(typed, repository.root), "", "")
+                return Original(os.path.relpath(typed, repository.root), FileKind.UNKNOWN, "")
         known = discovery.recognise(typed.as_posix().lstrip("/"))
-        return Original(str(typed), known.kind if known else "", "")
+        return Original(str(typed), known.kind if known else FileKind.UNKNOWN, "")
     # A link such as `api/AGENTS.md -> ../docs/api.md` applies where the link is.
     name = pathname.join(repository.resolve(os.path.dirname(path)).path, os.path.basename(path))
-    return discovery.recognise(name) or Original(name, "", "")
+    return discovery.recognise(name) or Original(name, FileKind.UNKNOWN, "")
 
 
 def read_all(
@@ -71,7 +72,7 @@ def read_all(
 
     def depth(original: Original) -> tuple[int, bool, bool, str]:
         levels = len(pathname.ancestors(original.scope))
-        return levels, original.kind != "instructions", bool(original.same_as), original.path
+        return levels, original.kind != FileKind.INSTRUCTIONS, bool(original.same_as), original.path
 
     scopes_read: dict[str, list[str]] = {}
     waiting = sorted(originals, key=depth, reverse=True)
@@ -109,7 +110,9 @@ def _read(
     if is_json:
         if f'"{memtui_export.MARK}"' in text[:1000]:
             return memtui_export.read_jsonl(text)
-        is_log = kind == "log" or (not kind and '"summary"' in text[:2000].lower())
+        is_log = kind == FileKind.LOG or (
+            kind == FileKind.UNKNOWN and '"summary"' in text[:2000].lower()
+        )
         return docs_memory.read_log(text) if is_log else mcp_memory.read(text)
 
     def exists(name: str) -> bool:
@@ -130,44 +133,45 @@ def _read(
 
 def _read_markdown(original: Original, text: str, exists: Callable[[str], bool]) -> Reading:
     path = original.path
-    match original.kind or _kind_of(path, text):
-        case "rule file":
+    match _kind_of(path, text) if original.kind == FileKind.UNKNOWN else original.kind:
+        case FileKind.RULE_FILE:
             return rule_files.read(path, text, original.scope, exists)
-        case "skill":
+        case FileKind.SKILL:
             return notes.read_skill(path, text)
-        case "checklist":
+        case FileKind.CHECKLIST:
             return notes.read_checklist(text)
-        case "auto memory":
+        case FileKind.AUTO_MEMORY:
             return notes.read_auto_memory(path, text, exists)
-        case "notebook":
+        case FileKind.NOTEBOOK:
             return notes.read_notebook(path, text, exists)
-        case "facts":
+        case FileKind.FACTS:
             return docs_memory.read_facts(text)
-        case "decisions":
+        case FileKind.DECISIONS:
             return decision_records.read_log(text)
-        case "record":
+        case FileKind.RECORD:
             return decision_records.read_record(path, text)
-        case "concept":
+        case FileKind.CONCEPT:
             return memtui_export.read_concept(text)
-        case "rules":
+        case FileKind.RULES:
             return agents_md.read(path, text, exists, "rule")
-        case "lessons":
+        case FileKind.LESSONS:
             return agents_md.read(path, text, exists, "lesson")
     return agents_md.read(path, text, exists)
 
 
-def _kind_of(path: str, text: str) -> str:
+def _kind_of(path: str, text: str) -> FileKind:
     """For a file that was named, and is not in a usual place."""
     name = pathname.name_of(path).lower()
-    head = text[:2000].partition("\n---")[0] if text.lstrip().startswith("---") else ""
+    head = block.head if (block := front_matter.of_other_tool(text)) else ""
     keys = set(re.findall(r"(?m)^\s*([\w-]+):", head.lower()))
-    signs = {
-        "skill": name == "skill.md",
-        "facts": name == "facts.md",
-        "concept": {"id", "type", "scope"} <= keys,
-        "rule file": name.endswith(".mdc") or keys & {"paths", "globs", "applyto", "alwaysapply"},
-        "auto memory": name == "memory.md" or {"name", "description", "type"} <= keys,
-        "decisions": "decision" in name and not name[0].isdigit(),
-        "record": re.search(r"(?im)^(?:#+ *status\s*$|[-* ]*status\W*:)", text[:1500]),
+    signs: dict[FileKind, object] = {
+        FileKind.SKILL: name == "skill.md",
+        FileKind.FACTS: name == "facts.md",
+        FileKind.CONCEPT: {"id", "type", "scope"} <= keys,
+        FileKind.RULE_FILE: name.endswith(".mdc")
+        or keys & {"paths", "globs", "applyto", "alwaysapply"},
+        FileKind.AUTO_MEMORY: name == "memory.md" or {"name", "description", "type"} <= keys,
+        FileKind.DECISIONS: "decision" in name and not name[0].isdigit(),
+        FileKind.RECORD: re.search(r"(?im)^(?:#+ *status\s*$|[-* ]*status\W*:)", text[:1500]),
     }
-    return next((kind for kind, sign in signs.items() if sign), "")
+    return next((kind for kind, sign in signs.items() if sign), FileKind.UNKNOWN)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from memtui.store.entries.kinds import EntryType, Priority
 from memtui.store.entries.schema import Event, validated
 from memtui.store.errors import Refusal
 from memtui.store.formats import loose_front_matter
@@ -10,8 +11,8 @@ from memtui.store.formats.markdown_split import points
 from memtui.store.text import json_lines
 
 _MEANING: dict[str, dict[str, Any]] = {
-    "decision": {"type": "decision"},
-    "pitfall": {"type": "lesson"},
+    "decision": {"type": EntryType.DECISION},
+    "pitfall": {"type": EntryType.LESSON},
     # Its owners had already retired it, so it must not come back to life.
     "fact-archive": {"status": "deprecated"},
 }
@@ -40,6 +41,6 @@ def read_log(text: str) -> Reading:
         if event.by == WRITER:
             continue
         kind = event.type.replace("_", "-").replace(" ", "-")
-        fields = _MEANING.get(kind, {"priority": "low", "tags": [kind]})
+        fields = _MEANING.get(kind, {"priority": Priority.LOW, "tags": [kind]})
         candidates.append(Candidate(event.summary.strip(), line, line, fields | dated(event.date)))
     return Reading(candidates, problems)

@@ -10,7 +10,6 @@ from memtui.store.repo import pathname
 from memtui.store.repo.repository import Repository
 
 BEGIN, END = "<!-- memtui:begin", "<!-- memtui:end"
-CODE_BLOCK = r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)"
 _MOST_BYTES = 4 * 1024 * 1024
 _MOST_FILES = 50
 
@@ -22,7 +21,9 @@ def includes(path: str, text: str) -> list[tuple[str, str]]:
     """
     if "@" not in text or not (".md" in text or ".txt" in text or ".markdown" in text):
         return []
-    prose = re.sub(f"{CODE_BLOCK}|`[^`\n]+`", "", text)
+    from memtui.store.text.markdown import without_code
+
+    prose = without_code(text)
     names = re.findall(r"(?<![^\s(])@([^\s@]+?\.(?:mdc?|mdx|markdown|txt))(?![\w/-])", prose)
     return [
         (name, posixpath.normpath(posixpath.join(pathname.parent(path), name))) for name in names
@@ -40,7 +41,7 @@ def loaded(repository: Repository, path: str, *, follow: bool) -> dict[str, str]
             real = os.path.realpath(on_disk)
             if real not in texts:
                 with open(real, "rb") as file:
-                    texts[real] = file.read(_MOST_BYTES).decode("utf-8", "replace")
+                    texts[real] = file.read(_MOST_BYTES).decode("utf-8-sig", "replace")
                 if follow:
                     waiting += [included for _, included in includes(name, texts[real])]
     return texts

@@ -4,13 +4,9 @@ import json
 import re
 from typing import Any
 
-from memtui.store.text import front_matter
+from memtui.store.text import front_matter, yaml_keys
 from memtui.store.text.plain import items
 
-_HEADER = re.compile(
-    r"\s*+(?:#[^\n]*+\n\s*+)?---[ \t]*\n(?=\s*+(?:#|[\w-]+:|---))"
-    r"((?:[^\n]*+\n)*?)---[ \t]*(?:\n|\Z)"
-)
 _VALUE = re.compile(r"(?m)^([ \t]*+(?:[\w-]++:|-)[ \t]++)([^\s\"'|>#].*)$")
 _INDENT = re.compile(r"\n( *+)\S")
 
@@ -19,15 +15,13 @@ def take(text: str) -> tuple[dict[str, Any], str]:
     """The fields, and the text with blank lines in their place so that line numbers hold."""
     # Text copied from a web page has no-break spaces, after which a bullet or `#` is not one.
     text = text.replace("\xa0", " ")
-    found = _HEADER.match(text)
-    if not found:
-        front_matter.split(text)  # Which refuses one that is opened and never closed.
-    if not found or (found[1].strip() and not re.search(r"(?m)^[\w-]+:", found[1])):
+    if not (block := front_matter.of_other_tool(text)):
+        front_matter.refuse_if_unclosed(text)
         return {}, text
-    above = text[: found.start(1)].rstrip().removesuffix("---")
-    blanked = above + "\n" * (found[0].count("\n") - above.count("\n")) + text[found.end() :]
-    lines = "\n" * (text.count("\n", 0, found.start(1)) - 1) + found[1]
-    return front_matter.read(_VALUE.sub(_quoted, lines)), blanked
+    above = text[: block.start].rstrip().removesuffix("---")
+    blanked = above + "\n" * text.count("\n", len(above), block.end) + text[block.end :]
+    lines = "\n" * (text.count("\n", 0, block.start) - 1) + block.head
+    return yaml_keys.read(_VALUE.sub(_quoted, lines)), blanked
 
 
 def _quoted(found: re.Match[str]) -> str:

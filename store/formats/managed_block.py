@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from memtui.store.errors import Refusal
 from memtui.store.formats.host_text import BEGIN, END
-from memtui.store.text.markdown import without_padding
+from memtui.store.text.markdown import fenced_lines, without_padding
 from memtui.store.text.plain import digest, fold
 
 _OPENING = f"{BEGIN} (from .memory/; an edit here becomes a proposal) -->"
@@ -175,18 +175,18 @@ def _body(items: Sequence[Item]) -> str:
 
 def _cut(lines: list[str]) -> list[Item]:
     found: list[tuple[str, list[str]]] = []
-    heading, is_open, in_fence = "", False, False
-    for line in lines:
-        at_margin = bool(line[:1].strip()) and not in_fence
+    heading, is_open = "", False
+    # An item's own fences are indented, and one that it leaves open must not swallow the next.
+    fenced = fenced_lines([line if line[:1].strip() else "" for line in lines])
+    for number, line in enumerate(lines):
+        at_margin = bool(line[:1].strip()) and number not in fenced
         if at_margin and (titled := re.match(r"#{1,6} +(.*)", line)):
             heading, is_open = titled[1].strip(), False
         elif at_margin and line.startswith("@") and not found:
             continue
-        elif line.strip() and (not is_open or (at_margin and not line.startswith("```"))):
+        elif line.strip() and (not is_open or at_margin):
             found.append(("" if heading == _NO_HEADING else heading, [line]))
             is_open = True
         elif is_open:
             found[-1][1].append(line)
-        if line.startswith("```"):
-            in_fence = not in_fence
     return [Item(heading, "\n".join(text).rstrip()) for heading, text in found]

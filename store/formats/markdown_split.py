@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
+from memtui.store.formats import host_files
 from memtui.store.text import titles
 from memtui.store.text.plain import shorten
 
@@ -26,8 +27,9 @@ _NAMED_THING = re.compile(
     r"\s*[-*+]\s+(?!(?i:.*\b(?:must|never|always|not|don't|should|use|avoid|prefer)\b))"
     r"(?:`[^`]+`|\*\*[^*]{1,30}\*\*|\[[^\]]+\]\(\S+\))(?:[^.]|\.\S){0,110}"
 )
-_FILE_TITLE = re.compile(r"(?i)(?:agents|claude|gemini)(?:\.md\b.*)?")
-_FILE_NAME = re.compile(r"(?i)^(?:agents|claude|gemini)\.md\s*[-—–:]\s*")
+_HOST_FILE = "|".join(name.removesuffix(".md") for name in host_files.NESTED)
+_FILE_TITLE = re.compile(rf"(?i)(?:{_HOST_FILE})(?:\.md\b.*)?")
+_FILE_NAME = re.compile(rf"(?i)^(?:{_HOST_FILE})\.md\s*[-—–:]\s*")
 _UNFINISHED = re.compile(
     r"(?i)\b(?:is|are|be|has|have|(?:include|contain|use|need|require|support)s?|of|to|for|with|by"
     r"|from|in|as|if|when|must|should|never|always|not|following|follows)$"
@@ -43,8 +45,6 @@ class Point(NamedTuple):
     first: int
     last: int
     """Line numbers, from 1."""
-    pieces: tuple["Point", ...] = ()
-    """The lead-in and the items, if an earlier release imported each by itself."""
 
 
 class Heading(NamedTuple):
@@ -139,8 +139,7 @@ def _with_definitions(point: Point, definitions: dict[str, str]) -> Point:
     own = [definitions[label] for label in labels if label in definitions]
     if not own:
         return point
-    pieces = tuple(_with_definitions(piece, definitions) for piece in point.pieces)
-    return point._replace(text="\n".join([point.text, "", *own]), pieces=pieces)
+    return point._replace(text="\n".join([point.text, "", *own]))
 
 
 def outline(text: str) -> list[Heading]:
@@ -216,8 +215,7 @@ class _Cutter:
 
     def _joined(self, own: list[Point]) -> Point:
         rest = self._text(own[0].last, own[-1].last)
-        pieces = tuple(piece for point in own for piece in point.pieces or [point])
-        return own[0]._replace(text=f"{own[0].text}\n\n{rest}", last=own[-1].last, pieces=pieces)
+        return own[0]._replace(text=f"{own[0].text}\n\n{rest}", last=own[-1].last)
 
     def _cut(self, blocks: list[_Block]) -> list[Point]:
         previous = None

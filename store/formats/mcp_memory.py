@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from memtui.store.entries.entry import TYPES, Entry
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import TYPES
 from memtui.store.errors import Refusal
 from memtui.store.formats import mcp_observations
 from memtui.store.formats.candidate import Candidate, Reading

@@ -5,7 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from memtui.store.entries.entry import TYPES, Entry
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import TYPES
 from memtui.store.entries.schema import Fields, validated
 from memtui.store.errors import Refusal
 from memtui.store.repo import pathname
@@ -52,11 +53,6 @@ def read(name: str, kind: str, seen: Sequence[str]) -> Observed | None:
     title = "" if titles.headline(body) in (name, label) else label
     fields = {"type": kind, "title": title, "why": why, "ruled_out": ruled_out}
     return Observed("\n\n".join(filter(None, [body, *added_by_others])), fields, place)
-
-
-def was_misread(entry: Entry) -> bool:
-    """An earlier release imported the place as a line of the text, and filed that at the root."""
-    return entry.place == Place() and f"\n- {_APPLIES}" in entry.body
 
 
 def _body_and_why(label: str, seen: Sequence[str]) -> tuple[str, str]:

@@ -6,21 +6,22 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from memtui.store.entries import entry_file
+from memtui.store.entries import entry_file, keys
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.keys import Role
+from memtui.store.entries.kinds import Status
 from memtui.store.entries.schema import Event, Fields, validated
 from memtui.store.errors import Refusal
 from memtui.store.formats.candidate import Candidate, Reading
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.place import Place
-from memtui.store.text import front_matter, json_lines
+from memtui.store.text import front_matter, json_lines, yaml_keys
 from memtui.store.text.plain import visible, whole_characters
 
 MARK = "memtui_export"
 MARKDOWN_MARK = "<!-- memtui export -->"
 _ENTRY = re.compile(r"(?ms)^<!-- entry (\{[^\n]*\}) --> *\n(.*?)(^<!-- /entry --> *$|\Z)")
-_KEPT = ("id", "scope", "match", "type", "title", "tags", "when", "priority", "forbid", "enforce")
-_KEPT_TOO = ("why", "ruled_out", "related", "generated", "stale_after")
+_KEPT = keys.having(Role.EXPORTED)
 
 
 def write_jsonl(records: Sequence[Mapping[str, Any]]) -> str:
@@ -55,7 +56,7 @@ def write_markdown(entries: Sequence[Entry]) -> str:
         if entry.scope != scope:
             scope = entry.scope
             parts.append(f"## {scope + '/' if scope else 'Everywhere'}\n")
-        fields = {key: value for key in (*_KEPT, *_KEPT_TOO) if (value := getattr(entry, key))}
+        fields = {key: value for key in _KEPT if (value := getattr(entry, key))}
         hidden = json.dumps(fields).replace("-->", "--\\u003e")
         only = f", only {', '.join(entry.match)}" if entry.match else ""
         facts = [f"{entry.type.capitalize()}{only}."]
@@ -91,13 +92,13 @@ def write_bundle(entries: Sequence[tuple[Entry, str]], events: Sequence[Event]) 
     for entry, text in entries:
         name = pathname.join(entry.scope, entry_file.file_name(entry))
         fields = {"id": entry.id, "scope": entry.scope or ".", "title": entry.label}
-        if entry.status == "archived":
+        if entry.status == Status.ARCHIVED:
             fields["status"] = "deprecated"
         document = front_matter.split(entry_file.rewrite(text, fields))
         # The format requires a type, so here even the default is written.
-        head = front_matter.change(document.head, {"type": entry.type}, entry_file.KEYS)
+        head = yaml_keys.change(document.head, {"type": entry.type}, keys.ALL)
         files[name] = str(document._replace(head=head, top=""))
-        if entry.status == "live":
+        if entry.status == Status.LIVE:
             indexes.setdefault(entry.scope, {})[pathname.name_of(name)] = entry.label
             for folder in pathname.ancestors(entry.scope)[1:]:
                 link = f"{pathname.name_of(folder)}/index.md"
@@ -116,7 +117,7 @@ def write_bundle(entries: Sequence[tuple[Entry, str]], events: Sequence[Event]) 
 
 
 def read_concept(text: str) -> Reading:
-    fields = front_matter.read(front_matter.split(text).head)
+    fields = yaml_keys.read(front_matter.split(text).head)
     return Reading([_finding(text, 1, fields, {"id": fields.get("id")})])
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import timedelta
 
+from memtui.store.entries.kinds import EntryType, Priority
 from memtui.store.formats import agents_md, loose_front_matter
 from memtui.store.formats.candidate import Candidate, Reading
 from memtui.store.repo import pathname
@@ -23,14 +24,18 @@ def read_skill(path: str, text: str) -> Reading:
     """A procedure stays whole. Its description says when to use it."""
     fields, body = loose_front_matter.take(text)
     name = fold(str(fields.get("name", ""))) or pathname.name_of(pathname.parent(path))
-    written = {"type": "skill", "title": name, "why": fold(str(fields.get("description", "")))}
+    written = {
+        "type": EntryType.SKILL,
+        "title": name,
+        "why": fold(str(fields.get("description", ""))),
+    }
     return Reading([Candidate.whole(body, written)] if body.strip() else [])
 
 
 def read_checklist(text: str) -> Reading:
     body = loose_front_matter.take(text)[1]
     title = titles.headline(body.strip()) if body.strip().startswith("#") else "Review checklist"
-    fields = {"type": "skill", "title": title, "when": ["review"]}
+    fields = {"type": EntryType.SKILL, "title": title, "when": ["review"]}
     return Reading([Candidate.whole(body, fields)] if body.strip() else [])
 
 
@@ -63,7 +68,10 @@ def read_notebook(path: str, text: str, exists: Callable[[str], bool]) -> Readin
     reading = agents_md.read(path, text, exists)
     candidates = reading.candidates
     if pathname.name_of(path).lower() in _PASSING:  # Where the work stood, not what stays true.
-        passing = {"priority": "low", "stale_after": str((dates.now() + timedelta(30)).date())}
+        passing = {
+            "priority": Priority.LOW,
+            "stale_after": str((dates.now() + timedelta(30)).date()),
+        }
         candidates = [found._replace(fields={**found.fields, **passing}) for found in candidates]
     named = [found._replace(names=[stem(path)]) for found in candidates[:1]]
     return reading._replace(candidates=named + candidates[1:])

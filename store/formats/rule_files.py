@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from memtui.store.entries.kinds import EntryType
 from memtui.store.entries.schema import Fields, validated
 from memtui.store.formats import agents_md, loose_front_matter
 from memtui.store.formats.candidate import Candidate, Reading
@@ -32,7 +33,9 @@ def read(path: str, text: str, scope: str, exists: Callable[[str], bool]) -> Rea
     if waits_to_be_asked and not (always or patterns):
         title = fold(str(fields.get("description", ""))) or titles.headline(body.strip())
         candidates = (
-            [Candidate.whole(body, {"type": "skill", "title": title})] if body.strip() else []
+            [Candidate.whole(body, {"type": EntryType.SKILL, "title": title})]
+            if body.strip()
+            else []
         )
         return Reading(candidates)
     place = Place(scope) if always else place_of(scope, patterns, exists)

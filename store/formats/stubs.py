@@ -2,6 +2,7 @@
 
 import re
 
+from memtui.store.formats import host_files
 from memtui.store.text.plain import fold
 
 _PREAMBLE = re.compile(
@@ -9,9 +10,8 @@ _PREAMBLE = re.compile(
     r" (?:to|for) [\w ,()./-]{1,80}? (?:when |while )?working (?:with|in|on) (?:the )?(?:code in )?"
     r"this (?:repository|repo|project|codebase|directory|package)\b\.?"
 )
-_FILE = re.compile(
-    r"\[[^\[\]]*\]\([./]*(?:AGENTS|CLAUDE|GEMINI)\.md\)|(?<![\w/@.])[./]*(?:AGENTS|CLAUDE|GEMINI)\.md"
-)
+_NAME = "|".join(map(re.escape, host_files.NESTED))
+_FILE = re.compile(rf"\[[^\[\]]*\]\([./]*(?:{_NAME})\)|(?<![\w/@.])[./]*(?:{_NAME})")
 _POINTING = {
     *("see", "read", "follow", "refer", "consult", "please", "also", "to", "for", "in", "the"),
     *("and", "all", "full", "more", "this", "file", "project", "repository", "repo", "agent"),

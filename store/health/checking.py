@@ -1,26 +1,26 @@
 """Every finding, cheapest first, so that a screen can show them as they come."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 from typing import Any
 
+from memtui.store.debug import tolerating
+from memtui.store.errors import GitError, explain
 from memtui.store.health import conflicts, housekeeping
 from memtui.store.health.code import moves
 from memtui.store.health.code.drift import Drift
-from memtui.store.health.code.file_history import UNCOMMITTED, FileHistory
-from memtui.store.health.finding import DRIFT, Finding, Fix
-from memtui.store.repo import git, layout
+from memtui.store.health.code.file_history import FileHistory
+from memtui.store.health.finding import DRIFT, Finding, FindingKind, Fix, FixAction
+from memtui.store.repo import diffs, git, layout
+from memtui.store.repo.diffs import Changed
 from memtui.store.repo.place import Place
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import cache, drift_notes
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import digest
-
-_PLAIN_DIFF = ("-M", "--no-color", "--no-ext-diff", "--no-textconv", "--irreversible-delete")
 
 
 def findings(
@@ -32,6 +32,13 @@ def findings(
     yield from conflicts.in_lineage(catalog)
     yield from housekeeping.in_entries(store, catalog)
     yield from housekeeping.in_files(store, catalog, pause)
+    try:
+        yield from _from_git(store, catalog, pause)
+    except GitError as error:
+        yield Finding(FindingKind.CANNOT_TELL, f"moves and drift cannot be seen: {explain(error)}")
+
+
+def _from_git(store: Store, catalog: Catalog, pause: Callable[[], object]) -> Iterator[Finding]:
     pause()
     repository, history = store.repository, FileHistory(store.repository)
     entries = [(entry.file, entry.digest) for entry in catalog.live]
@@ -40,7 +47,12 @@ def findings(
     in_code = remembered("drift", lambda: _in_code(repository, catalog, history, pause))
     drifted = (found for found in in_code if found.kind in DRIFT)
     drift_notes.write(
-        repository, {e.digest: found.message for found in drifted for e in found.entries}
+        repository,
+        {
+            e.digest: (found.message, found.kind == FindingKind.MOVED)
+            for found in drifted
+            for e in found.entries
+        },
     )
     yield from in_code
     yield from housekeeping.dead_globs(catalog, history.tree)
@@ -55,19 +67,21 @@ def cause(repository: Repository, finding: Finding) -> list[str]:
     """The commit behind a finding, and its diff of the paths in question."""
     if not finding.commit:
         return []
-    paths = [f":(literal){path}" for path in finding.paths[:50]]
-    shape = (*_PLAIN_DIFF, "--", *paths)
-    if finding.commit == UNCOMMITTED:
-        text = "Not committed yet\n" + git.run(repository, "diff", "HEAD", *shape, check=False)
+    shape = ("-p", "-M", "--irreversible-delete", "--", *git.literal(finding.paths[:50]))
+    if finding.is_committed:
+        only = ("--no-walk", "--sparse", "--diff-merges=first-parent", finding.commit)
+        commits = diffs.by_commit(
+            repository, "--abbrev", *only, *shape, header="%h  %as  %s  (%an)"
+        )
     else:
-        about = ("--no-show-signature", "--format=%h  %as  %s  (%an)", "--diff-merges=first-parent")
-        text = git.run(repository, "show", *about, finding.commit, *shape, check=False)
-    # A deleted file has no `+++` line to name it.
-    text = re.sub(
-        r"(?m)^diff --git \S.* \"?b/(.*?)\"?\ndeleted file.*", r"deleted \1", text[:100_000]
-    )
-    noise = ("diff --git", "index ", "--- ", "similarity", "new file mode")
-    return [line for line in text.split("\n") if not line.startswith(noise)][:400]
+        commits = {"Not committed yet": diffs.between(repository, "HEAD", *shape)}
+    lines = []
+    for header, changes in commits.items():
+        lines.append(header)
+        for change in changes:
+            path = f"{change.old} → {change.new}" if change.how == Changed.MOVED else change.path
+            lines += [f"{change.how.name.lower()} {path}", *change.lines()]
+    return lines[:400]
 
 
 def _in_code(
@@ -80,13 +94,17 @@ def _in_code(
         if history.commits:
             drifted += Drift(repository, history, objects).find(catalog.live, pause)
         found = list(moves.find(repository, history, objects, catalog.live))
-    deleted = {e.file for finding in found if finding.kind == "deleted" for e in finding.entries}
+    deleted = {
+        e.file for finding in found if finding.kind == FindingKind.DELETED for e in finding.entries
+    }
     found += [finding for finding in drifted if finding.entries[0].file not in deleted]
     if history.is_partial or history.is_shallow:
         limit = "a shallow clone lacks older history"
         if history.is_partial:
             limit = "a partial clone lacks old files"
-        found.append(Finding("cannot tell", f"{limit}, so some moves and drift cannot be seen"))
+        found.append(
+            Finding(FindingKind.CANNOT_TELL, f"{limit}, so some moves and drift cannot be seen")
+        )
     return found
 
 
@@ -110,7 +128,7 @@ def _remembered(
     """The dear checks are not run again while nothing that they looked at has changed."""
     kept = cache.read(repository, name, state)
     if kept is not None:
-        with suppress(ValueError, TypeError, LookupError):
+        with tolerating(ValueError, TypeError, LookupError):
             return [_unpacked(catalog, packed) for packed in kept]
     found = list(find())
     cache.write(repository, name, [*map(_packed, found)], state)
@@ -119,18 +137,24 @@ def _remembered(
 
 def _packed(finding: Finding) -> tuple[Any, ...]:
     fixes = [
-        (action, label, [entry.file for entry in own], [*map(tuple, places)], moved)
+        (str(action), label, [entry.file for entry in own], [*map(tuple, places)], moved)
         for action, label, own, places, moved in finding.fixes
     ]
     files = [entry.file for entry in finding.entries]
-    return finding.kind, finding.message, files, fixes, *finding[4:]
+    return str(finding.kind), finding.message, files, fixes, *finding[4:]
 
 
 def _unpacked(catalog: Catalog, packed: tuple[Any, ...]) -> Finding:
     kind, message, files, packed_fixes, *rest = packed
     entries = catalog.by_file
     fixes = [
-        Fix(action, label, [entries[file] for file in own], [Place(*p) for p in places], moved)
+        Fix(
+            FixAction(action),
+            label,
+            [entries[file] for file in own],
+            [Place(*p) for p in places],
+            moved,
+        )
         for action, label, own, places, moved in packed_fixes
     ]
-    return Finding(kind, message, [entries[file] for file in files], fixes, *rest)
+    return Finding(FindingKind(kind), message, [entries[file] for file in files], fixes, *rest)

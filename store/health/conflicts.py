@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import EntryType, Status
 from memtui.store.health import merging
-from memtui.store.health.finding import Finding, Fix
+from memtui.store.health.finding import Finding, FindingKind, Fix, FixAction
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.place import Place
@@ -30,11 +31,11 @@ class _Siblings(NamedTuple):
         own, parent = _newest_first(list(self.by_id.values())), Place(self.parent)
         covering = Place.covering([entry.place for entry in own])
         fixes = [
-            Fix("merge", f"one entry for {parent}", own, [parent]),
-            Fix("merge", "one entry for just these folders", own, [covering]),
+            Fix(FixAction.MERGE, f"one entry for {parent}", own, [parent]),
+            Fix(FixAction.MERGE, "one entry for just these folders", own, [covering]),
         ]
         message = f"{len(own)} folders of {parent} have the same entry"
-        return Finding("siblings", message, own, fixes)
+        return Finding(FindingKind.SIBLINGS, message, own, fixes)
 
 
 def in_lineage(catalog: Catalog) -> Iterator[Finding]:
@@ -46,20 +47,20 @@ def in_lineage(catalog: Catalog) -> Iterator[Finding]:
         if len(ring) > 1 and id not in seen:
             seen |= ring
             members = _newest_first([catalog.by_id[m] for m in ring if m in catalog.by_id])
-            fix = Fix("uncycle", f"keep {members[0].id}, the newest", members)
+            fix = Fix(FixAction.UNCYCLE, f"keep {members[0].id}, the newest", members)
             message = f"{' and '.join(sorted(ring))} supersede each other"
-            yield Finding("cycle", message, members, [fix])
+            yield Finding(FindingKind.CYCLE, message, members, [fix])
     for entry in catalog.live:
         if entry.conflicts and entry.id not in seen:
             seen.update(entry.conflicts)
             rivals = _newest_first([entry, *(catalog.by_id[id] for id in entry.conflicts)])
             message = f"{len(rivals)} entries replace the same one"
-            yield Finding("fork", message, rivals, _either(rivals))
+            yield Finding(FindingKind.FORK, message, rivals, _either(rivals))
 
 
 def _repeated_ids(catalog: Catalog) -> Iterator[Finding]:
     def worth(entry: Entry) -> tuple[bool, bool, int]:
-        return entry.status == "live", layout.is_archive(entry.folder), len(entry.scope)
+        return entry.status == Status.LIVE, layout.is_archive(entry.folder), len(entry.scope)
 
     copies: dict[str, list[Entry]] = {}
     for entry in catalog.entries:
@@ -70,7 +71,9 @@ def _repeated_ids(catalog: Catalog) -> Iterator[Finding]:
             own.sort(key=worth, reverse=True)
             fixes = [_keeping(kept, own) for kept in own[:2]]
             message = f"{len(own)} files have the id {id}"
-            yield Finding("repeated id", message, own, fixes, [entry.file for entry in own])
+            yield Finding(
+                FindingKind.REPEATED_ID, message, own, fixes, [entry.file for entry in own]
+            )
 
 
 def _keeping(kept: Entry, copies: Sequence[Entry]) -> Fix:
@@ -80,7 +83,7 @@ def _keeping(kept: Entry, copies: Sequence[Entry]) -> Fix:
     else:
         state = "archived" if layout.is_archive(kept.folder) else "live"
         label = f"keep it {state} in {Place(kept.scope)}"
-    return Fix("separate", label, [kept, *others])
+    return Fix(FixAction.SEPARATE, label, [kept, *others])
 
 
 def in_meaning(
@@ -88,7 +91,7 @@ def in_meaning(
 ) -> Iterator[Finding]:
     siblings: list[_Siblings] = []
     merged: set[str] = set()
-    comparable = [e for e in entries if e.type != "skill" and e.body and not e.conflicts]
+    comparable = [e for e in entries if e.type != EntryType.SKILL and e.body and not e.conflicts]
     for one, other in _candidates(comparable, pause):
         pause()
         first, second = claim(one.body), claim(other.body)
@@ -103,11 +106,13 @@ def in_meaning(
                 _gather(siblings, *pair)
         elif is_same and merged.isdisjoint((one.id, other.id)):
             merged |= {one.id, other.id}
-            fix = Fix("merge", "merge into one", pair, [Place.covering([one.place, other.place])])
-            yield Finding("duplicate", f"{_named(pair[0])} is said twice", pair, [fix])
+            fix = Fix(
+                FixAction.MERGE, "merge into one", pair, [Place.covering([one.place, other.place])]
+            )
+            yield Finding(FindingKind.DUPLICATE, f"{_named(pair[0])} is said twice", pair, [fix])
         elif not is_same and _may_disagree(one, other):
             message = f"{_named(pair[0])} may disagree with another entry: {how}"
-            yield Finding("contradiction", message, pair, _either(pair))
+            yield Finding(FindingKind.CONTRADICTION, message, pair, _either(pair))
     yield from (group.finding() for group in siblings)
 
 
@@ -177,6 +182,10 @@ def _newest_first(entries: list[Entry]) -> list[Entry]:
 
 def _either(rivals: Sequence[Entry]) -> list[Fix]:
     return [
-        Fix("archive", f"keep {kept.id}, archive the other", [e for e in rivals if e is not kept])
+        Fix(
+            FixAction.ARCHIVE,
+            f"keep {kept.id}, archive the other",
+            [e for e in rivals if e is not kept],
+        )
         for kept in rivals[:2]
     ]

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from memtui.store.entries import patterns
 from memtui.store.entries.entry import Entry
-from memtui.store.errors import Refusal
+from memtui.store.entries.kinds import Enforcement
+from memtui.store.errors import GitError, Refusal
 from memtui.store.health import diff_summary
-from memtui.store.health.finding import Finding
-from memtui.store.repo import git, layout
-from memtui.store.repo.pathname import RepoPath, composed
+from memtui.store.health.finding import Finding, FindingKind
+from memtui.store.repo import diffs, git, layout
+from memtui.store.repo.diffs import FileChange
+from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.repository import Repository
 from memtui.store.slices import rules
 from memtui.store.storage import revisions
@@ -18,15 +20,7 @@ from memtui.store.storage.catalog import Catalog
 from memtui.store.text.plain import shorten
 
 REHEARSED = 200
-_PREFIXES = ("--src-prefix=a/", "--dst-prefix=b/")
-_SHAPE = ("-U0", "-M", "--no-color", "--no-ext-diff", "--no-textconv", *_PREFIXES)
-
-
-class Patch(NamedTuple):
-    old: str
-    path: str
-    added: list[tuple[int, str]]
-    removed: list[str]
+_PATCHES = ("-p", "-U0", "-M")
 
 
 class _BrokenLine(NamedTuple):
@@ -45,14 +39,13 @@ class Range(NamedTuple):
 def parse_range(repository: Repository, text: str | None) -> Range:
     """`A...B`, `A..B` or `A`, as `git diff` reads them. None is what is staged."""
     if text is None:
-        head = git.run(repository, "rev-parse", "--verify", "--quiet", "HEAD", check=False)
-        return Range(head, "", ("--cached",))
+        return Range(git.head(repository) or "", "", ("--cached",))
     parts = re.fullmatch(r"(?s)(.*?)(?:(\.{2,3})(.*))?", text)
     assert parts  # Every part of the pattern is optional.
     first, dots, last = parts.groups("")
     base = revisions.find(repository, first or "HEAD").commit
     head = revisions.find(repository, last or "HEAD").commit if dots else ""
-    if dots == "..." and not (base := git.run(repository, "merge-base", base, head, check=False)):
+    if dots == "..." and not (base := git.ask(repository, "merge-base", base, head) or ""):
         raise Refusal(f"{text} has no common commit here; a shallow clone needs more history")
     return Range(base, head, (base, head) if head else (base,))
 
@@ -68,17 +61,19 @@ def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Findi
         if e.forbid
     ]
     in_force = {rule.id: rule for rule in (*new, *(e for e in before.live if e.forbid))}
-    patches = list(_patches(git.run(repository, "diff", *_SHAPE, *span.arguments)))
+    changes = diffs.between(repository, *_PATCHES, *span.arguments, "--")
     findings = []
     for rule in in_force.values():
-        kind = "broken rule" if rule.enforce == "block" else "warning"
+        kind = FindingKind.BROKEN_RULE if rule.enforce == Enforcement.BLOCK else FindingKind.WARNING
         why = [f"Why: {rule.why}"] if rule.why else []
         try:
-            for path, line, what in _breaches(rule, patches):
+            for path, line, what in _breaches(rule, changes):
                 message = f"{what} breaks “{rule.headline}”"
                 findings.append(Finding(kind, message, [rule], (), why, paths=[path], line=line))
         except rules.TooSlow:
-            findings.append(Finding("unreadable", "its pattern is too slow to apply", [rule]))
+            findings.append(
+                Finding(FindingKind.UNREADABLE, "its pattern is too slow to apply", [rule])
+            )
     return findings, diff_summary.described(before, after)
 
 
@@ -87,10 +82,9 @@ def rehearse(repository: Repository, rule: Entry) -> list[str]:
     if pattern := (rule.forbid or {}).get("content"):
         patterns.refuse_if_slow(pattern)
     denied = []
-    for commit in _latest_commits(repository, rule.scope):
-        subject, _, diff = commit.partition("\n")
+    for subject, changes in _latest_commits(repository, rule.scope).items():
         try:
-            found = next(_breaches(rule, list(_patches(diff))), None)
+            found = next(_breaches(rule, changes), None)
         except rules.TooSlow:
             raise Refusal("its pattern is too slow to apply") from None
         if found:
@@ -98,60 +92,32 @@ def rehearse(repository: Repository, rule: Entry) -> list[str]:
     return denied
 
 
-def _latest_commits(repository: Repository, scope: str) -> list[str]:
-    """Each as its subject line and its diff."""
+def _latest_commits(repository: Repository, scope: str) -> dict[str, list[FileChange]]:
+    """What each changed in the scope, by its short hash and subject."""
     latest = ("rev-list", "--no-merges", "--ignore-missing", f"-{REHEARSED}", "HEAD", "--")
-    about = ("log", "--no-walk=unsorted", "--no-show-signature", "-p", "--format=%x00%h %s")
     try:
-        commits = git.run(repository, *latest).split()
-        if not commits:
-            return []
-        listed = git.run(repository, *about, *_SHAPE, *commits, "--", f":(literal){scope or '.'}")
-    except Refusal as refusal:
-        reason = shorten(str(refusal), 200)
+        if not (commits := git.run(repository, *latest).split()):
+            return {}
+        wanted = ("--no-walk=unsorted", *commits, "--", *git.literal([scope]))
+        return diffs.by_commit(repository, "--abbrev", *_PATCHES, *wanted, header="%h %s")
+    except GitError as error:
+        reason = shorten(str(error), 200)
         raise Refusal(f"this clone lacks part of the recent history ({reason})") from None
-    return listed.split("\0")[1:]
 
 
-def _breaches(rule: Entry, patches: Sequence[Patch]) -> Iterator[_BrokenLine]:
-    for patch in patches:
-        reached = [p for p in (patch.path, patch.old) if rule.place.reaches(RepoPath(p, False))]
-        if not reached or patch.path.startswith(layout.MEMORY):
+def _breaches(rule: Entry, changes: Sequence[FileChange]) -> Iterator[_BrokenLine]:
+    for change in changes:
+        paths = filter(None, (change.new, change.old))
+        reached = [path for path in paths if rule.place.reaches(RepoPath(path, False))]
+        if not reached or change.path.startswith(layout.MEMORY):
             continue
+        added, removed = dict(change.added()), change.removed()
         if (rule.forbid or {}).get("edit"):
-            yield _BrokenLine(reached[0], patch.added[0][0] if patch.added else 1, "this change")
-        elif patch.path in reached:
-            added = "\n".join(text for _, text in patch.added)
-            if words := rules.broken_by_text(rule, "\n".join(patch.removed), added):
-                first = words.strip().partition("\n")[0]
-                lines = [
-                    n for n, text in patch.added if first in text and text not in patch.removed
-                ]
-                for line in lines[:20] or [patch.added[0][0]]:
-                    yield _BrokenLine(patch.path, line, f"adding `{shorten(words, 60)}`")
-
-
-def _patches(diff: str) -> Iterator[Patch]:
-    for part in f"\n{diff}".split("\ndiff --git ")[1:]:
-        header, *hunks = part.split("\n@@ ")
-        if renamed := re.search(r"(?m)^rename from (.*)\nrename to (.*)$", header):
-            old, path = (composed(_unquoted(name)) for name in renamed.groups())
-        else:  # The first line is the same name twice.
-            first = header.partition("\n")[0]
-            old = path = composed(_unquoted(first[len(first) // 2 + 1 :].replace("b/", "", 1)))
-        patch = Patch(old, path, [], [])
-        for hunk in hunks:
-            position, *lines = hunk.split("\n")
-            start = int(position.partition("+")[2].partition(" ")[0].partition(",")[0])
-            patch.added.extend(
-                enumerate((line[1:].rstrip("\r") for line in lines if line[:1] == "+"), start)
-            )
-            patch.removed.extend(line[1:].rstrip("\r") for line in lines if line[:1] == "-")
-        yield patch
-
-
-def _unquoted(name: str) -> str:
-    if not name.startswith('"'):
-        return name
-    escaped = name[1:-1].encode(errors="surrogateescape").decode("unicode_escape")
-    return escaped.encode("latin-1").decode(errors="replace")
+            yield _BrokenLine(reached[0], min(added, default=1), "this change")
+        elif change.new in reached and (
+            words := rules.broken_by_text(rule, "\n".join(removed), "\n".join(added.values()))
+        ):
+            first = words.strip().partition("\n")[0]
+            lines = [n for n, text in added.items() if first in text and text not in removed]
+            for line in lines[:20] or [min(added)]:
+                yield _BrokenLine(change.new, line, f"adding `{shorten(words, 60)}`")

@@ -38,7 +38,7 @@ def _notes(before: Catalog, after: Catalog) -> Iterator[_Note]:
             yield entry.place, _line("changes", entry)
 
 
-def _effect(entry: Entry) -> tuple[str, ...]:
+def _effect(entry: Entry) -> tuple[object, ...]:
     return entry._replace(scope="", match=()).meaning, entry.priority, entry.enforce
 
 

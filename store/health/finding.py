@@ -1,19 +1,85 @@
 """One thing that Health found."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
 from memtui.store.entries.entry import Entry
-from memtui.store.health.code.path_fix import Move
 from memtui.store.repo.place import Place
 
-ERRORS = ("unreadable", "secret", "fork", "cycle", "repeated id", "out of sync", "broken rule")
-DRIFT = ("moved", "deleted", "drift")
+
+class FindingKind(StrEnum):
+    """What is wrong."""
+
+    UNREADABLE = "unreadable"
+    SECRET = "secret"
+    FORK = "fork"
+    CYCLE = "cycle"
+    REPEATED_ID = "repeated id"
+    OUT_OF_SYNC = "out of sync"
+    BROKEN_RULE = "broken rule"
+    WARNING = "warning"
+    MOVED = "moved"
+    DELETED = "deleted"
+    DRIFT = "drift"
+    CANNOT_TELL = "cannot tell"
+    NO_FILES = "no files"
+    DUPLICATE = "duplicate"
+    SIBLINGS = "siblings"
+    CONTRADICTION = "contradiction"
+    UNKNOWN_KEY = "unknown key"
+    STALE = "stale"
+    OVER_BUDGET = "over budget"
+    UNUSED = "unused"
+    LOST = "lost"
+
+
+class Level(StrEnum):
+    """An error fails `check`."""
+
+    ERROR = "error"
+    ADVICE = "advice"
+
+
+class FixAction(StrEnum):
+    """How a finding is put right."""
+
+    ARCHIVE = "archive"
+    RESCOPE = "rescope"
+    CONFIRM = "confirm"
+    MERGE = "merge"
+    REWORD = "reword"
+    SEPARATE = "separate"
+    UNCYCLE = "uncycle"
+    REDACT = "redact"
+    CORRECT_KEYS = "correct keys"
+    REFILE = "refile"
+    FORGET = "forget"
+    SYNC = "sync"
+    EDIT = "edit"
+    """This and the next two need a person's hand."""
+    CHOOSE = "choose"
+    ROTATE = "rotate"
+
+
+ERRORS = (
+    FindingKind.UNREADABLE,
+    FindingKind.SECRET,
+    FindingKind.FORK,
+    FindingKind.CYCLE,
+    FindingKind.REPEATED_ID,
+    FindingKind.OUT_OF_SYNC,
+    FindingKind.BROKEN_RULE,
+)
+DRIFT = (FindingKind.MOVED, FindingKind.DELETED, FindingKind.DRIFT)
+UNCOMMITTED = "HEAD"
+"""The `commit` of a change that is only in the work tree."""
+Move = tuple[str, str, str]
+"""The name that an entry uses, the path that it meant, and where that is now."""
 
 
 class Fix(NamedTuple):
-    action: str
-    """One of `fixing.ACTIONS`, or `edit` or `rotate`, which need a person's hand."""
+    action: FixAction
     label: str
     entries: Sequence[Entry] = ()
     places: Sequence[Place] = ()
@@ -23,29 +89,34 @@ class Fix(NamedTuple):
 
 
 class Finding(NamedTuple):
-    kind: str
+    kind: FindingKind
     message: str
     entries: Sequence[Entry] = ()
     fixes: Sequence[Fix] = ()
     evidence: Sequence[str] = ()
     commit: str = ""
-    """The commit that caused it; `HEAD` for a change that is not committed."""
+    """The commit that caused it, or `UNCOMMITTED`."""
     paths: Sequence[str] = ()
     """What to show of that commit."""
     line: int = 0
 
     @property
-    def level(self) -> str:
-        return "error" if self.kind in ERRORS else "advice"
+    def is_committed(self) -> bool:
+        """Whether a commit caused it."""
+        return self.commit not in ("", UNCOMMITTED)
+
+    @property
+    def level(self) -> Level:
+        return Level.ERROR if self.kind in ERRORS else Level.ADVICE
 
     @property
     def rank(self) -> int:
         """Errors come first, but what a sync should write depends on the repair of moves."""
-        if self.kind == "moved":
+        if self.kind == FindingKind.MOVED:
             return 1
-        if self.kind == "out of sync":
+        if self.kind == FindingKind.OUT_OF_SYNC:
             return 2
-        return 0 if self.level == "error" else 3
+        return 0 if self.level == Level.ERROR else 3
 
     @property
     def file(self) -> str:
@@ -55,4 +126,7 @@ class Finding(NamedTuple):
 
 
 def confirm_or_archive(entries: Sequence[Entry]) -> list[Fix]:
-    return [Fix("confirm", "still true", entries), Fix("archive", "archive", entries)]
+    return [
+        Fix(FixAction.CONFIRM, "still true", entries),
+        Fix(FixAction.ARCHIVE, "archive", entries),
+    ]

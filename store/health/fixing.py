@@ -3,29 +3,39 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from memtui.store.curation import curate, proposals
-from memtui.store.curation.curate import called, record, rewritten
+from memtui.store.curation.curate import record, rewritten
 from memtui.store.entries import entry_file
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.events import Verb
+from memtui.store.entries.kinds import Status
+from memtui.store.entries.naming import called
+from memtui.store.entries.origin import STORE
 from memtui.store.health import merging, unknown_keys
 from memtui.store.health.code.path_fix import respelled
-from memtui.store.health.finding import Finding, Fix
+from memtui.store.health.finding import Finding, FindingKind, Fix, FixAction
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.file_tree import Tree
-from memtui.store.storage.change import Outcome, changing
+from memtui.store.storage.change import changing
+from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.sync import syncing
 
 
 def apply(store: Store, fix: Fix, reason: str = "") -> Outcome:
-    if fix.action == "archive":
+    if fix.action == FixAction.ARCHIVE:
         return curate.archive(store, fix.entries, reason)
     return ACTIONS[fix.action](store, fix)
 
 
 def propose(store: Store, findings: Iterable[Finding]) -> list[Entry]:
     """For fixes that follow from the evidence. Those that are a matter of judgement are left."""
-    certain = [f for f in findings if f.kind in ("moved", "deleted", "duplicate", "drift")]
+    certain = [
+        f
+        for f in findings
+        if f.kind
+        in (FindingKind.MOVED, FindingKind.DELETED, FindingKind.DUPLICATE, FindingKind.DRIFT)
+    ]
     filed = []
     with changing(store) as change:
         for draft, affects in _drafts(certain):
@@ -43,20 +53,20 @@ def _drafts(findings: Sequence[Finding]) -> Iterator[tuple[Draft, Sequence[Entry
     moved = {
         entry.id: place
         for fix in fixes
-        if fix.action == "rescope"
+        if fix.action == FixAction.RESCOPE
         for entry, place in zip(fix.entries, fix.places, strict=True)
     }
-    reworded = {fix.entries[0].id for fix in fixes if fix.action == "reword"}
+    reworded = {fix.entries[0].id for fix in fixes if fix.action == FixAction.REWORD}
     for finding, fix in zip(findings, fixes, strict=True):
-        if fix.action in ("rescope", "archive"):
-            sources = [{"resource": finding.commit}] if len(finding.commit) > 20 else []
+        if fix.action in (FixAction.RESCOPE, FixAction.ARCHIVE):
+            sources = [{"resource": finding.commit}] if finding.is_committed else []
             reasons: dict[str, object] = {"why": finding.message, "sources": sources}
             places = fix.places or [entry.place for entry in fix.entries]
             for entry, place in zip(fix.entries, places, strict=True):
                 about = {"action": fix.action, "type": entry.type, "title": entry.headline}
-                if fix.action == "archive" or entry.id not in reworded:
+                if fix.action == FixAction.ARCHIVE or entry.id not in reworded:
                     yield Draft("", about | reasons, place), [entry]
-        elif fix.action in ("merge", "reword"):
+        elif fix.action in (FixAction.MERGE, FixAction.REWORD):
             if not fix.places and fix.entries[0].id in moved:
                 fix = fix._replace(places=[moved[fix.entries[0].id]])
             yield _successor(fix), fix.entries
@@ -77,11 +87,10 @@ def _separate(store: Store, fix: Fix) -> Outcome:
                 change.put(copy.file, None)
             else:
                 is_retired = copy.scope == kept.scope or layout.is_archive(kept.folder)
-                folder = layout.archive_folder(copy.scope) if is_retired else ""
+                folder = STORE.archive_folder(copy.scope) if is_retired else ""
                 rewritten(change, copy, {"id": entry_file.new_id()}, folder)
-        summary = f"Gave the id {kept.id} to {pathname.below(kept.file, layout.SCOPES)}"
-        record(change, summary, kept)
-        return change.finish(summary)
+        record(change, Verb.EDITED, kept, ", of which a merge had left several copies")
+        return change.finish(f"Gave the id {kept.id} to {pathname.below(kept.file, layout.SCOPES)}")
 
 
 def _uncycle(store: Store, fix: Fix) -> Outcome:
@@ -91,7 +100,7 @@ def _uncycle(store: Store, fix: Fix) -> Outcome:
             if newest.id in entry.supersedes:
                 rest = [id for id in entry.supersedes if id != newest.id]
                 entry = rewritten(change, entry, {"supersedes": rest})
-            if entry.status == "live":
+            if entry.status == Status.LIVE:
                 curate.supersede(change, entry, newest)
         return change.finish(f"Kept {called([newest])}, and ended the cycle")
 
@@ -108,9 +117,8 @@ def _correct_keys(store: Store, fix: Fix) -> Outcome:
         old = fix.entries[0]
         entry = rewritten(change, old, unknown_keys.corrections(change.text(old)))
         change.entries.append(entry)
-        summary = f"Corrected the keys of {called([entry])}"
-        record(change, summary, entry)
-        return change.finish(summary)
+        record(change, Verb.EDITED, entry, " to correct its keys")
+        return change.finish(f"Corrected the keys of {called([entry])}")
 
 
 def _move_to(folder: str, verb: str) -> Callable[[Store, Fix], Outcome]:
@@ -122,18 +130,20 @@ def _move_to(folder: str, verb: str) -> Callable[[Store, Fix], Outcome]:
     return move
 
 
-ACTIONS: dict[str, Callable[[Store, Fix], Outcome]] = {
-    "rescope": lambda store, fix: curate.move_each(
+ACTIONS: dict[FixAction, Callable[[Store, Fix], Outcome]] = {
+    FixAction.RESCOPE: lambda store, fix: curate.move_each(
         store, list(zip(fix.entries, fix.places, strict=True)), "Rescoped"
     ),
-    "confirm": lambda store, fix: curate.confirm(store, fix.entries),
-    "merge": lambda store, fix: curate.add(store, _successor(fix), fix.entries),
-    "reword": lambda store, fix: curate.edit(store, fix.entries[0], _successor(fix)),
-    "separate": _separate,
-    "uncycle": _uncycle,
-    "redact": _redact,
-    "correct keys": _correct_keys,
-    "refile": _move_to(layout.INBOX, "Proposed again"),
-    "forget": _move_to(layout.REJECTED, "Let go of"),
-    "sync": lambda store, fix: syncing.run(store, Tree(git.files(store.repository))).outcome,
+    FixAction.CONFIRM: lambda store, fix: curate.confirm(store, fix.entries),
+    FixAction.MERGE: lambda store, fix: curate.add(store, _successor(fix), fix.entries),
+    FixAction.REWORD: lambda store, fix: curate.edit(store, fix.entries[0], _successor(fix)),
+    FixAction.SEPARATE: _separate,
+    FixAction.UNCYCLE: _uncycle,
+    FixAction.REDACT: _redact,
+    FixAction.CORRECT_KEYS: _correct_keys,
+    FixAction.REFILE: _move_to(layout.INBOX, "Proposed again"),
+    FixAction.FORGET: _move_to(layout.REJECTED, "Let go of"),
+    FixAction.SYNC: lambda store, fix: (
+        syncing.run(store, Tree(git.files(store.repository))).outcome
+    ),
 }

@@ -4,13 +4,14 @@ import functools
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 
 from memtui.store.curation import rotation
+from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry, day
+from memtui.store.entries.kinds import Action, Status
 from memtui.store.errors import Refusal
-from memtui.store.health.finding import Finding, Fix, confirm_or_archive
-from memtui.store.repo import git, layout, pathname
+from memtui.store.health.finding import Finding, FindingKind, Fix, FixAction, confirm_or_archive
+from memtui.store.repo import diffs, layout, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
@@ -30,14 +31,14 @@ def in_files(store: Store, catalog: Catalog, pause: Callable[[], object]) -> Ite
     scanned = {}
     for entry in (*catalog.entries, *catalog.entries_in(layout.SHARED)):
         if entry.problem:
-            fix = Fix("edit", "mend it", [entry])
-            yield Finding("unreadable", f"{entry.file}: {entry.problem}", [entry], [fix])
+            fix = Fix(FixAction.EDIT, "mend it", [entry])
+            yield Finding(FindingKind.UNREADABLE, f"{entry.file}: {entry.problem}", [entry], [fix])
             continue
         if entry.digest in was_scanned:
             scanned[entry.digest] = was_scanned[entry.digest]
         else:
             pause()
-            with suppress(OSError, Refusal):
+            with tolerating(OSError, Refusal):
                 data = read_bytes(store.repository.locate(entry.file), MAX_FILE_BYTES)
                 text = decode(data)
                 if found := _secret_in(entry, text):
@@ -45,7 +46,7 @@ def in_files(store: Store, catalog: Catalog, pause: Callable[[], object]) -> Ite
                 else:
                     # Not the entry's digest: the file may have changed since.
                     scanned[digest(data)] = _misspellings_in(text)
-        if entry.status != "archived":
+        if entry.status != Status.ARCHIVED:
             for key, meant in scanned.get(entry.digest, ()):
                 yield _misspelt(entry, key, meant)
     if scanned != was_scanned:
@@ -60,7 +61,12 @@ def _misspellings_in(text: str) -> list[tuple[str, str]]:
 
 def _misspelt(entry: Entry, key: str, meant: str) -> Finding:
     message = f"did you mean `{meant}`? The key `{key}` has no effect"
-    return Finding("unknown key", message, [entry], [Fix("correct keys", "correct it", [entry])])
+    return Finding(
+        FindingKind.UNKNOWN_KEY,
+        message,
+        [entry],
+        [Fix(FixAction.CORRECT_KEYS, "correct it", [entry])],
+    )
 
 
 def _secret_in(entry: Entry, text: str) -> Finding | None:
@@ -72,7 +78,9 @@ def _secret_in(entry: Entry, text: str) -> Finding | None:
     message = f"it holds a secret: {', '.join(dict.fromkeys(redactor.removed))}"
     # The entry's own words would print the secret.
     hidden = entry._replace(title="", headline=pathname.name_of(entry.file), body="", why="")
-    return Finding("secret", message, [hidden], [Fix("redact", "redact it", [entry])], [note])
+    return Finding(
+        FindingKind.SECRET, message, [hidden], [Fix(FixAction.REDACT, "redact it", [entry])], [note]
+    )
 
 
 def in_entries(store: Store, catalog: Catalog) -> Iterator[Finding]:
@@ -80,12 +88,12 @@ def in_entries(store: Store, catalog: Catalog) -> Iterator[Finding]:
     for entry in catalog.live:
         if entry.is_stale(now):
             message = f"due for review since {entry.stale_after}"
-            yield Finding("stale", message, [entry], confirm_or_archive([entry]))
+            yield Finding(FindingKind.STALE, message, [entry], confirm_or_archive([entry]))
     for scope, over in rotation.overflows(store, catalog).items():
         place = Place(scope)
         message = f"{place} holds {over.held} facts and lessons, for a budget of {over.budget}"
-        fix = Fix("rotate", "rotate", over.picked, [place])
-        yield Finding("over budget", message, over.picked, [fix])
+        fix = Fix(FixAction.ROTATE, "rotate", over.picked, [place])
+        yield Finding(FindingKind.OVER_BUDGET, message, over.picked, [fix])
     yield from _unused(store, catalog)
 
 
@@ -104,7 +112,7 @@ def _unused(store: Store, catalog: Catalog) -> Iterator[Finding]:
     for scope, own in scopes.items():
         which = f"{count(len(own), 'entry')} of {Place(scope)}"
         message = f"no agent here has needed {which} in {UNUSED_DAYS} days"
-        yield Finding("unused", message, own, confirm_or_archive(own))
+        yield Finding(FindingKind.UNUSED, message, own, confirm_or_archive(own))
 
 
 def dead_globs(catalog: Catalog, tree: Tree) -> Iterator[Finding]:
@@ -114,8 +122,11 @@ def dead_globs(catalog: Catalog, tree: Tree) -> Iterator[Finding]:
             continue
         if tree.has(RepoPath(entry.scope, True)) and not reaches_any(entry.place):
             message = f"{', '.join(entry.match)} matches no file in {Place(entry.scope)}"
-            fixes = [Fix("edit", "edit the globs", [entry]), Fix("archive", "archive", [entry])]
-            yield Finding("no files", message, [entry], fixes)
+            fixes = [
+                Fix(FixAction.EDIT, "edit the globs", [entry]),
+                Fix(FixAction.ARCHIVE, "archive", [entry]),
+            ]
+            yield Finding(FindingKind.NO_FILES, message, [entry], fixes)
 
 
 def in_synced_files(store: Store, tree: Tree) -> Iterator[Finding]:
@@ -128,13 +139,13 @@ def in_synced_files(store: Store, tree: Tree) -> Iterator[Finding]:
     parts, fixes = [], []
     if paths:
         parts.append(f"{count(len(paths), 'synced file')} out of step with the store")
-        fixes.append(Fix("sync", "sync"))
+        fixes.append(Fix(FixAction.SYNC, "sync"))
     if plan.problems:
         more = f" (and {len(plan.problems) - 1} more)" if len(plan.problems) > 1 else ""
         parts.append(f"cannot sync {plan.problems[0]}{more}")
     if parts:
         evidence = [*paths[:20], *plan.problems[1:]]
-        yield Finding("out of sync", "; ".join(parts), (), fixes, evidence, paths=paths)
+        yield Finding(FindingKind.OUT_OF_SYNC, "; ".join(parts), (), fixes, evidence, paths=paths)
 
 
 def lost_approvals(store: Store, catalog: Catalog) -> Iterator[Finding]:
@@ -142,7 +153,7 @@ def lost_approvals(store: Store, catalog: Catalog) -> Iterator[Finding]:
     absent = [
         copy
         for copy in catalog.entries_in(layout.APPROVED)
-        if copy.action == "add"
+        if copy.action == Action.ADD
         and not copy.problem
         and copy.id not in catalog.by_id
         and copy.id not in pending
@@ -150,15 +161,16 @@ def lost_approvals(store: Store, catalog: Catalog) -> Iterator[Finding]:
     if not absent:
         return
     repository = store.repository
-    names = git.run(
-        repository, "log", "--all", "--format=", "--name-only", "--", layout.SCOPES, check=False
-    )
+    commits = diffs.by_commit(repository, "--all", "--no-renames", "--", layout.SCOPES)
+    names = {change.name for changes in commits.values() for change in changes}
     for root in repository.work_trees():
-        names += " ".join(
-            name for _, _, files in os.walk(f"{root}/{layout.SCOPES}") for name in files
-        )
-    kept = {name[-8:] for name in names.split(".md")}
-    if lost := [copy for copy in absent if copy.id not in kept]:
+        names.update(name for _, _, files in os.walk(f"{root}/{layout.SCOPES}") for name in files)
+    # An approval's file is named for its id, whatever words come before it or number after it.
+    kept = {word for name in names for word in name.removesuffix(".md").split("-")}
+    if lost := [copy for copy in absent if not kept.issuperset(copy.id.split("-"))]:
         message = f"{count(len(lost), 'approval')} on no branch any more"
-        fixes = [Fix("refile", "back to the Inbox", lost), Fix("forget", "let them go", lost)]
-        yield Finding("lost", message, lost, fixes)
+        fixes = [
+            Fix(FixAction.REFILE, "back to the Inbox", lost),
+            Fix(FixAction.FORGET, "let them go", lost),
+        ]
+        yield Finding(FindingKind.LOST, message, lost, fixes)

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
-from memtui.store.entries.entry import PRIORITIES, Entry
+from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import imported_from
+from memtui.store.entries.kinds import PRIORITIES, EntryType
+from memtui.store.text.markdown import code_blocks, without_blocks
 from memtui.store.text.plain import fold
 from memtui.store.text.similarity import claim
 
-_BLOCK = re.compile(r"(?ms)^ *(```|~~~)[^\n]*\n(.*?)(?:^ *\1|\Z)")
 _SPAN = re.compile(r"`([^`]+)`")
 _TOKEN = re.compile(r"[^\s`*\"'()\[\],;]+")
 # Flags, paths, addresses and script names, with or without backticks.
@@ -43,7 +44,7 @@ def merged(entries: Sequence[Entry]) -> tuple[str, dict[str, object]]:
         "sources": [source for entry in entries for source in entry.sources],
     }
     if rule := next((entry for entry in entries if entry.forbid), None):
-        fields |= {"type": "rule", "forbid": rule.forbid, "enforce": rule.enforce}
+        fields |= {"type": EntryType.RULE, "forbid": rule.forbid, "enforce": rule.enforce}
     return kept.body, fields
 
 
@@ -73,7 +74,7 @@ def _are_apart(one: Entry, other: Entry) -> bool:
 def _has_code_of(text: str, other: str) -> bool:
     if _blocks(text) != _blocks(other):
         return False
-    text, other = _BLOCK.sub("", text), _BLOCK.sub("", other)
+    text, other = without_blocks(text), without_blocks(other)
     tokens, spans = _tokens(text), _spans(text)
     # One author sets a name in backticks where another does not.
     if any(span not in spans and span not in tokens for span in _spans(other)):
@@ -88,7 +89,7 @@ def _says_all_of(text: str, other: str) -> bool:
 
 
 def _blocks(text: str) -> list[str]:
-    return [fold(code) for _, code in _BLOCK.findall(text)]
+    return [fold(code) for code in code_blocks(text)]
 
 
 def _spans(text: str) -> set[str]:

@@ -5,25 +5,26 @@ from typing import Any
 
 from rapidfuzz.distance import OSA
 
-from memtui.store.entries import entry_file
+from memtui.store.entries import keys
+from memtui.store.entries.keys import Role
 from memtui.store.errors import Refusal
-from memtui.store.text import front_matter
+from memtui.store.text import front_matter, yaml_keys
 
 # To add one of these to an approved entry would do nothing, or withhold it.
-_FOR_PROPOSALS = ("action", "target", "scope", "branch", "status", "based_on", "rejected", "events")
-_SUGGESTED = [key for key in entry_file.KEYS if key not in _FOR_PROPOSALS]
+_FOR_PROPOSALS = (*keys.having(Role.PROPOSAL), "status")
+_SUGGESTED = [key for key in keys.ALL if key not in _FOR_PROPOSALS]
 _ENDINGS = ("s", "es", "d", "ed", "den", "ing", "ment")
 
 
 def in_text(text: str) -> list[tuple[str, str]]:
     """Each such key of an entry's file, with the one that was probably meant."""
-    written = front_matter.read(front_matter.split(text).head)
+    written = yaml_keys.read(front_matter.split(text).head)
     return [(key, meant) for key in written if (meant := _meant_by(key))]
 
 
 def corrections(text: str) -> dict[str, Any]:
     """The updates that move each value to the key that was meant."""
-    written = front_matter.read(front_matter.split(text).head)
+    written = yaml_keys.read(front_matter.split(text).head)
     updates: dict[str, Any] = {}
     for key, meant in in_text(text):
         if meant in written or meant in updates:
@@ -34,7 +35,7 @@ def corrections(text: str) -> dict[str, Any]:
 
 @lru_cache(maxsize=1000)
 def _meant_by(key: str) -> str:
-    if key in entry_file.KEYS:
+    if key in keys.ALL:
         return ""
     return next((known for known in _SUGGESTED if _is_near(key, known)), "")
 

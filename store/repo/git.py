@@ -1,17 +1,23 @@
-"""Every call to git. Through `Git`, since GitPython's own index reader fails on version 4."""
+"""Every call to git. A failure raises `GitError`, so an empty answer always means "none"."""
 
-import getpass
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import closing, suppress
-from typing import TYPE_CHECKING, Protocol
+import subprocess
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from typing import Any, Protocol
 
-from memtui.store.errors import Refusal
+from memtui.store import debug
+from memtui.store.errors import GitError
 from memtui.store.repo import layout
 from memtui.store.repo.pathname import composed
 
-if TYPE_CHECKING:
-    from git import Git
+# What a person's own settings must not change about the output that memtui reads.
+_SETTINGS = ("core.quotePath=false", "log.showSignature=false")
+# A status in the background must not take a lock that the user's git needs, and a partial clone
+# must not go to the network.
+_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
+_NOT_INSTALLED = "git is not installed, or not on PATH"
 
 
 class WorkTree(Protocol):
@@ -21,60 +27,115 @@ class WorkTree(Protocol):
     def root(self) -> str: ...
 
 
-def run(
-    repository: WorkTree,
-    *arguments: str,
-    env: Mapping[str, str] | None = None,
-    check: bool = True,
-) -> str:
-    """Git's output. With `check` off, a failure is just empty output."""
-    git = _git(repository)
-    from git import GitCommandNotFound
+def run(repository: WorkTree, *arguments: str, env: Mapping[str, str] = {}) -> str:
+    """Git's output, without its last newline."""
+    return _output(_call(repository, arguments, env), arguments[0])
 
+
+def ask(repository: WorkTree, *arguments: str) -> str | None:
+    """Like `run`, for a command that says "no" by ending with status 1. That gives None."""
+    done = _call(repository, arguments, {})
+    return None if done.returncode == 1 else _output(done, arguments[0])
+
+
+def _call(
+    repository: WorkTree, arguments: Sequence[str], env: Mapping[str, str]
+) -> subprocess.CompletedProcess[bytes]:
+    settings = (word for setting in _SETTINGS for word in ("-c", setting))
+    began = time.monotonic()
     try:
-        status, output, errors = git.execute(
-            # A status in the background must not take a lock that the user's git needs.
-            ["git", "--no-optional-locks", "-c", "core.quotePath=false", *arguments],
-            with_extended_output=True,
-            with_exceptions=False,
-            env=env,
+        done = subprocess.run(
+            ["git", *settings, *arguments],
+            cwd=repository.root,
+            env={**os.environ, **_ENVIRONMENT, **env},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
         )
-    except GitCommandNotFound:
-        raise Refusal("git is not installed, or not on PATH") from None
-    if status and check:
-        raise Refusal(f"git {arguments[0]}: {(errors or output).strip().removeprefix('fatal: ')}")
-    return "" if status else str(output)
+    except FileNotFoundError as error:
+        if error.filename == repository.root:
+            raise
+        raise GitError(_NOT_INSTALLED) from None
+    took = f"{(time.monotonic() - began) * 1000:.0f} ms"
+    debug.note(f"git {' '.join(arguments)[:300]}: status {done.returncode} in {took}")
+    return done
 
 
-def _git(repository: WorkTree) -> "Git":
-    # Without this, importing GitPython prints a page of advice when git is missing.
-    os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
-    from git import Git
+def _output(done: subprocess.CompletedProcess[bytes], command: str) -> str:
+    if done.returncode:
+        raise _failure(command, done.stderr or done.stdout)
+    return os.fsdecode(done.stdout.removesuffix(b"\n"))
 
-    git = Git(repository.root)
-    git.update_environment(GIT_NO_LAZY_FETCH="1")  # A partial clone must not go to the network.
-    return git
+
+def _failure(command: str, said: bytes) -> GitError:
+    reason = said.decode(errors="replace").strip().removeprefix("fatal: ")
+    return GitError(f"git {command}: {reason or 'it failed, and gave no reason'}")
 
 
 class Objects:
-    """Reads any number of files of any commits through one git process."""
+    """Reads any number of objects through one git process. Close it after use.
+
+    An object's name is its hash, or `commit:path`.
+    """
 
     def __init__(self, repository: WorkTree) -> None:
-        self._git = _git(repository)
+        self._root = repository.root
+        self._processes: dict[str, Any] = {}
 
-    def exists(self, name: str) -> bool:
-        with suppress(ValueError, OSError):
-            return "\n" not in name and bool(self._git.get_object_header(name))
-        return False
+    def kind(self, name: str) -> str | None:
+        """`blob`, `tree` or `commit`. None if there is no such object."""
+        header = self._header("--batch-check", name)
+        return header and header[0]
 
     def data(self, name: str) -> bytes | None:
-        """`name` is a blob's hash, or `commit:path`."""
-        with suppress(ValueError, OSError):
-            return None if "\n" in name else self._git.get_object_data(name)[3]
+        """None if there is no such object."""
+        if header := self._header("--batch", name):
+            return bytes(self._processes["--batch"].stdout.read(header[1] + 1)[:-1])
         return None
 
     def close(self) -> None:
-        self._git.clear_cache()
+        while self._processes:
+            process = self._processes.popitem()[1]
+            process.communicate()
+
+    def _header(self, mode: str, name: str) -> tuple[str, int] | None:
+        # GitPython's own reading of this line takes a SHA-256 hash for an error.
+        if "\n" in name:
+            return None
+        process = self._processes.get(mode) or self._processes.setdefault(mode, self._start(mode))
+        with debug.tolerating(BrokenPipeError):  # It has ended, and says why below.
+            process.stdin.write(os.fsencode(name) + b"\n")
+            process.stdin.flush()
+        if not (line := process.stdout.readline()):
+            raise _failure("cat-file", self._processes.pop(mode).communicate()[1])
+        kind, size = line.split()[-2:]
+        return (kind.decode(), int(size)) if size.isdigit() else None
+
+    def _start(self, mode: str) -> Any:
+        # Without this, importing GitPython prints a page of advice when git is missing.
+        os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
+        from git import Git, GitCommandNotFound
+
+        try:
+            git = Git(self._root)
+            return git.cat_file(mode, as_process=True, istream=subprocess.PIPE, env=_ENVIRONMENT)
+        except GitCommandNotFound:
+            raise GitError(_NOT_INSTALLED) from None
+
+
+def literal(paths: Iterable[str]) -> list[str]:
+    """Pathspecs that name just these paths, whatever characters they hold."""
+    return [f":(literal){path or '.'}" for path in paths]
+
+
+def commit_named(repository: WorkTree, revision: str) -> str | None:
+    """The hash of the commit that a revision names, if it names one."""
+    verify = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+    return None if "\0" in revision else ask(repository, *verify)
+
+
+def head(repository: WorkTree) -> str | None:
+    """The hash of HEAD. None on a branch that has no commit yet."""
+    return ask(repository, "rev-parse", "--verify", "--quiet", "HEAD")
 
 
 def files(repository: WorkTree, folder: str = "") -> list[str]:
@@ -82,18 +143,18 @@ def files(repository: WorkTree, folder: str = "") -> list[str]:
     listed = run(
         repository,
         *("ls-files", "-z", "--cached", "--others", "--exclude-standard"),
-        *("--", f":(literal){folder or '.'}", f":(exclude){layout.MEMORY}"),
+        *("--", *literal([folder]), f":(exclude){layout.MEMORY}"),
     )
     return sorted({path.rstrip("/") for path in composed(listed).split("\0") if path})
 
 
 def user_name(repository: WorkTree) -> str:
+    if name := os.environ.get("GIT_AUTHOR_NAME") or ask(repository, "config", "user.name"):
+        return name
+    import getpass
+
     try:
-        return (
-            os.environ.get("GIT_AUTHOR_NAME")
-            or run(repository, "config", "user.name", check=False)
-            or getpass.getuser()
-        )
+        return getpass.getuser()
     except (KeyError, ImportError, OSError):  # A container's user often has only a number.
         return "unknown"
 
@@ -106,8 +167,8 @@ def hidden_by_sparse_checkout(repository: WorkTree, folder: str) -> bool:
 def committed(repository: WorkTree, paths: Sequence[str]) -> list[str]:
     """Those of the files and folders that HEAD has."""
     with closing(Objects(repository)) as objects:
-        return [path for path in paths if objects.exists(f"HEAD:{path}")]
+        return [path for path in paths if objects.kind(f"HEAD:{path}")]
 
 
 def is_ignored(repository: WorkTree, path: str) -> bool:
-    return bool(run(repository, "check-ignore", "--", path, check=False))
+    return ask(repository, "check-ignore", "--", path) is not None

@@ -1,7 +1,5 @@
 """Where everything lives. Names are `/`-separated, from the repository's root."""
 
-from memtui.store.repo import pathname
-
 MEMORY = ".memory"
 CONFIG = f"{MEMORY}/config.toml"
 SCOPES = f"{MEMORY}/scopes"
@@ -22,30 +20,7 @@ SESSIONS = f"{PRIVATE}/sessions"
 JOURNAL = f"{PRIVATE}/journal"
 PENDING = f"{PRIVATE}/pending.json"
 
-PROPOSAL_FOLDERS = {
-    SHARED: "proposed",
-    INBOX: "proposed",
-    REJECTED: "rejected",
-    APPROVED: "approved",
-    SET_ASIDE: "set-aside",
-}
-
-
-def live_folder(scope: str) -> str:
-    return pathname.join(SCOPES, scope)
-
-
-def archive_folder(scope: str) -> str:
-    return f"{live_folder(scope)}/{ARCHIVE}"
-
-
-def folders_of(scope: str) -> tuple[str, str]:
-    return live_folder(scope), archive_folder(scope)
-
-
-def scope_of(folder: str) -> str:
-    """The scope that a folder under `scopes/` serves, its archive included."""
-    return pathname.below(folder.partition(f"/{ARCHIVE}/")[0].removesuffix(f"/{ARCHIVE}"), SCOPES)
+PROPOSAL_FOLDERS = (SHARED, INBOX, REJECTED, APPROVED, SET_ASIDE)
 
 
 def is_archive(folder: str) -> bool:

@@ -6,10 +6,11 @@ import re
 import stat
 import tomllib
 from collections.abc import Callable, Iterable, Set
-from contextlib import suppress
+from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
+from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.file_tree import Tree
@@ -28,10 +29,19 @@ MAX_CODE_BYTES = 2 * 1024 * 1024
 _WORDS_APART = bytes(c if c < 128 and (chr(c).isalnum() or c == 95) else 32 for c in range(256))
 
 
+class MentionKind(StrEnum):
+    """What a name in a text turned out to be."""
+
+    PATH = "path"
+    PACKAGE = "package"
+    IDENTIFIER = "identifier"
+    WORD = "word"
+    """A bare name that some file or folder has."""
+
+
 class Mention(NamedTuple):
     name: str
-    kind: str
-    """path, package, identifier, or word: a bare name that some file or folder has."""
+    kind: MentionKind
     paths: tuple[str, ...]
     """All that a path or package could mean, or all the files that use an identifier."""
     before: str
@@ -80,7 +90,7 @@ def users_of(
     for path in filter(is_code, tree.files):
         pause()
         on_disk = repository.locate(path)
-        with suppress(OSError, Refusal):
+        with tolerating(OSError, Refusal):
             if stat.S_ISREG(os.lstat(on_disk).st_mode):
                 for name in named_in(read_bytes(on_disk, MAX_CODE_BYTES), wanted):
                     users.setdefault(name.decode(), []).append(path)
@@ -121,7 +131,7 @@ class Resolver:
         for manifest in (path for name in _MANIFESTS for path in self._by_name.get(name, ())):
             on_disk = self._repository.locate(manifest)
             if self._repository.contains(on_disk):
-                with suppress(OSError, Refusal, *_MALFORMED):
+                with tolerating(OSError, Refusal, *_MALFORMED):
                     found[_package_name(on_disk)] = pathname.parent(manifest)
         return found
 
@@ -160,29 +170,29 @@ class Resolver:
             if name in found:
                 continue
             kind, paths = self._resolve(name, named)
-            if 0 < len(paths) <= _MOST_PLACES or (paths and kind == "identifier"):
+            if 0 < len(paths) <= _MOST_PLACES or (paths and kind == MentionKind.IDENTIFIER):
                 before = re.split(r"[.;!?]\s|\n", text[max(0, token.start() - 80) : token.start()])
                 found[name] = Mention(name, kind, tuple(paths), before[-1])
         return list(found.values())
 
-    def _resolve(self, name: str, named: set[str]) -> tuple[str, list[str]]:
+    def _resolve(self, name: str, named: set[str]) -> tuple[MentionKind, list[str]]:
         if (name.startswith("@") or "-" in name) and "." not in name.rpartition("/")[2]:
             package = "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
             if package in self.packages:
-                return "package", [self.packages[package]]
+                return MentionKind.PACKAGE, [self.packages[package]]
             if name.startswith("@"):
-                return "package", self.ending_in(pathname.name_of(package))
+                return MentionKind.PACKAGE, self.ending_in(pathname.name_of(package))
             if "/" not in name:
-                return "word", self.ending_in(name)
+                return MentionKind.WORD, self.ending_in(name)
         if "/" in name or "." in name[1:]:
             path = _as_path(name)
             paths = self.ending_in(path) if path else []
             if not paths and "/" not in name and name.count(".") > 1:  # A dotted module.
                 module = name.replace(".", "/")
                 paths = self.ending_in(module) or self.ending_in(f"{module}.py")
-            return "path", paths
+            return MentionKind.PATH, paths
         if name in self._users:
-            return "identifier", self._users[name]
+            return MentionKind.IDENTIFIER, self._users[name]
         if name in named:
-            return "word", self._by_stem.get(name, [])
-        return "word", []
+            return MentionKind.WORD, self._by_stem.get(name, [])
+        return MentionKind.WORD, []

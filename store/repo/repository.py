@@ -74,10 +74,6 @@ class Repository(NamedTuple):
             return f"{self.common_dir}/{name[5:]}"
         return f"{self.root}/{name}"
 
-    def cache(self, name: str = "") -> str:
-        """The place of a file that is this work tree's own, and can be deleted at any time."""
-        return os.path.join(self.git_dir, "memtui", name)
-
     def shown(self, name: str) -> str:
         """A name from `layout` as a path that can be opened from the root."""
         return self.locate(name).removeprefix(self.root + "/")
@@ -103,7 +99,7 @@ class Repository(NamedTuple):
         if os.path.exists(on_disk):
             return RepoPath(relative, os.path.isdir(on_disk))
         has_suffix = "." in pathname.name_of(relative) and not typed.endswith("/")
-        is_scope = os.path.isdir(self.locate(layout.live_folder(relative)))
+        is_scope = os.path.isdir(self.locate(pathname.join(layout.SCOPES, relative)))
         return RepoPath(relative, is_scope or not has_suffix)
 
     def _from_root(self, absolute: str) -> str | None:

@@ -8,19 +8,18 @@ from memtui.store.slices.tasks import NamedTasks
 from memtui.store.storage.store import Store
 
 if TYPE_CHECKING:
-    from memtui.store.search.ranking import Hit
+    pass
 
 
-def for_task(
-    store: Store, found: Slice, prompt: str, task: str, budget: int | None
-) -> tuple[Slice, dict[str, "Hit"]]:
-    """The slice, cut to the budget, and how each entry ranked if the prompt had a say."""
+def for_task(store: Store, found: Slice, prompt: str, task: str, budget: int | None) -> Slice:
+    """The slice with the entries of the named tasks spelled out, cut to the budget."""
     found = found._replace(tasks=NamedTasks().hear(f"{task} {prompt}"))
     if budget is None:
-        return found, {}
-    hits: dict[str, Hit] = {}
+        return found
+    hits = {}
     if prompt.strip() and slice_text.size(slice_text.render(found)) > budget:
         from memtui.store.search.needs import needs
 
         hits = needs(store, found, prompt)
-    return slice_text.fit(found, budget, {id: hit.score for id, hit in hits.items()}), hits
+    fitted = slice_text.fit(found, budget, {id: hit.score for id, hit in hits.items()})
+    return fitted._replace(ranks={id: hit.why() or "no signal" for id, hit in hits.items()})

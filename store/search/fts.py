@@ -8,15 +8,16 @@ from memtui.store.entries.entry import Entry
 from memtui.store.storage import database
 from memtui.store.text import words
 from memtui.store.text.plain import digest
+from memtui.store.text.stemming import TOKENIZER
 
-_SCHEMA = """
+_SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS docs (n INTEGER PRIMARY KEY, folder, file, digest, id, scope, status,
     key, slot);
 CREATE INDEX IF NOT EXISTS by_folder ON docs (folder);
 CREATE INDEX IF NOT EXISTS by_id ON docs (id);
 CREATE INDEX IF NOT EXISTS by_slot ON docs (slot);
 CREATE VIRTUAL TABLE IF NOT EXISTS text USING fts5 (title, body, extra, said UNINDEXED,
-    tokenize = 'porter unicode61 remove_diacritics 2');
+    tokenize = '{TOKENIZER}');
 CREATE TABLE IF NOT EXISTS links (n, kind, name);
 CREATE INDEX IF NOT EXISTS from_doc ON links (n);
 CREATE INDEX IF NOT EXISTS to_name ON links (kind, name);

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Status
+from memtui.store.entries.origin import folders_of
 from memtui.store.entries.supersession import with_statuses
 from memtui.store.repo import layout
 from memtui.store.search.fts import Doc, KeywordIndex
@@ -22,14 +24,14 @@ class FtsReader:
             return
         newer = self._successors(doc)
         is_cycle = any(successor.id == doc.id for successor in newer)
-        if entry.status == "live" and (is_cycle or not newer):
+        if entry.status == Status.LIVE and (is_cycle or not newer):
             yield entry, ""
             return
         if self._archived:
-            yield entry._replace(status="archived"), ""
+            yield entry._replace(status=Status.ARCHIVED), ""
         for successor in newer:
             head = self._read(successor)
-            if head and head.status == "live" and not self._index.successors(head.id):
+            if head and head.status == Status.LIVE and not self._index.successors(head.id):
                 yield head, f"replaces {doc.id}"
 
     def catalog_around(self, names: Sequence[str]) -> Catalog:
@@ -44,7 +46,7 @@ class FtsReader:
                 if linked.n not in seen:
                     seen.add(linked.n)
                     docs.append(linked)
-        folders = {folder for doc in docs for folder in layout.folders_of(doc.scope)}
+        folders = folders_of(self._store.origins, {doc.scope for doc in docs})
         catalog = Catalog({}).refreshed(self._store, [*folders, *layout.PROPOSAL_FOLDERS])
         self._store.parse_cache.save()
         return catalog
@@ -59,7 +61,7 @@ class FtsReader:
 
     def _read(self, doc: Doc) -> Entry | None:
         if doc.scope not in self._scopes:
-            folders = map(self._store.entries_in, layout.folders_of(doc.scope))
+            folders = map(self._store.entries_in, folders_of(self._store.origins, [doc.scope]))
             found = with_statuses([entry for entries in folders for entry in entries])
             self._scopes[doc.scope] = {entry.file: entry for entry in found if not entry.problem}
         return self._scopes[doc.scope].get(doc.file)

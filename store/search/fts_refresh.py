@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterable
 from operator import attrgetter
 
-from memtui.store.repo import layout
 from memtui.store.search.fts import KeywordIndex
 from memtui.store.storage.parse_cache import TRUSTED_AFTER_NS
 from memtui.store.storage.store import Store
@@ -24,7 +23,7 @@ def changed_folders(store: Store, index: KeywordIndex, *, thorough: bool) -> lis
     """
     rows = index.db.execute("SELECT name, stamp FROM folders").fetchall()
     if not rows:
-        return [layout.SCOPES]
+        return list(store.roots)
     root = os.fsencode(store.repository.root + "/")
     changed = {name for name, stamp in rows if _stamp(root + name) != stamp}
     if thorough or len(rows) <= _FEW_FOLDERS:
@@ -55,7 +54,7 @@ def update(store: Store, index: KeywordIndex, folders: Iterable[str], seconds: f
                 stamps = _UNKNOWN
             index.replace(folder, store.entries_of(folder, files))
             names = b"\0".join(os.fsencode(file.name) for file in files) or None
-            if stamp == -1 and folder != layout.SCOPES:
+            if stamp == -1 and folder not in store.roots:
                 db.execute("DELETE FROM folders WHERE name = ?", (name,))
             else:
                 db.execute(

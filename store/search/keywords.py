@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memtui.store.search.fts import KeywordIndex
 from memtui.store.text import words
+from memtui.store.text.stemming import stems
 from memtui.store.text.vocabulary import SYNONYMS
 
 _DERIVED, _SYNONYM, _REPAIRED = 0.6, 0.6, 0.8
@@ -56,7 +57,7 @@ class Keywords:
 
     def _term(self, word: str, is_typed: bool, count: int) -> Term:
         ways = {word: 1 if is_typed else _DERIVED} if count else {}
-        others = SYNONYMS.get(word) or SYNONYMS.get(word.removesuffix("s"), ())
+        others = _synonyms(word)
         ways |= dict.fromkeys(others, _SYNONYM)
         if not ways and (repaired := self._repaired(word)):
             ways[repaired] = _REPAIRED
@@ -94,6 +95,16 @@ class Keywords:
             ),
             "",
         )
+
+
+def _synonyms(word: str) -> tuple[str, ...]:
+    if word in SYNONYMS:
+        return SYNONYMS[word]
+    # Stemming keeps a word's first letters, and most words have no listed one that starts so.
+    if not (alike := [listed for listed in SYNONYMS if word.startswith(listed[:4])]):
+        return ()
+    own, *others = stems([word, *alike])
+    return SYNONYMS[alike[others.index(own)]] if own in others else ()
 
 
 def _merged(

@@ -1,13 +1,12 @@
 """Search for a process that stays open: the app, or the MCP server."""
 
-import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 
+from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry
-from memtui.store.errors import Refusal
+from memtui.store.errors import Refusal, explain
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.search.ranking import Hit
 from memtui.store.search.searcher import Searcher
@@ -29,7 +28,7 @@ class LiveSearch:
         self, store: Store, *, reranks: bool = False, tell: Callable[[str], object] | None = None
     ) -> None:
         self._store, self._reranks = store, reranks
-        self._tell = tell or (lambda text: print(text, file=sys.stderr))
+        self._tell = tell
         self._lock = threading.Lock()
         self._searcher: Searcher | None = None
         self._watch: Watch | None = None
@@ -49,9 +48,9 @@ class LiveSearch:
         with self._lock:
             return self._fresh().neighbours(entry)
 
-    def catalog_around(self, id: str) -> Catalog:
+    def catalog_around(self, ids: Sequence[str]) -> Catalog:
         with self._lock:
-            return self._fresh().catalog_around([id])
+            return self._fresh().catalog_around(ids)
 
     def _fresh(self) -> Searcher:
         searcher = self._searcher = self._searcher or Searcher(self._store)
@@ -73,8 +72,10 @@ class LiveSearch:
     def _begin_watching(self) -> None:
         if self._watches_left:
             self._watches_left -= 1
-            with suppress(OSError):  # Such as a read-only .git, or a system that is out of watches.
-                self._watch = Watch(self._store.repository)
+            with tolerating(
+                OSError
+            ):  # Such as a read-only .git, or a system that is out of watches.
+                self._watch = Watch(self._store.repository, self._store.roots)
 
     def _keep_learning(self, searcher: Searcher) -> None:
         needs_vectors = self._has_changed and searcher.fill(most=_AT_ONCE)
@@ -98,4 +99,6 @@ class LiveSearch:
                         return
                 time.sleep(0.002)
         except (Refusal, OSError) as error:
-            self._tell(f"Searching by keywords alone: {error}.")
+            reason = explain(error)
+            if self._tell:
+                self._tell(f"Searching by keywords alone: {reason}.")

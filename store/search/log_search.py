@@ -1,6 +1,9 @@
 """Searching the log, whose lines nobody has reviewed."""
 
+from typing import cast
+
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import EntryType, Status
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.search.fts import KeywordIndex
@@ -16,11 +19,11 @@ def search_log(store: Store, query: str, scope: RepoPath | None, limit: int) -> 
     events = [
         Entry(
             f"log-{n}",
-            "unreviewed",
             f"{layout.LOG}/{n}",
             "",
             event.scope,
-            type=event.type,
+            status=Status.UNREVIEWED,
+            type=cast(EntryType, event.type),  # Only ever shown.
             body=event.summary,
             headline=shorten(event.summary, 100),
             generated={"at": event.date, "by": event.by},

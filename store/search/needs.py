@@ -8,6 +8,7 @@ import math
 import re
 
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import EntryType
 from memtui.store.repo import pathname
 from memtui.store.search.fts import KeywordIndex
 from memtui.store.search.keywords import Keywords
@@ -74,7 +75,7 @@ def _cosines(store: Store, index: KeywordIndex, text: str) -> dict[int, float]:
 def _instruction(entry: Entry) -> float:
     """Of what bears on a task, what tells an agent to do or avoid something matters most."""
     text = entry.body[:1000]
-    is_order = entry.type in ("rule", "lesson") or bool(_ORDERS.search(text))
+    is_order = entry.type in (EntryType.RULE, EntryType.LESSON) or bool(_ORDERS.search(text))
     signs = ((1.15, is_order), (0.55, _FORBIDS.search(text)), (0.4, _CONDITION.search(text)))
     return sum(weight for weight, is_there in signs if is_there)
 

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.store.entries.entry import Entry, day
+from memtui.store.entries.kinds import Priority
 from memtui.store.repo import pathname
 from memtui.store.repo.repository import Repository
 from memtui.store.search.fts import Doc, KeywordIndex
@@ -14,13 +15,15 @@ from memtui.store.search.keywords import Keywords
 from memtui.store.storage import usage
 
 if TYPE_CHECKING:
-    from memtui.store.search.vectors import Vector, Vectors
+    from memtui.store.search.semantic.inference import Vector
+    from memtui.store.search.vectors import Vectors
 
 # Scores are added, with the best keyword match as 1. Rank fusion measured worse.
 MEANING = 2
 LINK = 0.12
 RERANKER = 0.12
 _TIE = 0.02
+_PRIORITY = {Priority.HIGH: 2, Priority.NORMAL: 0, Priority.LOW: -2}
 _FADES_AFTER_DAYS = 180
 
 
@@ -149,7 +152,7 @@ def in_order(repository: Repository, hits: Sequence[Hit], near: str | None) -> l
     now = time.time()
     long_ago = time.strftime("%Y-%m-%d", time.gmtime(now - _FADES_AFTER_DAYS * 86400))
     for entry, signals, *_ in hits:
-        signals["priority"] = _TIE * {"high": 2, "normal": 0, "low": -2}[entry.priority]
+        signals["priority"] = _TIE * _PRIORITY[entry.priority]
         if near and entry.scope and pathname.within(near, entry.scope):
             signals["nearness"] = _TIE * len(entry.scope) / len(near)
         if use := uses.get(entry.id):

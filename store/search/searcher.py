@@ -3,11 +3,12 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from memtui.store import debug
+from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry
-from memtui.store.repo import layout, pathname
+from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.repository import Repository
 from memtui.store.search import fts_refresh, ranking
@@ -15,7 +16,7 @@ from memtui.store.search.fts import KeywordIndex, said_by
 from memtui.store.search.fts_reader import FtsReader
 from memtui.store.search.ranking import Hit, Question
 from memtui.store.search.semantic import models
-from memtui.store.storage import database, user_config
+from memtui.store.storage import cache, database, user_config
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import digest
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from memtui.store.search.vectors import Vectors
 
 T = TypeVar("T")
-_FILE = "search-1.sqlite"
 _RERANKED = 20
 # Read past what is wanted, for the tie-breakers to choose from.
 _SPARE = 3
@@ -39,7 +39,7 @@ class Results(NamedTuple):
 
 
 def is_indexed(store: Store) -> bool:
-    return os.path.exists(store.repository.cache(_FILE))
+    return os.path.exists(_path(store.repository))
 
 
 class Searcher:
@@ -48,6 +48,17 @@ class Searcher:
         self.index = _opened(store.repository)
         self.vectors: Vectors | None = None
         self._reranker: Model | None = None
+
+    @classmethod
+    def ready(cls, store: Store, tell: Callable[[str], object] | None) -> "Searcher":
+        """One that has caught up with the disk and loaded its models, however long that takes."""
+        searcher = cls(store)
+        searcher.refresh()
+        if searcher.index.size():
+            searcher.use_meaning(tell)
+            searcher.use_reranker(tell)
+            searcher.fill()
+        return searcher
 
     def refresh(
         self, folders: Iterable[str] | None = None, *, seconds: float | None = None
@@ -67,16 +78,16 @@ class Searcher:
     def use_meaning(self, tell: Callable[[str], object] | None = None) -> None:
         """Load the model if there is one. Only a caller who can `tell` someone may fetch it."""
         repository = self.store.repository
-        if self.vectors or models.turned_off() or not os.access(repository.cache(), os.W_OK):
+        if self.vectors or models.turned_off() or not os.access(cache.folder(repository), os.W_OK):
             return
         name = models.embedder()
         if model := models.load(repository, name, tell):
             from memtui.store.search.vectors import Vectors
 
-            path = repository.cache(f"vectors-{digest(name.encode())}.f32")
+            path = cache.path(repository, f"vectors-{digest(name.encode())}", ".f32")
             self.vectors = Vectors(model, path, self.index, is_english=name == models.EMBEDDER)
 
-    def use_reranker(self, tell: Callable[[str], object]) -> None:
+    def use_reranker(self, tell: Callable[[str], object] | None) -> None:
         if not models.turned_off() and (name := user_config.read()["reranker"]):
             self._reranker = models.load(self.store.repository, name, tell)
 
@@ -88,7 +99,7 @@ class Searcher:
     def fill(self, most: int = 1 << 30, index: KeywordIndex | None = None) -> int:
         """Compute missing vectors, and return how many are still missing."""
         if self.vectors:
-            with suppress(sqlite3.OperationalError, OSError):  # Another process is at it.
+            with tolerating(sqlite3.OperationalError, OSError):  # Another process is at it.
                 return self.vectors.fill(index or self.index, most, self.store.progress)
         return 0
 
@@ -151,23 +162,29 @@ class Searcher:
         try:
             return work()
         except sqlite3.DatabaseError as error:
+            debug.note("The search index is set aside", error)
             self.index.db.close()
             self.index, self.vectors = KeywordIndex(), None
             if database.is_damage(error):
-                database.discard(self.store.repository.cache(_FILE))
+                database.discard(_path(self.store.repository))
                 if not is_indexed(self.store):  # In a read-only .git it is still there.
                     self.index = _opened(self.store.repository)
-        fts_refresh.update(self.store, self.index, [layout.SCOPES])
+        fts_refresh.update(self.store, self.index, self.store.roots)
         return work()
 
 
+def _path(repository: Repository) -> str:
+    return cache.path(repository, "search", ".sqlite")
+
+
 def _opened(repository: Repository) -> KeywordIndex:
-    path, folder = repository.cache(_FILE), repository.cache()
-    with suppress(sqlite3.Error, OSError):
+    path, folder = _path(repository), cache.folder(repository)
+    with tolerating(sqlite3.Error, OSError):
         if os.access(folder if os.path.isdir(folder) else repository.git_dir, os.W_OK):
+            cache.make_room(path)
             return KeywordIndex(path)
     index = KeywordIndex()  # `.git` is read-only or busy, so work on a copy of what is there.
-    with suppress(sqlite3.Error):
+    with tolerating(sqlite3.Error):
         if os.path.exists(path):
             sqlite3.connect(path, timeout=0.1).backup(index.db, sleep=0, progress=_give_up_if_busy)
     return index

@@ -1,21 +1,18 @@
 """Why each entry near a path is, or is not, in its slice."""
 
-from collections.abc import Callable, Mapping, Sequence
-
 from memtui.store.entries.entry import Entry
-from memtui.store.repo import layout, pathname
+from memtui.store.entries.kinds import EntryType
+from memtui.store.repo import pathname
 from memtui.store.repo.place import Place
-from memtui.store.search.ranking import Hit
 from memtui.store.slices.select import Slice
+from memtui.store.storage.catalog import Catalog
 
 
-def explained(
-    entries_in: Callable[[str], Sequence[Entry]], found: Slice, hits: Mapping[str, Hit]
-) -> list[tuple[Entry, str, str]]:
+def explained(catalog: Catalog, found: Slice) -> list[tuple[Entry, str, str]]:
     """Each entry with its outcome and the reason."""
 
     def ranked(entry: Entry) -> str:
-        return f"; {hits[entry.id].why() or 'no signal'}" if entry.id in hits else ""
+        return f"; {found.ranks[entry.id]}" if entry.id in found.ranks else ""
 
     verdicts = []
     for entry in found.entries:
@@ -26,7 +23,7 @@ def explained(
         if entry.forbid:
             reason += f"; hooks {entry.enforce} what it forbids"
         if found.is_offered(entry):
-            only = "a skill" if entry.type == "skill" else f"for {', '.join(entry.when)}"
+            only = "a skill" if entry.type == EntryType.SKILL else f"for {', '.join(entry.when)}"
             verdicts.append((entry, "named", f"{reason}, and is {only}{ranked(entry)}"))
         else:
             verdicts.append((entry, "given", reason + ranked(entry)))
@@ -43,7 +40,8 @@ def explained(
                 if entry.match
                 else "its id is repeated nearer",
             )
-            for entry in entries_in(layout.live_folder(scope))
+            for origin in catalog.origins
+            for entry in catalog.entries_in(origin.live_folder(scope))
             if entry.file not in seen
         ]
     return verdicts

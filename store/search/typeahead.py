@@ -9,6 +9,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Status
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath
 
@@ -84,7 +85,7 @@ class Texts:
 class EntryFinder:
     def __init__(self, entries: Iterable[Entry]) -> None:
         # Among equal matches: live, then proposed, then the rest.
-        rank = {"live": 0, "proposed": 1}
+        rank = {Status.LIVE: 0, Status.PROPOSED: 1}
         self.entries = sorted(entries, key=lambda entry: rank.get(entry.status, 2))
         self.titles = [entry.label.casefold() for entry in self.entries]
         self.texts = Texts(

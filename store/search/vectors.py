@@ -7,13 +7,11 @@ from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from memtui.store.search.fts import KeywordIndex
-from memtui.store.search.semantic.inference import Model
+from memtui.store.search.semantic.inference import Model, Vector
 from memtui.store.text import words
 
-Vector = NDArray[np.float32]
 _BATCH = 200
 # The model was trained on short texts, and a long one blurs into the average of its subjects.
 _PASSAGE = re.compile(r"(?s).{1,450}\Z|.{150,450}(?:\n|[.!?。] )|.{1,450}")

@@ -3,11 +3,13 @@
 import os
 import secrets
 import time
+from collections.abc import Sequence
 
 from watchfiles import watch
 
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.repository import Repository
+from memtui.store.storage import cache
 
 _PATIENCE_SECONDS = 0.1
 
@@ -17,14 +19,14 @@ class Lost(Exception):
 
 
 class Watch:
-    def __init__(self, repository: Repository) -> None:
-        self._root, self._top = repository.root, repository.locate(layout.SCOPES)
-        self._pings = repository.cache("pings")
+    def __init__(self, repository: Repository, roots: Sequence[str]) -> None:
+        self._root, self._tops = repository.root, [*map(repository.locate, roots)]
+        self._pings = os.path.join(cache.folder(repository), "pings")
         os.makedirs(self._pings, exist_ok=True)
-        self._inode = os.stat(self._top).st_ino
+        self._inodes = self._inodes_now()
         # Events gather by themselves, and each step collects them.
         self._events = watch(
-            *(self._top, self._pings),
+            *(*self._tops, self._pings),
             watch_filter=None,
             debounce=0,
             step=0,
@@ -35,7 +37,7 @@ class Watch:
 
     def changed(self) -> list[str] | None:
         """Since the last call. None if every file has to be looked at."""
-        if os.stat(self._top).st_ino != self._inode:
+        if self._inodes_now() != self._inodes:
             raise Lost
         paths = [path for path in self._until_now() if not path.startswith(self._pings)]
         # A folder that came or went takes its contents along, with no event for them.
@@ -43,6 +45,9 @@ class Watch:
             return None
         names = (os.path.relpath(path, self._root).replace(os.sep, "/") for path in paths)
         return list({pathname.parent(name) for name in names})
+
+    def _inodes_now(self) -> list[int]:
+        return [os.stat(top).st_ino for top in self._tops]
 
     def _until_now(self) -> set[str]:
         """Events come late but in order, so once our own has come, every earlier one has."""

@@ -1,11 +1,13 @@
 """What applies to a path. Only the path's ancestors are read, so store size does not matter."""
 
 import os
-from collections.abc import Callable, Collection, Container, Sequence
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.store.entries.entry import Entry, in_reading_order
+from memtui.store.entries.kinds import Status
+from memtui.store.entries.origin import Origin
 from memtui.store.entries.supersession import with_statuses
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath
@@ -33,6 +35,8 @@ class Slice(NamedTuple):
     tasks: Container[str] = ()
     left_out: Sequence[Entry] = ()
     """What a budget had no room for."""
+    ranks: Mapping[str, str] = {}
+    """By id, what each entry was ranked on, if a prompt had a say."""
 
     def only(self, types: Collection[str]) -> "Slice":
         return self._replace(entries=[entry for entry in self.entries if entry.type in types])
@@ -41,14 +45,17 @@ class Slice(NamedTuple):
         return entry.is_offered(self.tasks)
 
 
-def slice_of(repo_path: RepoPath, entries_in: Callable[[str], Sequence[Entry]]) -> Slice:
+def slice_of(
+    repo_path: RepoPath, origins: Sequence[Origin], entries_in: Callable[[str], Sequence[Entry]]
+) -> Slice:
     """The one slice function. `entries_in` reads a folder, from disk or from a catalog."""
     found: list[Entry] = []
     for scope in pathname.ancestors(repo_path.folder):
         if layout.is_archive(f"/{scope}"):
             break
-        found += in_reading_order(entries_in(layout.live_folder(scope)))
-        found += entries_in(layout.archive_folder(scope))
+        for origin in origins:
+            found += in_reading_order(entries_in(origin.live_folder(scope)))
+            found += entries_in(origin.archive_folder(scope))
     live: dict[str, Entry] = {}
     archived, withheld = [], []
     # Many entries share their globs.
@@ -56,10 +63,10 @@ def slice_of(repo_path: RepoPath, entries_in: Callable[[str], Sequence[Entry]]) 
     for entry in with_statuses(found):
         if entry.match and not reaches(entry.scope, entry.match):
             continue
-        if entry.status == "live":
+        if entry.status == Status.LIVE:
             live.pop(entry.id, None)  # A repeated id is delivered once, from the nearest scope.
             live[entry.id] = entry
-        elif entry.status == "archived":
+        elif entry.status == Status.ARCHIVED:
             archived.append(entry)
         elif not layout.is_archive(entry.folder):
             withheld.append(entry)
@@ -69,23 +76,26 @@ def slice_of(repo_path: RepoPath, entries_in: Callable[[str], Sequence[Entry]]) 
 def read_slice(store: Store, repo_path: RepoPath, *, count_below: bool = True) -> Slice:
     """The slice as it is on disk now."""
     # A linked folder would lead out of the store, and so would every folder beneath it.
-    linked = [
-        folder
-        for folder in map(layout.live_folder, pathname.ancestors(repo_path.folder))
+    linked = tuple(
+        f"{folder}/"
+        for origin in store.origins
+        for folder in map(origin.live_folder, pathname.ancestors(repo_path.folder))
         if os.path.islink(store.repository.locate(folder))
-    ]
+    )
 
     def entries_in(folder: str) -> list[Entry]:
-        return [] if linked and pathname.within(folder, linked[0]) else store.entries_in(folder)
+        return [] if f"{folder}/".startswith(linked) else store.entries_in(folder)
 
-    found = slice_of(repo_path, entries_in)
+    found = slice_of(repo_path, store.origins, entries_in)
     store.parse_cache.save()
     found = found._replace(
         entries=drift_notes.applied(drift_notes.read(store.repository), found.entries)
     )
     if linked or not (repo_path.is_folder and count_below):
         return found
-    waiting = store.listing(layout.live_folder(repo_path.path))[1]
+    waiting = [
+        f for origin in store.origins for f in store.listing(origin.live_folder(repo_path.path))[1]
+    ]
     below = 0
     for visited, folder in enumerate(waiting):
         if visited == _MOST_FOLDERS or below >= _MOST_COUNTED:
@@ -98,7 +108,7 @@ def read_slice(store: Store, repo_path: RepoPath, *, count_below: bool = True) -
 
 
 def slice_in(catalog: "Catalog", repo_path: RepoPath) -> Slice:
-    found = slice_of(repo_path, catalog.entries_in)
+    found = slice_of(repo_path, catalog.origins, catalog.entries_in)
     if not repo_path.is_folder:
         return found
     prefix = repo_path.path + "/" if repo_path.path else ""
@@ -106,7 +116,7 @@ def slice_in(catalog: "Catalog", repo_path: RepoPath) -> Slice:
     return found._replace(below=below)
 
 
-def at_or_below(catalog: "Catalog", repo_path: RepoPath, status: str) -> list[Entry]:
+def at_or_below(catalog: "Catalog", repo_path: RepoPath, status: Status) -> list[Entry]:
     """For a folder, what hangs there or deeper; for a file, what names that file."""
     scopes: dict[str, list[Entry]] = {}
     for entry in catalog.everything():

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from memtui.store.entries.entry import TYPES, Entry
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import TYPES, EntryType, Priority
 from memtui.store.slices.select import Slice
 from memtui.store.text.plain import count, fold, shorten, today, visible
 
@@ -96,9 +97,9 @@ def item(entry: Entry, offered: bool = False) -> str:
 def worth(entry: Entry, relevance: Mapping[str, float]) -> tuple[float, ...]:
     """A sort key: what should be delivered first when not everything can be."""
     return (
-        entry.priority != "high",
+        entry.priority != Priority.HIGH,
         -relevance.get(entry.id, 0),
-        entry.priority == "low",
+        entry.priority == Priority.LOW,
         -len(entry.scope),
         not entry.match,
         TYPES.index(entry.type),
@@ -119,9 +120,9 @@ def _caveats(entry: Entry) -> str:
 
 
 def _offer(entry: Entry) -> str:
-    kind = "Skill" if entry.type == "skill" else "Entry"
+    kind = "Skill" if entry.type == EntryType.SKILL else "Entry"
     tasks = f" for {', '.join(entry.when)}" if entry.when else ""
-    use = f". {shorten(entry.why, 300)}" if entry.why and entry.type == "skill" else ""
+    use = f". {shorten(entry.why, 300)}" if entry.why and entry.type == EntryType.SKILL else ""
     return f"{kind}{tasks}: {entry.headline}{use} (`memtui show {entry.id}`)"
 
 

@@ -16,12 +16,15 @@ class NamedTasks:
         return self
 
     def __contains__(self, task: object) -> bool:
-        wanted = _digests(str(task))
+        wanted = _digests(str(task)) if self.digests else []
         return bool(wanted) and self.digests.issuperset(wanted)
 
 
 def _digests(text: str) -> list[int]:
-    """`reviewing`, `reviewed` and `reviews` all name `review`."""
+    """A digest of each word's stem, so that `reviewing` and `reviews` both name `review`."""
+    if not text.strip():
+        return []
+    from memtui.store.text.stemming import stems
+
     words = re.findall(r"[a-z0-9]+|[^\W\x00-\x7f]", text.lower())
-    stems = (re.sub(r"(?<=\w{3})(?:ing|ed|es|s|e)$", "", word) for word in words)
-    return [zlib.crc32(stem.encode()) for stem in stems]
+    return [zlib.crc32(stem.encode()) for stem in stems(words)]

@@ -1,35 +1,68 @@
-"""What Health has worked out before, kept in the work tree's git folder."""
+"""The caches in the work tree's git folder. Any of them can be deleted at any time."""
 
 import marshal
 import os
-from contextlib import suppress
 from typing import Any
+from zlib import crc32
 
+from memtui.store.debug import tolerating
 from memtui.store.repo.repository import Repository
-from memtui.store.text.plain import digest
+
+VERSION = 3
+"""Part of every cache's name. Raise it whenever the same input would give another content."""
+
+
+def folder(repository: Repository) -> str:
+    return os.path.join(repository.git_dir, "memtui")
+
+
+def path(repository: Repository, name: str, suffix: str = "") -> str:
+    return os.path.join(folder(repository), f"{name}-{VERSION}{suffix}")
+
+
+def make_room(file: str) -> None:
+    """Get ready to create a cache: make its folder, and delete its other versions."""
+    if os.path.exists(file):
+        return
+    at, name = os.path.split(file)
+    os.makedirs(at, exist_ok=True)
+    stem, _, rest = name.rpartition("-")
+    for other in os.listdir(at):
+        if other.startswith(f"{stem}-") and not other.startswith(f"{stem}-{rest}"):
+            with tolerating(OSError):
+                os.remove(os.path.join(at, other))
 
 
 def read(repository: Repository, name: str, state: object = None) -> Any:
-    """What was written for this state, or None."""
-    path = _path(repository, name)
-    with suppress(OSError, ValueError, EOFError, TypeError), open(path, "rb") as file:
-        key, value = marshal.loads(file.read())
-        if key == _key(state):
-            return value
+    """The value that was written under this name for this state of things, or None."""
+    with tolerating(OSError), open(path(repository, name, ".cache"), "rb") as file:
+        if (kept := unpack(file.read())) and kept[0] == state:
+            return kept[1]
     return None
 
 
 def write(repository: Repository, name: str, value: Any, state: object = None) -> None:
-    with suppress(OSError), open(_path(repository, name), "wb") as file:
-        file.write(marshal.dumps((_key(state), value)))
+    """Keep plain data, if the folder can be written to."""
+    final = path(repository, name, ".cache")
+    staged = f"{final}.{os.getpid()}.{id(value)}"
+    with tolerating(OSError):
+        make_room(final)
+        try:
+            with open(staged, "wb") as file:
+                file.write(pack((state, value)))
+            os.replace(staged, final)
+        finally:
+            with tolerating(FileNotFoundError):
+                os.remove(staged)
 
 
-def _key(state: object) -> str:
-    # Another version may judge otherwise. Installing one rewrites this file, and asking for its
-    # time is far quicker than importing `importlib.metadata`.
-    installed = __file__, os.stat(__file__).st_mtime_ns
-    return digest(repr((installed, state)).encode(errors="replace"))
+def pack(value: Any) -> bytes:
+    """Plain data as bytes that every supported Python reads, with a checksum in front."""
+    data = marshal.dumps(value, 4)
+    return crc32(data).to_bytes(4) + data
 
 
-def _path(repository: Repository, name: str) -> str:
-    return repository.cache(f"{name}.cache")
+def unpack(packed: bytes) -> Any:
+    """What was packed, or None if the bytes are damaged: agents must not be given those."""
+    data = memoryview(packed)[4:]
+    return marshal.loads(data) if data and crc32(data).to_bytes(4) == packed[:4] else None

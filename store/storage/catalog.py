@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import EntryType, Status
+from memtui.store.entries.origin import STORE, Origin
 from memtui.store.entries.supersession import Lineage, with_statuses
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout
@@ -12,21 +14,31 @@ from memtui.store.storage.store import Store
 
 
 class Catalog:
-    def __init__(self, folders: dict[str, list[Entry]]) -> None:
+    def __init__(
+        self, folders: dict[str, list[Entry]], origins: Sequence[Origin] = (STORE,)
+    ) -> None:
         self.folders = folders
+        self.origins = origins
 
     @classmethod
     def read(cls, store: Store) -> "Catalog":
         store.check()
-        folders = {folder: entries for folder, entries in store.walk(layout.SCOPES) if entries}
-        catalog = cls(folders).refreshed(store, layout.PROPOSAL_FOLDERS)
+        folders = {
+            folder: entries
+            for root in store.roots
+            for folder, entries in store.walk(root)
+            if entries
+        }
+        catalog = cls(folders, store.origins).refreshed(store, layout.PROPOSAL_FOLDERS)
         store.parse_cache.save()
         return catalog
 
     def refreshed(self, store: Store, folders: Iterable[str]) -> "Catalog":
         """This catalog with some folders read again."""
         fresh = {**self.folders, **{folder: store.entries_in(folder) for folder in folders}}
-        return Catalog({folder: entries for folder, entries in fresh.items() if entries})
+        return Catalog(
+            {folder: entries for folder, entries in fresh.items() if entries}, store.origins
+        )
 
     def entries_in(self, folder: str) -> Sequence[Entry]:
         return self.folders.get(folder, ())
@@ -42,12 +54,12 @@ class Catalog:
 
     @cached_property
     def live(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.status == "live"]
+        return [entry for entry in self.entries if entry.status == Status.LIVE]
 
     @cached_property
     def by_id(self) -> dict[str, Entry]:
         """Approved entries. Of two copies, the live one."""
-        found = {entry.id: entry for entry in self.entries if entry.status == "archived"}
+        found = {entry.id: entry for entry in self.entries if entry.status == Status.ARCHIVED}
         found.update({entry.id: entry for entry in self.live})
         return found
 
@@ -96,10 +108,10 @@ class Catalog:
         settled = (entry for folder in folders for entry in self.entries_in(folder))
         return [*self.entries, *self.inbox, *settled]
 
-    def find(self, name: str, *statuses: str) -> Entry:
+    def find(self, name: str, *statuses: Status) -> Entry:
         """The entry with this id, unique id prefix or file. `statuses` says which are wanted."""
         wanted = name.strip().lower()
-        entries = [entry for entry in self.everything() if entry.status != "approved"]
+        entries = [entry for entry in self.everything() if entry.status != Status.APPROVED]
         found = [entry for entry in entries if wanted == entry.id or name == entry.file] or [
             entry for entry in entries if wanted and entry.id.startswith(wanted)
         ]
@@ -109,7 +121,7 @@ class Catalog:
         fitting = [entry for entry in found if not statuses or entry.status in statuses] or found
         if len(ids := sorted({entry.id for entry in fitting})) > 1:
             raise Refusal(f"{name} could be any of {', '.join(ids[:10])}; type more of the id")
-        live = [entry for entry in fitting if entry.status == "live"]
+        live = [entry for entry in fitting if entry.status == Status.LIVE]
         if len(live) > 1 and statuses:
             files = " and ".join(entry.file for entry in live)
             raise Refusal(f"{files} share the id {ids[0]}; name the file you mean instead")
@@ -120,4 +132,4 @@ def _is_called(entry: Entry, name: str) -> bool:
     """Skills are offered by name, and a file that cannot be read has its id only in its name."""
     if entry.problem:
         return entry.file.endswith(f"-{name}.md")
-    return entry.type == "skill" and entry.headline.lower() == name
+    return entry.type == EntryType.SKILL and entry.headline.lower() == name

@@ -5,31 +5,24 @@ import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-from memtui.store.entries import entry_file, patterns
+from memtui.store.entries import entry_file, keys, patterns
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Status
+from memtui.store.entries.origin import Origin
 from memtui.store.errors import Refusal
 from memtui.store.repo import git, layout, pathname
 from memtui.store.storage import scaffold, transaction, undo_stack
 from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.parse_cache import MAX_FILE_BYTES
 from memtui.store.storage.store import Store
-from memtui.store.text import dates, front_matter, json_lines
+from memtui.store.text import dates, front_matter, json_lines, yaml_keys
 from memtui.store.text.plain import decode, digest
 from memtui.store.text.secrets import Redactor
 
 T = TypeVar("T")
-
-
-class Outcome(NamedTuple):
-    summary: str
-    entries: list[Entry]
-    """What was made or changed, as it is now."""
-    notes: list[str]
-    folders: set[str]
-    """The folders of entries that a catalog must read again."""
-    undoable: bool
 
 
 class Change:
@@ -42,7 +35,6 @@ class Change:
         self.redactor = Redactor()
         self.entries: list[Entry] = []
         self.notes: list[str] = []
-        self.has_rescoped = False
         self.edits: dict[str, tuple[bytes | None, bytes | None]] = {}
         self.events: list[dict[str, str]] = []
 
@@ -70,7 +62,7 @@ class Change:
         return data
 
     def text(self, entry: Entry) -> str:
-        if entry.status == "withheld":
+        if entry.status == Status.WITHHELD:
             raise Refusal(f"{entry.file} cannot be read: {entry.problem}")
         return decode(self.data(entry))
 
@@ -87,7 +79,9 @@ class Change:
             data = self._redacted(text).encode()
         except UnicodeEncodeError:
             raise Refusal("the text is not valid UTF-8") from None
-        entry = entry_file.parse(f"{folder}/{name}", decode(data), digest(data))
+        entry = entry_file.parse(
+            f"{folder}/{name}", decode(data), digest(data), self.store.origin_at(folder)
+        )
         for pattern in (entry.forbid or {}).values():
             if isinstance(pattern, str):
                 patterns.refuse_if_slow(pattern)
@@ -101,20 +95,20 @@ class Change:
         text, data = self.text(entry), self.data(entry)
         self.put(entry.file, None)
         name = pathname.name_of(entry.file)
-        if not front_matter.read(front_matter.split(text).head).get("id"):
+        if not yaml_keys.read(front_matter.split(text).head).get("id"):
             return self.write(folder, entry_file.rewrite(text, {"id": entry.id}), name=name)
         file = self._free(folder, name)
         self.put(file, data)
-        return entry_file.read(file, data)
+        return entry_file.read(file, data, self.store.origin_at(folder))
 
-    def log(self, type: str, summary: str, *, scope: str = "", id: str = "", by: str = "") -> None:
+    def log(self, type: str, summary: str, **about: str) -> None:
+        """Add a line to the log. `about` holds any other keys of an `Event`."""
         event = {
             "date": self.now.date().isoformat(),
             "type": type,
             "summary": summary,
-            "scope": scope,
-            "id": id,
-            "by": by or self.store.person,
+            **about,
+            "by": about.get("by") or self.store.person,
             # Readers drop identical lines, so doing a thing twice must not write the same one.
             "at": self.now.isoformat(timespec="milliseconds").replace("+00:00", "Z"),
         }
@@ -127,7 +121,7 @@ class Change:
         """A folder's entries as this change leaves them so far."""
         kept = [entry for entry in self.store.entries_in(folder) if entry.file not in self.edits]
         return kept + [
-            _parsed(name, after)
+            _parsed(name, after, self.store.origin_at(folder))
             for name, (_, after) in self.edits.items()
             if after is not None and pathname.parent(name) == folder and layout.is_entry_name(name)
         ]
@@ -135,13 +129,16 @@ class Change:
     def catalog(self) -> Catalog:
         """The whole store as this change leaves it so far."""
         folders = Catalog.read(self.store).folders
-        return Catalog(folders | {folder: self.entries_in(folder) for folder in self.folders()})
+        return Catalog(
+            folders | {folder: self.entries_in(folder) for folder in self.folders()},
+            self.store.origins,
+        )
 
     def folders(self) -> set[str]:
         return {
             pathname.parent(name)
             for name in self.edits
-            if name.startswith((layout.SCOPES, *layout.PROPOSAL_FOLDERS))
+            if name.startswith((*self.store.roots, *layout.PROPOSAL_FOLDERS))
             and layout.is_entry_name(name)
         }
 
@@ -192,10 +189,10 @@ class Change:
 
     def _redacted(self, text: str) -> str:
         document = front_matter.split(text)
-        fields = front_matter.read(document.head)
+        fields = yaml_keys.read(document.head)
         clean = self.redactor.value(fields)
         changed = {key: clean[key] for key in fields if clean[key] != fields[key]}
-        head = front_matter.change(document.head, changed, ()) if changed else document.head
+        head = yaml_keys.change(document.head, changed, ()) if changed else document.head
         # Comments and keys are no values, so they are only seen in the block's own text.
         head = "".join(
             self.redactor.text(line) if _is_foreign(line) else line
@@ -232,15 +229,15 @@ class Change:
 
 
 @lru_cache(maxsize=4096)
-def _parsed(name: str, data: bytes) -> Entry:
-    return entry_file.read(name, data)
+def _parsed(name: str, data: bytes, origin: Origin) -> Entry:
+    return entry_file.read(name, data, origin)
 
 
 def _is_foreign(line: str) -> bool:
     return " #" in f" {line}" or line.removeprefix("- {").partition(":")[0] not in _OUR_KEYS
 
 
-_OUR_KEYS = {*entry_file.KEYS, "resource"}
+_OUR_KEYS = {*keys.ALL, "resource"}
 
 
 @contextmanager

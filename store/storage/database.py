@@ -2,7 +2,8 @@
 
 import os
 import sqlite3
-from contextlib import suppress
+
+from memtui.store.debug import tolerating
 
 # Damage to the header, the schema or a text, which sqlite3 reports as it does a mere lock.
 _DAMAGE = ("unsupported file format", "no such column", "Could not decode")
@@ -29,7 +30,7 @@ def is_damage(error: Exception) -> bool:
 
 def discard(path: str) -> None:
     for name in (path, f"{path}-journal"):
-        with suppress(OSError):
+        with tolerating(OSError):
             os.remove(name)
 
 
@@ -39,6 +40,7 @@ def _connect(path: str, schema: str, patience: float) -> sqlite3.Connection:
     db = sqlite3.connect(path, timeout=patience, isolation_level=None, check_same_thread=False)
     try:
         db.execute("PRAGMA synchronous = OFF")
+        # The version only says that the tables are there.
         if not db.execute("PRAGMA user_version").fetchone()[0]:
             db.executescript(f"BEGIN IMMEDIATE; {schema}; PRAGMA user_version = 1; COMMIT")
     except (sqlite3.Error, UnicodeDecodeError):

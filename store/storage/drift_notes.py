@@ -1,41 +1,31 @@
-"""What the last check found, left where a slice can read it without running a check."""
+"""What the last check found out of date, kept where a slice can read it without running one."""
 
-import json
-import os
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 
 from memtui.store.entries.entry import Entry
 from memtui.store.repo.repository import Repository
+from memtui.store.storage import cache
 
-DriftNotes = Mapping[str, str]
-"""A reason for each file's digest. Editing or confirming an entry is what clears its mark."""
+DriftNotes = Mapping[str, tuple[str, bool]]
+"""`drift` and `has_moved` by a file's digest, so editing or confirming an entry clears its note."""
 
 
 def read(repository: Repository) -> DriftNotes:
-    with (
-        suppress(OSError, ValueError, LookupError, TypeError),
-        open(_path(repository), "rb") as file,
-    ):
-        branch, notes = json.loads(file.read())
-        return dict(notes) if branch == repository.branch() else {}
-    return {}
+    return cache.read(repository, "drifted", repository.branch()) or {}
 
 
 def write(repository: Repository, notes: DriftNotes) -> None:
     if notes != read(repository):
-        staged = f"{_path(repository)}.{os.getpid()}"
-        with suppress(OSError):
-            with open(staged, "w", encoding="ascii") as file:
-                json.dump([repository.branch(), notes], file)
-            os.replace(staged, _path(repository))
+        cache.write(repository, "drifted", notes, repository.branch())
 
 
 def applied(notes: DriftNotes, entries: Sequence[Entry]) -> list[Entry]:
+    """The entries, each with its note if it has one."""
     if not notes:
         return list(entries)
-    return [e._replace(drift=notes[e.digest]) if e.digest in notes else e for e in entries]
-
-
-def _path(repository: Repository) -> str:
-    return repository.cache("marks.json")
+    return [
+        entry._replace(drift=note[0], has_moved=note[1])
+        if (note := notes.get(entry.digest))
+        else entry
+        for entry in entries
+    ]

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from memtui.store.entries.schema import Event, validated
 from memtui.store.errors import Refusal, explain
 from memtui.store.repo import layout
-from memtui.store.storage.change import Outcome, changing
+from memtui.store.storage.change import changing
+from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.text import json_lines
 from memtui.store.text.plain import decode, read_bytes

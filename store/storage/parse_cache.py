@@ -4,24 +4,20 @@ One row holds one folder, so a slice costs a few look-ups however large the stor
 with the database only makes reading slower: the files are the truth.
 """
 
-import marshal
 import os
 import sqlite3
-import sys
 import time
 from _thread import RLock
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
-from zlib import crc32
 
-from memtui.store.entries.entry import Entry
+from memtui.store import debug
+from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal, explain
-from memtui.store.storage import database
+from memtui.store.repo.repository import Repository
+from memtui.store.storage import cache, database
 from memtui.store.text.plain import digest, read_bytes
 
-# Raise this whenever the same bytes would parse to another result.
-VERSION = 2
 MAX_FILE_BYTES = 1024 * 1024
 # A file this young could be written again without its timestamps moving, so its bytes are checked.
 TRUSTED_AFTER_NS = 2_000_000_000
@@ -33,9 +29,8 @@ Parse = Callable[[str, bytes | str], Any]
 
 
 class ParseCache:
-    def __init__(self, folder: str) -> None:
-        shape = f"{VERSION}.{len(Entry._fields)}-{sys.implementation.cache_tag}"
-        self._path = os.path.join(folder, f"index-{shape}.sqlite")
+    def __init__(self, repository: Repository) -> None:
+        self._path = cache.path(repository, "index", ".sqlite")
         self._lock = RLock()
         self._db: sqlite3.Connection | None = None
         self._rows: dict[str, _Row] = {}
@@ -76,29 +71,28 @@ class ParseCache:
     def save(self) -> None:
         """Keep what was parsed. Skipped when `.git` is read-only or another process is saving."""
         with self._lock:
-            blobs = ((os.fsencode(key), marshal.dumps(self._rows[key])) for key in self._unsaved)
-            rows = [(name, blob, crc32(blob)) for name, blob in blobs]
+            rows = [(os.fsencode(key), cache.pack(self._rows[key])) for key in self._unsaved]
             self._unsaved.clear()
             if not rows:
                 return
             try:
-                os.makedirs(os.path.dirname(self._path), exist_ok=True)
+                cache.make_room(self._path)
                 with self._connection() as db:
                     db.execute("PRAGMA synchronous = OFF")
-                    db.execute("CREATE TABLE IF NOT EXISTS folders (name PRIMARY KEY, files, sum)")
-                    db.executemany("REPLACE INTO folders VALUES (?, ?, ?)", rows)
+                    db.execute("CREATE TABLE IF NOT EXISTS folders (name PRIMARY KEY, files)")
+                    db.executemany("REPLACE INTO folders VALUES (?, ?)", rows)
             except (OSError, sqlite3.Error, UnicodeDecodeError) as error:
+                debug.note("The parse cache was not saved", error)
                 if database.is_damage(error):
                     self._discard()
 
     def _load(self, key: str) -> _Row:
         """Damage makes a miss, and the save that follows a miss mends it."""
-        with self._lock, suppress(sqlite3.Error, ValueError, TypeError):
-            query = "SELECT files, sum FROM folders WHERE name = ?"
+        with self._lock, tolerating(sqlite3.Error, ValueError, TypeError):
+            query = "SELECT files FROM folders WHERE name = ?"
             found = self._connection().execute(query, (os.fsencode(key),)).fetchone()
-            # SQLite does not notice changed bytes within a value, and agents would be given them.
-            if found and crc32(found[0]) == found[1]:
-                return dict(marshal.loads(found[0]))
+            if found:
+                return dict(cache.unpack(found[0]) or {})
         return {}
 
     def _connection(self) -> sqlite3.Connection:

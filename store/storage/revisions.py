@@ -6,6 +6,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.origin import STORE
 from memtui.store.errors import Refusal
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.file_tree import Tree
@@ -28,10 +29,8 @@ class Revision(NamedTuple):
 
 def find(repository: Repository, when: str) -> Revision:
     """A revision, or a date: the last commit of this branch on or before it."""
-    verify = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{when}^{{commit}}")
-    commit = "" if "\0" in when else git.run(repository, *verify, check=False)
-    commit = commit or _last_commit_by(repository, when)
-    about = git.run(repository, "log", "-1", "--no-show-signature", "--format=%cs %s", commit)
+    commit = git.commit_named(repository, when) or _last_commit_by(repository, when)
+    about = git.run(repository, "log", "-1", "--format=%cs %s", commit)
     return Revision(commit, about[:10], about[11:])
 
 
@@ -45,8 +44,16 @@ def _last_commit_by(repository: Repository, when: str) -> str:
     except ValueError as error:
         raise Refusal(f"{when} is no revision, and {error}") from None
     limit = instant if "T" in instant else f"{instant}T23:59:59Z"
-    last = ("rev-list", "-1", "--first-parent", f"--before={limit}", "HEAD")
-    if commit := git.run(repository, *last, check=False):
+    last = (
+        "rev-list",
+        "-1",
+        "--first-parent",
+        f"--before={limit}",
+        "--ignore-missing",
+        "HEAD",
+        "--",
+    )
+    if commit := git.run(repository, *last):
         return commit
     raise Refusal(f"this branch has no commit as early as {instant}")
 
@@ -62,8 +69,8 @@ def catalog(
         entry_file,
     )  # A plain `check` imports this module, and parses nothing.
 
-    wanted = [f"{folder}/" for scope in scopes for folder in layout.folders_of(scope)]
-    paths = [f":(literal){path}" for path in wanted] or ["-r", layout.SCOPES]
+    wanted = [f"{folder}/" for scope in scopes for folder in STORE.folders_of(scope)]
+    paths = git.literal(wanted) or ["-r", layout.SCOPES]
     listed = git.run(repository, "ls-tree", "-z", "-l", commit, *paths)
     folders: dict[str, list[Entry]] = {}
     parsed = {(e.file, e.digest): e for own in (like or Catalog({})).folders.values() for e in own}
@@ -92,5 +99,11 @@ def tree(repository: Repository, commit: str) -> Tree:
 
 def as_it_was(repository: Repository, commit: str, repo_path: RepoPath) -> RepoPath:
     """Whether the path was a file or a folder then, which may not be what it is now."""
-    kind = git.run(repository, "cat-file", "-t", f"{commit}:{repo_path.path}", check=False)
-    return repo_path._replace(is_folder=kind == "tree") if kind else repo_path
+    listed = git.run(repository, "ls-tree", commit, *git.literal([repo_path.path]))
+    if not (listed and repo_path.path):
+        return repo_path
+    return repo_path._replace(is_folder=listed.split()[1] != "blob")
+
+
+def has_memory(repository: Repository, commit: str) -> bool:
+    return bool(git.run(repository, "ls-tree", commit, layout.MEMORY))

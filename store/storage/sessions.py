@@ -6,20 +6,29 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from enum import StrEnum
 from typing import Any, NamedTuple
 
+from memtui.store.debug import tolerating
 from memtui.store.repo import layout
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import user_config
 
 SOURCE = "session:"
-NO_REASON = "A person said so in a session."
-"""The `why` of a distilled proposal that gave none. It tells the reviewer, but no agent."""
+
+
+class MomentKind(StrEnum):
+    """Who spoke, or what the agent did."""
+
+    PERSON = "person"
+    AGENT = "agent"
+    READ = "read"
+    EDIT = "edit"
+    COMMAND = "command"
 
 
 class Moment(NamedTuple):
-    kind: str
-    """person, agent, read, edit or command."""
+    kind: MomentKind
     text: str
     at: str = ""
     failure: str = ""
@@ -91,17 +100,16 @@ def note(repository: Repository, id: str) -> Note | None:
         return None
     try:
         with open(_path(repository, id, "json"), "rb") as file:
-            found = Note(**json.load(file))
+            return Note(**json.load(file))
     except (OSError, ValueError, TypeError):
         return None
-    # An earlier version's note has the time as the host spelled it.
-    return found._replace(started=in_utc(found.started))
 
 
 def moments(repository: Repository, note: Note) -> Iterator[Moment]:
-    with suppress(OSError, ValueError), open(_path(repository, note.id, "jsonl"), "rb") as file:
+    with tolerating(OSError, ValueError), open(_path(repository, note.id, "jsonl"), "rb") as file:
         for line in file.read(note.size).splitlines():
-            yield Moment(*json.loads(line))
+            kind, *rest = json.loads(line)
+            yield Moment(MomentKind(kind), *rest)
 
 
 def cited(resource: str) -> tuple[str, int] | None:

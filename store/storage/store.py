@@ -1,11 +1,15 @@
 """A repository's store, opened for reading. Looking never changes the work tree."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from enum import StrEnum
+from functools import cache, cached_property, partial
 from typing import Any
 
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Action, Enforcement, EntryType, Priority, Status
+from memtui.store.entries.origin import STORE, Origin
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout
 from memtui.store.repo.repository import Repository
@@ -13,6 +17,7 @@ from memtui.store.storage.parse_cache import ParseCache
 
 FORMAT = 1
 DEFAULT_BUDGET = 50
+_KINDS = (Status, EntryType, Priority, Enforcement, Action)
 
 
 class BadConfig(Refusal):
@@ -21,12 +26,17 @@ class BadConfig(Refusal):
 
 class Store:
     def __init__(
-        self, repository: Repository, followers: Sequence[Callable[[Any], None]] = ()
+        self,
+        repository: Repository,
+        origins: Sequence[Origin] = (STORE,),
+        followers: Sequence[Callable[[Any], None]] = (),
     ) -> None:
         self.repository = repository
+        self.origins = origins
+        self.roots = tuple(origin.root for origin in origins)
         self.followers = followers
         """Each is given a person's `Change` just before it is written, and may add to it."""
-        self.parse_cache = ParseCache(repository.cache())
+        self.parse_cache = ParseCache(repository)
         self.progress: Callable[[int, int], None] = lambda done, total: None
         """Told how far long work has come. An interface puts its progress bar here."""
         self._config: dict[str, Any] = {}
@@ -40,7 +50,7 @@ class Store:
 
     def for_background(self) -> "Store":
         """One that shares what has been parsed, but moves no progress bar."""
-        store = Store(self.repository, self.followers)
+        store = Store(self.repository, self.origins, self.followers)
         store.parse_cache = self.parse_cache
         return store
 
@@ -61,7 +71,7 @@ class Store:
             from memtui.store.storage import transaction
 
             transaction.finish_pending(self.repository)
-        for name in (layout.MEMORY, layout.SCOPES):
+        for name in (layout.MEMORY, *self.roots):
             if os.path.islink(self.repository.locate(name)):
                 raise Refusal(f"{name} is a symbolic link, which memtui does not follow")
         self._refuse_if_hidden()
@@ -77,6 +87,13 @@ class Store:
         """None until the team has chosen."""
         repo_paths = self._config.get("sync", {}).get("targets")
         return None if repo_paths is None else tuple(repo_paths)
+
+    def origin_at(self, folder: str) -> Origin:
+        """The origin that a folder of entries is part of, or that a folder of proposals is for."""
+        for origin in self.origins:
+            if origin.holds(folder):
+                return origin
+        return STORE
 
     def entries_in(self, folder: str) -> list[Entry]:
         """What one folder holds on disk now."""
@@ -108,9 +125,19 @@ class Store:
         return files, folders
 
     def entries_of(self, folder: str, files: list[os.DirEntry[str]]) -> list[Entry]:
-        return [
-            *map(Entry._make, self.parse_cache.parsed(folder, files, partial(_parse_entry, folder)))
-        ]
+        parsed = self.parse_cache.parsed(folder, files, partial(self._parse, folder))
+        return [tuple.__new__(Entry, plain + _kinds(words)) for plain, words in parsed]
+
+    def _parse(self, folder: str, name: str, data: bytes | str) -> tuple[tuple[Any, ...], str]:
+        """An entry as the cache can hold it: its enums as one string, apart from the rest."""
+        from memtui.store.entries import entry_file
+
+        file, origin = f"{folder}/{name}", self.origin_at(folder)
+        if isinstance(data, str):
+            entry = entry_file.withheld(file, data, origin=origin)
+        else:
+            entry = entry_file.read(file, data, origin)
+        return entry[: -len(_KINDS)], sys.intern(" ".join(map(str, entry[-len(_KINDS) :])))
 
     def _read_config(self) -> None:
         if not self.exists:
@@ -135,13 +162,9 @@ class Store:
                 )
 
 
-def _parse_entry(folder: str, name: str, data: bytes | str) -> tuple[Any, ...]:
-    from memtui.store.entries import entry_file
-
-    file = f"{folder}/{name}"
-    if isinstance(data, str):
-        return tuple(entry_file.withheld(file, data))
-    return tuple(entry_file.read(file, data))
+@cache
+def _kinds(words: str) -> tuple[StrEnum, ...]:
+    return tuple(kind(word) for kind, word in zip(_KINDS, words.split(), strict=True))
 
 
 def parse_config(_name: str, data: bytes | str) -> dict[str, Any]:

@@ -10,19 +10,18 @@ import shutil
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from difflib import unified_diff
 from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
+from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal, explain
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.repository import Repository
+from memtui.store.storage.edits import Edits, from_json, to_json
 
 LOCK_SECONDS = 60
 _POLL_SECONDS = 0.01
-Edits = dict[str, tuple[bytes | None, bytes | None]]
-"""Each file's bytes before and after. None is no file."""
 
 
 class Plan(NamedTuple):
@@ -91,6 +90,13 @@ def current(repository: Repository, name: str) -> bytes | None:
         return None
 
 
+def require_unchanged(repository: Repository, edits: Edits) -> None:
+    """Refuse unless each file is still as the edits found it."""
+    for name, (before, _) in edits.items():
+        if current(repository, name) != before:
+            raise Refusal(f"{name} has changed since it was read; nothing was changed")
+
+
 def apply(repository: Repository, plan: Plan) -> None:
     """Carry out a plan. The caller holds the lock."""
     pending = repository.locate(layout.PENDING)
@@ -115,28 +121,6 @@ def apply(repository: Repository, plan: Plan) -> None:
             raise _unfinished(error) from None
         raise Refusal(f"{explain(error)}; nothing was changed") from None
     os.remove(pending)
-
-
-def diff(edits: Edits) -> Iterator[str]:
-    """The lines of a unified diff."""
-    for name, pair in sorted(edits.items()):
-        before, after = ((data or b"").decode(errors="replace").splitlines() for data in pair)
-        old, new = ("/dev/null" if data is None else name for data in pair)
-        yield from unified_diff(before, after, old, new, lineterm="")
-
-
-def to_json(edits: Edits) -> dict[str, list[str | None]]:
-    return {
-        name: [None if data is None else data.decode(errors="surrogateescape") for data in pair]
-        for name, pair in edits.items()
-    }
-
-
-def from_json(edits: Mapping[str, list[str | None]]) -> Edits:
-    def data(text: str | None) -> bytes | None:
-        return None if text is None else text.encode(errors="surrogateescape")
-
-    return {name: (data(before), data(after)) for name, (before, after) in edits.items()}
 
 
 def _staged(path: str) -> str:
@@ -200,14 +184,14 @@ def _unfinished(error: OSError) -> Refusal:
 
 def _unstage(repository: Repository, names: Iterable[str]) -> None:
     for name in names:
-        with suppress(OSError):
+        with tolerating(OSError):
             os.remove(_staged(repository.locate(name)))
 
 
 def _take_back(repository: Repository, plan: Plan, sizes: Mapping[str, int]) -> None:
     _unstage(repository, (*plan.edits, layout.PENDING))
     for name, size in sizes.items():
-        with suppress(OSError):
+        with tolerating(OSError):
             if size:
                 os.truncate(repository.locate(name), size)
             else:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.repository import Repository
-from memtui.store.storage import transaction
+from memtui.store.storage.edits import Edits, from_json, to_json
 
 MOST_STEPS = 1000
 DONE, UNDONE = ".done", ".undone"
@@ -16,7 +16,7 @@ DONE, UNDONE = ".done", ".undone"
 class Step(NamedTuple):
     summary: str
     branch: str
-    edits: transaction.Edits
+    edits: Edits
 
 
 def stack(repository: Repository, state: str) -> list[str]:
@@ -34,7 +34,7 @@ def recording(repository: Repository, step: Step) -> dict[str, bytes | None]:
     """The files to write and remove so that this step is the newest, with nothing to redo."""
     done = stack(repository, DONE)
     number = int(pathname.name_of(done[-1])[:8]) + 1 if done else 1
-    record = {**step._asdict(), "edits": transaction.to_json(step.edits)}
+    record = {**step._asdict(), "edits": to_json(step.edits)}
     return {
         **dict.fromkeys([*done[: 1 - MOST_STEPS], *stack(repository, UNDONE)]),
         f"{_folder(repository)}/{number:08}{DONE}": json.dumps(record).encode(),
@@ -44,7 +44,7 @@ def recording(repository: Repository, step: Step) -> dict[str, bytes | None]:
 def read(data: bytes) -> Step:
     try:
         record = json.loads(data)
-        return Step(record["summary"], record["branch"], transaction.from_json(record["edits"]))
+        return Step(record["summary"], record["branch"], from_json(record["edits"]))
     except (ValueError, KeyError, TypeError, AttributeError):
         raise Refusal("its record in the journal is damaged") from None
 

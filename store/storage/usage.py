@@ -5,9 +5,11 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
+from enum import StrEnum
 from typing import Any, NamedTuple
 
+from memtui.store.debug import tolerating
 from memtui.store.repo import layout
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import database
@@ -23,14 +25,23 @@ INSERT OR IGNORE INTO uses VALUES ('', 0, strftime('%s') + 0)
 """
 
 
+class DeliveryOutcome(StrEnum):
+    """What became of the entries that were due."""
+
+    GIVEN = "given"
+    HELD_BACK = "held back"
+    LEFT_OUT = "left out"
+    DENIED = "denied"
+    WARNED = "warned"
+
+
 class Delivery(NamedTuple):
     at: float
     host: str
     session: str
     agent: str
     stage: str
-    outcome: str
-    """given, held back, left out, denied or warned."""
+    outcome: DeliveryOutcome
     why: str
     ids: str
     """Separated by spaces."""
@@ -75,7 +86,7 @@ class Ledger:
             [
                 (id, d.at)
                 for d in deliveries
-                if d.outcome in ("given", "denied")
+                if d.outcome in (DeliveryOutcome.GIVEN, DeliveryOutcome.DENIED)
                 for id in d.ids.split()
             ],
         )
@@ -119,13 +130,16 @@ def sessions(repository: Repository) -> list[Session]:
 
 def deliveries(repository: Repository, session: str) -> list[Delivery]:
     query = "SELECT * FROM deliveries WHERE session = ? ORDER BY rowid"
-    return [*map(Delivery._make, _rows(repository, query, (session,)))]
+    return [
+        Delivery._make((*row[:5], DeliveryOutcome(row[5]), *row[6:]))
+        for row in _rows(repository, query, (session,))
+    ]
 
 
 def _rows(repository: Repository, query: str, values: Sequence[str] = ()) -> list[Any]:
     if os.path.exists(path := repository.locate(FILE)):
         with (
-            suppress(sqlite3.Error, UnicodeDecodeError),
+            tolerating(sqlite3.Error, UnicodeDecodeError),
             closing(sqlite3.connect(path, timeout=0.2)) as db,
         ):
             return db.execute(query, values).fetchall()

@@ -7,15 +7,20 @@ from functools import cached_property
 from rapidfuzz import fuzz
 
 from memtui.store.curation import proposals
+from memtui.store.entries import keys
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.keys import Role
+from memtui.store.entries.kinds import Action, EntryType, Status
 from memtui.store.formats.managed_block import Item
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change
-from memtui.store.sync.sync_targets import SyncedFile
+from memtui.store.sync.sync_targets import BlockStyle, SyncedFile
 from memtui.store.text.plain import digest
 from memtui.store.text.plain import items as listed
 
+AUTHOR = "a hand edit"
+"""Who such a proposal is signed by."""
 _SAME_ENTRY = 45
 _PARTS = re.compile(
     r"(?s)(?:\((?:only `|conflicts with )[^\n]*?(?:`|\w{8})\)\s)?(?P<body>.*?)"
@@ -45,9 +50,9 @@ class HandEdits:
         for item in self._paired(document, edited):
             old = self._catalog.by_id.get(item.id)
             key = digest(f"{document.place}\n{item.id}\n{item.digest}".encode())
-            if key not in self._by_key and (item.text or (old and old.status == "live")):
+            if key not in self._by_key and (item.text or (old and old.status == Status.LIVE)):
                 self._by_key[key] = self._file(document, item, old, key)
-            if key in self._by_key and self._by_key[key].status == "proposed":
+            if key in self._by_key and self._by_key[key].status == Status.PROPOSED:
                 self.waiting.add(document.path)
                 at = next((n for n, other in enumerate(wanted) if other.id == item.id), len(wanted))
                 wanted[at : at + 1] = [item]
@@ -71,25 +76,24 @@ class HandEdits:
         return changed + missing
 
     def _file(self, document: SyncedFile, item: Item, old: Entry | None, key: str) -> Entry:
-        affects = [old] if old and old.status == "live" else []
+        affects = [old] if old and old.status == Status.LIVE else []
         if item.text:
             draft = _draft(document, item, old)
         else:
             why = f"It was deleted from {document.path}."
-            draft = Draft("", {"action": "archive", "why": why, "title": old and old.headline})
+            draft = Draft("", {"action": Action.ARCHIVE, "why": why, "title": old and old.headline})
         sources = [{"resource": document.path, "digest": key}]
         draft = draft._replace(fields={**draft.fields, "sources": sources})
-        self.filed.append(proposals.file(self._change, draft, affects, by="a hand edit"))
+        self.filed.append(proposals.file(self._change, draft, affects, by=AUTHOR))
         return self.filed[-1]
 
 
 def _draft(document: SyncedFile, item: Item, old: Entry | None) -> Draft:
     """The reverse of rendering an entry as an item. What an item does not show is kept."""
-    kept = ("type", "tags", "when", "priority", "forbid", "enforce", "related", "stale_after")
-    fields = {key: getattr(old, key) for key in kept} if old else {}
+    fields = {key: getattr(old, key) for key in keys.having(Role.UNSYNCED)} if old else {}
     place = old.place if old else document.place
-    if document.style == "skill":
-        fields |= {"type": "skill", "title": old and old.title, "why": old and old.why}
+    if document.style == BlockStyle.SKILL:
+        fields |= {"type": EntryType.SKILL, "title": old and old.title, "why": old and old.why}
         return Draft(item.text, fields, place)
     text = re.sub(r"^[-*+] +", "", item.text).replace("\n  ", "\n")
     parts = _PARTS.fullmatch(text)
@@ -100,4 +104,6 @@ def _draft(document: SyncedFile, item: Item, old: Entry | None) -> Draft:
     elif old and not old.body_leads and item.heading == old.title:
         fields["title"] = old.title
     fields |= {"why": parts["why"], "ruled_out": listed(parts["ruled_out"] or "", ";")}
-    return Draft(body, fields, place).under(item.heading if document.style != "list" else "")
+    return Draft(body, fields, place).under(
+        item.heading if document.style != BlockStyle.LIST else ""
+    )

@@ -8,7 +8,13 @@ from collections.abc import Sequence
 from memtui.store.adopt.passages import Known, passages
 from memtui.store.formats import dispatch, host_text, loose_front_matter, managed_block
 from memtui.store.formats.candidate import Reading
-from memtui.store.formats.discovery import Original, is_read_by_a_host, name_for_hosts, other_case
+from memtui.store.formats.discovery import (
+    FileKind,
+    Original,
+    is_read_by_a_host,
+    name_for_hosts,
+    other_case,
+)
 from memtui.store.formats.markdown_split import Heading, outline
 from memtui.store.repo import pathname
 from memtui.store.repo.file_tree import Tree
@@ -16,7 +22,7 @@ from memtui.store.repo.repository import Repository
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change
 from memtui.store.text.plain import decode
-from memtui.store.text.secrets import Redactor
+from memtui.store.text.secrets import Redactor, has_redactions
 
 # Another tool rewrites what stands between such markers, so it is left alone.
 _GENERATED = re.compile(
@@ -30,7 +36,7 @@ def remove_originals(
     catalog: Catalog,
     tree: Tree,
     originals: Sequence[Original],
-    kinds: Sequence[str],
+    kinds: Sequence[FileKind],
 ) -> int:
     """Returns how many passages went. What is pending or was rejected stays where it is."""
     repository = change.repository
@@ -76,11 +82,11 @@ def _why_kept(repository: Repository, original: Original, path: str, text: str) 
 def _adopted(original: Original, found: Reading, known: Known, protected: set[int]) -> list[range]:
     """The lines of each passage that the store holds, and that shares none with one that stays."""
     spans, staying = [], set(protected)
-    for passage in passages(original, found.candidates, known):
+    for passage in passages(original, found.candidates):
         candidate = passage.candidate
         span = range(candidate.first - 1, candidate.last)
         # What was redacted never reached the store; what waits to be asked for is free.
-        is_kept = "[redacted " in candidate.body or candidate.fields["type"] == "skill"
+        is_kept = has_redactions(candidate.body) or candidate.fields["type"] == "skill"
         if known.get(passage) and not is_kept:
             spans.append(span)
         else:

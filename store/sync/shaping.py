@@ -4,10 +4,9 @@ import re
 
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import imported_from
-from memtui.store.text import titles
+from memtui.store.text import markdown, titles
 
-_FENCED = r"^ *(?P<fence>```|~~~)(?s:.*?)(?:^ *(?P=fence)|\Z)"
-_SECTION = re.compile(rf"(?m){_FENCED}|^#{{1,6}} +(?P<name>.+)")
+_HEADING = re.compile(r"(?m)^#{1,6} +(.+)")
 
 
 def under_its_heading(entry: Entry) -> Entry:
@@ -19,7 +18,7 @@ def under_its_heading(entry: Entry) -> Entry:
 
 def without_sections(entry: Entry) -> Entry:
     """A record's own headings become bold lines, or they would read as headings of the file."""
-    body = _SECTION.sub(_as_label, entry.body)
+    body = markdown.outside_blocks(entry.body, lambda prose: _HEADING.sub(_as_label, prose))
     if body == entry.body:
         return entry
     if not entry.body_leads:
@@ -27,5 +26,5 @@ def without_sections(entry: Entry) -> Entry:
     return entry._replace(body=body, body_leads=True)
 
 
-def _as_label(found: re.Match[str]) -> str:
-    return f"**{found['name'].strip('#* ')}**" if found["name"] else found[0]
+def _as_label(heading: re.Match[str]) -> str:
+    return f"**{heading[1].strip('#* ')}**"

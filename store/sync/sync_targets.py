@@ -4,45 +4,62 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from enum import StrEnum
 from typing import NamedTuple
 
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import imported_from
+from memtui.store.entries.kinds import EntryType
 from memtui.store.errors import Refusal
-from memtui.store.formats import host_text, managed_block, rule_files
-from memtui.store.formats.discovery import Original, recognise
+from memtui.store.formats import host_files, host_text, managed_block, rule_files
+from memtui.store.formats.discovery import FileKind, Original, recognise
 from memtui.store.repo import pathname
 from memtui.store.repo.place import Place
 from memtui.store.repo.repository import Repository
 from memtui.store.slices import slice_text
 from memtui.store.sync import shaping
-from memtui.store.text import front_matter, markdown, titles
+from memtui.store.text import markdown, titles, yaml_keys
 from memtui.store.text.plain import digest, fold
 
-NESTED = {"agents": "AGENTS.md", "claude": "CLAUDE.md", "gemini": "GEMINI.md"}
+NESTED = {name.removesuffix(".md").lower(): name for name in host_files.NESTED}
 RULES = {
-    "claude-rules": (".claude/rules", ".md"),
-    "cursor": (".cursor/rules", ".mdc"),
-    "copilot": (".github/instructions", ".instructions.md"),
+    "claude-rules": host_files.CLAUDE_RULES,
+    "cursor": host_files.CURSOR_RULES,
+    "copilot": host_files.COPILOT_RULES,
 }
 SKILL_FOLDERS = (".agents/skills", ".claude/skills")
 _IN_SKILL_FOLDER = re.compile(r"(?:^|/)\.[\w-]+/skills/.+/SKILL\.md$")
-LISTS = {"decisions": ("DECISIONS.md", "decision"), "docs-memory": ("docs/memory/facts.md", "fact")}
+LISTS = {
+    "decisions": ("DECISIONS.md", EntryType.DECISION),
+    "docs-memory": ("docs/memory/facts.md", EntryType.FACT),
+}
 FACT_LOG = "docs/memory/memory-log.jsonl"
 WRITES = {
     **{name: f"{file} in each scope's folder" for name, file in NESTED.items()},
-    **{name: f"{folder}/" for name, (folder, _) in RULES.items()},
+    **{name: f"{folder}/" for name, folder in RULES.items()},
     "skills": " and ".join(f"{folder}/" for folder in SKILL_FOLDERS),
     **{name: file for name, (file, _) in LISTS.items()},
 }
 _OTHER_NAMES = {
     **{file.lower(): name for name, file in NESTED.items()},
-    **{folder: name for name, (folder, _) in RULES.items()},
+    **{folder: name for name, folder in RULES.items()},
     "codex": "agents",
     "opencode": "agents",
     "decisions.md": "decisions",
     "docs/memory": "docs-memory",
 }
+
+
+class BlockStyle(StrEnum):
+    """How a synced file lays its entries out."""
+
+    ITEMS = "items"
+    RULES = "rules"
+    """The file's front matter says the place."""
+    LIST = "list"
+    """Entries of several scopes, under a heading each."""
+    SKILL = "skill"
+    """One entry, whole."""
 
 
 class SyncedFile(NamedTuple):
@@ -53,23 +70,22 @@ class SyncedFile(NamedTuple):
     head: str = ""
     """What a new file starts with."""
     preface: str = ""
-    style: str = "items"
-    """items; rules, whose file says the place; list, of several scopes; or skill."""
+    style: BlockStyle = BlockStyle.ITEMS
 
     def item(self, entry: Entry) -> managed_block.Item:
-        if self.style == "skill":
+        if self.style == BlockStyle.SKILL:
             return managed_block.Item.of(entry.id, "", entry.body or entry.title)
-        if self.style == "list":
+        if self.style == BlockStyle.LIST:
             heading = f"In {entry.scope}/" if entry.scope else ""
         else:
             entry = shaping.under_its_heading(entry)
             heading = entry.context
         entry = shaping.without_sections(entry)
-        if self.style == "rules" and not any(glob.startswith("!") for glob in entry.match):
+        if self.style == BlockStyle.RULES and not any(glob.startswith("!") for glob in entry.match):
             entry = entry._replace(match=())
         # Staleness comes with the calendar, and would fail `sync --check` with nothing changed.
         text = slice_text.item(
-            entry._replace(stale_after=""), entry.type == "skill" or bool(entry.when)
+            entry._replace(stale_after=""), entry.type == EntryType.SKILL or bool(entry.when)
         )
         return managed_block.Item.of(entry.id, heading, markdown.without_padding(text))
 
@@ -84,33 +100,25 @@ def known(names: Sequence[str]) -> list[str]:
 
 
 def in_use(originals: Sequence[Original]) -> list[str]:
-    """A first choice: for each agent that the team has files for, one kind of file."""
-    # Only an instruction file's name tells: `.claude/rules/gemini.md` is a rule about Gemini.
-    paths = "\n".join(
-        f"/{pathname.parent(o.path)}/".lower()
-        if o.kind != "instructions" and pathname.name_of(o.path).lower() in _OTHER_NAMES
-        else f"/{o.path}".lower()
-        for o in originals
-    )
-    signs = {
-        "agents": ["/agents.md", "/.clinerules"],
-        "claude": ["/claude.md", "/.claude/rules/"],
-        "gemini": ["/gemini.md"],
-        "cursor": ["/.cursor"],
-        "copilot": ["/.github/instructions/", "/copilot-instructions.md"],
-        "docs-memory": ["/docs/memory/facts.md"],
-    }
-    return [name for name, marks in signs.items() if any(m in paths for m in marks)] or ["agents"]
+    """A first choice of targets: one for each host that the team has files for."""
+    used = {*map(_target_for, originals)}
+    return [name for name in WRITES if name in used] or ["agents"]
+
+
+def _target_for(original: Original) -> str | None:
+    if original.kind == FileKind.FACTS:
+        return "docs-memory"
+    host = host_files.owner(original.path)
+    return host and (host if host in WRITES else "agents")
 
 
 def is_served(original: Original, targets: Sequence[str]) -> bool:
-    """Whether the agents that read this file also read what these targets write."""
-    readers = {
-        "claude": {"claude", "claude-rules"},
-        "cursor": {"cursor", "agents"},
-        "copilot": {"copilot", "agents", "claude", "claude-rules"},
-    }
-    return all(readers.get(name, {name}) & set(targets) for name in in_use([original]))
+    """Whether the host that reads this file also reads what these targets write."""
+    if original.kind == FileKind.FACTS or not (host := host_files.owner(original.path)):
+        return (_target_for(original) or "agents") in targets
+    reads = host_files.READS[host]
+    loaded = {*reads.files, *reads.rule_folders} - reads.displaced_by.keys()
+    return any((NESTED | RULES).get(target) in loaded for target in targets)
 
 
 def for_scope(
@@ -124,7 +132,8 @@ def for_scope(
     entries = [
         entry
         for entry in entries
-        if entry.type != "skill" or not ("skills" in targets or _host_finds(repository, entry))
+        if entry.type != EntryType.SKILL
+        or not ("skills" in targets or _host_finds(repository, entry))
     ]
     for name in NESTED:
         if name in targets:
@@ -138,7 +147,7 @@ def _host_finds(repository: Repository, skill: Entry) -> bool:
     """Whether the skill's own file still lies where a host lists it without being told."""
     path = imported_from(skill)
     original = recognise(path)
-    is_listed = _IN_SKILL_FOLDER.search(path) or (original and original.kind == "rule file")
+    is_listed = _IN_SKILL_FOLDER.search(path) or (original and original.kind == FileKind.RULE_FILE)
     return bool(is_listed) and os.path.isfile(repository.locate(path))
 
 
@@ -172,14 +181,15 @@ def _outside_block(text: str) -> str:
 
 
 def _rule_files(name: str, scope: str, entries: Sequence[Entry]) -> Iterator[SyncedFile]:
-    folder, suffix = RULES[name]
+    folder = RULES[name]
+    suffix = host_files.RULE_SUFFIX[folder]
     places: dict[Place, list[Entry]] = {}
     for entry in entries:
         places.setdefault(entry.place, []).append(entry)
     for place, own in places.items():
         narrowed = f"-{digest(repr(place.match).encode())[:4]}" if place.match else ""
         path = f"{folder}/{host_text.rule_prefix(scope)}{narrowed}{suffix}"
-        yield SyncedFile(path, own, place, rule_files.head(name, place), style="rules")
+        yield SyncedFile(path, own, place, rule_files.head(name, place), style=BlockStyle.RULES)
 
 
 def for_store(
@@ -188,17 +198,19 @@ def for_store(
     """Files that gather entries from every scope. `is_free` says no to someone else's skill."""
     for name, (path, type) in LISTS.items():
         if name in targets:
-            yield SyncedFile(path, [entry for entry in entries if entry.type == type], style="list")
+            yield SyncedFile(
+                path, [entry for entry in entries if entry.type == type], style=BlockStyle.LIST
+            )
     if "skills" not in targets:
         return
     names: set[str] = set()
-    for skill in (entry for entry in entries if entry.type == "skill"):
+    for skill in (entry for entry in entries if entry.type == EntryType.SKILL):
         name = titles.slug(skill.headline) or skill.id
         name = f"{name}-{skill.id}" if name in names else name
         names.add(name)
         where = f" For {skill.place}." if skill.place != Place() else ""
         about = {"name": name, "description": (fold(skill.why or skill.label) + where)[:1000]}
-        head = f"---\n{front_matter.change('', about, tuple(about))}---\n"
+        head = f"---\n{yaml_keys.change('', about, tuple(about))}---\n"
         for folder in SKILL_FOLDERS:
             if is_free(path := f"{folder}/{name}/SKILL.md"):
-                yield SyncedFile(path, [skill], skill.place, head, style="skill")
+                yield SyncedFile(path, [skill], skill.place, head, style=BlockStyle.SKILL)

@@ -1,38 +1,28 @@
 """Keeps marked blocks in agents' own files in step with the store."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
 
+from memtui.store.entries.entry import signer
+from memtui.store.entries.events import EventType, Verb
+from memtui.store.entries.kinds import Status
+from memtui.store.entries.origin import STORE
 from memtui.store.entries.supersession import with_statuses
-from memtui.store.formats import docs_memory, host_text
-from memtui.store.formats.discovery import Original, discover
+from memtui.store.formats import docs_memory, host_files, host_text
+from memtui.store.formats.discovery import FileKind, Original, discover
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.file_tree import Tree
-from memtui.store.storage import scaffold, transaction
+from memtui.store.storage import scaffold
 from memtui.store.storage.catalog import Catalog
-from memtui.store.storage.change import Change, Outcome, changing
+from memtui.store.storage.change import Change, changing
+from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
-from memtui.store.sync import sync_targets
+from memtui.store.sync import hand_edits, sync_targets
+from memtui.store.sync.plan import SyncPlan
 from memtui.store.sync.writer import SyncWriter
 from memtui.store.text import json_lines
 from memtui.store.text.plain import count, decode
-
-CODEX_BYTES = 32 * 1024
-
-
-class SyncPlan(NamedTuple):
-    targets: list[str]
-    files: dict[str, tuple[bytes | None, bytes | None]]
-    """What would change in the work tree."""
-    hand_edited: list[str]
-    lingering: list[str]
-    problems: list[str]
-    outcome: Outcome
-
-    def diff(self) -> Iterator[str]:
-        return transaction.diff(self.files)
 
 
 def run(
@@ -78,21 +68,23 @@ def run(
 def refresh(change: Change) -> None:
     """After curation, in the same step: the blocks that exist, for the scopes that changed."""
     targets = [name for name in change.store.sync_targets or () if name in sync_targets.WRITES]
-    scopes = {
-        layout.scope_of(folder)
-        for folder in change.folders()
-        if pathname.within(folder, layout.SCOPES)
-    }
-    for name, (before, _) in list(change.edits.items()):  # A hand edit that was settled.
-        if pathname.parent(name) == layout.INBOX and b"by: a hand edit" in (before or b""):
-            scopes.update(e.scope for e in change.store.entries_in(layout.INBOX) if e.file == name)
+    scopes = {STORE.scope_of(folder) for folder in change.folders() if STORE.holds(folder)}
+    if layout.INBOX in change.folders():  # A hand edit that was settled leaves its block.
+        scopes.update(
+            proposal.scope
+            for proposal in change.store.entries_in(layout.INBOX)
+            if proposal.file in change.edits and signer(proposal.generated) == hand_edits.AUTHOR
+        )
     if not scopes:
         return
     # An entry that leaves one block must not be missing from every file until the next sync.
-    writer = SyncWriter(change, targets, may_create=change.has_rescoped)
+    has_rescoped = any(event.get("did") == Verb.RESCOPED for event in change.events)
+    writer = SyncWriter(change, targets, may_create=has_rescoped)
     for scope in sorted(scopes):
-        own = [entry for folder in layout.folders_of(scope) for entry in change.entries_in(folder)]
-        writer.write_scope(scope, [entry for entry in with_statuses(own) if entry.status == "live"])
+        own = [entry for folder in STORE.folders_of(scope) for entry in change.entries_in(folder)]
+        writer.write_scope(
+            scope, [entry for entry in with_statuses(own) if entry.status == Status.LIVE]
+        )
         writer.find_lingering(own)
         writer.clear(writer.rule_files(host_text.rule_prefix(scope)))
     if {"skills", *sync_targets.LISTS} & set(targets):
@@ -109,9 +101,9 @@ def _remove_originals(
 ) -> int:
     from memtui.store.sync import removing_originals
 
-    removable = ["instructions", "rule file"]
+    removable = [FileKind.INSTRUCTIONS, FileKind.RULE_FILE]
     if "docs-memory" in targets:
-        removable.append("facts")
+        removable.append(FileKind.FACTS)
     # An agent whose files are not being written keeps the ones it has. With no target at all,
     # the team has said that hooks deliver everything.
     unserved = [o for o in originals if targets and not sync_targets.is_served(o, targets)]
@@ -139,7 +131,7 @@ def _log_rotation(change: Change) -> None:
     lines = [
         {key: event[key] for key in ("date", "type", "summary")} | {"by": docs_memory.WRITER}
         for event in change.events
-        if event["type"] == "fact-archive"
+        if event["type"] == EventType.FACT_ARCHIVE
     ]
     if lines:
         old = change.content(sync_targets.FACT_LOG) or b""
@@ -175,7 +167,7 @@ def _note_sizes(change: Change, writer: SyncWriter) -> None:
         real = [path for path in chain if path]
         if not has_codex and written.isdisjoint(real):
             continue
-        is_over = sum(map(size, real)) > CODEX_BYTES
+        is_over = sum(map(size, real)) > host_files.READS["codex"].most_bytes
         if is_over and not any(pathname.within(folder, above) for above in over):
             over.append(folder)
     if over:

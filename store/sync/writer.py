@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry, in_reading_order
 from memtui.store.entries.evidence import imported_from
+from memtui.store.entries.kinds import Status
 from memtui.store.errors import Refusal, explain
 from memtui.store.formats import host_text, loose_front_matter, managed_block
-from memtui.store.formats.discovery import other_case, recognise
+from memtui.store.formats.discovery import FileKind, other_case, recognise
 from memtui.store.repo import pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.place import Place
@@ -16,7 +18,7 @@ from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change
 from memtui.store.sync import shaping, sync_targets
 from memtui.store.sync.hand_edits import HandEdits
-from memtui.store.sync.sync_targets import SyncedFile
+from memtui.store.sync.sync_targets import BlockStyle, SyncedFile
 from memtui.store.text.plain import count, decode
 
 
@@ -73,11 +75,11 @@ class SyncWriter:
         """Text outside the blocks is never touched, so an archived entry's original can remain."""
         said: dict[str, host_text.Said] = {}
         for entry in entries:
-            if entry.status != "archived" or entry.retired:
+            if entry.status != Status.ARCHIVED or entry.retired:
                 continue
             path = imported_from(entry)
             original = recognise(path)
-            if not original or original.kind not in ("instructions", "rule file"):
+            if not original or original.kind not in (FileKind.INSTRUCTIONS, FileKind.RULE_FILE):
                 continue
             if path not in said:
                 said[path] = host_text.Said("")
@@ -97,16 +99,16 @@ class SyncWriter:
             ):
                 continue
             if path.endswith("/SKILL.md"):
-                self._write(SyncedFile(path, (), style="skill"))
+                self._write(SyncedFile(path, (), style=BlockStyle.SKILL))
             elif "/memtui-" in path:
-                self._write(SyncedFile(path, (), style="rules"))
+                self._write(SyncedFile(path, (), style=BlockStyle.RULES))
             else:
                 self._write(SyncedFile(path, (), Place(pathname.parent(path))))
 
     def rule_files(self, prefix: str) -> list[str]:
         return [
             f"{folder}/{name}"
-            for folder, _ in sync_targets.RULES.values()
+            for folder in sync_targets.RULES.values()
             for name in self._names(folder)
             if name.startswith(prefix)
         ]
@@ -142,7 +144,7 @@ class SyncWriter:
             return set()
         found = set()
         for path in paths:
-            with suppress(Refusal, OSError):
+            with tolerating(Refusal, OSError):
                 if any(item.id in homeless for item in managed_block.read(self._text(path))):
                     found.add(pathname.parent(path))
         return found
@@ -180,7 +182,7 @@ class SyncWriter:
                 self._not_created.append(document.path)
             return
         current = {item.token for item in wanted}
-        found = managed_block.read(text, whole=document.style == "skill", current=current)
+        found = managed_block.read(text, whole=document.style == BlockStyle.SKILL, current=current)
         if managed_block.is_conflicted(text):
             self._change.notes.append(f"The merge conflict in {path} is resolved; `git add` it.")
         new = managed_block.write(
@@ -190,7 +192,7 @@ class SyncWriter:
             raise Refusal(
                 f"this disk ignores letter case, so that would write into {page}; rename {page}"
             )
-        is_ours = document.style in ("rules", "skill")
+        is_ours = document.style in (BlockStyle.RULES, BlockStyle.SKILL)
         is_empty = not (loose_front_matter.take(new)[1] if is_ours else new).strip()
         if is_empty and (data is None or (managed_block.span(text) and not self._is_needed(path))):
             self._change.put(path, None)

@@ -1,19 +1,17 @@
-"""The YAML block at the top of a Markdown file: split off, read as strings, changed in place."""
+"""Splits the front matter off a Markdown file, without reading its YAML."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
-
-import yaml
+from typing import NamedTuple
 
 from memtui.store.errors import Refusal
 
-MAX_DEPTH = 20
 _BLOCK = re.compile(
     r"\s*+(?P<title>(?!---)[^\n]++\n\s*+)?---[ \t]*\n(?:---[ \t]*\n(?=[a-z_]++: ))?"
     r"(?P<head>(?:[^\n]*+\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 )
+
 _OPENS = re.compile(r"\s*+---[ \t]*\n\s*+[\w-]+:")
+
 # Under a title, two rules with text between are only front matter if they hold one of our keys.
 _OUR_KEY = re.compile(r"(?im)^(id|type|title|scope|match|status|action|supersedes|forbid): ")
 
@@ -29,149 +27,52 @@ class Document(NamedTuple):
         return f"{top}---\n{self.head}---\n{self.body}" + ("\n" if self.body else "")
 
 
-def split(text: str) -> Document:
+class FrontMatter(NamedTuple):
+    """Front matter, and where it stands."""
+
+    top: str
+    """The line above it, if there is one."""
+    head: str
+    """What is between its two rules."""
+    start: int
+    """Where the head starts."""
+    end: int
+    """Where the body starts."""
+
+
+def find(text: str) -> FrontMatter | None:
+    """The first two rules of a text, if at most one line stands above them."""
     found = _BLOCK.match(text)
-    if found and (not found["title"] or _OUR_KEY.search(found["head"])):
-        return Document(found["head"], trim(text[found.end() :]), (found["title"] or "").strip())
-    if _OPENS.match(text):
-        raise Refusal("the front matter has no closing --- line")
+    if not found:
+        return None
+    return FrontMatter(
+        (found["title"] or "").strip(), found["head"], found.start("head"), found.end()
+    )
+
+
+def split(text: str) -> Document:
+    """An entry's file in its parts. Front matter that is never closed is refused."""
+    block = find(text)
+    if block and (not block.top or _OUR_KEY.search(block.head)):
+        return Document(block.head, trim(text[block.end :]), block.top)
+    refuse_if_unclosed(text)
     return Document("", trim(text))
+
+
+def refuse_if_unclosed(text: str) -> None:
+    if _OPENS.match(text) and not find(text):
+        raise Refusal("the front matter has no closing --- line")
+
+
+def of_other_tool(text: str) -> FrontMatter | None:
+    """The front matter of a file whose keys we do not know. Only a heading may stand above it."""
+    block = find(text)
+    if not block or block.top[:1] not in ("", "#"):
+        return None
+    has_keys = re.match(r"\s*+(?:#|[\w-]+:)", block.head) and re.search(r"(?m)^[\w-]+:", block.head)
+    return block if has_keys or not block.head.strip() else None
 
 
 def trim(body: str) -> str:
     """Without blank lines around it. The first line keeps its indent, which may make it code."""
     return body[body.rfind("\n", 0, len(body) - len(body.lstrip())) + 1 :].rstrip()
-
-
-def key_name(key: str) -> str:
-    """`Ruled out` and `ruled-out` are `ruled_out`."""
-    return key.strip().lower().replace("-", "_").replace(" ", "_")
-
-
-def read(head: str) -> dict[str, Any]:
-    """Every scalar stays a string, so that `no` and `12:30` mean what they say."""
-    return _Parser(head).fields
-
-
-def change(head: str, updates: Mapping[str, Any], order: tuple[str, ...]) -> str:
-    """Set keys, or with None remove them. All other bytes, comments included, stay as they are."""
-    reader = _Parser(head)
-    if not reader.in_lines:
-        updates, head, reader = {**reader.fields, **updates}, "", _Parser("")
-    rank = {key: number for number, key in enumerate(order)}
-    edits = []
-    for key, value in updates.items():
-        written = "" if value is None else _written(key, value)
-        start, end = reader.spans.get(key, (-1, -1))
-        if start >= 0:
-            comments = "".join(re.findall(r"(?m)^[ \t]*(#.*\n)", head[start:end]))
-            if not written:
-                end += len(head[end:]) - len(head[end:].lstrip(" \t").removeprefix("\n"))
-            edits.append((start, 1, 0, end, comments + written.removesuffix("\n")))
-        elif written:
-            position = rank.get(key, len(rank))
-            later = (at for name, (at, _) in reader.spans.items() if rank.get(name, -1) > position)
-            start = min(later, default=len(head))
-            edits.append((start, 0, position, start, written))
-    for start, _, _, end, text in sorted(edits, reverse=True):
-        head = head[:start] + text + head[end:]
-    return head
-
-
-class _Parser:
-    """Builds values from the parser's events, so aliases and deep nesting never get to expand."""
-
-    def __init__(self, head: str) -> None:
-        self.fields: dict[str, Any] = {}
-        self.spans: dict[str, tuple[int, int]] = {}
-        self.in_lines = True
-        """One key a line from the left margin, which is what `change` can edit in place."""
-        self._head = head
-        self._end = 0
-        # Text copied from a web page has no-break spaces, which are not white space to YAML.
-        head = re.sub(r"(?m)^( *+(?:[\w-]++:|-))\xa0", r"\1 ", head)
-        self._events: Iterator[Any] = yaml.parse(head, Loader=yaml.CBaseLoader)
-        try:
-            for event in self._events:
-                if isinstance(event, yaml.MappingStartEvent) and not self.fields:
-                    self.in_lines = not event.flow_style and _column(event) == 0
-                    self.fields = self._mapping(0)
-                elif isinstance(event, yaml.NodeEvent):
-                    raise _refusal(event, "front matter must be `key: value` lines")
-        except yaml.MarkedYAMLError as error:
-            line = error.problem_mark.line + 2 if error.problem_mark else 1
-            hint = "put quotes around a value that holds `: ` or starts with a symbol"
-            raise Refusal(f"line {line}: not valid YAML ({error.problem}); {hint}") from None
-        except yaml.YAMLError:
-            raise Refusal("the front matter holds a control character") from None
-
-    def _mapping(self, depth: int) -> dict[str, Any]:
-        found: dict[str, Any] = {}
-        while not isinstance(event := next(self._events), yaml.MappingEndEvent):
-            if not isinstance(event, yaml.ScalarEvent):
-                raise _refusal(event, "a key must be plain text")
-            key = key_name(event.value)
-            if key in found:
-                raise _refusal(event, f"the key `{key}` appears twice")
-            found[key] = self._value(next(self._events), depth + 1)
-            if depth == 0:
-                start = _start(event)
-                self.spans[key] = (start, start + len(self._head[start : self._end].rstrip()))
-        self._note_end(event)
-        return found
-
-    def _value(self, event: Any, depth: int) -> Any:
-        if isinstance(event, yaml.ScalarEvent):
-            self._end = _end(event)
-            return "" if not event.style and event.value in ("~", "null") else event.value
-        if depth > MAX_DEPTH:
-            raise _refusal(event, f"values are nested more than {MAX_DEPTH} deep")
-        if isinstance(event, yaml.MappingStartEvent):
-            return self._mapping(depth)
-        if isinstance(event, yaml.AliasEvent):
-            raise _refusal(event, "YAML aliases are not read; quote a value that starts with *")
-        items = []
-        while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
-            items.append(self._value(event, depth + 1))
-        self._note_end(event)
-        return items
-
-    def _note_end(self, event: Any) -> None:
-        # A bracket has width. The end of an indented block has none, and lies past any comments.
-        if _end(event) > _start(event):
-            self._end = _end(event)
-
-
-def _start(event: Any) -> int:
-    return int(event.start_mark.index)
-
-
-def _end(event: Any) -> int:
-    return int(event.end_mark.index)
-
-
-def _column(event: Any) -> int:
-    return int(event.start_mark.column)
-
-
-def _refusal(event: Any, reason: str) -> Refusal:
-    return Refusal(f"line {event.start_mark.line + 2}: {reason}")
-
-
-def _written(key: str, value: Any) -> str:
-    pair = yaml.MappingNode("tag:yaml.org,2002:map", [(_node(key), _node(value))], flow_style=False)
-    return str(yaml.serialize(pair, Dumper=yaml.SafeDumper, allow_unicode=True, width=1 << 30))
-
-
-def _node(value: Any) -> yaml.Node:
-    """Each value on one line, and each source on its own, so that diffs stay small."""
-    if isinstance(value, Mapping):
-        pairs = [(_node(key), _node(item)) for key, item in value.items()]
-        return yaml.MappingNode("tag:yaml.org,2002:map", pairs, flow_style=True)
-    if isinstance(value, list | tuple):
-        inline = not any(isinstance(item, Mapping) for item in value)
-        return yaml.SequenceNode("tag:yaml.org,2002:seq", [*map(_node, value)], flow_style=inline)
-    if isinstance(value, bool):
-        return yaml.ScalarNode("tag:yaml.org,2002:bool", str(value).lower())
-    text = str(value)
-    return yaml.ScalarNode("tag:yaml.org,2002:str", text, style=None if text.isprintable() else '"')

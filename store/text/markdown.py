@@ -1,18 +1,58 @@
-"""Finds code and tables in Markdown."""
+"""Finds the code and the tables in Markdown. Hooks need that too, so it uses no parser."""
 
 import re
+from collections.abc import Callable, Sequence
 
-_FENCED = r"^ *(?P<fence>```|~~~)(?s:.*?)(?:^ *(?P=fence)|\Z)"
-_TABLE = re.compile(rf"(?m){_FENCED}|(?P<rows>^[-*+ ]*\|.*\n *\|[-:| ]+$(?:\n *\|.*)*)")
+# As in CommonMark, a fence closes on one at least as long, or else at the end of the text.
+_FENCE = (
+    r"(?m)^ *+(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+)[^\n]*+"
+    r"(?P<code>(?s:.*?))(?:^ *+(?P=fence)[`~]*+[ \t\r]*$|\Z)"
+)
+_SPAN = r"(?<!`)(`++)[^\n]+?(?<!`)\1(?!`)"
+_TABLE = r"(?m)^[-*+ ]*\|.*\n *\|[-:| ]+$(?:\n *\|.*)*"
+
+
+def code_blocks(text: str) -> list[str]:
+    """What each fenced block holds."""
+    return [block["code"] for block in re.finditer(_FENCE, text)]
+
+
+def without_blocks(text: str, gap: str = "") -> str:
+    """The text with `gap` in place of each fenced block."""
+    return re.sub(_FENCE, gap, text)
+
+
+def without_code(text: str) -> str:
+    """The text less its fenced blocks and code spans."""
+    return re.sub(_SPAN, "", without_blocks(text))
+
+
+def fenced_lines(lines: Sequence[str]) -> set[int]:
+    """The positions of the lines that belong to a fenced block, its fences included."""
+    text, fenced, line, at = "\n".join(lines), set[int](), 0, 0
+    for block in re.finditer(_FENCE, text):
+        line += text.count("\n", at, block.start())
+        fenced.update(range(line, line + block[0].count("\n") + 1))
+        at = block.start()
+    return fenced
+
+
+def outside_blocks(text: str, change: Callable[[str], str]) -> str:
+    """The text with `change` applied to all but its fenced blocks."""
+    parts, at = [], 0
+    for block in re.finditer(_FENCE, text):
+        parts += [change(text[at : block.start()]), block[0]]
+        at = block.end()
+    return "".join([*parts, change(text[at:])])
 
 
 def without_padding(text: str) -> str:
-    """Aligning a table's columns can double its size, and an agent gains nothing by it."""
-    return _TABLE.sub(_unpadded, text) if "|" in text else text
+    """The text without the spaces that align its tables, which can double their size."""
+    if "|" not in text:
+        return text
+    return outside_blocks(text, lambda prose: re.sub(_TABLE, _unpadded, prose))
 
 
-def _unpadded(found: re.Match[str]) -> str:
-    if not found["rows"]:
-        return found[0]
-    head, rule, *rows = re.sub(r"(?<=\S) {2,}(?=\|)|(?<=\|) {2,}", " ", found[0]).split("\n")
+def _unpadded(table: re.Match[str]) -> str:
+    head, rule, *rows = re.sub(r"(?<=\S) {2,}(?=\|)|(?<=\|) {2,}", " ", table[0]).split("\n")
     return "\n".join([head, re.sub("-{4,}", "---", rule), *rows])

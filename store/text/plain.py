@@ -1,5 +1,6 @@
 """Users' text on its way in (bytes to lines) and out (made safe to show)."""
 
+import os
 import re
 import time
 
@@ -107,3 +108,9 @@ def digest(data: bytes) -> str:
 
 def today() -> str:
     return time.strftime("%Y-%m-%d", time.gmtime())
+
+
+def write_file(path: str, text: str) -> None:
+    os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
+    with open(path, "w", encoding="utf-8", newline="\n") as file:
+        file.write(text)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+_REDACTED = "[redacted "
 _EDGE = r"(?<![A-Za-z0-9])"
 # Each provider's prefix is fixed by the provider, so these need no context to be sure.
 _TOKENS = {
@@ -149,7 +150,7 @@ class Redactor:
 
     def _mark(self, kind: str) -> str:
         self.removed.append(kind)
-        return f"[redacted {kind}]"
+        return f"{_REDACTED}{kind}]"
 
     def _gap(self, removed: str) -> str:
         return "\n" * removed.count("\n") if self._keep_lines else ""
@@ -208,6 +209,11 @@ class Redactor:
             return found[0]
         start, end = (edge - found.start() for edge in found.span(group))
         return found[0][:start] + self._mark(kind) + found[0][end:]
+
+
+def has_redactions(text: str) -> bool:
+    """Whether stored text holds the token that stands in for something removed."""
+    return _REDACTED in text
 
 
 def _is_random(value: str) -> bool:

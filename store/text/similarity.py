@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from memtui.store.text.stemming import stems
 from memtui.store.text.vocabulary import STOP_WORDS
 
 _DENIES = re.compile(
@@ -110,12 +111,7 @@ def _swaps_a_word(one: str, other: str) -> bool:
 
 def _stems(text: str) -> set[str]:
     words = (word for word in _WORD.findall(text) if word not in STOP_WORDS and word not in _EMPTY)
-    return set(map(_stem, words))
-
-
-@lru_cache(maxsize=20_000)
-def _stem(word: str) -> str:
-    return re.sub(r"(?<=[a-z]{3})(?:ing|ed|es|s|e)$", "", word) if word.isalpha() else word
+    return set(stems(words))
 
 
 def _numbers(words: frozenset[str]) -> set[str]:

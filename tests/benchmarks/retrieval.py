@@ -9,7 +9,7 @@ from statistics import mean
 
 from benchmarks import data
 from memtui.store.entries import entry_file
-from memtui.store.repo import layout
+from memtui.store.entries.origin import STORE
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.search.for_task import for_task
@@ -46,7 +46,7 @@ def hooked(root, session, event, cwd="", **payload):
 def stored(root, entries, paths=()):
     """`entries` are each an id, a place, a body and other fields."""
     files = {
-        f"{layout.live_folder(place.scope)}/{id}.md": entry_file.rewrite(
+        f"{STORE.live_folder(place.scope)}/{id}.md": entry_file.rewrite(
             "", {"id": id, "match": place.match, **fields}, body
         )
         for id, place, body, fields in entries

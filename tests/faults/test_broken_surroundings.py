@@ -256,7 +256,7 @@ async def test_without_a_git_identity_only_the_commit_is_refused(repo):
     Path(os.environ["HOME"], ".gitconfig").write_text("[user]\nuseConfigOnly = true\n")
     repo.add("Nobody's")
     status = repo.git("status", "--porcelain")
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         await screen.press("c", "enter")
         assert "user.email" in screen.text
         assert repo.git("status", "--porcelain") == status
@@ -297,7 +297,7 @@ async def test_the_app_outlives_a_failing_editor_and_keeps_what_was_typed(
 ):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     repo.add("Prices are cents")
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         monkeypatch.setenv("EDITOR", "rm")
         await screen.press("E")
         assert "removed the file" in screen.text

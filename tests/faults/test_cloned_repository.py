@@ -267,7 +267,7 @@ def test_terminal_escapes_are_spelled_out(repo):
 
 async def test_markup_is_only_text_in_every_tab(repo):
     showy(repo, "[/x][@click=app.quit]go\x1b]0;")
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         for tab in "1234":
             await screen.press(tab)
             await screen.shows("[@click=app.quit]go")

@@ -11,10 +11,8 @@ from itertools import cycle
 import pytest
 
 from memtui.store.repo import layout
-from memtui.store.repo.pathname import ROOT
-from memtui.tui.state.watcher import News
-from memtui.tui.state.workspace import Workspace
 from support.repo import Repo
+from support.screen import opened
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
 
@@ -193,8 +191,10 @@ def test_a_file_edited_after_the_kill_is_kept_and_nothing_is_left_beside_it(repo
     assert ".tmp" not in repo.git("status", "--porcelain", "-uall")
 
 
-def test_an_open_app_does_not_show_half(repo):
-    workspace = Workspace(repo.store(), ROOT)
-    half_approved(repo)
-    workspace.take(News(folders={layout.SCOPES, layout.INBOX}))
-    assert (len(workspace.catalog.live), workspace.catalog.inbox) == (3, [])
+async def test_an_open_app_does_not_show_half(repo):
+    repo.run("log", "Opened")
+    async with opened(repo.memory()) as screen:
+        half_approved(repo)
+        workspace = screen.app.main.workspace
+        await screen.until(lambda: len(workspace.catalog.live) == 3 and not workspace.catalog.inbox)
+        assert not (repo.root / layout.PENDING).exists()

@@ -56,7 +56,7 @@ def read(tmp_path):
         ((_, found),) = dispatch.read_all(
             repository, Tree([]), originals, Redactor(keep_lines=True)
         )
-        return [(f.body, f.fields, f.place) for f in found.findings], list(found.problems)
+        return [(f.body, f.fields, f.place) for f in found.candidates], list(found.problems)
 
     return read
 

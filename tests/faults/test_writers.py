@@ -12,7 +12,7 @@ from support.screen import opened
 
 WRITER = """
 import sys
-from memtui.cli.commands import memtui
+from memtui.cli.group import memtui
 
 for n in range(25):
     scope = ["--scope", "web"] * (n % 2)
@@ -55,7 +55,7 @@ async def test_eight_writers_while_hooks_read_and_the_app_is_open(repo):
                     writer.wait(0.2)
         return answers
 
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         writers = [start(repo, sys.executable, "-c", WRITER, str(n)) for n in range(8)]
         try:
             with ThreadPoolExecutor() as pool:
@@ -107,9 +107,9 @@ def test_a_reader_waits_for_a_write_but_not_for_the_next_writer(repo):
 
 async def test_two_apps_edit_one_entry(repo):
     id = repo.add("Text")
-    async with opened(repo.store()) as first:
+    async with opened(repo.memory()) as first:
         await first.press("e", "1")
-        async with opened(repo.store()) as second:
+        async with opened(repo.memory()) as second:
             await second.press("e", "2", "ctrl+s")
         await first.press("ctrl+s")
         assert "Someone changed this entry" in first.text
@@ -125,7 +125,7 @@ async def test_a_switch_to_a_branch_without_the_entry_keeps_the_form(repo):
     repo.git("branch", "bare")
     id = repo.add("Text")
     repo.commit()
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         await screen.press("e", "!")
         repo.git("switch", "-q", "bare")
         await screen.until(lambda: not screen.app.main.workspace.catalog.live)
@@ -144,7 +144,7 @@ async def test_a_switch_while_the_editor_is_open_is_asked_about(repo, monkeypatc
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     monkeypatch.chdir(repo.root)
     monkeypatch.setenv("EDITOR", """sh -c 'echo More >> "$0"; git switch -qc other'""")
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         await screen.press("E")
         assert "branch is now other" in screen.text
         assert repo.entry(id)["body"] == "Text"

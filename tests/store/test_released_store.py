@@ -82,6 +82,11 @@ def hook(repo, payload):
     return json.loads(done.stdout or "{}").get("hookSpecificOutput", {})
 
 
+def find_drift(repo):
+    """What the last check found is a cache, which each release works out for itself."""
+    assert "drift" in repo.spawn("check").stdout
+
+
 def steps(repo, state):
     """Each step's files, with their text before and after it. Oldest first."""
     paths = sorted(repo.root.glob(f".git/memtui/journal/main/*.{state}"))
@@ -95,12 +100,16 @@ def texts(repo, names):
 def test_every_status_lists_the_same_entries(repo, answers):
     for status, recorded in answers["list"].items():
         listed = repo.json("list", "--status", status)
+        if status == "withheld":
+            assert [bool(r.pop("problem")) for r in listed] == [True] * len(recorded)
+            recorded = [{key: r[key] for key in r.keys() - {"problem"}} for r in recorded]
         if status == "proposed":
             listed, recorded = without_the_gate(listed), without_the_gate(recorded)
         assert_same(listed, recorded)
 
 
 def test_every_slice_reads_the_same(repo, answers):
+    find_drift(repo)
     slices = {line: repo.run("slice", *line.split()).stdout for line in answers["slice"]}
     assert slices == answers["slice"]
 
@@ -142,7 +151,7 @@ def test_nothing_is_imported_distilled_or_proposed_a_second_time(repo, answers):
 
 @pytest.mark.parametrize("type", LOGGED)
 async def test_the_log_tab_shows_the_sessions_note_and_what_hooks_delivered(repo, type):
-    async with opened(repo.store(), size=(160, 70)) as screen:
+    async with opened(repo.memory(), size=(160, 70)) as screen:
         await screen.click("Log")
         await screen.press("/")
         await screen.type(f"type:{type}")
@@ -157,6 +166,7 @@ def test_a_hook_sends_the_recorded_session_only_what_is_new_to_it(repo, answers)
     ]
     assert hook(repo, search["payload"]) == {}
     assert hook(repo, denied["payload"]) == denied["reply"]
+    find_drift(repo)
     another = hook(repo, billing["payload"] | {"session_id": "another"})["additionalContext"]
     assert set(billing["reply"]["additionalContext"].split("\n")) < set(another.split("\n"))
 

@@ -10,8 +10,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from memtui.cli.group import memtui
-from memtui.store.api import open_store
-from memtui.store.storage.catalog import Catalog
+from memtui.store.api import Memory
 
 PROGRAM = str(Path(sys.executable).with_name("memtui"))
 
@@ -90,11 +89,14 @@ class Repo:
     def inbox(self):
         return self.json("list", "--status", "proposed")
 
+    def memory(self):
+        return Memory.open(self.root)
+
     def store(self):
-        return open_store(str(self.root))
+        return self.memory().store
 
     def catalog(self):
-        return Catalog.read(self.store())
+        return self.memory().catalog()
 
     def entry_files(self):
         """The bytes of every entry and proposal, tracked or private."""

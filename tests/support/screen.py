@@ -53,9 +53,8 @@ class Screen:
 
 
 @asynccontextmanager
-async def opened(store, path=".", size=(130, 36), **options):
-    repository = store.repository
-    app = Memtui(store, repository.resolve(path, repository.root), **options)
+async def opened(memory, path=".", size=(130, 36), **options):
+    app = Memtui(memory, memory.resolve(path), **options)
     async with app.run_test(size=size, notifications=True) as pilot:
         screen = Screen(pilot)
         await screen.idle()

@@ -42,7 +42,7 @@ async def settled(screen):
 @pytest.mark.parametrize("size", [(80, 24), (140, 40)], ids="{0[0]}x{0[1]}".format)
 @pytest.mark.parametrize("tab", KEYS)
 async def test_a_tab_looks_as_it_did(shop, tab, size):
-    async with opened(shop.store(), "services/billing", size) as screen:
+    async with opened(shop.memory(), "services/billing", size) as screen:
         await screen.press(*KEYS[tab])
         text = await settled(screen)
     path = FOLDER / f"{tab}-{size[0]}x{size[1]}.txt"

@@ -1,38 +1,35 @@
 """From a key to a commit of memtui's changes, once the person has seen them."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
-from memtui.store.curation import committing
+from memtui.store.curation.pending_commit import Pending
 from memtui.store.errors import Refusal
+from memtui.tui.actions.performer import Performer
 from memtui.tui.dialogs.commit import CommitDialog
-
-if TYPE_CHECKING:
-    from memtui.tui.main_screen import MainScreen
 
 
 class Committer:
-    def __init__(self, main: "MainScreen") -> None:
-        self._main, self._repository = main, main.workspace.store.repository
+    def __init__(self, performer: Performer) -> None:
+        self._performer, self._workspace = performer, performer.workspace
+        self._memory = performer.workspace.memory
         self._message = ""
         """Kept for the next try, should git refuse it."""
 
     def begin(self) -> None:
-        read = partial(committing.pending, self._repository)
-        self._main.jobs.wait_for("Reading the changes", read, self._review)
+        self._performer.wait_for("Reading the changes", self._memory.git.pending, self._review)
 
-    def _review(self, pending: committing.Pending) -> None:
+    def _review(self, pending: Pending) -> None:
         if not pending.files:
             raise Refusal("memtui has changed nothing since the last commit")
         message = self._message or pending.message
-        self._main.app.push_screen(CommitDialog(pending, message, partial(self._commit, pending)))
+        self._performer.open(CommitDialog(pending, message, partial(self._commit, pending)))
 
-    def _commit(self, pending: committing.Pending, message: str) -> None:
+    def _commit(self, pending: Pending, message: str) -> None:
         self._message = message
-        commit = partial(committing.commit, self._repository, message, pending.beside)
-        self._main.jobs.wait_for("Committing", commit, self._committed)
+        commit = partial(self._memory.git.commit, pending, message)
+        self._performer.wait_for("Committing", commit, self._committed)
 
     def _committed(self, hash: str) -> None:
-        self._main.workspace.uncommitted = 0
-        self._main.say(f"Committed {hash}: {self._message}", "success")
+        self._workspace.uncommitted = 0
+        self._performer.say(f"Committed {hash}: {self._message}", "success")
         self._message = ""

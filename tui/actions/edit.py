@@ -2,42 +2,37 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from textual.app import SuspendNotSupported
 
-from memtui.store.curation import curate, describing, editor, proposals
+from memtui.store.curation import describing, editor
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Enforcement, Status
+from memtui.store.entries.naming import called, require
 from memtui.store.entries.schema import Forbid, validated
 from memtui.store.errors import Refusal, explain
-from memtui.store.health import diff_rules
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
-from memtui.store.storage import transaction
-from memtui.store.storage.change import Outcome
+from memtui.store.storage.outcome import Outcome
 from memtui.store.text.plain import sentence
-from memtui.tui.actions.curate import Then, only
+from memtui.tui.actions.curate import Curator, Then, only
+from memtui.tui.actions.performer import Performer
 from memtui.tui.dialogs.asking import Confirm
 from memtui.tui.dialogs.form import Form
 
-if TYPE_CHECKING:
-    from memtui.tui.main_screen import MainScreen
-
 
 class Editing:
-    def __init__(self, main: "MainScreen") -> None:
-        self._main, self._app = main, main.app
-        self._workspace, self._store = main.workspace, main.workspace.store
+    def __init__(self, performer: Performer) -> None:
+        self._performer, self._workspace = performer, performer.workspace
+        self._memory = performer.workspace.memory
 
     def new(self, repo_path: RepoPath, then: Then) -> None:
         place = Place.of([repo_path])
-        blank = Entry("", "live", "", "", place.scope, place.match)
+        blank = Entry("", "", "", place.scope, place.match)
 
         def add(draft: Draft) -> Outcome:
-            return curate.add(
-                self._store, draft._replace(place=Place(place.scope, draft.fields["match"]))
-            )
+            return self._memory.add(draft._replace(place=Place(place.scope, draft.fields["match"])))
 
         self._fill_in(f"New entry for {place}", blank, add, then)
 
@@ -53,7 +48,8 @@ class Editing:
             try:
                 return self._save(opened, draft.changes_to(entry), approve)
             except Refusal as refusal:
-                now = [e for e in self._store.entries_in(entry.folder) if e.file == entry.file]
+                catalog = self._memory.reread(self._workspace.catalog, [entry.folder])
+                now = [e for e in catalog.entries_in(entry.folder) if e.file == entry.file]
                 if not now or now[0].digest == opened.digest:
                     raise
                 opened = now[0]
@@ -67,16 +63,16 @@ class Editing:
 
     def edit_file(self, chosen: Sequence[Entry], *, approve: bool = False) -> None:
         entry = only(chosen)
-        original = transaction.current(self._store.repository, entry.file) or b""
+        original = self._memory.text(entry)
         self._in_editor(
             entry, editor.scratch_copy(original), original, approve and not entry.problem
         )
 
     def supersede(self, chosen: Sequence[Entry], then: Then) -> None:
-        if chosen[0].status == "proposed":
-            self._main.curator.approve_as_replacing(chosen)
+        if chosen[0].status == Status.PROPOSED:
+            Curator(self._performer).approve_as_replacing(chosen)
             return
-        curate.require(chosen, "live")
+        require(chosen, Status.LIVE)
         old = chosen[0]
         place = Place.covering([entry.place for entry in chosen])
         start = old._replace(
@@ -89,44 +85,50 @@ class Editing:
 
         def add(draft: Draft) -> Outcome:
             draft = draft._replace(place=Place(place.scope, draft.fields["match"]))
-            return curate.add(self._store, draft.under(old.context), chosen)
+            return self._memory.add(draft.under(old.context), supersedes=chosen)
 
-        self._fill_in(f"Supersede {curate.called(chosen)}", start, add, then)
+        self._fill_in(f"Supersede {called(chosen)}", start, add, then)
 
     def _save(self, entry: Entry, draft: Draft, approve: bool) -> Outcome:
         if approve:
-            return proposals.approve(self._store, self._workspace.catalog, [entry], draft=draft)
-        return curate.edit(self._store, entry, draft)
+            return self._memory.approve(entry, edits=draft)
+        return self._memory.edit(entry, draft)
 
     def _fill_in(
         self, title: str, entry: Entry, work: Callable[[Draft], Outcome], then: Then | None = None
     ) -> None:
-        branch = self._store.repository.branch()
-        rehearsed = [entry] if entry.status == "live" and entry.enforce == "block" else []
+        branch = self._memory.repository.branch()
+        rehearsed = (
+            [entry] if entry.status == Status.LIVE and entry.enforce == Enforcement.BLOCK else []
+        )
 
         def save(draft: Draft) -> None:
             nonlocal branch
-            was, branch = branch, self._store.repository.branch()
+            was, branch = branch, self._memory.repository.branch()
             if was != branch:
                 raise Refusal(f"the branch is now {branch}, not {was}. Save again to save here")
             rule = entry._replace(match=draft.fields["match"], forbid=draft.fields["forbid"])
-            if rule.forbid and draft.fields["enforce"] == "block" and rule not in rehearsed:
+            if (
+                rule.forbid
+                and draft.fields["enforce"] == Enforcement.BLOCK
+                and rule not in rehearsed
+            ):
                 validated(Forbid, rule.forbid)
                 rehearsed.append(rule)
-                if denied := diff_rules.rehearse(self._store.repository, rule):
+                if denied := self._memory.health.rehearse(rule):
                     raise Refusal(f"{describing.rehearsal(denied, 3)}\nSave again to make it block")
             done = work(draft)
-            self._main.show_outcome(done)
+            self._performer.show_outcome(done)
             if then:
                 then(done.entries[0])
 
-        self._app.push_screen(Form(title, entry, save))
+        self._performer.open(Form(title, entry, save))
 
     def _in_editor(self, entry: Entry, path: str, original: bytes, approve: bool) -> None:
-        was = self._store.repository.branch()
+        was = self._memory.repository.branch()
         try:
             draft = Draft(text=self._run_editor(path))
-            if (branch := self._store.repository.branch()) != was:
+            if (branch := self._memory.repository.branch()) != was:
                 raise Refusal(f"the branch is now {branch}, not {was}")
             done = self._save(entry, draft, approve)
         except (Refusal, OSError) as error:
@@ -134,20 +136,20 @@ class Editing:
                 os.remove(path)
                 raise
             question = f"{sentence(explain(error))} Your text is kept in {path}. Edit it again?"
-            self._app.push_screen(
+            self._performer.open(
                 Confirm(
                     "Not saved", question, lambda: self._in_editor(entry, path, original, approve)
                 )
             )
         else:
             os.remove(path)
-            self._main.show_outcome(done)
+            self._performer.show_outcome(done)
 
     def _run_editor(self, path: str) -> str:
         # An exception that leaves `suspend` skips the resume, and the app would hang.
         result: str | Refusal = ""
         try:
-            with self._app.suspend():
+            with self._performer.app.suspend():
                 try:
                     result = editor.edit(path)
                 except (Refusal, OSError) as error:

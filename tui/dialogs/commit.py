@@ -6,7 +6,8 @@ from rich.text import Text
 from textual.widget import Widget
 from textual.widgets import Input
 
-from memtui.store.curation.committing import Pending
+from memtui.store.curation.pending_commit import Pending
+from memtui.store.entries.origin import STORE
 from memtui.store.repo import layout
 from memtui.store.text.plain import count
 from memtui.tui import keys
@@ -46,16 +47,11 @@ class CommitDialog(Dialog):
 
 
 def _diff_lines(pending: Pending) -> Iterable[Text]:
-    """Entries first: they are what there is to review."""
-    patches = f"\n{pending.diff}".split("\ndiff --git ")[1:]
-    pairs = zip(pending.files, patches, strict=False)
-    for (verb, path), patch in sorted(pairs, key=lambda pair: layout.SCOPES not in pair[0][1]):
-        yield Text.assemble(
-            (f"{verb} ", "key"), line(path.removeprefix(f"{layout.MEMORY}/"), "bold")
-        )
-        header, _, hunks = patch.partition("\n@@")
-        yield from (
-            line(row, "muted") for row in header.split("\n") if row.startswith("rename from")
-        )
-        yield from map(diff_line, hunks.split("\n")[1:])
+    """Each file's verb, path and patch. Entries come first: they are what there is to review."""
+    for verb, change in sorted(pending.files, key=lambda pair: not STORE.holds(pair[1].path)):
+        path = change.path.removeprefix(f"{layout.MEMORY}/")
+        yield Text.assemble((f"{verb} ", "key"), line(path, "bold"))
+        if change.old not in ("", change.path):
+            yield line(f"rename from {change.old}", "muted")
+        yield from map(diff_line, change.lines()[1:])
         yield Text()

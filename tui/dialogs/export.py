@@ -1,20 +1,19 @@
 """A slice, previewed: choose its types and budget, then copy it or write it to a file."""
 
 import os
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
 
 from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Input, Label, Select
 
-from memtui.store.adopt import exporter
-from memtui.store.entries.entry import TYPES
+from memtui.store.api import Memory
+from memtui.store.entries.kinds import TYPES
 from memtui.store.errors import Refusal
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.slices import slice_text
 from memtui.store.slices.select import slice_in
-from memtui.store.text.plain import count
+from memtui.store.text.plain import count, write_file
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, NEXT_FIELD, Dialog
 from memtui.tui.dialogs.tick_box import TickBox
@@ -22,9 +21,6 @@ from memtui.tui.keys import Key
 from memtui.tui.views import prose
 from memtui.tui.views.rows import about, line
 from memtui.tui.widgets.pager import Pager
-
-if TYPE_CHECKING:
-    from memtui.tui.main_screen import MainScreen
 
 _FORMATS = {
     "slice": ("The slice, as an agent gets it", "memory-slice.md"),
@@ -44,10 +40,17 @@ class Export(Dialog):
     )
     BINDINGS = keys.bindings(KEYS)
 
-    def __init__(self, main: "MainScreen", repo_path: RepoPath) -> None:
+    def __init__(
+        self,
+        memory: Memory,
+        repo_path: RepoPath,
+        copy: Callable[[str, str], object],
+        say: Callable[[str, str], object],
+    ) -> None:
         super().__init__(f"Export {repo_path.path or 'the root'}")
-        self._store, self._catalog = main.workspace.store, main.workspace.catalog
-        self._found, self._copy, self._say = slice_in(self._catalog, repo_path), main.copy, main.say
+        catalog = memory.catalog()
+        self._files = memory.using(lambda: catalog).files
+        self._found, self._copy, self._say = slice_in(catalog, repo_path), copy, say
         self._format = Select(
             [(label, name) for name, (label, _) in _FORMATS.items()],
             allow_blank=False,
@@ -102,10 +105,10 @@ class Export(Dialog):
             self._may_replace = path
             raise Refusal(f"{path} exists. Save again to replace it")
         if self._format.value == "okf":
-            exporter.write_bundle(self._store, self._catalog, self._found.repo_path, path)
+            self._files.export_bundle(self._found.repo_path, path)
         else:
-            exporter.write_file(path, self._text)
-        self._say(f"Wrote {self._what} to {path}.")
+            write_file(path, self._text)
+        self._say(f"Wrote {self._what} to {path}.", "")
 
     def _show(self) -> None:
         if self._format.value == "slice":
@@ -115,9 +118,9 @@ class Export(Dialog):
 
     def _show_document(self, format: str) -> None:
         repo_path = self._found.repo_path
-        self._what = count(len(exporter.chosen(self._catalog, repo_path, "live")), "entry")
+        self._what = count(len(self._files.exported(repo_path)), "entry")
         shown = "markdown" if format == "okf" else format
-        self._text = exporter.document(self._store, self._catalog, repo_path, shown)
+        self._text = self._files.export(repo_path, shown)
         self._preview.caption(line(f"{self._what}: inherited, here and below"))
         self._preview.show(prose.raw(self._text[:100_000]))
 

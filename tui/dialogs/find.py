@@ -11,7 +11,6 @@ from memtui.store.entries.entry import Entry
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.search import typeahead
-from memtui.store.search.ranking import Hit
 from memtui.store.search.typeahead import EntryFinder, PathFinder, Query
 from memtui.store.slices import slice_text
 from memtui.store.slices.select import slice_in
@@ -19,7 +18,6 @@ from memtui.store.storage.catalog import Catalog
 from memtui.store.text.plain import count
 from memtui.tui.dialogs.picker import Picker
 from memtui.tui.state.jobs import Jobs
-from memtui.tui.state.workspace import Workspace
 from memtui.tui.views import prose
 from memtui.tui.views.rows import about, entry_row, line
 
@@ -42,12 +40,17 @@ def path_finder(tree: Tree) -> PathFinder:
 
 class Find(Picker[Entry | RepoPath]):
     def __init__(
-        self, workspace: Workspace, jobs: Jobs, go_to: Callable[[Entry | RepoPath], object]
+        self,
+        catalog: Catalog,
+        tree: Tree,
+        search: Callable[[str], list[Entry]],
+        jobs: Jobs,
+        go_to: Callable[[Entry | RepoPath], object],
     ) -> None:
         super().__init__("Find", "words or a path · type:rule  tag:money  status:archived")
-        self._workspace, self._jobs = workspace, jobs
-        self._catalog, self._go_to = workspace.catalog, go_to
-        self._entries, self._paths = entry_finder(workspace.catalog), path_finder(workspace.tree)
+        self._search, self._jobs = search, jobs
+        self._catalog, self._go_to = catalog, go_to
+        self._entries, self._paths = entry_finder(catalog), path_finder(tree)
 
     def on_mount(self) -> None:
         # Ready before the first typo is.
@@ -64,14 +67,14 @@ class Find(Picker[Entry | RepoPath]):
         on_top = [p for p in paths[:_PATHS_ON_TOP] if f"/{p.path}".casefold().endswith(f"/{name}")]
         others = [path for path in paths if path not in on_top]
 
-        def rank(hits: list[Hit]) -> None:
-            ranked = {hit.entry.file: hit.entry for hit in hits}
+        def rank(best: list[Entry]) -> None:
+            ranked = {entry.file: entry for entry in best}
             rest = (entry for entry in entries if entry.file not in ranked)
             self.list.show([*on_top, *ranked.values(), *rest, *others], fresh=not self.list.cursor)
 
         # What holds the typed letters shows at once. The ranking of `search` follows in a pause.
         self._jobs.in_background(
-            lambda: self._workspace.search.search(typed, limit=20),
+            lambda: self._search(typed),
             rank,
             wanted=lambda: self.is_active and self.input.value == typed,
             pause=0.25,

@@ -8,7 +8,8 @@ from textual.widget import Widget
 from textual.widgets import Input, Label, Select, TextArea
 
 from memtui.store.entries.draft import Draft
-from memtui.store.entries.entry import PRIORITIES, TYPES, Entry
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import PRIORITIES, TYPES, Enforcement, EntryType
 from memtui.store.text.plain import items, restored, visible
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, NEXT_FIELD, Dialog
@@ -26,7 +27,7 @@ _LINES = {
     "stale_after": ("Stale after", "YYYY-MM-DD", ""),
 }
 _FORBIDDEN = {"content": "Forbid text", "command": "Forbid command"}
-_CHOICES = {"type": TYPES, "priority": PRIORITIES, "enforce": ("block", "warn")}
+_CHOICES = {"type": TYPES, "priority": PRIORITIES, "enforce": tuple(Enforcement)}
 
 
 class Form(Dialog):
@@ -72,7 +73,7 @@ class Form(Dialog):
         self._untouched = self._warned_about = self._draft()
 
     def on_select_changed(self) -> None:
-        self.set_class(self._choices["type"].value == "rule", "-rule")
+        self.set_class(self._choices["type"].value == EntryType.RULE, "-rule")
 
     def on_input_submitted(self) -> None:
         self.action_save()
@@ -103,7 +104,7 @@ class Form(Dialog):
         kinds: dict[str, Any] = {"edit": self._no_edits.value}
         kinds |= {key: restored(self._inputs[key].value) for key in _FORBIDDEN}
         forbid = {key: value for key, value in kinds.items() if value}
-        fields["forbid"] = forbid if fields["type"] == "rule" else None
+        fields["forbid"] = forbid if fields["type"] == EntryType.RULE else None
         return Draft(restored(self._body.text), fields)
 
 

@@ -6,10 +6,11 @@ from contextlib import suppress
 from rich.console import RenderableType
 from rich.text import Text
 
-from memtui.store.curation.curate import called
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.naming import called
 from memtui.store.errors import Refusal
 from memtui.store.repo import pathname
+from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import ROOT, RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.text.plain import count
@@ -18,7 +19,6 @@ from memtui.tui.dialogs.dialog import CANCEL
 from memtui.tui.dialogs.find import path_finder
 from memtui.tui.dialogs.picker import CHOOSE, Picker
 from memtui.tui.keys import Key
-from memtui.tui.state.workspace import Workspace
 from memtui.tui.views.rows import line
 
 _ADD = Key("tab", "add", "add another path", "")
@@ -31,19 +31,20 @@ class Rescope(Picker[RepoPath]):
 
     def __init__(
         self,
-        workspace: Workspace,
+        tree: Tree,
+        resolve: Callable[[str], RepoPath],
         entries: Sequence[Entry],
         then: Callable[[list[RepoPath]], object],
     ) -> None:
         super().__init__(f"Rescope {called(entries)}", "a folder or file")
-        self._workspace, self._then = workspace, then
+        self._tree, self._resolve, self._then = tree, resolve, then
         self._places = {entry.place for entry in entries}
         self._scope = entries[0].scope
         self._added: list[RepoPath] = []
         self._before = self._reach(self._places)
 
     def choices(self, typed: str) -> Sequence[RepoPath]:
-        tree, repository = self._workspace.tree, self._workspace.store.repository
+        tree = self._tree
         if typed.strip() in (".", "/"):
             return [ROOT]
         if self._added and not typed.strip():
@@ -54,7 +55,7 @@ class Rescope(Picker[RepoPath]):
             return [here, *above, *below]
         found = path_finder(tree).find(typed, 200)
         with suppress(Refusal):  # A path need not exist yet.
-            spelled = repository.resolve(typed.strip().lstrip("/"), repository.root)
+            spelled = self._resolve(typed.strip().lstrip("/"))
             Place.of([spelled])
             if spelled not in found:
                 found.append(spelled)
@@ -62,7 +63,7 @@ class Rescope(Picker[RepoPath]):
 
     def draw(self, choice: RepoPath, width: int) -> Text:
         text = super().draw(choice, width)
-        if not self._workspace.tree.has(choice):
+        if not self._tree.has(choice):
             text.append("  not there yet", "warning")
         if choice in self._added:
             text.append("  added", "success")
@@ -99,4 +100,4 @@ class Rescope(Picker[RepoPath]):
             self.on_input_changed()
 
     def _reach(self, places: Iterable[Place]) -> set[str]:
-        return set().union(*map(self._workspace.tree.reached_by, places))
+        return set().union(*map(self._tree.reached_by, places))

@@ -1,14 +1,15 @@
 """Narrower scopes, by section, with the evidence and what each path would save."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from rich.text import Text
 from textual.widget import Widget
 
 from memtui.store.adopt.split import narrowing
 from memtui.store.adopt.split.narrowing import Suggestion
-from memtui.store.curation import curate
+from memtui.store.entries.kinds import Action, Status
+from memtui.store.storage.catalog import Catalog
 from memtui.store.text.plain import count
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, Dialog
@@ -17,9 +18,6 @@ from memtui.tui.views import prose
 from memtui.tui.views.rows import about, entry_row, justified, line
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.row_list import RowList
-
-if TYPE_CHECKING:
-    from memtui.tui.main_screen import MainScreen
 
 
 class Section(NamedTuple):
@@ -35,9 +33,14 @@ class Split(Dialog):
     )
     BINDINGS = keys.bindings(KEYS)
 
-    def __init__(self, main: "MainScreen", suggestions: list[Suggestion]) -> None:
+    def __init__(
+        self,
+        suggestions: list[Suggestion],
+        catalog: Callable[[], Catalog],
+        accept: Callable[[list[Suggestion], Callable[[object], None]], object],
+    ) -> None:
         super().__init__("Split: narrower scopes")
-        self._main, self._suggestions = main, suggestions
+        self._suggestions, self._catalog, self._move = suggestions, catalog, accept
         self.list: RowList[Section | Suggestion] = RowList(_draw, _key, self._show, id="choices")
         self.preview = Pager("preview")
 
@@ -65,11 +68,7 @@ class Split(Dialog):
             self._suggestions = [s for s in self._suggestions if s.entry.file not in done]
             self._list()
 
-        moves = [(suggestion.entry, suggestion.place) for suggestion in chosen]
-        store = self._main.workspace.store
-        self._main.jobs.perform(
-            lambda: curate.move_each(store, moves, "Narrowed"), accepted, size=len(moves)
-        )
+        self._move(chosen, accepted)
 
     def _list(self) -> None:
         sections: dict[str, list[Suggestion]] = {}
@@ -87,10 +86,10 @@ class Split(Dialog):
     def _show(self) -> None:
         if not (chosen := self._chosen()):
             return
-        catalog = self._main.workspace.catalog
+        catalog = self._catalog()
         # Proposals are in no slice yet, so they count only when it is they that would move.
-        waiting = catalog.inbox if any(s.entry.status != "live" for s in chosen) else []
-        added = [proposal for proposal in waiting if proposal.action == "add"]
+        waiting = catalog.inbox if any(s.entry.status != Status.LIVE for s in chosen) else []
+        added = [proposal for proposal in waiting if proposal.action == Action.ADD]
         savings = narrowing.savings([*catalog.live, *added], chosen)
         sizes = []
         for folder, before, after in savings[:3]:

@@ -6,8 +6,8 @@ from itertools import islice
 from rich.text import Text
 from textual.widget import Widget
 
+from memtui.store.sync.plan import SyncPlan
 from memtui.store.sync.sync_targets import WRITES
-from memtui.store.sync.syncing import SyncPlan
 from memtui.store.text.plain import count
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, NEXT_FIELD, Dialog

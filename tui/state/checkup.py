@@ -6,23 +6,36 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TYPE_CHECKING
 
-from memtui.store.storage import drift_notes
+from memtui.tui.state.jobs import Jobs
+from memtui.tui.state.workspace import Workspace
 
 if TYPE_CHECKING:
     from memtui.store.health.finding import Finding
-    from memtui.tui.main_screen import MainScreen
 
 _QUIET_SECONDS = 0.4
 
 
 class Checkup:
-    def __init__(self, main: "MainScreen") -> None:
-        self._main, self._workspace = main, main.workspace
-        self._store = main.workspace.store.for_background()
+    def __init__(
+        self,
+        workspace: Workspace,
+        jobs: Jobs,
+        *,
+        later: Callable[..., object],
+        show_findings: Callable[[], object],
+        show_sessions: Callable[[], object],
+    ) -> None:
+        """`later` runs a call on the screen's thread."""
+        self._workspace, self._jobs, self._later = workspace, jobs, later
+        self._show_findings, self._show_sessions = show_findings, show_sessions
         self._thread = ThreadPoolExecutor(1)  # So that each round reuses the memory of the last.
         self._round = 0
         self._count = 0
         self.last_key = 0.0
+
+    def stop(self) -> None:
+        """End the check that is under way."""
+        self._round += 1
 
     def again(self) -> None:
         workspace = self._workspace
@@ -30,34 +43,33 @@ class Checkup:
             return
         self._round += 1
         number, catalog = self._round, workspace.catalog
+        health = workspace.memory.using(lambda: catalog).health
         self._drop_outdated()
         workspace.is_checking = True
         found: list[Finding] = []
 
         def is_wanted() -> bool:
-            return number == self._round and self._main.is_running
+            return number == self._round
 
         def run() -> None:
-            from memtui.store.health import checking
 
             try:
-                self._store.check()
                 pause = partial(self._give_way, is_wanted)
-                for finding in checking.findings(self._store, catalog, pause):
+                for finding in health.findings(pause):
                     found.append(finding)
                     # Shown each time the number doubles, since each showing redraws the tab.
                     if len(found) > len(workspace.findings) and len(found).bit_count() == 1:
-                        self._main.call_later(show, False)
+                        self._later(show, False)
             except _Overtaken:
                 pass
 
         def show(is_done: bool) -> None:
             if is_wanted() and (is_done or workspace.is_checking):
                 workspace.findings, workspace.is_checking = list(found), not is_done
-                workspace.drift_notes = drift_notes.read(self._store.repository)
-                self._main.show_findings()
+                workspace.drift_notes = health.drift_notes()
+                self._show_findings()
 
-        self._main.jobs.in_background(
+        self._jobs.in_background(
             run, lambda _: show(True), wanted=is_wanted, pause=0.3, thread=self._thread
         )
 
@@ -65,15 +77,15 @@ class Checkup:
         def count() -> int:
             from memtui.agents.transcripts.capturing import waiting
 
-            return waiting(self._store.repository)
+            return waiting(self._workspace.repository)
 
         def show(number: int) -> None:
             self._workspace.new_sessions = number
-            self._main.show_bars()
+            self._show_sessions()
 
         self._count += 1
         turn = self._count
-        self._main.jobs.in_background(count, show, wanted=lambda: turn == self._count, pause=0.3)
+        self._jobs.in_background(count, show, wanted=lambda: turn == self._count, pause=0.3)
 
     def _drop_outdated(self) -> None:
         """A finding about a file that has changed since would offer a fix that cannot work."""

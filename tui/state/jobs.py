@@ -1,7 +1,7 @@
-"""Running work for the screen: at once, in the background, or behind a progress bar."""
+"""Runs work off the screen's thread, and turns a refusal into a message."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
@@ -10,17 +10,16 @@ from memtui.store.errors import Refusal, explain
 from memtui.store.text.plain import sentence
 
 if TYPE_CHECKING:
-    from memtui.store.storage.change import Outcome
-    from memtui.tui.main_screen import MainScreen
+    pass
 
 T = TypeVar("T")
-# More entries than this are written off the screen's thread.
-_AT_ONCE = 40
 
 
 class Jobs:
-    def __init__(self, main: "MainScreen") -> None:
-        self._main = main
+    def __init__(
+        self, start: Callable[[Awaitable[None]], object], complain: Callable[[str], object]
+    ) -> None:
+        self._start, self._complain = start, complain
         self.under_way = 0
         # Python runs one thread at a time anyway, and each keeps a heap of its own.
         self._threads = ThreadPoolExecutor(3)
@@ -31,36 +30,7 @@ class Jobs:
         try:
             yield
         except (Refusal, OSError) as error:
-            self._main.say(sentence(explain(error)), "error")
-
-    def perform(
-        self,
-        work: Callable[[], "Outcome"],
-        then: Callable[["Outcome"], object] = lambda done: None,
-        *,
-        size: int = 1,
-        title: str = "",
-    ) -> None:
-        """Change the store, and show the result."""
-
-        def finish(done: "Outcome") -> None:
-            self._main.show_outcome(done)
-            then(done)
-
-        if title or size > _AT_ONCE:
-            self.wait_for(title or "Writing", work, finish)
-        else:
-            with self.reporting():
-                finish(work())
-
-    def wait_for(self, title: str, work: Callable[[], T], then: Callable[[T], object]) -> None:
-        """Slow work that no key may overlap."""
-        from memtui.tui.dialogs.asking import Working
-
-        dialog = Working(title)
-        self._main.workspace.store.progress = dialog.report
-        self._main.app.push_screen(dialog)
-        self.in_background(work, then, always=dialog.close)
+            self._complain(sentence(explain(error)))
 
     def in_background(
         self,
@@ -93,4 +63,4 @@ class Jobs:
                 self.under_way -= 1
 
         self.under_way += 1
-        self._main.run_worker(run())
+        self._start(run())

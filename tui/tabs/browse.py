@@ -6,7 +6,9 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from memtui.store.curation.rotation import Overflow
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Status
 from memtui.store.errors import Refusal
 from memtui.store.formats.discovery import Original
 from memtui.store.repo import pathname
@@ -16,13 +18,14 @@ from memtui.store.slices.select import slice_in
 from memtui.store.storage import drift_notes
 from memtui.store.text.plain import count
 from memtui.tui import keys
-from memtui.tui.state.workspace import Workspace
+from memtui.tui.actions.actions import Actions
 from memtui.tui.tabs import browse_rows
 from memtui.tui.tabs.browse_rows import BrowseRow
-from memtui.tui.tabs.tab import Tab
+from memtui.tui.tabs.tab import Frame, Tab
 from memtui.tui.views.rows import hint, line
 from memtui.tui.widgets.pager import Pager
-from memtui.tui.widgets.path_tree import PathTree
+from memtui.tui.widgets.path_counts import Counts
+from memtui.tui.widgets.path_tree import PathTree, TreeData
 from memtui.tui.widgets.row_list import RowList
 
 VIEWS = ("Entry", "History", "Evidence", "Links")
@@ -39,9 +42,10 @@ class Browse(Tab):
         "The entry under the cursor, how it came to be, and the evidence for it.",
     )
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self.paths = PathTree(workspace, self._show_path)
+    def __init__(self, actions: Actions, frame: Frame) -> None:
+        super().__init__(actions, frame)
+        self.paths = PathTree(self.workspace.repository.name, self.workspace.start, self._show_path)
+        self._over_budget: dict[str, Overflow] = {}
         self.entries: RowList[BrowseRow] = RowList(
             lambda row, width: browse_rows.draw(self._marked(row), width),
             browse_rows.key,
@@ -70,14 +74,18 @@ class Browse(Tab):
         return self.paths.current or ROOT
 
     def reload(self) -> None:
-        self.paths.reload(None if self._shown else self.workspace.start)
+        workspace = self.workspace
+        self._over_budget = workspace.memory.overflows()
+        counts = Counts(workspace.catalog, [original.path for original in workspace.originals])
+        paths = TreeData(workspace.tree, counts, self._over_budget, workspace.is_complete)
+        self.paths.reload(paths, None if self._shown else workspace.start)
 
     def go_to(self, place: RepoPath | Entry) -> None:
         if isinstance(place, RepoPath):
             self.paths.reveal(place)
             self.action_pane(1)
             return
-        self.with_archive |= place.status == "archived"
+        self.with_archive |= place.status == Status.ARCHIVED
         self.paths.reveal(next(iter(place.place.anchors()), RepoPath(place.scope, True)))
         self.entries.show(self.entries.rows, at=browse_rows.key(place))
         self.action_pane(2)
@@ -87,7 +95,9 @@ class Browse(Tab):
         listed = (row for row in self.entries.rows if isinstance(row, Entry) and row.file in files)
         if here := next(listed, None):
             self._follow(here)
-        elif elsewhere := [entry for entry in changed if entry.status in ("live", "proposed")]:
+        elif elsewhere := [
+            entry for entry in changed if entry.status in (Status.LIVE, Status.PROPOSED)
+        ]:
             self.go_to(elsewhere[0])
 
     def sections(self) -> list[str]:
@@ -100,11 +110,11 @@ class Browse(Tab):
         actions = ["approve", "archive", "rescope", "edit", "supersede", "copy", "new", "next_view"]
         if not isinstance(row, Entry):
             actions = ["new", "toggle_paths"]
-        elif row.status == "archived":
+        elif row.status == Status.ARCHIVED:
             actions = ["restore", "toggle_archive", "next_view", "copy"]
-        elif row.status == "proposed":
+        elif row.status == Status.PROPOSED:
             actions = ["approve", "reject", "rescope", "edit", "copy", "new"]
-        elif row.status == "withheld":
+        elif row.status == Status.WITHHELD:
             actions = ["edit_file", "copy", "new"]
         elif self.size.width < 110:
             actions.remove("approve")
@@ -130,34 +140,34 @@ class Browse(Tab):
             self._show_detail()
 
     def action_approve(self) -> None:
-        self.main.curator.approve(self._chosen())
+        self.actions.curator.approve(self._chosen())
 
     def action_reject(self) -> None:
-        self.main.curator.reject(self._chosen())
+        self.actions.curator.reject(self._chosen())
 
     def action_new(self) -> None:
-        self.main.editing.new(self.repo_path, then=self.go_to)
+        self.actions.editing.new(self.repo_path, then=self.go_to)
 
     def action_edit(self) -> None:
-        self.main.editing.edit(self._chosen())
+        self.actions.editing.edit(self._chosen())
 
     def action_edit_file(self) -> None:
-        self.main.editing.edit_file(self._chosen())
+        self.actions.editing.edit_file(self._chosen())
 
     def action_supersede(self) -> None:
-        self.main.editing.supersede(self._chosen(), then=self._follow)
+        self.actions.editing.supersede(self._chosen(), then=self._follow)
 
     def action_archive(self) -> None:
-        self.main.curator.archive(self._chosen())
+        self.actions.curator.archive(self._chosen())
 
     def action_restore(self) -> None:
-        self.main.curator.restore(self._chosen(), then=self._follow)
+        self.actions.curator.restore(self._chosen(), then=self._follow)
 
     def action_rescope(self) -> None:
-        self.main.curator.rescope(self._chosen())
+        self.actions.curator.rescope(self._chosen())
 
     def action_rotate(self) -> None:
-        over, folder = self.paths.over_budget, self.repo_path.folder
+        over, folder = self._over_budget, self.repo_path.folder
         nearest = [
             *reversed(pathname.ancestors(folder)),
             *(s for s in over if pathname.within(s, folder)),
@@ -165,7 +175,7 @@ class Browse(Tab):
         scope = next((scope for scope in (*nearest, *over) if scope in over), None)
         if scope is None:
             raise Refusal("every scope is within its budget")
-        self.main.curator.rotate(over[scope])
+        self.actions.curator.rotate(over[scope])
 
     def action_copy(self) -> None:
         found = slice_in(self.workspace.catalog, self.repo_path)
@@ -174,7 +184,7 @@ class Browse(Tab):
         found = found._replace(
             entries=drift_notes.applied(self.workspace.drift_notes, found.entries)
         )
-        self.main.copy(slice_text.render(found), count(len(found.entries), "entry"))
+        self.performer.copy(slice_text.render(found), count(len(found.entries), "entry"))
 
     def action_follow_link(self) -> None:
         from memtui.tui.dialogs.find import PickLinked
@@ -185,19 +195,14 @@ class Browse(Tab):
             self.app.push_screen(PickLinked(linked, self.go_to))
 
         entry = self._chosen()[0]
-        self.main.jobs.wait_for("Finding links", lambda: self._linked(entry), show)
-
-    def _linked(self, entry: Entry) -> list[tuple[Entry, str]]:
-        catalog = self.workspace.catalog
-        links = dict(self.workspace.search.neighbours(entry))
-        links |= dict.fromkeys(entry.supersedes, "replaced by this")
-        links |= dict.fromkeys(catalog.lineage.after.get(entry.id, ()), "replaces this")
-        return [(catalog.by_id[id], how) for id, how in links.items() if id in catalog.by_id]
+        self.performer.wait_for("Finding links", lambda: self.workspace.memory.linked(entry), show)
 
     def action_export(self) -> None:
         from memtui.tui.dialogs.export import Export
 
-        self.app.push_screen(Export(self.main, self.repo_path))
+        self.app.push_screen(
+            Export(self.workspace.memory, self.repo_path, self.performer.copy, self.performer.say)
+        )
 
     def _chosen(self) -> list[Entry]:
         entries = [row for row in self.entries.selection if isinstance(row, Entry)]
@@ -217,7 +222,7 @@ class Browse(Tab):
         repo_path = self.repo_path
         listing = browse_rows.listing(self.workspace, repo_path, with_archive=self.with_archive)
         self._title, self._footnote = listing.title, listing.footnote
-        if over := self.paths.over_budget.get(repo_path.path):
+        if over := self._over_budget.get(repo_path.path):
             self._footnote = Text.assemble(
                 (f"{over.held} facts, budget {over.budget} · ", "warning"),
                 ("o", "key"),
@@ -238,7 +243,7 @@ class Browse(Tab):
         self.detail.caption(
             Text(" · ").join(names), line(row.id, "muted") if isinstance(row, Entry) else None
         )
-        self.main.show_bars()
+        self.frame.show_bars()
         self.forget_later()
         if self.workspace.is_complete:
             showing = (browse_rows.key(row) if row else "", self._view)
@@ -249,15 +254,15 @@ class Browse(Tab):
         from memtui.store.curation import entry_history
         from memtui.tui.views import details
 
-        store, catalog = self.workspace.store, self.workspace.catalog
+        memory, catalog = self.workspace.memory, self.workspace.catalog
         blocks = []
         if isinstance(row, Original):
-            blocks = details.original_view(store.repository, row, row.path in catalog.cited_files)
+            blocks = details.original_view(memory.repository, row, row.path in catalog.cited_files)
         elif isinstance(row, Entry) and self._view == "Evidence":
-            blocks = details.evidence_view(store.repository, row)
+            blocks = details.evidence_view(memory.repository, row)
         elif isinstance(row, Entry) and self._view == "Links":
             self.later(
-                lambda: self._linked(row),
+                lambda: self.workspace.memory.linked(row),
                 lambda linked: self.detail.show(details.links_view(linked)),
             )
         elif isinstance(row, Entry) and self._view == "History":
@@ -265,11 +270,9 @@ class Browse(Tab):
             chain = entry_history.History(entry_history.versions(catalog, row))
             blocks = details.history_view(chain, marked=marked)
             self.later(
-                lambda: details.history_view(
-                    entry_history.read(store, catalog, row), marked=marked
-                ),
+                lambda: details.history_view(memory.history(row), marked=marked),
                 lambda whole: self.detail.show(whole, keep_place=True),
             )
         elif isinstance(row, Entry):
-            blocks = details.entry_view(store.repository, catalog, row)
+            blocks = details.entry_view(memory.repository, catalog, row)
         self.detail.show(blocks, keep_place=keep_place)

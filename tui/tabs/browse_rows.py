@@ -5,7 +5,8 @@ from typing import NamedTuple
 from rich.text import Text
 
 from memtui.store.entries.entry import Entry, in_reading_order
-from memtui.store.formats.discovery import Original
+from memtui.store.entries.kinds import Status
+from memtui.store.formats.discovery import FileKind, Original
 from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.slices import slice_text
@@ -65,7 +66,7 @@ def listing(workspace: Workspace, repo_path: RepoPath, *, with_archive: bool) ->
     else:
         listed += files
 
-    name = line(repo_path.path or workspace.store.repository.name)
+    name = line(repo_path.path or workspace.repository.name)
     title = Text.assemble(name, (f" · {_amounts(found, own, loaded)}", "muted"))
     return Listing(listed, title, _footnote(found, with_archive))
 
@@ -75,8 +76,8 @@ def _file_rows(originals: list[Original], repo_path: RepoPath, loaded: int) -> l
     others = [o for o in originals if o.path != repo_path.path]
     others.sort(key=lambda o: (rows.precedence(o.kind), -len(o.scope)))
     files = [o for o in originals if o.path == repo_path.path]
-    files += [o for o in others if o.kind != "skill"]
-    skills = [o for o in others if o.kind == "skill"]
+    files += [o for o in others if o.kind != FileKind.SKILL]
+    skills = [o for o in others if o.kind == FileKind.SKILL]
     listed: list[BrowseRow] = []
     if files:
         listed += [Divider("agents' own files", about(loaded) if loaded else ""), *files]
@@ -97,7 +98,10 @@ def _pending(workspace: Workspace, repo_path: RepoPath) -> list[Entry]:
 def _amounts(found: Slice, own: list[Entry], loaded: int) -> str:
     if loaded and not found.entries:
         return f"loads {about(loaded)} today"
-    here, size = sum(entry.status == "live" for entry in own), about(slice_text.estimate(found))
+    here, size = (
+        sum(entry.status == Status.LIVE for entry in own),
+        about(slice_text.estimate(found)),
+    )
     if found.repo_path.path:
         return f"{here} here · {len(found.entries) - here} inherited · {size}"
     return f"{here} here · {size}"
@@ -118,6 +122,6 @@ def _loaded(originals: list[Original]) -> int:
     paths = {original.path for original in originals}
     for original in originals:
         # A link counts too, if what it leads to is not counted here.
-        if original.kind == "instructions" and original.same_as not in paths:
+        if original.kind == FileKind.INSTRUCTIONS and original.same_as not in paths:
             largest[original.scope] = max(largest.get(original.scope, 0), original.size)
     return sum(largest.values())

@@ -4,15 +4,14 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
 
-from memtui.store.curation import rotation
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Status
 from memtui.store.errors import Refusal
-from memtui.store.health import checking, fixing
-from memtui.store.health.finding import Finding
+from memtui.store.health.finding import Finding, FixAction
 from memtui.store.text.plain import count, sentence
 from memtui.tui import keys
-from memtui.tui.state.workspace import Workspace
-from memtui.tui.tabs.tab import Tab
+from memtui.tui.actions.actions import Actions
+from memtui.tui.tabs.tab import Frame, Tab
 from memtui.tui.views import prose
 from memtui.tui.views.prose import GAP
 from memtui.tui.views.rows import justified, line, said
@@ -32,8 +31,8 @@ class Health(Tab):
         "The evidence: the entries, and the commit and diff behind the finding.",
     )
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, actions: Actions, frame: Frame) -> None:
+        super().__init__(actions, frame)
         self.list: RowList[Finding] = RowList(_draw, _key, self._show_detail, id="findings")
         self.detail = Pager("finding")
         self._held: int | None = None
@@ -78,49 +77,48 @@ class Health(Tab):
             keys.pick(self.KEYS, "fix(0)", "fix(1)"), finding.fixes if finding else (), strict=False
         )
         shown = [key._replace(label=fix.label) for key, fix in fixes]
-        if finding and len(finding.entries) == 1 and finding.entries[0].status == "live":
+        if finding and len(finding.entries) == 1 and finding.entries[0].status == Status.LIVE:
             others = keys.pick(self.KEYS, "confirm", "edit", "supersede", "archive")
             shown += [key for key in others if key.label not in [own.label for own in shown]]
         return shown
 
     def go_in(self) -> None:
         finding = self.list.current
-        if finding and finding.entries and finding.entries[0].status != "approved":
-            self.app.call_next(self.main.go_to, finding.entries[0])
+        if finding and finding.entries and finding.entries[0].status != Status.APPROVED:
+            self.frame.go_to(finding.entries[0])
 
     def action_fix(self, number: int) -> None:
-        finding, workspace, curator = self._finding(), self.workspace, self.main.curator
+        finding, workspace, curator = self._finding(), self.workspace, self.actions.curator
         if number >= len(finding.fixes):
             raise Refusal("this finding has no such fix")
         fix = finding.fixes[number]
-        if fix.action == "edit":
-            self.main.editing.edit(fix.entries)
-        elif fix.action == "choose":
+        if fix.action == FixAction.EDIT:
+            self.actions.editing.edit(fix.entries)
+        elif fix.action == FixAction.CHOOSE:
             curator.rescope(fix.entries)
-        elif fix.action == "rotate":
-            overflows = rotation.overflows(workspace.store, workspace.catalog)
-            if over := overflows.get(fix.places[0].scope):
+        elif fix.action == FixAction.ROTATE:
+            if over := workspace.memory.overflows().get(fix.places[0].scope):
                 curator.rotate(over)
         else:
-            self.main.jobs.perform(
-                lambda: fixing.apply(workspace.store, fix, finding.message),
+            self.performer.perform(
+                lambda: workspace.memory.health.fix(fix, finding.message),
                 size=len(fix.entries) or 1000,
             )
 
     def action_confirm(self) -> None:
-        self.main.curator.confirm(self._entries())
+        self.actions.curator.confirm(self._entries())
 
     def action_edit(self) -> None:
-        self.main.editing.edit(self._entries())
+        self.actions.editing.edit(self._entries())
 
     def action_supersede(self) -> None:
-        self.main.editing.supersede(self._entries(), then=lambda entry: None)
+        self.actions.editing.supersede(self._entries(), then=lambda entry: None)
 
     def action_archive(self) -> None:
-        self.main.curator.archive(self._entries())
+        self.actions.curator.archive(self._entries())
 
     def action_rescope(self) -> None:
-        self.main.curator.rescope(self._entries())
+        self.actions.curator.rescope(self._entries())
 
     def _finding(self) -> Finding:
         if (finding := self.list.current) is None:
@@ -135,15 +133,15 @@ class Health(Tab):
         return entries
 
     def _show_detail(self) -> None:
-        finding, repository = self.list.current, self.workspace.store.repository
+        finding = self.list.current
         self.detail.caption(Text(finding.kind.capitalize() if finding else ""))
-        self.main.show_bars()
+        self.frame.show_bars()
         self.forget_later()
         blocks = _view(finding) if finding else []
         self.detail.show(blocks)
         if finding and finding.commit:
             self.later(
-                lambda: checking.cause(repository, finding),
+                lambda: self.workspace.memory.health.cause(finding),
                 lambda lines: self.detail.show(
                     [*blocks, *map(prose.diff_line, lines)], keep_place=True
                 ),

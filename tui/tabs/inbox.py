@@ -10,16 +10,17 @@ from textual.app import ComposeResult
 from memtui.store.curation import triage_score
 from memtui.store.entries.entry import Entry, in_reading_order, signer
 from memtui.store.entries.evidence import imported_from
+from memtui.store.entries.kinds import EntryType
 from memtui.store.errors import Refusal
-from memtui.store.formats.discovery import recognise
+from memtui.store.formats.discovery import FileKind, recognise
 from memtui.store.repo import layout
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.storage import sessions
 from memtui.store.text.plain import count
 from memtui.tui import keys
-from memtui.tui.state.workspace import Workspace
-from memtui.tui.tabs.tab import Tab
+from memtui.tui.actions.actions import Actions
+from memtui.tui.tabs.tab import Frame, Tab
 from memtui.tui.views import triage
 from memtui.tui.views.rows import entry_row, hint, justified, line, precedence
 from memtui.tui.widgets.pager import Pager
@@ -49,8 +50,8 @@ class Inbox(Tab):
         "The proposal's exact text, what it would reach, what it resembles, and its evidence.",
     )
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, actions: Actions, frame: Frame) -> None:
+        super().__init__(actions, frame)
         self.list: RowList[InboxRow] = RowList(
             self._draw,
             _key,
@@ -131,8 +132,8 @@ class Inbox(Tab):
     def action_evidence(self) -> None:
         for source in self._chosen()[0].sources:
             cited = sessions.cited(source.get("resource", ""))
-            if cited and sessions.note(self.workspace.store.repository, cited[0]):
-                self.app.call_next(self.main.show_moment, *cited)
+            if cited and sessions.note(self.workspace.repository, cited[0]):
+                self.frame.show_moment(*cited)
                 return
         raise Refusal("it quotes no session that this clone still has")
 
@@ -150,33 +151,33 @@ class Inbox(Tab):
         return keys.pick(self.KEYS, *actions, "group(1)")
 
     def action_approve(self) -> None:
-        self.main.curator.approve(self._chosen())
+        self.actions.curator.approve(self._chosen())
 
     def action_approve_quoted(self) -> None:
-        self.main.curator.approve(self._chosen(), with_quotes=True)
+        self.actions.curator.approve(self._chosen(), with_quotes=True)
 
     def action_approve_group(self) -> None:
         self._chosen()
         rows = self.list.rows[self.list.cursor :: -1]
-        self.main.curator.approve(next(row for row in rows if isinstance(row, Group)).proposals)
+        self.actions.curator.approve(next(row for row in rows if isinstance(row, Group)).proposals)
 
     def action_reject(self) -> None:
-        self.main.curator.reject(self._chosen())
+        self.actions.curator.reject(self._chosen())
 
     def action_reject_with_reason(self) -> None:
-        self.main.curator.reject_with_reason(self._chosen())
+        self.actions.curator.reject_with_reason(self._chosen())
 
     def action_edit(self) -> None:
-        self.main.editing.edit(self._chosen(), approve=True)
+        self.actions.editing.edit(self._chosen(), approve=True)
 
     def action_edit_file(self) -> None:
-        self.main.editing.edit_file(self._chosen(), approve=True)
+        self.actions.editing.edit_file(self._chosen(), approve=True)
 
     def action_rescope(self) -> None:
-        self.main.curator.rescope(self._chosen(), approve=True)
+        self.actions.curator.rescope(self._chosen(), approve=True)
 
     def action_supersede(self) -> None:
-        self.main.curator.approve_as_replacing(self._chosen())
+        self.actions.curator.approve_as_replacing(self._chosen())
 
     def action_skip(self) -> None:
         self._jump(type(self.list.current), 1)
@@ -212,7 +213,7 @@ class Inbox(Tab):
             Text.assemble("Proposals", (f" · {waiting} waiting", "muted")),
             line(f"{marks} marked", "warning") if marks else None,
         )
-        self.main.show_bars()
+        self.frame.show_bars()
         is_same, self._shown = row == self._shown, row
         self.forget_later()
         if isinstance(row, Group):
@@ -237,17 +238,17 @@ def _source(proposal: Entry) -> str:
     if proposal.problem:
         return "files that cannot be read"
     file = imported_from(proposal)
-    if file and proposal.type == "skill" and _kind(file) == "skill":
+    if file and proposal.type == EntryType.SKILL and _kind(file) == FileKind.SKILL:
         return _SKILLS
     return file or signer(proposal.generated) or "an unnamed writer"
 
 
 @lru_cache(maxsize=1000)
-def _kind(source: str) -> str:
+def _kind(source: str) -> FileKind | None:
     if source == _SKILLS:
-        return "skill"
+        return FileKind.SKILL
     original = recognise(source)
-    return original.kind if original else ""
+    return original.kind if original else None
 
 
 def _key(row: InboxRow) -> str:

@@ -8,12 +8,12 @@ from textual.widgets import Input
 from memtui.store.entries.schema import Event
 from memtui.store.repo import layout
 from memtui.store.search.typeahead import Query, Texts
-from memtui.store.storage import event_log, sessions, usage
+from memtui.store.storage import sessions, usage
 from memtui.store.text.plain import count
 from memtui.tui import keys
+from memtui.tui.actions.actions import Actions
 from memtui.tui.dialogs.asking import Ask
-from memtui.tui.state.workspace import Workspace
-from memtui.tui.tabs.tab import Tab
+from memtui.tui.tabs.tab import Frame, Tab
 from memtui.tui.views import log_rows
 from memtui.tui.views.log_rows import LogRow
 from memtui.tui.views.rows import hint, line
@@ -31,8 +31,8 @@ class Log(Tab):
         "The event or session in full.",
     )
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, actions: Actions, frame: Frame) -> None:
+        super().__init__(actions, frame)
         self.list: RowList[LogRow] = RowList(
             log_rows.draw, log_rows.key, self._show_detail, id="events"
         )
@@ -46,6 +46,8 @@ class Log(Tab):
         self._problems: list[str] = []
         self._moment = ("", 0)
         """The session and moment that a proposal's evidence led to."""
+        self._way_back = ""
+        """The tab that a jump to a moment came from, until this one is left."""
         self._texts = Texts([])
 
     def compose(self) -> ComposeResult:
@@ -55,11 +57,13 @@ class Log(Tab):
         yield self.detail
 
     def reload(self) -> None:
-        self.main.jobs.in_background(lambda: log_rows.rows(self.workspace.store), self._loaded)
+        self.performer.jobs.in_background(
+            lambda: log_rows.rows(self.workspace.memory), self._loaded
+        )
 
     def footer(self) -> list[keys.Key]:
         shown = keys.pick(self.KEYS, "new") + keys.pick(keys.EVERYWHERE, "distill", "commit")
-        return keys.pick(self.KEYS, "back") + shown if self.main.way_back else shown
+        return keys.pick(self.KEYS, "back") + shown if self._way_back else shown
 
     def follows(self, folders: set[str]) -> bool:
         return not folders.isdisjoint((layout.LOG, layout.SESSIONS))
@@ -75,14 +79,14 @@ class Log(Tab):
         if self.filter.display:
             self.filter.value, self.filter.display = "", False
             self.action_pane(1)
-        elif self.main.way_back and self.pane_number == 0:
-            self.app.call_next(self.main.action_tab, self.main.way_back)
+        elif self._way_back and self.pane_number == 0:
+            self.frame.show_tab(self._way_back)
         else:
             super().action_back()
 
     def action_new(self) -> None:
         def append(text: str) -> None:
-            self.main.jobs.perform(lambda: event_log.append(self.workspace.store, text))
+            self.performer.perform(lambda: self.workspace.memory.log(text))
 
         self.app.push_screen(Ask("A note for the log", "What happened?", append))
 
@@ -95,16 +99,21 @@ class Log(Tab):
     def go_in(self) -> None:
         row = self.list.current
         if row and (entry := self.workspace.catalog.by_id.get(row.about.id)):
-            self.app.call_next(self.main.go_to, entry)
+            self.frame.go_to(entry)
         else:
             super().go_in()
 
-    def show_moment(self, session: str, number: int) -> None:
+    def leave(self) -> None:
+        super().leave()
+        self._way_back = ""
+
+    def show_moment(self, session: str, number: int, came_from: str) -> None:
+        self._way_back = came_from
         self._moment, self.filter.value = (session, number), ""
         self.filter.display = False
         self.action_pane(1)
         self._show_rows()
-        self.main.show_bars()
+        self.frame.show_bars()
 
     def _loaded(self, found: tuple[list[LogRow], list[str]]) -> None:
         self._rows, self._problems = found
@@ -126,7 +135,7 @@ class Log(Tab):
         self.list.show(shown, at=self._moment[0], fresh=self.list.cursor == 0)
 
     def _show_detail(self) -> None:
-        repository, catalog = self.workspace.store.repository, self.workspace.catalog
+        repository, catalog = self.workspace.repository, self.workspace.catalog
         row, wanted = self.list.current, self._moment[0]
         about = row.about if row else None
         has_moved_on = about is not None and about.id != wanted

@@ -2,22 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
+from typing import ClassVar, NamedTuple, TypeVar
 
 from textual.containers import Container
 
 from memtui.store.entries.entry import Entry
 from memtui.store.repo.pathname import RepoPath
 from memtui.tui import keys
+from memtui.tui.actions.actions import Actions
 from memtui.tui.keys import Key
-from memtui.tui.state.workspace import Workspace
 from memtui.tui.widgets.lines import Lines
 from memtui.tui.widgets.row_list import RowList
 
-if TYPE_CHECKING:
-    from memtui.tui.main_screen import MainScreen
-
 T = TypeVar("T")
+
+
+class Frame(NamedTuple):
+    """What a tab can ask of the screen around it."""
+
+    show_bars: Callable[[], object]
+    go_to: Callable[[Entry | RepoPath], object]
+    show_moment: Callable[[str, int], object]
+    show_tab: Callable[[str], object]
 
 
 class Tab(Container):
@@ -26,15 +32,12 @@ class Tab(Container):
     """What each pane is for, in order."""
     BINDINGS = keys.bindings(keys.PANES)
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, actions: Actions, frame: Frame) -> None:
         super().__init__()
-        self.workspace = workspace
+        self.actions, self.performer, self.frame = actions, actions.performer, frame
+        self.workspace = self.performer.workspace
         self._pane = 0
         self._request = 0
-
-    @property
-    def main(self) -> "MainScreen":
-        return cast("MainScreen", self.screen)
 
     @property
     def label(self) -> str:
@@ -53,6 +56,10 @@ class Tab(Container):
     def remember_pane(self) -> None:
         if isinstance(focused := self.screen.focused, Lines) and focused in self.panes:
             self._pane = self.panes.index(focused)
+
+    def leave(self) -> None:
+        """Another tab is about to be shown."""
+        self.remember_pane()
 
     def reload(self) -> None:
         """Show the workspace as it is now, with the cursor where it was."""
@@ -75,9 +82,9 @@ class Tab(Container):
     def find(self) -> None:
         from memtui.tui.dialogs.find import Find
 
-        self.app.push_screen(
-            Find(self.workspace, self.main.jobs, partial(self.app.call_next, self.main.go_to))
-        )
+        catalog, tree = self.workspace.catalog, self.workspace.tree
+        search = partial(self.workspace.memory.search, limit=20)
+        self.app.push_screen(Find(catalog, tree, search, self.performer.jobs, self.frame.go_to))
 
     def sections(self) -> list[str]:
         """The parts of `keys.SECTIONS` that apply to the focused pane."""
@@ -91,7 +98,7 @@ class Tab(Container):
         """Do slow work for the row under the cursor, once the cursor rests, and off its thread."""
         self.forget_later()
         request = self._request
-        self.main.jobs.in_background(work, show, wanted=lambda: request == self._request)
+        self.performer.jobs.in_background(work, show, wanted=lambda: request == self._request)
 
     def forget_later(self) -> None:
         self._request += 1

@@ -9,7 +9,8 @@ from memtui.store.curation import describing
 from memtui.store.curation.entry_history import History
 from memtui.store.entries import evidence
 from memtui.store.entries.entry import Entry, day, signer
-from memtui.store.formats.discovery import Original
+from memtui.store.entries.kinds import Status
+from memtui.store.formats.discovery import FileKind, Original
 from memtui.store.repo.repository import Repository
 from memtui.store.storage.catalog import Catalog
 from memtui.tui.views import prose
@@ -67,18 +68,18 @@ def history_view(history: History, *, marked: bool) -> list[RenderableType]:
         ]
         blocks += [Labelled(rail, note, rail) for note in notes]
         blocks.append(rail if version is not history.versions[-1] else GAP)
-    return blocks
+    return [*blocks, said(history.problem, "warning")] if history.problem else blocks
 
 
 def _version_heading(version: Entry) -> Labelled:
     stamp = version.verified or version.generated
-    is_retired = version.status == "archived"
+    is_retired = version.status == Status.ARCHIVED
     parts = [
         line(day(stamp), "muted"),
         line(version.headline, "retired" if is_retired else "bold"),
         line(signer(stamp), "muted"),
     ]
-    if version.status != "live":
+    if version.status != Status.LIVE:
         parts.append(line(version.status, "muted"))
     dot = said("○ ", "muted") if is_retired else said("● ", "success")
     return Labelled(dot, Text("  ").join(filter(None, parts)))
@@ -107,7 +108,9 @@ def links_view(linked: list[tuple[Entry, str]]) -> list[RenderableType]:
 
 
 def original_view(repository: Repository, original: Original, taken: bool) -> list[RenderableType]:
-    role = "Agents load this file whole" if original.kind == "instructions" else "A memory file"
+    role = (
+        "Agents load this file whole" if original.kind == FileKind.INSTRUCTIONS else "A memory file"
+    )
     hint = "Imported; i brings in what is new." if taken else "Press i to import it as proposals."
     return [
         said(f"{role}. {hint}", "muted" if taken else "warning"),

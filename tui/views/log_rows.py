@@ -1,6 +1,5 @@
 """The Log tab's rows and details: events, and agents' sessions."""
 
-import re
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,13 +7,15 @@ from typing import NamedTuple
 from rich.console import RenderableType
 from rich.text import Text
 
+from memtui.store.api import Memory
 from memtui.store.entries.entry import signer
+from memtui.store.entries.events import Verb
 from memtui.store.entries.schema import Event
 from memtui.store.repo import pathname
 from memtui.store.repo.repository import Repository
-from memtui.store.storage import event_log, sessions, usage
+from memtui.store.storage import sessions, usage
 from memtui.store.storage.catalog import Catalog
-from memtui.store.storage.store import Store
+from memtui.store.storage.sessions import MomentKind
 from memtui.store.text.plain import count
 from memtui.tui.views import prose
 from memtui.tui.views.prose import GAP
@@ -34,9 +35,6 @@ _COLOURS = {
     "person": "key",
 }
 _MOST_NAMED = 40
-_RESCOPE = re.compile(
-    r"(?P<step>\w+: )?Rescoped (?P<what>“.*”)(?: from (?P<old>.+?))? to (?P<new>.+)"
-)
 
 
 class LogRow(NamedTuple):
@@ -47,23 +45,35 @@ class LogRow(NamedTuple):
     about: Event | usage.Session | sessions.Note
     words: str
     """What a filter looks in."""
+    entry: str = ""
+    """The headline of the entry that an event is about."""
 
 
-def rows(store: Store) -> tuple[list[LogRow], list[str]]:
+def rows(memory: Memory) -> tuple[list[LogRow], list[str]]:
     """Newest first, and the lines of the log that could not be read."""
-    events, problems = event_log.read(store)
+    events, problems = memory.events()
+    by_id = memory.catalog().by_id
     found = [
-        LogRow(e.at or e.date, e.type, e.summary, e.scope, e, f"{e.by} {e.id}") for e in events
+        LogRow(
+            e.at or e.date,
+            e.type,
+            e.summary,
+            e.scope,
+            e,
+            f"{e.by} {e.id}",
+            by_id[e.id].headline if e.id in by_id else e.id,
+        )
+        for e in events
     ]
-    for session in usage.sessions(store.repository):
+    for session in usage.sessions(memory.repository):
         summary = f"{session.host} was given {count(session.given, 'entry')}"
         if session.denied:
             summary += f", and denied {count(session.denied, 'time')}"
         at = sessions.in_utc(session.at)
         found.append(LogRow(at, "session", summary, "", session, session.id))
-    for note in sessions.notes(store.repository):
+    for note in sessions.notes(memory.repository):
         said_in_it = (
-            m.text for m in sessions.moments(store.repository, note) if m.kind == "person"
+            m.text for m in sessions.moments(memory.repository, note) if m.kind == MomentKind.PERSON
         )
         words = " ".join(
             [note.id, *(text for _, lines in note.parts() for text in lines), *said_in_it]
@@ -84,16 +94,16 @@ def draw(row: LogRow, width: int) -> Text:
     kind = line(row.type, _COLOURS.get(row.type, "muted"))
     kind.truncate(12, overflow="ellipsis", pad=True)
     left = Text.assemble(" ", said(f"{row.at[:10]:12}", "muted"), kind, " ")
-    if row.type == "curation" and (rescope := _RESCOPE.fullmatch(row.summary)):
-        return left.append(_rescope(rescope, width - left.cell_len))
+    if isinstance(row.about, Event) and row.about.did == Verb.RESCOPED:
+        return left.append(_rescope(row.about, row.entry, width - left.cell_len))
     left.append(line(row.summary[:400]))
     return justified(left, line(row.aside if width > 90 else "", "muted"), width)
 
 
-def _rescope(summary: re.Match[str], width: int) -> Text:
+def _rescope(event: Event, entry: str, width: int) -> Text:
     """The paths come first, so that it is the entry's name that gets cut."""
-    step, old, new = summary["step"] or "", summary["old"] or "", summary["new"]
-    room = width - len(f"{step} → ") - 1
+    old, new = event.was, event.now
+    room = width - len(" → ") - 1
     if len(old + new) > room:
         shared = set(pathname.ancestors(pathname.parent(old))) & set(
             pathname.ancestors(pathname.parent(new))
@@ -102,7 +112,7 @@ def _rescope(summary: re.Match[str], width: int) -> Text:
             old, new = (f"…{path.removeprefix(nearest)}" for path in (old, new))
         old = _cut_in_the_middle(old, max(room // 2, room - len(new)))
         new = _cut_in_the_middle(new, room - len(old))
-    return Text.assemble(line(f"{step}{old} → {new}"), "  ", line(summary["what"], "muted"))
+    return Text.assemble(line(f"{old} → {new}"), "  ", line(f"“{entry}”", "muted"))
 
 
 def _cut_in_the_middle(path: str, width: int) -> str:
@@ -150,7 +160,7 @@ def note_view(
         blocks += [*prose.labelled((label, "\n".join(lines)) for label, lines in note.parts()), GAP]
     first = max((start or 0) - 1, 0)
     for number, moment in enumerate(moments[first:], first):
-        label, style = moment.kind, "" if moment.kind == "person" else "muted"
+        label, style = str(moment.kind), "" if moment.kind == MomentKind.PERSON else "muted"
         if number == start:
             label, style = f"▶ {label}", "bold"
         text = said(moment.text, style)

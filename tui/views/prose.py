@@ -10,6 +10,7 @@ from rich.syntax import Syntax
 from rich.table import Table
 from rich.text import Text
 
+from memtui.store.text.markdown import without_code
 from memtui.store.text.plain import visible
 from memtui.tui.views.rows import line, said
 from memtui.tui.views.word_diff import word_diff
@@ -59,7 +60,7 @@ class _Markdown(Markdown):
 def markdown(text: str) -> list[RenderableType]:
     shown = visible(text)
     # Rendering drops HTML and can turn an entity into a control character. Neither may hide.
-    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", shown[:_MOST_MARKDOWN])
+    prose = without_code(shown[:_MOST_MARKDOWN])
     if len(shown) > _MOST_MARKDOWN or shown != text or re.search(r"<[!/?A-Za-z]|&#?\w+;", prose):
         return raw(text)
     return [_Markdown(shown, hyperlinks=False)]

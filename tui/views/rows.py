@@ -5,10 +5,17 @@ from typing import NamedTuple
 from rich.text import Text
 
 from memtui.store.entries.entry import Entry
-from memtui.store.formats.discovery import Original
+from memtui.store.entries.kinds import Action, Priority, Status
+from memtui.store.formats.discovery import FileKind, Original
 from memtui.store.repo import pathname
 from memtui.store.repo.place import Place
 from memtui.store.text.plain import fold, today, tokens, visible
+
+_PRECEDENCE: dict[FileKind | None, int] = {
+    FileKind.INSTRUCTIONS: 0,
+    FileKind.RULE_FILE: 1,
+    FileKind.SKILL: 3,
+}
 
 
 class Divider(NamedTuple):
@@ -54,9 +61,9 @@ def justified(left: Text, right: Text, width: int) -> Text:
 def type_tag(entry: Entry) -> Text:
     if entry.problem:
         return Text.assemble(("UNREAD", "error"))
-    if entry.action != "add":
+    if entry.action != Action.ADD:
         return Text.assemble((entry.action.upper(), "warning"))
-    is_retired = entry.status in ("archived", "rejected")
+    is_retired = entry.status in (Status.ARCHIVED, Status.REJECTED)
     return Text.assemble((entry.type.upper(), "muted" if is_retired else f"type.{entry.type}"))
 
 
@@ -66,7 +73,7 @@ def entry_row(entry: Entry, width: int, note: Text | None = None) -> Text:
     tag = type_tag(entry)
     tag.truncate(9, pad=True)
     left = Text.assemble(sign.get(entry.status, ("○", "muted")), " ", tag)
-    left.append(line(entry.headline, "retired" if entry.status == "archived" else ""))
+    left.append(line(entry.headline, "retired" if entry.status == Status.ARCHIVED else ""))
     right = _note(entry) if note is None else note
     room = width - left.cell_len - right.cell_len - 3
     if entry.context and room > 8:
@@ -82,15 +89,15 @@ def divider_row(divider: Divider, width: int) -> Text:
     return text.append("─" * (width - text.cell_len - note.cell_len), "faint").append(note)
 
 
-def precedence(kind: str) -> int:
+def precedence(kind: FileKind | None) -> int:
     """Of a kind of original: what agents always load comes first, and skills last."""
-    return {"instructions": 0, "rule file": 1, "skill": 3}.get(kind, 2)
+    return _PRECEDENCE.get(kind, 2)
 
 
 def original_row(original: Original, width: int) -> Text:
     note = f"link to {original.same_as}" if original.same_as else about(original.size)
     label, name = "FILE", original.path
-    if original.kind == "skill":  # Their paths differ only near the end, which is cut off.
+    if original.kind == FileKind.SKILL:  # Their paths differ only near the end, which is cut off.
         label, name = "SKILL", pathname.name_of(pathname.parent(original.path))
     left = Text.assemble((f"≡ {label:9}", "primary"), line(name))
     return justified(left, line(note, "muted"), width)
@@ -99,21 +106,24 @@ def original_row(original: Original, width: int) -> Text:
 def _note(entry: Entry) -> Text:
     if entry.problem:
         return line("withheld", "error")
-    if entry.status != "live":
+    if entry.status != Status.LIVE:
         return line(
-            entry.status.replace("-", " "), "success" if entry.status == "proposed" else "muted"
+            entry.status.replace("-", " "),
+            "success" if entry.status == Status.PROPOSED else "muted",
         )
     notes = []
     if entry.conflicts:
         notes.append(line("! conflict", "error"))
     if entry.drift:
-        notes.append(line("! code moved" if "→" in entry.drift else "! code changed", "warning"))
+        notes.append(line("! code moved" if entry.has_moved else "! code changed", "warning"))
     if entry.is_stale(today()):
         notes.append(line("! stale", "warning"))
     if entry.forbid:
         notes.append(line(f"{entry.enforce}s", "error"))
-    if entry.priority != "normal":
-        notes.append(line(entry.priority, "warning" if entry.priority == "high" else "muted"))
+    if entry.priority != Priority.NORMAL:
+        notes.append(
+            line(entry.priority, "warning" if entry.priority == Priority.HIGH else "muted")
+        )
     if entry.supersedes:
         notes.append(line(f"replaces {len(entry.supersedes)}", "accent"))
     if entry.match:

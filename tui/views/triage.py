@@ -6,10 +6,10 @@ from typing import NamedTuple
 from rich.console import RenderableType
 from rich.text import Text
 
-from memtui.store.curation import describing, proposals, triage_score
+from memtui.store.curation import describing, readiness, triage_score
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Action, Enforcement, EntryType, Status
 from memtui.store.errors import Refusal
-from memtui.store.health import diff_rules
 from memtui.store.search import typeahead
 from memtui.store.slices import slice_text
 from memtui.store.storage.catalog import Catalog
@@ -18,8 +18,6 @@ from memtui.tui.state.workspace import Workspace
 from memtui.tui.views import details, prose
 from memtui.tui.views.prose import GAP
 from memtui.tui.views.rows import about, entry_row, line, said, type_tag
-
-_SAID_ELSEWHERE = ("Applies to", "Replaces")
 
 
 class Slow(NamedTuple):
@@ -31,14 +29,14 @@ class Slow(NamedTuple):
 
 def slow_parts(workspace: Workspace, proposal: Entry) -> Slow:
     rehearsal = ""
-    if {"edit", "content"} & set(proposal.forbid or ()) and proposal.enforce == "block":
+    if {"edit", "content"} & set(proposal.forbid or ()) and proposal.enforce == Enforcement.BLOCK:
         rehearsal = _rehearsal(workspace, proposal)
     return Slow(typeahead.lookalike(proposal, workspace.catalog.live), rehearsal)
 
 
 def _rehearsal(workspace: Workspace, rule: Entry) -> str:
     try:
-        return describing.rehearsal(diff_rules.rehearse(workspace.store.repository, rule))
+        return describing.rehearsal(workspace.memory.health.rehearse(rule))
     except Refusal as refusal:
         return sentence(f"cannot tell what it would have denied: {refusal}")
 
@@ -46,7 +44,7 @@ def _rehearsal(workspace: Workspace, rule: Entry) -> str:
 def proposal_view(
     workspace: Workspace, proposal: Entry, slow: Slow, *, marked: bool
 ) -> list[RenderableType]:
-    repository, catalog = workspace.store.repository, workspace.catalog
+    repository, catalog = workspace.repository, workspace.catalog
     if proposal.problem:
         return details.withheld_view(repository, proposal)
     title = proposal.context if proposal.body_leads else proposal.title
@@ -61,9 +59,7 @@ def proposal_view(
     if slow.rehearsal:
         blocks += prose.labelled([("If it blocks", slow.rehearsal)])
     blocks += _comparisons(workspace, proposal, slow.alike, marked)
-    blocks += prose.labelled(
-        pair for pair in describing.details(catalog, proposal) if pair[0] not in _SAID_ELSEWHERE
-    )
+    blocks += prose.labelled(describing.details(catalog, proposal, placed=False))
     judged = triage_score.judge(proposal, catalog, workspace.tree.has)
     reasons = "\n".join(f"{score.name}: {score.reason}" for score in judged.scores)
     blocks += prose.labelled([(f"Score {judged.total:.2f}", reasons)])
@@ -103,7 +99,7 @@ def group_view(workspace: Workspace, group: Sequence[Entry]) -> list[RenderableT
         label = type_tag(proposal)
         label.truncate(10, pad=True)
         text = proposal.problem or slice_text.item(proposal)[2:-1].replace("\n  ", "\n")
-        if proposal.action != "add":
+        if proposal.action != Action.ADD:
             text = entry_row(workspace.catalog.by_id.get(proposal.target, proposal), 80).plain
         blocks.append(prose.Labelled(label, said(text.strip())))
         blocks += [said(f"! {warning}", "warning") for warning in _warnings(workspace, proposal)]
@@ -112,7 +108,7 @@ def group_view(workspace: Workspace, group: Sequence[Entry]) -> list[RenderableT
 
 def target_tag(catalog: Catalog, proposal: Entry) -> Text:
     """The type of the entry that it would move or archive. Its own type means nothing."""
-    if proposal.action != "add" and proposal.target in catalog.by_id:
+    if proposal.action != Action.ADD and proposal.target in catalog.by_id:
         return type_tag(catalog.by_id[proposal.target])
     return Text()
 
@@ -130,7 +126,7 @@ def _rivals(workspace: Workspace, proposal: Entry) -> list[Entry]:
         other
         for other in (*linked, *pending)
         if other
-        and other.status != "archived"
+        and other.status != Status.ARCHIVED
         and typeahead.nearly_agree(proposal.body, other.body)
     ]
 
@@ -139,8 +135,8 @@ def _impact(workspace: Workspace, group: Sequence[Entry]) -> str:
     places = {proposal.place for proposal in group}
     reached = [workspace.tree.reached_by(place) for place in places]
     files = len(reached[0]) if len(reached) == 1 else len(set().union(*reached))
-    added = [p for p in group if p.action == "add" and not p.retired]
-    size = sum(slice_text.size(slice_text.item(p, p.type == "skill")) for p in added)
+    added = [p for p in group if p.action == Action.ADD and not p.retired]
+    size = sum(slice_text.size(slice_text.item(p, p.type == EntryType.SKILL)) for p in added)
     where = str(group[0].place) if len(places) == 1 else count(len(places), "place")
     reach = f"{where} · reaches {count(files, 'file')}"
     return f"{reach} · adds {about(size)}" if added else reach
@@ -148,14 +144,14 @@ def _impact(workspace: Workspace, group: Sequence[Entry]) -> str:
 
 def _warnings(workspace: Workspace, proposal: Entry) -> list[str]:
     warnings = []
-    if reason := proposals.obstacle(workspace.catalog, proposal):
+    if reason := readiness.obstacle(workspace.catalog, proposal):
         warnings.append(f"Look again: {reason}.")
     warnings += map(sentence, triage_score.flags_of(proposal))
     if proposal.branch and proposal.branch != workspace.branch:
         warnings.append(f"Proposed on the branch {proposal.branch}.")
     if proposal.retired:
         warnings.append("Already retired at its source: approving files it in the archive.")
-    if proposals.has_private_quotes(proposal):
+    if readiness.has_private_quotes(proposal):
         warnings.append(
             "Its quotes from a session stay private; Q approves with them. L goes there."
         )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from rich.text import Text
 
 from memtui.store.text.plain import count
-from memtui.tui.state.workspace import Workspace
 from memtui.tui.views.rows import line
 from memtui.tui.widgets.bars import Part, spread
 
@@ -58,15 +57,3 @@ class Notice(NamedTuple):
             key, label, action = self.key
             parts.append((Text.assemble("  ", (key, "key"), (f" {label} ", "muted")), action))
         return spread(parts, [], width)
-
-
-def welcome(workspace: Workspace) -> Notice:
-    """What to say until something has happened."""
-    if not workspace.is_complete:
-        return Notice("Reading the repository…", "muted")
-    if workspace.catalog.folders:
-        return Notice()
-    if workspace.originals:
-        found = f"Found {count(len(workspace.originals), 'instruction file')}."
-        return Notice(found, "warning", ("i", "imports them as proposals", "import"))
-    return Notice("No memory here yet.", "muted", ("n", "writes the first entry", "new"))

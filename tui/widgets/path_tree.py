@@ -1,41 +1,46 @@
 """The repository's folders and files, with how much memory hangs at or below each."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
+from typing import NamedTuple
 
 from rich.text import Text
 from textual import events
 
-from memtui.store.curation import rotation
 from memtui.store.repo import pathname
+from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import ROOT, RepoPath
 from memtui.store.storage.catalog import Catalog
 from memtui.tui import keys
-from memtui.tui.state.workspace import Workspace
 from memtui.tui.views.rows import justified, line
 from memtui.tui.widgets.path_counts import Counts
 from memtui.tui.widgets.row_list import RowList
 
 
+class TreeData(NamedTuple):
+    """What the tree is drawn from."""
+
+    tree: Tree
+    counts: Counts
+    over_budget: Container[str]
+    is_complete: bool
+    """Until the files have been listed, none is marked as missing."""
+
+
 class PathTree(RowList[RepoPath]):
     BINDINGS = keys.bindings(keys.PATHS)
 
-    def __init__(self, workspace: Workspace, moved: Callable[[], None]) -> None:
+    def __init__(self, name: str, start: RepoPath, moved: Callable[[], None]) -> None:
         super().__init__(self._row, lambda repo_path: f"/{repo_path.path}", moved, id="paths")
         self.only_with_memory = False
-        self.over_budget: dict[str, rotation.Overflow] = {}
-        self._workspace = workspace
-        self._counts = Counts(Catalog({}), [])
-        self._revealed = workspace.start
-        self._unfolded = set(pathname.ancestors(workspace.start.folder))
+        self._root_name = name
+        self._paths = TreeData(Tree([]), Counts(Catalog({}), []), (), is_complete=False)
+        self._revealed = start
+        self._unfolded = set(pathname.ancestors(start.folder))
         self._folded: set[str] = set()
         """With few paths to show, folders start open; these are the ones closed since."""
 
-    def reload(self, at: RepoPath | None = None) -> None:
-        workspace = self._workspace
-        self._counts = Counts(
-            workspace.catalog, [original.path for original in workspace.originals]
-        )
-        self.over_budget = rotation.overflows(workspace.store, workspace.catalog)
+    def reload(self, paths: TreeData, at: RepoPath | None = None) -> None:
+        self._paths = paths
         if at is None:
             self._rebuild()
         else:
@@ -98,27 +103,27 @@ class PathTree(RowList[RepoPath]):
         self.caption(Text("Paths"), Text.assemble((".", "key"), (f" {which}", "muted")))
 
     def _children(self, folder: str) -> Iterable[RepoPath]:
-        children = {child.path: child for child in self._counts.children(folder)}
+        children = {child.path: child for child in self._paths.counts.children(folder)}
         revealed = self._revealed
         if revealed.path != folder and pathname.within(revealed.path, folder):
             path = pathname.join(folder, pathname.below(revealed.path, folder).partition("/")[0])
             children[path] = RepoPath(path, path != revealed.path or revealed.is_folder)
         if not self.only_with_memory:
-            children |= {child.path: child for child in self._workspace.tree.children(folder)}
+            children |= {child.path: child for child in self._paths.tree.children(folder)}
         return children.values()
 
     def _row(self, repo_path: RepoPath, width: int) -> Text:
-        workspace, counts, path = self._workspace, self._counts, repo_path.path
+        counts, path = self._paths.counts, repo_path.path
         depth = path.count("/") + 1 if path else 0
         has_children = repo_path.is_folder and (not self.only_with_memory or counts.children(path))
         arrow = "  "
         if has_children:
             arrow = "▾ " if self._is_open(repo_path) else "▸ "
         has_memory = counts.live[path] or counts.proposed[path] or counts.originals[path]
-        is_gone = workspace.is_complete and not workspace.tree.has(repo_path)
+        is_gone = self._paths.is_complete and not self._paths.tree.has(repo_path)
         style = "muted" if path and not has_memory else ""
         name = line(
-            pathname.name_of(path) or workspace.store.repository.name,
+            pathname.name_of(path) or self._root_name,
             "italic" if is_gone else style,
         )
         indent = " " * min(2 * depth, max(width // 2 - 4, 0))
@@ -131,14 +136,14 @@ class PathTree(RowList[RepoPath]):
         return justified(left, Text(" ").join(badges), width)
 
     def _badges(self, path: str, is_gone: bool) -> list[Text]:
-        counts = self._counts
+        counts = self._paths.counts
         badges = [
             (is_gone, "not here", "muted"),
             (counts.originals[path] and not counts.live[path], "≡", "primary"),
             (counts.live[path], f"{counts.live[path]}", "muted"),
             (counts.proposed[path], f"+{counts.proposed[path]}", "success"),
             (counts.troubled[path], f"!{counts.troubled[path]}", "error"),
-            (path in self.over_budget, "over", "warning"),
+            (path in self._paths.over_budget, "over", "warning"),
         ]
         return [Text.assemble((text, colour)) for shown, text, colour in badges if shown]
 

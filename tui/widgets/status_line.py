@@ -9,10 +9,9 @@ from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Static
 
-from memtui.tui.state.workspace import Workspace
 from memtui.tui.views.rows import said
 from memtui.tui.widgets.bars import LineBar
-from memtui.tui.widgets.chrome import Notice, welcome
+from memtui.tui.widgets.chrome import Notice
 
 _SECONDS = 8
 _MOST_NOTES = 3
@@ -22,9 +21,10 @@ _LONGEST = 1500
 class StatusLine(Widget):
     """Grows for a while when one line is not enough. A toast would cover what is being read."""
 
-    def __init__(self, workspace: Workspace, clicked: Callable[[str], object]) -> None:
+    def __init__(self, welcome: Callable[[], Notice], clicked: Callable[[str], object]) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._welcome = welcome
+        """Gives what to say until something has happened."""
         self._status = Notice()
         self._bar = LineBar("status", clicked)
         self._in_full = Static(id="in-full")
@@ -35,7 +35,7 @@ class StatusLine(Widget):
         yield self._in_full
 
     def update(self) -> None:
-        status = self._status if self._status.text else welcome(self._workspace)
+        status = self._status if self._status.text else self._welcome()
         self._bar.show(status.parts, status)
 
     def report(self, status: Notice, notes: Sequence[str] = ()) -> None:

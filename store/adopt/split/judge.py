@@ -15,11 +15,13 @@ from typing import NamedTuple
 
 from memtui.store.adopt.split import cjk_wording
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import EntryType
 from memtui.store.repo import globs, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
-from memtui.store.repo.references import Mention, Resolver
+from memtui.store.repo.references import Mention, MentionKind, Resolver
+from memtui.store.text.stemming import stems
 from memtui.store.text.titles import CRUMB
 
 # The share of a section's mentions that must lie in a folder: less if its heading names it too.
@@ -27,16 +29,13 @@ _SHARE, _SHARE_IF_NAMED = 0.85, 0.4
 _FEWEST = 4
 _MOST_EXTRA = 4
 # Words that any heading may have, and that say nothing of where.
-_FILLER = {
-    *("the", "a", "an", "and", "of", "for", "to", "in", "on", "how", "with", "our", "side"),
-    *("guide", "guideline", "rule", "convention", "note", "overview", "suite", "sdk", "core"),
-}
-_PLACE_WORDS = {"directory", "folder", "package", "module", "service", "crate", "app"}
+_FILLER = set(stems(["the", "a", "an", "and", "of", "for", "to", "in", "on", "how", "with", "our"]))
+_FILLER |= set(stems(["side", "guide", "guideline", "rule", "convention", "note", "overview"]))
+_FILLER |= set(stems(["suite", "sdk", "core"]))
+_PLACE_WORDS = set(stems(["directory", "folder", "package", "module", "service", "crate", "app"]))
 # Subjects that bear on all code, though a folder may happen to have their name.
-_TOPICS = {
-    *("testing", "security", "style", "build", "tool", "script", "config", "architecture"),
-    *("generated", "file", "code"),
-}
+_TOPICS = set(stems(["security", "style", "build", "tool", "script", "config", "architecture"]))
+_TOPICS |= set(stems(["generated", "file", "code"]))
 _SOURCE_FOLDERS = ("src", "lib", "source")
 _SAMPLES = re.compile(r"(?i)(?:^|/)_*(?:fixtures|testdata|vendor|node_modules|third_party)_*/")
 # Where to look, what to run or what to use is needed by someone who is not there yet.
@@ -93,7 +92,7 @@ class Judge:
                     yield Suggestion(entry, place, verdict.section, verdict.evidence)
 
     def _must_stay(self, entry: Entry) -> bool:
-        if entry.type == "skill":  # It costs one line, and is asked for from anywhere.
+        if entry.type == EntryType.SKILL:  # It costs one line, and is asked for from anywhere.
             return True
         # An untracked path, such as build output, could lie outside any scope that we chose.
         unplaced = [n for n in self._resolver.unresolved(entry.body) if not _is_document(n)]
@@ -125,7 +124,9 @@ class Judge:
             return None
         named = {m.name: m for entry in section for m in self._mentions[entry.file]}
         # Documents and libraries are used from anywhere, so they do not say where this applies.
-        clues = [m for m in named.values() if m.kind != "package" and not _is_document(m.name)]
+        clues = [
+            m for m in named.values() if m.kind != MentionKind.PACKAGE and not _is_document(m.name)
+        ]
         votes: Counter[str] = Counter()
         for mention in clues:
             votes.update(self._folders_holding(mention))
@@ -161,7 +162,9 @@ class Judge:
         """Every folder that the heading's paths could mean. Nothing, if one could mean too many."""
         folders = []
         for mention in self._resolver.mentions(heading):
-            if mention.kind == "word" or (mention.kind != "path" and len(mention.paths) > 1):
+            if mention.kind == MentionKind.WORD or (
+                mention.kind != MentionKind.PATH and len(mention.paths) > 1
+            ):
                 continue
             meant = [path for path in mention.paths if pathname.within(path, self._scope)]
             if not 0 < len(meant) <= _MOST_EXTRA:
@@ -207,7 +210,9 @@ class Judge:
         return ""
 
     def _judge_alone(self, entry: Entry) -> _Narrowing | None:
-        mentions = [mention for mention in self._mentions[entry.file] if mention.kind != "word"]
+        mentions = [
+            mention for mention in self._mentions[entry.file] if mention.kind != MentionKind.WORD
+        ]
         has_several_parts = re.search(r"\n\s*(?:\n|[-*]|\d+\.) ?", entry.body)
         if not mentions or has_several_parts:
             return None
@@ -226,7 +231,7 @@ class Judge:
             self._repo_path(mention.paths[0])
             for mention in self._mentions[entry.file]
             if len(mention.paths) == 1
-            and mention.kind == "path"
+            and mention.kind == MentionKind.PATH
             and self._is_narrower(mention.paths[0])
             and not _is_document(mention.name)
             and not any(
@@ -255,7 +260,9 @@ class Judge:
 
     def _folders_holding(self, mention: Mention) -> set[str]:
         folders = [self._repo_path(path).folder for path in mention.paths]
-        if mention.kind == "identifier":  # Where most of its uses are; tests follow their subject.
+        if (
+            mention.kind == MentionKind.IDENTIFIER
+        ):  # Where most of its uses are; tests follow their subject.
             folders = [folder for folder in folders if not _IN_TESTS.search(folder)] or folders
             uses = Counter(up for folder in folders for up in pathname.ancestors(folder))
             holding = {folder for folder, number in uses.items() if number * 2 >= len(folders)}
@@ -268,11 +275,13 @@ class Judge:
 
 
 def _words(text: str) -> set[str]:
-    return {word.removesuffix("s") for word in re.findall(r"[a-z0-9]+", text.lower())}
+    return set(stems(re.findall(r"[a-z0-9]+", text.lower())))
 
 
 def _is_topic(heading: str) -> bool:
-    return _words(heading) - _FILLER <= _TOPICS and not cjk_wording.names_a_subject(heading)
+    # "Testing" is a subject, where "Tests" can be a folder.
+    words = _words(heading.lower().replace("testing", ""))
+    return words - _FILLER <= _TOPICS and not cjk_wording.names_a_subject(heading)
 
 
 def _above_sources(folder: str) -> str:
@@ -295,7 +304,7 @@ def _says_where(entry: Entry, first: Mention) -> bool:
         return True
     if _POINTS_AWAY.search(lead):
         return False
-    if first.kind == "identifier" and lead.endswith(" in `"):
+    if first.kind == MentionKind.IDENTIFIER and lead.endswith(" in `"):
         return not re.search(r"\w", rest)
     return bool(_SUBJECT.fullmatch(lead) and _OBLIGED.match(rest))
 
@@ -311,7 +320,7 @@ def _headings(entry: Entry) -> tuple[str, ...]:
 
 def _cited(mention: Mention, folder: str) -> str:
     path = next((path for path in mention.paths if pathname.within(path, folder)), mention.paths[0])
-    verb = "is used in" if mention.kind == "identifier" else "is"
+    verb = "is used in" if mention.kind == MentionKind.IDENTIFIER else "is"
     if mention.name.strip("/") == path:
         return f"it names {path}"
     return f"`{mention.name}` {verb} {path}"

@@ -6,6 +6,7 @@ from memtui.store.adopt.split.judge import Judge
 from memtui.store.adopt.split.judge import Suggestion as Suggestion
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import imported_from
+from memtui.store.entries.kinds import Action
 from memtui.store.repo import pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath
@@ -18,7 +19,9 @@ from memtui.store.slices.select import Slice
 
 def suggest(repository: Repository, tree: Tree, entries: Sequence[Entry]) -> list[Suggestion]:
     """For those of the entries that seem too wide. Order is that of the files they came from."""
-    open_to_it = [e for e in entries if not (e.match or e.forbid or e.problem or e.action != "add")]
+    open_to_it = [
+        e for e in entries if not (e.match or e.forbid or e.problem or e.action != Action.ADD)
+    ]
     resolver = Resolver(repository, tree, (entry.body for entry in open_to_it))
     documents: dict[tuple[str, str], list[Entry]] = {}
     for entry in sorted(open_to_it, key=lambda entry: entry.order[1:]):

@@ -8,11 +8,18 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memtui.store.entries.entry import Entry
-from memtui.store.entries.evidence import cited_file, cited_lines
+from memtui.store.entries.evidence import cited_file, cited_lines, is_import
 from memtui.store.health.code.fates import fate_of, is_there
 from memtui.store.health.code.file_history import FileHistory, FileStep
-from memtui.store.health.code.path_fix import Move, respelled
-from memtui.store.health.finding import Finding, Fix, confirm_or_archive
+from memtui.store.health.code.path_fix import respelled
+from memtui.store.health.finding import (
+    Finding,
+    FindingKind,
+    Fix,
+    FixAction,
+    Move,
+    confirm_or_archive,
+)
 from memtui.store.repo import git, layout, pathname, references
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
@@ -71,7 +78,7 @@ class Drift:
                 continue
             repo_path = RepoPath(path, not self._timeline.steps_of(path))
             then = f"{self._timeline.commits[age - 1]}:{path}"
-            if is_there(self._timeline, repo_path) or not self._objects.exists(then):
+            if is_there(self._timeline, repo_path) or not self._objects.kind(then):
                 continue
             if not (fate := fate_of(self._timeline, repo_path)):
                 continue
@@ -170,15 +177,17 @@ def _finding(entry: Entry, first: _Sign, *others: _Sign) -> Finding:
     fixes = confirm_or_archive([entry])
     moves = [sign.move for sign in (first, *others) if sign.move]
     if first.move and respelled(entry, moves) != entry:
-        fixes.insert(0, Fix("reword", "update the path", [entry], moves=moves))
+        fixes.insert(0, Fix(FixAction.REWORD, "update the path", [entry], moves=moves))
     evidence = [sign.reason for sign in others]
     paths = [path for path in (first.step.old, first.step.new) if path]
-    return Finding("drift", first.reason, [entry], fixes, evidence, first.step.commit, paths)
+    return Finding(
+        FindingKind.DRIFT, first.reason, [entry], fixes, evidence, first.step.commit, paths
+    )
 
 
 def _evidence(entry: Entry) -> list[str]:
     """What it cites, but not the file that it was imported from."""
-    return [source.get("resource", "") for source in entry.sources if "digest" not in source]
+    return [source.get("resource", "") for source in entry.sources if not is_import(source)]
 
 
 def _kept(before: bytes, after: bytes) -> float:

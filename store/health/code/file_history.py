@@ -5,20 +5,20 @@ import time
 from bisect import bisect_left
 from calendar import timegm
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 from memtui.store.entries.entry import Entry
 from memtui.store.health.code.leftovers import without_leftovers
-from memtui.store.repo import git, layout, pathname
+from memtui.store.health.finding import UNCOMMITTED
+from memtui.store.repo import diffs, git, layout, pathname
+from memtui.store.repo.diffs import Changed, FileChange
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath, composed
-from memtui.store.repo.renames import FileChange, parse, with_moves
+from memtui.store.repo.renames import with_moves
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import cache
 
-UNCOMMITTED = "HEAD"
 _MAIN_LINE = ("--first-parent", "--diff-merges=first-parent")
 
 
@@ -27,7 +27,7 @@ class FileStep(NamedTuple):
 
     age: int
     commit: str
-    status: str
+    how: Changed
     old: str
     new: str
     blob: str
@@ -36,18 +36,28 @@ class FileStep(NamedTuple):
 class FileHistory:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        self._git = partial(git.run, repository, check=False)
-        listed = self._git("rev-list", "--first-parent", "--timestamp", "HEAD").split()
+        listed = git.run(
+            repository,
+            "rev-list",
+            "--first-parent",
+            "--timestamp",
+            "--ignore-missing",
+            "HEAD",
+            "--",
+        ).split()
         self.commits, self._times = listed[1::2], [int(stamp) for stamp in listed[::2]]
-        filters = self._git("config", "--get-regexp", r"remote\..*\.partialclonefilter")
+        filters = (
+            git.ask(repository, "config", "--get-regexp", r"remote\..*\.partialclonefilter") or ""
+        )
         self.is_partial, self._has_trees = bool(filters), "tree:" not in filters
         self.is_shallow = os.path.exists(os.path.join(repository.common_dir, "shallow"))
-        self._raw = ("--raw", "-z", "--no-abbrev", "-M100%" if self.is_partial else "-M")
+        self._renames = "-M100%" if self.is_partial else "-M"
         self.whole_tree, untracked = _work_tree(repository)
         self.tree = without_leftovers(repository, self.whole_tree)
-        diff = self._git("diff", "HEAD", *self._raw)
-        self.uncommitted = parse(f"\1{UNCOMMITTED}\0{diff}")[UNCOMMITTED]
-        self.uncommitted += [FileChange("A", "", path, "") for path in untracked]
+        self.uncommitted = (
+            diffs.between(repository, self._renames, "HEAD", "--") if self.commits else []
+        )
+        self.uncommitted += [FileChange(Changed.ADDED, "", path) for path in untracked]
         self._steps: dict[str, list[FileStep]] = {}
         self._changed = Tree([])
         self.born: dict[str, int] = {}
@@ -69,26 +79,28 @@ class FileHistory:
     def load(self, oldest: int) -> None:
         """Read every change that is younger than this age."""
         wanted = self.commits[: oldest - 1] if self._has_trees else []
-        known: dict[str, list[FileChange]] = {}
-        with suppress(ValueError, TypeError):
-            for commit, rows in cache.read(self._repository, "changes") or ():
-                known[commit] = [*map(FileChange._make, rows)]
+        known = {
+            commit: [FileChange(Changed(how), *rest) for how, *rest in rows]
+            for commit, rows in cache.read(self._repository, "changes") or ()
+        }
         missing = [age for age, commit in enumerate(wanted) if commit not in known]
         if missing:
             length = missing[-1] - missing[0] + 1
             known |= self._log(*_MAIN_LINE, f"--max-count={length}", wanted[missing[0]])
         commits = {commit: known.get(commit, []) for commit in wanted}
         if missing:
-            plain = [(commit, [*map(tuple, changes)]) for commit, changes in commits.items()]
+            plain = [
+                (commit, [(str(c.how), *c[1:]) for c in changes])
+                for commit, changes in commits.items()
+            ]
             cache.write(self._repository, "changes", plain)
         self._index(commits)
 
     def load_all(self, paths: Sequence[str]) -> None:
         """For paths that went earlier, or on a side branch: all history, if it ever had them."""
-        literal = [f":(literal){path}" for path in paths[:500]]
-        ever = ("rev-list", "-1", "--full-history", "HEAD", "--", *literal)
-        if self._has_trees and self._git(*ever):
-            self._index(self._log("--topo-order", "--diff-filter=ADR", "HEAD"))
+        ever = ("rev-list", "-1", "--full-history", "HEAD", "--", *git.literal(paths[:500]))
+        if self.commits and self._has_trees and git.run(self._repository, *ever):
+            self._index(self._log("--topo-order", "--diff-filter=ADR", "HEAD", "--"))
 
     def steps_of(self, path: str, younger_than: float = float("inf")) -> list[FileStep]:
         """Oldest first."""
@@ -104,7 +116,11 @@ class FileHistory:
         """The moves that the file made, and last its deletion if that is how it ended."""
         steps: list[FileStep] = []
         while not self.tree.has(RepoPath(path, False)):
-            leaving = [step for step in self.steps_of(path, younger_than) if step.status in "RD"]
+            leaving = [
+                step
+                for step in self.steps_of(path, younger_than)
+                if step.how in (Changed.MOVED, Changed.DELETED)
+            ]
             if not leaving:
                 break
             steps.append(leaving[-1])
@@ -122,21 +138,20 @@ class FileHistory:
         self._steps, self.born, self._came = {}, {}, {}
         newest_first = [(UNCOMMITTED, self.uncommitted), *commits.items()]
         for age, (commit, changes) in reversed(list(enumerate(newest_first))):
-            for status, old, new, blob in with_moves(changes):
+            for how, old, new, blob, _ in with_moves(changes):
                 if old:
-                    step = FileStep(age, commit, status, old, new, blob)
+                    step = FileStep(age, commit, how, old, new, blob)
                     self._steps.setdefault(old, []).append(step)
-                if status in "AR":
+                if how in (Changed.ADDED, Changed.MOVED):
                     self._came[new] = age, old
-                if status == "A":
+                if how == Changed.ADDED:
                     self.born[new] = age
-                elif status == "R" and old in self.born:
+                elif how == Changed.MOVED and old in self.born:
                     self.born[new] = self.born[old]
         self._changed = Tree(sorted(self._steps))
 
     def _log(self, *options: str) -> dict[str, list[FileChange]]:
-        shape = (*self._raw, "--no-show-signature", "--format=%x01%H")
-        return parse(self._git("log", *shape, *options))
+        return diffs.by_commit(self._repository, self._renames, *options)
 
     @cached_property
     def _newest_first(self) -> list[int]:
@@ -148,19 +163,27 @@ class FileHistory:
 
     @cached_property
     def _uncommitted_entries(self) -> set[str]:
-        written = (change.new for change in with_moves(self.uncommitted) if change.status in "AM")
+        written = (
+            change.new
+            for change in with_moves(self.uncommitted)
+            if change.how in (Changed.ADDED, Changed.EDITED)
+        )
         return {pathname.name_of(path) for path in written if path.startswith(layout.SCOPES)}
 
     @cached_property
     def _entry_commits(self) -> dict[str, int]:
         """By file name, the age of the commit that last wrote it. A move is no writing."""
         ages = {commit: age for age, commit in enumerate(self.commits, 1)}
-        log = self._log(*_MAIN_LINE, "HEAD", "--", layout.SCOPES) if self._has_trees else {}
+        log = (
+            self._log(*_MAIN_LINE, "HEAD", "--", layout.SCOPES)
+            if self._has_trees and self.commits
+            else {}
+        )
         return {
             pathname.name_of(new): ages[commit]
             for commit, changes in reversed(log.items())
-            for status, _, new, _ in changes
-            if status in "AM" and commit in ages
+            for how, _, new, *_ in changes
+            if how in (Changed.ADDED, Changed.EDITED) and commit in ages
         }
 
 

@@ -1,11 +1,11 @@
 """The files that sync wrote in a folder whose own files have all gone."""
 
-from contextlib import suppress
 from functools import cache
 
+from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal
 from memtui.store.formats import host_text, managed_block
-from memtui.store.formats.discovery import recognise
+from memtui.store.formats.discovery import FileKind, recognise
 from memtui.store.repo import pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.repository import Repository
@@ -25,11 +25,11 @@ def without_leftovers(repository: Repository, tree: Tree) -> Tree:
 
 def _may_be_synced(path: str) -> bool:
     original = recognise(path) if path.endswith(".md") else None
-    return original is not None and original.kind == "instructions"
+    return original is not None and original.kind == FileKind.INSTRUCTIONS
 
 
 def _is_only_block(repository: Repository, path: str) -> bool:
-    with suppress(Refusal, OSError):
+    with tolerating(Refusal, OSError):
         text = host_text.text_of(repository, path)
         return host_text.BEGIN in text and not managed_block.blanked(text).strip()
     return False

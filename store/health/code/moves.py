@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from memtui.store.entries.entry import Entry
 from memtui.store.health.code.fates import Fate, fate_of, is_there
 from memtui.store.health.code.file_history import FileHistory
-from memtui.store.health.finding import Finding, Fix
+from memtui.store.health.finding import Finding, FindingKind, Fix, FixAction
 from memtui.store.repo import git, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
@@ -40,8 +40,8 @@ class _Moves:
         first, *others = sorted(set(self.lines), key=lambda line: (len(line), line))
         message = f"{first}, and {len(others)} more" if others else first
         label = f"rescope {count(len(self.entries), 'entry')}"
-        fix = Fix("rescope", label, self.entries, self.places)
-        return Finding("moved", message, self.entries, [fix], others, commit, self.paths)
+        fix = Fix(FixAction.RESCOPE, label, self.entries, self.places)
+        return Finding(FindingKind.MOVED, message, self.entries, [fix], others, commit, self.paths)
 
 
 def find(
@@ -62,7 +62,7 @@ def find(
         paths = [repo_path.path for repo_path in known or gone]
         names = ", ".join(paths)
         if not known:
-            if not any(objects.exists(f"{tip}:{path}") for tip in tips for path in paths):
+            if not any(objects.kind(f"{tip}:{path}") for tip in tips for path in paths):
                 yield _never_seen(history, names, own)
             continue
         commit = min(step for fate in known.values() for step in fate.steps).commit
@@ -70,8 +70,10 @@ def find(
         if moved := [(entry, place) for entry, place in repairs if place]:
             by_commit.setdefault(commit, _Moves()).add(moved, known)
         if dead := [entry for entry, place in repairs if not place]:
-            fix = Fix("archive", "archive", dead)
-            yield Finding("deleted", f"{names} was deleted", dead, [fix], (), commit, paths)
+            fix = Fix(FixAction.ARCHIVE, "archive", dead)
+            yield Finding(
+                FindingKind.DELETED, f"{names} was deleted", dead, [fix], (), commit, paths
+            )
     for commit, moves in by_commit.items():
         yield moves.finding(commit)
 
@@ -127,7 +129,7 @@ def _never_seen(history: FileHistory, names: str, entries: list[Entry]) -> Findi
     if history.is_shallow or history.is_partial:
         clone = "shallow" if history.is_shallow else "partial"
         message = f"{names} is not here, and a {clone} clone cannot tell where it went"
-        return Finding("cannot tell", message, entries)
-    fixes = [Fix("choose", "rescope", entries), Fix("archive", "archive", entries)]
+        return Finding(FindingKind.CANNOT_TELL, message, entries)
+    fixes = [Fix(FixAction.CHOOSE, "rescope", entries), Fix(FixAction.ARCHIVE, "archive", entries)]
     message = f"{names} does not exist, and history does not have it"
-    return Finding("no files", message, entries, fixes)
+    return Finding(FindingKind.NO_FILES, message, entries, fixes)

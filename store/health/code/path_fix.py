@@ -5,10 +5,8 @@ from collections.abc import Sequence
 
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import cited_file
+from memtui.store.health.finding import Move
 from memtui.store.repo import references
-
-Move = tuple[str, str, str]
-"""The name that the entry uses, the path that it meant, and where that is now."""
 
 _ADDRESS_OR_PATH = re.compile(r"\w+://\S+|[A-Za-z0-9_@.$~*/-]+")
 _RELATIVE_START = re.compile(r"(?:[.~@]{1,2}/)+$")

@@ -3,16 +3,20 @@
 import os
 from contextlib import suppress
 from threading import Thread
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from platformdirs import user_cache_dir
 from tokenizers import Tokenizer, Truncation
 
+from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal
 from memtui.store.text.plain import digest
 
 if TYPE_CHECKING:
-    from memtui.store.search.vectors import Vector
+    import numpy as np
+    from numpy.typing import NDArray
+
+Vector: TypeAlias = "NDArray[np.float32]"
 
 _MOST_TOKENS = 256
 
@@ -32,7 +36,7 @@ class Model:
             raise Refusal(f"{tokenizer} cannot be loaded ({self._tokenizer})")
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
 
-    def vector(self, text: str) -> "Vector":
+    def vector(self, text: str) -> Vector:
         """One at a time: in a quantised model, a batch's other texts would change the result."""
         mean = self._run(text).mean(axis=0)
         unit: Vector = mean / (float(mean @ mean) ** 0.5 or 1)
@@ -72,9 +76,9 @@ def _session(weights: str) -> Any:
     source = f"{os.path.realpath(weights)} {stat.st_size} {stat.st_mtime_ns}"
     name = f"{digest(os.fsencode(source))}-{onnxruntime.__version__}.ort"
     copy = os.path.join(user_cache_dir("memtui"), name)
-    with suppress(Exception):  # There is none yet, or it is damaged.
+    with tolerating(Exception):  # There is none yet, or it is damaged.
         return _opened(copy)
-    with suppress(Exception):  # The cache may be read-only, or full.
+    with tolerating(Exception):  # The cache may be read-only, or full.
         os.makedirs(os.path.dirname(copy), exist_ok=True)
         staged = f"{copy}.{os.getpid()}.ort"
         try:

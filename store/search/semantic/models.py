@@ -3,14 +3,13 @@
 import os
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import lru_cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from memtui.store.errors import Refusal
+from memtui.store.errors import Refusal, explain
 from memtui.store.repo.repository import Repository
-from memtui.store.storage import user_config
+from memtui.store.storage import cache, user_config
 
 if TYPE_CHECKING:
     from memtui.store.search.semantic.inference import Model
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
 EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _RETRY_SECONDS = 3600
+_FAILURE = "model"
 _PACKAGES = ("onnxruntime", "tokenizers", "numpy", "huggingface_hub")
 
 
@@ -39,23 +39,21 @@ def load(repository: Repository, name: str, tell: Callable[[str], object] | None
     try:
         if not (files := on_disk(name)):
             # Offline, every search would otherwise wait for the network first.
-            if tell is None or _failed_lately(repository):
+            if tell is None or time.time() - last_failure(repository)[0] < _RETRY_SECONDS:
                 return None
             tell(f"Fetching {name}, once, to search by meaning. MEMTUI_SEMANTIC=0 turns that off.")
             files = _fetch(name)
         return _model(*files)
     except Refusal as refusal:
-        with suppress(OSError), open(_failure_file(repository), "w", encoding="utf-8") as file:
-            file.write(str(refusal))
+        cache.write(repository, _FAILURE, (time.time(), explain(refusal)))
         if tell:
             tell(f"Searching by keywords alone: {refusal}.")
         return None
 
 
-def last_failure(repository: Repository) -> str:
-    with suppress(OSError), open(_failure_file(repository), encoding="utf-8") as file:
-        return file.read()
-    return ""
+def last_failure(repository: Repository) -> tuple[float, str]:
+    """When the model last failed to load, and why. Zero and nothing if it never has."""
+    return cache.read(repository, _FAILURE) or (0, "")
 
 
 def on_disk(model: str) -> tuple[str, str] | None:
@@ -63,8 +61,8 @@ def on_disk(model: str) -> tuple[str, str] | None:
     folder = os.path.expanduser(model)
     if not os.path.isabs(folder):
         # Importing the hub's client to ask it would cost more than the search.
-        cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-        home = os.environ.get("HF_HOME") or os.path.join(cache, "huggingface")
+        caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        home = os.environ.get("HF_HOME") or os.path.join(caches, "huggingface")
         hub = os.environ.get("HF_HUB_CACHE") or os.path.join(home, "hub")
         folder = os.path.join(hub, "models--" + model.replace("/", "--"))
         try:
@@ -99,12 +97,3 @@ def _model(weights: str, tokenizer: str) -> "Model":
     from memtui.store.search.semantic.inference import Model
 
     return Model(weights, tokenizer)
-
-
-def _failed_lately(repository: Repository) -> bool:
-    path = _failure_file(repository)
-    return os.path.exists(path) and time.time() - os.path.getmtime(path) < _RETRY_SECONDS
-
-
-def _failure_file(repository: Repository) -> str:
-    return repository.cache("model-failure")

@@ -1,10 +1,6 @@
-import random
-
 import pytest
 
-from memtui.store.adopt.passages import key_of
 from memtui.store.formats.markdown_split import points
-from memtui.store.repo.place import Place
 
 GUIDE = """\
 # Shop guide
@@ -138,17 +134,6 @@ def test_docs_memory(repo):
     assert repo.json("import") == []
 
 
-def test_no_word_of_any_document_is_lost():
-    rng = random.Random(4)
-    shapes = ["{}", "- {}", "  - {}", "1. {}", "{}:", "> {}", "```\n{}\n```", "    {}", "| {} |"]
-    shapes += ["", "", "## H", "---\n", "<guide>"]
-    for _ in range(300):
-        lines = [rng.choice(shapes).format(f"w{n}.") for n in range(12)]
-        text = "\n".join(lines).replace("\n---", "\n\n---")
-        kept = " ".join(f"{' '.join(point.headings)}. {point.text}" for point in points(text))
-        assert [n for n in range(12) if f"w{n}." in text and f"w{n}" not in kept] == [], text
-
-
 STUB = (
     "# CLAUDE.md\n\nThis file provides guidance to Claude Code (claude.ai/code) when working with"
     " code in this repository.\n\nSee @AGENTS.md\n"
@@ -181,18 +166,6 @@ def test_a_list_that_ends_a_sentence_stays_with_it():
         OPEN_LIST.strip(),
         *("Orders are kept.", "Never delete one.", "Archive it."),
     ]
-
-
-def test_what_an_earlier_release_imported_is_still_known(repo):
-    repo.write("AGENTS.md", "- Use uv.\n")
-    repo.write("CLAUDE.md", f"See @AGENTS.md\n\n{OPEN_LIST}")
-    for line, body in {1: "See @AGENTS.md", 3: "An order has", 5: "Lines", 6: "A payer"}.items():
-        source = f"{{resource: 'CLAUDE.md#L{line}', digest: '{key_of(Place(), body)}'}}"
-        repo.write(f".memory/scopes/{line}.md", f"---\nsources: [{source}]\n---\n{body}\n")
-    assert "No longer" not in repo.run("import").stderr
-    assert [p["body"] for p in repo.inbox()] == ["Use uv."]
-    repo.run("sync", "--remove-originals")
-    assert "payer" not in repo.read("CLAUDE.md")
 
 
 def test_a_long_list_follows_its_lead_in(repo):

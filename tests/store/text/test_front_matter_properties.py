@@ -1,8 +1,8 @@
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from memtui.store.entries import entry_file
-from memtui.store.text import front_matter
+from memtui.store.entries import keys
+from memtui.store.text import front_matter, yaml_keys
 from support.strategies import YAML, examples, joined
 
 
@@ -21,21 +21,21 @@ class Rewrites(RuleBasedStateMachine):
         self.head = (
             "# é😀\nblock: |\n  one\n\n# mine\nlist:\n  - a  # first\n  # why\n  - b\nkept: [x]\n"
         )
-        self.expected = front_matter.read(self.head)
+        self.expected = yaml_keys.read(self.head)
 
     @rule(key=KEYS, value=VALUES)
     def set(self, key, value):
-        self.head = front_matter.change(self.head, {key: value}, entry_file.KEYS)
+        self.head = yaml_keys.change(self.head, {key: value}, keys.ALL)
         self.expected[key] = value
 
     @rule(key=KEYS)
     def remove(self, key):
-        self.head = front_matter.change(self.head, {key: None}, entry_file.KEYS)
+        self.head = yaml_keys.change(self.head, {key: None}, keys.ALL)
         self.expected.pop(key, None)
 
     @invariant()
     def it_reads_back_as_it_was_set(self):
-        assert front_matter.read(front_matter.split(f"---\n{self.head}---\n").head) == self.expected
+        assert yaml_keys.read(front_matter.split(f"---\n{self.head}---\n").head) == self.expected
 
     @invariant()
     def comments_and_other_keys_are_as_written(self):

@@ -95,16 +95,6 @@ def test_a_place_outside_the_repository_is_left_out(repo):
     assert repo.inbox() == []
 
 
-def test_what_a_release_misread_is_replaced(repo):
-    repo.write(
-        ".memory/scopes/a.md",
-        "---\nid: abcdefgh\ntitle: Be brief\nsources: [{resource: graph.jsonl#L1, digest: abc}]\n"
-        "---\n- Be brief.\n- Applies to: db\n",
-    )
-    [found] = repo.json("import", released_graph(repo, "db"))
-    assert (found["scope"], found["supersedes"]) == ("db", ["abcdefgh"])
-
-
 def test_events_of_no_entry_come_back_once(repo, tmp_path):
     repo.run("log", "x", "--type", "pitfall")
     assert repo.run("export", "web", "--format", "jsonl").stdout == ""

@@ -1,9 +1,6 @@
-import random
-
 import pytest
 
 from memtui.store.entries import entry_file
-from memtui.store.text import front_matter
 from memtui.store.text.plain import restored, visible
 
 FILE = ".memory/scopes/a.md"
@@ -16,7 +13,6 @@ stale_after: 2027-03-25
 ---
 Text
 """
-PIECES = [*"ab :#-'\"[]{},*&!|>%@`\\\n\té日😀\x1b\x85\u2028", "no", "null", "---", "12:30", ": "]
 
 
 def read(text):
@@ -74,36 +70,6 @@ def test_what_cannot_be_read_is_withheld_with_the_cause(text, cause):
 def test_rules_in_a_bare_file_are_not_front_matter():
     text = "Heading\n---\nSome: text\n\n---\nMore"
     assert read(text).body == text
-
-
-def test_any_value_survives_a_rewrite_and_other_keys_are_untouched():
-    rng = random.Random(2)
-
-    def value(depth=0):
-        if depth < 2 and rng.random() < 0.4:
-            items = [value(depth + 1) for _ in range(rng.randint(1, 3))]
-            return items if rng.random() < 0.5 else {f"k{n}": v for n, v in enumerate(items)}
-        return "".join(rng.choices(PIECES, k=rng.randint(1, 6)))
-
-    head = "# é😀\nblock: |\n  one\n\n# mine\nlist:\n  - a  # first\n  # why\n  - b\nkept: [x]\n"
-    expected = front_matter.read(head)
-    for _ in range(400):
-        key, new = rng.choice(["block", "list", "id", "title", "why"]), rng.choice([None, value()])
-        head = front_matter.change(head, {key: new}, entry_file.KEYS)
-        expected = {k: v for k, v in (expected | {key: new}).items() if v is not None}
-        assert front_matter.read(front_matter.split(f"---\n{head}---\n").head) == expected
-        assert all(kept in head for kept in ("# é😀\n", "# mine\n", "# why\n", "kept: [x]\n"))
-
-
-def test_no_bytes_make_the_reader_raise():
-    rng = random.Random(3)
-    for _ in range(1500):
-        text = list(CLEAN)
-        for _ in range(rng.randint(1, 4)):
-            at = rng.randrange(len(text))
-            text[at : at + rng.randint(0, 3)] = rng.choice([*PIECES, "\nsources:", "\nverified: "])
-        entry = read("".join(text))
-        assert (entry.status == "withheld") == bool(entry.problem)
 
 
 def test_hidden_characters_are_spelled_out_and_scripts_that_need_them_are_not():

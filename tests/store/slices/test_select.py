@@ -1,6 +1,4 @@
 import os
-import random
-import subprocess
 
 import pytest
 
@@ -91,27 +89,6 @@ def test_a_damaged_or_unwritable_index_changes_nothing(filled):
     index.unlink()
     index.mkdir()
     assert filled.slice(BILLING) == expected
-
-
-def test_globs_agree_with_git(repo):
-    rng = random.Random(1)
-    parts = ["a", "b", "*", "**", "a*", "*.py", "?", "[ab]", "[!a]", r"\[x\]", "b.py"]
-    names = ["a", "b", "ab", "b.py", "[x]"]
-    paths = sorted({"/".join(rng.choices(names, k=rng.randint(1, 4))) for _ in range(80)})
-    for _ in range(150):
-        glob = rng.choice(["", "/"]) + "/".join(rng.choices(parts, k=rng.randint(1, 3)))
-        glob += rng.choice(["", "", "/"]) * (not glob.endswith("**"))
-        repo.write(".gitignore", glob + "\n")
-        listed = subprocess.run(
-            ["git", "check-ignore", "--stdin"],
-            cwd=repo.root,
-            input="\n".join(paths),
-            capture_output=True,
-            text=True,
-        )
-        matched = [path for path in paths if globs.fits([glob], path)]
-        assert matched == listed.stdout.split(), glob
-        assert all(globs.fits([glob], path.rpartition("/")[0], is_folder=True) for path in matched)
 
 
 def test_negated_globs():

@@ -5,7 +5,7 @@ def imported(repo):
     repo.write("AGENTS.md", "- Alpha one\n- Beta two\n- Gamma three\n")
     repo.write("web/AGENTS.md", "- Delta four\n- Epsilon five\n")
     repo.run("import")
-    return opened(repo.store())
+    return opened(repo.memory())
 
 
 async def test_one_key_each_and_the_cursor_moves_on_past_headings(repo):
@@ -38,14 +38,14 @@ async def test_a_key_on_a_heading_settles_the_group_in_one_step(repo):
 
 async def test_a_large_group_is_written_behind_a_progress_bar(repo):
     repo.write("AGENTS.md", "".join(f"- Point {n}\n" for n in range(60)))
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         await screen.press("i", "A")
         assert "Approved 60 proposals" in screen.text
     assert len(repo.json("log")) == 1
 
 
 async def test_a_lookalike_is_shown_and_can_be_replaced(shop):
-    async with opened(shop.store()) as screen:
+    async with opened(shop.memory()) as screen:
         await screen.press("slash")
         await screen.type("any order status:proposed")
         await screen.press("enter")
@@ -61,7 +61,7 @@ async def test_a_changed_target_asks_first_and_a_malformed_proposal_is_visible(r
     repo.propose("new", "--supersedes", old)
     repo.run("edit", old, "--text", "edited")
     repo.write(".memory/proposals/bad.md", "---\nscope: ../..\n---\nx\n")
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         await screen.press("]", "a")
         assert "Approve it all" in screen.text
         await screen.press("y")
@@ -81,7 +81,7 @@ async def test_undo_returns_to_the_proposal(repo):
 
 async def test_a_long_list_gets_most_of_a_narrow_screen(repo):
     repo.write("AGENTS.md", "".join(f"- Point {n}\n" for n in range(30)))
-    async with opened(repo.store(), size=(100, 30)) as screen:
+    async with opened(repo.memory(), size=(100, 30)) as screen:
         await screen.press("i")
         assert screen.text.count("+ FACT") >= 13
 
@@ -94,7 +94,7 @@ async def test_a_proposal_to_move_or_archive_shows_the_type_of_its_target(repo):
     )
     assert repo.run("list", "--status", "proposed").stdout.split()[1] == "rule"
     assert repo.inbox()[0]["type"] == repo.entry("aaaa1111")["type"] == "rule"
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         await screen.press("]")
         assert screen.cursor.split() == ["+", "ARCHIVE", "Old", "RULE"]
         assert "ARCHIVE  RULE  Old" in screen.text
@@ -107,10 +107,10 @@ async def test_a_rule_is_rehearsed_or_says_why_not(repo):
     repo.write("web/a.ts", "new\n")
     repo.commit()
     repo.propose("Frozen", "--scope", "web", "--forbid-edit")
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         await screen.press("]")
         await screen.shows("If it blocks It would have denied")
     (repo.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
-    async with opened(repo.store(), size=(240, 36)) as screen:
+    async with opened(repo.memory(), size=(240, 36)) as screen:
         await screen.press("]")
         await screen.shows("Cannot tell what it would have denied: this clone lacks")

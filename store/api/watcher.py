@@ -4,19 +4,17 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from importlib import import_module
 from queue import SimpleQueue
 from typing import NamedTuple
 
-from textual.message import Message
-
+from memtui.store.api.reading import ReadOnlyMemory
+from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal, explain
 from memtui.store.formats.discovery import Original, discover
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.storage import usage
 from memtui.store.storage.catalog import Catalog
-from memtui.store.storage.store import Store
 
 
 class Checkout(NamedTuple):
@@ -39,13 +37,13 @@ _FEW_FOLDERS = 30
 
 
 class Watcher(threading.Thread):
-    class Noticed(Message):
-        """There is something in `news`."""
-
-    def __init__(self, store: Store, wake: Callable[[Message], object]) -> None:
+    def __init__(
+        self, memory: ReadOnlyMemory, wake: Callable[[], object], loaded: Callable[[], object]
+    ) -> None:
+        """On this thread, `wake` is called for any news and `loaded` after a full read."""
         super().__init__(name="memtui-watcher", daemon=True)
         self.stopped = threading.Event()
-        self._store = store
+        self._store, self._loaded = memory.store, loaded
         self.news: SimpleQueue[News] = SimpleQueue()
         self._wake = wake
         self._checkout: Checkout | None = None
@@ -64,7 +62,7 @@ class Watcher(threading.Thread):
 
     def _tell(self, news: News) -> None:
         self.news.put(news)
-        self._wake(self.Noticed())
+        self._wake()
 
     def run(self) -> None:
         polling = False
@@ -89,13 +87,7 @@ class Watcher(threading.Thread):
         self._survey()
         self._tell(News(catalog=Catalog.read(self._store)))
         self._problem = ""
-        # What the first action would otherwise wait for.
-        for module in (
-            "memtui.tui.actions.edit",
-            "memtui.tui.actions.commit",
-            "memtui.tui.tabs.inbox",
-        ):
-            import_module(module)
+        self._loaded()
         from watchfiles import watch
 
         roots = self._roots()
@@ -123,6 +115,8 @@ class Watcher(threading.Thread):
                     self._survey()
 
     def _report(self, names: set[str], *, everything: bool) -> None:
+        from memtui.store.storage import transaction
+
         folders, locate = set(), self._store.repository.locate
         for name in names:
             folder = pathname.parent(name)
@@ -144,6 +138,9 @@ class Watcher(threading.Thread):
         if everything or len(folders) > _FEW_FOLDERS:
             self._tell(News(catalog=Catalog.read(self._store)))
         elif folders:
+            # Its writer may have been killed half-way. A living one is not waited for.
+            with tolerating(Refusal, OSError):  # The next action meets the trouble, and says so.
+                transaction.finish_pending(self._store.repository, seconds=0)
             self._tell(News(folders=folders))
 
     def _git_now(self) -> list[int]:
@@ -163,7 +160,7 @@ class Watcher(threading.Thread):
         known = self._checkout
         tree = known.tree if known and known.tree.files == files else Tree(files)
         uncommitted = committing.uncommitted(repository) if self._store.exists else 0
-        head = git.run(repository, "rev-parse", "--verify", "--quiet", "HEAD", check=False)
+        head = git.head(repository) or ""
         checkout = Checkout(
             tree, discover(repository, files), repository.branch(), uncommitted, head
         )

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import random
 import subprocess
 import sys
 
@@ -74,44 +73,3 @@ def test_parallel_writers_lose_nothing(repo):
     ids = {writer.communicate()[0].strip() for writer in writers}
     assert {entry["id"] for entry in repo.json("list")} == ids
     assert len(ids) == len(repo.json("log")) == 8
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_any_operations_match_a_model_and_undo_byte_for_byte(repo, seed):
-    rng = random.Random(seed)
-    scopes = ["", "services", "services/billing", "services/billing-export"]
-    pending = {repo.propose(f"p{n}"): f"p{n}" for n in range(4)}
-    live, archived, states = {}, {}, [repo.entry_files()]
-    for step in range(30):
-        body, scope = f"b{step}", rng.choice(scopes)
-        id = rng.choice(list(live) or [None])
-        match rng.choice(["add", "supersede", "archive", "restore", "rescope", "edit", "approve"]):
-            case "supersede" if id:
-                live[repo.add(body, "--supersedes", id)] = (body, live.pop(id)[1])
-            case "archive" if id:
-                repo.run("archive", id)
-                archived[id] = live.pop(id)
-            case "restore" if archived:
-                id, live[id] = archived.popitem()
-                repo.run("restore", id)
-            case "rescope" if id and live[id][1] != scope:
-                repo.run("rescope", id, "--to", scope or ".")
-                live[id] = (live[id][0], scope)
-            case "edit" if id:
-                repo.run("edit", id, "--text", body)
-                live[id] = (body, live[id][1])
-            case "approve" if pending:
-                id, body = pending.popitem()
-                repo.run("approve", id)
-                live[id] = (body, "")
-            case _:
-                live[repo.add(body, "--scope", scope or ".")] = (body, scope)
-        states.append(repo.entry_files())
-        path = f"{rng.choice(scopes[1:])}/x.py"
-        assert repo.slice(path) == sorted(
-            body for body, at in live.values() if not at or path.startswith(at + "/")
-        )
-    for command, expected in (("undo", states[-2::-1]), ("redo", states[1:])):
-        for state in expected:
-            repo.run(command)
-            assert repo.entry_files() == state

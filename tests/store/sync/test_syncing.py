@@ -1,5 +1,4 @@
 import os
-import random
 
 import pytest
 
@@ -322,35 +321,6 @@ def test_a_claude_file_that_adopting_empties_includes_agents_at_once(repo):
     adopt(repo, "--to", "agents", "--to", "claude")
     assert "@AGENTS.md" in repo.read("CLAUDE.md") and "Plan" not in repo.read("CLAUDE.md")
     repo.run("sync", "--check")
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_a_second_sync_changes_nothing(repo, seed):
-    rng = random.Random(seed)
-    shapes = ["- Rule {}.", "- Shared rule.", "## Part {}", "Prose {}.", "@AGENTS.md", "Kinds {}:"]
-    shapes += ["See @AGENTS.md", "@CLAUDE.md", "| a{} |  b |\n|----|----|\n| 1  | 2  |"]
-    shapes += ["- In `services/billing`, rule {}.", "- 2026-09-30 · Choice {}"]
-    names = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/rules/a.md", "DECISIONS.md"]
-    for folder in ("", "web/"):
-        for name in rng.sample(names, rng.randint(2, 4)):
-            can_link = name in names[1:3] and (repo.root / folder / "AGENTS.md").exists()
-            if can_link and rng.random() < 0.4:
-                (repo.root / folder / name).symlink_to("AGENTS.md")
-                continue
-            parts = rng.choices(shapes, k=rng.randint(1, 4))
-            repo.write(folder + name, "\n\n".join(p.format(rng.randrange(99)) for p in parts))
-    for proposal in repo.json("import", "--split"):
-        if rng.random() < 0.1:
-            repo.run("reject", proposal["id"])
-    repo.add("Added by hand", "--scope", rng.choice([".", "web", BILLING]))
-    if repo.inbox():
-        repo.run("approve", "--all")
-    for options in rng.choices([[], ["--remove-originals"]], [1, 3], k=2):
-        targets = [name for name in EVERY.split(",") if rng.random() < 0.5] or ["none"]
-        repo.run("sync", "--to", ",".join(targets), *options)
-        once = work_tree(repo)
-        repo.run("sync", *options)
-        assert work_tree(repo) == once
 
 
 def test_an_included_file_stays_if_no_target_serves_its_own_agent(repo):

@@ -9,7 +9,7 @@ async def test_the_first_minute(repo):
     repo.write("AGENTS.md", "- Use uv.\n- Never push to main.\n")
     repo.write("web/CLAUDE.md", "Routes are files.\n")
     repo.commit()
-    async with opened(repo.store(), "web", size=(80, 24)) as screen:
+    async with opened(repo.memory(), "web", size=(80, 24)) as screen:
         for text in ("Found 2 instruction files", "web/CLAUDE.md", "loads ~13 tokens today"):
             assert text in screen.text
         await screen.press("i")
@@ -18,7 +18,7 @@ async def test_the_first_minute(repo):
 
 
 async def test_a_path_shows_its_own_inherited_pending_and_archived_entries(shop):
-    async with opened(shop.store(), BILLING) as screen:
+    async with opened(shop.memory(), BILLING) as screen:
         for text in ("3 here · 4 inherited", "from the root", "Refunds are idempotent", "4 +2"):
             assert text in screen.text
         assert "come off the order" not in screen.text
@@ -29,7 +29,7 @@ async def test_a_path_shows_its_own_inherited_pending_and_archived_entries(shop)
 
 async def test_history_and_evidence(shop, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
-    async with opened(shop.store(), BILLING) as screen:
+    async with opened(shop.memory(), BILLING) as screen:
         await screen.press("2", "j", "t")
         for text in (
             "○ 2026-09-30",
@@ -44,10 +44,10 @@ async def test_history_and_evidence(shop, monkeypatch):
 
 async def test_marked_rows_are_archived_together_and_undone_after_a_restart(shop):
     before = shop.entry_files()
-    async with opened(shop.store(), BILLING) as screen:
+    async with opened(shop.memory(), BILLING) as screen:
         await screen.press("2", "v", "j", "x")
         assert "Archived 2 entries.  z undoes" in screen.text
-    async with opened(shop.store(), BILLING) as screen:
+    async with opened(shop.memory(), BILLING) as screen:
         await screen.press("z")
         assert shop.entry_files() == before
         await screen.press("Z", "A")
@@ -57,7 +57,7 @@ async def test_marked_rows_are_archived_together_and_undone_after_a_restart(shop
 
 
 async def test_new_edit_and_supersede(repo):
-    async with opened(repo.store(), f"{BILLING}/pricing.py") as screen:
+    async with opened(repo.memory(), f"{BILLING}/pricing.py") as screen:
         await screen.press("n", "ctrl+s")
         assert "needs some text" in screen.text
         await screen.type("Round up")
@@ -76,7 +76,7 @@ async def test_new_edit_and_supersede(repo):
 
 async def test_a_form_never_overwrites_what_changed_under_it(repo):
     id = repo.add("mine")
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         await screen.press("e", "!")
         repo.run("edit", id, "--why", "theirs")
         await screen.press("ctrl+s")
@@ -90,7 +90,7 @@ async def test_a_form_never_overwrites_what_changed_under_it(repo):
 
 async def test_rescope_previews_files_and_takes_several_paths(repo):
     id = repo.add("x", "--scope", BILLING)
-    async with opened(repo.store(), BILLING) as screen:
+    async with opened(repo.memory(), BILLING) as screen:
         await screen.press("m")
         await screen.type("serach")
         assert "gains 1 file · loses 2 files" in screen.text
@@ -101,7 +101,7 @@ async def test_rescope_previews_files_and_takes_several_paths(repo):
 
 
 async def test_rotation_can_be_adjusted(shop):
-    async with opened(shop.store(), "services/search") as screen:
+    async with opened(shop.memory(), "services/search") as screen:
         assert "4 facts, budget 3" in screen.text
         await screen.press("o", "space")
         assert "still 1 over" in screen.text
@@ -111,7 +111,7 @@ async def test_rotation_can_be_adjusted(shop):
 
 
 async def test_copy_and_export(shop, tmp_path):
-    async with opened(shop.store(), BILLING) as screen:
+    async with opened(shop.memory(), BILLING) as screen:
         await screen.press("y")
         assert screen.app.clipboard == shop.run("slice", BILLING).stdout
         await screen.press("Y")
@@ -135,7 +135,7 @@ async def test_copy_and_export(shop, tmp_path):
     ],
 )
 async def test_find_goes_there(shop, typed, found):
-    async with opened(shop.store()) as screen:
+    async with opened(shop.memory()) as screen:
         await screen.press("slash")
         await screen.type(typed)
         await screen.press("enter")
@@ -143,7 +143,7 @@ async def test_find_goes_there(shop, typed, found):
 
 
 async def test_changes_on_disk_appear_without_moving_the_cursor(repo):
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         repo.add("Middle")
         repo.add("Zebra")
         await screen.shows("Zebra")
@@ -161,7 +161,7 @@ async def test_commit_shows_the_diff_and_reports_a_refusing_hook(repo):
     repo.add("Commit me")
     hook = repo.write(".git/hooks/pre-commit", "#!/bin/sh\necho not today >&2; exit 1\n")
     hook.chmod(0o755)
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         await screen.press("c")
         assert "+Commit me" in screen.text
         await screen.press("enter")
@@ -175,7 +175,7 @@ async def test_users_text_stays_text_everywhere(repo):
     text = "[/x] list[str] [b]\\ \x1b[31m\u202e"
     repo.add(text, "--title", text, "--why", text, "--scope", "web/routes/[id].tsx")
     repo.propose(text)
-    async with opened(repo.store(), "web/routes/[id].tsx") as screen:
+    async with opened(repo.memory(), "web/routes/[id].tsx") as screen:
         assert "web/routes/[id].tsx ·" in screen.text
         for keys in (["t"], ["m"], ["escape", "e"], ["escape", "slash"], ["escape", "]"], "]]"):
             await screen.press(*keys)
@@ -186,14 +186,14 @@ async def test_users_text_stays_text_everywhere(repo):
 async def test_an_unreadable_file_is_a_row_and_can_be_mended(repo, monkeypatch):
     repo.write(".memory/scopes/a.md", "---\ntype: opinion\n---\nText\n")
     monkeypatch.setenv("EDITOR", "sed -i.bak s/opinion/rule/")
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         assert "not 'opinion'" in screen.text
         await screen.press("E")
     assert repo.slice() == ["Text"]
 
 
 async def test_the_mouse(shop):
-    async with opened(shop.store()) as screen:
+    async with opened(shop.memory()) as screen:
         await screen.click("▸ web")
         assert "package.json" in screen.text
         await screen.click("x archive")
@@ -204,7 +204,7 @@ async def test_the_mouse(shop):
 
 @pytest.mark.parametrize("theme", ["memtui-dark", "memtui-light", "ansi-dark"])
 async def test_help_palette_and_log_at_80_by_24(shop, theme):
-    async with opened(shop.store(), size=(80, 24), theme=theme) as screen:
+    async with opened(shop.memory(), size=(80, 24), theme=theme) as screen:
         assert screen.text.rstrip().endswith("? help")
         await screen.press("question_mark")
         assert "Open the folder" in screen.text
@@ -222,7 +222,7 @@ async def test_help_palette_and_log_at_80_by_24(shop, theme):
 
 @pytest.mark.parametrize("keys", [["e"], ["s"], ["n"], ["]", "e"]])
 async def test_an_untouched_form_closes_at_once(shop, keys):
-    async with opened(shop.store(), BILLING) as screen:
+    async with opened(shop.memory(), BILLING) as screen:
         await screen.press(*keys)
         assert "ctrl+s save" in screen.text
         await screen.press("escape")
@@ -232,7 +232,7 @@ async def test_an_untouched_form_closes_at_once(shop, keys):
 async def test_undo_and_redo_put_the_cursor_on_the_entry(repo):
     repo.add("Inherited")
     repo.add("Only one", "--scope", "web")
-    async with opened(repo.store(), "web") as screen:
+    async with opened(repo.memory(), "web") as screen:
         await screen.press("2", "x", "z")
         assert "Only one" in screen.cursor
         await screen.press("e", "!", "ctrl+s", "z", "j", "Z")
@@ -243,7 +243,7 @@ async def test_undo_and_redo_put_the_cursor_on_the_entry(repo):
 
 async def test_a_long_message_is_said_once_in_full_and_covers_nothing(repo, monkeypatch):
     monkeypatch.setattr("memtui.tui.widgets.status_line._SECONDS", 2)
-    async with opened(repo.store(), size=(60, 24)) as screen:
+    async with opened(repo.memory(), size=(60, 24)) as screen:
         await screen.press("x", "x")
         *panes, first, second, _ = screen.text.split("\n")
         said = f"{first.strip()} {second.strip()}"
@@ -254,7 +254,7 @@ async def test_a_long_message_is_said_once_in_full_and_covers_nothing(repo, monk
 
 
 async def test_a_warning_goes_under_the_outcome_or_into_the_open_dialog(repo):
-    async with opened(repo.store(), size=(80, 24)) as screen:
+    async with opened(repo.memory(), size=(80, 24)) as screen:
         await screen.press("n")
         await screen.type("Use AKIA" + "IOSFODNN7EXAMPLQ")
         await screen.press("ctrl+s")
@@ -269,7 +269,7 @@ async def test_the_editor_leaves_no_scratch_file_once_the_text_is_stored(
     repo, monkeypatch, scratch
 ):
     repo.add("Cents")
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         for editor in ("true", "false", """sh -c 'echo More >> "$0"'"""):
             monkeypatch.setenv("EDITOR", editor)
             await screen.press("E")
@@ -278,7 +278,7 @@ async def test_the_editor_leaves_no_scratch_file_once_the_text_is_stored(
 
 async def test_only_a_checked_box_has_a_mark(repo):
     repo.add("Be brief", "--type", "rule")
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         await screen.press("l", "e")
         assert "▐ ▌ any edit" in screen.text
         await screen.click("any edit")

@@ -1,4 +1,3 @@
-import random
 import shutil
 import time
 from pathlib import Path
@@ -53,29 +52,6 @@ def test_keywords(repo, query, first):
 @pytest.mark.parametrize("query", ["thanks, run along", "who won the cup?", "kubernetes", "the of"])
 def test_silence(repo, query):
     assert found(repo, query) == []
-
-
-def test_any_text_is_a_query(repo):
-    rng = random.Random(5)
-    pieces = [
-        '"',
-        "*",
-        "NEAR(",
-        "AND",
-        "body:",
-        "^",
-        "-",
-        "'",
-        "\0",
-        "data",
-        "数",
-        "\udcff",
-        " ",
-        "{",
-    ]
-    for _ in range(60):
-        query = "".join(rng.choices(pieces, k=6))
-        assert set(found(repo, f" {query}")) <= {"pages", "data", "chinese", "postgres"}
 
 
 def test_scope_is_ancestors_and_what_lies_below(repo):

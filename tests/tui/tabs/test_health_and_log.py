@@ -9,11 +9,11 @@ from support.screen import opened
 async def test_a_move_is_marked_shown_with_its_commit_fixed_and_undone(shop):
     shop.git("mv", "web", "site")
     shop.commit("Rename the web folder")
-    async with opened(shop.store(), "web") as screen:
+    async with opened(shop.memory(), "web") as screen:
         assert "! code moved" in screen.text
         await screen.click("Health")
         await screen.click("MOVED")
-        assert "Rename the web folder" in screen.text and "rename to site/" in screen.text
+        assert "Rename the web folder" in screen.text and "→ site/" in screen.text
         await screen.press("f")
         assert "MOVED" not in screen.text and len(shop.json("list", "site")) == 2
         await screen.press("z")
@@ -37,7 +37,7 @@ async def test_one_key_fixes_it(repo, files):
     for name, text in files.items():
         repo.write(f".memory/scopes/{name}.md", f"---\n{text}\n")
     before = repo.entry_files()
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         await screen.click("Health 1")
         await screen.press("f")
         assert "Nothing is wrong" in screen.text
@@ -46,7 +46,7 @@ async def test_one_key_fixes_it(repo, files):
 
 
 async def test_the_past_is_read_only(shop):
-    async with opened(shop.store(), "services/billing") as screen:
+    async with opened(shop.memory(), "services/billing") as screen:
         await screen.press("T")
         await screen.type("2026-10-01")
         await screen.press("enter", "x")
@@ -59,7 +59,7 @@ async def test_a_rule_is_rehearsed_before_it_blocks(repo):
     repo.write("a.py", "float(1)\n")
     repo.commit("Use a float")
     repo.propose("Use cents", "--forbid-content", r"float\(", "--why", "exact")
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         await screen.press("]")
         assert "denied 1 of the last 200" in screen.text and "Use a float" in screen.text
         await screen.press("e", "ctrl+s")
@@ -76,7 +76,7 @@ async def test_sessions_are_counted_distilled_and_lead_back_to_the_moment(repo):
     repo.write(f"{claude_project_folder(str(repo.root))}/s.jsonl", "\n".join(map(json.dumps, rows)))
     edit = {"session_id": "s", "tool_name": "Write", "tool_input": {"file_path": "a.py"}}
     repo.spawn("hook", "claude", "PreToolUse", input=json.dumps(edit))
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         await screen.click("1 new session")
         assert "provenance: quoted from 1 session" in screen.text
         await screen.press("L")
@@ -92,7 +92,7 @@ async def test_sessions_are_counted_distilled_and_lead_back_to_the_moment(repo):
 
 async def test_low_scorers_are_folded_and_links_are_followed(shop):
     shop.add("Keep `Order.total` an integer", "--scope", "web")
-    async with opened(shop.store(), "web") as screen:
+    async with opened(shop.memory(), "web") as screen:
         await screen.click("Keep Order.total")
         await screen.press("L", "enter")
         assert "Discounts" in screen.cursor
@@ -109,7 +109,7 @@ async def test_a_fix_does_not_skip_other_findings_about_the_same_entry(repo):
     repo.commit()
     repo.git("mv", "web", "site")
     repo.commit("Rename the web folder")
-    async with opened(repo.store()) as screen:
+    async with opened(repo.memory()) as screen:
         await screen.click("Health 3")
         assert "MOVED" in screen.cursor
         await screen.press("f")
@@ -125,9 +125,9 @@ async def test_a_rescope_in_the_log_shows_both_paths(repo):
     for path in ("services/search", f"{deep}/here/", f"{deep}/there/"):
         repo.run("rescope", id, "--to", path)
     repo.run("undo")
-    async with opened(repo.store(), size=(80, 24)) as screen:
+    async with opened(repo.memory(), size=(80, 24)) as screen:
         await screen.press("[")
         assert "services/billing → services/search  “Money is" in screen.text
         assert "…/here → …/there  “Money is" in screen.text
         assert "…/search → …/search/a/very/long/way/down/here  " in screen.text
-        assert "Undid: → services/sea" in screen.text
+        assert "Undid: Rescoped “Money" in screen.text

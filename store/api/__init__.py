@@ -1,0 +1,5 @@
+"""`Memory`: the one door to the store, for the app, the commands, MCP and Python programs."""
+
+from memtui.store.api.memory import Memory
+
+__all__ = ["Memory"]

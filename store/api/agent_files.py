@@ -1,0 +1,111 @@
+"""`memory.files`: what goes between the store and other tools' files."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from memtui.store.api.reading import ReadOnlyMemory
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Status
+from memtui.store.repo import git
+from memtui.store.repo.file_tree import Tree
+from memtui.store.repo.pathname import RepoPath
+
+if TYPE_CHECKING:
+    from memtui.store.adopt.importer import Report
+    from memtui.store.adopt.split.judge import Suggestion
+    from memtui.store.formats.discovery import Original
+    from memtui.store.storage.outcome import Outcome
+    from memtui.store.sync.plan import SyncPlan
+
+
+class AgentFiles:
+    """Where a method takes a `tree`, a caller that has one spares it from asking git."""
+
+    def __init__(self, memory: ReadOnlyMemory) -> None:
+        self._memory, self._store, self._repository = memory, memory.store, memory.repository
+
+    def at(self, path: str) -> list[Original]:
+        """The files to import at a path on disk, which may be outside the repository."""
+        from memtui.store.formats import dispatch
+
+        return dispatch.originals_at(self._repository, path)
+
+    def bring_in(
+        self,
+        originals: Sequence[Original] | None = None,
+        *,
+        split: bool = False,
+        tree: Tree | None = None,
+    ) -> Report:
+        """Import files as proposals. By default, all that are found."""
+        from memtui.store.adopt import importer
+        from memtui.store.formats.discovery import discover
+
+        tree = tree or self._tree()
+        if originals is None:
+            originals = discover(self._repository, tree.files)
+        return importer.run(self._store, tree, originals, split=split)
+
+    def narrower_scopes(self, tree: Tree | None = None) -> list[Suggestion]:
+        """A narrower place for each entry and proposal that seems to apply too widely."""
+        from memtui.store.adopt.split import narrowing
+
+        catalog = self._memory.catalog()
+        entries = [*catalog.live, *catalog.inbox]
+        return narrowing.suggest(self._repository, tree or self._tree(), entries)
+
+    def narrow(self, suggestions: Sequence[Suggestion]) -> Outcome:
+        """Move each entry to the place suggested for it."""
+        from memtui.store.curation import curate
+
+        return curate.move_each(self._store, [(s.entry, s.place) for s in suggestions], "Narrowed")
+
+    @property
+    def sync_targets(self) -> tuple[str, ...] | None:
+        """Those that the team has chosen. None until it has."""
+        return self._store.sync_targets
+
+    def sync(
+        self,
+        targets: Sequence[str] | None = None,
+        *,
+        remove_originals: bool = False,
+        apply: bool = True,
+        tree: Tree | None = None,
+    ) -> SyncPlan:
+        """Bring the synced blocks in step. Without `apply`, only say what that would change."""
+        from memtui.store.sync import syncing
+
+        tree = tree or self._tree()
+        return syncing.run(
+            self._store, tree, targets, remove_originals=remove_originals, apply=apply
+        )
+
+    def require_current(self, plan: SyncPlan) -> None:
+        """Refuse if a file has changed since the plan was made."""
+        from memtui.store.storage import transaction
+
+        transaction.require_unchanged(self._repository, plan.files)
+
+    def exported(self, path: RepoPath) -> list[Entry]:
+        """The live entries that an export of this path holds."""
+        from memtui.store.adopt import exporter
+
+        return exporter.chosen(self._memory.catalog(), path, Status.LIVE)
+
+    def export(self, path: RepoPath, format: str) -> str:
+        """What bears on a path as one document: `markdown`, `jsonl` or `mcp`."""
+        from memtui.store.adopt import exporter
+
+        return exporter.document(self._store, self._memory.catalog(), path, format)
+
+    def export_bundle(self, path: RepoPath, folder: str) -> None:
+        """Write what bears on a path into a new folder, in the Open Knowledge Format."""
+        from memtui.store.adopt import exporter
+
+        exporter.write_bundle(self._store, self._memory.catalog(), path, folder)
+
+    def _tree(self) -> Tree:
+        return Tree(git.files(self._repository))

@@ -1,0 +1,232 @@
+"""`Memory`, with a method for each curating command."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from memtui.store.api.reading import AnyPath, ReadOnlyMemory, Ref
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Status
+from memtui.store.errors import Refusal
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo.place import Place
+from memtui.store.repo.repository import Repository
+from memtui.store.storage.store import Store
+
+if TYPE_CHECKING:
+    from memtui.store.api.agent_files import AgentFiles
+    from memtui.store.api.checks import Checks
+    from memtui.store.api.commits import Commits
+    from memtui.store.entries.draft import Draft
+    from memtui.store.storage.change import Change
+    from memtui.store.storage.outcome import Outcome
+
+OneOrMorePaths = AnyPath | Sequence[AnyPath]
+
+
+class Memory(ReadOnlyMemory):
+    """A repository's memory. Each change is one step, which happens whole or raises `Refusal`."""
+
+    @classmethod
+    def open(
+        cls,
+        path: str | os.PathLike[str] = ".",
+        *,
+        tell: Callable[[str], object] | None = None,
+        stays_open: bool = False,
+    ) -> Memory:
+        """The memory of the nearest repository that holds the path.
+
+        `tell` is given messages about the search model, which is never fetched without it.
+        With `stays_open`, search follows the disk and learns meanings in the background.
+        """
+        store = Store(Repository.holding(os.fspath(path)), followers=[_keep_synced])
+        store.check()
+        return cls(store, tell=tell, stays_open=stays_open)
+
+    def add(
+        self,
+        text: str | Draft,
+        *,
+        scope: OneOrMorePaths = (),
+        match: Sequence[str] = (),
+        supersedes: Sequence[Ref] = (),
+        **keys: Any,
+    ) -> Outcome:
+        """Add an approved entry. `keys` are those of the format, such as `type` and `why`."""
+        from memtui.store.curation import curate
+
+        replaced = self._found(supersedes, Status.LIVE)
+        return curate.add(self.store, self._draft(text, scope, match, replaced, keys), replaced)
+
+    def propose(
+        self,
+        text: str | Draft,
+        *,
+        scope: OneOrMorePaths = (),
+        match: Sequence[str] = (),
+        supersedes: Sequence[Ref] = (),
+        by: str = "",
+        shared: bool = False,
+        **keys: Any,
+    ) -> Outcome:
+        """File a proposal, signed `by` an agent or else by the person. Otherwise like `add`."""
+        from memtui.store.curation import proposals
+
+        replaced = self._found(supersedes, Status.LIVE)
+        draft = self._draft(text, scope, match, replaced, keys)
+        return proposals.propose(self.store, draft, replaced, by=by, shared=shared)
+
+    def edit(self, ref: Ref, text: str | Draft | None = None, **keys: Any) -> Outcome:
+        """Change an entry's or a proposal's text, or some of its keys."""
+        from memtui.store.curation import curate
+        from memtui.store.entries.draft import Draft
+
+        draft = text if isinstance(text, Draft) else Draft(text, _known(keys))
+        return curate.edit(self.store, self.get(ref, Status.LIVE, Status.PROPOSED), draft)
+
+    def approve(
+        self,
+        *refs: Ref,
+        scope: OneOrMorePaths = (),
+        supersedes: Sequence[Ref] = (),
+        edits: Draft | None = None,
+        with_quotes: bool = False,
+        anyway: bool = False,
+    ) -> Outcome:
+        """Approve proposals, perhaps for another scope, or in place of live entries.
+
+        One whose target has changed since raises `TargetChanged`, unless `anyway` is set.
+        """
+        from memtui.store.curation import proposals
+
+        memory = self.pinned()
+        return proposals.approve(
+            self.store,
+            memory.catalog(),
+            memory._found(refs, Status.PROPOSED),
+            draft=edits,
+            repo_paths=self._paths(scope),
+            replaces=memory._found(supersedes, Status.LIVE),
+            with_quotes=with_quotes,
+            anyway=anyway,
+        )
+
+    def reject(self, *refs: Ref, why: str = "") -> Outcome:
+        """Reject proposals. They are remembered, and not filed again."""
+        from memtui.store.curation import proposals
+
+        return proposals.reject(self.store, self.pinned()._found(refs, Status.PROPOSED), why)
+
+    def archive(self, *refs: Ref, why: str = "") -> Outcome:
+        """Move entries to their scope's archive."""
+        from memtui.store.curation import curate
+
+        return curate.archive(self.store, self._found(refs, Status.LIVE), why)
+
+    def restore(self, *refs: Ref) -> Outcome:
+        """Bring archived entries back. A superseded one returns as a new version."""
+        from memtui.store.curation import curate
+
+        memory = self.pinned(*refs)
+        return curate.restore(self.store, memory.catalog(), memory._found(refs, Status.ARCHIVED))
+
+    def rescope(self, *refs: Ref, to: OneOrMorePaths) -> Outcome:
+        """Move entries or proposals to other paths."""
+        from memtui.store.curation import curate
+
+        entries = self._found(refs, Status.LIVE, Status.PROPOSED)
+        return curate.rescope(self.store, entries, self._paths(to))
+
+    def confirm(self, *refs: Ref) -> Outcome:
+        """Say that entries are still true."""
+        from memtui.store.curation import curate
+
+        return curate.confirm(self.store, self._found(refs, Status.LIVE))
+
+    def rotate(self, *refs: Ref) -> Outcome:
+        """Archive facts to make room, with their words in the log. `overflows` picks some."""
+        from memtui.store.curation import curate
+
+        return curate.rotate(self.store, self._found(refs, Status.LIVE))
+
+    def undo(self, *, skip: bool = False) -> Outcome:
+        """Take back the last step. If that raises `Blocked`, `skip` drops the step instead."""
+        from memtui.store.curation import undo
+
+        return undo.undo(self.store, skip=skip)
+
+    def redo(self, *, skip: bool = False) -> Outcome:
+        """Do again what was last undone."""
+        from memtui.store.curation import undo
+
+        return undo.redo(self.store, skip=skip)
+
+    def log(self, text: str, type: str = "log", *, scope: AnyPath = ".", by: str = "") -> Outcome:
+        """Append a line to the log."""
+        from memtui.store.storage import event_log
+
+        return event_log.append(self.store, text, type, self.resolve(scope).folder, by)
+
+    @cached_property
+    def files(self) -> AgentFiles:
+        """Import, split, sync and export."""
+        from memtui.store.api.agent_files import AgentFiles
+
+        return AgentFiles(self)
+
+    @cached_property
+    def health(self) -> Checks:
+        """Findings and their fixes."""
+        from memtui.store.api.checks import Checks
+
+        return Checks(self)
+
+    @cached_property
+    def git(self) -> Commits:
+        """Committing, and the past."""
+        from memtui.store.api.commits import Commits
+
+        return Commits(self)
+
+    def _paths(self, paths: OneOrMorePaths) -> list[RepoPath]:
+        if isinstance(paths, str | os.PathLike | RepoPath):
+            return [self.resolve(paths)]
+        return [*map(self.resolve, paths)]
+
+    def _draft(
+        self,
+        text: str | Draft,
+        scope: OneOrMorePaths,
+        match: Sequence[str],
+        replaced: Sequence[Entry],
+        keys: dict[str, Any],
+    ) -> Draft:
+        """New text takes its place and its defaults from what it replaces. A draft is complete."""
+        from memtui.store.entries.draft import Draft
+
+        if isinstance(text, Draft):
+            return text
+        globs = (match,) if isinstance(match, str) else tuple(match)
+        place = Place.of(paths := self._paths(scope), globs)
+        if replaced and not paths:
+            place = Place(replaced[0].scope, globs or replaced[0].match)
+        return Draft(text, _known(keys), place).succeeding(replaced)
+
+
+def _known(given: dict[str, Any]) -> dict[str, Any]:
+    from memtui.store.entries import keys
+
+    if unknown := [key for key in given if key not in keys.ALL]:
+        raise Refusal(f"an entry has no key `{unknown[0]}`")
+    return given
+
+
+def _keep_synced(change: Change) -> None:
+    if change.store.sync_targets:
+        from memtui.store.sync import syncing
+
+        syncing.refresh(change)

@@ -1,0 +1,222 @@
+"""The half of `Memory` that only looks.
+
+Start-up is most of what a command costs, so each method imports what only it needs.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Status
+from memtui.store.entries.origin import folders_of
+from memtui.store.repo import pathname
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.search.for_task import for_task
+from memtui.store.slices.select import Slice, at_or_below, read_slice, slice_of
+from memtui.store.storage.store import Store
+
+if TYPE_CHECKING:
+    from memtui.store.curation.entry_history import History
+    from memtui.store.curation.rotation import Overflow
+    from memtui.store.search.live import LiveSearch
+    from memtui.store.search.ranking import Hit
+    from memtui.store.storage.catalog import Catalog
+    from memtui.store.storage.event_log import EventLog
+
+AnyPath = str | os.PathLike[str] | RepoPath
+"""A file or folder: absolute, or from the repository's root."""
+Ref = str | Entry
+"""An entry, its id, or a prefix that only its id has."""
+
+
+class ReadOnlyMemory:
+    """Slices, search and entries by id. No method here changes the work tree."""
+
+    def __init__(
+        self,
+        store: Store,
+        *,
+        tell: Callable[[str], object] | None = None,
+        stays_open: bool = False,
+        catalog: Callable[[], Catalog] | None = None,
+    ) -> None:
+        self.store = store
+        self.repository = store.repository
+        self._tell, self._stays_open, self._catalog = tell, stays_open, catalog
+
+    def slice(
+        self, path: AnyPath = ".", *, task: str = "", prompt: str = "", budget: int | None = None
+    ) -> list[Entry]:
+        """The approved entries that apply to a path, the root's first.
+
+        With a `budget` in bytes, only those that the `prompt` needs most.
+        """
+        return self.context(path, task=task, prompt=prompt, budget=budget).entries
+
+    def context(
+        self,
+        path: AnyPath = ".",
+        *,
+        task: str = "",
+        prompt: str = "",
+        budget: int | None = None,
+        commit: str | None = None,
+    ) -> Slice:
+        """A path's slice with what was left out of it, now or as it was at a commit."""
+        if commit is None:
+            found = read_slice(self.store, self.resolve(path))
+        else:
+            repo_path, past = self._at(self.resolve(path), commit)
+            found = slice_of(repo_path, past.origins, past.entries_in)
+        return for_task(self.store, found, prompt, task, budget)
+
+    def reasons(self, found: Slice, commit: str | None = None) -> list[tuple[Entry, str, str]]:
+        """Each entry near a slice's path, with what became of it and why."""
+        from memtui.store.search.slice_reasons import explained
+
+        if commit is None:
+            return explained(self.catalog_above(found.repo_path), found)
+        return explained(self._at(found.repo_path, commit)[1], found)
+
+    def search(
+        self, query: str, *, scope: AnyPath | None = None, limit: int = 10, archived: bool = False
+    ) -> list[Entry]:
+        """The entries that answer a query, best first. None, if the subject is not recorded."""
+        return [hit.entry for hit in self.hits(query, scope=scope, limit=limit, archived=archived)]
+
+    def hits(
+        self,
+        query: str,
+        *,
+        scope: AnyPath | None = None,
+        limit: int = 10,
+        archived: bool = False,
+        log: bool = False,
+    ) -> list[Hit]:
+        """What `search` finds, with the scores. With `log`, also lines of the log."""
+        from memtui.store.search.log_search import search_log
+        from memtui.store.search.searcher import Searcher
+
+        within = None if scope is None else self.resolve(scope)
+        if self._stays_open:
+            hits = self._live.search(query, scope=within, limit=limit, archived=archived)
+        else:
+            searcher = Searcher.ready(self.store, self._tell)
+            hits = searcher.search(query, scope=within, limit=limit, archived=archived).hits
+        return hits + search_log(self.store, query, within, limit) if log else hits
+
+    def get(self, ref: Ref, *statuses: Status) -> Entry:
+        """One entry or proposal. Where a prefix fits several, `statuses` says which are meant."""
+        return self._found([ref], *statuses)[0]
+
+    def entries(self, path: AnyPath = ".", status: Status | str = Status.LIVE) -> list[Entry]:
+        """What hangs at or below a path and has this status."""
+        return at_or_below(self.catalog(), self.resolve(path), Status(status))
+
+    def text(self, entry: Entry) -> bytes:
+        """An entry's whole file, as it is now. Empty if it has gone."""
+        from memtui.store.storage import transaction
+
+        return transaction.current(self.repository, entry.file) or b""
+
+    def history(self, ref: Ref) -> History:
+        """An entry's versions, newest first, with their log lines and commits."""
+        from memtui.store.curation import entry_history
+
+        memory = self.pinned(ref)
+        return entry_history.read(self.store, memory.catalog(), memory.get(ref))
+
+    def linked(self, entry: Entry) -> list[tuple[Entry, str]]:
+        """The entries that replace this one or share its subject, each with what links it."""
+        catalog = self.catalog()
+        links = dict(self._live.neighbours(entry))
+        links |= dict.fromkeys(entry.supersedes, "replaced by this")
+        links |= dict.fromkeys(catalog.lineage.after.get(entry.id, ()), "replaces this")
+        return [(catalog.by_id[id], how) for id, how in links.items() if id in catalog.by_id]
+
+    def events(self) -> EventLog:
+        """The log, oldest line first."""
+        from memtui.store.storage import event_log
+
+        return event_log.read(self.store)
+
+    def overflows(self) -> dict[str, Overflow]:
+        """By scope, those that hold more facts and lessons than their budget."""
+        from memtui.store.curation import rotation
+
+        return rotation.overflows(self.store, self.catalog())
+
+    def resolve(self, path: AnyPath) -> RepoPath:
+        """A path as the repository spells it. It need not exist."""
+        if isinstance(path, RepoPath):
+            return path
+        return self.repository.resolve(os.fspath(path) or ".", self.repository.root)
+
+    def catalog(self) -> Catalog:
+        """Every entry and proposal."""
+        from memtui.store.storage.catalog import Catalog
+
+        return self._catalog() if self._catalog else Catalog.read(self.store)
+
+    def catalog_above(self, path: RepoPath) -> Catalog:
+        """Only the entries of a path's own folder and of those above it."""
+        from memtui.store.storage.catalog import Catalog
+
+        scopes = pathname.ancestors(path.folder)
+        return self.reread(Catalog({}), folders_of(self.store.origins, scopes))
+
+    def reread(self, catalog: Catalog, folders: Iterable[str]) -> Catalog:
+        """A catalog with some of its folders as they are now."""
+        return catalog.refreshed(self.store, folders)
+
+    def using(self, catalog: Callable[[], Catalog], **options: Any) -> Self:
+        """The same memory, for a caller that keeps its own catalog. `options` are as for `open`."""
+        options = {"tell": self._tell, "stays_open": self._stays_open} | options
+        return type(self)(self.store, catalog=catalog, **options)
+
+    def pinned(self, *refs: Ref) -> Self:
+        """The same memory, reading its catalog once. With `refs`, only as far as those lead."""
+        if self._catalog:
+            return self
+        catalog = self._around([ref if isinstance(ref, str) else ref.id for ref in refs])
+        return self.using(lambda: catalog)
+
+    def _found(self, refs: Sequence[Ref], *statuses: Status) -> list[Entry]:
+        """The entries that are referred to, each once."""
+        ids = [ref for ref in refs if isinstance(ref, str)]
+        memory = self.pinned(*ids) if ids else self
+        found = (
+            memory.catalog().find(ref, *statuses) if isinstance(ref, str) else ref for ref in refs
+        )
+        return list({entry.file: entry for entry in found}.values())
+
+    def _around(self, ids: Sequence[str]) -> Catalog:
+        if not ids:
+            return self.catalog()
+        if self._stays_open:
+            return self._live.catalog_around(ids)
+        from memtui.store.search.searcher import Searcher, is_indexed
+
+        if not is_indexed(self.store):
+            return self.catalog()
+        searcher = Searcher(self.store)
+        searcher.refresh()
+        return searcher.catalog_around(ids)
+
+    def _at(self, repo_path: RepoPath, commit: str) -> tuple[RepoPath, Catalog]:
+        from memtui.store.storage import revisions
+
+        then = revisions.as_it_was(self.repository, commit, repo_path)
+        return then, revisions.catalog(self.repository, commit, pathname.ancestors(then.folder))
+
+    @cached_property
+    def _live(self) -> LiveSearch:
+        from memtui.store.search.live import LiveSearch
+
+        # The app shows results as keys are typed, and a reranker would hold them up.
+        reranks = self._catalog is None
+        return LiveSearch(self.store.for_background(), reranks=reranks, tell=self._tell)

@@ -1,0 +1,28 @@
+"""What a commit of memtui's changes would hold."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memtui.store.repo.diffs import FileChange
+from memtui.store.text.plain import count
+
+
+class Pending(NamedTuple):
+    files: list[tuple[str, FileChange]]
+    """What happened to each (`add`, `edit`, `archive`, ...), and its diff."""
+    beside: list[str]
+    """Files outside the store whose every change is memtui's."""
+    mixed: list[str]
+    """Those that it changed and someone else did too, which it leaves."""
+    verbs: Sequence[str] = ()
+    """What happened to each entry. One that moved may be two of `files`."""
+
+    @property
+    def message(self) -> str:
+        """A commit subject that says what changed."""
+        verbs = Counter(self.verbs)
+        parts = [f"{verb} {count(number, 'entry')}" for verb, number in verbs.most_common()]
+        if self.beside:
+            parts.append(f"sync {count(len(self.beside), 'agent file')}")
+        return f"Memory: {', '.join(parts)}" if parts else "Update memory"

@@ -1,0 +1,56 @@
+"""What a person should know before approving a proposal."""
+
+from collections.abc import Sequence
+
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Status
+from memtui.store.entries.naming import called
+from memtui.store.storage.catalog import Catalog
+
+
+def obstacle(catalog: Catalog, proposal: Entry) -> str:
+    """Why a person should look again before this proposal is applied. Empty if nothing changed."""
+    for id in proposal.affects:
+        target = catalog.by_id.get(id)
+        if id in catalog.retired:  # History that was imported along with it.
+            continue
+        if target is None:
+            return f"its target {id} is gone"
+        if target.status != Status.LIVE:
+            return f"its target {called([target])} is no longer live"
+        if (proposal.based_on or {}).get(id, target.meaning) != target.meaning:
+            return f"its target {called([target])} has changed since it was proposed"
+    return ""
+
+
+def ready(
+    catalog: Catalog, proposals: Sequence[Entry], *, anyway: bool = False
+) -> tuple[list[Entry], dict[str, str]]:
+    """Those that can be approved together, and by id why the others have to wait."""
+    chosen, held = [], {}
+    taken: set[str] = set()
+    for proposal in proposals:
+        if proposal.problem:
+            held[proposal.id] = f"{proposal.file} cannot be read: {proposal.problem}"
+        elif not anyway and (reason := obstacle(catalog, proposal)):
+            held[proposal.id] = reason
+        elif taken.intersection(proposal.affects) - catalog.retired:
+            held[proposal.id] = "another proposal changes the same entry"
+        else:
+            taken.update(proposal.affects)
+            chosen.append(proposal)
+    return chosen, held
+
+
+def has_private_quotes(entry: Entry) -> bool:
+    return list(entry.sources) != without_session_quotes(entry.sources)
+
+
+def without_session_quotes(sources: Sequence[dict[str, str]]) -> list[dict[str, str]]:
+    """What was said in a session stays on the machine it was said on."""
+    return [
+        {"resource": source["resource"]}
+        if source.get("resource", "").lower().startswith("session:")
+        else source
+        for source in sources
+    ]

@@ -1,0 +1,57 @@
+"""The one table of an entry's keys: their order in a file, and what each is for."""
+
+from enum import Flag, auto
+
+
+class Role(Flag):
+    """What is done with a key."""
+
+    NONE = 0
+    PROPOSAL = auto()
+    """Only a proposal has it. Approval removes it."""
+    INHERITED = auto()
+    """A new version keeps it, unless it is given another value."""
+    UNSYNCED = auto()
+    """A synced block does not show it, so a hand edit there keeps it."""
+    EXPORTED = auto()
+    """A Markdown export carries it."""
+    REPORTED = auto()
+    """`--json` has it, if it is set."""
+
+
+_KEPT = Role.INHERITED | Role.UNSYNCED | Role.EXPORTED | Role.REPORTED
+_PUBLIC = Role.EXPORTED | Role.REPORTED
+_ROLES = {
+    "id": _PUBLIC,
+    "action": Role.PROPOSAL,
+    "target": Role.PROPOSAL,
+    "scope": Role.PROPOSAL | _PUBLIC,
+    "branch": Role.PROPOSAL | Role.REPORTED,
+    "status": Role.NONE,
+    "type": _KEPT,
+    "title": Role.EXPORTED,
+    "tags": _KEPT,
+    "match": _PUBLIC,
+    "when": _KEPT,
+    "priority": _KEPT,
+    "forbid": _KEPT,
+    "enforce": _KEPT & ~Role.REPORTED,
+    "why": _PUBLIC,
+    "ruled_out": _PUBLIC,
+    "supersedes": Role.REPORTED,
+    "related": Role.UNSYNCED | _PUBLIC,
+    "based_on": Role.PROPOSAL,
+    "sources": Role.REPORTED,
+    "generated": _PUBLIC,
+    "verified": Role.REPORTED,
+    "rejected": Role.PROPOSAL | Role.REPORTED,
+    "stale_after": Role.UNSYNCED | _PUBLIC,
+    "events": Role.PROPOSAL,
+}
+
+ALL = tuple(_ROLES)
+
+
+def having(role: Role) -> tuple[str, ...]:
+    """The keys with this role, in the order of a file."""
+    return tuple(key for key, roles in _ROLES.items() if role in roles)

@@ -1,0 +1,107 @@
+"""What changed between commits, the index and the work tree. The one reader of git's diffs."""
+
+import re
+from collections.abc import Iterator, Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+from memtui.store.repo import git, pathname
+from memtui.store.repo.pathname import composed
+
+_SHAPE = ("--raw", "-z", "--no-abbrev", "--no-color", "--no-ext-diff", "--no-textconv")
+# Paths come from the raw records, which are never quoted. The patches follow in the same order.
+_PART = re.compile(
+    r"\x01(?P<commit>[^\0]*+)\0"
+    r"|:+\d+ \d+ (?P<blob>\w+) \w+ (?:(?P<pair>[RC])\d*\0(?P<source>[^\0]*+)|(?P<letter>\w)\d*)"
+    r"\0(?P<path>[^\0]*+)\0"
+    r"|(?P<patch>diff --git [^\n]*+(?:\n(?!diff --git |\x01|\* Unmerged)[^\n]*+)*+)"
+    r"|\* Unmerged[^\n]*+"
+)
+
+
+class Changed(StrEnum):
+    """How a file changed, by git's letter for it."""
+
+    ADDED = "A"
+    EDITED = "M"
+    DELETED = "D"
+    MOVED = "R"
+
+
+_BY_LETTER = {**{str(how): how for how in Changed}, "C": Changed.ADDED}
+
+
+class FileChange(NamedTuple):
+    how: Changed
+    old: str
+    """Empty if it was added."""
+    new: str
+    """Empty if it was deleted."""
+    blob: str = ""
+    """The hash of what the file held before."""
+    patch: str = ""
+
+    @property
+    def path(self) -> str:
+        return self.new or self.old
+
+    @property
+    def name(self) -> str:
+        return pathname.name_of(self.old or self.new)
+
+    def lines(self) -> list[str]:
+        """The patch's hunks, each line with its sign."""
+        hunks = re.findall(r"(?m)^@@ .*(?:\n[-+ \\].*)*", self.patch)
+        return [line for hunk in hunks for line in hunk.split("\n")]
+
+    def added(self) -> Iterator[tuple[int, str]]:
+        """Each new line with its number."""
+        number = 0
+        for line in self.lines():
+            if line[0] == "@":
+                number = int(line.split()[2][1:].partition(",")[0])
+            elif line[0] in "+ ":
+                if line[0] == "+":
+                    yield number, line[1:].rstrip("\r")
+                number += 1
+
+    def removed(self) -> list[str]:
+        return [line[1:].rstrip("\r") for line in self.lines() if line[0] == "-"]
+
+
+def between(
+    repository: git.WorkTree, *arguments: str, env: Mapping[str, str] = {}
+) -> list[FileChange]:
+    """What `git diff` finds with these arguments. With `-p` among them, the patches too."""
+    return _parse(git.run(repository, "diff", *_SHAPE, *arguments, env=env))[""]
+
+
+def by_commit(
+    repository: git.WorkTree, *arguments: str, header: str = "%H"
+) -> dict[str, list[FileChange]]:
+    """What `git log` finds with these arguments, under each commit's `header` format."""
+    commits = _parse(git.run(repository, "log", *_SHAPE, f"--format=%x01{header}", *arguments))
+    del commits[""]
+    return commits
+
+
+def _parse(output: str) -> dict[str, list[FileChange]]:
+    changes: list[FileChange] = []
+    commits = {"": changes}
+    awaited: list[int] = []
+    patched = 0
+    for part in _PART.finditer(output):
+        if part["commit"] is not None:
+            changes = commits[part["commit"]] = []
+            awaited, patched = [], 0
+        elif part["path"]:
+            letter, path = part["pair"] or part["letter"], composed(part["path"])
+            how = _BY_LETTER.get(letter, Changed.EDITED)
+            old = "" if letter in "AC" else composed(part["source"] or path)
+            # A change of type is printed as a deletion and an addition, and a conflict not at all.
+            awaited += [len(changes)] * {"T": 2, "U": 0}.get(letter, 1)
+            changes.append(FileChange(how, old, "" if letter == "D" else path, part["blob"]))
+        elif part["patch"]:
+            at, patched = awaited[patched], patched + 1
+            changes[at] = changes[at]._replace(patch=f"{changes[at].patch}{part['patch']}\n")
+    return commits
