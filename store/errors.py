@@ -8,7 +8,7 @@ class Refusal(Exception):
 
 
 def explain(error: Refusal | OSError) -> str:
-    """One line for a person, without an errno. The traceback goes to the debug log."""
+    """Return an error as a message for a person, with no errno, and note it in the debug log."""
     debug.note("Reported this", error)
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
@@ -16,11 +16,11 @@ def explain(error: Refusal | OSError) -> str:
 
 
 class TargetChanged(Refusal):
-    """What a proposal would retire or move is not what its proposer saw."""
+    """Raised when the entry that a proposal would retire or move has changed since it was filed."""
 
 
 class Blocked(Refusal):
-    """The step cannot be replayed as things are now. It can be skipped."""
+    """Raised when a step cannot be undone or redone as things are now. It can be skipped."""
 
 
 class GitError(Refusal):

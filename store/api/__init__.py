@@ -1,4 +1,4 @@
-"""`Memory`: the one door to the store, for the app, the commands, MCP and Python programs."""
+"""`Memory`: the store's API, for the app, the commands, MCP and Python programs."""
 
 from memtui.store.api.memory import Memory
 

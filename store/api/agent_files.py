@@ -1,4 +1,4 @@
-"""`memory.files`: what goes between the store and other tools' files."""
+"""`memory.files`: imports from, syncs to and exports to other tools' files."""
 
 from __future__ import annotations
 
@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 
 
 class AgentFiles:
-    """Where a method takes a `tree`, a caller that has one spares it from asking git."""
+    """Import, split, sync and export.
+
+    Where a method takes a `tree`, a caller that has one spares it from asking git.
+    """
 
     def __init__(self, memory: ReadOnlyMemory) -> None:
         self._memory, self._store, self._repository = memory, memory.store, memory.repository
@@ -64,7 +67,7 @@ class AgentFiles:
 
     @property
     def sync_targets(self) -> tuple[str, ...] | None:
-        """Those that the team has chosen. None until it has."""
+        """The sync targets that the team has chosen, or None until it has."""
         return self._store.sync_targets
 
     def sync(
@@ -75,7 +78,7 @@ class AgentFiles:
         apply: bool = True,
         tree: Tree | None = None,
     ) -> SyncPlan:
-        """Bring the synced blocks in step. Without `apply`, only say what that would change."""
+        """Update the synced blocks in agents' own files. Without `apply`, only return the plan."""
         from memtui.store.sync import syncing
 
         tree = tree or self._tree()
@@ -96,7 +99,7 @@ class AgentFiles:
         return exporter.chosen(self._memory.catalog(), path, Status.LIVE)
 
     def export(self, path: RepoPath, format: str) -> str:
-        """What bears on a path as one document: `markdown`, `jsonl` or `mcp`."""
+        """Return the entries for a path as one document: `markdown`, `jsonl` or `mcp`."""
         from memtui.store.adopt import exporter
 
         return exporter.document(self._store, self._memory.catalog(), path, format)

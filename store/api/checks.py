@@ -22,7 +22,10 @@ class Checks:
         return checking.findings(store, self._memory.catalog(), pause)
 
     def in_diff(self, span: str | None) -> tuple[list[Finding], list[str]]:
-        """The rules that a range breaks, and how it changes the memory. None is what is staged."""
+        """Return the rules that a range of commits breaks, and how it changes the memory.
+
+        With None for `span`, check what is staged.
+        """
         from memtui.store.health import diff_rules
 
         parsed = diff_rules.parse_range(self._repository, span)

@@ -187,7 +187,7 @@ class Memory(ReadOnlyMemory):
 
     @cached_property
     def git(self) -> Commits:
-        """Committing, and the past."""
+        """Commit the store's changes, and read it as it was at a commit."""
         from memtui.store.api.commits import Commits
 
         return Commits(self)
@@ -205,7 +205,7 @@ class Memory(ReadOnlyMemory):
         replaced: Sequence[Entry],
         keys: dict[str, Any],
     ) -> Draft:
-        """New text takes its place and its defaults from what it replaces. A draft is complete."""
+        """Build a `Draft` from text, with defaults from what it replaces. A draft passes as is."""
         from memtui.store.entries.draft import Draft
 
         if isinstance(text, Draft):

@@ -1,4 +1,4 @@
-"""The half of `Memory` that only looks.
+"""The methods of `Memory` that only read.
 
 Start-up is most of what a command costs, so each method imports what only it needs.
 """
@@ -85,7 +85,7 @@ class ReadOnlyMemory:
     def search(
         self, query: str, *, scope: AnyPath | None = None, limit: int = 10, archived: bool = False
     ) -> list[Entry]:
-        """The entries that answer a query, best first. None, if the subject is not recorded."""
+        """Return the entries that answer a query, best first. Empty if none is plausible."""
         return [hit.entry for hit in self.hits(query, scope=scope, limit=limit, archived=archived)]
 
     def hits(
@@ -114,7 +114,7 @@ class ReadOnlyMemory:
         return self._found([ref], *statuses)[0]
 
     def entries(self, path: AnyPath = ".", status: Status | str = Status.LIVE) -> list[Entry]:
-        """What hangs at or below a path and has this status."""
+        """Return the entries at or below a path that have this status."""
         return at_or_below(self.catalog(), self.resolve(path), Status(status))
 
     def text(self, entry: Entry) -> bytes:
@@ -145,7 +145,7 @@ class ReadOnlyMemory:
         return event_log.read(self.store)
 
     def overflows(self) -> dict[str, Overflow]:
-        """By scope, those that hold more facts and lessons than their budget."""
+        """Return the scopes that hold more facts and lessons than their fact budget, by scope."""
         from memtui.store.curation import rotation
 
         return rotation.overflows(self.store, self.catalog())
@@ -163,23 +163,23 @@ class ReadOnlyMemory:
         return self._catalog() if self._catalog else Catalog.read(self.store)
 
     def catalog_above(self, path: RepoPath) -> Catalog:
-        """Only the entries of a path's own folder and of those above it."""
+        """Return a catalog of only the path's own scope and those above it."""
         from memtui.store.storage.catalog import Catalog
 
         scopes = pathname.ancestors(path.folder)
         return self.reread(Catalog({}), folders_of(self.store.origins, scopes))
 
     def reread(self, catalog: Catalog, folders: Iterable[str]) -> Catalog:
-        """A catalog with some of its folders as they are now."""
+        """Return the catalog with these folders read again from disk."""
         return catalog.refreshed(self.store, folders)
 
     def using(self, catalog: Callable[[], Catalog], **options: Any) -> Self:
-        """The same memory, for a caller that keeps its own catalog. `options` are as for `open`."""
+        """Return a copy that gets its catalog from `catalog`. `options` are as for `open`."""
         options = {"tell": self._tell, "stays_open": self._stays_open} | options
         return type(self)(self.store, catalog=catalog, **options)
 
     def pinned(self, *refs: Ref) -> Self:
-        """The same memory, reading its catalog once. With `refs`, only as far as those lead."""
+        """Return this memory with its catalog read once; with `refs`, just the part they need."""
         if self._catalog:
             return self
         catalog = self._around([ref if isinstance(ref, str) else ref.id for ref in refs])

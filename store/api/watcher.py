@@ -18,6 +18,8 @@ from memtui.store.storage.catalog import Catalog
 
 
 class Checkout(NamedTuple):
+    """The work tree's state: its files, its originals, its branch and what is uncommitted."""
+
     tree: Tree
     originals: list[Original]
     branch: str
@@ -26,6 +28,8 @@ class Checkout(NamedTuple):
 
 
 class News(NamedTuple):
+    """One report from the watcher: a new catalog, changed folders, a checkout or a problem."""
+
     catalog: Catalog | None = None
     folders: set[str] | None = None
     checkout: Checkout | None = None
@@ -40,7 +44,7 @@ class Watcher(threading.Thread):
     def __init__(
         self, memory: ReadOnlyMemory, wake: Callable[[], object], loaded: Callable[[], object]
     ) -> None:
-        """On this thread, `wake` is called for any news and `loaded` after a full read."""
+        """Set up the thread, which calls `wake` after any news and `loaded` after a full read."""
         super().__init__(name="memtui-watcher", daemon=True)
         self.stopped = threading.Event()
         self._store, self._loaded = memory.store, loaded
@@ -172,7 +176,7 @@ class Watcher(threading.Thread):
 
 
 def _names(roots: dict[str, tuple[str, int]], paths: list[str]) -> set[str]:
-    """What the store calls these paths."""
+    """Convert absolute paths under the watched roots to names as `layout` spells them."""
     return {
         name + path[len(root) :].replace(os.sep, "/")
         for path in paths

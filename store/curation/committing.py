@@ -28,6 +28,7 @@ _PATHS_PER_COMMAND = 500
 
 
 def uncommitted(repository: Repository) -> int:
+    """Return how many files in `.memory/` have uncommitted changes."""
     listed = git.run(
         repository, "status", "--porcelain", "-z", "-uall", "--no-renames", "--", layout.MEMORY
     )
@@ -57,7 +58,10 @@ def pending(repository: Repository) -> Pending:
 
 
 def _paired(repository: Repository, files: Sequence[FileChange]) -> list[FileChange]:
-    """One for each changed entry. To git, short entries are alike and an edited one is new."""
+    """Return one change for each changed entry, pairing moves by file name and then by id.
+
+    Git's own pairing will not do: to git, short entries are alike and an edited one is new.
+    """
     entries = []
     for file in files:
         halves = [
@@ -72,7 +76,7 @@ def _paired(repository: Repository, files: Sequence[FileChange]) -> list[FileCha
 
 
 def _joined(files: list[FileChange], key: Callable[[FileChange], str]) -> list[FileChange]:
-    """A removal and an addition with the same key are one move."""
+    """Join each removal and addition that have the same key into one move."""
     removed: dict[str, list[FileChange]] = {}
     for file in files:
         if not file.new:
@@ -119,7 +123,10 @@ def commit(repository: Repository, message: str, beside: Sequence[str] = ()) -> 
 
 @contextmanager
 def _intending_to_add(repository: Repository, paths: Sequence[str]) -> Iterator[None]:
-    """Git commits only files that the index names. A failure takes the new names out again."""
+    """Run the block with new files in git's index, and take them out again if it fails.
+
+    Git commits only files that its index names.
+    """
     listed = git.run(repository, "ls-files", "-z", "--others", "--exclude-standard", "--", *paths)
     new = listed.split("\0")[:-1]
     try:
@@ -138,7 +145,10 @@ def _paths(beside: Sequence[str]) -> list[str]:
 
 
 def _written_beside(repository: Repository) -> tuple[list[str], list[str]]:
-    """Follow each synced file back through the journal, to see whether it leads to HEAD."""
+    """Return the files outside `.memory/` that only memtui changed, and those others did too.
+
+    A file is memtui's alone if following it back through the undo stack leads to what HEAD has.
+    """
     status = git.run(repository, "status", "--porcelain", "-z", "-uall", "--no-renames")
     changed = {line[3:] for line in status.split("\0") if not line[3:].startswith(layout.MEMORY)}
     chains: dict[str, list[tuple[bytes | None, bytes | None]]] = {}

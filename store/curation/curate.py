@@ -24,7 +24,7 @@ _AGAIN_AFTER_DAYS = 180
 
 
 def add(store: Store, draft: Draft, replaces: Sequence[Entry] = ()) -> Outcome:
-    """A new approved entry. What it replaces moves to the archive in the same step."""
+    """Add an approved entry. What it replaces moves to the archive in the same step."""
     with changing(store) as change:
         entry = _create(change, STORE, draft, "", replaces)
         if replaces:
@@ -61,7 +61,7 @@ def edit(store: Store, entry: Entry, draft: Draft) -> Outcome:
 
 
 def confirm(store: Store, entries: Sequence[Entry]) -> Outcome:
-    """Say that entries are still true, as of now. A date to look again that has passed moves on."""
+    """Stamp entries as still true now. A `stale_after` that has passed is set 180 days ahead."""
     require(entries, Status.LIVE)
     with changing(store) as change:
         for entry in change.each(entries):
@@ -76,7 +76,7 @@ def confirm(store: Store, entries: Sequence[Entry]) -> Outcome:
 def rewritten(
     change: Change, entry: Entry, fields: Mapping[str, object], folder: str = ""
 ) -> Entry:
-    """The entry with these keys set, under the same name, in its own folder or another."""
+    """Rewrite an entry's file with these keys set, in `folder` if given, and return the entry."""
     text = entry_file.rewrite(change.text(entry), fields)
     change.put(entry.file, None)
     return change.write(folder or entry.folder, text, name=pathname.name_of(entry.file))
@@ -138,12 +138,14 @@ def retire(change: Change, entry: Entry, verb: Verb, why: str = "") -> Entry:
 
 
 def supersede(change: Change, old: Entry, new: Entry) -> None:
+    """Archive `old` as replaced by `new`, with a note if that ends a rule's enforcement."""
     retire(change, old, Verb.SUPERSEDED, f"now {called([new])} ({new.id})")
     if old.forbid and not new.forbid:
         change.notes.append(f"{called([old])} was enforced by hooks; what replaces it is not.")
 
 
 def relocate(change: Change, entry: Entry, place: Place) -> Entry:
+    """Move an entry or a proposal to another place, and return it as it is there."""
     fields: dict[str, object] = {"id": entry.id}
     if place.match != entry.match:
         fields["match"] = place.match

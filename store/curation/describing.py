@@ -17,10 +17,12 @@ if TYPE_CHECKING:
 
 
 def signed(stamp: dict[str, str] | None) -> str:
+    """Return a stamp as "name, date"."""
     return ", ".join(part for part in (signer(stamp), day(stamp)) if part)
 
 
 def forbidden(entry: Entry) -> str:
+    """Describe what a rule forbids, or return "" if it forbids nothing."""
     forbid = entry.forbid or {}
     kinds = ["any edit"] if forbid.get("edit") else []
     kinds += [
@@ -104,7 +106,7 @@ def describe_history(history: "History") -> str:
 
 
 def describe_hit(entry: Entry) -> str:
-    """A search result for an agent: whole if short, and marked if it is not to be followed."""
+    """Render a search hit for an agent: cut if long, and labelled if it is not to be followed."""
     marks = {"archived": " ARCHIVED, no longer applies.", "unreviewed": " UNREVIEWED log line."}
     text = slice_text.item(
         entry._replace(match=(), body=entry.body[:1500]), entry.type == EntryType.SKILL
@@ -115,7 +117,7 @@ def describe_hit(entry: Entry) -> str:
 
 
 def whereabouts(repository: Repository, entry: Entry) -> list[tuple[str, str]]:
-    """How often agents in this clone were given it, and its file."""
+    """Return labelled lines for how often the entry was delivered in this clone, and its file."""
     lines = [("File", repository.shown(entry.file))]
     if use := usage.uses(repository, [entry.id]).get(entry.id):
         last = time.strftime("%Y-%m-%d", time.localtime(use.last))
@@ -124,7 +126,7 @@ def whereabouts(repository: Repository, entry: Entry) -> list[tuple[str, str]]:
 
 
 def rehearsal(denied: Sequence[str], most: int = 10) -> str:
-    """What a rule would have stopped, from `diffs.rehearse`."""
+    """Describe the commits that a rule would have denied, as `Checks.rehearse` lists them."""
     if not denied:
         return "It would have denied none of the last 200 commits."
     return "\n".join(

@@ -11,11 +11,12 @@ from memtui.store.text.plain import decode
 
 
 def chosen() -> str:
+    """Return the editor command from $VISUAL or $EDITOR, or "" if neither is set."""
     return os.environ.get("VISUAL") or os.environ.get("EDITOR") or ""
 
 
 def scratch_copy(data: bytes) -> str:
-    """A private file to edit. The caller removes it once the text is safely stored."""
+    """Write the data to a private temporary file and return its path. The caller removes it."""
     handle, path = tempfile.mkstemp(prefix="memtui-", suffix=".md")
     with os.fdopen(handle, "wb") as file:
         file.write(data)

@@ -26,6 +26,8 @@ class Commit(NamedTuple):
 
 
 class History(NamedTuple):
+    """An entry's versions, newest first, with their log lines and commits."""
+
     versions: list[Entry]
     events: Sequence[Event] = ()
     commits: Sequence[Commit] = ()
@@ -36,7 +38,7 @@ class History(NamedTuple):
         return [event for event in reversed(self.events) if event.id == version.id]
 
     def held(self, version: Entry) -> str:
-        """The dates between which it was what agents were told."""
+        """Return when a version was live, as "since X" or "from X to Y", or "" if unknown."""
         commits = self.commits_of(version)
         began = [event.date for event in self.events_of(version)] + [c.date for c in commits]
         began = [date for date in (*began, day(version.verified)) if date]
@@ -63,7 +65,7 @@ def read(store: Store, catalog: Catalog, entry: Entry) -> History:
 
 
 def versions(catalog: Catalog, entry: Entry) -> list[Entry]:
-    """The entry's whole chain, newest first. A proposal stands on top of what it would replace."""
+    """Return every version of the entry, newest first. A proposal precedes what it replaces."""
     lineage = catalog.lineage
     newer = reversed(lineage.successors(entry.id))
     older = [*entry.supersedes, *(id for s in entry.supersedes for id in lineage.predecessors(s))]
@@ -75,7 +77,10 @@ def versions(catalog: Catalog, entry: Entry) -> list[Entry]:
 
 
 def _commits(repository: Repository, entries: Sequence[Entry]) -> list[Commit]:
-    """Newest first. A file keeps its name through every move, so the name finds them all."""
+    """Return the last 50 commits that touched these entries' files, newest first.
+
+    A file keeps its name through every move, so the name finds them all.
+    """
     paths = [
         f":(glob){layout.MEMORY}/**/{globs.escape(pathname.name_of(entry.file))}"
         if entry.id in entry.file

@@ -9,6 +9,8 @@ from memtui.store.text.plain import count
 
 
 class Pending(NamedTuple):
+    """The uncommitted changes that memtui would commit, and the files that it would leave."""
+
     files: list[tuple[str, FileChange]]
     """What happened to each (`add`, `edit`, `archive`, ...), and its diff."""
     beside: list[str]

@@ -1,4 +1,4 @@
-"""Proposals: filed by anyone, and settled only by a person."""
+"""Files, approves and rejects proposals. Anyone may file one; only a person settles it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -48,7 +48,11 @@ def propose(
 def file_once(
     change: Change, draft: Draft, affects: Sequence[Entry], *, by: str, shared: bool = False
 ) -> tuple[Entry, repeats.Repeat | None]:
-    """A repeat gives back the earlier entry instead, with the new evidence if that is pending."""
+    """File a proposal unless it repeats something. Return it, and the `Repeat` if any.
+
+    For a repeat of an entry or proposal, that one is returned instead. A pending, private one gains
+    the new evidence.
+    """
     proposal = file(change, draft, affects, by=by, shared=shared)
     data = change.data(proposal)
     change.put(proposal.file, None)
@@ -65,6 +69,7 @@ def file_once(
 def file(
     change: Change, draft: Draft, affects: Sequence[Entry] = (), *, by: str, shared: bool = False
 ) -> Entry:
+    """Write a proposal to the Inbox, or the shared folder, without checking for repeats."""
     place = draft.place or (affects[0].place if affects else Place())
     fixed: dict[str, Any] = {
         "id": draft.fields.get("id") or entry_file.new_id(),
@@ -96,7 +101,7 @@ def approve(
     with_quotes: bool = False,
     anyway: bool = False,
 ) -> Outcome:
-    """Approve proposals, perhaps edited, moved to `targets`, or as replacing live entries.
+    """Approve proposals, perhaps edited, moved to `repo_paths`, or as replacing live entries.
 
     `anyway` is for a person who has seen that a target changed.
     """
@@ -130,7 +135,7 @@ def approve(
 
 
 def reject(store: Store, proposals: Sequence[Entry], why: str = "") -> Outcome:
-    """Set proposals aside. They are kept, privately, so that they do not come back."""
+    """Reject proposals. They are kept, privately, so that they are not filed again."""
     readable = [proposal for proposal in proposals if not _is_unreadable(proposal)]
     require(readable, Status.PROPOSED, Status.SET_ASIDE)
     with changing(store) as change:
@@ -149,7 +154,7 @@ def reject(store: Store, proposals: Sequence[Entry], why: str = "") -> Outcome:
 
 
 def set_aside(change: Change, proposal: Entry, reason: str) -> None:
-    """Out of the way of the Inbox's ordinary work, but still there to be seen and approved."""
+    """Move a proposal out of the Inbox to `set-aside/`, where it can still be seen and approved."""
     stamp = change.stamp("memtui") | {"why": reason}
     change.entries[:] = [entry for entry in change.entries if entry.id != proposal.id]
     rewritten(change, proposal, {"rejected": stamp}, layout.SET_ASIDE)
@@ -160,7 +165,10 @@ def _is_unreadable(proposal: Entry) -> bool:
 
 
 def _place(store: Store, proposal: Entry) -> Place:
-    """A proposal written by hand may give a file, or another spelling, as its scope."""
+    """Return the proposal's place, with its scope resolved against the repository.
+
+    A proposal written by hand may give a file, or another spelling, as its scope.
+    """
     repo_path = store.repository.resolve(f"./{proposal.scope}/", store.repository.root)
     return Place.of([repo_path], proposal.match)
 

@@ -1,4 +1,4 @@
-"""What a person should know before approving a proposal."""
+"""Checks whether proposals can be approved as they are, and finds their private quotes."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from memtui.store.storage.catalog import Catalog
 
 
 def obstacle(catalog: Catalog, proposal: Entry) -> str:
-    """Why a person should look again before this proposal is applied. Empty if nothing changed."""
+    """Return how the proposal's targets have changed since it was filed, or "" if they have not."""
     for id in proposal.affects:
         target = catalog.by_id.get(id)
         if id in catalog.retired:  # History that was imported along with it.
@@ -26,7 +26,7 @@ def obstacle(catalog: Catalog, proposal: Entry) -> str:
 def ready(
     catalog: Catalog, proposals: Sequence[Entry], *, anyway: bool = False
 ) -> tuple[list[Entry], dict[str, str]]:
-    """Those that can be approved together, and by id why the others have to wait."""
+    """Return the proposals that can be approved together, and by id why the others must wait."""
     chosen, held = [], {}
     taken: set[str] = set()
     for proposal in proposals:
@@ -47,7 +47,7 @@ def has_private_quotes(entry: Entry) -> bool:
 
 
 def without_session_quotes(sources: Sequence[dict[str, str]]) -> list[dict[str, str]]:
-    """What was said in a session stays on the machine it was said on."""
+    """Return the sources without their quotes from sessions, which must stay on this machine."""
     return [
         {"resource": source["resource"]}
         if source.get("resource", "").lower().startswith("session:")

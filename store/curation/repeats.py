@@ -37,7 +37,10 @@ class Repeat(NamedTuple):
 def earlier(
     change: Change, new: Entry, *, loosely: bool = False, live: Sequence[Entry] = ()
 ) -> Repeat | None:
-    """`loosely` is for words taken from talk, where neither wording nor scope is exact."""
+    """Find a proposal, live entry or agent's own file that already says what `new` says.
+
+    `loosely` is for words taken from talk, where neither wording nor scope is exact.
+    """
     own = claim(new.body)
 
     def is_same(other: Entry) -> bool:

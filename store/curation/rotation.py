@@ -10,14 +10,17 @@ from memtui.store.text.plain import today
 
 
 class Overflow(NamedTuple):
+    """A scope that holds more facts and lessons than its fact budget."""
+
     scope: str
     budget: int
     held: int
     candidates: list[Entry]
-    """All that may go, in the order that they should."""
+    """The entries that may be archived, with the first to go first."""
 
     @property
     def picked(self) -> list[Entry]:
+        """The entries to archive to bring the scope within its fact budget."""
         return self.candidates[: self.held - self.budget]
 
     @property
@@ -27,6 +30,7 @@ class Overflow(NamedTuple):
 
 
 def overflows(store: Store, catalog: Catalog) -> dict[str, Overflow]:
+    """Return the scopes that are over their fact budget, by scope."""
     crowded: dict[str, list[Entry]] = {
         scope: [] for scope, held in catalog.live_in.items() if held > store.fact_budget(scope)
     }
@@ -55,7 +59,7 @@ def overflows(store: Store, catalog: Catalog) -> dict[str, Overflow]:
 
 
 def reason(entry: Entry) -> str:
-    """Why the entry stands where it does among the candidates."""
+    """Return why the entry ranks where it does among those to rotate out."""
     if entry.is_stale(today()):
         return f"stale since {entry.stale_after}"
     if entry.priority == Priority.LOW:

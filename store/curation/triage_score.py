@@ -36,6 +36,8 @@ _LEANS = re.compile(r"(?i)(?:it|its|it's|that|thats|that's|this (?:is|one)|they|
 
 
 class Criterion(NamedTuple):
+    """One aspect of a proposal, scored from 0 to 1, with the reason."""
+
     name: str
     value: float
     reason: str
@@ -46,12 +48,13 @@ class TriageScore(NamedTuple):
 
     @property
     def total(self) -> float:
-        """One bad score is enough to pull it down."""
+        """The overall score: halfway between the mean and the worst, so one bad score tells."""
         values = [score.value for score in self.scores]
         return round((sum(values) / len(values) + min(values)) / 2, 2)
 
 
 def judge(proposal: Entry, catalog: Catalog, exists: Callable[[RepoPath], bool]) -> TriageScore:
+    """Score a proposal for novelty, quality, provenance, scope and sensitivity."""
     folders = (
         origin.live_folder(scope)
         for scope in pathname.ancestors(proposal.scope)
@@ -64,6 +67,7 @@ def judge(proposal: Entry, catalog: Catalog, exists: Callable[[RepoPath], bool])
 
 
 def flags_of(proposal: Entry) -> list[str]:
+    """Return warnings about a proposal: hidden characters, injected orders or risky advice."""
     text = "\n".join((proposal.title, proposal.body, proposal.why, *proposal.ruled_out))
     flags = []
     if visible(text) != text:

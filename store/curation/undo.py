@@ -75,7 +75,7 @@ def _put_back(change: Change, step: undo_stack.Step, backwards: bool) -> None:
 
 
 def _record(change: Change, step: undo_stack.Step, verb: Verb, summary: str) -> None:
-    """A line for each entry, since an entry's history is the lines that have its id."""
+    """Log an undo or redo, with a line for each entry so that it shows in the entry's history."""
     entries = _entries_changed(change, step)
     if not entries:
         change.log(EventType.CURATION, summary, did=verb)

@@ -13,7 +13,7 @@ from memtui.store.text.titles import CRUMB
 
 
 class Draft(NamedTuple):
-    """Whatever is left unset stays as it was."""
+    """The text, keys and place to give an entry. Whatever is left unset stays as it was."""
 
     body: str | None = None
     fields: Mapping[str, Any] = {}
@@ -22,12 +22,15 @@ class Draft(NamedTuple):
     """A whole file, as it came back from an editor."""
 
     def applied_to(self, text: str = "", /, **fixed: Any) -> str:
-        """The file's new text. `fixed` keys are memtui's own, which no draft can override."""
+        """Return a file's text with this draft applied. `fixed` keys override the draft's."""
         fields = {**self.fields, **({"match": self.place.match} if self.place else {}), **fixed}
         return entry_file.rewrite(text if self.text is None else self.text, fields, self.body)
 
     def changes_to(self, entry: Entry) -> "Draft":
-        """Only what differs, so that the keys nobody touched keep their spelling and comments."""
+        """Return a draft of only what differs from the entry.
+
+        That way, the keys nobody touched keep their spelling and comments.
+        """
         fields = {
             key: value
             for key, value in self.fields.items()
@@ -45,7 +48,7 @@ class Draft(NamedTuple):
         return Draft(self.body if body else None, fields, place, self.text)
 
     def succeeding(self, replaced: Sequence[Entry]) -> "Draft":
-        """New words for an entry keep its kind, its weight and what it enforces, unless told."""
+        """Return this draft with its unset keys inherited from the first entry it replaces."""
         if not replaced:
             return self
         given = {key: value for key, value in self.fields.items() if value}
@@ -55,7 +58,7 @@ class Draft(NamedTuple):
         return self._replace(fields=kept | given)
 
     def under(self, context: str) -> "Draft":
-        """Keep the headings that its predecessor stood under, unless it has a title of its own."""
+        """Return this draft titled under the headings in `context`, unless it has a title."""
         if not context or self.fields.get("title"):
             return self
         title = context + CRUMB + titles.headline(self.body or "")

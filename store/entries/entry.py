@@ -1,4 +1,4 @@
-"""An entry or proposal as read: plain data, so that reading from the index imports no parser."""
+"""`Entry` and its helpers: plain data, so that reading from the parse cache imports no parser."""
 
 from collections.abc import Container, Sequence
 from operator import attrgetter
@@ -12,14 +12,16 @@ from memtui.store.text.plain import digest
 
 
 class Entry(NamedTuple):
+    """An entry or a proposal, as read from its file."""
+
     id: str
     file: str
     digest: str
-    """Of the file's bytes, so that a write can tell whether it changed since."""
+    """A hash of the file's bytes, so that a write can tell whether it changed since."""
     scope: str
     match: tuple[str, ...] = ()
     origin: str = STORE.name
-    """The name of the place where it lives."""
+    """The name of the origin that it lives in."""
     title: str = ""
     body: str = ""
     tags: tuple[str, ...] = ()
@@ -84,11 +86,14 @@ class Entry(NamedTuple):
 
     @property
     def may_be_offered(self) -> bool:
-        """By name, in place of its text."""
+        """Whether a slice may list it by name in place of its text: a skill, or it has `when`."""
         return self.type == EntryType.SKILL or bool(self.when)
 
     def is_offered(self, tasks: Container[str]) -> bool:
-        """Skills always are, and an entry for some tasks until one of them comes up."""
+        """Whether a slice for these tasks lists it only by name.
+
+        A skill always is, and an entry with `when` is until one of its tasks comes up.
+        """
         return self.may_be_offered and (
             self.type == EntryType.SKILL or not any(task in tasks for task in self.when)
         )
@@ -122,11 +127,12 @@ def signer(stamp: dict[str, str] | None) -> str:
 
 
 def day(stamp: dict[str, str] | None) -> str:
+    """Return the date in a stamp as YYYY-MM-DD, or "" if it has none."""
     return (stamp or {}).get("at", "")[:10]
 
 
 def in_reading_order(entries: Sequence[Entry]) -> list[Entry]:
-    """One scope's entries, with those that share a heading side by side, after those with none."""
+    """Sort one scope's entries: those with no heading first, then the rest grouped by heading."""
     groups: dict[str, list[Entry]] = {"": []}
     for entry in sorted(entries, key=attrgetter("order", "id", "file")):
         groups.setdefault(entry.context, []).append(entry)

@@ -1,4 +1,4 @@
-"""An entry's file: read into an `Entry`, or rewritten with the smallest change."""
+"""Parses an entry's file into an `Entry`, and rewrites it with the smallest change."""
 
 import re
 import secrets
@@ -39,7 +39,7 @@ def _id_from(data: bytes) -> str:
 
 
 def _derived_id(file: str) -> str:
-    """For a file that states none. It stays the same if someone archives the file by hand."""
+    """Derive an id from the path, for a file that states none. Archiving by hand keeps it."""
     path = file.replace(f"/{layout.ARCHIVE}/", "/")
     return _id_from(sha256(path.encode(errors="surrogateescape")).digest())
 
@@ -49,7 +49,7 @@ def file_name(entry: Entry) -> str:
 
 
 def read(file: str, data: bytes, origin: Origin = STORE) -> Entry:
-    """Never raises: a file that cannot be read comes back withheld, with the reason."""
+    """Parse a file's bytes into an entry. If that fails, return a withheld one with the reason."""
     try:
         return parse(file, decode(data), digest(data), origin)
     except Refusal as refusal:
@@ -57,6 +57,7 @@ def read(file: str, data: bytes, origin: Origin = STORE) -> Entry:
 
 
 def withheld(file: str, problem: str, file_digest: str = "", origin: Origin = STORE) -> Entry:
+    """Return the entry that stands in for a file that cannot be used, with the `problem`."""
     folder, name = pathname.parent(file), pathname.name_of(file)
     scope = "" if folder in layout.PROPOSAL_FOLDERS else origin.scope_of(folder)
     return Entry(
@@ -72,6 +73,7 @@ def withheld(file: str, problem: str, file_digest: str = "", origin: Origin = ST
 
 
 def parse(file: str, text: str, file_digest: str = "", origin: Origin = STORE) -> Entry:
+    """Parse a file's text into an entry, or raise a `Refusal` that says what is wrong."""
     if marker := _CONFLICT.search(text):
         line = text.count("\n", 0, marker.start()) + 1
         raise Refusal(f"line {line} is a merge conflict marker")
@@ -120,7 +122,7 @@ def parse(file: str, text: str, file_digest: str = "", origin: Origin = STORE) -
 
 
 def rewrite(text: str, updates: Mapping[str, Any], body: str | None = None) -> str:
-    """The file with these keys set. A key set to its default, or to None, is not written."""
+    """Return the file's text with these keys set. A key set to its default or None is removed."""
     document = front_matter.split(text)
     updates = {key: None if _is_default(key, value) else value for key, value in updates.items()}
     head = yaml_keys.change(document.head, updates, keys.ALL)
@@ -138,7 +140,10 @@ def _plain(model: Schema | None) -> dict[str, Any] | None:
 
 
 def _order(fields: Fields, headline: str) -> str:
-    """By priority; then what people wrote, by type; then imported points in their file's order."""
+    """Return the key that sorts an entry within its scope.
+
+    Priority comes first; then what people wrote, by type; then imports in their original's order.
+    """
     rank = PRIORITIES.index(fields.priority)
     for source in fields.sources:
         if source.digest and (found := re.fullmatch(r"(.*)#L(\d+)\S*", source.resource)):

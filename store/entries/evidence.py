@@ -1,4 +1,4 @@
-"""The code that an entry's sources cite."""
+"""Parses the citations in an entry's sources, and reads the code that they cite."""
 
 import os
 import re
@@ -15,6 +15,8 @@ _MOST_BYTES = 2 * 1024 * 1024
 
 
 class Excerpt(NamedTuple):
+    """Cited code and the number of its first line, or the `problem` that keeps it from showing."""
+
     path: str
     first: int
     code: str
@@ -22,13 +24,13 @@ class Excerpt(NamedTuple):
 
 
 def cited_file(resource: str) -> str:
-    """A resource without its line numbers."""
+    """Return the path in a source's `resource`, without its line numbers."""
     found = _CITATION.fullmatch(resource)
     return found["path"] if found else resource
 
 
 def cited_lines(resource: str) -> tuple[int, int] | None:
-    """The first and the last, from 1."""
+    """Return the first and last line that a `resource` cites, from 1, or None if it cites none."""
     found = _CITATION.fullmatch(resource)
     if not found or not found["first"]:
         return None
@@ -42,12 +44,12 @@ def is_import(source: dict[str, str]) -> bool:
 
 
 def imported_from(entry: Entry) -> str:
-    """The file that it was taken from, if it was."""
+    """Return the file that the entry was imported from, or "" if it was not imported."""
     return next((cited_file(s.get("resource", "")) for s in entry.sources if is_import(s)), "")
 
 
 def excerpt(repository: Repository, source: dict[str, str]) -> Excerpt | None:
-    """The cited lines as they are now, or None if the source is no file of the repository."""
+    """Read the lines that a source cites or quotes. None if it points to no lines of the repo."""
     found = _CITATION.fullmatch(source.get("resource", ""))
     if not found or re.match(r"(?i:session):|[a-z]+:(?!\d)|[0-9a-f]{7,40}$|.*\x00", found[0]):
         return None

@@ -12,6 +12,7 @@ _IF_SET = (*keys.having(Role.REPORTED), "conflicts", "problem", "retired", "drif
 
 
 def record(repository: Repository, entry: Entry) -> dict[str, Any]:
+    """Return an entry as the dict that JSON output shows."""
     fields = {key: getattr(entry, key) for key in _ALWAYS}
     fields |= {"title": entry.label, "file": repository.shown(entry.file)}
     if entry.is_proposal:

@@ -4,7 +4,7 @@ from enum import Flag, auto
 
 
 class Role(Flag):
-    """What is done with a key."""
+    """The ways in which a key is treated by approval, new versions, sync, export and `--json`."""
 
     NONE = 0
     PROPOSAL = auto()

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class Status(StrEnum):
-    """Where an entry stands. Agents are only ever sent live ones."""
+    """The state of an entry or proposal. Agents are only ever sent live ones."""
 
     LIVE = "live"
     ARCHIVED = "archived"
@@ -20,7 +20,7 @@ class Status(StrEnum):
 
 
 class EntryType(StrEnum):
-    """What an entry is, in the order in which a slice lists them."""
+    """The types of entry, in the order in which a slice lists them."""
 
     RULE = "rule"
     DECISION = "decision"
@@ -30,7 +30,7 @@ class EntryType(StrEnum):
 
 
 class Priority(StrEnum):
-    """What a budget keeps first."""
+    """How much an entry matters. A slice that is cut to a budget keeps high ones first."""
 
     HIGH = "high"
     NORMAL = "normal"

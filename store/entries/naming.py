@@ -1,4 +1,4 @@
-"""Entries as messages speak of them."""
+"""Names entries in messages, and refuses those whose status is wrong for an operation."""
 
 from collections.abc import Sequence
 
@@ -9,13 +9,14 @@ from memtui.store.text.plain import count, shorten
 
 
 def called(entries: Sequence[Entry]) -> str:
-    """One entry by its headline, several by their number."""
+    """Name entries for a message: one by its quoted headline, several by their number."""
     if len(entries) == 1:
         return f"“{shorten(entries[0].headline, 60)}”"
     return count(len(entries), "proposal" if all(e.is_proposal for e in entries) else "entry")
 
 
 def require(entries: Sequence[Entry], *statuses: Status) -> None:
+    """Refuse unless every entry is readable and has one of these statuses."""
     for entry in entries:
         if entry.status == Status.WITHHELD:
             raise Refusal(f"{entry.file} cannot be read: {entry.problem}")

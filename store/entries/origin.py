@@ -1,4 +1,4 @@
-"""The places where entries live."""
+"""Origins: the folder trees in which entries live."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -17,7 +17,7 @@ for prefix in {"", *runs, *("".join(runs[:n]) for n in range(len(runs)))}:
 
 
 def refuse_if_slow(pattern: str) -> None:
-    """Try it on repetitive text, in a process that can be stopped."""
+    """Refuse a pattern that takes over two seconds on repetitive text, tried in a subprocess."""
     import subprocess
 
     try:

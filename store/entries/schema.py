@@ -28,7 +28,7 @@ def _lower(value: Any) -> Any:
 
 
 def _listed(value: Any) -> Any:
-    """People write one item, or several with commas, without the brackets."""
+    """Turn one item, or a string of several with commas, into a list without blank items."""
     if isinstance(value, str):
         return items(value)
     return [item for item in _one_or_more(value) if not isinstance(item, str) or item.strip()]
@@ -75,7 +75,7 @@ def _glob(value: str) -> str:
 
 
 def _without_braces(globs: tuple[str, ...]) -> tuple[str, ...]:
-    """`*.{ts,tsx}` is no gitignore glob, but it is what people type, and it means one thing."""
+    """Expand braces: `*.{ts,tsx}` becomes two globs. Gitignore has none, but people type them."""
     done: list[str] = []
     waiting = list(reversed(globs))
     while waiting:
@@ -103,6 +103,8 @@ Glob = Annotated[str, Short, AfterValidator(_glob)]
 
 
 class Schema(BaseModel):
+    """The base of these models. A blank value counts as absent."""
+
     # Built on first use: most commands need only one or two of these.
     model_config = ConfigDict(defer_build=True)
 
@@ -115,11 +117,13 @@ class Schema(BaseModel):
 
     @classmethod
     def from_text(cls, text: str) -> Any:
-        """What a bare string means where this model is expected."""
+        """Convert a bare string, given where this model is expected, into the model's input."""
         return text
 
 
 class Stamp(Schema):
+    """Who did something to an entry, when, and why."""
+
     by: Line = ""
     at: Instant = ""
     why: Line = ""
@@ -130,6 +134,8 @@ class Stamp(Schema):
 
 
 class Source(Schema):
+    """One piece of evidence for an entry."""
+
     resource: Annotated[Line, Short] = ""
     quote: str = ""
     digest: str = ""
@@ -140,6 +146,8 @@ class Source(Schema):
 
 
 class Forbid(Schema):
+    """What a rule forbids: any edit, or content or commands that match a pattern."""
+
     # A misspelt key would leave a rule that looks enforced and is not.
     model_config = ConfigDict(extra="forbid")
 
@@ -233,7 +241,7 @@ M = TypeVar("M", bound=Schema)
 
 
 def validated(model: type[M], values: Any) -> M:
-    """The model, or a refusal that names the first key at fault."""
+    """Validate the values as this model, or raise a refusal that names the first key at fault."""
     try:
         return model.model_validate(values)
     except ValidationError as error:

@@ -1,4 +1,4 @@
-"""What entries do to each other: supersession, forks, and the copies that merges leave."""
+"""Works out which entries supersede, duplicate or conflict with which."""
 
 from collections.abc import Iterable, Sequence
 
@@ -19,24 +19,31 @@ class Lineage:
                     self.after.setdefault(old, []).append(entry.id)
 
     def predecessors(self, id: str) -> list[str]:
-        """Nearest first."""
+        """Return the ids that this entry replaces, directly or not, nearest first."""
         return _reachable(self.before, id)
 
     def successors(self, id: str) -> list[str]:
-        """Nearest first."""
+        """Return the ids that replace this entry, directly or not, nearest first."""
         return _reachable(self.after, id)
 
     def is_superseded(self, id: str) -> bool:
-        """Members of a cycle do not retire each other, or all of them would vanish unseen."""
+        """Whether a newer entry replaces this one.
+
+        Members of a cycle do not retire each other, or all of them would vanish unseen.
+        """
         return id in self.after and not set(self.successors(id)) <= set(self.predecessors(id))
 
     def heads(self, id: str) -> list[str]:
-        """The newest versions of the entry's chain."""
+        """Return the ids of the entry's successors that nothing has superseded in turn."""
         return [newer for newer in self.successors(id) if not self.is_superseded(newer)]
 
 
 def with_statuses(entries: Sequence[Entry]) -> list[Entry]:
-    """Give each entry under `scopes/` the status that the others leave it with."""
+    """Return the entries with their `status` and `conflicts` set in the light of each other.
+
+    A live entry counts as archived if it is superseded, or has a copy in its scope's archive. Live
+    entries that replace the same one conflict.
+    """
     lineage = Lineage([entry for entry in entries if entry.supersedes])
     archived = {(entry.scope, entry.id) for entry in entries if entry.status == Status.ARCHIVED}
     archived_ids = {id for _, id in archived}

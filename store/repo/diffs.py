@@ -1,4 +1,4 @@
-"""What changed between commits, the index and the work tree. The one reader of git's diffs."""
+"""Runs and parses git's diffs: what changed between commits, git's index and the work tree."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -32,11 +32,13 @@ _BY_LETTER = {**{str(how): how for how in Changed}, "C": Changed.ADDED}
 
 
 class FileChange(NamedTuple):
+    """One file's change in a diff: how it changed, its paths before and after, and its patch."""
+
     how: Changed
     old: str
-    """Empty if it was added."""
+    """Its path before. Empty if it was added."""
     new: str
-    """Empty if it was deleted."""
+    """Its path after. Empty if it was deleted."""
     blob: str = ""
     """The hash of what the file held before."""
     patch: str = ""
@@ -55,7 +57,7 @@ class FileChange(NamedTuple):
         return [line for hunk in hunks for line in hunk.split("\n")]
 
     def added(self) -> Iterator[tuple[int, str]]:
-        """Each new line with its number."""
+        """Yield each added line with its line number."""
         number = 0
         for line in self.lines():
             if line[0] == "@":
@@ -72,14 +74,14 @@ class FileChange(NamedTuple):
 def between(
     repository: git.WorkTree, *arguments: str, env: Mapping[str, str] = {}
 ) -> list[FileChange]:
-    """What `git diff` finds with these arguments. With `-p` among them, the patches too."""
+    """Run `git diff` with these arguments and return its changes, with patches if given `-p`."""
     return _parse(git.run(repository, "diff", *_SHAPE, *arguments, env=env))[""]
 
 
 def by_commit(
     repository: git.WorkTree, *arguments: str, header: str = "%H"
 ) -> dict[str, list[FileChange]]:
-    """What `git log` finds with these arguments, under each commit's `header` format."""
+    """Run `git log` with these arguments and return each commit's changes, keyed by `header`."""
     commits = _parse(git.run(repository, "log", *_SHAPE, f"--format=%x01{header}", *arguments))
     del commits[""]
     return commits

@@ -9,11 +9,14 @@ from memtui.store.repo.place import Place
 
 
 class Tree:
+    """Answers questions about files and folders from a sorted list of file paths."""
+
     def __init__(self, files: list[str]) -> None:
-        """`files` is sorted."""
+        """Wrap a list of file paths, which must already be sorted."""
         self.files = files
 
     def beneath(self, folder: str) -> list[str]:
+        """Return the files in the folder, at any depth."""
         return self.files[slice(*self._range(folder))]
 
     def count(self, folder: str) -> int:

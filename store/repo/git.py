@@ -1,4 +1,4 @@
-"""Every call to git. A failure raises `GitError`, so an empty answer always means "none"."""
+"""Makes every call to git. A failure raises `GitError`, so an empty answer always means "none"."""
 
 import os
 import subprocess
@@ -21,19 +21,19 @@ _NOT_INSTALLED = "git is not installed, or not on PATH"
 
 
 class WorkTree(Protocol):
-    """Where git is run. A `Repository` is one."""
+    """Anything with a `root` folder to run git in, such as a `Repository`."""
 
     @property
     def root(self) -> str: ...
 
 
 def run(repository: WorkTree, *arguments: str, env: Mapping[str, str] = {}) -> str:
-    """Git's output, without its last newline."""
+    """Run git and return its output, without the last newline."""
     return _output(_call(repository, arguments, env), arguments[0])
 
 
 def ask(repository: WorkTree, *arguments: str) -> str | None:
-    """Like `run`, for a command that says "no" by ending with status 1. That gives None."""
+    """Run git like `run`, but return None if it says "no" by ending with status 1."""
     done = _call(repository, arguments, {})
     return None if done.returncode == 1 else _output(done, arguments[0])
 
@@ -82,12 +82,12 @@ class Objects:
         self._processes: dict[str, Any] = {}
 
     def kind(self, name: str) -> str | None:
-        """`blob`, `tree` or `commit`. None if there is no such object."""
+        """Return the object's type, such as `blob` or `tree`, or None if there is none."""
         header = self._header("--batch-check", name)
         return header and header[0]
 
     def data(self, name: str) -> bytes | None:
-        """None if there is no such object."""
+        """Return the object's contents, or None if there is no such object."""
         if header := self._header("--batch", name):
             return bytes(self._processes["--batch"].stdout.read(header[1] + 1)[:-1])
         return None
@@ -139,7 +139,7 @@ def head(repository: WorkTree) -> str | None:
 
 
 def files(repository: WorkTree, folder: str = "") -> list[str]:
-    """Tracked files and new ones that are not ignored, sorted, without the store's own."""
+    """List the tracked files and the new ones that are not ignored, sorted, without `.memory/`."""
     listed = run(
         repository,
         *("ls-files", "-z", "--cached", "--others", "--exclude-standard"),
@@ -165,7 +165,7 @@ def hidden_by_sparse_checkout(repository: WorkTree, folder: str) -> bool:
 
 
 def committed(repository: WorkTree, paths: Sequence[str]) -> list[str]:
-    """Those of the files and folders that HEAD has."""
+    """Return those of the paths that exist in HEAD."""
     with closing(Objects(repository)) as objects:
         return [path for path in paths if objects.kind(f"HEAD:{path}")]
 

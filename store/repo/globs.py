@@ -1,4 +1,4 @@
-"""The one matcher for `match`: gitignore-style globs, compared a segment at a time.
+"""Matches paths against an entry's `match`: gitignore-style globs, compared a segment at a time.
 
 Going by segments answers both questions a slice asks (does this file match, and could anything
 beneath this folder) in time linear in the path, whatever the glob.
@@ -11,7 +11,7 @@ from functools import lru_cache
 
 
 def escape(path: str) -> str:
-    """The glob that names just this path, brackets and all."""
+    """Escape a path's wildcard characters, so that as a glob it matches only itself."""
     return re.sub(r"([\\*?\[\]]| $)", r"\\\1", path)
 
 
@@ -25,9 +25,9 @@ def literal(glob: str) -> str | None:
 
 
 def fits(globs: Sequence[str], path: str, *, is_folder: bool = False) -> bool:
-    """Whether the globs take the file, or could take something beneath the folder.
+    """Whether the globs match the file, or could match something beneath the folder.
 
-    The last glob with an opinion wins. No globs, or only negated ones, start from "everything".
+    The last glob that matches wins. No globs, or only negated ones, start from "everything".
     """
     segments = path.split("/") if path else []
     verdict = all(glob.startswith("!") for glob in globs)

@@ -1,4 +1,4 @@
-"""Where everything lives. Names are `/`-separated, from the repository's root."""
+"""The names of memtui's files and folders: `/`-separated, from the repository's root."""
 
 MEMORY = ".memory"
 CONFIG = f"{MEMORY}/config.toml"
@@ -8,7 +8,7 @@ LOG = f"{MEMORY}/log"
 ARCHIVE = ".archive"
 KEEP = ".keep"
 MAX_PATH = 1024
-"""In characters. Work on a path can grow with the square of its length."""
+"""The most characters in a path. Work on one can grow with the square of its length."""
 
 # `Repository.locate` maps this prefix to git's common folder, which worktrees share.
 PRIVATE = ".git/memtui"

@@ -1,4 +1,4 @@
-"""Paths within the repository: `/`-separated and from its root, which is the empty path."""
+"""Helpers for repository paths, which are `/`-separated and start at the root (the empty path)."""
 
 from typing import NamedTuple
 
@@ -24,12 +24,12 @@ def ancestors(folder: str) -> list[str]:
 
 
 def within(path: str, folder: str) -> bool:
-    """Whole segments only: `billing-export` is not within `billing`."""
+    """Whether the path is the folder or lies beneath it. `billing-export` is not in `billing`."""
     return not folder or path == folder or path.startswith(folder + "/")
 
 
 def below(path: str, folder: str) -> str:
-    """A path that is within the folder, relative to it."""
+    """Return the path relative to the folder, which it must be within."""
     return path[len(folder) + 1 :] if folder else path
 
 
@@ -48,7 +48,7 @@ ROOT = RepoPath("", True)
 
 
 def composed(text: str) -> str:
-    """NFC, the spelling of scopes."""
+    """Return the text in Unicode's composed form (NFC), in which scopes are spelled."""
     if text.isascii():
         return text
     import unicodedata

@@ -10,12 +10,14 @@ from memtui.store.repo.pathname import RepoPath
 
 
 class Place(NamedTuple):
+    """A scope, and the globs that narrow it."""
+
     scope: str = ""
     match: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, repo_paths: Sequence[RepoPath], narrowing: Sequence[str] = ()) -> "Place":
-        """The place that reaches these files, and what fits `narrowing` in these folders."""
+        """Return the place that covers these paths, with `narrowing` globs applied to folders."""
         if any(".git" in repo_path.path.lower().split("/") for repo_path in repo_paths):
             raise Refusal("nothing inside .git can be a scope")
         folders = {repo_path.path for repo_path in repo_paths if repo_path.is_folder}
@@ -45,7 +47,7 @@ class Place(NamedTuple):
 
     @classmethod
     def covering(cls, places: Sequence["Place"]) -> "Place":
-        """A place that reaches all that these do."""
+        """Return one place that applies wherever any of these does."""
         if len(set(places)) == 1:
             return places[0]
         repo_paths: list[RepoPath] = []
@@ -55,12 +57,12 @@ class Place(NamedTuple):
         return cls.of(repo_paths)
 
     def moved_to(self, repo_paths: Sequence[RepoPath]) -> "Place":
-        """Replace the path anchors and keep the other globs."""
+        """Return this place moved to other paths, keeping the globs that name no fixed path."""
         kept = [rest for glob in self.match if (rest := _without_anchor(glob))]
         return Place.of(repo_paths, list(dict.fromkeys(kept)))
 
     def reaches(self, repo_path: RepoPath) -> bool:
-        """Whether it applies to the file, or to anything at or beneath the folder's own level."""
+        """Whether it applies to the file, or for a folder in its scope, could apply inside it."""
         return pathname.within(repo_path.path, self.scope) and (
             not self.match
             or globs.fits(
@@ -71,7 +73,7 @@ class Place(NamedTuple):
         )
 
     def anchors(self) -> list[RepoPath]:
-        """The files and folders that the globs name outright."""
+        """Return the files and folders that the globs name exactly, with no wildcard."""
         return [
             RepoPath(pathname.join(self.scope, path.strip("/")), path.endswith("/"))
             for glob in self.match
@@ -93,7 +95,7 @@ def _beneath(anchor: str, glob: str) -> str:
 
 
 def _without_anchor(glob: str) -> str:
-    """Undo `_beneath`: nothing is left of a bare anchor, and other globs stay as they are."""
+    """Strip the fixed path that `_beneath` put before a glob. A bare path gives ""."""
     if glob.startswith("/") and globs.literal(glob):
         return ""
     sign = "!" if glob.startswith("!") else ""

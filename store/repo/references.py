@@ -1,4 +1,4 @@
-"""The paths, packages and identifiers that a text names, and where in the repository they are."""
+"""Finds the paths, packages and identifiers that a text names, and where they are in the tree."""
 
 import json
 import os
@@ -40,6 +40,8 @@ class MentionKind(StrEnum):
 
 
 class Mention(NamedTuple):
+    """A name in a text, with the paths in the repository that it could refer to."""
+
     name: str
     kind: MentionKind
     paths: tuple[str, ...]
@@ -49,14 +51,14 @@ class Mention(NamedTuple):
 
 
 def identifiers(text: str) -> set[str]:
-    """Names in backticks that are spelled like code."""
+    """Return the names in backticks that are spelled like code: snake_case or camelCase."""
     spans = re.findall(r"(?<!`)`([^`\n]{1,200})`", text)
     words = (word for span in spans if "/" not in span for word in re.findall(r"\w+", span))
     return {word for word in words if word.isascii() and _IDENTIFIER.fullmatch(word)}
 
 
 def path_names(text: str) -> list[str]:
-    """What is spelled like a path, whether or not there is such a path."""
+    """Return the words of a text that are spelled like paths, whether or not they exist."""
     tokens = (token.rstrip(".-") for token in _TOKEN.findall(re.sub(r"\w+://\S+", "", text)))
     names = (_as_path(token) for token in tokens if "/" in token or "." in token[1:])
     return [name for name in dict.fromkeys(names) if name]
@@ -72,7 +74,10 @@ def is_code(path: str) -> bool:
 
 
 def named_in(data: bytes, wanted: Set[bytes]) -> Set[bytes]:
-    """Many times quicker than a pattern, or than `git grep` with one for each name."""
+    """Return those of the `wanted` words that occur in a file's bytes; none if it is binary.
+
+    This is many times quicker than a pattern, or than `git grep` with one for each name.
+    """
     return set() if b"\0" in data[:1000] else set(data.translate(_WORDS_APART).split()) & wanted
 
 
@@ -104,8 +109,10 @@ def _package_name(manifest: str) -> str:
 
 
 class Resolver:
+    """Looks up the names that a text mentions among the repository's files and packages."""
+
     def __init__(self, repository: Repository, tree: Tree, texts: Iterable[str] = ()) -> None:
-        """Identifiers are looked up only if they occur in `texts`."""
+        """Find the files that use each identifier in `texts`. No other identifier is looked up."""
         self._repository, self._tree = repository, tree
         names = {name for text in texts for name in identifiers(text)}
         self._users = users_of(repository, tree, names)
@@ -152,7 +159,7 @@ class Resolver:
         return [name for name in tokens if self._is_path(name) and not self._exists(name)]
 
     def _is_path(self, name: str) -> bool:
-        """Unlike `text/plain`, `owner/repository` or `and/or`."""
+        """Whether a name with a slash is a path, unlike `text/plain` or `and/or`."""
         is_spelled_so = re.search(r"\*|/$|\.\w+$", name)
         return bool(is_spelled_so or self.folders_named(name.partition("/")[0]))
 
@@ -162,6 +169,7 @@ class Resolver:
         return bool(path) and bool(self.ending_in(path) or any(f"{path}." in p for p in stems))
 
     def mentions(self, text: str) -> list[Mention]:
+        """Return each name in the text that refers to something in the repository."""
         found: dict[str, Mention] = {}
         named = identifiers(text)
         text = re.sub(r"\w+://\S+", "", text)

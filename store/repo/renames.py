@@ -10,14 +10,14 @@ _COMMON_NAMES = ("__init__", "index", "readme", "main", "mod")
 
 
 def with_moves(changes: Sequence[FileChange]) -> Sequence[FileChange]:
-    """One commit's changes, with a deletion and an addition joined wherever they are one move."""
+    """Return one commit's changes, with each deletion and addition that are one move joined."""
     if len(changes) < 2 or not any(change.how == Changed.DELETED for change in changes):
         return changes
     return list(_paired_by_name(_carried_by_folder(changes)))
 
 
 def _carried_by_folder(changes: Sequence[FileChange]) -> list[FileChange]:
-    """A file that reappears where its folder went has moved with it, however it changed."""
+    """Join a deletion and an addition into a move if the file reappears where its folder went."""
     folders: dict[str, set[str]] = {}
     for how, old, new, *_ in changes:
         while (
@@ -42,7 +42,7 @@ def _carried_by_folder(changes: Sequence[FileChange]) -> list[FileChange]:
 
 
 def _paired_by_name(changes: Sequence[FileChange]) -> Iterator[FileChange]:
-    """A file that vanishes as the only one of its name appears has moved, however it changed."""
+    """Join a deletion and an addition into a move if they are the only ones of that file name."""
     by_name: dict[tuple[Changed, str], list[FileChange]] = {}
     for change in changes:
         by_name.setdefault((change.how, change.name), []).append(change)

@@ -10,6 +10,8 @@ from memtui.store.repo.pathname import RepoPath, composed
 
 
 class Repository(NamedTuple):
+    """A git work tree: its root, its own git folder, and the one that all work trees share."""
+
     root: str
     git_dir: str
     common_dir: str
@@ -59,7 +61,10 @@ class Repository(NamedTuple):
         )
 
     def _detached(self) -> str:
-        """A rebase detaches HEAD, but what is done meanwhile ends up on its branch."""
+        """Return the branch that is being rebased, or else "(detached)".
+
+        A rebase detaches HEAD, but what is done meanwhile ends up on its branch.
+        """
         for folder in ("rebase-merge", "rebase-apply"):
             name = _first_line(os.path.join(self.git_dir, folder, "head-name"))
             if name.startswith("refs/heads/"):
@@ -67,7 +72,7 @@ class Repository(NamedTuple):
         return "(detached)"
 
     def locate(self, name: str) -> str:
-        """The place on disk of a name from `layout`."""
+        """Return the absolute path of a name that is spelled as in `layout`."""
         if os.path.isabs(name):
             return name
         if name.startswith(".git/"):
@@ -75,7 +80,7 @@ class Repository(NamedTuple):
         return f"{self.root}/{name}"
 
     def shown(self, name: str) -> str:
-        """A name from `layout` as a path that can be opened from the root."""
+        """Return a `layout` name as a path to show: from the root, or absolute if outside it."""
         return self.locate(name).removeprefix(self.root + "/")
 
     def contains(self, path: str) -> bool:
@@ -84,7 +89,7 @@ class Repository(NamedTuple):
         return inside is not None and ".git" not in inside.lower().split("/")
 
     def resolve(self, path: str, start: str = ".") -> RepoPath:
-        """A path as a person typed it, absolute or relative to `start`."""
+        """Turn a typed path, absolute or relative to `start`, into a `RepoPath`, or refuse it."""
         if "\0" in path:
             raise Refusal("a path cannot hold a NUL character")
         typed = os.path.join(os.path.realpath(start), path.replace("\\", "/"))

@@ -1,1 +1,1 @@
-"""Finding the right entry, or none."""
+"""Search: the index, ranking, and cutting a slice to a budget."""

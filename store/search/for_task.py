@@ -1,4 +1,4 @@
-"""A slice for a task: with the entries whose `when` it names, and cut to a budget."""
+"""Fits a slice to a task: spells out entries whose `when` it names, and cuts it to a budget."""
 
 from typing import TYPE_CHECKING
 

@@ -31,6 +31,8 @@ _MOST_EMBEDDED = 5000
 
 
 class Doc(NamedTuple):
+    """An entry's row in the index. `n` is its number, and `slot` is where its embedding starts."""
+
     n: int
     folder: str
     file: str
@@ -43,13 +45,15 @@ class Doc(NamedTuple):
 
 
 class KeywordIndex:
+    """The FTS5 index of entries and their links, in a file or in memory."""
+
     def __init__(self, path: str = ":memory:") -> None:
         self.db: sqlite3.Connection = database.connect(path, _SCHEMA)
         self._spellings: set[str] = set()
 
     @classmethod
     def of(cls, entries: Sequence[Entry]) -> "KeywordIndex":
-        """A throwaway index of just these, numbered from 1 in their order."""
+        """Build an in-memory index of just these entries, numbered from 1 in their order."""
         index = cls()
         for entry in entries:
             index._add("", entry)
@@ -57,7 +61,7 @@ class KeywordIndex:
         return index
 
     def replace(self, folder: str, entries: Sequence[Entry]) -> None:
-        """Make the folder's part of the index say what these entries say. Call `flush` after."""
+        """Replace the folder's rows with these entries. Call `flush` afterwards."""
         db = self.db
         rows = db.execute("SELECT file, digest, n FROM docs WHERE folder = ?", (_safe(folder),))
         known = {(file, content): n for file, content, n in rows}
@@ -69,6 +73,7 @@ class KeywordIndex:
                 db.executemany(f"DELETE FROM {table} WHERE {column} = ?", zip(known.values()))
 
     def flush(self) -> None:
+        """Write the words of newly added entries to the table that corrects typos."""
         self.db.executemany("INSERT OR IGNORE INTO spellings VALUES (?)", zip(self._spellings))
         self._spellings = set()
 
@@ -76,6 +81,7 @@ class KeywordIndex:
         return int(self.db.execute("SELECT count(*) FROM docs").fetchone()[0])
 
     def frequency(self, term: str) -> int:
+        """Return how many entries have the term."""
         query = "SELECT count(*) FROM text WHERE text MATCH ?"
         return int(self.db.execute(query, (_phrase(term),)).fetchone()[0])
 
@@ -85,7 +91,10 @@ class KeywordIndex:
         return dict(self.db.execute(query, (weight, floor, _phrase(term))))
 
     def spellings_near(self, word: str) -> list[str]:
-        """People seldom get the first letter wrong, which keeps this list short."""
+        """Return the indexed words with the same first letter and nearly the same length.
+
+        People seldom get the first letter wrong, which keeps this list short.
+        """
         query = "SELECT word FROM spellings WHERE word >= ?1 AND word < ?1 || '{'"
         query += " AND length(word) BETWEEN ?2 - 1 AND ?2 + 1"
         return [row[0] for row in self.db.execute(query, (word[0], len(word)))]
@@ -96,7 +105,7 @@ class KeywordIndex:
         return [*map(Doc._make, self.db.execute(query, listed))]
 
     def within(self, scopes: Sequence[str], beneath: str) -> set[int]:
-        """The entries of these scopes, and of every scope under one."""
+        """Return the row numbers of the entries in `scopes`, or in any scope under `beneath`."""
         query = f"SELECT n FROM docs WHERE scope IN ({','.join('?' * len(scopes))})"
         query += " OR (scope > ? || '/' AND scope < ? || '0')"
         return {n for (n,) in self.db.execute(query, [*map(_safe, (*scopes, beneath, beneath))])}
@@ -106,7 +115,7 @@ class KeywordIndex:
         return self.docs("n", (n for (n,) in self.db.execute(query, (id,))))
 
     def named_by(self, doc: Doc) -> list[Doc]:
-        """What it supersedes or is related to."""
+        """Return the rows of the entries that this one supersedes or lists as related."""
         query = "SELECT name FROM links WHERE n = ? AND kind != 'shares'"
         return self.docs("id", (id for (id,) in self.db.execute(query, (doc.n,))))
 
@@ -115,7 +124,7 @@ class KeywordIndex:
         return [*map(Doc._make, self.db.execute(query, (_safe(prefix),)))]
 
     def neighbours(self, doc: Doc) -> dict[int, str]:
-        """Linked entries, each with what links it."""
+        """Return the row numbers of linked entries, each with what links it."""
         found: dict[int, str] = {}
         sharing = "SELECT n FROM links WHERE kind = ? AND name = ? LIMIT ?"
         own = self.db.execute("SELECT kind, name FROM links WHERE n = ?", (doc.n,)).fetchall()
@@ -152,19 +161,19 @@ class KeywordIndex:
 
 
 def said_by(entry: Entry) -> str:
-    """What an entry's meaning is taken from."""
+    """Return the text of an entry that is embedded and reranked: its title, body and `why`."""
     title = entry.context if entry.body_leads else entry.title
     said = " ".join(filter(None, (title and f"{title}:", entry.body, entry.why)))
     return _safe(said[:_MOST_EMBEDDED])
 
 
 def _phrase(term: str) -> str:
-    """Quoted, so that no text is ever read as FTS5's own syntax."""
+    """Quote a term for FTS5, so that no text is ever read as its query syntax."""
     is_lone_character = len(term) == 1 and term >= "\u3040"
     phrase = '"' + _safe(term).replace('"', '""') + '"'
     return f"{phrase}*" if is_lone_character else phrase
 
 
 def _safe(text: str) -> str:
-    """SQLite refuses the lone surrogates that a file name can hold."""
+    """Replace the lone surrogates that a file name can hold, since SQLite refuses them."""
     return text if text.isascii() else text.encode(errors="replace").decode()

@@ -1,4 +1,4 @@
-"""From the index's rows to entries as they are on disk now."""
+"""Turns the search index's rows into entries as they are on disk now."""
 
 from collections.abc import Iterator, Sequence
 
@@ -18,7 +18,10 @@ class FtsReader:
         self._scopes: dict[str, dict[str, Entry]] = {}
 
     def entries(self, doc: Doc) -> Iterator[tuple[Entry, str]]:
-        """The entry if it is live; if it is retired, its live successors, each with a note."""
+        """Yield a row's entry if it is live, or else its live successors, each with a note.
+
+        With `archived`, an archived entry is yielded too.
+        """
         entry = self._read(doc)
         if entry is None or entry.digest != doc.digest:
             return
@@ -35,7 +38,7 @@ class FtsReader:
                 yield head, f"replaces {doc.id}"
 
     def catalog_around(self, names: Sequence[str]) -> Catalog:
-        """A catalog that is whole as far as these ids go, without reading every entry."""
+        """Return a catalog of just the scopes of these ids and their links, and the proposals."""
         index = self._index
         docs = [doc for name in names for doc in index.starting_with(name.strip().lower())]
         if not all(any(doc.id.startswith(name) for doc in docs) for name in names):

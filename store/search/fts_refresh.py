@@ -1,4 +1,4 @@
-"""Keeps the keyword index equal to the files, with no step that anyone has to remember."""
+"""Keeps the search index up to date with the entries' files."""
 
 import marshal
 import os
@@ -17,9 +17,10 @@ _UNKNOWN = [(0, 0, 0)]
 
 
 def changed_folders(store: Store, index: KeywordIndex, *, thorough: bool) -> list[str]:
-    """A folder's time shows a pull, a switch, a new file, and a save by most editors.
+    """Return the folders that have changed since they were indexed.
 
-    Only a write in place needs each file's own time, which is what `thorough` adds.
+    A folder's time shows a pull, a switch, a new file, and a save by most editors. Only a write in
+    place needs each file's own time, which is checked if `thorough` or if folders are few.
     """
     rows = index.db.execute("SELECT name, stamp FROM folders").fetchall()
     if not rows:
@@ -36,7 +37,7 @@ def changed_folders(store: Store, index: KeywordIndex, *, thorough: bool) -> lis
 
 
 def update(store: Store, index: KeywordIndex, folders: Iterable[str], seconds: float = 1e9) -> bool:
-    """Read these folders, and new ones beneath them. Returns whether there was time for all."""
+    """Index these folders and new ones beneath them. Return whether there was time for all."""
     waiting = list(folders)
     if not waiting:
         return True
@@ -73,7 +74,10 @@ def update(store: Store, index: KeywordIndex, folders: Iterable[str], seconds: f
 
 
 def _stamps(paths: Iterable[bytes]) -> list[tuple[int, int, int]]:
-    """No Python runs for each file: this is most of what a search of a large store costs."""
+    """Return each file's ctime, mtime and size, or [] if any cannot be read.
+
+    No Python runs for each file: this is most of what a search of a large store costs.
+    """
     try:
         return list(map(_TIMES_AND_SIZE, map(os.lstat, paths)))
     except OSError:
@@ -81,7 +85,7 @@ def _stamps(paths: Iterable[bytes]) -> list[tuple[int, int, int]]:
 
 
 def _stamp(path: bytes, trusted_before: int = 1 << 63) -> int:
-    """-1 for no file, and 0 for one too young for its times to be trusted."""
+    """Return a number made from a path's times and size: -1 if absent, 0 if too new to trust."""
     try:
         stat = os.lstat(path)
     except OSError:

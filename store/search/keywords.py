@@ -18,6 +18,8 @@ _COMMON, _LARGE = 0.1, 2000
 
 
 class Term(NamedTuple):
+    """One word or word pair of a query, with its score in each entry that has it."""
+
     word: str
     rarity: float
     scores: dict[int, float]
@@ -26,6 +28,8 @@ class Term(NamedTuple):
 
 
 class Keywords:
+    """A query's keyword scores, by each entry's row number in the index."""
+
     def __init__(self, index: KeywordIndex, query: str) -> None:
         self._index, self._size = index, index.size()
         typed = words.terms(query)
@@ -50,7 +54,10 @@ class Keywords:
         return tuple(term.found_as for term in self.terms if term.is_typed and n in term.scores)
 
     def share(self, n: int) -> float:
-        """How much of the query the entry has. Words that no entry has count against it."""
+        """Return the share of the query's words that entry `n` has, weighted by rarity.
+
+        Words that no entry has count against it.
+        """
         typed = [term for term in self.terms if term.is_typed]
         found = sum(term.rarity for term in typed if n in term.scores)
         return found / (sum(term.rarity for term in typed) or 1)

@@ -22,7 +22,10 @@ _AT_ONCE = 20
 
 
 class LiveSearch:
-    """Keywords answer at once. The model loads, and vectors are computed, in the background."""
+    """A searcher that stays open and follows changes on disk.
+
+    Keywords answer at once. The model loads, and vectors are computed, in the background.
+    """
 
     def __init__(
         self, store: Store, *, reranks: bool = False, tell: Callable[[str], object] | None = None

@@ -13,7 +13,7 @@ from memtui.store.text.plain import shorten
 
 
 def search_log(store: Store, query: str, scope: RepoPath | None, limit: int) -> list[Hit]:
-    """Each event stands in as an entry whose status is `unreviewed`."""
+    """Search the log. Each event found is returned as an entry whose status is `unreviewed`."""
     from memtui.store.storage import event_log
 
     events = [

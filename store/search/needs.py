@@ -31,6 +31,7 @@ _USUAL_BYTES = 200
 
 
 def needs(store: Store, found: Slice, prompt: str) -> dict[str, Hit]:
+    """Score each entry of the slice for how much the prompt needs it. Return the hits by id."""
     entries = found.entries
     # What is only named is judged by its name: a long skill has a little of every subject.
     index = KeywordIndex.of([_named(e) if found.is_offered(e) else e for e in entries])
@@ -73,7 +74,7 @@ def _cosines(store: Store, index: KeywordIndex, text: str) -> dict[int, float]:
 
 
 def _instruction(entry: Entry) -> float:
-    """Of what bears on a task, what tells an agent to do or avoid something matters most."""
+    """Score how strongly an entry tells an agent to do or avoid something."""
     text = entry.body[:1000]
     is_order = entry.type in (EntryType.RULE, EntryType.LESSON) or bool(_ORDERS.search(text))
     signs = ((1.15, is_order), (0.55, _FORBIDS.search(text)), (0.4, _CONDITION.search(text)))

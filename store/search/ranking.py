@@ -1,4 +1,4 @@
-"""The one ranking: keywords, meaning and links, with priority, nearness and use to break ties."""
+"""Ranks entries by keywords, meaning and links, with priority, nearness and use to break ties."""
 
 import heapq
 import time
@@ -28,10 +28,12 @@ _FADES_AFTER_DAYS = 180
 
 
 class Hit(NamedTuple):
+    """An entry that a search found, with the signals that add up to its score."""
+
     entry: Entry
     signals: dict[str, float]
     share: float = 0
-    """Of the query's words, weighted by rarity."""
+    """The share of the query's words that the entry has, weighted by rarity."""
     words: tuple[str, ...] = ()
     cosine: float | None = None
     via: str = ""
@@ -43,7 +45,7 @@ class Hit(NamedTuple):
 
     @property
     def is_plausible(self) -> bool:
-        """Enough for someone who asked. If no hit is, the subject is unknown."""
+        """Whether the match is good enough to show to someone who searched."""
         matched = len(self.words)
         share = 0 if self.is_chat and matched < 2 else self.share
         if self.cosine is None:
@@ -52,7 +54,7 @@ class Hit(NamedTuple):
 
     @property
     def is_confident(self) -> bool:
-        """Enough to push to an agent that did not ask."""
+        """Whether the match is good enough to push to an agent that did not ask."""
         if self.cosine is None:
             return (len(self.words) >= 2 and self.share >= 0.5) or (
                 len(self.words) >= 3 and self.share >= 0.3
@@ -60,6 +62,7 @@ class Hit(NamedTuple):
         return self.cosine + 0.4 * self.share * (len(self.words) >= 2) >= 0.52
 
     def why(self) -> str:
+        """Describe the signals behind the score, on one line."""
         notes = {"keywords": f" ({', '.join(self.words)})", "link": f" ({self.via})"}
         parts = [
             f"{name} {value:+.2f}{notes.get(name, '')}"
@@ -72,6 +75,8 @@ class Hit(NamedTuple):
 
 
 class Contender(NamedTuple):
+    """A row of the index that may become a hit, with its signals so far."""
+
     doc: Doc
     signals: dict[str, float]
     via: str = ""
@@ -82,7 +87,7 @@ class Contender(NamedTuple):
 
 
 class Question:
-    """One query, put to one index."""
+    """Scores the entries of one index against one query."""
 
     def __init__(self, index: KeywordIndex, query: str, vectors: "Vectors | None" = None) -> None:
         self._index = index
@@ -93,7 +98,7 @@ class Question:
             self._cosines, self._usual = cosines, float(cosines.mean())
 
     def candidates(self, most: int, allowed: Collection[int] | None = None) -> list[Contender]:
-        """The best by keywords and meaning together, and their neighbours. Best first."""
+        """Return the best rows by keywords and meaning, and their neighbours, best first."""
         scores = self.keywords.scores
         if allowed is not None:
             scores = {n: score for n, score in scores.items() if n in allowed}
@@ -147,7 +152,7 @@ def _among(numbers: Iterable[int], allowed: Collection[int] | None) -> list[int]
 
 
 def in_order(repository: Repository, hits: Sequence[Hit], near: str | None) -> list[Hit]:
-    """Best first, with the tie-breakers added. `near` is the folder that the asker works in."""
+    """Add the tie-breakers to the hits and sort them, best first. `near` is the asker's folder."""
     uses = usage.uses(repository, (hit.entry.id for hit in hits))
     now = time.time()
     long_ago = time.strftime("%Y-%m-%d", time.gmtime(now - _FADES_AFTER_DAYS * 86400))

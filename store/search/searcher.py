@@ -1,4 +1,4 @@
-"""Search, for every interface. What it returns is read from disk, never from the index."""
+"""Runs searches for every interface. Each hit is read from disk, never from the index."""
 
 import os
 import sqlite3
@@ -32,8 +32,10 @@ _SPARE = 3
 
 
 class Results(NamedTuple):
+    """What a search found."""
+
     hits: list[Hit]
-    """Best first. None, if the store does not know the subject."""
+    """The hits, best first. Empty if none is plausible."""
     bearing: list[str]
     """The ids of all that the query bears on at all, best first."""
 
@@ -43,6 +45,8 @@ def is_indexed(store: Store) -> bool:
 
 
 class Searcher:
+    """Searches one store, by keywords and, once a model is loaded, by meaning."""
+
     def __init__(self, store: Store) -> None:
         self.store = store
         self.index = _opened(store.repository)
@@ -51,7 +55,7 @@ class Searcher:
 
     @classmethod
     def ready(cls, store: Store, tell: Callable[[str], object] | None) -> "Searcher":
-        """One that has caught up with the disk and loaded its models, however long that takes."""
+        """Return a searcher with its index up to date and its models loaded, however slow."""
         searcher = cls(store)
         searcher.refresh()
         if searcher.index.size():
@@ -63,7 +67,7 @@ class Searcher:
     def refresh(
         self, folders: Iterable[str] | None = None, *, seconds: float | None = None
     ) -> bool:
-        """Catch up with the disk. With `seconds` it hurries, and returns whether it finished."""
+        """Update the index from disk, within `seconds` if given. Return whether it finished."""
 
         def run() -> bool:
             changed = folders
@@ -76,7 +80,7 @@ class Searcher:
         return self._mending(run)
 
     def use_meaning(self, tell: Callable[[str], object] | None = None) -> None:
-        """Load the model if there is one. Only a caller who can `tell` someone may fetch it."""
+        """Load the embedding model, if there is one. It is fetched only if `tell` is given."""
         repository = self.store.repository
         if self.vectors or models.turned_off() or not os.access(cache.folder(repository), os.W_OK):
             return
@@ -92,7 +96,7 @@ class Searcher:
             self._reranker = models.load(self.store.repository, name, tell)
 
     def has_vectors(self) -> bool:
-        """Whether most entries have one, without loading anything to find out."""
+        """Whether most entries have an embedding. It loads no model to find out."""
         missing = self.index.db.execute("SELECT count(*) FROM docs WHERE slot IS NULL").fetchone()
         return bool(missing[0] < self.index.size() / 2)
 
@@ -113,7 +117,10 @@ class Searcher:
         near: str | None = None,
         depth: int = 30,
     ) -> Results:
-        """`depth` is the fewest candidates that each signal puts forward."""
+        """Return up to `limit` entries that answer the query, best first.
+
+        `depth` is the fewest candidates that each signal puts forward.
+        """
         wanted = max(limit, _RERANKED) if self._reranker else limit
         hits, bearing = self._mending(
             lambda: self._results(query, scope, wanted, max(4 * wanted, depth), archived)
@@ -158,7 +165,7 @@ class Searcher:
         return Results(list(hits.values()), [candidate.doc.id for candidate in candidates])
 
     def _mending(self, work: Callable[[], T]) -> T:
-        """If the index is damaged, or another process holds it, do the work on a new one."""
+        """Run `work`. If the index is damaged or locked, build a new one and run it again."""
         try:
             return work()
         except sqlite3.DatabaseError as error:

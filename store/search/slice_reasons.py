@@ -9,7 +9,7 @@ from memtui.store.storage.catalog import Catalog
 
 
 def explained(catalog: Catalog, found: Slice) -> list[tuple[Entry, str, str]]:
-    """Each entry with its outcome and the reason."""
+    """Return each entry on the slice's path, with what became of it and the reason."""
 
     def ranked(entry: Entry) -> str:
         return f"; {found.ranks[entry.id]}" if entry.id in found.ranks else ""

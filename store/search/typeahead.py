@@ -20,6 +20,8 @@ _FILTERS = ("type", "tag", "status")
 
 
 class Query(NamedTuple):
+    """What was typed in the search box: words, and `type:`, `tag:` and `status:` filters."""
+
     words: list[str]
     filters: dict[str, list[str]]
 
@@ -35,7 +37,7 @@ class Query(NamedTuple):
         return query
 
     def admits(self, entry: Entry) -> bool:
-        """Values match by prefix, so the list narrows while one is being typed."""
+        """Whether the entry passes the filters. Values match by prefix, to suit typing."""
         tags = [tag.casefold() for tag in entry.tags]
         return (
             entry.type.startswith(tuple(self.filters.get("type", [""])))
@@ -60,7 +62,7 @@ class Texts:
         return sorted(set(_WORD.findall(" ".join(pieces))))
 
     def holding(self, words: Sequence[str]) -> tuple[Sequence[int], list[str]]:
-        """Their positions, and the spellings that were looked for."""
+        """Return the positions of the texts that hold every word, and the spellings tried."""
         texts = self.texts
         positions: Sequence[int] = range(len(texts))
         spellings = []
@@ -96,7 +98,7 @@ class EntryFinder:
         )
 
     def find(self, query: Query) -> list[Entry]:
-        """Those that match in the title come first."""
+        """Return the entries that match the query, with matches in the title first."""
         positions, spellings = self.texts.holding(query.words)
         for word in reversed(spellings):
             has_it = {at for at in positions if word in self.titles[at]}
@@ -112,7 +114,10 @@ class PathFinder:
         self.texts = Texts([_folded(path) for path in self.paths])
 
     def find(self, text: str, limit: int) -> list[RepoPath]:
-        """A path that ends in what was typed comes first; then folders, and short before long."""
+        """Return up to `limit` paths that match the typed text.
+
+        A path that ends in what was typed comes first; then folders, and short before long.
+        """
         typed = text.casefold().strip().removeprefix("./").strip("/")
         positions, spellings = self.texts.holding(typed.replace("/", " ").split()[:20])
         texts = self.texts.texts
@@ -151,7 +156,7 @@ def nearly_agree(one: str, other: str) -> bool:
 
 
 def _folded(path: str) -> str:
-    """The same object if it has no capitals, as most of a tree's paths do not."""
+    """Case-fold a path. To save memory, one that is lower-case already is not copied."""
     return path if path.isascii() and path.islower() else path.casefold()
 
 

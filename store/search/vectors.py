@@ -18,7 +18,7 @@ _PASSAGE = re.compile(r"(?s).{1,450}\Z|.{150,450}(?:\n|[.!?。] )|.{1,450}")
 
 
 class Vectors:
-    """A row for each passage of each text ever seen, in a file that a query maps, not reads.
+    """Stores embeddings in a memory-mapped file: a row for each passage of each text ever seen.
 
     A row is a vector and then its distance from the text's first row, which is the text's slot.
     """
@@ -49,7 +49,7 @@ class Vectors:
         return len(missing) - len(wanted)
 
     def similarities(self, text: str) -> Vector:
-        """At each slot, the cosine of the text with that entry's nearest passage."""
+        """Return, at each entry's slot, the cosine of the text with its nearest passage."""
         size = self._rows_on_disk()
         # To an English model, all text in another script means much the same.
         if not size or (self._is_english and not words.is_latin(text)):
@@ -101,7 +101,10 @@ class Vectors:
         return os.path.getsize(self._path) // self._row_bytes if os.path.exists(self._path) else 0
 
     def _forget_if_lost(self) -> None:
-        """The file can be deleted or cut short at any moment, and a new model starts a new one."""
+        """Drop every stored vector if the index points past the end of the file.
+
+        The file can be deleted or cut short at any moment, and a new model starts a new one.
+        """
         (last,) = self._db.execute("SELECT max(slot) FROM slots").fetchone()
         if last is not None and last >= self._rows_on_disk():
             self._db.executescript("BEGIN; DELETE FROM slots; UPDATE docs SET slot = NULL; COMMIT")

@@ -1,4 +1,4 @@
-"""Which folders of entries have changed, without looking at every file."""
+"""Watches the disk to tell which folders of entries have changed, without looking at every file."""
 
 import os
 import secrets
@@ -15,10 +15,12 @@ _PATIENCE_SECONDS = 0.1
 
 
 class Lost(Exception):
-    """The watch no longer hears everything."""
+    """Raised when a watch may have missed changes, and has to be replaced."""
 
 
 class Watch:
+    """A file-system watch on the folders of entries."""
+
     def __init__(self, repository: Repository, roots: Sequence[str]) -> None:
         self._root, self._tops = repository.root, [*map(repository.locate, roots)]
         self._pings = os.path.join(cache.folder(repository), "pings")
@@ -36,7 +38,7 @@ class Watch:
         next(self._events)
 
     def changed(self) -> list[str] | None:
-        """Since the last call. None if every file has to be looked at."""
+        """Return the folders changed since the last call, or None if all must be looked at."""
         if self._inodes_now() != self._inodes:
             raise Lost
         paths = [path for path in self._until_now() if not path.startswith(self._pings)]
@@ -50,7 +52,10 @@ class Watch:
         return [os.stat(top).st_ino for top in self._tops]
 
     def _until_now(self) -> set[str]:
-        """Events come late but in order, so once our own has come, every earlier one has."""
+        """Return the paths of all events so far, by touching a ping file and awaiting its event.
+
+        Events come late but in order, so once that one has come, every earlier one has.
+        """
         ping = os.path.join(self._pings, secrets.token_hex(4))
         os.close(os.open(ping, os.O_CREAT | os.O_WRONLY))
         os.remove(ping)

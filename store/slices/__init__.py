@@ -1,1 +1,1 @@
-"""What applies to a path, and how an agent is told it."""
+"""Slices: which entries apply to a path, their Markdown, and whether a rule is broken."""

@@ -1,4 +1,4 @@
-"""Whether an edit, some added text or a command breaks a rule."""
+"""Checks whether added text or a command breaks a rule."""
 
 import re
 import signal
@@ -13,12 +13,15 @@ PATTERN_SECONDS = 0.25
 
 
 class TooSlow(BaseException):
-    """Time ran out. Not an Exception, so that nothing on the way swallows it."""
+    """Raised when a `time_limit` runs out. Not an Exception, so that nothing swallows it."""
 
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """Interrupts even a regular expression. Limits nest. Needs the main thread and POSIX."""
+    """Raise `TooSlow` in the block after `seconds`, even inside a regular expression.
+
+    Limits nest. Off the main thread, or without POSIX signals, there is no limit.
+    """
 
     def interrupt(_signal: int, _frame: object) -> None:
         raise TooSlow
@@ -41,10 +44,10 @@ def time_limit(seconds: float) -> Iterator[None]:
 
 
 def broken_by_command(rule: Entry, command: str, messages: Sequence[range] = ()) -> str:
-    """The words that break it, or nothing.
+    """Return the part of a command that breaks the rule, or "" if none does.
 
-    A command that one of its `messages` speaks of is not run. Other words there still count,
-    since a rule may be about what a commit message says.
+    `messages` are the spans that are only text, such as a commit message. A command mentioned there
+    is not run, so it does not count. Other words there do, since a rule may be about them.
     """
     pattern = (rule.forbid or {}).get("command")
     if not pattern:
@@ -65,7 +68,7 @@ def _is_a_command(words: str) -> bool:
 
 
 def broken_by_text(rule: Entry, before: str, after: str) -> str:
-    """Only what is new counts: text that was already there never breaks a rule."""
+    """Return the added text that breaks the rule, or "". Text already in `before` never does."""
     pattern = (rule.forbid or {}).get("content")
     if not pattern:
         return ""

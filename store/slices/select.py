@@ -1,4 +1,4 @@
-"""What applies to a path. Only the path's ancestors are read, so store size does not matter."""
+"""Selects the entries that apply to a path, reading only its ancestors' folders."""
 
 import os
 from collections.abc import Callable, Collection, Container, Mapping, Sequence
@@ -24,14 +24,16 @@ _MOST_FOLDERS = 250
 
 
 class Slice(NamedTuple):
+    """The entries that apply to one path, and those that were left out."""
+
     repo_path: RepoPath
     entries: list[Entry]
-    """Root first, nearest last."""
+    """The live entries, the root's first and the nearest scope's last."""
     archived: list[Entry]
     withheld: list[Entry]
     below: int = 0
     more_below: bool = False
-    """There are more than `below`."""
+    """Whether counting the entries in deeper folders stopped early, at `below`."""
     tasks: Container[str] = ()
     left_out: Sequence[Entry] = ()
     """What a budget had no room for."""
@@ -48,7 +50,7 @@ class Slice(NamedTuple):
 def slice_of(
     repo_path: RepoPath, origins: Sequence[Origin], entries_in: Callable[[str], Sequence[Entry]]
 ) -> Slice:
-    """The one slice function. `entries_in` reads a folder, from disk or from a catalog."""
+    """Build a path's slice. `entries_in` reads a folder, from disk or from a catalog."""
     found: list[Entry] = []
     for scope in pathname.ancestors(repo_path.folder):
         if layout.is_archive(f"/{scope}"):
@@ -74,7 +76,7 @@ def slice_of(
 
 
 def read_slice(store: Store, repo_path: RepoPath, *, count_below: bool = True) -> Slice:
-    """The slice as it is on disk now."""
+    """Read a path's slice from disk, with its drift notes and a count of the entries below."""
     # A linked folder would lead out of the store, and so would every folder beneath it.
     linked = tuple(
         f"{folder}/"
@@ -108,6 +110,7 @@ def read_slice(store: Store, repo_path: RepoPath, *, count_below: bool = True) -
 
 
 def slice_in(catalog: "Catalog", repo_path: RepoPath) -> Slice:
+    """Build a path's slice from a catalog, with a count of the entries below."""
     found = slice_of(repo_path, catalog.origins, catalog.entries_in)
     if not repo_path.is_folder:
         return found
@@ -117,7 +120,7 @@ def slice_in(catalog: "Catalog", repo_path: RepoPath) -> Slice:
 
 
 def at_or_below(catalog: "Catalog", repo_path: RepoPath, status: Status) -> list[Entry]:
-    """For a folder, what hangs there or deeper; for a file, what names that file."""
+    """Return the entries of a status at or beneath a folder, or whose globs match a file."""
     scopes: dict[str, list[Entry]] = {}
     for entry in catalog.everything():
         if entry.status == status and _hangs_within(entry, repo_path):

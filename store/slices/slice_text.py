@@ -1,4 +1,4 @@
-"""A slice as the Markdown that an agent reads, and cut to a budget."""
+"""Renders a slice as the Markdown that an agent reads, and cuts it to a budget."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -39,7 +39,7 @@ def choose(
     text_of: Callable[[Entry], str],
     measure: Callable[[str], int] = lambda text: size(text),
 ) -> list[Entry]:
-    """Each entry in turn that still fits, counting the headings that it would bring along."""
+    """Return the entries that fit in `room`, taken in order, counting their headings too."""
     kept = []
     headed: set[tuple[str, ...]] = set()
     for entry in ordered:
@@ -59,13 +59,13 @@ def choose(
 
 
 def listed(entries: Sequence[Entry], text_of: Callable[[Entry], str]) -> str:
-    """Entries in slice order, under the headings of their scopes."""
+    """Render entries in the order given, under the headings of their scopes."""
     pairs = zip(entries, [None, *entries], strict=False)
     return "".join(_headings(entry, previous) + text_of(entry) for entry, previous in pairs)
 
 
 def estimate(found: Slice) -> int:
-    """About the size of `render`, at a tenth of its cost, for a figure that follows a cursor."""
+    """Estimate the bytes that `render` would give, at a tenth of its cost."""
     total = 0
     for entry in found.entries:
         if found.is_offered(entry):
@@ -77,11 +77,12 @@ def estimate(found: Slice) -> int:
 
 
 def size(text: str) -> int:
+    """Return the text's size in UTF-8 bytes."""
     return len(text.encode())
 
 
 def item(entry: Entry, offered: bool = False) -> str:
-    """One entry as a list item."""
+    """Render one entry as a Markdown list item; if `offered`, only by name."""
     lead = _caveats(entry)
     if offered:
         return visible(f"- {lead}{_offer(entry)}\n")

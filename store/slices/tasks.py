@@ -12,6 +12,7 @@ class NamedTasks:
         self.digests = set(digests)
 
     def hear(self, prompt: str) -> "NamedTasks":
+        """Add a prompt's words to those seen so far, and return this object."""
         self.digests.update(_digests(prompt[:4000]))
         return self
 

@@ -34,7 +34,7 @@ def make_room(file: str) -> None:
 
 
 def read(repository: Repository, name: str, state: object = None) -> Any:
-    """The value that was written under this name for this state of things, or None."""
+    """Return the value cached under this name, or None unless it was written with this `state`."""
     with tolerating(OSError), open(path(repository, name, ".cache"), "rb") as file:
         if (kept := unpack(file.read())) and kept[0] == state:
             return kept[1]
@@ -42,7 +42,7 @@ def read(repository: Repository, name: str, state: object = None) -> Any:
 
 
 def write(repository: Repository, name: str, value: Any, state: object = None) -> None:
-    """Keep plain data, if the folder can be written to."""
+    """Cache plain data under this name and `state`. Do nothing if the folder cannot be written."""
     final = path(repository, name, ".cache")
     staged = f"{final}.{os.getpid()}.{id(value)}"
     with tolerating(OSError):
@@ -57,12 +57,12 @@ def write(repository: Repository, name: str, value: Any, state: object = None) -
 
 
 def pack(value: Any) -> bytes:
-    """Plain data as bytes that every supported Python reads, with a checksum in front."""
+    """Serialise plain data to bytes that every supported Python reads, with a checksum in front."""
     data = marshal.dumps(value, 4)
     return crc32(data).to_bytes(4) + data
 
 
 def unpack(packed: bytes) -> Any:
-    """What was packed, or None if the bytes are damaged: agents must not be given those."""
+    """Return the value that `pack` serialised, or None if the checksum shows damage."""
     data = memoryview(packed)[4:]
     return marshal.loads(data) if data and crc32(data).to_bytes(4) == packed[:4] else None

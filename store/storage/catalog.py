@@ -1,4 +1,4 @@
-"""The whole store at one moment. A refresh makes a new catalog, so threads can share one."""
+"""The catalog: every entry and proposal at one time."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -14,6 +14,8 @@ from memtui.store.storage.store import Store
 
 
 class Catalog:
+    """Entries and proposals by folder. A refresh makes a new catalog, so threads can share one."""
+
     def __init__(
         self, folders: dict[str, list[Entry]], origins: Sequence[Origin] = (STORE,)
     ) -> None:
@@ -58,7 +60,7 @@ class Catalog:
 
     @cached_property
     def by_id(self) -> dict[str, Entry]:
-        """Approved entries. Of two copies, the live one."""
+        """The live and archived entries by id. Of two copies, the live one."""
         found = {entry.id: entry for entry in self.entries if entry.status == Status.ARCHIVED}
         found.update({entry.id: entry for entry in self.live})
         return found
@@ -87,6 +89,7 @@ class Catalog:
 
     @cached_property
     def proposed_in(self) -> dict[str, list[Entry]]:
+        """The pending proposals, by scope."""
         scopes: dict[str, list[Entry]] = {}
         for proposal in self.inbox:
             scopes.setdefault(proposal.scope, []).append(proposal)
@@ -94,7 +97,7 @@ class Catalog:
 
     @cached_property
     def retired(self) -> set[str]:
-        """The ids of what was already history when it was imported."""
+        """The ids of entries and proposals that were already out of date when imported."""
         return {entry.id for entries in self.folders.values() for entry in entries if entry.retired}
 
     @cached_property
@@ -103,7 +106,7 @@ class Catalog:
         return {source.get("resource", "").partition("#L")[0] for source in sources}
 
     def everything(self) -> list[Entry]:
-        """Entries, pending proposals and settled ones."""
+        """Return all entries and proposals, whether pending, set aside, rejected or approved."""
         folders = (layout.SET_ASIDE, layout.REJECTED, layout.APPROVED)
         settled = (entry for folder in folders for entry in self.entries_in(folder))
         return [*self.entries, *self.inbox, *settled]
@@ -129,7 +132,7 @@ class Catalog:
 
 
 def _is_called(entry: Entry, name: str) -> bool:
-    """Skills are offered by name, and a file that cannot be read has its id only in its name."""
+    """Whether `name` is this skill's headline, or the id in this unreadable file's name."""
     if entry.problem:
         return entry.file.endswith(f"-{name}.md")
     return entry.type == EntryType.SKILL and entry.headline.lower() == name

@@ -1,4 +1,4 @@
-"""One operation in the making: what it reads is checked, and what it writes is redacted."""
+"""Puts one operation's edits together: what it reads is checked, and what it writes is redacted."""
 
 import os
 import secrets
@@ -26,6 +26,8 @@ T = TypeVar("T")
 
 
 class Change:
+    """The edits and log lines of one operation, held in memory until `finish` writes them."""
+
     def __init__(self, store: Store) -> None:
         self.store = store
         self.followers = store.followers
@@ -39,16 +41,17 @@ class Change:
         self.events: list[dict[str, str]] = []
 
     def stamp(self, by: str = "") -> dict[str, str]:
+        """Return a stamp of this change's time, signed `by` someone or else by the person."""
         return {"by": by or self.store.person, "at": dates.stamp(self.now)}
 
     def each(self, items: Sequence[T]) -> Iterator[T]:
-        """The items, with progress reported along the way."""
+        """Yield the items, reporting progress after each."""
         for done, item in enumerate(items, 1):
             yield item
             self.store.progress(done, len(items))
 
     def content(self, name: str) -> bytes | None:
-        """A file as this change leaves it so far."""
+        """Return a file's bytes as this change leaves it so far, or None if there is no file."""
         if name in self.edits:
             return self.edits[name][1]
         return transaction.current(self.repository, name)
@@ -67,7 +70,7 @@ class Change:
         return decode(self.data(entry))
 
     def put(self, name: str, data: bytes | None) -> None:
-        """Put bytes that are already stored elsewhere, or none. New text goes through `write`."""
+        """Set a file's bytes, unredacted, or remove it with None. New entry text uses `write`."""
         before = self.edits[name][0] if name in self.edits else self.content(name)
         self.edits[name] = (before, data)
 
@@ -91,7 +94,11 @@ class Change:
         return entry._replace(file=file)
 
     def move(self, entry: Entry, folder: str) -> Entry:
-        """A pure move, which git merges cleanly. An id derived from the path is written first."""
+        """Move an entry's file to another folder, and return the entry as it is there.
+
+        The bytes stay the same, so that git merges the move cleanly. The exception is an id that
+        was derived from the path, which is written into the file.
+        """
         text, data = self.text(entry), self.data(entry)
         self.put(entry.file, None)
         name = pathname.name_of(entry.file)
@@ -115,6 +122,7 @@ class Change:
         self.log_as_it_was(event)
 
     def log_as_it_was(self, event: dict[str, str]) -> None:
+        """Add a line to the log with the date and author that it already has."""
         self.events.append(self.redactor.value({k: v for k, v in event.items() if v}))
 
     def entries_in(self, folder: str) -> list[Entry]:
@@ -135,6 +143,7 @@ class Change:
         )
 
     def folders(self) -> set[str]:
+        """Return the folders in which this change touches an entry or a proposal."""
         return {
             pathname.parent(name)
             for name in self.edits
@@ -143,7 +152,7 @@ class Change:
         }
 
     def finish(self, summary: str, *, undoable: bool = True) -> Outcome:
-        """Write everything, as one step of the journal if it is a person's action."""
+        """Write everything to disk. If `undoable`, run the followers and record an undo step."""
         self.edits = {name: pair for name, pair in self.edits.items() if pair[0] != pair[1]}
         undoable = undoable and bool(self.edits)
         if undoable:
@@ -183,7 +192,10 @@ class Change:
         ]
 
     def keep(self, folders: list[str]) -> None:
-        """Git takes a vanished folder for a renamed one, and moves other branches' new files."""
+        """Put a `.keep` file in each folder, so that it stays in git.
+
+        Git takes a vanished folder for a renamed one, and moves other branches' new files.
+        """
         for folder in folders:
             self.put(f"{folder}/{layout.KEEP}", b"")
 
@@ -202,7 +214,7 @@ class Change:
         return str(front_matter.Document(head, body, top))
 
     def _free(self, folder: str, name: str) -> str:
-        """A move never overwrites."""
+        """Return an unused path for this name in the folder, adding a number if it is taken."""
         file, number = f"{folder}/{name}", 1
         while self.content(file) is not None:
             number += 1
@@ -210,7 +222,10 @@ class Change:
         return file
 
     def _log_file(self) -> str:
-        """One file for each month, clone and branch, so that two writers never share one."""
+        """Return the log file to append to.
+
+        There is one for each month, clone and branch, so that two writers never share one.
+        """
         name = f"{layout.PRIVATE}/clone-id"
         if not (clone := self.content(name)):
             self.put(name, clone := secrets.token_hex(8).encode())
@@ -242,7 +257,7 @@ _OUR_KEYS = {*keys.ALL, "resource"}
 
 @contextmanager
 def changing(store: Store, *, writes: bool = True) -> Iterator[Change]:
-    """Hold the lock while a change is put together. Nothing is written until `finish`."""
+    """Yield a new `Change`, holding the lock if it `writes`. Nothing is written until `finish`."""
     store.check()
     with transaction.locked(store.repository) if writes else nullcontext():
         yield Change(store)

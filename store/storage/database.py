@@ -1,4 +1,4 @@
-"""Private SQLite files. None holds anything that the store's own files do not outrank."""
+"""Opens the private SQLite files, and replaces damaged ones. No entry is lost with one."""
 
 import os
 import sqlite3
@@ -10,7 +10,7 @@ _DAMAGE = ("unsupported file format", "no such column", "Could not decode")
 
 
 def connect(path: str, schema: str, *, patience: float = 1) -> sqlite3.Connection:
-    """Opened with its tables in place, and started afresh if it is damaged."""
+    """Open a database and create its tables, starting afresh if it is damaged."""
     try:
         return _connect(path, schema, patience)
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
@@ -21,7 +21,7 @@ def connect(path: str, schema: str, *, patience: float = 1) -> sqlite3.Connectio
 
 
 def is_damage(error: Exception) -> bool:
-    """As against being busy, absent or read-only."""
+    """Whether the error means that the database is corrupt, not busy, absent or read-only."""
     if isinstance(error, sqlite3.OperationalError):
         return str(error).startswith(_DAMAGE)
     # SQLite's message quotes a garbled schema, and sqlite3 then fails to decode the message.

@@ -1,4 +1,4 @@
-"""What the last check found out of date, kept where a slice can read it without running one."""
+"""Caches which entries the last check found out of date, so that a slice need not run a check."""
 
 from collections.abc import Mapping, Sequence
 

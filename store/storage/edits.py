@@ -1,4 +1,4 @@
-"""Changes to whole files, as a diff and as JSON."""
+"""Edits to whole files, and their conversion to a diff and to and from JSON."""
 
 from collections.abc import Iterator, Mapping
 from difflib import unified_diff

@@ -18,8 +18,10 @@ MAX_SUMMARY = 20_000
 
 
 class EventLog(NamedTuple):
+    """The log as read: its events, and a message for each file or line that could not be read."""
+
     events: list[Event]
-    """Oldest first."""
+    """The events, oldest first."""
     problems: list[str]
 
 
@@ -34,7 +36,7 @@ def append(store: Store, summary: str, type: str = "log", scope: str = "", by: s
 
 
 def read(store: Store, containing: tuple[str, ...] = ()) -> EventLog:
-    """Every event once, or only those that mention one of the ids in `containing`."""
+    """Read the log's events, each once. With `containing`, only those that mention such an id."""
     folder = store.repository.locate(layout.LOG)
     if os.path.islink(folder) or not os.path.isdir(folder):
         return EventLog([], [])

@@ -1,4 +1,4 @@
-"""What a write gives back."""
+"""The result that every operation that writes returns."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,8 @@ from memtui.store.entries.entry import Entry
 
 
 class Outcome(NamedTuple):
+    """What an operation did: a summary, the entries it touched, and notes for the person."""
+
     summary: str
     entries: list[Entry]
     """What was made or changed, as it is now."""

@@ -37,7 +37,7 @@ class ParseCache:
         self._unsaved: set[str] = set()
 
     def parsed(self, key: str, files: list[os.DirEntry[str]], parse: Parse) -> list[Any]:
-        """What `parse` gives for each file, called only for those whose bytes have changed."""
+        """Return what `parse` gives for each file, calling it only for those that have changed."""
         known = (self._rows.get(key) or self._load(key)) if files else {}
         row: _Row = {}
         trusted_before = time.time_ns() - TRUSTED_AFTER_NS
@@ -69,7 +69,7 @@ class ParseCache:
         return results
 
     def save(self) -> None:
-        """Keep what was parsed. Skipped when `.git` is read-only or another process is saving."""
+        """Write new results to disk, unless `.git` is read-only or another process is saving."""
         with self._lock:
             rows = [(os.fsencode(key), cache.pack(self._rows[key])) for key in self._unsaved]
             self._unsaved.clear()
@@ -87,7 +87,7 @@ class ParseCache:
                     self._discard()
 
     def _load(self, key: str) -> _Row:
-        """Damage makes a miss, and the save that follows a miss mends it."""
+        """Load one folder's row. A damaged row comes back empty, and the next save mends it."""
         with self._lock, tolerating(sqlite3.Error, ValueError, TypeError):
             query = "SELECT files FROM folders WHERE name = ?"
             found = self._connection().execute(query, (os.fsencode(key),)).fetchone()

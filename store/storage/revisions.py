@@ -28,7 +28,7 @@ class Revision(NamedTuple):
 
 
 def find(repository: Repository, when: str) -> Revision:
-    """A revision, or a date: the last commit of this branch on or before it."""
+    """Return the commit that `when` names, or for a date, this branch's last on or before it."""
     commit = git.commit_named(repository, when) or _last_commit_by(repository, when)
     about = git.run(repository, "log", "-1", "--format=%cs %s", commit)
     return Revision(commit, about[:10], about[11:])
@@ -61,7 +61,7 @@ def _last_commit_by(repository: Repository, when: str) -> str:
 def catalog(
     repository: Repository, commit: str, scopes: Sequence[str] = (), *, like: Catalog | None = None
 ) -> Catalog:
-    """With `scopes`, only what a slice that inherits from them needs.
+    """Read the entries as they were at a commit; with `scopes`, only those scopes' own.
 
     A file that is the same in the catalog `like` is not parsed again.
     """
@@ -91,6 +91,7 @@ def catalog(
 
 
 def tree(repository: Repository, commit: str) -> Tree:
+    """Return the files of a commit, without `.memory/`."""
     listed = composed(git.run(repository, "ls-tree", "-r", "-z", "--name-only", commit)).split("\0")
     return Tree(
         sorted(path for path in listed if path and not pathname.within(path, layout.MEMORY))
@@ -98,7 +99,7 @@ def tree(repository: Repository, commit: str) -> Tree:
 
 
 def as_it_was(repository: Repository, commit: str, repo_path: RepoPath) -> RepoPath:
-    """Whether the path was a file or a folder then, which may not be what it is now."""
+    """Return the path with `is_folder` set to what it was at the commit."""
     listed = git.run(repository, "ls-tree", commit, *git.literal([repo_path.path]))
     if not (listed and repo_path.path):
         return repo_path

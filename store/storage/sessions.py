@@ -1,4 +1,4 @@
-"""What is kept of agents' sessions: a neutral note and a redacted copy, private to the clone."""
+"""Stores captured sessions, privately to the clone: a note and a redacted copy of each."""
 
 import json
 import os
@@ -28,6 +28,8 @@ class MomentKind(StrEnum):
 
 
 class Moment(NamedTuple):
+    """One thing said or done in a captured session."""
+
     kind: MomentKind
     text: str
     at: str = ""
@@ -36,6 +38,8 @@ class Moment(NamedTuple):
 
 
 class Note(NamedTuple):
+    """The summary of one captured session, and how far capture and distilling have got."""
+
     id: str
     host: str
     started: str = ""
@@ -51,11 +55,12 @@ class Note(NamedTuple):
     """How many moments each distiller has seen."""
     skipped: int = 0
     size: int = 0
-    """Of the copy, in bytes. Anything past it is from a capture that was cut short."""
+    """The copy's size in bytes. Anything past it is from a capture that was cut short."""
     cursor: dict[str, Any] = {}
     """Where capture stopped in the transcript."""
 
     def parts(self) -> list[tuple[str, Sequence[str]]]:
+        """Return the note's non-empty sections, each as a label and its lines."""
         parts = [
             ("Goal", [self.goal] if self.goal else []),
             ("Files changed", self.files),
@@ -69,7 +74,7 @@ class Note(NamedTuple):
 
 
 def in_utc(at: object) -> str:
-    """A time in any spelling, or seconds or milliseconds since 1970, as text that sorts.
+    """Convert a time in any spelling, or seconds or milliseconds since 1970, to ISO text in UTC.
 
     Empty if it is none of those.
     """
@@ -86,7 +91,7 @@ def in_utc(at: object) -> str:
 
 
 def notes(repository: Repository) -> list[Note]:
-    """Newest first."""
+    """Return the note of every captured session, newest first."""
     folder = repository.locate(layout.SESSIONS)
     names = os.listdir(folder) if os.path.isdir(folder) else ()
     found = (
@@ -113,7 +118,7 @@ def moments(repository: Repository, note: Note) -> Iterator[Moment]:
 
 
 def cited(resource: str) -> tuple[str, int] | None:
-    """The session and the moment that a source names."""
+    """Return the session id and moment number in a `session:` source, or None for any other."""
     if not resource.startswith(SOURCE):
         return None
     id, _, number = resource.removeprefix(SOURCE).partition("#")
@@ -121,7 +126,10 @@ def cited(resource: str) -> tuple[str, int] | None:
 
 
 def keep(repository: Repository, note: Note, new: Sequence[Moment] = ()) -> Note:
-    """The note is replaced last, so that it never counts a moment that is not there."""
+    """Save a session's note, append the `new` moments to its copy, and return the updated note.
+
+    The note is replaced last, so that it never counts a moment that is not there.
+    """
     os.makedirs(repository.locate(layout.SESSIONS), mode=0o700, exist_ok=True)
     if new:
         with open(_path(repository, note.id, "jsonl"), "ab") as file:
@@ -136,11 +144,12 @@ def keep(repository: Repository, note: Note, new: Sequence[Moment] = ()) -> Note
 
 
 def oldest_kept() -> float:
+    """Return the time, in seconds since 1970, before which sessions are too old to keep."""
     return time.time() - float(user_config.read()["session_days"]) * 86400
 
 
 def prune(repository: Repository) -> None:
-    """Drop what is past its age, then the oldest copies until all fit the size cap."""
+    """Delete the sessions that are too old, then the oldest copies until all fit the size cap."""
     room, oldest = user_config.read()["session_megabytes"] * 1024 * 1024, oldest_kept()
     for kept in notes(repository):
         room -= kept.size

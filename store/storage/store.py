@@ -25,6 +25,8 @@ class BadConfig(Refusal):
 
 
 class Store:
+    """Reads a repository's config and its folders of entries, through the parse cache."""
+
     def __init__(
         self,
         repository: Repository,
@@ -49,7 +51,7 @@ class Store:
         return store
 
     def for_background(self) -> "Store":
-        """One that shares what has been parsed, but moves no progress bar."""
+        """Return a copy that shares this store's parse cache, but reports no progress."""
         store = Store(self.repository, self.origins, self.followers)
         store.parse_cache = self.parse_cache
         return store
@@ -84,9 +86,9 @@ class Store:
 
     @property
     def sync_targets(self) -> tuple[str, ...] | None:
-        """None until the team has chosen."""
-        repo_paths = self._config.get("sync", {}).get("targets")
-        return None if repo_paths is None else tuple(repo_paths)
+        """The sync targets that the config names, or None until the team has chosen."""
+        targets = self._config.get("sync", {}).get("targets")
+        return None if targets is None else tuple(targets)
 
     def origin_at(self, folder: str) -> Origin:
         """The origin that a folder of entries is part of, or that a folder of proposals is for."""
@@ -96,7 +98,7 @@ class Store:
         return STORE
 
     def entries_in(self, folder: str) -> list[Entry]:
-        """What one folder holds on disk now."""
+        """Read the entries that one folder holds on disk now."""
         return self.entries_of(folder, self.listing(folder)[0])
 
     def walk(self, top: str) -> Iterator[tuple[str, list[Entry]]]:
@@ -125,11 +127,12 @@ class Store:
         return files, folders
 
     def entries_of(self, folder: str, files: list[os.DirEntry[str]]) -> list[Entry]:
+        """Return the entries in these files of a folder, from the parse cache where it can."""
         parsed = self.parse_cache.parsed(folder, files, partial(self._parse, folder))
         return [tuple.__new__(Entry, plain + _kinds(words)) for plain, words in parsed]
 
     def _parse(self, folder: str, name: str, data: bytes | str) -> tuple[tuple[Any, ...], str]:
-        """An entry as the cache can hold it: its enums as one string, apart from the rest."""
+        """Parse a file into the form that the cache holds: plain fields, and enums as a string."""
         from memtui.store.entries import entry_file
 
         file, origin = f"{folder}/{name}", self.origin_at(folder)
@@ -168,6 +171,7 @@ def _kinds(words: str) -> tuple[StrEnum, ...]:
 
 
 def parse_config(_name: str, data: bytes | str) -> dict[str, Any]:
+    """Parse `config.toml`. Raise `BadConfig` if it is invalid, and refuse a newer format."""
     import tomllib
 
     from memtui.store.entries.schema import Config, validated

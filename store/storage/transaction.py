@@ -1,4 +1,4 @@
-"""The one write path: take the lock, journal, rename into place.
+"""Writes a set of files atomically: take the lock, save the plan, rename the files into place.
 
 The plan is on disk before any file is touched. After a crash, the next command to open the store
 finishes it; after an error, it is taken back at once. Either way it happens whole or not at all.
@@ -25,12 +25,14 @@ _POLL_SECONDS = 0.01
 
 
 class Plan(NamedTuple):
+    """The files to write or remove, and the lines to append to others."""
+
     edits: Edits
     appends: Mapping[str, str]
 
 
 class Busy(Refusal):
-    """A living process holds the lock."""
+    """Raised when another running process holds the lock."""
 
 
 @contextmanager
@@ -43,6 +45,7 @@ def locked(repository: Repository) -> Iterator[None]:
 
 @contextmanager
 def holding(repository: Repository, name: str, seconds: float) -> Iterator[None]:
+    """Hold the named lock file. Raise `Busy` if it cannot be had within `seconds`."""
     try:
         os.makedirs(repository.locate(layout.PRIVATE), exist_ok=True)
         lock = FileLock(repository.locate(f"{layout.PRIVATE}/{name}"))
@@ -58,7 +61,7 @@ def holding(repository: Repository, name: str, seconds: float) -> Iterator[None]
 
 
 def finish_pending(repository: Repository, seconds: float = LOCK_SECONDS) -> None:
-    """For a reader: wait for the write under way, or finish it if its writer has died.
+    """Wait for the write under way, or finish it if its writer has died. Readers call this.
 
     Waiting for the lock itself would queue a hook, which has little time, behind later writers.
     """
@@ -77,7 +80,7 @@ def _busy(seconds: float) -> Busy:
 
 
 def current(repository: Repository, name: str) -> bytes | None:
-    """A file's bytes now. A link anywhere on the way is refused: it could lead anywhere."""
+    """Return a file's bytes, or None if it is absent. Refuse a link on its work-tree path."""
     path = repository.locate(name)
     if not (name.startswith(".git/") or os.path.isabs(name)):
         for step in pathname.ancestors(name)[1:]:
@@ -124,7 +127,7 @@ def apply(repository: Repository, plan: Plan) -> None:
 
 
 def _staged(path: str) -> str:
-    """Beside the file, so that the rename stays on one file system."""
+    """Return the temporary path for a file: beside it, so the rename stays on one file system."""
     folder, name = os.path.split(path)
     return os.path.join(folder, f".{name[-200:]}.tmp")
 
@@ -163,12 +166,12 @@ def _append(path: str, lines: bytes) -> None:
 
 
 def _remaining(repository: Repository, edits: Edits) -> Edits:
-    """The edits still to make. A file that is neither before nor after is someone's work."""
+    """Return the edits whose files are still as before. Others are done, or someone's own work."""
     return {name: pair for name, pair in edits.items() if current(repository, name) == pair[0]}
 
 
 def _unwritten(repository: Repository, name: str, lines: bytes) -> str:
-    """The lines still to append, once a line that the crash cut short is taken off."""
+    """Return the lines still to append, after truncating a line that a crash cut short."""
     data = current(repository, name) or b""
     wanted = lines.splitlines(keepends=True)
     whole = data[: data.rfind(b"\n") + 1]

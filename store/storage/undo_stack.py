@@ -14,6 +14,8 @@ DONE, UNDONE = ".done", ".undone"
 
 
 class Step(NamedTuple):
+    """One change as it was written, with each file's bytes before and after."""
+
     summary: str
     branch: str
     edits: Edits

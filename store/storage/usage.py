@@ -1,4 +1,4 @@
-"""What agents were given, held back or denied. Private to the clone."""
+"""Records the entries that hooks gave, held back or enforced. Private to the clone."""
 
 import json
 import os
@@ -36,6 +36,8 @@ class DeliveryOutcome(StrEnum):
 
 
 class Delivery(NamedTuple):
+    """One record of what a hook did with some entries, and why."""
+
     at: float
     host: str
     session: str
@@ -44,15 +46,19 @@ class Delivery(NamedTuple):
     outcome: DeliveryOutcome
     why: str
     ids: str
-    """Separated by spaces."""
+    """The entries' ids, separated by spaces."""
 
 
 class Use(NamedTuple):
+    """How often an entry was given to an agent or denied its call, and when last."""
+
     times: int
     last: float
 
 
 class Session(NamedTuple):
+    """An agent's session, with its last activity and its counts of entries given and denials."""
+
     id: str
     host: str
     at: float
@@ -61,13 +67,16 @@ class Session(NamedTuple):
 
 
 class Ledger:
+    """The usage database, open for one transaction."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
     def state(self, session: str, agent: str) -> dict[str, Any]:
+        """Return the state saved for this agent of this session, or {} for a new agent."""
         query = "SELECT state FROM agents WHERE session = ? AND agent = ?"
         found = self._db.execute(query, (session, agent)).fetchone()
-        if found is None:  # A new agent is the moment to forget old ones.
+        if found is None:  # A new agent is the time to forget old ones.
             for table in ("agents", "deliveries"):
                 self._db.execute(
                     f"DELETE FROM {table} WHERE at < ?", (time.time() - KEPT_DAYS * 86400,)
@@ -75,6 +84,7 @@ class Ledger:
         return dict(json.loads(found[0])) if found else {}
 
     def keep(self, session: str, agent: str, host: str, state: dict[str, Any]) -> None:
+        """Save an agent's state for its next hook call."""
         row = (session, agent, host, time.time(), json.dumps(state))
         self._db.execute("REPLACE INTO agents VALUES (?, ?, ?, ?, ?)", row)
 
@@ -94,7 +104,10 @@ class Ledger:
 
 @contextmanager
 def ledger(repository: Repository) -> Iterator[Ledger]:
-    """One hook at a time, so that parallel ones never send an entry twice."""
+    """Open the usage database in an exclusive write transaction.
+
+    Hooks take turns, so that parallel ones never send an entry twice.
+    """
     path = repository.locate(FILE)
     if not os.access(
         os.path.dirname(path) if os.path.exists(path) else repository.common_dir, os.W_OK
@@ -112,7 +125,7 @@ def ledger(repository: Repository) -> Iterator[Ledger]:
 
 
 def uses(repository: Repository, ids: Iterable[str] | None = None) -> dict[str, Use]:
-    """By id. Under the empty id stands when the record began."""
+    """Return each entry's use, by id. The empty id's `last` is when the record began."""
     query = "SELECT * FROM uses"
     if ids is not None:
         query += " WHERE id IN (SELECT value FROM json_each(?))"
@@ -121,7 +134,7 @@ def uses(repository: Repository, ids: Iterable[str] | None = None) -> dict[str, 
 
 
 def sessions(repository: Repository) -> list[Session]:
-    """Newest first."""
+    """Return the sessions that have deliveries on record, newest first."""
     number = "sum((outcome = '{}') * (1 + length(ids) - length(replace(ids, ' ', ''))))"
     query = f"SELECT session, host, max(at), {number.format('given')}, {number.format('denied')}"
     rows = _rows(repository, f"{query} FROM deliveries GROUP BY session ORDER BY 3 DESC")
@@ -147,7 +160,10 @@ def _rows(repository: Repository, query: str, values: Sequence[str] = ()) -> lis
 
 
 def _elsewhere(repository: Repository) -> str:
-    """For a sandbox with a read-only `.git`, where a session must still remember what it sent."""
+    """Return a path for the database in the temp folder, for when `.git` is read-only.
+
+    In such a sandbox, a session must still remember what it sent.
+    """
     import getpass
     import tempfile
     import zlib

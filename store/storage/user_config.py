@@ -27,6 +27,7 @@ def path() -> str:
 
 
 def read() -> dict[str, Any]:
+    """Return the settings, with defaults for those not set. Refuse a file that is not valid."""
     if not os.path.exists(path()):
         return dict(DEFAULTS)
     import tomllib
@@ -43,6 +44,7 @@ def read() -> dict[str, Any]:
 
 
 def remember(key: str, value: str | bool) -> None:
+    """Save one setting, leaving the rest of the file as it is."""
     import tomlkit
 
     if read()[key] == value:

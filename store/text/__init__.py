@@ -1,1 +1,1 @@
-"""Text as text: decoding, front matter, Markdown, dates, words and secrets."""
+"""Helpers for plain text: decoding, front matter, Markdown, dates, words and secrets."""

@@ -1,4 +1,4 @@
-"""Dates as people spell them, and as memtui writes them."""
+"""Parses dates as people spell them, and formats them as memtui writes them."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -11,11 +11,12 @@ def now() -> datetime:
 
 
 def stamp(instant: datetime) -> str:
+    """Format a UTC time as `YYYY-MM-DDTHH:MM:SSZ`."""
     return instant.strftime(_STAMP)
 
 
 def read_instant(text: str) -> str:
-    """An ISO moment in UTC, or an ISO date if the text gives no time."""
+    """Parse a date and time into ISO form in UTC, or into an ISO date if it gives no time."""
     instant = _read(text)
     if ":" not in text:
         return instant.date().isoformat()
@@ -26,6 +27,7 @@ def read_instant(text: str) -> str:
 
 
 def read_day(text: str) -> str:
+    """Parse a date into YYYY-MM-DD. Raise `ValueError` if it is none, or is ambiguous."""
     return _read(text).date().isoformat()
 
 

@@ -12,11 +12,13 @@ _BLOCK = re.compile(
 
 _OPENS = re.compile(r"\s*+---[ \t]*\n\s*+[\w-]+:")
 
-# Under a title, two rules with text between are only front matter if they hold one of our keys.
+# Under a title, text between two `---` lines is only front matter if it has one of our keys.
 _OUR_KEY = re.compile(r"(?im)^(id|type|title|scope|match|status|action|supersedes|forbid): ")
 
 
 class Document(NamedTuple):
+    """A Markdown file split into its front matter (`head`) and its body."""
+
     head: str
     body: str
     top: str = ""
@@ -28,12 +30,12 @@ class Document(NamedTuple):
 
 
 class FrontMatter(NamedTuple):
-    """Front matter, and where it stands."""
+    """A block of front matter, and its position in the text."""
 
     top: str
     """The line above it, if there is one."""
     head: str
-    """What is between its two rules."""
+    """What is between its two `---` lines."""
     start: int
     """Where the head starts."""
     end: int
@@ -41,7 +43,7 @@ class FrontMatter(NamedTuple):
 
 
 def find(text: str) -> FrontMatter | None:
-    """The first two rules of a text, if at most one line stands above them."""
+    """Find the block between a text's first two `---` lines, if at most one line is above it."""
     found = _BLOCK.match(text)
     if not found:
         return None
@@ -51,7 +53,7 @@ def find(text: str) -> FrontMatter | None:
 
 
 def split(text: str) -> Document:
-    """An entry's file in its parts. Front matter that is never closed is refused."""
+    """Split an entry's file into front matter and body. Refuse front matter that never closes."""
     block = find(text)
     if block and (not block.top or _OUR_KEY.search(block.head)):
         return Document(block.head, trim(text[block.end :]), block.top)
@@ -65,7 +67,7 @@ def refuse_if_unclosed(text: str) -> None:
 
 
 def of_other_tool(text: str) -> FrontMatter | None:
-    """The front matter of a file whose keys we do not know. Only a heading may stand above it."""
+    """Find the front matter of another tool's file. Only a heading may stand above it."""
     block = find(text)
     if not block or block.top[:1] not in ("", "#"):
         return None
@@ -74,5 +76,5 @@ def of_other_tool(text: str) -> FrontMatter | None:
 
 
 def trim(body: str) -> str:
-    """Without blank lines around it. The first line keeps its indent, which may make it code."""
+    """Strip the blank lines around a body. The first line keeps its indent: it may be code."""
     return body[body.rfind("\n", 0, len(body) - len(body.lstrip())) + 1 :].rstrip()

@@ -1,4 +1,4 @@
-"""JSON Lines as people and shell scripts really write them."""
+"""Reads JSON Lines, forgiving the mistakes of people and shell scripts, and writes them."""
 
 import json
 import re
@@ -13,7 +13,7 @@ _decode = json.JSONDecoder(strict=False).raw_decode
 
 
 def records(text: str) -> Iterator[tuple[int, dict[str, Any] | str]]:
-    """Each object with its line number, or for a line that holds none, the reason.
+    """Yield each object with its line number, or for a line that holds none, the reason.
 
     Objects glued together by a lost newline, spread over lines or wrapped in an array all count.
     """
@@ -43,6 +43,7 @@ def records(text: str) -> Iterator[tuple[int, dict[str, Any] | str]]:
 
 
 def write(objects: Iterable[Mapping[str, Any]]) -> str:
+    """Return the objects as JSON Lines text."""
     lines = (json.dumps(item, ensure_ascii=False, separators=(",", ":")) for item in objects)
     return "".join(f"{line}\n" for line in lines).encode(errors="replace").decode()
 

@@ -13,7 +13,7 @@ _TABLE = r"(?m)^[-*+ ]*\|.*\n *\|[-:| ]+$(?:\n *\|.*)*"
 
 
 def code_blocks(text: str) -> list[str]:
-    """What each fenced block holds."""
+    """Return the contents of each fenced code block."""
     return [block["code"] for block in re.finditer(_FENCE, text)]
 
 

@@ -1,4 +1,4 @@
-"""Users' text on its way in (bytes to lines) and out (made safe to show)."""
+"""Small helpers that read, decode, shorten and write text, and make it safe to show."""
 
 import os
 import re
@@ -18,7 +18,7 @@ _INVISIBLE = (
 
 
 def decode(data: bytes) -> str:
-    """A file's text, without its BOM and with Unix line ends."""
+    """Decode UTF-8 to text with no BOM and with Unix line ends. Refuse any other encoding."""
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -28,7 +28,10 @@ def decode(data: bytes) -> str:
 
 
 def whole_characters(json_text: str) -> str:
-    """JavaScript cuts emoji in half, and half of one cannot be written as UTF-8."""
+    """Replace each lone surrogate escape in JSON text with the replacement character.
+
+    JavaScript cuts emoji in half, and half of one cannot be written as UTF-8.
+    """
     if "\\ud" not in json_text and "\\uD" not in json_text:
         return json_text
     escapes = r"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)"
@@ -36,7 +39,7 @@ def whole_characters(json_text: str) -> str:
 
 
 def read_bytes(path: str, limit: int) -> bytes:
-    """A file's bytes, refused without reading on if there are more than `limit`."""
+    """Return a file's bytes. Refuse, without reading it, a file of more than `limit` bytes."""
     with open(path, "rb") as file:
         size = file.seek(0, 2)
         if size > limit:
@@ -53,7 +56,7 @@ def visible(text: str) -> str:
 
 
 def restored(text: str) -> str:
-    """The reverse of `visible`, for text that went through a form: what was left in, stays."""
+    """Turn the `‹U+XXXX›` that `visible` wrote back into characters, for text edited in a form."""
 
     def character(found: re.Match[str]) -> str:
         hidden = chr(int(found[1], 16))
@@ -63,7 +66,7 @@ def restored(text: str) -> str:
 
 
 def items(text: str, between: str = ",") -> list[str]:
-    """A list typed on one line. The commas of `*.{ts,tsx}` do not separate."""
+    """Split a list typed on one line into its items. The commas of `*.{ts,tsx}` do not split."""
     parts = re.findall(rf"(?:\{{[^{{}}]*+\}}|[^{between}])++", text)
     return [part.strip() for part in parts if part.strip()]
 
@@ -88,25 +91,27 @@ def tokens(size: int) -> int:
 
 
 def count(number: int, noun: str) -> str:
-    """`1 entry`, `2 entries`."""
+    """Return a number with its noun in the singular or plural: `1 entry`, `2 entries`."""
     if number != 1:
         noun = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
     return f"{number:,} {noun}"
 
 
 def sentence(text: str) -> str:
-    """A refusal's words, which follow `memtui: ` on the command line, standing by themselves."""
+    """Turn a refusal's message into a sentence, with a capital and a full stop."""
     first = text.partition(" ")[0]
     return (text[:1].upper() + text[1:] if first.isalpha() else text).rstrip(".") + "."
 
 
 def digest(data: bytes) -> str:
+    """Return the first 12 hex digits of the data's SHA-256."""
     from hashlib import sha256
 
     return sha256(data).hexdigest()[:12]
 
 
 def today() -> str:
+    """Return today's date in UTC, as YYYY-MM-DD."""
     return time.strftime("%Y-%m-%d", time.gmtime())
 
 

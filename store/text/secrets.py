@@ -1,4 +1,4 @@
-"""The one redactor. Everything memtui stores passes through it first."""
+"""Removes secrets from text. Everything that memtui stores passes through here first."""
 
 import re
 from collections import Counter
@@ -107,14 +107,16 @@ class Redactor:
     """Removes secrets from text, and remembers which kinds it removed."""
 
     def __init__(self, *, keep_lines: bool = False, personal: bool = False) -> None:
-        """`keep_lines` leaves blank lines for those removed, so that line numbers still hold.
+        """Choose what is removed, and what is left in its place.
 
-        `personal` also takes addresses and card numbers: nobody chose to share a session's.
+        `keep_lines` leaves blank lines for those removed, so that line numbers still hold.
+        `personal` also removes e-mail addresses and phone, card, account and identity numbers.
         """
         self.removed: list[str] = []
         self._keep_lines, self._personal = keep_lines, personal
 
     def text(self, text: str) -> str:
+        """Return the text with each secret replaced by `[redacted <kind>]`."""
         # Each pattern is tried only where its cheapest sign occurs, which in most text is nowhere.
         lower = text.lower()
         if "private" in lower:
@@ -133,7 +135,7 @@ class Redactor:
         return _NUMBER.sub(self._number, text) if self._personal else text
 
     def value(self, value: Any) -> Any:
-        """Every string in a field's value, however it is nested."""
+        """Return a field's value with every string in it redacted, however it is nested."""
         if isinstance(value, str):
             return self.text(value)
         if isinstance(value, Mapping):
@@ -143,7 +145,7 @@ class Redactor:
         return value
 
     def report(self) -> str:
-        """What was removed, in words. Empty if nothing was."""
+        """Return a sentence that lists what was removed, or "" if nothing was."""
         tally = Counter(self.removed)
         kinds = [kind if times == 1 else f"{kind} ({times})" for kind, times in tally.items()]
         return f"Redacted: {', '.join(kinds)}." if kinds else ""
@@ -212,12 +214,12 @@ class Redactor:
 
 
 def has_redactions(text: str) -> bool:
-    """Whether stored text holds the token that stands in for something removed."""
+    """Whether the text holds a `[redacted ...]` placeholder."""
     return _REDACTED in text
 
 
 def _is_random(value: str) -> bool:
-    """Unlike a word, a number or a phrase."""
+    """Whether a value looks like a generated secret rather than a word, a number or a phrase."""
     if not value.isascii() or " " in value or len(value) < 6:
         return False
     if re.fullmatch(

@@ -1,4 +1,4 @@
-"""What a statement claims, coarsely: its words, each said or denied. Enough to compare two."""
+"""Compares two statements by their words, to tell whether one repeats or contradicts the other."""
 
 import re
 from functools import lru_cache
@@ -24,11 +24,14 @@ _BEGINS = re.compile(r"(?i)\b(?:from now on|going forward|actually|now|decided)\
 
 
 class Claim(NamedTuple):
+    """The stemmed words of a statement: those it asserts, those it denies, and all of them."""
+
     said: frozenset[str]
     denied: frozenset[str]
     words: frozenset[str]
 
     def overlap(self, other: "Claim") -> float:
+        """Return the share of the two claims' words that both have, from 0 to 1."""
         shared = len(self.words & other.words)
         return shared / (len(self.words) + len(other.words) - shared or 1)
 
@@ -39,7 +42,11 @@ class Claim(NamedTuple):
         return only_i_say | only_i_deny
 
     def repeats(self, other: "Claim", *, loosely: bool = False) -> bool:
-        """Strictly, it may only add or leave out a little. One swapped word can be the point."""
+        """Whether this claim says the same as the other.
+
+        Unless `loosely`, it may only add or leave out a little. One swapped word can be the point,
+        so that is never a repeat.
+        """
         mine, theirs = self.words - other.words, other.words - self.words
         if self.overlap(other) < 0.3 or self.opposes(other) or _numbers(mine | theirs):
             return False
@@ -52,7 +59,7 @@ class Claim(NamedTuple):
         return not is_swap and (self.overlap(other) >= 0.6 or is_part)
 
     def contradicts(self, other: "Claim") -> str:
-        """How the two disagree, if they seem to."""
+        """Return a phrase that says how the two claims disagree, or "" if they do not seem to."""
         mine, theirs = self.words - other.words, other.words - self.words
         overlap = self.overlap(other)
         enough = 0.45 if len(self.words | other.words) < 10 else 0.6
@@ -65,6 +72,7 @@ class Claim(NamedTuple):
 
 @lru_cache(maxsize=1000)
 def claim(text: str) -> Claim:
+    """Reduce a statement to a `Claim`. In each clause, the words after a negation are denied."""
     said: set[str] = set()
     denied: set[str] = set()
     for clause in _CLAUSE.split(re.sub("['’`*]", "", text[:1500].lower())):

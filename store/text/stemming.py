@@ -1,4 +1,4 @@
-"""The one stemmer: SQLite's Porter, which is also what the search index uses."""
+"""Reduces words to their stems with SQLite's Porter stemmer, as the search index does."""
 
 import sqlite3
 from _thread import allocate_lock

@@ -1,4 +1,4 @@
-"""The one line that stands for an entry, and the file name made from it."""
+"""Works out an entry's one-line headline, and the slug for its file name."""
 
 import re
 import unicodedata
@@ -14,12 +14,12 @@ _STOP = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!\.)\.(?= |$)|�
 
 
 def plain(markdown: str) -> str:
-    """A line without the marks for bold, code and links."""
+    """Return Markdown on one line, without the syntax for bold, code and links."""
     return fold(_INLINE.sub(lambda found: found[1] or found[2] or "", markdown))
 
 
 def is_prose(body: str) -> bool:
-    """Code, a table or a list has no opening words of its own: its heading says what it is."""
+    """Whether the body opens with prose, rather than with a code block, a table or a list."""
     return not re.match(r"```|~~~|\||[-*+] |\d+[.)] ", body)
 
 
@@ -41,7 +41,7 @@ def headline(body: str) -> str:
 
 
 def parts(title: str, body: str) -> tuple[str, str, bool]:
-    """The title's context, its headline, and whether the body opens with that headline."""
+    """Return an entry's context (its headings), its headline, and whether that opens the body."""
     if not title:
         return "", headline(body), True
     context, _, line = title.rpartition(CRUMB)
@@ -49,7 +49,7 @@ def parts(title: str, body: str) -> tuple[str, str, bool]:
 
 
 def slug(text: str) -> str:
-    """Lower-case ASCII, at most 40 characters, cut between words; maybe empty."""
+    """Make a file name's slug: lower-case ASCII words, at most 40 characters. It may be empty."""
     letters = unicodedata.normalize("NFKD", text.lower().replace("ß", "ss"))
     words = "-".join(re.findall(r"[a-z0-9]+", re.sub("['’\u0300-\u036f]", "", letters)))
     return words if len(words) <= 40 else words[:41].rpartition("-")[0] or words[:40]

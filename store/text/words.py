@@ -1,4 +1,4 @@
-"""From text to search terms, the same way for entries and for queries."""
+"""Turns text into search terms, the same way for entries and for queries."""
 
 import re
 from itertools import pairwise
@@ -16,7 +16,7 @@ _MOST_TERMS = 150
 
 
 def prepared(text: str) -> tuple[str, str]:
-    """The text for the tokeniser, and the terms that it would not find by itself.
+    """Return the text for the tokeniser, and the terms that it would not find by itself.
 
     Those are the parts of `parseConfig`, the whole of `lib/route.js`, and for scripts that have no
     spaces, each pair of neighbouring characters.
@@ -34,12 +34,12 @@ def prepared(text: str) -> tuple[str, str]:
 
 
 def spelled(text: str) -> set[str]:
-    """The words that a typo can be repaired to."""
+    """Return the words of a text that a typo in a query can be corrected to."""
     return set(re.findall(r"[a-z]{4,24}", text.lower()))
 
 
 def terms(query: str) -> dict[str, bool]:
-    """Each term once, and whether it is a word as typed rather than one derived from it."""
+    """Return a query's search terms, each with whether it was typed rather than derived."""
     text, extra = prepared(query[:20_000])
     typed = [word.lower() for word in _WORD.findall(text)]
     found = {word: True for word in typed if word not in STOP_WORDS}
@@ -53,21 +53,26 @@ def terms(query: str) -> dict[str, bool]:
 
 
 def pairs(query: str) -> list[str]:
+    """Return each pair of neighbouring words in the query, once."""
     typed = _WORD.findall(query[:2000].lower())
     return list(dict.fromkeys(f"{one} {other}" for one, other in pairwise(typed)))
 
 
 def is_chat(query: str) -> bool:
+    """Whether the query has a word of conversation, such as "you" or "thanks"."""
     return not CHAT.isdisjoint(_WORD.findall(query[:2000].lower()))
 
 
 def is_latin(text: str) -> bool:
-    """Mostly. A character of Chinese or Japanese says as much as several letters."""
+    """Whether at least three quarters of the text's letters are Latin.
+
+    The bar is high because a character of Chinese or Japanese says as much as several letters.
+    """
     others = sum(letter > "\u024f" for letter in text if letter.isalpha())
     return 4 * others <= sum(map(str.isalpha, text))
 
 
 def links(text: str) -> set[str]:
-    """The files and identifiers in backticks, by which entries are neighbours."""
+    """Return the file names and identifiers in backticks. Entries that share one are linked."""
     spans = re.findall(r"`([\w./-]{5,80})(?:\(\))?`", text)
     return {span for span in spans if re.search(r"\w[_./]\w|[a-z][A-Z]", span)}

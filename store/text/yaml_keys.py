@@ -12,12 +12,15 @@ MAX_DEPTH = 20
 
 
 def key_name(key: str) -> str:
-    """`Ruled out` and `ruled-out` are `ruled_out`."""
+    """Normalise a key's spelling: `Ruled out` and `ruled-out` become `ruled_out`."""
     return key.strip().lower().replace("-", "_").replace(" ", "_")
 
 
 def read(head: str) -> dict[str, Any]:
-    """Every scalar stays a string, so that `no` and `12:30` mean what they say."""
+    """Parse the YAML of front matter into a dict.
+
+    Every scalar stays a string, so that `no` and `12:30` mean what they say.
+    """
     return _Parser(head).fields
 
 
@@ -47,13 +50,16 @@ def change(head: str, updates: Mapping[str, Any], order: tuple[str, ...]) -> str
 
 
 class _Parser:
-    """Builds values from the parser's events, so aliases and deep nesting never get to expand."""
+    """Parses front matter into its values, and the span of text that each top-level key takes.
+
+    It builds them from PyYAML's events, so aliases and deep nesting never get to expand.
+    """
 
     def __init__(self, head: str) -> None:
         self.fields: dict[str, Any] = {}
         self.spans: dict[str, tuple[int, int]] = {}
         self.in_lines = True
-        """One key a line from the left margin, which is what `change` can edit in place."""
+        """Whether each key starts a line at the left margin, so `change` can edit in place."""
         self._head = head
         self._end = 0
         # Text copied from a web page has no-break spaces, which are not white space to YAML.
@@ -132,7 +138,10 @@ def _written(key: str, value: Any) -> str:
 
 
 def _node(value: Any) -> yaml.Node:
-    """Each value on one line, and each source on its own, so that diffs stay small."""
+    """Build the YAML node for a value: on one line, except a list of mappings, such as sources.
+
+    Those get a line each, so that diffs stay small.
+    """
     if isinstance(value, Mapping):
         pairs = [(_node(key), _node(item)) for key, item in value.items()]
         return yaml.MappingNode("tag:yaml.org,2002:map", pairs, flow_style=True)

@@ -22,6 +22,8 @@ _MOST_TOKENS = 256
 
 
 class Model:
+    """An ONNX model with its tokeniser: an embedder, or a cross-encoder for reranking."""
+
     def __init__(self, weights: str, tokenizer: str) -> None:
         # Compiling a vocabulary releases the GIL, so it hides behind the import of the runtime.
         compiling = Thread(target=self._compile, args=(tokenizer,))
@@ -37,13 +39,16 @@ class Model:
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
 
     def vector(self, text: str) -> Vector:
-        """One at a time: in a quantised model, a batch's other texts would change the result."""
+        """Return the text's embedding, scaled to length 1.
+
+        Texts go one at a time: in a quantised model, a batch's other texts would change the result.
+        """
         mean = self._run(text).mean(axis=0)
         unit: Vector = mean / (float(mean @ mean) ** 0.5 or 1)
         return unit
 
     def relevance(self, query: str, text: str) -> float:
-        """For a cross-encoder."""
+        """Score how well the text answers the query. The model must be a cross-encoder."""
         return float(self._run(query, text).flat[0])
 
     def _compile(self, path: str) -> None:
@@ -69,7 +74,10 @@ class Model:
 
 
 def _session(weights: str) -> Any:
-    """From an optimised copy in the user's cache, which is mapped in a tenth of the time."""
+    """Load the model, from an optimised copy in the user's cache if one can be had or made.
+
+    The copy is mapped in a tenth of the time.
+    """
     import onnxruntime
 
     stat = os.stat(weights)

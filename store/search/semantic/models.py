@@ -1,4 +1,4 @@
-"""Where the models of the `semantic` extra are, and whether they can be used."""
+"""Finds, fetches and loads the models of the `semantic` extra."""
 
 import os
 import time
@@ -22,7 +22,7 @@ _PACKAGES = ("onnxruntime", "tokenizers", "numpy", "huggingface_hub")
 
 
 def turned_off() -> str:
-    """Why there is no meaning signal, whatever is on disk. Empty if there can be."""
+    """Return why search by meaning is switched off or not installed, or "" if it is neither."""
     if os.environ.get("MEMTUI_SEMANTIC") == "0":
         return "MEMTUI_SEMANTIC=0 turns it off"
     if not all(map(find_spec, _PACKAGES)):
@@ -31,11 +31,12 @@ def turned_off() -> str:
 
 
 def embedder() -> str:
+    """Return the name of the embedding model: the person's choice, or the default."""
     return user_config.read()["model"] or EMBEDDER
 
 
 def load(repository: Repository, name: str, tell: Callable[[str], object] | None) -> "Model | None":
-    """Only a caller who can `tell` someone may fetch the model."""
+    """Load a model, or return None. A missing one is fetched only if `tell` can announce that."""
     try:
         if not (files := on_disk(name)):
             # Offline, every search would otherwise wait for the network first.
@@ -57,7 +58,7 @@ def last_failure(repository: Repository) -> tuple[float, str]:
 
 
 def on_disk(model: str) -> tuple[str, str] | None:
-    """The weights and the tokeniser, from a folder or the hub's cache. Never uses the network."""
+    """Return the paths of a model's weights and tokeniser, or None. Never uses the network."""
     folder = os.path.expanduser(model)
     if not os.path.isabs(folder):
         # Importing the hub's client to ask it would cost more than the search.
