@@ -1,4 +1,4 @@
-"""What the shell offers in place of an id."""
+"""Shell completion for entry ids."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -15,7 +15,10 @@ Completer = Callable[[click.Context, click.Parameter, str], "list[CompletionItem
 
 
 def ids(*statuses: Status) -> Completer:
-    """Ids with their titles, which zsh and fish show. No status means any."""
+    """Return a completer of the ids with these statuses, or any if none is given.
+
+    Each id comes with its title, which zsh and fish show.
+    """
 
     def complete(_ctx: click.Context, _at: click.Parameter, typed: str) -> "list[CompletionItem]":
         from click.shell_completion import CompletionItem

@@ -43,7 +43,7 @@ class Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        """Text that begins like a Markdown list is an argument, not an option."""
+        """Resolve the command, taking text that begins like a Markdown list as an argument."""
         name, command, rest = super().resolve_command(ctx, args)
         if command is None or "--" in rest:
             return name, command, rest

@@ -35,7 +35,10 @@ def main() -> None:
 
 
 def _drop_unwritable_output() -> None:
-    """The failure has been reported. Python would try again as it exits, and print its own."""
+    """Flush stdout, and point it at the null device if that fails.
+
+    The failure has been reported. Python would try again as it exits, and print its own error.
+    """
     try:
         if sys.stdout and not sys.stdout.closed:
             sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""From a path as it was typed to the memory that it is in."""
+"""Opens the `Memory` for a command, and resolves the paths that were typed."""
 
 from collections.abc import Iterable
 
@@ -10,14 +10,17 @@ from memtui.store.repo.repository import Repository
 
 
 def memory_here() -> Memory:
-    """The memory of the current folder, with its progress and its messages on stderr."""
+    """Open the current folder's `Memory`, with its progress and its messages on stderr."""
     memory = Memory.open(tell=printing.message)
     memory.store.progress = printing.Progress()
     return memory
 
 
 def memory_at(path: str | None) -> tuple[Memory, RepoPath]:
-    """The memory of the nearest repository that holds the path. No path is this one's root."""
+    """Open the `Memory` of the nearest repository that holds the path, and resolve the path.
+
+    None means the current repository's root.
+    """
     if path is None:
         return memory_here(), ROOT
     try:
@@ -28,5 +31,5 @@ def memory_at(path: str | None) -> tuple[Memory, RepoPath]:
 
 
 def typed_paths(memory: Memory, paths: Iterable[str]) -> list[RepoPath]:
-    """On the command line, paths are relative to the current folder."""
+    """Resolve paths from the command line, which are relative to the current folder."""
     return [memory.repository.resolve(path) for path in paths]

@@ -1,4 +1,4 @@
-"""Results go to stdout and messages to stderr, always with hidden characters spelled out."""
+"""Prints results to stdout and messages to stderr, with hidden characters spelled out."""
 
 import json
 import sys
@@ -29,7 +29,7 @@ def message(text: str) -> None:
 
 
 def confirm(question: str) -> None:
-    """Ends the command on a no. Without a terminal nothing prompts."""
+    """Ask a yes-or-no question, and end the command on a no. Without a terminal, do not ask."""
     if sys.stdin.isatty():
         click.confirm(question, default=True, abort=True, err=True)
 
@@ -40,7 +40,7 @@ def array(items: Iterable[Any]) -> None:
 
 
 def table(entries: Sequence[Entry], *, marked: bool = False) -> None:
-    """`marked` is for a list in which not everything is live."""
+    """Print a line for each entry. With `marked`, those that are not live show their status."""
     places = [str(entry.place) if entry.scope or entry.match else "." for entry in entries]
     width = min(max(map(len, places), default=0), 40)
     for start in range(0, len(entries), 1000):
@@ -51,7 +51,7 @@ def table(entries: Sequence[Entry], *, marked: bool = False) -> None:
 
 
 def _brief(entry: Entry) -> str:
-    """Of a chain of headings only the nearest, or rows from one file would all look alike."""
+    """Return the entry's label with only its nearest heading, so that rows do not look alike."""
     *headings, gist = entry.label.split(CRUMB)
     return f"{shorten(headings[-1], 30)}{CRUMB}{gist}" if headings else gist
 
@@ -83,7 +83,7 @@ def outcome(done: "Outcome") -> None:
 
 
 class Progress:
-    """A bar on stderr, for a person at a terminal, once the work has taken a moment."""
+    """A progress bar on stderr, shown only at a terminal and once the work has taken a while."""
 
     def __init__(self) -> None:
         self._next = time.monotonic() + 0.3 if sys.stderr.isatty() else float("inf")

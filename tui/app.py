@@ -1,4 +1,4 @@
-"""The app: its theme, the order in which keys are handled, and what becomes of a refusal."""
+"""The Textual app class: applies the theme, handles keys in order, and reports refusals."""
 
 import asyncio
 import gc
@@ -71,7 +71,7 @@ class Memtui(App[int]):
             await _briefly(typed)
 
     async def run_action(self, action: Any, *args: Any, **kwargs: Any) -> bool:
-        """Every key, click and palette command comes through here."""
+        """Run the action of a key, click or palette command, showing a refusal as a message."""
         with self.main.jobs.reporting():
             self.main.prepare_for(action)
             return await super().run_action(action, *args, **kwargs)
@@ -94,9 +94,10 @@ async def _briefly(event: asyncio.Event) -> None:
 
 
 def _end_with_terminal(descriptor: int) -> None:
-    """Do what SIGHUP would. Only a controlling terminal sends one when it goes away.
+    """Wait until the terminal goes away, then exit the process as SIGHUP would.
 
-    Textual would read the dead terminal for ever, and cannot close down without writing to it.
+    Only a controlling terminal sends that signal. Textual would read the dead terminal for ever,
+    and cannot close down without writing to it.
     """
     while os.isatty(descriptor):
         time.sleep(0.5)

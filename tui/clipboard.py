@@ -1,4 +1,4 @@
-"""Copying by every route there is, and saying only what is known to have worked."""
+"""Copies text to the clipboard by every route, and reports only what is known to have worked."""
 
 import base64
 import os
@@ -40,7 +40,10 @@ def _native(text: str) -> bool:
 
 
 def _tmux(text: str) -> bool:
-    """By default tmux drops a program's OSC 52, but it sends its own when given a buffer."""
+    """Put the text in tmux's buffer, and return whether that worked.
+
+    By default tmux drops a program's OSC 52, but it sends its own when given a buffer.
+    """
     if "TMUX" not in os.environ:
         return False
     try:

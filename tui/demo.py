@@ -1,4 +1,4 @@
-"""A throwaway repository for `memtui demo` and the screenshots. All of it is sample data."""
+"""Builds a throwaway repository of sample data, for `memtui demo` and the screenshots."""
 
 import os
 import tomllib

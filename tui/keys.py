@@ -1,4 +1,4 @@
-"""Every key, once. Bindings, the footer, help, the palette and the docs are made from this."""
+"""Defines every key, once. Bindings, the footer, help, the palette and the docs come from this."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -33,7 +33,7 @@ class Key(NamedTuple):
 
 
 def bindings(keys: Iterable[Key]) -> list[BindingType]:
-    """With priority, which is what keeps keys in order: see `Memtui.on_event`."""
+    """Return priority bindings for the keys, which keeps them in order: see `Memtui.on_event`."""
     return [Binding(key.keys, key.action, key.label, priority=True) for key in keys]
 
 
@@ -156,4 +156,4 @@ CHANGING = {
     *("reject", "new", "edit", "edit_file", "supersede", "archive", "restore", "rescope", "rotate"),
     *("confirm", "fix(0)", "fix(1)", "follow_link"),
 }
-"""The actions that need the present."""
+"""The actions that are refused while time travel shows the past."""

@@ -39,7 +39,7 @@ _LOOKING = {key.action for key in (*keys.MOVING, *keys.PANES)} | {"app.quit", "h
 
 class MainScreen(Screen[None]):
     class Noticed(Message):
-        """The watcher has news."""
+        """Posted when the watcher has queued news of a change."""
 
     BINDINGS = keys.bindings(keys.EVERYWHERE)
     TABS = ("Browse", "Inbox", "Health", "Log")
@@ -93,7 +93,10 @@ class MainScreen(Screen[None]):
         self._watcher.end()
 
     def prepare_for(self, action: str) -> None:
-        """A key can be quicker than the first full read, which anything but looking needs."""
+        """Refuse a change while the past is shown, and wait for the first full read if needed.
+
+        A key can be quicker than that read, which any action but looking around needs.
+        """
         if self.workspace.at and action in keys.CHANGING:
             raise Refusal("the past is read-only; T returns to the present")
         while not self.workspace.is_complete and action not in _LOOKING:
@@ -147,7 +150,7 @@ class MainScreen(Screen[None]):
         self._say_in_dialog(text)
 
     def _say_in_dialog(self, text: str) -> None:
-        """An open dialog hides the status line."""
+        """Show the text in the open dialog, if any, since a dialog hides the status line."""
         if self.is_running and isinstance(self.app.screen, Dialog):
             self.app.screen.complain(text)
 
@@ -277,7 +280,7 @@ class MainScreen(Screen[None]):
 
 
 def _welcome(workspace: Workspace) -> Notice:
-    """What to say until something has happened."""
+    """Return the status line's notice for when nothing has happened yet."""
     if not workspace.is_complete:
         return Notice("Reading the repository…", "muted")
     if workspace.catalog.folders:

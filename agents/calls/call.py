@@ -1,4 +1,4 @@
-"""A hook's call, in words that are the same for every host."""
+"""The types for a hook's call and reply, which are the same for every host."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -20,7 +20,7 @@ class Stage(StrEnum):
 
 
 class Touch(NamedTuple):
-    """A tool's dealings with one path."""
+    """One path that a tool call reads or writes, with the text that it adds and removes."""
 
     path: str
     writes: bool = False
@@ -50,7 +50,7 @@ class Reply(NamedTuple):
 
 
 def text_in(values: Any, *keys: str) -> str:
-    """The first of these keys that holds text. A payload's shape is never taken on trust."""
+    """Return the first non-empty string under these keys, or "". `values` may be of any type."""
     if not isinstance(values, dict):
         return ""
     return next(

@@ -1,4 +1,4 @@
-"""The files and folders that a prompt names."""
+"""Finds the files and folders that a prompt names."""
 
 import os
 import re
@@ -33,7 +33,7 @@ def in_prompt(repository: Repository, prompt: str, cwd: str) -> list[RepoPath]:
 
 
 def tracked(repository: Repository, name: str) -> list[str]:
-    """The one tracked file whose path ends like this, if there is just one."""
+    """Return a list of the one tracked file whose path ends in `name`; [] if none or several."""
     if "." not in name.rpartition("/")[2]:
         return []
     listed, ending = _tracked_files(repository), f"/{name.removeprefix('./')}\0"
@@ -54,7 +54,7 @@ def _listed(repository: Repository, index: tuple[int, int]) -> str:
 
 
 def _tracked_files(repository: Repository) -> str:
-    """Each path followed by a NUL. Git is asked again only once its index has been written."""
+    """Return the tracked paths, each followed by a NUL. Cached until git's index changes."""
     try:
         index = os.stat(os.path.join(repository.git_dir, "index"))
     except FileNotFoundError:

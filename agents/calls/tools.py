@@ -1,4 +1,4 @@
-"""What a tool call touches. Hosts name their tools differently, but the arguments are alike."""
+"""Finds what a tool call touches, from its arguments, which are alike for every host."""
 
 import json
 import os
@@ -25,7 +25,7 @@ _WRITERS = (
 
 
 def touches(tool: str, arguments: Any, cwd: str) -> tuple[list[Touch], str]:
-    """The paths, made absolute, and the shell command if it is one."""
+    """Return the absolute paths that a tool call touches, and its shell command or ""."""
     # Some hosts send the arguments as JSON text. A shell command can start with a brace too.
     if isinstance(arguments, str) and re.match(r'\{\s*+(?:["}]|$)', arguments):
         try:

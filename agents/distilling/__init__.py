@@ -1,1 +1,1 @@
-"""From session notes to a few proposals worth approving."""
+"""Turns session notes into a few proposals worth approving."""

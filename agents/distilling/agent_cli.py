@@ -39,7 +39,10 @@ _ENVIRONMENT = {
 
 
 def ask(host: str, text: str, schema: dict[str, Any], seconds: float) -> str:
-    """What it printed. Only some hosts can be held to the schema."""
+    """Send the text to the host's CLI, and return what it printed.
+
+    Only some hosts can be held to the schema.
+    """
     if GUARD in os.environ:
         raise Refusal("this is already running inside a distiller")
     shape = json.dumps(schema)

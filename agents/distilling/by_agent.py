@@ -1,4 +1,4 @@
-"""The other distiller: what the person's own agent is asked, and how its answer is checked."""
+"""Distils with the person's own agent: builds the prompt, and checks the answer."""
 
 import json
 import re
@@ -54,7 +54,7 @@ class _Answer(BaseModel):
 
 
 def prompt(moments: Sequence[Moment], start: int, most_bytes: int) -> tuple[str, int]:
-    """What would be sent, and how many moments it gets through."""
+    """Return the prompt for the moments from `start`, and the index at which it stops."""
     lines, size, end = [], len(_TASK), start
     for moment in moments[start:]:
         if moment.kind != MomentKind.READ:
@@ -88,7 +88,10 @@ def distil(host: str, text: str, moments: Sequence[Moment], seconds: float) -> l
 
 
 def _proposals_in(value: Any, depth: int = 0) -> list[Any] | None:
-    """Each host wraps the answer differently: in an object, in a string, in a line, in a fence."""
+    """Find the `proposals` list in a host's output, or return None.
+
+    Each host wraps the answer differently: in an object, a string, a line or a code fence.
+    """
     if isinstance(value, dict) and isinstance(value.get("proposals"), list):
         return list(value["proposals"])
     inner: list[Any] = list(value.values()) if isinstance(value, dict) else []

@@ -28,6 +28,7 @@ class Batch(NamedTuple):
 
 
 def by_wording(store: Store) -> Outcome:
+    """Distil the new moments of each session with the built-in distiller, and file proposals."""
     batches = []
     for note in reversed(sessions.notes(store.repository)):
         if (start := note.distilled.get(BUILT_IN, 0)) < note.moments:
@@ -59,7 +60,10 @@ def by_agent(
     seconds: float,
     failed: Callable[[str], object],
 ) -> Outcome:
-    """Stops at the first failure: the next call would most likely fail too, and cost as much."""
+    """Have the host's agent distil each batch, and file the proposals.
+
+    It stops at the first failure: the next call would most likely fail too, and cost as much.
+    """
     from memtui.agents.distilling.by_agent import distil
 
     answered = []

@@ -1,4 +1,4 @@
-"""Turns statements into proposals: scoped, and held against what the team already has."""
+"""Files statements as scoped proposals, after comparing them with what the store has."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ class Filing:
 
     @cached_property
     def _live(self) -> list[Entry]:
-        """Most runs have nothing to file, and need not read the store."""
+        """The live entries, read on first use because most runs have nothing to file."""
         return self._change.catalog().live
 
     @cached_property
@@ -77,7 +77,10 @@ class Filing:
             change.entries.append(proposals.file(change, draft, replaced, by=self._by))
 
     def _said_before(self) -> list[Entry]:
-        """Only what came from a session gives way to a later one without a person's say."""
+        """Return the pending proposals that came from a session.
+
+        Only those can be withdrawn by a later statement without a person's say.
+        """
         return [
             proposal
             for proposal in self._change.entries_in(layout.INBOX)
@@ -132,7 +135,7 @@ class Filing:
         )
 
     def _second_step(self, proposal: Entry, source: dict[str, str]) -> None:
-        """A step that was set aside is proposed once another session has said it too."""
+        """Add a source to a proposed checklist step; with two sessions, move it to the Inbox."""
         said_in = {s.get("resource", "").partition("#")[0] for s in (*proposal.sources, source)}
         if proposal.folder == layout.SET_ASIDE and len(said_in) > 1:
             due = repeats.strengthen(self._change, proposal, [source], layout.INBOX)

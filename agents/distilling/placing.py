@@ -1,4 +1,4 @@
-"""Where a statement applies: the paths that it names, or else what was being worked on."""
+"""Chooses a statement's place: the paths that it names, or else what was being worked on."""
 
 import os
 import posixpath

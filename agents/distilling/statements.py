@@ -1,4 +1,4 @@
-"""A would-be proposal, as either distiller hands it over."""
+"""`Statement`: a would-be proposal, as either distiller returns it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

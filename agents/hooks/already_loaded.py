@@ -1,4 +1,4 @@
-"""What a host has loaded from its own instruction files, so that hooks need not send it again."""
+"""Works out what a host has loaded from its own files, so that hooks need not send it again."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,7 +12,10 @@ _MOST_RULE_FILES = 200
 
 
 def at_start(host: Host, repository: Repository, launched_in: str) -> host_text.Said:
-    """The root's files, and those on the way down to where the host was started."""
+    """Return what the host loads as it starts.
+
+    That is the files from the root down to `launched_in`, and the rules that always apply.
+    """
     paths = [
         *_own_files(host, repository, launched_in, pathname.ancestors(launched_in)),
         *host.reads.at_root,
@@ -25,7 +28,7 @@ def at_start(host: Host, repository: Repository, launched_in: str) -> host_text.
 
 
 def on_touch(host: Host, repository: Repository, launched_in: str, folder: str) -> host_text.Said:
-    """What it adds once a file in the folder has been read."""
+    """Return what the host loads once a file in the folder has been touched."""
     scopes = pathname.ancestors(folder)
     text = _text(host, repository, _own_files(host, repository, launched_in, scopes[1:]))
     scoped = (rule for rule in _rule_texts(host, repository, scopes) if _has_globs(rule))
@@ -47,7 +50,7 @@ def _own_files(
 
 
 def _any_on_the_way(folder: str, names: Sequence[str]) -> bool:
-    """Above the repository too."""
+    """Whether one of these files is in the folder or above it, even outside the repository."""
     if any(os.path.isfile(os.path.join(folder, name)) for name in names):
         return True
     return (above := os.path.dirname(folder)) != folder and _any_on_the_way(above, names)
@@ -61,7 +64,7 @@ def _text(host: Host, repository: Repository, paths: Iterable[str]) -> str:
 
 
 def _rule_texts(host: Host, repository: Repository, scopes: Sequence[str]) -> Iterator[str]:
-    """The team's own rule files, and those that `sync` wrote for these scopes."""
+    """Yield the text of the team's own rule files, and of those synced for these scopes."""
     for folder in host.reads.rule_folders:
         top = repository.locate(folder)
         if not (os.path.isdir(top) and repository.contains(top)):

@@ -1,4 +1,4 @@
-"""One hook call, answered from one repository's store."""
+"""Answers one hook call from one repository's store."""
 
 import os
 import sqlite3
@@ -115,7 +115,7 @@ class Answering:
             )
 
     def _agent(self, ledger: usage.Ledger) -> tuple[str, dict[str, Any]]:
-        """Who is calling, and what they have been told since they last lost their context."""
+        """Return the calling agent's id and state: what it was sent since its last compaction."""
         call, host = self._call, self._host
         who, state = call.agent, ledger.state(call.session, call.agent)
         if host.delegates_with:  # Nothing in its calls tells a sub-agent from its parent.
@@ -135,7 +135,7 @@ class Answering:
         return who, state
 
     def _was_compacted(self, state: dict[str, Any]) -> bool:
-        """For a host that has no event for it: its transcript shows it."""
+        """Whether the transcript shows a new compaction, for a host that has no event for one."""
         mark, path = self._host.compaction_mark, self._call.transcript
         if not mark or not os.path.isfile(path):
             return False

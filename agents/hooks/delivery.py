@@ -1,4 +1,4 @@
-"""What to tell one agent now: what is due, has not been sent, and fits in a reply."""
+"""Chooses what to tell one agent now: what is due, has not been sent, and fits in a reply."""
 
 import json
 import os
@@ -30,12 +30,12 @@ _LONGEST_WHOLE = REPLY_BYTES - 1500
 
 
 def measure(text: str) -> int:
-    """As it will be on the wire, escapes and all."""
+    """Return the text's size in bytes once it is escaped as JSON."""
     return len(json.dumps(text, ensure_ascii=False).encode()) - 2
 
 
 class Found(NamedTuple):
-    """What a search for the prompt brought."""
+    """The results of searching the store for a prompt."""
 
     confident: Sequence[Entry] = ()
     bearing: Sequence[str] = ()
@@ -43,7 +43,10 @@ class Found(NamedTuple):
 
 
 class Outbox:
-    """One agent of one session. `state` is all that is remembered between its hooks."""
+    """Tracks the entries that are due to, and were sent to, one agent of one session.
+
+    `state` is all that is remembered between its hooks.
+    """
 
     def __init__(
         self,
@@ -60,6 +63,7 @@ class Outbox:
         self._tasks = NamedTasks(state.get("tasks", ()))
 
     def hear(self, prompt: str, found: Found) -> None:
+        """Remember the tasks that a prompt names, and the entries found for it."""
         self.state["tasks"] = list(self._tasks.hear(prompt).digests)[:2000]
         self.state["found"] = [[entry.folder, entry.id] for entry in found.confident]
         if found.bearing:
@@ -76,7 +80,10 @@ class Outbox:
         self.expect(repo_path, f"touched {repo_path.path or '.'}", "has" if loads else "")
 
     def unseen_high_rules(self, repo_paths: Iterable[RepoPath]) -> list[Entry]:
-        """Context sent before a tool call is read after it, which for a write is too late."""
+        """Return the high-priority rules for these paths that the agent has not seen yet.
+
+        Context sent before a tool call is read after it, which for a write is too late.
+        """
         unseen = {
             entry.id: entry
             for repo_path in repo_paths
@@ -87,13 +94,14 @@ class Outbox:
         return [entry for entry in unseen.values() if entry not in self._loaded_at_start]
 
     def tell(self, entries: Sequence[Entry], room: int, why: str, outcome: DeliveryOutcome) -> str:
-        """As many of these as fit, whatever else is due."""
+        """Return the text of as many of these entries as fit in `room`, and record them as sent."""
         kept = slice_text.choose(entries, room, self._text, measure)
         self._mark_sent(kept)
         self.note(outcome, why, kept)
         return slice_text.listed(_in_slice_order(kept), self._text)
 
     def context(self, room: int) -> str:
+        """Return the text of the due entries that fit in `room`, and record them as sent."""
         due = self._due()
         ranked = self.state.get("ranked", [])
         relevance = {id: len(ranked) - at for at, id in enumerate(ranked)}
@@ -129,7 +137,10 @@ class Outbox:
         return already_loaded.at_start(self._host, self._store.repository, self.state["launched"])
 
     def _due(self) -> dict[str, tuple[Entry, str]]:
-        """By id, each entry with the reason. What the host loads by itself counts as sent."""
+        """Return the entries to send, by id, each with the reason.
+
+        What the host loads by itself is left out, and recorded as sent.
+        """
         due: dict[str, tuple[Entry, str]] = {}
         for folder, id in self.state.get("found", ()):
             for entry in self._store.entries_in(folder):
@@ -163,7 +174,7 @@ class Outbox:
         return [e for e in entries if e.id not in self._sent or not self._is_sent(e)]
 
     def _next_part(self, entry: Entry, room: int, kept: list[Entry]) -> str:
-        """An entry too long for any reply goes in parts."""
+        """Return the next part of an entry too long for one reply; the last adds it to `kept`."""
         done = self.state.setdefault("parts", {}).get(entry.id, 0)
         whole = slice_text.listed([entry], self._text)
         part = whole[done : done + max(room - 100, 0)]
@@ -183,7 +194,10 @@ class Outbox:
         return slice_text.item(entry, entry.is_offered(self._tasks))
 
     def _version(self, entry: Entry) -> str:
-        """An entry is sent again if it was edited, or if only its name has gone so far."""
+        """Return the tag that records which version of an entry was sent.
+
+        It changes if the entry is edited, or is now due in full after being offered by name.
+        """
         return entry.digest[:6] + ("?" if entry.is_offered(self._tasks) else "")
 
     def _mark_sent(self, entries: Sequence[Entry]) -> None:

@@ -1,4 +1,4 @@
-"""What a tool call may not do: break a rule, or approve its own memory."""
+"""Checks whether a tool call breaks a rule, or changes approved memory without a person."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -45,7 +45,10 @@ class Breach(NamedTuple):
 
 
 def self_approval(call: Call, touched: Sequence[tuple[Touch, RepoPath]]) -> str:
-    """This stops accidents. Against a determined agent, the boundary is code review."""
+    """Return the reason to deny a call that would change approved memory, or "".
+
+    This stops accidents. Against a determined agent, the boundary is code review.
+    """
     for touch, repo_path in touched:
         path = repo_path.path.lower()
         is_open = path.startswith((f"{layout.SHARED}/", f"{layout.LOG}/"))
@@ -79,7 +82,7 @@ class Rules:
     def broken_by(
         self, call: Call, touched: Sequence[tuple[Touch, RepoPath]], here: RepoPath
     ) -> list[Breach]:
-        """Each rule at most once."""
+        """Return a breach for each rule that the call breaks, at most one for a rule."""
         checks: list[tuple[Entry, Callable[[Entry], Breach | None]]] = []
         for touch, repo_path in touched:
             if touch.writes:
@@ -116,7 +119,7 @@ class Rules:
         return covering + self._for_contents(repo_path) if touch.goes else covering
 
     def _for_contents(self, folder: RepoPath) -> list[Entry]:
-        """The rules that freeze something inside a folder."""
+        """Return the rules that forbid editing something inside the folder."""
         scopes = [
             RepoPath(origin.scope_of(name), True)
             for origin in self._store.origins
@@ -166,7 +169,10 @@ def _by_command(command: str, rule: Entry) -> Breach | None:
 
 
 def _before_and_after(touch: Touch) -> tuple[str, str]:
-    """The whole file where that can be worked out, since a match can begin outside the edit."""
+    """Return the text before and after a write.
+
+    It is the whole file where that can be worked out, since a match can begin outside the edit.
+    """
     before = ""
     if os.path.isfile(touch.path):
         with open(touch.path, encoding="utf-8-sig", errors="replace") as file:

@@ -1,4 +1,4 @@
-"""`memtui hook HOST EVENT`. Whatever goes wrong in here, the agent's work goes on."""
+"""Runs `memtui hook HOST EVENT`. Whatever goes wrong in here, the agent's work goes on."""
 
 import json
 import os
@@ -26,7 +26,10 @@ _MOST_FAULT_BYTES = 64 * 1024
 
 
 def main(arguments: list[str]) -> None:
-    """Always exits 0: to some hosts, any other status blocks the tool."""
+    """Answer the hook call on stdin, and log a failure instead of raising it.
+
+    The process must exit 0: to some hosts, any other status blocks the tool.
+    """
     repositories: list[Repository] = []
     try:
         with time_limit(DEADLINE_SECONDS):
@@ -101,7 +104,7 @@ def _payload() -> dict[str, Any]:
 
 
 def _by_repository(call: Call) -> dict[Repository, Call]:
-    """Each path belongs to the nearest repository that holds it. Only those with a store count."""
+    """Split a call by the nearest repository of each path, leaving out those with no store."""
     found: dict[Repository, Call] = {}
     for touch in (None, *call.touches):
         with suppress(Refusal, ValueError):
@@ -113,7 +116,7 @@ def _by_repository(call: Call) -> dict[Repository, Call]:
 
 
 def _capture(repository: Repository, host: hosts.Host, call: Call) -> None:
-    """As much as there is time for. The next capture goes on from there."""
+    """Capture the session's transcript until time runs out. The next capture goes on from there."""
     deadline = time.monotonic() + CAPTURE_SECONDS
     from memtui.agents.transcripts import capturing, sources
 
@@ -135,7 +138,7 @@ def _has_hooks(repository: Repository, host: hosts.Host) -> bool:
 
 
 def _record(repository: Repository, arguments: list[str], fault: str) -> None:
-    """For `memtui doctor`. A repository without a store gets nothing written."""
+    """Append a fault to the log that `memtui doctor` shows, if the repository has a store."""
     if os.path.isdir(repository.locate(layout.MEMORY)):
         path = repository.locate(FAULTS)
         with tolerating(OSError):

@@ -1,4 +1,4 @@
-"""Searching for a prompt. The agent did not ask, so only confident matches are pushed."""
+"""Searches the store for a prompt. The agent did not ask, so only confident matches are sent."""
 
 import sqlite3
 from collections.abc import Callable

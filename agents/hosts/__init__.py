@@ -6,6 +6,6 @@ NAMES = ("claude", "codex", "gemini", "copilot", "opencode", "cursor")
 
 
 def by_name(name: str) -> Host:
-    """Only that host's module is loaded."""
+    """Return the adapter for the named host, importing only that host's module."""
     host: Host = __import__(f"{__name__}.{name}", fromlist=["HOST"]).HOST
     return host

@@ -1,4 +1,4 @@
-"""Codex. It drops a whole reply for one key that it does not know."""
+"""The adapter for Codex, which drops a whole reply for one key that it does not know."""
 
 from typing import Any
 

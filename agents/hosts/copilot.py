@@ -1,4 +1,4 @@
-"""GitHub Copilot CLI."""
+"""The adapter for GitHub Copilot CLI."""
 
 from typing import Any
 

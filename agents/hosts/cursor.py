@@ -1,4 +1,4 @@
-"""Cursor, from its documentation: it has no CLI that runs against a mock."""
+"""The adapter for Cursor, written from its documentation: it has no CLI to run against a mock."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""What memtui must know about a host. The defaults are the shape that most of them share."""
+"""The base class of the host adapters. Its defaults are the shape that most hosts share."""
 
 import os
 from collections.abc import Mapping
@@ -75,7 +75,10 @@ class Host:
         return call._replace(touches=touches, command=command)
 
     def answer(self, event: str, reply: Reply) -> dict[str, Any] | None:
-        """Never says that a tool may run: that would skip the person's own permission check."""
+        """Return the reply in the host's JSON shape, or None if there is nothing to say.
+
+        It never says that a tool may run: that would skip the person's own permission check.
+        """
         if reply.denial:
             said = {"permissionDecision": "deny", "permissionDecisionReason": reply.denial}
         elif reply.context:
@@ -85,7 +88,7 @@ class Host:
         return {"hookSpecificOutput": {"hookEventName": event, **said}}
 
     def really(self, payload: dict[str, Any]) -> str:
-        """The host that sent this, since some also run the hooks of another."""
+        """Return the name of the host that sent the payload; some run another host's hooks too."""
         return self.name
 
     def command(self, event: str) -> str:

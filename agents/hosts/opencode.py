@@ -1,4 +1,7 @@
-"""OpenCode has no command hooks, so `opencode.js` calls memtui with each handler's arguments."""
+"""The adapter for OpenCode.
+
+It has no command hooks, so the plugin `opencode.js` calls memtui with each handler's arguments.
+"""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""What agents can ask over MCP. Nothing here approves anything."""
+"""The tools that agents can call over MCP. None of them approves anything."""
 
 import os
 import time
@@ -22,7 +22,7 @@ from memtui.store.storage.usage import DeliveryOutcome
 
 
 class Connection:
-    """One connection's view of the repository."""
+    """One MCP client's session: its `Memory`, its name, and the recording of what it is given."""
 
     def __init__(self, memory: Memory) -> None:
         self.memory = memory

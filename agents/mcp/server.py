@@ -1,4 +1,4 @@
-"""`memtui mcp`: the tools of `mcp_tools`, on stdio."""
+"""The server behind `memtui mcp`: serves the tools of `mcp_tools` on stdio."""
 
 import asyncio
 import sys
@@ -31,7 +31,7 @@ untrue, call `propose`. A person reviews it. Never edit .memory/ yourself.
 
 
 def _lean(schema: Any) -> Any:
-    """Without what pydantic adds for forms: every byte of a schema is in every prompt."""
+    """Return the JSON schema without pydantic's extras, since all of it goes into every prompt."""
     if not isinstance(schema, dict):
         return schema
     options = [option for option in schema.get("anyOf", ()) if option != {"type": "null"}]

@@ -32,7 +32,7 @@ _NOT_ON_PATH = "`memtui` is not on PATH, so hooks do nothing; install it with pi
 
 
 class Severity(StrEnum):
-    """A fault fails `doctor`."""
+    """How serious the result of a check is. A fault fails `memtui doctor`."""
 
     OK = "ok"
     NOTE = "note"
@@ -134,7 +134,10 @@ def _commands(path: str, host: Host) -> list[tuple[str, str]]:
 
 
 def _scratch(folder: str) -> str:
-    """The real store would count the probes as deliveries, and may have no rule to try."""
+    """Make a scratch repository with one rule in the folder, and return its root.
+
+    The real store would count the probes as deliveries, and may have no rule to try.
+    """
     root = os.path.realpath(folder)
     git.run(Repository(root, "", ""), "init", "--quiet", "--template=")
     os.makedirs(f"{root}/{layout.SCOPES}")
@@ -176,7 +179,7 @@ def _try(host: Host, event: str, command: str, root: str) -> str:
 
 
 def _is_trusted(host: Host, repository: Repository) -> bool:
-    """Only where the host's settings prove it."""
+    """Whether the host's own settings prove that it trusts this repository."""
     with tolerating(OSError, ValueError, LookupError, TypeError):
         if host.name == "copilot":
             with open(os.path.expanduser("~/.copilot/config.json"), encoding="utf-8") as file:

@@ -15,7 +15,7 @@ UNREADABLE = (ValueError, TypeError, AttributeError, RecursionError, TOMLKitErro
 
 
 def merged(name: str, data: bytes | None, ours: dict[str, Any], *, remove: bool) -> bytes | None:
-    """The file's new bytes, or None if there should be no file."""
+    """Return the file's bytes with our settings added or removed; None if it should not exist."""
     text = decode(data or b"")
     is_toml = name.endswith(".toml")
     settings: Any = tomlkit.parse(text) if is_toml else _parse_json(text)
@@ -73,7 +73,10 @@ def _merge_hooks(hooks: dict[str, Any], ours: dict[str, Any], remove: bool) -> N
 
 
 def _without_ours(handler: Any) -> Any:
-    """Someone may have put a hook of their own in the same group as ours."""
+    """Return the handler without memtui's hooks, or None if nothing else is in it.
+
+    Someone may have put a hook of their own in the same group as ours.
+    """
     if not isinstance(handler, dict):
         return handler
     if isinstance(handler.get("hooks"), list):

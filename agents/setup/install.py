@@ -1,4 +1,4 @@
-"""Which of each host's files get memtui's hooks and MCP server, and changing them as one step."""
+"""Plans and applies the edits that add memtui's hooks and MCP server to hosts, or remove them."""
 
 import json
 import os
@@ -108,7 +108,7 @@ def _opencode_plugin() -> bytes:
 
 
 def _restore_untouched(repository: Repository, edits: Edits) -> None:
-    """A file that nobody has touched since gets its old bytes back, spacing and all."""
+    """Change `edits` so that files untouched since the install get their exact old bytes back."""
     for name, (original, as_installed) in _backups(repository).items():
         if name in edits:
             now, planned = edits[name]
@@ -138,7 +138,10 @@ def apply(repository: Repository, edits: Edits) -> None:
 
 
 def _real(repository: Repository, name: str) -> str:
-    """Through a link, so that it stays one; but never out of the repository."""
+    """Return the path that a settings file's link leads to, refusing one outside the repository.
+
+    Writing there keeps the link a link.
+    """
     if os.path.isabs(name) or name == _EXCLUDE:
         return name
     if not repository.contains(repository.locate(name)):

@@ -1,1 +1,1 @@
-"""Each host's transcripts, read into the same few kinds of moment."""
+"""Reads each host's transcripts into the same few kinds of moment."""

@@ -1,4 +1,4 @@
-"""From transcripts to private notes. Nothing is kept before it has been redacted."""
+"""Turns transcripts into private session notes. Nothing is kept before it has been redacted."""
 
 import os
 import re
@@ -158,7 +158,7 @@ class _Capture:
 
 
 def _summarised(note: Note, new: Sequence[Moment]) -> Note:
-    """Only what happened, in the words it happened in."""
+    """Return the note with its summary (goal, files, commands and so on) updated from `new`."""
 
     def latest(old: Sequence[str], lines: Iterable[str]) -> list[str]:
         return list(dict.fromkeys([*old, *lines]))[-_MOST_LISTED:]

@@ -1,4 +1,4 @@
-"""Claude Code."""
+"""Reads Claude Code's transcripts."""
 
 from collections.abc import Iterator
 from glob import escape, iglob

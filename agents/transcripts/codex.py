@@ -1,4 +1,4 @@
-"""Codex."""
+"""Reads Codex's transcripts."""
 
 from collections.abc import Iterator
 from glob import escape, iglob

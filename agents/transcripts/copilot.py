@@ -1,4 +1,4 @@
-"""GitHub Copilot CLI."""
+"""Reads GitHub Copilot CLI's transcripts."""
 
 from collections.abc import Iterator
 from glob import escape, iglob

@@ -1,4 +1,4 @@
-"""Cursor. Its transcripts hold no tool results."""
+"""Reads Cursor's transcripts, which hold no tool results."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Gemini CLI. Its transcript is a change log, in which a message can come several times."""
+"""Reads Gemini CLI's transcripts: change logs, in which a message can come several times."""
 
 import json
 import os

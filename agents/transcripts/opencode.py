@@ -1,4 +1,4 @@
-"""OpenCode: its database, or what `opencode export` prints. A record is one message."""
+"""Reads OpenCode's database, or what `opencode export` prints. A record is one message."""
 
 import json
 import os
@@ -58,7 +58,7 @@ def sessions_in(path: str) -> list[tuple[dict[str, Any], float]]:
 
 
 def messages_in(path: str, session: str, skip: int) -> Iterator[dict[str, Any]]:
-    """The finished ones, after the first `skip`."""
+    """Yield a session's finished messages, after the first `skip`."""
     with _opened(path) as db:
         query = (
             "SELECT id, data FROM message WHERE session_id = ? ORDER BY "

@@ -46,7 +46,7 @@ def without_injections(text: str) -> str:
 
 
 def typed(text: str) -> str:
-    """Less code, output, quotations, and whatever the first lines present as someone else's."""
+    """Return what the person typed: the text without code, output, quotations or pasted text."""
     text = without_blocks(text, "\n\n")
     text = re.sub(r'"[^"]{45,}"|“[^”]{45,}”', "", text)
     first, *rest = text.strip().split("\n")

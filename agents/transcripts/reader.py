@@ -1,4 +1,4 @@
-"""What every host's reader does: turn records into moments, and count those it does not know."""
+"""The base class of transcript readers, which turn records into moments and count unknown ones."""
 
 import os
 import re
@@ -19,7 +19,7 @@ class Reader:
     host: ClassVar[str]
 
     def __init__(self, state: dict[str, Any]) -> None:
-        """`state` lasts from one capture of a transcript to the next, and holds no one's words."""
+        """Start from `state`, which lasts between captures and must hold no one's words."""
         self.state = state
         self.skipped = 0
         self._calls: dict[str, tuple[str, Any]] = {}
@@ -30,7 +30,7 @@ class Reader:
 
     @staticmethod
     def transcripts(roots: list[str]) -> Iterator[str]:
-        """Files that may be of sessions in these work trees. Their own records decide."""
+        """Yield the files that may hold sessions in these work trees; the caller checks each."""
         raise NotImplementedError
 
     def read(self, record: dict[str, Any]) -> Iterator[Moment]:
@@ -41,6 +41,7 @@ class Reader:
             self.skipped += 1
 
     def said(self, by_person: bool, text: str, at: str) -> Iterator[Moment]:
+        """Yield the moment for a message, unless it is blank."""
         # What a sub-agent is told comes from its parent, not from the person.
         if text.strip():
             yield Moment(
@@ -52,6 +53,7 @@ class Reader:
             )
 
     def began(self, id: str, tool: str, arguments: Any) -> None:
+        """Remember a tool call until `ended` is given its result."""
         if len(self._calls) > _MOST_OPEN_CALLS:
             del self._calls[next(iter(self._calls))]
         self._calls[id] = (tool, arguments)
@@ -63,6 +65,7 @@ class Reader:
     def used(
         self, tool: str, arguments: Any, failed: bool, output: str, at: str
     ) -> Iterator[Moment]:
+        """Yield the moments of a finished tool call: a command, or the files read or edited."""
         command = tools.command_in(arguments)
         if command and "*** Begin Patch" not in command:
             tail = output[-300:]
@@ -76,7 +79,7 @@ class Reader:
 
 
 def text_of(content: Any) -> str:
-    """A string, or the text of a list of parts."""
+    """Return a message's text, whether its content is a string or a list of parts."""
     if isinstance(content, list):
         return "\n".join(
             filter(None, (text_in(part, "text") for part in content if not part.get("thought")))
@@ -93,7 +96,7 @@ def home(variable: str, default: str) -> str:
 
 
 def same_repository(folder: str, roots: list[str]) -> bool:
-    """A repository nested in one of ours is another project."""
+    """Whether the folder is in one of these work trees, and not in a repository nested there."""
     try:
         return Repository.holding(folder).root in roots and os.path.isabs(folder)
     except (Refusal, ValueError, OSError):

@@ -43,7 +43,7 @@ class Transcript(NamedTuple):
 def discover(
     repository: Repository, since: float, hosts: tuple[str, ...] = ()
 ) -> Iterator[Transcript]:
-    """Sessions in any of this repository's work trees, and in no other project."""
+    """Yield the transcripts of this repository's work trees that have changed since `since`."""
     roots = repository.work_trees()
     for reader in _READERS:
         if hosts and reader.host not in hosts:
@@ -64,7 +64,7 @@ def _is_ours(transcript: Transcript, found_by: type[Reader], roots: list[str]) -
 
 
 def opened(path: str) -> list[Transcript]:
-    """The sessions in a file of any host."""
+    """Return the sessions in a transcript file of any host, refusing a file of another kind."""
     with open(path, "rb") as file:
         start = file.read(4096)
     if start.startswith(b"SQLite format 3"):

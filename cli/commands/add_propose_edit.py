@@ -106,7 +106,10 @@ def edit(id: str, text: str | None, **options: Any) -> None:
 
 
 def _in_editor(memory: Memory, entry: Entry) -> Outcome:
-    """The scratch file is left only if it holds text that was not stored."""
+    """Edit the entry in the person's editor, and save it.
+
+    The scratch file is left behind only if it holds text that was not stored.
+    """
     original = memory.text(entry)
     path = editor.scratch_copy(original)
     try:

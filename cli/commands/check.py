@@ -1,4 +1,4 @@
-"""`memtui check`."""
+"""The `memtui check` command, which prints Health's findings."""
 
 import os
 

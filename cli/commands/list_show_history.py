@@ -92,7 +92,7 @@ def history(id: str, as_json: bool) -> None:
 
 
 def _with_target_type(catalog: Catalog, entry: Entry) -> Entry:
-    """A proposal to move or archive an entry has no type of its own."""
+    """Return the entry, with its target's type if it is a proposal to move or archive one."""
     if entry.action != Action.ADD and entry.target in catalog.by_id:
         return entry._replace(type=catalog.by_id[entry.target].type)
     return entry

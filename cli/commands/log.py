@@ -1,4 +1,4 @@
-"""`memtui log`."""
+"""The `memtui log` command, which appends or lists events."""
 
 import click
 

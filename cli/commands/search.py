@@ -1,4 +1,4 @@
-"""`memtui search`."""
+"""The `memtui search` command."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""`memtui slice`. Its own module, so that the command run most often loads the least."""
+"""The `memtui slice` command. It is run most often, so it has its own module and loads little."""
 
 import sys
 from collections.abc import Sequence

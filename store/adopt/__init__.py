@@ -1,1 +1,1 @@
-"""Moves memory in from other tools' files, and out again."""
+"""Imports entries from other tools' files, and exports them."""

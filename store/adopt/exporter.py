@@ -1,4 +1,4 @@
-"""The store, or the part of it that bears on a path, as one document or a bundle."""
+"""Exports the store, or the part of it that bears on a path, as one document or a bundle."""
 
 import os
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from memtui.store.text.plain import decode, write_file
 
 
 def chosen(catalog: Catalog, repo_path: RepoPath, status: Status) -> list[Entry]:
-    """What the path inherits, then what hangs at or below it."""
+    """Return the entries of this status that the path inherits, then those at or below it."""
     found = slice_in(catalog, repo_path)
     inherited = found.entries if status == Status.LIVE else found.archived
     entries = (*inherited, *at_or_below(catalog, repo_path, status))
@@ -39,7 +39,7 @@ def document(store: Store, catalog: Catalog, repo_path: RepoPath, format: str) -
 
 
 def _records(store: Store, entries: Sequence[Entry], repo_path: RepoPath) -> list[dict[str, Any]]:
-    """A record for each entry with its events, then one for each event that is left."""
+    """Return a JSONL record for each entry with its events, then one for each other event."""
     events: dict[str, list[dict[str, str]]] = {entry.id: [] for entry in entries}
     loose: list[dict[str, str]] = []
     for event in _events(store, entries, repo_path):

@@ -90,7 +90,7 @@ def run(store: Store, tree: Tree, originals: Sequence[Original], *, split: bool 
 
 
 def _log_new(change: Change, events: Sequence[dict[str, str]]) -> None:
-    """Nobody reviews the log, so its lines need no proposal."""
+    """Append the imported events that the log lacks. They need no proposal or review."""
     if not events:
         return
     logged = event_log.read(change.store).events
@@ -102,7 +102,10 @@ def _log_new(change: Change, events: Sequence[dict[str, str]]) -> None:
 
 
 def _as_logged(event: dict[str, str]) -> frozenset[tuple[str, str]]:
-    """Redacted, or a line that held a secret would never equal its copy in the log."""
+    """Return a key by which to compare an event with those in the log.
+
+    It is redacted, or an event that held a secret would never equal its logged copy.
+    """
     return frozenset(Redactor().value(event).items())
 
 
@@ -114,7 +117,10 @@ def _summary(proposed: int, logged: int, files: int) -> str:
 
 
 def _note_disagreements(change: Change, new: Sequence[Passage]) -> None:
-    """Two agents' files that say nearly the same thing: both are kept, and shown side by side."""
+    """Mark as related the new passages from different files that say nearly the same thing.
+
+    Both are kept, and the Inbox shows them side by side.
+    """
     places: dict[Place, dict[str, list[Passage]]] = {}
     for passage in new:
         if passage.original.kind in (FileKind.INSTRUCTIONS, FileKind.RULE_FILE):
@@ -141,7 +147,10 @@ def _note_deleted(
     catalog: Catalog,
     reworded: Iterable[Entry],
 ) -> None:
-    """Where most of a file's passages are gone, they were adopted; where few are, deleted."""
+    """Add a note about live entries whose passages were deleted from their original.
+
+    A file that has lost most of its passages gets none: those were removed after approval.
+    """
     standing = still_standing(found, catalog) | {entry.id for entry in reworded}
     by_file: dict[str, list[Entry]] = {passage.file: [] for passage in found}
     for entry in catalog.live:
@@ -157,7 +166,7 @@ def _note_deleted(
 
 
 def _synced(change: Change, tree: Tree) -> host_text.Said:
-    """What the agents' files say. A passage that is among it has only moved into a block."""
+    """Return what the agents' files say, to tell a synced passage from a deleted one."""
     paths = [
         path
         for path in tree.files
@@ -196,7 +205,7 @@ def _file(change: Change, passage: Passage, old: Entry | None) -> Entry:
 
 
 def _split(change: Change, tree: Tree, catalog: Catalog) -> int:
-    """Narrow this import's proposals, and those that an earlier one left waiting."""
+    """Narrow the scopes of imported proposals, new or still waiting, and return how many moved."""
     waiting = [p for p in catalog.inbox if p.file not in change.edits and not p.problem]
     imported = [p for p in (*waiting, *change.entries) if any(is_import(s) for s in p.sources)]
     suggestions = narrowing.suggest(change.repository, tree, imported)

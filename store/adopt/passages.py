@@ -1,4 +1,4 @@
-"""The points found in a team's files, and which of them the store has already."""
+"""Turns candidates into passages, and works out which of them the store already has."""
 
 import os
 import re
@@ -24,7 +24,7 @@ _REWORDED = 62
 
 @dataclass
 class Passage:
-    """A candidate, and where it stands."""
+    """A candidate with its original, its place, and the key that identifies it."""
 
     candidate: Candidate
     original: Original
@@ -39,7 +39,10 @@ class Passage:
 
     @property
     def file(self) -> str:
-        """A path outside the repository says whose machine it is on, so only its name is kept."""
+        """The original's path, or only its name if it lies outside the repository.
+
+        A path outside the repository would reveal whose machine it is on.
+        """
         path = self.original.path
         return os.path.basename(path) if os.path.isabs(path) else path
 
@@ -51,7 +54,7 @@ class Passage:
 
 
 class Known:
-    """What the store already holds, whatever became of it."""
+    """An index of entries, of any status, for finding the one that a passage already became."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self._by_key: dict[str, Entry] = {}
@@ -78,7 +81,10 @@ class Known:
 
 
 def key_of(place: Place, text: str) -> str:
-    """Emphasis, backticks, a capital and a full stop do not make it another point."""
+    """Return the digest that identifies this text at this place.
+
+    Bold, backticks, spacing, a first capital and a final full stop do not change it.
+    """
     words = fold(re.sub(r"\*\*|`", "", composed(text))).rstrip(".。")
     return digest(f"{place}\n{words[:1].lower()}{words[1:]}".encode(errors="replace"))
 
@@ -100,7 +106,7 @@ def _passage(original: Original, candidate: Candidate, first_titles: dict[str, s
 
 
 def _keys_that_cover(passage: Passage) -> list[str]:
-    """Its own key, and that of the same words in each wider scope."""
+    """Return the passage's key, and the key of the same words in each wider scope."""
     text = passage.candidate.body
     if passage.candidate.text is not None or passage.key != key_of(passage.place, text):
         return [passage.key]
@@ -110,7 +116,10 @@ def _keys_that_cover(passage: Passage) -> list[str]:
 
 
 def new_among(found: Sequence[Passage], known: Known) -> list[Passage]:
-    """Give every passage its id, and gather the copies of one point under the widest."""
+    """Give every passage its id, and return those that are new to the store.
+
+    Copies of one point are gathered under the passage with the widest place.
+    """
     new: dict[str, Passage] = {}
     for passage in sorted(found, key=lambda p: (len(p.place.scope), bool(p.place.match))):
         twin = next(filter(None, map(new.get, _keys_that_cover(passage))), None)
@@ -127,7 +136,7 @@ def new_among(found: Sequence[Passage], known: Known) -> list[Passage]:
 
 
 def link(found: Sequence[Passage]) -> None:
-    """Turn the names by which records speak of each other into ids."""
+    """Fill in each passage's `related` and `supersedes` ids from the names that it refers to."""
     by_name: dict[tuple[str, str], list[Passage]] = {}
     for passage in found:
         for name in set(passage.candidate.names):
@@ -150,7 +159,7 @@ def link(found: Sequence[Passage]) -> None:
 
 
 def still_standing(found: Sequence[Passage], catalog: Catalog) -> set[str]:
-    """The ids of the entries that have their passage yet, or a rewording waiting in the Inbox."""
+    """Return the ids of entries that still have their passage, or a rewording in the Inbox."""
     replaced = {id for proposal in catalog.inbox for id in proposal.supersedes}
     return {passage.id for passage in found} | replaced
 
@@ -158,7 +167,7 @@ def still_standing(found: Sequence[Passage], catalog: Catalog) -> set[str]:
 def rewordings(
     new: Sequence[Passage], found: Sequence[Passage], catalog: Catalog
 ) -> dict[str, Entry]:
-    """For each new passage that took an old one's place in its file, that one's entry."""
+    """Map the id of each new passage that rewords an earlier import to that import's entry."""
     standing = still_standing(found, catalog)
     gone: dict[str, dict[str, Entry]] = {}
     for entry in (*catalog.live, *catalog.inbox):

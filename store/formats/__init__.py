@@ -1,1 +1,1 @@
-"""One small module for each outside format."""
+"""Reads and writes other tools' file formats, with one small module for each."""

@@ -1,4 +1,4 @@
-"""AGENTS.md, CLAUDE.md, GEMINI.md, and any other Markdown that is a list of points."""
+"""Reads AGENTS.md, CLAUDE.md, GEMINI.md, and any other Markdown that is a list of points."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -31,7 +31,7 @@ def read(path: str, text: str, exists: Callable[[str], bool], type: str = "") ->
 
 
 def _rules_in(point: Point) -> Iterator[Point]:
-    """A file that is one long line of unrelated rules is cut at its sentences."""
+    """Split a point that is one long line of rules into sentences; yield any other whole."""
     sentences = re.split(r"(?<=[\w)`]\.)(?<!etc\.)(?<!e\.g\.) (?=[A-Z])", point.text)
     is_list = sum(bool(_ORDER.match(sentence)) for sentence in sentences) >= 4
     if point.headings or "\n" in point.text or not is_list:

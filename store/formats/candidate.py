@@ -1,4 +1,4 @@
-"""What a reader of an outside format hands back."""
+"""`Candidate` and `Reading`: what a reader of an outside format returns."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -34,7 +34,7 @@ _MENTION = re.compile(r"\bmem:([\w/-]+)|\[\[([^\[\]\n]++)\]\]")
 
 
 class Candidate(NamedTuple):
-    """One future proposal."""
+    """A piece of an original that could become a proposal."""
 
     body: str
     first: int
@@ -53,7 +53,7 @@ class Candidate(NamedTuple):
 
     @classmethod
     def of(cls, point: Point, type: str = "") -> "Candidate":
-        """A point of a Markdown file. Its headings go into the title, as its context."""
+        """Make a candidate from a point of a Markdown file, with its headings in the title."""
         is_prose = titles.is_prose(point.text)
         parts = (*point.headings, titles.headline(point.text)) if is_prose else point.headings
         title = CRUMB.join(parts) if point.headings else ""
@@ -65,7 +65,7 @@ class Candidate(NamedTuple):
 
     @classmethod
     def whole(cls, text: str, fields: Mapping[str, Any]) -> "Candidate":
-        """A file that is one entry."""
+        """Make one candidate from a whole file."""
         last = text.rstrip().count("\n") + 1
         return cls(front_matter.trim(text), 1, last, fields, links=mentions(text))
 
@@ -81,7 +81,7 @@ class Reading(NamedTuple):
 
 
 def dated(text: str) -> dict[str, Any]:
-    """The field that keeps a date. For one that cannot be read, none: leave it in the text."""
+    """Return a `generated` field for the date in `text`, or {} if it cannot be read."""
     from memtui.store.text import dates
 
     try:
@@ -91,7 +91,7 @@ def dated(text: str) -> dict[str, Any]:
 
 
 def mentions(text: str) -> dict[str, Sequence[str]]:
-    """Serena's `mem:name` and the `[[name]]` of auto memory."""
+    """Return `related` links for each Serena `mem:name` and auto memory `[[name]]` in the text."""
     return {"related": [(a or b).lower() for a, b in _MENTION.findall(text)]}
 
 

@@ -1,4 +1,4 @@
-"""Decision logs and architecture decision records. A decision stays whole, as one entry."""
+"""Reads decision logs and architecture decision records, as one candidate for each decision."""
 
 import re
 from collections.abc import Iterator
@@ -46,7 +46,7 @@ _ANY_LABEL = "|".join([*_LABELS.values(), "supersedes", "replaces", "superseded 
 
 
 def read_record(path: str, text: str) -> Reading:
-    """One ADR file, in Nygard's or MADR's form."""
+    """Read one ADR file, in Nygard's or MADR's form."""
     fields, body = loose_front_matter.take(text)
     lines = body.split("\n")
     top = next(iter(outline(body)), None)
@@ -62,7 +62,7 @@ def read_record(path: str, text: str) -> Reading:
 
 
 def read_log(text: str) -> Reading:
-    """Many decisions in one file: a dated bullet each, or a heading each."""
+    """Read a file of many decisions, each a heading, a dated bullet or a table row."""
     body = loose_front_matter.take(text)[1]
     lines = body.split("\n")
     candidates = [*_sections(body, lines), *_bullets(lines)]
@@ -74,7 +74,7 @@ def read_log(text: str) -> Reading:
         candidate = Candidate.of(point, "" if has_decisions else _kind(point.headings))
         rows = re.findall(r"(?m)^\|\W*(?:[A-Z]+-)?(\d{1,5})\b(?!-)", point.text)
         if rows and all(f"#{int(number)}" in names for number in rows):
-            # An index repeats the decisions and goes stale, so it is kept only as history.
+            # An index repeats the decisions and goes stale, so it is kept only in the archive.
             candidate = candidate._replace(fields={**candidate.fields, "status": "deprecated"})
         candidates.append(candidate)
     return Reading(sorted(candidates, key=lambda candidate: candidate.first))
@@ -86,7 +86,7 @@ def _kind(headings: tuple[str, ...]) -> str:
 
 
 def _sections(body: str, lines: list[str]) -> Iterator[Candidate]:
-    """Takes the lines that it uses out of `lines`."""
+    """Yield a candidate for each section that is a decision, and blank it out in `lines`."""
     headings = outline(body)
     done = 0
     for position, heading in enumerate(headings):
@@ -107,7 +107,10 @@ def _sections(body: str, lines: list[str]) -> Iterator[Candidate]:
 
 
 def _bullets(lines: list[str]) -> Iterator[Candidate]:
-    """`- 2026-09-30 · Postgres, not SQLite`, with `why: … · ruled out: …` beneath it."""
+    """Yield a candidate for each dated bullet, and blank it out in `lines`.
+
+    For example `- 2026-09-30 · Postgres, not SQLite`, with `why: … · ruled out: …` beneath it.
+    """
     for start, line in enumerate(lines):
         # Struck out whole, it is retired. A few struck words are only a correction.
         is_struck = bool(re.fullmatch(rf"[-*+] +(?:(?:{_DATE})\W*?)?~~.+~~.*", line))
@@ -149,12 +152,12 @@ def _logged(date: str, block: str, first: int, last: int, is_struck: bool) -> Ca
 
 
 def _names_in(text: str) -> list[str]:
-    """A logged decision is known by its words or its date."""
+    """Return the names by which the text may refer to a logged decision: its words and dates."""
     return [text.lower().strip(' ."“”'), *re.findall(_DATE, text)] if text else []
 
 
 def _table_rows(lines: list[str]) -> Iterator[Candidate]:
-    """A table with a Decision column, one decision a row."""
+    """Yield a candidate for each row of a table with a Decision column, and blank the table."""
     columns: list[str] = []
     for number, line in enumerate(lines):
         cells = [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))]

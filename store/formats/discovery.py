@@ -109,7 +109,10 @@ class Original(NamedTuple):
 
 
 def discover(repository: Repository, paths: Sequence[str]) -> list[Original]:
-    """The originals among these paths. A link that leads out of the repository is not one."""
+    """Return the originals among these paths, and Claude Code's auto memory for the project.
+
+    A link that leads out of the repository is left out.
+    """
     found = []
     may_be = re.compile(_WORDS).search
     is_meant = _Survey(repository, paths).is_meant
@@ -168,7 +171,7 @@ class _Survey:
 
     @cached_property
     def _skill_folders(self) -> set[str]:
-        """All that such a folder holds is part of the skill, whatever its name."""
+        """The folders that hold a skill. Every file in one is part of it, whatever its name."""
         named = (recognise(path) for path in self._paths if path.endswith("/SKILL.md"))
         return {pathname.parent(o.path) for o in named if o and o.kind == FileKind.SKILL}
 
@@ -202,7 +205,10 @@ def _is_in_usual_place(original: Original) -> bool:
 
 
 def is_read_by_a_host(repository: Repository, original: Original) -> bool:
-    """Hosts ask for exact names, so `Claude.md` counts only where `CLAUDE.md` leads to it."""
+    """Whether a host would load the original.
+
+    Hosts ask for exact names, so `Claude.md` counts only where `CLAUDE.md` leads to it.
+    """
     path = name_for_hosts(original)
     if path != original.path:
         one, other = repository.locate(original.path), repository.locate(path)
@@ -230,13 +236,17 @@ def other_case(repository: Repository, path: str) -> str:
 
 
 def included(path: str, scope: str) -> Original:
-    """A file that another brings in. A page such as `docs/gemini.md` has no scope of its own."""
+    """Return the `Original` for a file that another file, of scope `scope`, includes.
+
+    A page such as `docs/gemini.md` has no scope of its own, and takes that one.
+    """
     original = recognise(path)
     is_page = original and original.kind == FileKind.INSTRUCTIONS and _is_miscased(path)
     return original if original and not is_page else Original(path, FileKind.INCLUDED, scope)
 
 
 def recognise(path: str) -> Original | None:
+    """Return the `Original` that a path would be, judging by its name and folder, or None."""
     # `Repository.resolve` takes a backslash for a separator, so the name could mean another file.
     if "\\" in path or len(path) > layout.MAX_PATH:
         return None

@@ -34,7 +34,10 @@ _READABLE = (".md", ".mdc", ".markdown", ".txt", ".jsonl", ".json", "rules")
 
 
 def originals_at(repository: Repository, path: str) -> list[Original]:
-    """A file or folder that a person named. One outside the repository is for the root."""
+    """Return the originals in a file or folder that a person named.
+
+    One outside the repository gets the root as its scope.
+    """
     if os.path.isdir(path):
         files = sorted(
             os.path.join(folder, name)
@@ -68,7 +71,7 @@ def _original(repository: Repository, path: str) -> Original:
 def read_all(
     repository: Repository, tree: Tree, originals: Sequence[Original], redactor: Redactor
 ) -> Iterator[tuple[Original, Reading | str]]:
-    """Each file's reading, or the reason that there is none. Outer scopes come first."""
+    """Yield each original with its reading, or why it cannot be read. Outer scopes come first."""
 
     def depth(original: Original) -> tuple[int, bool, bool, str]:
         levels = len(pathname.ancestors(original.scope))
@@ -160,7 +163,7 @@ def _read_markdown(original: Original, text: str, exists: Callable[[str], bool])
 
 
 def _kind_of(path: str, text: str) -> FileKind:
-    """For a file that was named, and is not in a usual place."""
+    """Guess a file's kind from its name and text, when its location does not tell."""
     name = pathname.name_of(path).lower()
     head = block.head if (block := front_matter.of_other_tool(text)) else ""
     keys = set(re.findall(r"(?m)^\s*([\w-]+):", head.lower()))

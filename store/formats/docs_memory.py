@@ -1,4 +1,4 @@
-"""`docs/memory/`: `facts.md`, one fact a bullet, and `memory-log.jsonl`, one event a line."""
+"""Reads `docs/memory/`: `facts.md` (a fact a bullet) and `memory-log.jsonl` (an event a line)."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The one table of which host reads which of a team's files. Hooks ask too, so it is light."""
+"""The table of which host reads which of a team's files. Hooks use it, so it imports little."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""What agents' own instruction files already say. Hooks ask too, so it imports little."""
+"""Reads what agents' own instruction files already say. Hooks use it, so it imports little."""
 
 import os
 import posixpath
@@ -48,7 +48,7 @@ def loaded(repository: Repository, path: str, *, follow: bool) -> dict[str, str]
 
 
 def text_of(repository: Repository, path: str) -> str:
-    """Empty if it is no file of the repository."""
+    """Return the file's text, or "" if it is not a file of the repository."""
     return "".join(loaded(repository, path, follow=False).values())
 
 
@@ -74,6 +74,9 @@ class Said:
 
 
 def _lines(text: str) -> str:
-    """Whole lines only, so that `Use uv` is not found in `Never use uvicorn`."""
+    """Normalise text for matching: no bullets or blank lines, and a newline at each end.
+
+    Only whole lines then match, so `Use uv` is not found in `Never use uvicorn`.
+    """
     lines = (" ".join(line.lstrip("\ufeff \t-*+").split()) for line in text.split("\n"))
     return "\n" + "\n".join(filter(None, lines)) + "\n"

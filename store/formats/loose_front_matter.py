@@ -1,4 +1,4 @@
-"""Other tools' front matter, which those tools read more loosely than YAML allows."""
+"""Reads other tools' front matter, which is often looser than YAML allows."""
 
 import json
 import re
@@ -12,7 +12,7 @@ _INDENT = re.compile(r"\n( *+)\S")
 
 
 def take(text: str) -> tuple[dict[str, Any], str]:
-    """The fields, and the text with blank lines in their place so that line numbers hold."""
+    """Return the front matter's fields, and the text with it blanked so that line numbers hold."""
     # Text copied from a web page has no-break spaces, after which a bullet or `#` is not one.
     text = text.replace("\xa0", " ")
     if not (block := front_matter.of_other_tool(text)):
@@ -25,7 +25,10 @@ def take(text: str) -> tuple[dict[str, Any], str]:
 
 
 def _quoted(found: re.Match[str]) -> str:
-    """`globs: **/*.ts` and `description: Use when: x` are no YAML, but mean what they say."""
+    """Return a front matter line with its value quoted, if YAML would misread it.
+
+    Examples are `globs: **/*.ts` and `description: Use when: x`.
+    """
     value: str | list[str] = re.sub(r"\s#\s.*", "", found[2]).strip()
     following = _INDENT.match(found.string, found.end())
     is_continued = following and len(following[1]) > len(found[1]) - len(found[1].lstrip())

@@ -52,7 +52,10 @@ class Item(NamedTuple):
 
 
 def span(text: str) -> tuple[int, int] | None:
-    """Where the block is, with any merge conflict that holds nothing but the block."""
+    """Return the block's start and end offsets, or None if the text has no block.
+
+    They take in a merge conflict that holds only the block. Broken markers are refused.
+    """
     markers = list(_MARKER.finditer(text))
     if not markers:
         return None
@@ -70,7 +73,7 @@ def span(text: str) -> tuple[int, int] | None:
 
 
 def blanked(text: str) -> str:
-    """The text with blank lines for the block, which is memtui's own and never imported."""
+    """Return the text with memtui's block replaced by blank lines, so that line numbers hold."""
     start, end = span(text) or (0, 0)
     return text[:start] + "\n" * text.count("\n", start, end) + text[end:]
 
@@ -109,7 +112,7 @@ def _sides(text: str) -> list[str]:
 
 
 def _is_block(text: str) -> bool:
-    """One block with nothing around it, or none, as where a branch removed it."""
+    """Whether the text is exactly one block, or is empty, as where a branch removed the block."""
     markers = list(_MARKER.finditer(text))
     if [marker[1] for marker in markers] != [BEGIN, END]:
         return not text.strip()
@@ -145,7 +148,7 @@ def _with_token(item: Item, waiting: dict[str, list[str]]) -> Item:
 
 
 def write(text: str, items: Sequence[Item], preface: str = "") -> str:
-    """The file with this block, or without one if there is nothing to say. All else is kept."""
+    """Return the text with its block set to these items, or removed if there is nothing to say."""
     body = "\n".join(filter(None, [preface, _body(items)]))
     tokens = "".join(f" {item.token}" for item in items if item.token)
     block = f"{_OPENING}\n\n{body}\n\n{END}{tokens} -->\n" if items or preface else ""

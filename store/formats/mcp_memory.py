@@ -1,4 +1,4 @@
-"""`memory.jsonl`: the knowledge graph of MCP's reference memory server."""
+"""Reads and writes `memory.jsonl`, the knowledge graph of MCP's reference memory server."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -50,7 +50,10 @@ class _Entity(NamedTuple):
 
 
 def read(text: str) -> Reading:
-    """Other tools use the file's name too, for a line of text each; those are read as well."""
+    """Read a knowledge graph as one candidate for each entity.
+
+    Other tools use the same file name for records of plain text; those are read as well.
+    """
     candidates, problems = [], []
     entities: dict[str, _Entity] = {}
     for line, record in json_lines.records(composed(text)):
@@ -98,7 +101,7 @@ def write(entries: Sequence[Entry]) -> str:
 
 
 def _unwrapped(record: dict[str, Any]) -> Iterable[dict[str, Any]]:
-    """The server's `read_graph` gives the same things as one object."""
+    """Return the entities and relations inside a `read_graph` result, or else just the record."""
     lists = [record[key] for key in ("entities", "relations") if isinstance(record.get(key), list)]
     inner = (item for listed in lists for item in listed if isinstance(item, dict))
     return [{key.lower(): value for key, value in item.items()} for item in inner] or [record]

@@ -1,4 +1,4 @@
-"""An entry as the observations of an entity in an MCP knowledge graph, and back again."""
+"""Converts an entry to and from the observations of an entity in an MCP knowledge graph."""
 
 import json
 import re
@@ -36,7 +36,7 @@ def write(entry: Entry) -> list[str]:
 
 
 def read(name: str, kind: str, seen: Sequence[str]) -> Observed | None:
-    """None unless they have the shape that `write` gives them."""
+    """Parse observations that `write` produced. Return None if they have another shape."""
     stated = [at for at, text in enumerate(seen[:3]) if text.startswith(_APPLIES)]
     if kind not in TYPES or not stated:
         return None
@@ -66,7 +66,10 @@ def _body_and_why(label: str, seen: Sequence[str]) -> tuple[str, str]:
 
 
 def _words_suffice(place: Place) -> bool:
-    """They do not tell a file from a folder, nor a comma in a name from one between names."""
+    """Whether the place can be read back exactly from `str(place)`.
+
+    That text does not tell a file from a folder, nor a comma in a name from one between names.
+    """
     try:
         return _worded_place(str(place)) == place
     except Refusal:

@@ -1,4 +1,4 @@
-"""memtui's own exports: one Markdown or JSONL document, or an Open Knowledge Format bundle."""
+"""Writes and reads memtui's exports: Markdown, JSONL, or an Open Knowledge Format bundle."""
 
 import json
 import posixpath
@@ -86,7 +86,7 @@ def read_markdown(text: str) -> Reading:
 
 
 def write_bundle(entries: Sequence[tuple[Entry, str]], events: Sequence[Event]) -> dict[str, str]:
-    """A concept file for each entry and its text, an index for each folder, and the log."""
+    """Return a bundle's texts by path: a file for each entry, an index for each folder, the log."""
     files: dict[str, str] = {}
     indexes: dict[str, dict[str, str]] = {"": {}}
     for entry, text in entries:

@@ -1,4 +1,4 @@
-"""Files that are one entry each (skills, checklists, auto memory), and other agents' notebooks."""
+"""Reads skills, checklists, Claude Code's auto memory, and other agents' notebooks."""
 
 import re
 from collections.abc import Callable
@@ -21,7 +21,7 @@ def stem(path: str) -> str:
 
 
 def read_skill(path: str, text: str) -> Reading:
-    """A procedure stays whole. Its description says when to use it."""
+    """Read a SKILL.md as one candidate, with its description as the `why`."""
     fields, body = loose_front_matter.take(text)
     name = fold(str(fields.get("name", ""))) or pathname.name_of(pathname.parent(path))
     written = {
@@ -40,7 +40,7 @@ def read_checklist(text: str) -> Reading:
 
 
 def read_auto_memory(path: str, text: str, exists: Callable[[str], bool]) -> Reading:
-    """Claude Code's own: a file for each topic, and MEMORY.md, which is mostly links to them."""
+    """Read a file of Claude Code's auto memory: one topic, or MEMORY.md, which links to them."""
     fields, body = loose_front_matter.take(text)
     if stem(path) == "memory" or not fields:
         lines, problems = text.split("\n"), []
@@ -64,7 +64,7 @@ def read_auto_memory(path: str, text: str, exists: Callable[[str], bool]) -> Rea
 
 
 def read_notebook(path: str, text: str, exists: Callable[[str], bool]) -> Reading:
-    """Serena's memories and Cline's memory bank."""
+    """Read a file of Serena's memories or Cline's memory bank."""
     reading = agents_md.read(path, text, exists)
     candidates = reading.candidates
     if pathname.name_of(path).lower() in _PASSING:  # Where the work stood, not what stays true.

@@ -1,4 +1,7 @@
-"""Scoped rule files: `.claude/rules`, `.cursor/rules`, `.github/instructions`, `.clinerules`."""
+"""Reads hosts' scoped rule files, and makes the front matter of those that sync writes.
+
+They are in `.claude/rules`, `.cursor/rules`, `.github/instructions` and `.clinerules`.
+"""
 
 import json
 import posixpath
@@ -46,7 +49,7 @@ def read(path: str, text: str, scope: str, exists: Callable[[str], bool]) -> Rea
 
 
 def place_of(base: str, patterns: Sequence[str], is_file: Callable[[str], bool]) -> Place:
-    """The folder that the globs share becomes the scope, and the rest of them `match`."""
+    """Turn a rule file's globs into a place: their shared folder as scope, the rest as `match`."""
     parsed = [_parsed(base, pattern, is_file) for pattern in patterns]
     shared = posixpath.commonpath([glob.folder for glob in parsed if not glob.sign] or [""])
     depth = len(pathname.ancestors(shared)) - 1
@@ -84,7 +87,10 @@ def _spelled(parts: list[str]) -> str:
 
 
 def globs_of(place: Place) -> list[str]:
-    """The reverse: globs from the root. Negations are left to the label that each entry carries."""
+    """Turn a place into globs from the root.
+
+    Negated globs are left out; the label that each synced entry carries states them.
+    """
     base = globs.escape(place.scope)
     found = []
     for glob in (glob for glob in place.match if not glob.startswith("!")):

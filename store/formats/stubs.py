@@ -1,4 +1,4 @@
-"""The lines of an agent's file that speak only of the file, such as "See @AGENTS.md"."""
+"""Detects lines of an agent's file that speak only of the file, such as "See @AGENTS.md"."""
 
 import re
 
@@ -20,7 +20,10 @@ _POINTING = {
 
 
 def why_left_out(text: str, includes: set[str]) -> str:
-    """Nothing, if the text says something of its own. `includes` are the `@names` followed."""
+    """Return why the text is not worth importing, or "" if it says something of its own.
+
+    `includes` are the `@names` that were followed.
+    """
     rest, preambles = _PREAMBLE.subn("", fold(text))
     pointers = 0
     for name in includes:

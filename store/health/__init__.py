@@ -1,1 +1,1 @@
-"""What has gone wrong or stale, with its evidence and its fix."""
+"""Finds what is wrong or stale in the store, each with its evidence and its fix."""

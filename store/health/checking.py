@@ -1,4 +1,4 @@
-"""Every finding, cheapest first, so that a screen can show them as they come."""
+"""Runs every health check, cheapest first, so that a screen can show findings as they come."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -26,7 +26,10 @@ from memtui.store.text.plain import digest
 def findings(
     store: Store, catalog: Catalog, pause: Callable[[], object] = lambda: None
 ) -> Iterator[Finding]:
-    """`pause` is called between small pieces of work."""
+    """Yield every finding about the store.
+
+    `pause` is called between small pieces of work.
+    """
     if not catalog.folders:
         return
     yield from conflicts.in_lineage(catalog)
@@ -64,7 +67,7 @@ def _from_git(store: Store, catalog: Catalog, pause: Callable[[], object]) -> It
 
 
 def cause(repository: Repository, finding: Finding) -> list[str]:
-    """The commit behind a finding, and its diff of the paths in question."""
+    """Return lines that show the commit behind a finding, and its diff of the finding's paths."""
     if not finding.commit:
         return []
     shape = ("-p", "-M", "--irreversible-delete", "--", *git.literal(finding.paths[:50]))
@@ -125,7 +128,7 @@ def _remembered(
     name: str,
     find: Callable[[], Iterable[Finding]],
 ) -> list[Finding]:
-    """The dear checks are not run again while nothing that they looked at has changed."""
+    """Return the cached findings if `state` is unchanged; otherwise call `find` and cache them."""
     kept = cache.read(repository, name, state)
     if kept is not None:
         with tolerating(ValueError, TypeError, LookupError):

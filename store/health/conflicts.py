@@ -1,4 +1,4 @@
-"""Entries that fork, repeat or contradict each other."""
+"""Finds entries that fork, repeat or contradict each other."""
 
 import sys
 from collections import Counter
@@ -39,6 +39,7 @@ class _Siblings(NamedTuple):
 
 
 def in_lineage(catalog: Catalog) -> Iterator[Finding]:
+    """Yield findings for repeated ids, and for cycles and forks in what supersedes what."""
     yield from _repeated_ids(catalog)
     seen: set[str] = set()
     lineage = catalog.lineage
@@ -89,6 +90,7 @@ def _keeping(kept: Entry, copies: Sequence[Entry]) -> Fix:
 def in_meaning(
     entries: Sequence[Entry], tree: Tree, pause: Callable[[], object]
 ) -> Iterator[Finding]:
+    """Yield findings for entries that repeat or contradict each other."""
     siblings: list[_Siblings] = []
     merged: set[str] = set()
     comparable = [e for e in entries if e.type != EntryType.SKILL and e.body and not e.conflicts]
@@ -138,7 +140,10 @@ def _may_disagree(one: Entry, other: Entry) -> bool:
 def _candidates(
     entries: Sequence[Entry], pause: Callable[[], object]
 ) -> Iterator[tuple[Entry, Entry]]:
-    """Pairs that share one of their rarest words, which keeps the work near linear."""
+    """Yield the pairs of entries that share enough words to be worth comparing.
+
+    Only entries that share one of their rarest words are tried, which keeps the work near linear.
+    """
     words = []
     for entry in entries:
         pause()

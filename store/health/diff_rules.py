@@ -1,4 +1,4 @@
-"""Rules applied to a diff, so that they hold for people and for agents without hooks too."""
+"""Applies rules to a git diff, so that they also hold for people and agents without hooks."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -37,7 +37,7 @@ class Range(NamedTuple):
 
 
 def parse_range(repository: Repository, text: str | None) -> Range:
-    """`A...B`, `A..B` or `A`, as `git diff` reads them. None is what is staged."""
+    """Parse `A...B`, `A..B` or `A` as `git diff` does. None means the staged changes."""
     if text is None:
         return Range(git.head(repository) or "", "", ("--cached",))
     parts = re.fullmatch(r"(?s)(.*?)(?:(\.{2,3})(.*))?", text)
@@ -51,7 +51,7 @@ def parse_range(repository: Repository, text: str | None) -> Range:
 
 
 def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Finding], list[str]]:
-    """Broken rules, and in Markdown how the memory in effect changes."""
+    """Return findings for the rules that the range breaks, and its entry changes in Markdown."""
     before = revisions.catalog(repository, span.base, like=now) if span.base else Catalog({})
     after = revisions.catalog(repository, span.head, like=now) if span.head else now
     # A change cannot get past a rule by removing it, nor be stopped from adding what it freezes.
@@ -78,7 +78,7 @@ def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Findi
 
 
 def rehearse(repository: Repository, rule: Entry) -> list[str]:
-    """What the rule would have denied in the latest commits, a line for each commit."""
+    """Return a line for each recent commit that the rule would have denied."""
     if pattern := (rule.forbid or {}).get("content"):
         patterns.refuse_if_slow(pattern)
     denied = []
@@ -93,7 +93,7 @@ def rehearse(repository: Repository, rule: Entry) -> list[str]:
 
 
 def _latest_commits(repository: Repository, scope: str) -> dict[str, list[FileChange]]:
-    """What each changed in the scope, by its short hash and subject."""
+    """Return each recent commit's changes in the scope, by its short hash and subject."""
     latest = ("rev-list", "--no-merges", "--ignore-missing", f"-{REHEARSED}", "HEAD", "--")
     try:
         if not (commits := git.run(repository, *latest).split()):

@@ -1,4 +1,4 @@
-"""Which entries each path gains, loses or changes between two catalogs, in Markdown."""
+"""Describes in Markdown which entries each place gains, loses or changes between two catalogs."""
 
 from collections.abc import Iterator
 
@@ -80,5 +80,8 @@ def _line(verb: str, entry: Entry, remark: str = "") -> str:
 
 
 def _quoted(text: str) -> str:
-    """For a code span, in which an entry cannot put a link or a mention into the pull request."""
+    """Replace backticks, so that the text cannot break out of a Markdown code span.
+
+    Outside one, an entry could put a link or a mention into a pull request.
+    """
     return text.replace("`", "'")

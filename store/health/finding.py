@@ -1,4 +1,4 @@
-"""One thing that Health found."""
+"""The types for a finding (one thing that Health reports) and its fixes."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -9,7 +9,7 @@ from memtui.store.repo.place import Place
 
 
 class FindingKind(StrEnum):
-    """What is wrong."""
+    """The kind of problem that a finding reports."""
 
     UNREADABLE = "unreadable"
     SECRET = "secret"
@@ -35,7 +35,7 @@ class FindingKind(StrEnum):
 
 
 class Level(StrEnum):
-    """An error fails `check`."""
+    """How serious a finding is. An error fails `memtui check`; advice does not."""
 
     ERROR = "error"
     ADVICE = "advice"
@@ -111,7 +111,10 @@ class Finding(NamedTuple):
 
     @property
     def rank(self) -> int:
-        """Errors come first, but what a sync should write depends on the repair of moves."""
+        """The sort key for listing findings: errors, moves, out-of-sync files, then advice.
+
+        Moves come before syncing because what a sync should write depends on their repair.
+        """
         if self.kind == FindingKind.MOVED:
             return 1
         if self.kind == FindingKind.OUT_OF_SYNC:

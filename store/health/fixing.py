@@ -29,7 +29,10 @@ def apply(store: Store, fix: Fix, reason: str = "") -> Outcome:
 
 
 def propose(store: Store, findings: Iterable[Finding]) -> list[Entry]:
-    """For fixes that follow from the evidence. Those that are a matter of judgement are left."""
+    """File proposals for the fixes that follow from the evidence, and return the new ones.
+
+    Fixes that are a matter of judgement are left out.
+    """
     certain = [
         f
         for f in findings
@@ -47,7 +50,7 @@ def propose(store: Store, findings: Iterable[Finding]) -> list[Entry]:
 
 
 def _drafts(findings: Sequence[Finding]) -> Iterator[tuple[Draft, Sequence[Entry]]]:
-    """Each finding's first fix as proposals, with the entries that they would change."""
+    """Yield drafts for each finding's first fix, with the entries that they would change."""
     fixes = [finding.fixes[0] for finding in findings]
     # Only one proposal for an entry can be approved, so its new wording carries its move.
     moved = {
@@ -78,7 +81,7 @@ def _successor(fix: Fix) -> Draft:
 
 
 def _separate(store: Store, fix: Fix) -> Outcome:
-    """Copies that say the same go. One that says something else gets an id of its own."""
+    """Fix a repeated id: delete the copies that say the same, and give the others new ids."""
     kept, *others = fix.entries
     with changing(store) as change:
         for copy in others:

@@ -1,4 +1,4 @@
-"""Housekeeping: what is unreadable, leaks, has expired, overflows, lies unused or was lost."""
+"""Finds what is unreadable, leaks a secret, is stale, over budget, unused, unsynced or lost."""
 
 import functools
 import os
@@ -26,7 +26,10 @@ UNUSED_DAYS = 90
 
 
 def in_files(store: Store, catalog: Catalog, pause: Callable[[], object]) -> Iterator[Finding]:
-    """A file without a secret is read once: its digest and its misspelt keys are remembered."""
+    """Yield findings for entry files that are unreadable, hold a secret or misspell a key.
+
+    A file without a secret is read only once: its digest and its misspelt keys are cached.
+    """
     was_scanned = cache.read(store.repository, "scanned") or {}
     scanned = {}
     for entry in (*catalog.entries, *catalog.entries_in(layout.SHARED)):
@@ -84,6 +87,7 @@ def _secret_in(entry: Entry, text: str) -> Finding | None:
 
 
 def in_entries(store: Store, catalog: Catalog) -> Iterator[Finding]:
+    """Yield findings for stale entries, scopes over their fact budget, and unused entries."""
     now = today()
     for entry in catalog.live:
         if entry.is_stale(now):
@@ -149,6 +153,7 @@ def in_synced_files(store: Store, tree: Tree) -> Iterator[Finding]:
 
 
 def lost_approvals(store: Store, catalog: Catalog) -> Iterator[Finding]:
+    """Yield a finding for approved entries that are in no commit or work tree any more."""
     pending = {proposal.id for proposal in catalog.inbox}
     absent = [
         copy

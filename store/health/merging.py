@@ -1,4 +1,4 @@
-"""Whether one entry can stand for several with nothing lost, and the entry that would."""
+"""Decides whether entries can be merged with nothing lost, and builds the merged entry."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -29,7 +29,7 @@ def loses_nothing(entries: Sequence[Entry]) -> bool:
 
 
 def merged(entries: Sequence[Entry]) -> tuple[str, dict[str, object]]:
-    """The fullest entry's body, and its keys with what the others add to them."""
+    """Return the merged body and fields: the fullest entry's, plus what the others add."""
     kept = _fullest(entries)
     ordered = [kept, *entries]
     fields: dict[str, object] = {

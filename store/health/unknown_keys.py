@@ -1,4 +1,4 @@
-"""Keys of front matter that mean nothing to memtui, but nearly spell one that does."""
+"""Finds and corrects misspelt keys in an entry's front matter."""
 
 from functools import lru_cache
 from typing import Any
@@ -17,7 +17,7 @@ _ENDINGS = ("s", "es", "d", "ed", "den", "ing", "ment")
 
 
 def in_text(text: str) -> list[tuple[str, str]]:
-    """Each such key of an entry's file, with the one that was probably meant."""
+    """Return each misspelt key in an entry's file, with the key that was probably meant."""
     written = yaml_keys.read(front_matter.split(text).head)
     return [(key, meant) for key in written if (meant := _meant_by(key))]
 

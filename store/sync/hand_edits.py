@@ -1,4 +1,4 @@
-"""What people change inside a synced block becomes proposals, and stays until those are settled."""
+"""Turns hand edits in a synced block into proposals, and keeps the edits until they are settled."""
 
 import re
 from collections.abc import Sequence
@@ -45,7 +45,7 @@ class HandEdits:
         return {source.get("digest", ""): entry for entry in entries for source in entry.sources}
 
     def merged(self, document: SyncedFile, wanted: list[Item], found: Sequence[Item]) -> list[Item]:
-        """The items to write: those wanted, with every unsettled edit in its place."""
+        """Return the wanted items with unsettled hand edits kept. New edits become proposals."""
         edited = [item for item in found if item.is_edited]
         for item in self._paired(document, edited):
             old = self._catalog.by_id.get(item.id)
@@ -89,7 +89,7 @@ class HandEdits:
 
 
 def _draft(document: SyncedFile, item: Item, old: Entry | None) -> Draft:
-    """The reverse of rendering an entry as an item. What an item does not show is kept."""
+    """Turn a hand-edited item back into a draft, keeping the fields that items do not show."""
     fields = {key: getattr(old, key) for key in keys.having(Role.UNSYNCED)} if old else {}
     place = old.place if old else document.place
     if document.style == BlockStyle.SKILL:

@@ -1,4 +1,4 @@
-"""What a sync would change, or has changed."""
+"""`SyncPlan`: what a sync would change, or has changed."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Takes what has been approved out of the files it was imported from. That shortens them."""
+"""Removes approved passages from the files that they were imported from."""
 
 import codecs
 import os
@@ -38,7 +38,10 @@ def remove_originals(
     originals: Sequence[Original],
     kinds: Sequence[FileKind],
 ) -> int:
-    """Returns how many passages went. What is pending or was rejected stays where it is."""
+    """Remove approved passages from their originals, and return how many were removed.
+
+    What is pending or was rejected stays where it is.
+    """
     repository = change.repository
     known = Known(catalog.entries)
     chosen = [o for o in originals if o.kind in kinds and not os.path.isabs(o.path)]
@@ -80,7 +83,10 @@ def _why_kept(repository: Repository, original: Original, path: str, text: str) 
 
 
 def _adopted(original: Original, found: Reading, known: Known, protected: set[int]) -> list[range]:
-    """The lines of each passage that the store holds, and that shares none with one that stays."""
+    """Return the line ranges of the passages that the store holds and that can be removed.
+
+    A passage stays if it shares a line with one that stays, or with `protected`.
+    """
     spans, staying = [], set(protected)
     for passage in passages(original, found.candidates):
         candidate = passage.candidate
@@ -106,7 +112,7 @@ def _protected(path: str, text: str) -> set[int]:
 
 
 def _without(data: bytes, going: set[int]) -> bytes:
-    """The bytes less these lines, and less the headings and lead-ins that are left with nothing."""
+    """Return `data` without the lines in `going`, or the headings and lead-ins left empty."""
     text = loose_front_matter.take(managed_block.blanked(decode(data)))[1]
     plain, raw = text.split("\n"), data.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
     going = set(going)
@@ -136,5 +142,5 @@ def _without(data: bytes, going: set[int]) -> bytes:
             kept.append(line)
     while kept and not kept[-1].strip() and len(raw) - 1 in going:
         kept.pop()
-    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-    return mark + b"".join(kept)
+    bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    return bom + b"".join(kept)

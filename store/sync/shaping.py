@@ -1,4 +1,4 @@
-"""How an entry is laid out as an item of a synced block."""
+"""Adjusts an entry's title and headings for writing it as an item of a synced block."""
 
 import re
 
@@ -10,14 +10,20 @@ _HEADING = re.compile(r"(?m)^#{1,6} +(.+)")
 
 
 def under_its_heading(entry: Entry) -> Entry:
-    """An imported table, list or code block has its heading for a title, and goes back under it."""
+    """Return an imported table, list or code block with its title turned back into a heading.
+
+    Any other entry is returned as it is.
+    """
     if entry.body_leads or entry.may_be_offered or titles.is_prose(entry.body):
         return entry
     return entry._replace(context=entry.title, body_leads=True) if imported_from(entry) else entry
 
 
 def without_sections(entry: Entry) -> Entry:
-    """A record's own headings become bold lines, or they would read as headings of the file."""
+    """Return the entry with the headings in its body turned into bold lines.
+
+    Otherwise they would read as headings of the synced file.
+    """
     body = markdown.outside_blocks(entry.body, lambda prose: _HEADING.sub(_as_label, prose))
     if body == entry.body:
         return entry

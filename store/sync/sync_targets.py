@@ -1,4 +1,4 @@
-"""The files that `sync` can keep, and which entries belong in each."""
+"""Defines the sync targets, and works out which entries belong in each of their files."""
 
 import os
 import re
@@ -91,7 +91,7 @@ class SyncedFile(NamedTuple):
 
 
 def known(names: Sequence[str]) -> list[str]:
-    """Targets by their own names. `none` stands for no target at all."""
+    """Return these sync targets by their own names, refusing unknown ones. `none` is dropped."""
     typed = [name.strip().lower().rstrip("/") for listed in names for name in listed.split(",")]
     found = [_OTHER_NAMES.get(name, name) for name in typed if name != "none"]
     if unknown := [name for name in found if name not in WRITES]:
@@ -100,7 +100,7 @@ def known(names: Sequence[str]) -> list[str]:
 
 
 def in_use(originals: Sequence[Original]) -> list[str]:
-    """A first choice of targets: one for each host that the team has files for."""
+    """Return the default sync targets: one for each host that the team has files for."""
     used = {*map(_target_for, originals)}
     return [name for name in WRITES if name in used] or ["agents"]
 
@@ -128,7 +128,10 @@ def for_scope(
     entries: Sequence[Entry],
     text_of: Callable[[str], str],
 ) -> Iterator[SyncedFile]:
-    """`text_of` gives a file as this sync leaves it, or the next sync would choose otherwise."""
+    """Yield the instruction files and rule files to sync for one scope.
+
+    `text_of` must give a file as this sync leaves it, or the next sync would choose otherwise.
+    """
     entries = [
         entry
         for entry in entries
@@ -195,7 +198,10 @@ def _rule_files(name: str, scope: str, entries: Sequence[Entry]) -> Iterator[Syn
 def for_store(
     targets: Sequence[str], entries: Sequence[Entry], is_free: Callable[[str], bool]
 ) -> Iterator[SyncedFile]:
-    """Files that gather entries from every scope. `is_free` says no to someone else's skill."""
+    """Yield the synced files that draw on every scope: decision and fact lists, and skills.
+
+    `is_free` returns False for a path that holds someone else's skill.
+    """
     for name, (path, type) in LISTS.items():
         if name in targets:
             yield SyncedFile(

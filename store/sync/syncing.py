@@ -33,7 +33,10 @@ def run(
     remove_originals: bool = False,
     apply: bool = True,
 ) -> SyncPlan:
-    """Bring every target in step. `chosen` replaces the targets that the config keeps."""
+    """Sync every target's files; with `apply=False`, only plan it.
+
+    `chosen` replaces the sync targets that the config keeps.
+    """
     originals = discover(store.repository, tree.files)
     saved = store.sync_targets
     if chosen is None:
@@ -66,7 +69,7 @@ def run(
 
 
 def refresh(change: Change) -> None:
-    """After curation, in the same step: the blocks that exist, for the scopes that changed."""
+    """Update the synced blocks of the scopes that a change touched, as part of that change."""
     targets = [name for name in change.store.sync_targets or () if name in sync_targets.WRITES]
     scopes = {STORE.scope_of(folder) for folder in change.folders() if STORE.holds(folder)}
     if layout.INBOX in change.folders():  # A hand edit that was settled leaves its block.
@@ -151,7 +154,10 @@ def _keep_targets(change: Change, targets: Sequence[str]) -> None:
 
 
 def _note_sizes(change: Change, writer: SyncWriter) -> None:
-    """Without a sign of Codex, only a sync that changes one of the files says so."""
+    """Add a note if a folder's AGENTS.md files together are more than Codex reads.
+
+    Without a `.codex` folder, only a sync that changes one of those files adds it.
+    """
     has_codex = os.path.isdir(change.repository.locate(".codex"))
     written = {path for path, (before, after) in change.edits.items() if before != after}
 

@@ -72,7 +72,10 @@ class SyncWriter:
             self._write(document)
 
     def find_lingering(self, entries: Iterable[Entry]) -> None:
-        """Text outside the blocks is never touched, so an archived entry's original can remain."""
+        """Add to `lingering` each archived entry whose text is still in its original.
+
+        That can happen because sync does not touch text outside its blocks.
+        """
         said: dict[str, host_text.Said] = {}
         for entry in entries:
             if entry.status != Status.ARCHIVED or entry.retired:
@@ -92,7 +95,7 @@ class SyncWriter:
                 )
 
     def clear(self, paths: Iterable[str]) -> None:
-        """Empty the blocks of those that nothing belongs in any more."""
+        """Empty the block in each of these files that this sync has not written."""
         for path in paths:
             if path in self.done or host_text.BEGIN not in host_text.text_of(
                 self._repository, path
@@ -127,7 +130,7 @@ class SyncWriter:
             notes.append(f"Run `memtui sync` (W in the app) to write {missing}.")
 
     def real(self, name: str) -> str:
-        """The file of the work tree that the name leads to, or nothing if it leads elsewhere."""
+        """Return the path with its links resolved, or "" if it leads out of the repository."""
         if name not in self._real:
             # Not `Repository.resolve`: to that a backslash in a folder's name is a separator.
             real = os.path.realpath(self._repository.locate(name))
@@ -136,7 +139,10 @@ class SyncWriter:
         return self._real[name]
 
     def _moved_folders(self, paths: Iterable[str], scopes: dict[str, list[Entry]]) -> set[str]:
-        """Where a renamed scope took its files. Until a rescope, only they deliver its entries."""
+        """Return the folders whose synced files hold entries of a scope that no longer exists.
+
+        The files moved with a renamed folder. Until a rescope, only they deliver its entries.
+        """
         homeless = {
             e.id for scope, own in scopes.items() if not self._is_folder(scope) for e in own
         }
@@ -150,7 +156,10 @@ class SyncWriter:
         return found
 
     def _can_copy(self, entry: Entry) -> bool:
-        """A skill's scripts and its host's own keys are not in the store, and it needs them."""
+        """Whether sync can write a complete copy of the entry.
+
+        It cannot for a skill with scripts or host-specific keys, which the store does not hold.
+        """
         path = imported_from(entry)
         data = self._data(path) if path.endswith("/SKILL.md") else b""
         if not data:
@@ -209,7 +218,7 @@ class SyncWriter:
         return host_text.Said(outside)
 
     def _is_needed(self, path: str) -> bool:
-        """A neighbour links to it, or includes it in words of its own."""
+        """Whether an instruction file beside this one is a link, or includes it outside a block."""
         beside = {
             pathname.join(pathname.parent(path), name) for name in sync_targets.NESTED.values()
         }
@@ -228,7 +237,7 @@ class SyncWriter:
         return sorted(os.listdir(path)) if is_ours else []
 
     def _data(self, path: str) -> bytes:
-        """The file as the change leaves it so far. Empty if it is no file of the repository."""
+        """Return the file's bytes as the change has them so far; empty if it is not in the repo."""
         if not (os.path.isfile(self._repository.locate(path)) and self.real(path)):
             return b""
         return self._change.content(self.real(path)) or b""
@@ -238,7 +247,7 @@ class SyncWriter:
 
 
 def _decisions_in(log: str) -> str:
-    """The decisions as entries say them: without the date, the reasons or a table's other cells."""
+    """Return a decision log's decisions as entry bodies, without dates, reasons or other cells."""
     from memtui.store.formats import decision_records
 
     return "".join(f"\n{candidate.body}" for candidate in decision_records.read_log(log).candidates)

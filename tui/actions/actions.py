@@ -1,4 +1,4 @@
-"""Every family of actions. Each is imported on first use, after the first frame."""
+"""`Actions` holds every family of actions, each imported on first use, after the first frame."""
 
 from functools import cached_property
 from importlib import import_module

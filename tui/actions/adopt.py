@@ -1,4 +1,4 @@
-"""The keys for other tools' files: import, split, sync and distil."""
+"""The actions that import, split, sync and distil."""
 
 import os
 from collections.abc import Callable, Sequence

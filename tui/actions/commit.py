@@ -1,4 +1,4 @@
-"""From a key to a commit of memtui's changes, once the person has seen them."""
+"""The commit action: shows memtui's changes, then commits them."""
 
 from functools import partial
 

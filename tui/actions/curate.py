@@ -1,4 +1,4 @@
-"""From a key to the store: asks for what an action needs, then has the app perform it."""
+"""The curation actions: approve, reject, archive, restore, rescope, rotate, undo and redo."""
 
 from collections.abc import Callable, Sequence
 
@@ -119,6 +119,7 @@ class Curator:
 
 
 def only(chosen: Sequence[Entry]) -> Entry:
+    """Return the one chosen entry, refusing if there are several."""
     if len(chosen) > 1:
         raise Refusal(f"that takes one entry at a time, and {len(chosen)} are selected")
     return chosen[0]

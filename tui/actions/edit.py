@@ -1,4 +1,4 @@
-"""From a key to an entry's new text, by way of the form or the person's own editor."""
+"""The actions that write or edit an entry, in the form or in the person's own editor."""
 
 import os
 from collections.abc import Callable, Sequence

@@ -16,7 +16,7 @@ _AT_ONCE = 40
 
 
 class Performer:
-    """What every action needs: the workspace, a way to ask the person, and a way to answer."""
+    """Runs actions' work, opens their dialogs, and shows their outcomes."""
 
     def __init__(
         self,

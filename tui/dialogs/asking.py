@@ -44,7 +44,7 @@ class Confirm(Dialog):
 
 
 class Working(Dialog):
-    """Holds the keys back while a large change is written."""
+    """A progress dialog that blocks keys while slow work runs."""
 
     def __init__(self, title: str) -> None:
         super().__init__(title)
@@ -55,7 +55,7 @@ class Working(Dialog):
         yield self._bar
 
     def report(self, done: int, total: int) -> None:
-        """Safe to call from the working thread."""
+        """Record the progress to show. Safe to call from the working thread."""
         self._progress = (done, total)
 
     def on_mount(self) -> None:

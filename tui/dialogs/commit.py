@@ -1,4 +1,4 @@
-"""The diff of the store, and a message to commit it with."""
+"""The commit dialog: shows the store's diff, and asks for a message."""
 
 from collections.abc import Callable, Iterable
 
@@ -47,7 +47,7 @@ class CommitDialog(Dialog):
 
 
 def _diff_lines(pending: Pending) -> Iterable[Text]:
-    """Each file's verb, path and patch. Entries come first: they are what there is to review."""
+    """Yield each changed file's verb, path and patch, with the entries' files first."""
     for verb, change in sorted(pending.files, key=lambda pair: not STORE.holds(pair[1].path)):
         path = change.path.removeprefix(f"{layout.MEMORY}/")
         yield Text.assemble((f"{verb} ", "key"), line(path, "bold"))

@@ -51,7 +51,7 @@ class Dialog(ModalScreen[None]):
         self._problem.display = bool(text)
 
     def attempt(self, work: Callable[[], object]) -> None:
-        """Close if the work succeeds. If it is refused, say why and keep what was typed."""
+        """Run the work, and close if it succeeds. If it is refused, stay open and say why."""
         try:
             work()
         except (Refusal, OSError) as error:

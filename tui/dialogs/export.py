@@ -1,4 +1,4 @@
-"""A slice, previewed: choose its types and budget, then copy it or write it to a file."""
+"""The export dialog: previews a slice or an export, then copies it or writes it to a file."""
 
 import os
 from collections.abc import Callable, Iterable

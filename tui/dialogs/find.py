@@ -1,4 +1,4 @@
-"""`/`: find an entry, a proposal or a path. And its twin, which picks the entry to replace."""
+"""The dialogs that find an entry or path (`/`), pick an entry to replace, or follow a link."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -27,7 +27,7 @@ _FINDERS: WeakKeyDictionary[Catalog, EntryFinder] = WeakKeyDictionary()
 
 
 def entry_finder(catalog: Catalog) -> EntryFinder:
-    """Kept for as long as the catalog is, and no longer."""
+    """Return the catalog's `EntryFinder`, cached for as long as the catalog lives."""
     if catalog not in _FINDERS:
         _FINDERS[catalog] = EntryFinder([*catalog.entries, *catalog.inbox])
     return _FINDERS[catalog]

@@ -1,4 +1,4 @@
-"""`?`: what this pane is for, and every key that works in it."""
+"""The help dialog (`?`): what this pane is for, and every key that works in it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 

@@ -1,4 +1,4 @@
-"""Choosing paths for entries, with the files that they would gain and lose."""
+"""The rescope dialog: picks paths for entries, showing the files that they would gain and lose."""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""What would leave a scope that is over its budget. The person adjusts the list."""
+"""The rotate dialog: picks the entries to archive from a scope that is over its fact budget."""
 
 from collections.abc import Callable, Iterable
 

@@ -1,4 +1,4 @@
-"""Narrower scopes, by section, with the evidence and what each path would save."""
+"""The split dialog: lists narrower scopes by section, with their evidence and savings."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple

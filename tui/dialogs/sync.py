@@ -1,4 +1,4 @@
-"""Choosing the files that the store is written into, with the diff that it would make."""
+"""The sync dialog: picks the sync targets, and previews the diff."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice

@@ -4,7 +4,10 @@ from textual.widgets import Checkbox
 
 
 class TickBox(Checkbox):
-    """Textual draws the X in both states, and tells them apart by its colour alone."""
+    """A checkbox that shows its X only when ticked.
+
+    Textual draws the X in both states, and tells them apart by its colour alone.
+    """
 
     def __init__(self, label: str, value: bool) -> None:
         super().__init__(label, value, compact=True)

@@ -1,4 +1,4 @@
-"""Background checks, run again after each change: Health's, and for new sessions."""
+"""Runs Health's checks in the background after each change, and counts new sessions."""
 
 import time
 from collections.abc import Callable
@@ -25,7 +25,7 @@ class Checkup:
         show_findings: Callable[[], object],
         show_sessions: Callable[[], object],
     ) -> None:
-        """`later` runs a call on the screen's thread."""
+        """Set up the checks. `later` must run a call on the screen's thread."""
         self._workspace, self._jobs, self._later = workspace, jobs, later
         self._show_findings, self._show_sessions = show_findings, show_sessions
         self._thread = ThreadPoolExecutor(1)  # So that each round reuses the memory of the last.
@@ -88,7 +88,7 @@ class Checkup:
         self._jobs.in_background(count, show, wanted=lambda: turn == self._count, pause=0.3)
 
     def _drop_outdated(self) -> None:
-        """A finding about a file that has changed since would offer a fix that cannot work."""
+        """Drop the findings about entries that have changed, since their fixes cannot work."""
         workspace = self._workspace
         if workspace.findings:
             folders = workspace.catalog.folders.values()
@@ -100,7 +100,10 @@ class Checkup:
             ]
 
     def _give_way(self, is_wanted: Callable[[], bool]) -> None:
-        """Python runs one thread at a time, so checking waits while keys are coming."""
+        """Sleep while keys are being pressed, and raise `_Overtaken` if the check is unwanted.
+
+        Python runs one thread at a time, so checking would slow the keys down.
+        """
         while is_wanted() and time.monotonic() - self.last_key < _QUIET_SECONDS:
             time.sleep(0.05)
         if not is_wanted():
@@ -108,4 +111,4 @@ class Checkup:
 
 
 class _Overtaken(Exception):
-    """A newer check has begun, or the app is closing."""
+    """Stops a check because a newer one has begun, or the app is closing."""

@@ -26,7 +26,7 @@ class Jobs:
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
-        """A refusal becomes a message, and the app goes on."""
+        """Catch a refusal or `OSError` in the block, and show it as a message."""
         try:
             yield
         except (Refusal, OSError) as error:
@@ -42,7 +42,10 @@ class Jobs:
         pause: float = 0.04,
         thread: Executor | None = None,
     ) -> None:
-        """With `wanted`, wait a moment first, and drop the work once nobody wants it."""
+        """Run `work` in a thread, then pass its result to `then` on the screen's thread.
+
+        With `wanted`, wait `pause` seconds first, and drop the work once it returns False.
+        """
 
         async def run() -> None:
             try:

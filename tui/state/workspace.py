@@ -1,4 +1,4 @@
-"""What the app knows about the repository now. Tabs only read it."""
+"""`Workspace`: what the app knows about the repository now. Tabs only read it."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -41,6 +41,7 @@ class Workspace:
         """Shows a message. Safe to call from any thread."""
 
     def wrote(self, folders: set[str]) -> None:
+        """Read again the folders that this app has just changed."""
         self.catalog = self.memory.reread(self.catalog, folders)
         self._written |= folders
 
@@ -54,7 +55,7 @@ class Workspace:
         self.at, self._present = "", None
 
     def take(self, news: News) -> bool:
-        """Returns whether what the tabs show has changed."""
+        """Apply the watcher's news, and return whether what the tabs show has changed."""
         if self._present:  # The present goes on changing, out of sight.
             shown, at = (self.catalog, self.tree, self.originals), self.at
             self.come_back()

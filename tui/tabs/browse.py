@@ -1,4 +1,4 @@
-"""Browse: what does an agent know here, and why?"""
+"""The Browse tab: shows the entries that an agent is given at each path, and why."""
 
 from collections.abc import Sequence
 

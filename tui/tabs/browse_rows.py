@@ -1,4 +1,4 @@
-"""The rows that Browse lists for a path: nearest first, since that is what was asked about."""
+"""Builds the rows that Browse lists for a path: its own entries, then inherited, nearest first."""
 
 from typing import NamedTuple
 
@@ -72,7 +72,7 @@ def listing(workspace: Workspace, repo_path: RepoPath, *, with_archive: bool) ->
 
 
 def _file_rows(originals: list[Original], repo_path: RepoPath, loaded: int) -> list[BrowseRow]:
-    """The selected file, then what agents always load, and last the skills."""
+    """Return the rows for originals: the selected file, what agents load, and last the skills."""
     others = [o for o in originals if o.path != repo_path.path]
     others.sort(key=lambda o: (rows.precedence(o.kind), -len(o.scope)))
     files = [o for o in originals if o.path == repo_path.path]
@@ -117,7 +117,10 @@ def _footnote(found: Slice, with_archive: bool) -> Text:
 
 
 def _loaded(originals: list[Original]) -> int:
-    """An agent reads one of a folder's files, so each folder counts with its largest."""
+    """Return the bytes of instruction files that an agent loads.
+
+    An agent reads one of a folder's files, so each folder counts with its largest.
+    """
     largest: dict[str, int] = {}
     paths = {original.path for original in originals}
     for original in originals:

@@ -1,4 +1,4 @@
-"""Health: what has gone wrong or stale, each with a one-key fix."""
+"""The Health tab: lists the findings, each with a one-key fix."""
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -61,9 +61,10 @@ class Health(Tab):
         self._left_at = self.list.cursor
 
     def reload_after_action(self) -> None:
-        """Other findings about a changed entry vanish until it is checked again.
+        """Reload, holding the cursor at its position until the next check ends.
 
-        A cursor that followed the next row would be past them when they return.
+        Other findings about a changed entry vanish until it is checked again. A cursor that
+        followed the next row would be past them when they return.
         """
         self._held = self._left_at = self.list.cursor
         self.reload()

@@ -1,4 +1,4 @@
-"""Inbox: triage at one key a proposal, or one key a group."""
+"""The Inbox tab: approves or rejects proposals, singly or by group, with one key."""
 
 from collections.abc import Sequence
 from functools import lru_cache

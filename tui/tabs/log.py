@@ -1,4 +1,4 @@
-"""Log: the timeline of events and curation."""
+"""The Log tab: a timeline of events, agents' sessions and session notes."""
 
 from rich.text import Text
 from textual.app import ComposeResult

@@ -1,4 +1,4 @@
-"""What every tab can do."""
+"""The base class of the tabs."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -49,7 +49,7 @@ class Tab(Container):
 
     @property
     def pane_number(self) -> int:
-        """From 0."""
+        """The index, from 0, of the pane that has the focus or last had it."""
         self.remember_pane()
         return self._pane
 
@@ -58,7 +58,7 @@ class Tab(Container):
             self._pane = self.panes.index(focused)
 
     def leave(self) -> None:
-        """Another tab is about to be shown."""
+        """Remember the focused pane. Called before another tab is shown."""
         self.remember_pane()
 
     def reload(self) -> None:
@@ -66,7 +66,7 @@ class Tab(Container):
         raise NotImplementedError
 
     def reload_after_action(self) -> None:
-        """As `reload`, when the change is the user's own."""
+        """Reload after a change that the person made in the app."""
         self.reload()
 
     def point_at(self, changed: Sequence[Entry]) -> None:

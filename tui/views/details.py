@@ -1,4 +1,4 @@
-"""The detail pane's three views of an entry, and its view of an original file."""
+"""Renders the detail pane: an entry, its history, evidence or links, or an original."""
 
 import os
 

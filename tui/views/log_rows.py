@@ -50,7 +50,7 @@ class LogRow(NamedTuple):
 
 
 def rows(memory: Memory) -> tuple[list[LogRow], list[str]]:
-    """Newest first, and the lines of the log that could not be read."""
+    """Return the Log's rows, newest first, and the problems with lines that could not be read."""
     events, problems = memory.events()
     by_id = memory.catalog().by_id
     found = [
@@ -101,7 +101,7 @@ def draw(row: LogRow, width: int) -> Text:
 
 
 def _rescope(event: Event, entry: str, width: int) -> Text:
-    """The paths come first, so that it is the entry's name that gets cut."""
+    """Render a rescope as `old → new` and then the entry's name, which is cut first."""
     old, new = event.was, event.now
     room = width - len(" → ") - 1
     if len(old + new) > room:
@@ -154,7 +154,7 @@ def session_view(
 def note_view(
     note: sessions.Note, moments: Sequence[sessions.Moment], start: int | None
 ) -> list[RenderableType]:
-    """The note and then all that was said; with `start`, only from just before that moment."""
+    """Render a session note and its moments; with `start`, only the moments from just before it."""
     blocks: list[RenderableType] = []
     if start is None:
         blocks += [*prose.labelled((label, "\n".join(lines)) for label, lines in note.parts()), GAP]

@@ -1,4 +1,4 @@
-"""Markdown, code and diffs. Slow to import, so nothing in the first frame needs it."""
+"""Renders Markdown, code and diffs. Slow to import, so nothing in the first frame needs it."""
 
 import re
 from collections.abc import Iterable
@@ -67,7 +67,7 @@ def markdown(text: str) -> list[RenderableType]:
 
 
 def raw(text: str) -> list[RenderableType]:
-    """The text exactly as written."""
+    """Render the text exactly as written, one block for each line."""
     return [said(part) for part in text.split("\n")]
 
 

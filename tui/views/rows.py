@@ -1,4 +1,4 @@
-"""One line for an entry, a divider or an original file."""
+"""Renders the one-line rows for entries, dividers and originals."""
 
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ class Divider(NamedTuple):
 
 
 def said(text: str, style: str = "") -> Text:
-    """A user's text, as text: no markup is read, and hidden characters stand out."""
+    """Return a user's text as Rich text: no markup is read, and hidden characters stand out."""
     shown = visible(text)
     result = Text(shown)
     if style:
@@ -39,18 +39,18 @@ def line(text: str, style: str = "") -> Text:
 
 
 def hint(before: str, key: str, after: str) -> Text:
-    """What an empty pane says to do next."""
+    """Return an empty pane's hint, with the key to press highlighted."""
     return Text.assemble((before, "muted"), (key, "key"), (after, "muted"))
 
 
 def about(size: int) -> str:
-    """A size in bytes, as tokens."""
+    """Format a size in bytes as an estimate of tokens, such as "~1.2k tokens"."""
     estimate = tokens(size)
     return f"~{estimate / 1000:.1f}k tokens" if estimate >= 1000 else f"~{estimate} tokens"
 
 
 def justified(left: Text, right: Text, width: int) -> Text:
-    """`right` against the right edge, with at most half of the width."""
+    """Join two texts in one line, with `right` right-aligned in at most half of the width."""
     if right:
         right.truncate(max(width // 2, 1), overflow="ellipsis")
         left.truncate(max(width - right.cell_len - 1, 1), overflow="ellipsis", pad=True)
@@ -68,7 +68,7 @@ def type_tag(entry: Entry) -> Text:
 
 
 def entry_row(entry: Entry, width: int, note: Text | None = None) -> Text:
-    """`note` takes the place of what would be said on the right."""
+    """Render an entry as one row. `note` replaces the usual remarks on the right."""
     sign = {"proposed": ("+", "success"), "withheld": ("!", "error"), "live": (" ", "")}
     tag = type_tag(entry)
     tag.truncate(9, pad=True)
@@ -90,7 +90,7 @@ def divider_row(divider: Divider, width: int) -> Text:
 
 
 def precedence(kind: FileKind | None) -> int:
-    """Of a kind of original: what agents always load comes first, and skills last."""
+    """Return the sort key for a kind of original: what agents always load first, skills last."""
     return _PRECEDENCE.get(kind, 2)
 
 

@@ -1,4 +1,4 @@
-"""Everything that the decision on a proposal needs, on one screen."""
+"""Renders the Inbox's detail pane: all that the decision on a proposal or a group needs."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -21,7 +21,7 @@ from memtui.tui.views.rows import about, entry_row, line, said, type_tag
 
 
 class Slow(NamedTuple):
-    """What takes too long to work out while the cursor is moving."""
+    """The parts of a proposal's view that are too slow to work out while the cursor is moving."""
 
     alike: tuple[Entry, int] | None = None
     rehearsal: str = ""
@@ -71,7 +71,7 @@ def proposal_view(
 def _comparisons(
     workspace: Workspace, proposal: Entry, alike: tuple[Entry, int] | None, marked: bool
 ) -> list[RenderableType]:
-    """Against what it contradicts or replaces, or else what it most resembles."""
+    """Render the proposal against what it contradicts or replaces, or else most resembles."""
     blocks: list[RenderableType] = []
     rivals, by_id = _rivals(workspace, proposal), workspace.catalog.by_id
     for rival in rivals:
@@ -88,7 +88,7 @@ def _comparisons(
 
 
 def group_view(workspace: Workspace, group: Sequence[Entry]) -> list[RenderableType]:
-    """Every word of a group, so that it can be read through and settled with one key."""
+    """Render a group's proposals in full, so that they can be read and settled with one key."""
     blocks: list[RenderableType] = [*prose.labelled([("Impact", _impact(workspace, group))])]
     context = ""
     for proposal in group:
@@ -107,7 +107,7 @@ def group_view(workspace: Workspace, group: Sequence[Entry]) -> list[RenderableT
 
 
 def target_tag(catalog: Catalog, proposal: Entry) -> Text:
-    """The type of the entry that it would move or archive. Its own type means nothing."""
+    """Return the type tag of the entry that a proposal would move or archive, if there is one."""
     if proposal.action != Action.ADD and proposal.target in catalog.by_id:
         return type_tag(catalog.by_id[proposal.target])
     return Text()

@@ -14,7 +14,10 @@ Part = tuple[Text, str]
 
 
 class LineBar(Widget):
-    """Cheaper than Textual's Footer, which mounts a widget for each key at each change of focus."""
+    """A one-line bar of clickable parts.
+
+    It is cheaper than Textual's Footer, which mounts a widget for each key at each change of focus.
+    """
 
     ALLOW_SELECT = False
 
@@ -25,7 +28,7 @@ class LineBar(Widget):
         self._state: object = None
 
     def show(self, parts: Callable[[int], Sequence[Part]], state: object) -> None:
-        """`parts` is given the width to fill. Nothing is redrawn while `state` stays equal."""
+        """Set what the bar shows, unless `state` is unchanged. `parts` is given the width."""
         if state != self._state:
             self._parts, self._state = parts, state
             self.refresh()
@@ -46,7 +49,7 @@ class LineBar(Widget):
 
 
 def key_parts(keys: Sequence[Key], width: int, *, always: int = 0) -> list[Part]:
-    """As many keys as fit. The last `always` of them are shown whatever else has to go."""
+    """Return bar parts for as many keys as fit. The last `always` keys are never dropped."""
     parts = [
         (Text.assemble(" ", (key.shown[0], "key"), (f" {key.label} ", "muted")), key.action)
         for key in keys
@@ -57,7 +60,7 @@ def key_parts(keys: Sequence[Key], width: int, *, always: int = 0) -> list[Part]
 
 
 def spread(left: Sequence[Part], right: Sequence[Part], width: int) -> list[Part]:
-    """The first part on the left is cut, if it must be, so that the rest stays whole."""
+    """Lay out left and right parts across the width, cutting only the first if they do not fit."""
     rest = sum(text.cell_len for text, _ in (*left[1:], *right))
     first = left[0][0].copy()
     first.truncate(max(width - rest, 1), overflow="ellipsis")

@@ -1,4 +1,4 @@
-"""What the header and the status line say."""
+"""The contents of the header and of the status line."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -48,7 +48,7 @@ class Notice(NamedTuple):
 
     @property
     def signed(self) -> str:
-        """An error is told by more than its colour."""
+        """The text, with "!" before an error so that colour is not the only sign of one."""
         return f"! {self.text}" if self.style == "error" else self.text
 
     def parts(self, width: int) -> list[Part]:

@@ -11,7 +11,10 @@ from memtui.tui import keys
 
 
 class Lines(Widget, can_focus=True):
-    """Scrolls by itself: a ScrollView lays the whole screen out again when its length changes."""
+    """The base class of the scrolling panes. A subclass supplies `length` and `line`.
+
+    It scrolls by itself: a ScrollView lays the whole screen out again when its length changes.
+    """
 
     ALLOW_SELECT = False
     BINDINGS = keys.bindings(keys.MOVING)

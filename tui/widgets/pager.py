@@ -38,7 +38,7 @@ class Pager(Lines):
 
     @property
     def length(self) -> int:
-        """Blocks not yet rendered count as a line each."""
+        """The number of lines, counting each block that is not yet rendered as one."""
         self._render_to(self.top + self.size.height)
         return len(self._lines) + len(self._blocks) - self._done
 

@@ -1,4 +1,4 @@
-"""How much memory hangs at or below each path. Only the paths on screen are ever counted."""
+"""Counts the entries at or below each path. Only the paths on screen are ever counted."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,10 @@ from memtui.store.storage.catalog import Catalog
 
 
 class Tally:
-    """As a sorted list of paths, a folder's count is the length of a range."""
+    """The number of entries at or below a path, as `tally[path]`.
+
+    The scopes are kept sorted, so a folder's count is the length of a range.
+    """
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self._scopes = Tree(sorted([entry.scope + "/" for entry in entries]))

@@ -1,4 +1,4 @@
-"""The repository's folders and files, with how much memory hangs at or below each."""
+"""The Paths pane: the repository's folders and files, with entry counts for each."""
 
 from collections.abc import Callable, Container, Iterable
 from typing import NamedTuple

@@ -17,7 +17,10 @@ T = TypeVar("T")
 
 
 class RowList(Lines, Generic[T]):
-    """`key` names a row across reloads. The cursor passes over rows whose key is empty."""
+    """A scrolling list of rows, with a cursor and marks.
+
+    `key` names a row across reloads. The cursor passes over rows whose key is empty.
+    """
 
     BINDINGS = keys.bindings([keys.CHOOSING, *keys.MARKING])
 

@@ -19,7 +19,10 @@ _LONGEST = 1500
 
 
 class StatusLine(Widget):
-    """Grows for a while when one line is not enough. A toast would cover what is being read."""
+    """Shows the latest notice, and grows for a while when one line is not enough.
+
+    A toast would cover what is being read.
+    """
 
     def __init__(self, welcome: Callable[[], Notice], clicked: Callable[[str], object]) -> None:
         super().__init__()

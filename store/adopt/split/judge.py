@@ -76,7 +76,7 @@ class _Narrowing(NamedTuple):
 
 
 class Judge:
-    """For the entries of one scope that came from one file, in that file's order."""
+    """Suggests narrower places for one scope's entries from one file, given in file order."""
 
     def __init__(self, resolver: Resolver, tree: Tree, scope: str, entries: list[Entry]) -> None:
         self._tree, self._scope, self._entries = tree, scope, entries
@@ -151,7 +151,7 @@ class Judge:
         return _Narrowing(tuple(folders), title, evidence)
 
     def _names_top_file(self, heading: str) -> bool:
-        """All that stands under such a heading bears on a file that no narrower scope holds."""
+        """Whether the heading names a file directly in the scope, which no subfolder covers."""
         paths = (pathname.join(self._scope, m.name) for m in self._resolver.mentions(heading))
         return any(
             pathname.parent(path) == self._scope and self._tree.has(RepoPath(path, False))
@@ -159,7 +159,7 @@ class Judge:
         )
 
     def _spelled_in(self, heading: str) -> list[str]:
-        """Every folder that the heading's paths could mean. Nothing, if one could mean too many."""
+        """Return the folders that the heading's paths could mean, or [] if one is unclear."""
         folders = []
         for mention in self._resolver.mentions(heading):
             if mention.kind == MentionKind.WORD or (
@@ -197,7 +197,10 @@ class Judge:
         return widest if len(widest) <= _MOST_EXTRA else []
 
     def _recurring_name(self, heading: str, section: list[Entry]) -> str:
-        """A kind of folder, such as `migrations`, that the repository has in many places."""
+        """Return a folder name, such as `migrations`, that heading and text both use, or "".
+
+        The repository must have folders of that name in several places.
+        """
         text = "\n".join(entry.body for entry in section)
         for word in re.findall(r"[a-z0-9_]+", heading.lower()):
             is_spoken_of = re.search(
@@ -225,7 +228,7 @@ class Judge:
         return _Narrowing((folder,), "", [_cited(mention, folder) for mention in mentions[:6]])
 
     def _place(self, entry: Entry, verdict: _Narrowing) -> Place | None:
-        """The folders, and whatever else the entry names outright."""
+        """Return the verdict's folders plus other paths that the entry names; None if too many."""
         repo_paths = [RepoPath(folder, True) for folder in verdict.folders]
         elsewhere = [
             self._repo_path(mention.paths[0])
@@ -285,7 +288,10 @@ def _is_topic(heading: str) -> bool:
 
 
 def _above_sources(folder: str) -> str:
-    """Nearly all that a package names is in its `src`, so that says only which package it is."""
+    """Return the parent of a source folder such as `src`, or any other folder as it is.
+
+    Nearly all that a package names is in its `src`, so that says only which package it is.
+    """
     return pathname.parent(folder) if pathname.name_of(folder) in _SOURCE_FOLDERS else folder
 
 

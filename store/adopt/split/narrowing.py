@@ -1,4 +1,4 @@
-"""Which entries could move to a narrower scope, and what that would save."""
+"""Finds the entries that could move to a narrower scope, and what that would save."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ from memtui.store.slices.select import Slice
 
 
 def suggest(repository: Repository, tree: Tree, entries: Sequence[Entry]) -> list[Suggestion]:
-    """For those of the entries that seem too wide. Order is that of the files they came from."""
+    """Return a narrower place for each entry that seems too wide, in its original's order."""
     open_to_it = [
         e for e in entries if not (e.match or e.forbid or e.problem or e.action != Action.ADD)
     ]

@@ -1,1 +1,1 @@
-"""Finds the entries that the code has left behind."""
+"""Finds entries whose code has been moved, changed or deleted."""

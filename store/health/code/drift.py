@@ -1,4 +1,4 @@
-"""Entries that cite what was there when they were last verified, and has gone or changed."""
+"""Finds drift: what an entry cites has gone or changed since the entry was last verified."""
 
 import os
 import re
@@ -37,6 +37,8 @@ class _Sign(NamedTuple):
 
 
 class Drift:
+    """Finds entries whose cited paths, identifiers or code have gone or changed."""
+
     def __init__(self, repository: Repository, history: FileHistory, objects: git.Objects) -> None:
         self._repository, self._timeline, self._objects = repository, history, objects
         self._resolver = references.Resolver(repository, history.tree)
@@ -93,11 +95,11 @@ class Drift:
             yield _Sign(f"{path} {where}", fate.steps[-1], move)
 
     def _former_path(self, name: str, scope: str) -> str:
-        """The path that the name meant, unless it means one that is still there."""
+        """Return the vanished path that `name` meant, or "" if none or it means an existing one."""
         near = [pathname.join(above, name) for above in pathname.ancestors(scope)]
 
         def is_meant(path: str) -> bool:
-            """A bare name means a file nearby, if it means one at all."""
+            """Whether the name could mean this path: one in the scope, or from a folder above."""
             return path in near or pathname.within(path, scope)
 
         left = self._left.get(pathname.name_of(name), ())
@@ -125,7 +127,7 @@ class Drift:
                 return
 
     def _changed_code(self, entry: Entry) -> Iterator[str]:
-        """The files that it names come first, and then those of its scope."""
+        """Yield the changed code files that the entry names, then those in its scope."""
         names = references.path_names(entry.body)
         cited = [RepoPath(p, False) for name in names for p in self._resolver.ending_in(name)[:3]]
         is_about_tests = _IS_TEST.search(entry.scope + "/")
@@ -163,7 +165,10 @@ class Drift:
         return self._named.get(blob, set())
 
     def _is_known(self, entry: Entry, step: FileStep) -> bool:
-        """Someone who confirmed the entry after an uncommitted change has seen that change."""
+        """Whether the change is uncommitted and the entry was written after it.
+
+        Whoever confirmed the entry then has already seen the change.
+        """
         if step.age or not self._timeline.is_uncommitted(entry):
             return False
         places = (
@@ -186,12 +191,15 @@ def _finding(entry: Entry, first: _Sign, *others: _Sign) -> Finding:
 
 
 def _evidence(entry: Entry) -> list[str]:
-    """What it cites, but not the file that it was imported from."""
+    """Return the resources that the entry cites, except the file that it was imported from."""
     return [source.get("resource", "") for source in entry.sources if not is_import(source)]
 
 
 def _kept(before: bytes, after: bytes) -> float:
-    """By pairs of words, which reformatting and moving code within the file leave alone."""
+    """Return the share of `before`, from 0 to 1, that is still in `after`.
+
+    It counts pairs of words, which reformatting and moving code within the file leave alone.
+    """
     old, new = (
         Counter(pairwise(re.findall(rb"\w+", text[: references.MAX_CODE_BYTES])))
         for text in (before, after)

@@ -1,4 +1,4 @@
-"""Where a path went. The answer takes in no file that was there before."""
+"""Works out where a missing file or folder went, without including files already there."""
 
 from functools import cache
 from typing import NamedTuple
@@ -19,7 +19,7 @@ def is_there(history: FileHistory, repo_path: RepoPath) -> bool:
 
 
 def fate_of(history: FileHistory, repo_path: RepoPath) -> Fate | None:
-    """None if history does not show the path going."""
+    """Return where the path's files are now, or None if history does not show them going."""
     trails = {path: history.follow(path) for path in history.changed(repo_path)}
     trails = {path: trail for path, trail in trails.items() if trail}
     if not trails:
@@ -40,7 +40,10 @@ def fate_of(history: FileHistory, repo_path: RepoPath) -> Fate | None:
 
 
 def _one_home(history: FileHistory, folder: str, arrived: dict[str, str], left_at: int) -> str:
-    """With one destination, what was deleted on the way or moved in since makes no difference."""
+    """Return the single folder that `folder` moved to, or "" if there is none.
+
+    It must have held no other files before the move. Files deleted or added since are ignored.
+    """
     ours = set(arrived.values())
     homes = {_home(pathname.below(old, folder), new) for old, new in arrived.items()} - {""}
     for home in homes:
@@ -55,19 +58,22 @@ def _one_home(history: FileHistory, folder: str, arrived: dict[str, str], left_a
 
 
 def _home(inside: str, new: str) -> str:
-    """The folder in which a moved file has the path that it had inside its old one."""
+    """Return `new` without the trailing path `inside`, or "" if it does not end with that."""
     return new.removesuffix(f"/{inside}") if new.endswith(f"/{inside}") else ""
 
 
 def _scattered(
     history: FileHistory, folder: str, arrived: dict[str, str], left_at: int
 ) -> list[RepoPath]:
-    """For each file, the widest folder around it that holds no stranger, or else the file."""
+    """Return the paths that now cover the files of a folder that was split up.
+
+    For each file, that is the widest folder around it with no unrelated files, or else the file.
+    """
     ours = set(arrived.values())
 
     @cache
     def is_ours(other: str) -> bool:
-        """Everything in it came from the folder, or was written there afterwards."""
+        """Whether every file in `other` came from `folder`, or was created afterwards."""
         return not pathname.within(folder, other) and all(
             path in ours or history.born.get(path, left_at + 1) <= left_at
             for path in history.tree.beneath(other)

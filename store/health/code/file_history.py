@@ -1,4 +1,4 @@
-"""What happened to the repository's files, from a fixed number of git processes."""
+"""Reads what happened to the repository's files, with a fixed number of git processes."""
 
 import os
 import time
@@ -97,17 +97,20 @@ class FileHistory:
         self._index(commits)
 
     def load_all(self, paths: Sequence[str]) -> None:
-        """For paths that went earlier, or on a side branch: all history, if it ever had them."""
+        """Load the adds, moves and deletions of all history, if it ever had one of the paths.
+
+        This finds paths that went before the commits that `load` read, or on a side branch.
+        """
         ever = ("rev-list", "-1", "--full-history", "HEAD", "--", *git.literal(paths[:500]))
         if self.commits and self._has_trees and git.run(self._repository, *ever):
             self._index(self._log("--topo-order", "--diff-filter=ADR", "HEAD", "--"))
 
     def steps_of(self, path: str, younger_than: float = float("inf")) -> list[FileStep]:
-        """Oldest first."""
+        """Return the changes to the file at `path`, oldest first."""
         return [step for step in self._steps.get(path, ()) if step.age < younger_than]
 
     def changed(self, repo_path: RepoPath) -> Sequence[str]:
-        """The paths at or beneath the target that were changed, moved or deleted."""
+        """Return the paths at or beneath `repo_path` that were changed, moved or deleted."""
         if repo_path.is_folder:
             return self._changed.beneath(repo_path.path)
         return [repo_path.path] if repo_path.path in self._steps else []
@@ -155,7 +158,10 @@ class FileHistory:
 
     @cached_property
     def _newest_first(self) -> list[int]:
-        """Negated and made to rise, for bisection, since clocks disagree."""
+        """The commits' times, newest first, negated and forced to rise for bisection.
+
+        Committers' clocks disagree, so the real times can be out of order.
+        """
         rising: list[int] = []
         for stamp in self._times:
             rising.append(max(-stamp, rising[-1]) if rising else -stamp)
@@ -172,7 +178,7 @@ class FileHistory:
 
     @cached_property
     def _entry_commits(self) -> dict[str, int]:
-        """By file name, the age of the commit that last wrote it. A move is no writing."""
+        """The age of the commit that last wrote each entry, by file name. Moves do not count."""
         ages = {commit: age for age, commit in enumerate(self.commits, 1)}
         log = (
             self._log(*_MAIN_LINE, "HEAD", "--", layout.SCOPES)
@@ -188,7 +194,7 @@ class FileHistory:
 
 
 def _work_tree(repository: Repository) -> tuple[Tree, list[str]]:
-    """The files that are there, without the store's own, and all that git does not track."""
+    """Return the tree of existing files outside `.memory/`, and the list of untracked files."""
     kinds = ("--cached", "--deleted", "--others", "--exclude-standard")
     lines = composed(git.run(repository, "ls-files", "-t", "-z", *kinds)).split("\0")[:-1]
     untracked = [line[2:] for line in lines if line[0] == "?"]

@@ -1,4 +1,4 @@
-"""The files that sync wrote in a folder whose own files have all gone."""
+"""Drops from a tree the files that sync wrote in folders whose own files have all gone."""
 
 from functools import cache
 

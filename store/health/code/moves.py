@@ -1,4 +1,4 @@
-"""Scopes whose code has moved or gone."""
+"""Finds entries whose scope or anchored paths have been moved or deleted."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ _MOST_BRANCHES = 200
 
 @dataclass
 class _Moves:
-    """All that one commit moved."""
+    """Collects the entries whose paths one commit moved, to report them as one finding."""
 
     entries: list[Entry] = field(default_factory=list)
     places: list[Place] = field(default_factory=list)
@@ -47,6 +47,7 @@ class _Moves:
 def find(
     repository: Repository, history: FileHistory, objects: git.Objects, entries: Sequence[Entry]
 ) -> Iterator[Finding]:
+    """Yield findings for the entries whose scope or anchored paths no longer exist."""
     missing = _by_missing_paths(repository, history, entries)
     fates = {repo_path: fate_of(history, repo_path) for gone in missing for repo_path in gone}
     tips = []
@@ -119,7 +120,7 @@ def _repaired(entry: Entry, fates: dict[RepoPath, Fate]) -> Place | None:
 
 
 def _is_ignored(repository: Repository, history: FileHistory, repo_path: RepoPath) -> bool:
-    """What git ignores, such as build output, is on disk though not in the tree."""
+    """Whether the path is on disk but unknown to git, as ignored build output is."""
     if history.whole_tree.has(repo_path) or history.changed(repo_path):
         return False
     return os.path.lexists(repository.locate(repo_path.path))

@@ -13,6 +13,8 @@ _RELATIVE_START = re.compile(r"(?:[.~@]{1,2}/)+$")
 
 
 def respelled(entry: Entry, moves: Sequence[Move]) -> Entry:
+    """Return the entry with each moved path in its text and sources replaced by the new one."""
+
     def in_text(text: str) -> str:
         return _ADDRESS_OR_PATH.sub(lambda found: _in_word(found[0], moves), text)
 
@@ -25,7 +27,10 @@ def respelled(entry: Entry, moves: Sequence[Move]) -> Entry:
 
 
 def _in_word(word: str, moves: Sequence[Move]) -> str:
-    """It asks what detection asks, so that all that is detected is rewritten."""
+    """Return the word with a moved path in it replaced by the new path.
+
+    It finds paths as drift detection does, so that all that is detected is rewritten.
+    """
     names = references.path_names(word)
     for name, path, now in moves:
         if name in names:
