@@ -22,6 +22,9 @@ def main() -> None:
 
     try:
         memtui(prog_name="memtui")
+    except SystemExit as ending:
+        _end_at_once(ending.code)
+        raise
     except OSError as error:  # Such as `--help` to a full disk: it comes before any command.
         sys.exit(f"memtui: {error.strerror or error}")
     except Exception as error:
@@ -32,6 +35,14 @@ def main() -> None:
     finally:
         _drop_unwritable_output()
         gc.freeze()  # Nor need the interpreter sweep them on its way out.
+
+
+def _end_at_once(status: object) -> None:
+    """End the process without tearing the interpreter down, unless a thread is still at work."""
+    threading = sys.modules.get("threading")
+    if isinstance(status, int) and (threading is None or threading.active_count() == 1):
+        _drop_unwritable_output()
+        os._exit(status)
 
 
 def _drop_unwritable_output() -> None:

@@ -9,9 +9,9 @@ from memtui.store.repo.pathname import ROOT, RepoPath
 from memtui.store.repo.repository import Repository
 
 
-def memory_here() -> Memory:
-    """Open the current folder's `Memory`, with its progress and its messages on stderr."""
-    memory = Memory.open(tell=printing.message)
+def memory_here(path: str = ".") -> Memory:
+    """Open the memory of the current folder, with its progress and its messages on stderr."""
+    memory = Memory.open(path, tell=printing.message)
     memory.store.progress = printing.Progress()
     return memory
 
@@ -27,7 +27,7 @@ def memory_at(path: str | None) -> tuple[Memory, RepoPath]:
         repository = Repository.holding(path)
     except Refusal:  # Perhaps a link that leads out of this one.
         repository = Repository.holding(".")
-    return Memory.open(repository.root, tell=printing.message), repository.resolve(path)
+    return memory_here(repository.root), repository.resolve(path)
 
 
 def typed_paths(memory: Memory, paths: Iterable[str]) -> list[RepoPath]:

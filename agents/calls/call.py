@@ -42,6 +42,8 @@ class Call(NamedTuple):
     command: str = ""
     transcript: str = ""
     tool: str = ""
+    agent_type: str = ""
+    """The kind of sub-agent, where the host says."""
 
 
 class Reply(NamedTuple):

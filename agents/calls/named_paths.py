@@ -2,12 +2,11 @@
 
 import os
 import re
-from functools import lru_cache
 
 from memtui.store.errors import Refusal
+from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.repository import Repository
-from memtui.store.storage import cache
 
 _MOST = 12
 
@@ -33,30 +32,12 @@ def in_prompt(repository: Repository, prompt: str, cwd: str) -> list[RepoPath]:
 
 
 def tracked(repository: Repository, name: str) -> list[str]:
-    """Return a list of the one tracked file whose path ends in `name`; [] if none or several."""
-    if "." not in name.rpartition("/")[2]:
+    """Return the one tracked file whose path ends like this, if there is just one."""
+    name = name.removeprefix("./")
+    if "." not in pathname.name_of(name):
         return []
-    listed, ending = _tracked_files(repository), f"/{name.removeprefix('./')}\0"
-    at = listed.find(ending)
-    if at < 0 or listed.find(ending, at + 1) >= 0:
-        return []
-    return [listed[listed.rfind("\0", 0, at) + 1 : at + len(ending) - 1]]
+    from memtui.store.storage import tracked_files
 
-
-@lru_cache(maxsize=1)
-def _listed(repository: Repository, index: tuple[int, int]) -> str:
-    if (listed := cache.read(repository, "files", index)) is None:
-        from memtui.store.repo import git
-
-        listed = git.run(repository, "ls-files", "-z", "--deduplicate")
-        cache.write(repository, "files", listed, index)
-    return str(listed)
-
-
-def _tracked_files(repository: Repository) -> str:
-    """Return the tracked paths, each followed by a NUL. Cached until git's index changes."""
-    try:
-        index = os.stat(os.path.join(repository.git_dir, "index"))
-    except FileNotFoundError:
-        return ""
-    return _listed(repository, (index.st_mtime_ns, index.st_size))
+    named = tracked_files.named(repository, pathname.name_of(name))
+    found = [path for path in named if path.endswith(f"/{name}")]
+    return found if len(found) == 1 else []

@@ -1,19 +1,17 @@
 """Answers one hook call from one repository's store."""
 
+import _sqlite3 as sqlite3
 import os
-import sqlite3
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
-from memtui.agents.calls.call import Call, Reply, Stage, Touch
-from memtui.agents.hooks import enforcing
+from memtui.agents.calls.call import Call, Reply, Stage
 from memtui.agents.hooks.delivery import SIGNATURE, Found, Outbox, measure
 from memtui.agents.hooks.enforcing import Breach
+from memtui.agents.hooks.judging import Judgement
 from memtui.agents.hosts.host import Host
 from memtui.store import debug
-from memtui.store.errors import Refusal
-from memtui.store.repo.pathname import ROOT, RepoPath
+from memtui.store.repo.pathname import RepoPath
 from memtui.store.slices.select import Slice, read_slice
 from memtui.store.storage import usage
 from memtui.store.storage.store import Store
@@ -30,14 +28,12 @@ class Answering:
     ) -> None:
         self._store, self._host, self._call, self._report = store, host, call, report
         self._slices: dict[RepoPath, Slice] = {}
-        self._here = self._resolve(call.cwd + "/") or ROOT
-        self._touched = [
-            (t, repo_path) for t in call.touches if (repo_path := self._touched_path(t))
-        ]
+        self._judgement = Judgement(store, call, self._slice_at, report)
+        self._here = self._judgement.here
 
     def reply(self, room: int) -> Reply:
         call = self._call
-        denial, breaches = self._verdict() if call.stage == Stage.BEFORE else ("", [])
+        denial, breaches = self._judgement.verdict() if call.stage == Stage.BEFORE else ("", [])
         found = Found()
         if call.stage == Stage.PROMPT:
             from memtui.agents.hooks import prompt_search
@@ -71,16 +67,6 @@ class Answering:
             outbox = Outbox(self._store, self._host, call, state, self._slice_at)
             return self._deliver(outbox, [], found, room)
 
-    def _verdict(self) -> tuple[str, list[Breach]]:
-        """The reason to deny the call, if there is one, and every rule that it breaks."""
-        rules = enforcing.Rules(self._store, self._slice_at, self._report)
-        breaches = rules.broken_by(self._call, self._touched, self._here)
-        reasons = [str(breach) for breach in breaches if breach.blocks][:2]
-        if refusal := enforcing.self_approval(self._call, self._touched):
-            reasons.insert(0, refusal)
-        denial = visible(f"{SIGNATURE} Blocked. " + "\n\n".join(reasons)) if reasons else ""
-        return denial, breaches
-
     def _deliver(self, outbox: Outbox, warnings: list[Breach], found: Found, room: int) -> Reply:
         call, state = self._call, outbox.state
         if call.stage in (Stage.COMPACTING, Stage.END, Stage.OTHER):
@@ -90,12 +76,12 @@ class Answering:
             outbox.expect(self._here, "the working folder")
         if call.stage == Stage.PROMPT:
             self._hear(outbox, found)
-        written = (repo_path for touch, repo_path in self._touched if touch.writes)
+        written = (repo_path for touch, repo_path in self._judgement.touched if touch.writes)
         if call.stage == Stage.BEFORE and (unseen := outbox.unseen_high_rules(written)):
             why = "a first write, before these rules were seen"
             if told := outbox.tell(unseen, room - len(_FIRST_WRITE), why, DeliveryOutcome.DENIED):
                 return Reply(denial=_FIRST_WRITE + told)
-        for touch, repo_path in self._touched:
+        for touch, repo_path in self._judgement.touched:
             outbox.expect_touched(touch, repo_path)
         notes = [*state.pop("warnings", ()), *(f"{SIGNATURE} Warning: {w}\n" for w in warnings)]
         notes = [visible(note) for note in dict.fromkeys(notes)][:2]
@@ -149,26 +135,3 @@ class Answering:
         if repo_path not in self._slices:
             self._slices[repo_path] = read_slice(self._store, repo_path, count_below=False)
         return self._slices[repo_path]
-
-    def _touched_path(self, touch: Touch) -> RepoPath | None:
-        repository = self._store.repository
-        if touch.by_shell and not (touch.writes or os.path.lexists(touch.path)):
-            from memtui.agents.calls.named_paths import tracked
-
-            if found := tracked(repository, os.path.relpath(touch.path, self._call.cwd)):
-                return RepoPath(found[0], False)
-            # Only in a folder that the command spells out is the word surely a path.
-            folder = os.path.dirname(touch.path)
-            if not os.path.isdir(folder) or folder == self._call.cwd.rstrip("/"):
-                return None
-        repo_path = self._resolve(touch.path)
-        if (
-            repo_path and touch.writes
-        ):  # What a tool writes is a file, though it may have no suffix.
-            return repo_path._replace(is_folder=os.path.isdir(touch.path))
-        return repo_path
-
-    def _resolve(self, path: str) -> RepoPath | None:
-        with suppress(Refusal):
-            return self._store.repository.resolve(path)
-        return None

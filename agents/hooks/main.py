@@ -1,5 +1,6 @@
 """Runs `memtui hook HOST EVENT`. Whatever goes wrong in here, the agent's work goes on."""
 
+import _thread
 import json
 import os
 import sys
@@ -16,7 +17,6 @@ from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout
 from memtui.store.repo.repository import Repository
-from memtui.store.slices.rules import TooSlow, time_limit
 
 DEADLINE_SECONDS = 4
 CAPTURE_SECONDS = 0.6
@@ -26,24 +26,29 @@ _MOST_FAULT_BYTES = 64 * 1024
 
 
 def main(arguments: list[str]) -> None:
-    """Answer the hook call on stdin, and log a failure instead of raising it.
-
-    The process must exit 0: to some hosts, any other status blocks the tool.
-    """
+    """Answer one hook call. It never fails: to some hosts, any status but 0 blocks the tool."""
     repositories: list[Repository] = []
-    try:
-        with time_limit(DEADLINE_SECONDS):
+
+    def report(fault: str) -> None:
+        with tolerating(Refusal, OSError):
+            _record(repositories[0] if repositories else Repository.holding("."), arguments, fault)
+
+    def give_up_in_time() -> None:
+        if not under_way.acquire(timeout=DEADLINE_SECONDS):
+            report(f"gave up after {DEADLINE_SECONDS} seconds")
+            os._exit(0)
+
+    # A thread, since Windows has no alarm signal. `threading` would be one more import.
+    under_way = _thread.allocate_lock()
+    with under_way:
+        _thread.start_new_thread(give_up_in_time, ())
+        try:
             if GUARD not in os.environ and (answer := _answer(arguments, repositories)):
                 sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode() + b"\n")
                 sys.stdout.buffer.flush()
-    except (Exception, TooSlow) as error:
-        debug.note(f"The hook {' '.join(arguments)} failed", error)
-        with tolerating(Refusal, OSError):
-            repository = repositories[0] if repositories else Repository.holding(".")
-            fault = f"{type(error).__name__}: {error}"
-            if isinstance(error, TooSlow):
-                fault = f"gave up after {DEADLINE_SECONDS} seconds"
-            _record(repository, arguments, fault)
+        except Exception as error:
+            debug.note(f"The hook {' '.join(arguments)} failed", error)
+            report(f"{type(error).__name__}: {error}")
 
 
 def _answer(arguments: list[str], repositories: list[Repository]) -> dict[str, Any] | None:

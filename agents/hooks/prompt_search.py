@@ -1,6 +1,6 @@
 """Searches the store for a prompt. The agent did not ask, so only confident matches are sent."""
 
-import sqlite3
+import _sqlite3 as sqlite3
 from collections.abc import Callable
 
 from memtui.agents.hooks.delivery import Found

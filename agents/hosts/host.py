@@ -63,6 +63,7 @@ class Host:
             prompt=text_in(payload, "prompt"),
             transcript=text_in(payload, "transcript_path", "transcriptPath"),
             tool=text_in(payload, "tool_name", "toolName"),
+            agent_type=text_in(payload, "agent_type"),
         )
         if stage not in (Stage.BEFORE, Stage.AFTER):
             return call

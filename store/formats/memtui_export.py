@@ -44,7 +44,7 @@ def read_jsonl(text: str) -> Reading:
             if not isinstance(events, list):
                 events = []
             fields["events"] = [_event(event) for event in events]
-            candidates.append(_finding(str(record.get("text", "")), line, record, fields))
+            candidates.append(_candidate(str(record.get("text", "")), line, record, fields))
         except Refusal as refusal:
             problems.append(f"line {line}: {refusal}")
     return Reading(candidates, problems, events=loose)
@@ -79,7 +79,7 @@ def read_markdown(text: str) -> Reading:
                 raise Refusal("the entry has no closing <!-- /entry --> line")
             fields = json.loads(whole_characters(found[1]))
             whole = entry_file.rewrite("", fields, found[2].replace("<!-- \\/entry", "<!-- /entry"))
-            candidates.append(_finding(whole, line, fields, {"id": fields.get("id")}))
+            candidates.append(_candidate(whole, line, fields, {"id": fields.get("id")}))
         except (ValueError, RecursionError, Refusal) as error:
             problems.append(f"line {line}: {error}")
     return Reading(candidates, problems)
@@ -118,14 +118,16 @@ def write_bundle(entries: Sequence[tuple[Entry, str]], events: Sequence[Event]) 
 
 def read_concept(text: str) -> Reading:
     fields = yaml_keys.read(front_matter.split(text).head)
-    return Reading([_finding(text, 1, fields, {"id": fields.get("id")})])
+    return Reading([_candidate(text, 1, fields, {"id": fields.get("id")})])
 
 
 def _event(record: Any) -> dict[str, str]:
     return validated(Event, record).model_dump(exclude_defaults=True)
 
 
-def _finding(text: str, line: int, record: Mapping[str, Any], fields: dict[str, Any]) -> Candidate:
+def _candidate(
+    text: str, line: int, record: Mapping[str, Any], fields: dict[str, Any]
+) -> Candidate:
     scope = validated(Fields, {"scope": record.get("scope")}).scope
     fields["id"] = validated(Fields, {"id": fields["id"]}).id
     entry = entry_file.parse(f"{layout.INBOX}/new.md", text)

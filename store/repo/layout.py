@@ -17,7 +17,7 @@ REJECTED = f"{PRIVATE}/rejected"
 APPROVED = f"{PRIVATE}/approved"
 SET_ASIDE = f"{PRIVATE}/set-aside"
 SESSIONS = f"{PRIVATE}/sessions"
-JOURNAL = f"{PRIVATE}/journal"
+UNDO_STEPS = f"{PRIVATE}/journal"
 PENDING = f"{PRIVATE}/pending.json"
 
 PROPOSAL_FOLDERS = (SHARED, INBOX, REJECTED, APPROVED, SET_ASIDE)

@@ -1,14 +1,9 @@
 """Fits a slice to a task: spells out entries whose `when` it names, and cuts it to a budget."""
 
-from typing import TYPE_CHECKING
-
 from memtui.store.slices import slice_text
 from memtui.store.slices.select import Slice
 from memtui.store.slices.tasks import NamedTasks
 from memtui.store.storage.store import Store
-
-if TYPE_CHECKING:
-    pass
 
 
 def for_task(store: Store, found: Slice, prompt: str, task: str, budget: int | None) -> Slice:

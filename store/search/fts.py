@@ -1,6 +1,6 @@
 """The keyword index: SQLite FTS5, with what ranking needs to know about each entry."""
 
-import sqlite3
+import _sqlite3 as sqlite3
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,7 @@
 """Runs searches for every interface. Each hit is read from disk, never from the index."""
 
+import _sqlite3 as sqlite3
 import os
-import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 

@@ -1,7 +1,6 @@
 """Checks whether added text or a command breaks a rule."""
 
 import re
-import signal
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -22,6 +21,8 @@ def time_limit(seconds: float) -> Iterator[None]:
 
     Limits nest. Off the main thread, or without POSIX signals, there is no limit.
     """
+
+    import signal  # Only a call that has a pattern to match pays for it.
 
     def interrupt(_signal: int, _frame: object) -> None:
         raise TooSlow

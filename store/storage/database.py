@@ -1,7 +1,7 @@
 """Opens the private SQLite files, and replaces damaged ones. No entry is lost with one."""
 
+import _sqlite3 as sqlite3
 import os
-import sqlite3
 
 from memtui.store.debug import tolerating
 

@@ -4,8 +4,8 @@ One row holds one folder, so a slice costs a few look-ups however large the stor
 with the database only makes reading slower: the files are the truth.
 """
 
+import _sqlite3 as sqlite3
 import os
-import sqlite3
 import time
 from _thread import RLock
 from collections.abc import Callable

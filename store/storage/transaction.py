@@ -219,7 +219,7 @@ def _recover(repository: Repository) -> None:
     except (ValueError, KeyError, TypeError, AttributeError):
         os.replace(pending, pending + ".damaged")
         raise Refusal(
-            f"an interrupted write left a damaged journal, now at {pending}.damaged; "
+            f"an interrupted write left a damaged plan, now at {pending}.damaged; "
             "look over `git status`, then try again"
         ) from None
     if os.path.isdir(repository.root):

@@ -48,8 +48,8 @@ def read(data: bytes) -> Step:
         record = json.loads(data)
         return Step(record["summary"], record["branch"], from_json(record["edits"]))
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise Refusal("its record in the journal is damaged") from None
+        raise Refusal("its record is damaged") from None
 
 
 def _folder(repository: Repository) -> str:
-    return f"{layout.JOURNAL}/{repository.worktree}"
+    return f"{layout.UNDO_STEPS}/{repository.worktree}"

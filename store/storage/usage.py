@@ -1,8 +1,8 @@
 """Records the entries that hooks gave, held back or enforced. Private to the clone."""
 
+import _sqlite3 as sqlite3
 import json
 import os
-import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager

@@ -1,6 +1,6 @@
 """Reduces words to their stems with SQLite's Porter stemmer, as the search index does."""
 
-import sqlite3
+import _sqlite3 as sqlite3
 from _thread import allocate_lock
 from collections.abc import Iterable
 from functools import cache

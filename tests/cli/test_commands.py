@@ -90,13 +90,9 @@ def test_copy_does_not_claim_what_did_not_happen(repo):
 def test_a_warm_slice_loads_no_heavy_library(repo):
     repo.add("x", "--match", "*.py")
     repo.slice()
-    code = "import sys, atexit; atexit.register(lambda: print(*sys.modules))\n"
-    code += "from memtui.cli.main import main; main()"
-    done = subprocess.run(
-        [sys.executable, "-c", code, "slice", "a.py"], cwd=repo.root, capture_output=True, text=True
-    )
-    assert "memtui.store.slices.select" in done.stdout
-    assert not {"pydantic", "yaml", "git", "textual", "rich", "filelock"} & set(done.stdout.split())
+    done = repo.spawn("slice", "a.py", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "memtui.store.slices.select" in done.stderr
+    assert not {"pydantic", "yaml", "git", "textual", "rich", "filelock"} & set(done.stderr.split())
 
 
 def test_the_first_frame_waits_for_no_parser():

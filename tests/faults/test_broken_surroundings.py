@@ -185,13 +185,13 @@ BROKEN_RECORDS = [
 
 
 @pytest.mark.parametrize("record", BROKEN_RECORDS)
-def test_a_damaged_journal_is_named_and_can_be_passed(repo, fact, record):
+def test_a_damaged_plan_or_step_is_named_and_can_be_passed(repo, fact, record):
     before = repo.entry_files()
     repo.write(".git/memtui/pending.json", record)
-    assert "damaged journal" in repo.refused("list")
+    assert "damaged plan" in repo.refused("list")
     assert (repo.root / ".git/memtui/pending.json.damaged").read_bytes() == record
     max(repo.root.glob(".git/memtui/journal/main/*")).write_bytes(record)
-    assert "journal is damaged" in repo.refused("undo")
+    assert "record is damaged" in repo.refused("undo")
     assert repo.entry_files() == before
     repo.run("undo", "--skip")
     repo.run("undo")

@@ -4,13 +4,10 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from memtui.store.errors import Refusal, explain
 from memtui.store.text.plain import sentence
-
-if TYPE_CHECKING:
-    pass
 
 T = TypeVar("T")
 

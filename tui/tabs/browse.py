@@ -47,7 +47,7 @@ class Browse(Tab):
         self.paths = PathTree(self.workspace.repository.name, self.workspace.start, self._show_path)
         self._over_budget: dict[str, Overflow] = {}
         self.entries: RowList[BrowseRow] = RowList(
-            lambda row, width: browse_rows.draw(self._marked(row), width),
+            lambda row, width: browse_rows.draw(self._with_drift(row), width),
             browse_rows.key,
             self._show_detail,
             markable=lambda row: isinstance(row, Entry),
@@ -210,7 +210,7 @@ class Browse(Tab):
             raise Refusal("there is no entry under the cursor; n writes one, i imports files")
         return entries
 
-    def _marked(self, row: BrowseRow) -> BrowseRow:
+    def _with_drift(self, row: BrowseRow) -> BrowseRow:
         if isinstance(row, Entry) and not self.workspace.at:
             return drift_notes.applied(self.workspace.drift_notes, [row])[0]
         return row
@@ -238,7 +238,7 @@ class Browse(Tab):
         self.entries.caption(
             self._title, line(f"{chosen} marked", "warning") if chosen else self._footnote
         )
-        row = self.entries.current and self._marked(self.entries.current)
+        row = self.entries.current and self._with_drift(self.entries.current)
         names = (Text.assemble((view, "key" if view == self._view else "muted")) for view in VIEWS)
         self.detail.caption(
             Text(" · ").join(names), line(row.id, "muted") if isinstance(row, Entry) else None

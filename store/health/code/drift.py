@@ -40,7 +40,7 @@ class Drift:
     """Finds entries whose cited paths, identifiers or code have gone or changed."""
 
     def __init__(self, repository: Repository, history: FileHistory, objects: git.Objects) -> None:
-        self._repository, self._timeline, self._objects = repository, history, objects
+        self._repository, self._history, self._objects = repository, history, objects
         self._resolver = references.Resolver(repository, history.tree)
         self._wanted: set[bytes] = set()
         self._named: dict[str, Set[bytes]] = {}
@@ -56,7 +56,7 @@ class Drift:
         self._wanted = {name.encode() for name in gone}
         for entry in entries:
             pause()
-            age = self._timeline.baseline(entry)
+            age = self._history.baseline(entry)
             signs = (
                 *self._paths(entry, age),
                 *self._identifiers(entry, age, names[entry.file] & gone),
@@ -67,10 +67,10 @@ class Drift:
 
     def _unused(self, names: set[str], pause: Callable[[], object]) -> set[str]:
         sparse = os.path.join(self._repository.git_dir, "info", "sparse-checkout")
-        if os.path.exists(sparse) or self._timeline.is_partial:
+        if os.path.exists(sparse) or self._history.is_partial:
             return set()  # What is not checked out cannot be searched.
         return (
-            names - references.users_of(self._repository, self._timeline.tree, names, pause).keys()
+            names - references.users_of(self._repository, self._history.tree, names, pause).keys()
         )
 
     def _paths(self, entry: Entry, age: int) -> Iterator[_Sign]:
@@ -78,11 +78,11 @@ class Drift:
         for name in dict.fromkeys([*references.path_names(entry.body), *cited]):
             if not (path := self._former_path(name, entry.scope)):
                 continue
-            repo_path = RepoPath(path, not self._timeline.steps_of(path))
-            then = f"{self._timeline.commits[age - 1]}:{path}"
-            if is_there(self._timeline, repo_path) or not self._objects.kind(then):
+            repo_path = RepoPath(path, not self._history.steps_of(path))
+            then = f"{self._history.commits[age - 1]}:{path}"
+            if is_there(self._history, repo_path) or not self._objects.kind(then):
                 continue
-            if not (fate := fate_of(self._timeline, repo_path)):
+            if not (fate := fate_of(self._history, repo_path)):
                 continue
             move = None
             if len(fate.repo_paths) == 1:
@@ -115,8 +115,8 @@ class Drift:
         if not gone:
             return
         for path in self._changed_code(entry):
-            steps = self._timeline.steps_of(path, age)
-            if not steps or self._timeline.born.get(path, age) < age:
+            steps = self._history.steps_of(path, age)
+            if not steps or self._history.born.get(path, age) < age:
                 continue
             was_there = self._named_in(steps[0].blob)
             for name in sorted(name for name in gone if name.encode() in was_there):
@@ -132,20 +132,20 @@ class Drift:
         cited = [RepoPath(p, False) for name in names for p in self._resolver.ending_in(name)[:3]]
         is_about_tests = _IS_TEST.search(entry.scope + "/")
         for repo_path in (*cited, RepoPath(entry.scope, True)):
-            for path in self._timeline.changed(repo_path):
+            for path in self._history.changed(repo_path):
                 # A name that only a test had was an example, not something to rely on.
                 if references.is_code(path) and (is_about_tests or not _IS_TEST.search(path)):
                     yield path
 
     def _code(self, entry: Entry, age: int) -> Iterator[_Sign]:
-        if self._timeline.is_partial:
+        if self._history.is_partial:
             return
         resources = _evidence(entry)
         resources += [anchor.path for anchor in entry.place.anchors()[:3]]
         resources += [name for name in references.path_names(entry.body) if "/" in name]
         for resource in dict.fromkeys(resources):
             path, span = cited_file(resource), cited_lines(resource)
-            steps = self._timeline.steps_of(path, age)
+            steps = self._history.steps_of(path, age)
             if not steps or not references.is_code(path):
                 continue
             on_disk = self._repository.locate(path)
@@ -169,7 +169,7 @@ class Drift:
 
         Whoever confirmed the entry then has already seen the change.
         """
-        if step.age or not self._timeline.is_uncommitted(entry):
+        if step.age or not self._history.is_uncommitted(entry):
             return False
         places = (
             self._repository.locate(above) for above in reversed(pathname.ancestors(step.old))
