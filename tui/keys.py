@@ -61,7 +61,7 @@ EVERYWHERE = (
     Key("i", "import", "import", "Import the instruction files found, as proposals"),
     Key("I", "import_named", "import file", "Import a file or folder that you name"),
     Key("S", "split", "split", "See narrower scopes for what applies too widely"),
-    Key("W", "sync", "sync", "Write the store into the agents' own files, after a preview"),
+    Key("W", "sync", "sync", "Sync the store into the agents' own files, after a preview"),
     Key("D", "distill", "distil", "Capture agents' sessions, and distil them into proposals"),
     Key(
         "T", "travel", "time travel", "See what agents knew at a revision or date; again to return"

@@ -19,6 +19,7 @@ class Palette(Provider):
         return cast("MainScreen", self.app.screen_stack[0])
 
     def _commands(self) -> Iterator[tuple[str, str, str]]:
+        """Yield each action's description, key and name."""
         for key in (*self._main.tab.KEYS, *keys.EVERYWHERE):
             if key.action not in ("back", "app.command_palette"):
                 yield key.help, key.shown[0], key.action
@@ -34,7 +35,7 @@ class Palette(Provider):
     async def search(self, query: str) -> Hits:
         matcher = self.matcher(query)
         for text, key, action in self._commands():
-            if score := matcher.match(text):
+            if score := max(matcher.match(text), float(query.casefold() == action)):
                 shown = _shown(matcher.highlight(text), key)
                 yield Hit(score, shown, partial(self._main.run, action), text)
 

@@ -52,8 +52,8 @@ class Memory(ReadOnlyMemory):
         text: str | Draft,
         *,
         scope: OneOrMorePaths = (),
-        match: Sequence[str] = (),
-        supersedes: Sequence[Ref] = (),
+        match: str | Sequence[str] = (),
+        supersedes: Ref | Sequence[Ref] = (),
         **keys: Any,
     ) -> Outcome:
         """Add an approved entry. `keys` are those of the format, such as `type` and `why`."""
@@ -67,8 +67,8 @@ class Memory(ReadOnlyMemory):
         text: str | Draft,
         *,
         scope: OneOrMorePaths = (),
-        match: Sequence[str] = (),
-        supersedes: Sequence[Ref] = (),
+        match: str | Sequence[str] = (),
+        supersedes: Ref | Sequence[Ref] = (),
         by: str = "",
         shared: bool = False,
         **keys: Any,
@@ -92,7 +92,7 @@ class Memory(ReadOnlyMemory):
         self,
         *refs: Ref,
         scope: OneOrMorePaths = (),
-        supersedes: Sequence[Ref] = (),
+        supersedes: Ref | Sequence[Ref] = (),
         edits: Draft | None = None,
         with_quotes: bool = False,
         anyway: bool = False,
@@ -107,7 +107,7 @@ class Memory(ReadOnlyMemory):
         return proposals.approve(
             self.store,
             memory.catalog(),
-            memory._found(refs, Status.PROPOSED),
+            memory._chosen(refs, Status.PROPOSED),
             draft=edits,
             repo_paths=self._paths(scope),
             replaces=memory._found(supersedes, Status.LIVE),
@@ -119,39 +119,41 @@ class Memory(ReadOnlyMemory):
         """Reject proposals. They are remembered, and not filed again."""
         from memtui.store.curation import proposals
 
-        return proposals.reject(self.store, self.pinned()._found(refs, Status.PROPOSED), why)
+        return proposals.reject(self.store, self.pinned()._chosen(refs, Status.PROPOSED), why)
 
     def archive(self, *refs: Ref, why: str = "") -> Outcome:
         """Move entries to their scope's archive."""
         from memtui.store.curation import curate
 
-        return curate.archive(self.store, self._found(refs, Status.LIVE), why)
+        return curate.archive(self.store, self._chosen(refs, Status.LIVE), why)
 
     def restore(self, *refs: Ref) -> Outcome:
         """Bring archived entries back. A superseded one returns as a new version."""
         from memtui.store.curation import curate
 
         memory = self.pinned(*refs)
-        return curate.restore(self.store, memory.catalog(), memory._found(refs, Status.ARCHIVED))
+        return curate.restore(self.store, memory.catalog(), memory._chosen(refs, Status.ARCHIVED))
 
     def rescope(self, *refs: Ref, to: OneOrMorePaths) -> Outcome:
         """Move entries or proposals to other paths."""
         from memtui.store.curation import curate
 
-        entries = self._found(refs, Status.LIVE, Status.PROPOSED)
-        return curate.rescope(self.store, entries, self._paths(to))
+        entries = self._chosen(refs, Status.LIVE, Status.PROPOSED)
+        if not (paths := self._paths(to)):
+            raise Refusal("name a path to move to; the root is `.`")
+        return curate.rescope(self.store, entries, paths)
 
     def confirm(self, *refs: Ref) -> Outcome:
         """Say that entries are still true."""
         from memtui.store.curation import curate
 
-        return curate.confirm(self.store, self._found(refs, Status.LIVE))
+        return curate.confirm(self.store, self._chosen(refs, Status.LIVE))
 
     def rotate(self, *refs: Ref) -> Outcome:
         """Archive facts to make room, with their words in the log. `overflows` picks some."""
         from memtui.store.curation import curate
 
-        return curate.rotate(self.store, self._found(refs, Status.LIVE))
+        return curate.rotate(self.store, self._chosen(refs, Status.LIVE))
 
     def undo(self, *, skip: bool = False) -> Outcome:
         """Take back the last step. If that raises `Blocked`, `skip` drops the step instead."""
@@ -192,6 +194,11 @@ class Memory(ReadOnlyMemory):
 
         return Commits(self)
 
+    def _chosen(self, refs: Sequence[Ref], *statuses: Status) -> list[Entry]:
+        if not refs:
+            raise Refusal("name at least one entry")
+        return self._found(refs, *statuses)
+
     def _paths(self, paths: OneOrMorePaths) -> list[RepoPath]:
         if isinstance(paths, str | os.PathLike | RepoPath):
             return [self.resolve(paths)]
@@ -201,7 +208,7 @@ class Memory(ReadOnlyMemory):
         self,
         text: str | Draft,
         scope: OneOrMorePaths,
-        match: Sequence[str],
+        match: str | Sequence[str],
         replaced: Sequence[Entry],
         keys: dict[str, Any],
     ) -> Draft:
@@ -222,6 +229,10 @@ def _known(given: dict[str, Any]) -> dict[str, Any]:
 
     if unknown := [key for key in given if key not in keys.ALL]:
         raise Refusal(f"an entry has no key `{unknown[0]}`")
+    if "id" in given:
+        raise Refusal("memtui chooses an entry's id")
+    if "scope" in given:
+        raise Refusal("use `rescope` to move an entry")
     return given
 
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.origin import folders_of
+from memtui.store.errors import Refusal
 from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.search.for_task import for_task
@@ -115,6 +116,8 @@ class ReadOnlyMemory:
 
     def entries(self, path: AnyPath = ".", status: Status | str = Status.LIVE) -> list[Entry]:
         """Return the entries at or below a path that have this status."""
+        if status not in list(Status):
+            raise Refusal(f"`{status}` is no status; there are {', '.join(Status)}")
         return at_or_below(self.catalog(), self.resolve(path), Status(status))
 
     def text(self, entry: Entry) -> bytes:
@@ -182,15 +185,16 @@ class ReadOnlyMemory:
         """Return this memory with its catalog read once; with `refs`, just the part they need."""
         if self._catalog:
             return self
-        catalog = self._around([ref if isinstance(ref, str) else ref.id for ref in refs])
+        catalog = self._around([ref if isinstance(ref, str) else ref.id for ref in _each(refs)])
         return self.using(lambda: catalog)
 
-    def _found(self, refs: Sequence[Ref], *statuses: Status) -> list[Entry]:
+    def _found(self, refs: Ref | Sequence[Ref], *statuses: Status) -> list[Entry]:
         """The entries that are referred to, each once."""
-        ids = [ref for ref in refs if isinstance(ref, str)]
+        each = _each(refs)
+        ids = [ref for ref in each if isinstance(ref, str)]
         memory = self.pinned(*ids) if ids else self
         found = (
-            memory.catalog().find(ref, *statuses) if isinstance(ref, str) else ref for ref in refs
+            memory.catalog().find(ref, *statuses) if isinstance(ref, str) else ref for ref in each
         )
         return list({entry.file: entry for entry in found}.values())
 
@@ -220,3 +224,12 @@ class ReadOnlyMemory:
         # The app shows results as keys are typed, and a reranker would hold them up.
         reranks = self._catalog is None
         return LiveSearch(self.store.for_background(), reranks=reranks, tell=self._tell)
+
+
+def _each(refs: Ref | Sequence[Ref]) -> Sequence[Ref]:
+    """Return one reference or several as several. An id and an entry are sequences themselves."""
+    each = [refs] if isinstance(refs, str | Entry) else refs
+    for ref in each:
+        if not isinstance(ref, str | Entry):
+            raise TypeError(f"expected an entry or its id, not a {type(ref).__name__}")
+    return each

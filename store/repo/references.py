@@ -105,7 +105,8 @@ def users_of(
 def _package_name(manifest: str) -> str:
     text = decode(read_bytes(manifest, 1 << 20))
     data = json.loads(text) if manifest.endswith(".json") else tomllib.loads(text)
-    return str(data.get("name") or (data.get("project") or data["package"])["name"])
+    named = data if "name" in data else data.get("project") or data.get("package") or {}
+    return str(named.get("name", ""))
 
 
 class Resolver:
@@ -140,6 +141,7 @@ class Resolver:
             if self._repository.contains(on_disk):
                 with tolerating(OSError, Refusal, *_MALFORMED):
                     found[_package_name(on_disk)] = pathname.parent(manifest)
+        found.pop("", None)
         return found
 
     def ending_in(self, name: str) -> list[str]:

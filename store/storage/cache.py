@@ -28,7 +28,7 @@ def make_room(file: str) -> None:
     os.makedirs(at, exist_ok=True)
     stem, _, rest = name.rpartition("-")
     for other in os.listdir(at):
-        if other.startswith(f"{stem}-") and not other.startswith(f"{stem}-{rest}"):
+        if other.startswith((f"{stem}-", f"{stem}.")) and not other.startswith(f"{stem}-{rest}"):
             with tolerating(OSError):
                 os.remove(os.path.join(at, other))
 

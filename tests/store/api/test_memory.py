@@ -102,3 +102,30 @@ def test_the_manuals_example_runs(repo, capsys):
     with chdir(repo.root):
         exec(example, {})
     assert "store Money is integer cents." in capsys.readouterr().out
+
+
+def test_one_value_stands_for_a_list_of_it(repo):
+    memory = repo.memory()
+    first = memory.add("One.").entries[0]
+    second = memory.add("Two.", supersedes=first, match="*.py").entries[0]
+    third = memory.propose("Three.", supersedes=second.id).entries[0]
+    assert (second.supersedes, second.match) == ((first.id,), ("*.py",))
+    assert third.supersedes == (second.id,)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda memory, id: memory.rescope(id, to=[]), "name a path"),
+        (lambda memory, id: memory.edit(id, scope="web"), "use `rescope`"),
+        (lambda memory, id: memory.add("Two.", id=id), "chooses an entry's id"),
+        (lambda memory, id: memory.entries(status="gone"), "is no status"),
+        (lambda memory, id: memory.archive(), "at least one"),
+    ],
+)
+def test_a_call_that_cannot_be_meant_changes_nothing(repo, call, message):
+    id = repo.add("One.", "--scope", "services")
+    before = repo.entry_files()
+    with pytest.raises(Refusal, match=message):
+        call(repo.memory(), id)
+    assert repo.entry_files() == before
