@@ -18,7 +18,7 @@ from memtui.store import debug
 from memtui.store.api import Memory
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.storage import user_config
-from memtui.tui import themes
+from memtui.tui import paste, themes
 from memtui.tui.dialogs.dialog import Dialog
 from memtui.tui.main_screen import MainScreen
 from memtui.tui.palette import Palette
@@ -106,6 +106,7 @@ def _end_with_terminal(descriptor: int) -> None:
 
 def run(memory: Memory, start: RepoPath, at: str = "") -> int:
     threading.Thread(target=_end_with_terminal, args=[sys.stdin.fileno()], daemon=True).start()
+    paste.protect()
     chosen = user_config.read()
     app = Memtui(memory, start, chosen["theme"], at)
     gc.set_threshold(50_000, 1, 1)  # A closed dialog is a cycle, and is old by the time it closes.

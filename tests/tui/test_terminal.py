@@ -60,3 +60,16 @@ def test_the_app_ends_when_its_terminal_goes_without_a_hangup(repo):
     finally:
         app.kill()
         app.wait()
+
+
+def test_a_paste_with_colour_codes_is_not_run_as_keys(repo, tmux):
+    repo.add("Keep me")
+    tmux("new-session", "-d", "-x", "80", "-y", "24", "-c", str(repo.root), PROGRAM)
+    wait_for(tmux, "Keep me")
+    tmux("set-buffer", "\x1b[31mfailed\x1b[0m lxq")
+    tmux("paste-buffer", "-p")
+    tmux("send-keys", "n")
+    wait_for(tmux, "New entry")
+    tmux("paste-buffer", "-p")
+    wait_for(tmux, "failed lxq")
+    assert repo.slice() == ["Keep me"]
