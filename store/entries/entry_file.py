@@ -11,7 +11,7 @@ from memtui.store.entries import keys
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import PRIORITIES, TYPES, Action, Status
 from memtui.store.entries.origin import STORE, Origin
-from memtui.store.entries.schema import Fields, Schema, validated
+from memtui.store.entries.schema import Fields, Forbid, Schema, validated
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout, pathname
 from memtui.store.text import front_matter, titles, yaml_keys
@@ -26,6 +26,9 @@ _STATUS_IN = {
     layout.SET_ASIDE: Status.SET_ASIDE,
 }
 _DEFAULTS = {key: field.default for key, field in Fields.model_fields.items()}
+_KEY = "(?:" + "|".join(keys.ALL).replace("_", r"\\?_") + r"):\s"
+# A rule and then one of our keys, or with no rule left, an id and then another key.
+_FLATTENED = rf"(?i)\s*+(?:(?:[-_*] ?){{3,}}+\s*+(?:#++ )?{_KEY}|(?:#++ )?id: \w{{8}}\s++{_KEY})"
 _CONFLICT = re.compile(r"(?m)^(?:<{7}|>{7})(?: |$)")
 
 
@@ -79,6 +82,7 @@ def parse(file: str, text: str, file_digest: str = "", origin: Origin = STORE) -
         raise Refusal(f"line {line} is a merge conflict marker")
     document = front_matter.split(text)
     written = yaml_keys.read(document.head)
+    _refuse_if_flattened(text, written)
     fields = validated(Fields, written)
     folder = pathname.parent(file)
     if folder in layout.PROPOSAL_FOLDERS:
@@ -119,6 +123,17 @@ def parse(file: str, text: str, file_digest: str = "", origin: Origin = STORE) -
         body_leads=body_leads,
         order=_order(fields, headline),
     )
+
+
+def _refuse_if_flattened(text: str, written: Mapping[str, Any]) -> None:
+    """Refuse front matter that a formatter has made prose of, or whose indents it has removed."""
+    if not written and re.match(_FLATTENED, text):
+        raise Refusal(
+            "its front matter has been turned into Markdown, as some formatters do; "
+            "restore the file with git, and keep .memory/ away from that formatter"
+        )
+    if "forbid" in written and (loose := [key for key in Forbid.model_fields if key in written]):
+        raise Refusal(f"`{loose[0]}` stands beside `forbid`; indent it, so that it is part of it")
 
 
 def rewrite(text: str, updates: Mapping[str, Any], body: str | None = None) -> str:
