@@ -42,7 +42,7 @@ def _records(store: Store, entries: Sequence[Entry], repo_path: RepoPath) -> lis
     """Return a JSONL record for each entry with its events, then one for each other event."""
     events: dict[str, list[dict[str, str]]] = {entry.id: [] for entry in entries}
     loose: list[dict[str, str]] = []
-    for event in _events(store, entries, repo_path):
+    for event in _events(store, entries, repo_path, raw=True):
         events.get(event.id, loose).append(event.model_dump(exclude_defaults=True))
     records = [
         record(store.repository, entry) | {"text": _text(store, entry), "events": events[entry.id]}
@@ -51,10 +51,14 @@ def _records(store: Store, entries: Sequence[Entry], repo_path: RepoPath) -> lis
     return [*records, *({"event": event} for event in loose)]
 
 
-def _events(store: Store, entries: Sequence[Entry], repo_path: RepoPath) -> list[Event]:
+def _events(
+    store: Store, entries: Sequence[Entry], repo_path: RepoPath, *, raw: bool = False
+) -> list[Event]:
     ids = {entry.id for entry in entries}
     return [
-        event for event in event_log.read(store).events if event.id in ids or not repo_path.path
+        event
+        for event in event_log.read(store, raw=raw).events
+        if event.id in ids or not repo_path.path
     ]
 
 

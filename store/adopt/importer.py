@@ -93,7 +93,7 @@ def _log_new(change: Change, events: Sequence[dict[str, str]]) -> None:
     """Append the imported events that the log lacks. They need no proposal or review."""
     if not events:
         return
-    logged = event_log.read(change.store).events
+    logged = event_log.read(change.store, raw=True).events
     seen = {_as_logged(event.model_dump(exclude_defaults=True)) for event in logged}
     for event in events:
         if (key := _as_logged(event)) not in seen:

@@ -22,7 +22,7 @@ class Commits:
         """Commit memtui's changes and nothing else, and return the short hash."""
         from memtui.store.curation import committing
 
-        return committing.commit(self._repository, message, pending.beside)
+        return committing.commit(self._repository, pending, message)
 
     def revision(self, when: str) -> Revision:
         """The commit that a revision names, or the last one on or before a date."""

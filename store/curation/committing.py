@@ -24,7 +24,6 @@ _UNFINISHED = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
-_PATHS_PER_COMMAND = 500
 
 
 def uncommitted(repository: Repository) -> int:
@@ -42,19 +41,26 @@ def pending(repository: Repository) -> Pending:
         return Pending([], [], [])
     beside, mixed = _written_beside(repository)
     paths = ("--", *_paths(beside))
+    head = git.head(repository)
+    with _scratch_index(repository, head or "--empty") as env:
+        git.run(repository, "add", "--all", *paths, env=env)
+        listed = diffs.between(repository, "--cached", "-p", "--text", "-M", *paths, env=env)
+        tree = git.run(repository, "write-tree", env=env)
+    entries = _paired(repository, listed)
+    verbs = {path: _verb(entry) for entry in entries for path in (entry.old, entry.new) if path}
+    files = [(verbs.get(file.path) or _verb(file), file) for file in listed]
+    return Pending(files, beside, mixed, [*map(_verb, entries)], head, tree)
+
+
+@contextmanager
+def _scratch_index(repository: Repository, tree: str) -> Iterator[dict[str, str]]:
+    """Yield the environment that makes git use a throwaway index, which holds this tree."""
     with tempfile.TemporaryDirectory() as scratch:
         env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
         with suppress(FileNotFoundError):  # Its file times spare git from reading every entry.
             shutil.copy2(os.path.join(repository.git_dir, "index"), env["GIT_INDEX_FILE"])
-        git.run(
-            repository, "read-tree", "-i", "--reset", git.head(repository) or "--empty", env=env
-        )
-        git.run(repository, "add", "--all", *paths, env=env)
-        listed = diffs.between(repository, "--cached", "-p", "-M", *paths, env=env)
-    entries = _paired(repository, listed)
-    verbs = {path: _verb(entry) for entry in entries for path in (entry.old, entry.new) if path}
-    files = [(verbs.get(file.path) or _verb(file), file) for file in listed]
-    return Pending(files, beside, mixed, [*map(_verb, entries)])
+        git.run(repository, "read-tree", "-i", "--reset", tree, env=env)
+        yield env
 
 
 def _paired(repository: Repository, files: Sequence[FileChange]) -> list[FileChange]:
@@ -105,39 +111,27 @@ def _id_of(repository: Repository, objects: git.Objects, file: FileChange) -> st
     return entry_file.read(file.path, data or b"").id
 
 
-def commit(repository: Repository, message: str, beside: Sequence[str] = ()) -> str:
-    """Commit `.memory/` and `beside`, and return the hash. What else is staged stays staged."""
+def commit(repository: Repository, pending: Pending, message: str) -> str:
+    """Commit exactly what is pending, and return the short hash.
+
+    What was written since stays uncommitted, and what else is staged stays staged.
+    """
     _refuse_if_unfinished(repository)
     if not message.strip():
         raise Refusal("a commit needs a message")
+    if git.head(repository) != pending.head:
+        raise Refusal("HEAD has moved since the diff was shown; look at it again")
+    if os.path.exists(lock := os.path.join(repository.git_dir, "index.lock")):
+        raise Refusal(f"another git is at work here, or has left {lock} behind")
     try:
         git.run(repository, "var", "GIT_COMMITTER_IDENT")
     except GitError as error:
         advice = "git does not know who you are; set user.name and user.email with git config"
         raise Refusal(advice) from error
-    there = [name for name in beside if os.path.exists(repository.locate(name))]
-    with _intending_to_add(repository, _paths(there)):
-        git.run(repository, "commit", "--only", f"--message={message}", "--", *_paths(beside))
+    with _scratch_index(repository, pending.tree) as env:
+        git.run(repository, "commit", "--cleanup=whitespace", f"--message={message}", env=env)
+    git.run(repository, "reset", "--quiet", "HEAD", "--", *_paths(pending.beside))
     return git.run(repository, "rev-parse", "--short", "HEAD")
-
-
-@contextmanager
-def _intending_to_add(repository: Repository, paths: Sequence[str]) -> Iterator[None]:
-    """Run the block with new files in git's index, and take them out again if it fails.
-
-    Git commits only files that its index names.
-    """
-    listed = git.run(repository, "ls-files", "-z", "--others", "--exclude-standard", "--", *paths)
-    new = listed.split("\0")[:-1]
-    try:
-        git.run(repository, "add", "--intent-to-add", "--ignore-removal", "--", *paths)
-        yield
-    except BaseException:
-        for start in range(0, len(new), _PATHS_PER_COMMAND):
-            some = new[start : start + _PATHS_PER_COMMAND]
-            with tolerating(GitError):  # The first failure is the one to report.
-                git.run(repository, "update-index", "--force-remove", "--", *some)
-        raise
 
 
 def _paths(beside: Sequence[str]) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
-from memtui.store.entries import entry_file
+from memtui.store.entries import entry_file, events
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.events import EventType, Verb
@@ -11,7 +11,7 @@ from memtui.store.entries.kinds import Status
 from memtui.store.entries.naming import called, require
 from memtui.store.entries.origin import STORE, Origin
 from memtui.store.errors import Refusal
-from memtui.store.repo import pathname
+from memtui.store.repo import git, globs, layout, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.storage.catalog import Catalog
@@ -52,8 +52,11 @@ def edit(store: Store, entry: Entry, draft: Draft) -> Outcome:
                 require([entry], Status.LIVE)
                 folder = change.store.origin_at(folder).live_folder(draft.place.scope)
         change.put(entry.file, None)
-        name = pathname.name_of(entry.file)
-        edited = change.write(folder, draft.applied_to(text, **fixed), name=name)
+        edited = change.write(
+            folder, draft.applied_to(text, **fixed), name=pathname.name_of(entry.file)
+        )
+        if edited.headline != entry.headline and not _is_name_committed(change, entry):
+            edited = renamed(change, edited)
         change.entries.append(edited)
         if not entry.is_proposal:
             record(change, Verb.EDITED, edited)
@@ -69,8 +72,29 @@ def confirm(store: Store, entries: Sequence[Entry]) -> Outcome:
             if entry.is_stale(today()):
                 fields["stale_after"] = str((change.now + timedelta(_AGAIN_AFTER_DAYS)).date())
             change.entries.append(rewritten(change, entry, fields))
-            record(change, Verb.CONFIRMED, entry, " as still true")
+            record(change, Verb.CONFIRMED, entry)
         return change.finish(f"Confirmed {called(entries)} as still true")
+
+
+def renamed(change: Change, entry: Entry) -> Entry:
+    """Name an entry's file for its present words, unless a person chose the name."""
+    if not entry.file.endswith(f"-{entry.id}.md"):
+        return entry
+    text = change.text(entry)
+    change.put(entry.file, None)
+    return change.write(entry.folder, text)
+
+
+def _is_name_committed(change: Change, entry: Entry) -> bool:
+    """Return whether HEAD has a file of the entry's name, by which its history is followed."""
+    repository = change.repository
+    if not (entry.file.startswith(layout.MEMORY) and git.head(repository)):
+        return False
+    anywhere = f":(glob){layout.MEMORY}/**/{globs.escape(pathname.name_of(entry.file))}"
+    return bool(
+        git.committed(repository, [entry.file])
+        or git.ask(repository, "grep", "--files-with-matches", "-e", "", "HEAD", "--", anywhere)
+    )
 
 
 def rewritten(
@@ -85,7 +109,7 @@ def rewritten(
 def archive(store: Store, entries: Sequence[Entry], why: str = "") -> Outcome:
     with changing(store) as change:
         for entry in change.each(entries):
-            change.entries.append(retire(change, entry, Verb.ARCHIVED, why))
+            change.entries.append(retire(change, entry, Verb.ARCHIVED, why=fold(why)))
         return change.finish(f"Archived {called(entries)}")
 
 
@@ -130,16 +154,16 @@ def move_each(store: Store, moves: Sequence[tuple[Entry, Place]], verb: str) -> 
         return change.finish(f"{verb} {called(change.entries)}")
 
 
-def retire(change: Change, entry: Entry, verb: Verb, why: str = "") -> Entry:
+def retire(change: Change, entry: Entry, verb: Verb, **about: str) -> Entry:
     """Move a live entry to its scope's archive. Who, when and why go to the log, not the file."""
     require([entry], Status.LIVE)
-    record(change, verb, entry, f": {fold(why)}" if why else "")
+    record(change, verb, entry, **about)
     return _to_archive(change, entry)
 
 
 def supersede(change: Change, old: Entry, new: Entry) -> None:
     """Archive `old` as replaced by `new`, with a note if that ends a rule's enforcement."""
-    retire(change, old, Verb.SUPERSEDED, f"now {called([new])} ({new.id})")
+    retire(change, old, Verb.SUPERSEDED, successor=new.id)
     if old.forbid and not new.forbid:
         change.notes.append(f"{called([old])} was enforced by hooks; what replaces it is not.")
 
@@ -154,15 +178,18 @@ def relocate(change: Change, entry: Entry, place: Place) -> Entry:
     moved = rewritten(
         change, entry, fields, change.store.origin_at(entry.folder).live_folder(place.scope)
     )
-    was, now = str(entry.place), str(place)
-    record(change, Verb.RESCOPED, moved, f" from {was} to {now}", was=was, now=now)
+    record(change, Verb.RESCOPED, moved, was=str(entry.place), now=str(place))
     return moved
 
 
-def record(change: Change, verb: Verb, entry: Entry, remark: str = "", **about: str) -> None:
-    """Log what was done to an entry. The remark ends the line's summary."""
-    summary = f"{verb.capitalize()} {called([entry])}{remark}"
-    change.log(EventType.CURATION, summary, scope=entry.scope, id=entry.id, did=verb, **about)
+def record(change: Change, verb: Verb, entry: Entry, **about: str) -> None:
+    """Log what was done to an entry. `about` holds an `Event`'s other keys.
+
+    The line names the entry by id alone, since its words may yet be taken back.
+    """
+    type = EventType.FACT_ARCHIVE if verb == Verb.ROTATED else EventType.CURATION
+    summary = events.summary(verb, entry.id, **about)
+    change.log(type, summary, scope=entry.scope, id=entry.id, did=verb, **about)
 
 
 def _to_archive(change: Change, entry: Entry) -> Entry:
@@ -206,17 +233,7 @@ def _unarchive(change: Change, catalog: Catalog, entry: Entry) -> Entry:
 
 
 def rotate(store: Store, entries: Sequence[Entry]) -> Outcome:
-    """Archive facts, each with a `fact-archive` line that keeps its words searchable."""
-    require(entries, Status.LIVE)
+    """Archive facts, each with a `fact-archive` line by which a search of the log finds it."""
     with changing(store) as change:
-        for entry in entries:
-            change.entries.append(_to_archive(change, entry))
-            words = entry.body if entry.body_leads else f"{entry.headline}: {entry.body}"
-            change.log(
-                EventType.FACT_ARCHIVE,
-                fold(words).removesuffix(":"),
-                scope=entry.scope,
-                id=entry.id,
-                did=Verb.ROTATED,
-            )
+        change.entries += [retire(change, entry, Verb.ROTATED) for entry in entries]
         return change.finish(f"Rotated {called(entries)} to the archive")

@@ -19,6 +19,9 @@ class Pending(NamedTuple):
     """Those that it changed and someone else did too, which it leaves."""
     verbs: Sequence[str] = ()
     """What happened to each entry. One that moved may be two of `files`."""
+    head: str | None = None
+    tree: str = ""
+    """The commit that it builds on, and the hash of the tree that it would have."""
 
     @property
     def message(self) -> str:

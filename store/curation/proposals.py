@@ -178,7 +178,7 @@ def _act(change: Change, catalog: Catalog, proposal: Entry, place: Place) -> Ent
     if target is None:
         raise Refusal(f"its target {proposal.target} is gone; reject the proposal")
     if proposal.action == Action.ARCHIVE:
-        return retire(change, target, Verb.ARCHIVED, proposal.why or proposal.body)
+        return retire(change, target, Verb.ARCHIVED, why=fold(proposal.why or proposal.body))
     require([target], Status.LIVE)
     return relocate(change, target, place)
 

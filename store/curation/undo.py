@@ -1,23 +1,21 @@
 """Undo and redo: a step's bytes are put back only if nothing has touched them since."""
 
+import json
 import os
 import re
 
+from memtui.store.curation.curate import record
 from memtui.store.debug import tolerating
 from memtui.store.entries import entry_file
 from memtui.store.entries.entry import Entry
-from memtui.store.entries.events import EventType, Verb
-from memtui.store.entries.naming import called
+from memtui.store.entries.events import Verb
 from memtui.store.entries.origin import STORE
 from memtui.store.errors import Blocked, Refusal
 from memtui.store.repo import git, layout, pathname
-from memtui.store.storage import event_log, undo_stack
+from memtui.store.storage import event_log, log_files, undo_stack
 from memtui.store.storage.change import Change, changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
-
-# A larger step is logged only for the entries that the log already follows one by one.
-_MOST_LOGGED = 20
 
 
 def undo(store: Store, *, skip: bool = False) -> Outcome:
@@ -38,27 +36,26 @@ def _replay(store: Store, verb: str, skip: bool) -> Outcome:
         if not steps:
             raise Refusal(f"nothing to {verb}")
         name = steps[-1 if backwards else 0]
-        record = change.content(name) or b""
+        data = change.content(name) or b""
         change.put(name, None)
         if skip:
             return change.finish("Skipped that step; no entry was changed", undoable=False)
         what = "the last step"
         try:
-            step = undo_stack.read(record)
+            step = undo_stack.read(data)
             what = f"“{step.summary}”"
             _put_back(change, step, backwards)
         except Refusal as refusal:
             raise Blocked(f"cannot {verb} {what}: {refusal}") from None
-        change.put(name.removesuffix(old) + new, record)
+        step = _unlog(change, step) if backwards else _log_again(change, step)
+        change.put(name.removesuffix(old) + new, undo_stack.write(step))
         summary = f"{'Undid' if backwards else 'Redid'}: {step.summary}"
-        if not all(file.startswith(layout.PRIVATE) for file in step.edits):
-            _record(change, step, Verb.UNDID if backwards else Verb.REDID, summary)
         emptied = change.emptied()
         # A folder that was never committed cannot look renamed, so it can go without a trace.
         if emptied:
             change.keep(git.committed(store.repository, emptied))
         outcome = change.finish(summary, undoable=False)
-        for folder in emptied:
+        for folder in (layout.LOG, *emptied):
             with tolerating(OSError):
                 os.removedirs(store.repository.locate(folder))
         return outcome
@@ -74,31 +71,43 @@ def _put_back(change: Change, step: undo_stack.Step, backwards: bool) -> None:
         change.put(file, wanted)
 
 
-def _record(change: Change, step: undo_stack.Step, verb: Verb, summary: str) -> None:
-    """Log an undo or redo, with a line for each entry so that it shows in the entry's history."""
-    entries = _entries_changed(change, step)
-    if not entries:
-        change.log(EventType.CURATION, summary, did=verb)
-    for entry in entries:
-        name = called([entry])
-        is_clear = len(entries) == 1 or name in summary
-        said = summary if is_clear else f"{summary}, among them {name}"
-        change.log(EventType.CURATION, said, scope=entry.scope, id=entry.id, did=verb)
+def _unlog(change: Change, step: undo_stack.Step) -> undo_stack.Step:
+    """Take a step's lines out of the log. Once they are committed, log the undo instead.
+
+    Return the step with the lines that were taken out, for a redo to put back.
+    """
+    if not step.logged or git.committed(change.repository, list(step.logged)):
+        _record(change, step, Verb.UNDID)
+        return step._replace(logged={})
+    for file, lines in step.logged.items():
+        change.put(file, log_files.without(change.content(file) or b"", lines))
+    return step
 
 
-def _entries_changed(change: Change, step: undo_stack.Step) -> list[Entry]:
+def _log_again(change: Change, step: undo_stack.Step) -> undo_stack.Step:
+    """Put back the lines that an undo took out, or else log the redo."""
+    if not step.logged:
+        _record(change, step, Verb.REDID)
+        return step
+    for lines in step.logged.values():
+        change.events += map(json.loads, lines.split("\n")[:-1])
+    return step._replace(logged=change.logged())
+
+
+def _record(change: Change, step: undo_stack.Step, verb: Verb) -> None:
+    """Log an undo or redo for each entry that the log already follows, so it is in its history."""
     files = [f for f in step.edits if STORE.holds(f) and layout.is_entry_name(f)]
-    is_large = len({pathname.name_of(file) for file in files}) > _MOST_LOGGED
-    followed = {event.id for event in event_log.read(change.store).events} if is_large else set()
+    if not files:
+        return
+    followed = {event.id for event in event_log.read(change.store, raw=True).events}
     by_id: dict[str, Entry] = {}
     for file in files:
         was, now = change.edits[file]
         data = now or was or b""
         # Parsing each of thousands of files would be most of what the undo costs.
-        if is_large and followed.isdisjoint(re.findall(r"\w+", data[:200].decode("latin-1"))):
-            continue
-        entry = entry_file.read(file, data)
-        is_wanted = entry.id in followed or not is_large
-        if is_wanted and not entry.problem and (now or entry.id not in by_id):
-            by_id[entry.id] = entry
-    return list(by_id.values())
+        if not followed.isdisjoint(re.findall(r"\w+", data[:200].decode("latin-1"))):
+            entry = entry_file.read(file, data)
+            if entry.id in followed and (now or entry.id not in by_id):
+                by_id[entry.id] = entry
+    for entry in by_id.values():
+        record(change, verb, entry)

@@ -28,3 +28,21 @@ class Verb(StrEnum):
     RESCOPED = "rescoped"
     UNDID = "undid"
     REDID = "redid"
+
+
+_WORDING = {
+    Verb.CONFIRMED: "Confirmed {entry} as still true",
+    Verb.SUPERSEDED: "Superseded {entry}: now {successor}",
+    Verb.RESCOPED: "Rescoped {entry} from {was} to {now}",
+    Verb.UNDID: "Undid the last change to {entry}",
+    Verb.REDID: "Redid the change to {entry}",
+}
+
+
+def summary(
+    verb: Verb, entry: str, *, successor: str = "", was: str = "", now: str = "", why: str = ""
+) -> str:
+    """Say in a line what was done to an entry. `entry` and `successor` are what to call them."""
+    wording = _WORDING.get(verb, f"{verb.capitalize()} {{entry}}")
+    said = wording.format(entry=entry, successor=successor, was=was, now=now)
+    return f"{said}: {why}" if why else said

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.errors import Refusal
-from memtui.store.text.plain import count, shorten
+from memtui.store.text.plain import count, fold, shorten
 
 
 def called(entries: Sequence[Entry]) -> str:
@@ -22,3 +22,9 @@ def require(entries: Sequence[Entry], *statuses: Status) -> None:
             raise Refusal(f"{entry.file} cannot be read: {entry.problem}")
         if entry.status not in statuses:
             raise Refusal(f"{called([entry])} is {entry.status}, not {' or '.join(statuses)}")
+
+
+def in_words(entry: Entry) -> str:
+    """Return all that an entry says, on one line."""
+    words = entry.body if entry.body_leads else f"{entry.headline}: {entry.body}"
+    return fold(words).removesuffix(":")

@@ -171,6 +171,8 @@ class Event(Schema):
     was: str = ""
     now: str = ""
     """For a rescope, the places that the entry left and went to."""
+    successor: str = ""
+    why: str = ""
     by: str = ""
     at: str = ""
 

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
 from typing import NamedTuple
 
 from memtui.store.entries import patterns
@@ -10,7 +12,7 @@ from memtui.store.entries.kinds import Enforcement
 from memtui.store.errors import GitError, Refusal
 from memtui.store.health import diff_summary
 from memtui.store.health.finding import Finding, FindingKind
-from memtui.store.repo import diffs, git, layout
+from memtui.store.repo import diffs, git, layout, pathname
 from memtui.store.repo.diffs import FileChange
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.repository import Repository
@@ -20,13 +22,42 @@ from memtui.store.storage.catalog import Catalog
 from memtui.store.text.plain import shorten
 
 REHEARSED = 200
-_PATCHES = ("-p", "-U0", "-M")
 
 
 class _BrokenLine(NamedTuple):
     path: str
     line: int
     what: str
+
+
+class _Versions:
+    """Reads a changed file as it was and as it is. What is not text reads as empty."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository, self._objects = repository, git.Objects(repository)
+
+    def before(self, change: FileChange) -> str:
+        return self._text(self._blob(change.blob))
+
+    def after(self, change: FileChange) -> str:
+        if change.new_blob:
+            return self._text(self._blob(change.new_blob))
+        path = Path(self._repository.locate(change.new))
+        return self._text(path.read_bytes()) if path.is_file() and not path.is_symlink() else ""
+
+    def close(self) -> None:
+        self._objects.close()
+
+    def _blob(self, hash: str) -> bytes:
+        data = self._objects.data(hash) if hash else b""
+        if data is None:
+            raise GitError(f"git cat-file: this clone does not have {hash}")
+        return data
+
+    @staticmethod
+    def _text(data: bytes) -> str:
+        is_binary = b"\0" in data[:8000]  # Git's own test.
+        return "" if is_binary else data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
 
 class Range(NamedTuple):
@@ -61,63 +92,78 @@ def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Findi
         if e.forbid
     ]
     in_force = {rule.id: rule for rule in (*new, *(e for e in before.live if e.forbid))}
-    changes = diffs.between(repository, *_PATCHES, *span.arguments, "--")
+    changes = diffs.between(repository, "-M", *span.arguments, "--")
     findings = []
-    for rule in in_force.values():
-        kind = FindingKind.BROKEN_RULE if rule.enforce == Enforcement.BLOCK else FindingKind.WARNING
-        why = [f"Why: {rule.why}"] if rule.why else []
-        try:
-            for path, line, what in _breaches(rule, changes):
-                message = f"{what} breaks “{rule.headline}”"
-                findings.append(Finding(kind, message, [rule], (), why, paths=[path], line=line))
-        except rules.TooSlow:
-            findings.append(
-                Finding(FindingKind.UNREADABLE, "its pattern is too slow to apply", [rule])
-            )
+    with closing(_Versions(repository)) as versions:
+        for rule in in_force.values():
+            blocks = rule.enforce == Enforcement.BLOCK
+            kind = FindingKind.BROKEN_RULE if blocks else FindingKind.WARNING
+            why = [f"Why: {rule.why}"] if rule.why else []
+            try:
+                for path, line, what in _breaches(rule, changes, versions):
+                    message = f"{what} breaks “{rule.headline}”"
+                    findings.append(
+                        Finding(kind, message, [rule], (), why, paths=[path], line=line)
+                    )
+            except rules.TooSlow:
+                message = "its pattern is too slow to apply"
+                findings.append(Finding(FindingKind.UNREADABLE, message, [rule]))
     return findings, diff_summary.described(before, after)
 
 
 def rehearse(repository: Repository, rule: Entry) -> list[str]:
-    """Return a line for each recent commit that the rule would have denied."""
+    """Return what the rule would have denied in the latest commits, a line for each commit."""
     if pattern := (rule.forbid or {}).get("content"):
         patterns.refuse_if_slow(pattern)
     denied = []
-    for subject, changes in _latest_commits(repository, rule.scope).items():
-        try:
-            found = next(_breaches(rule, changes), None)
-        except rules.TooSlow:
-            raise Refusal("its pattern is too slow to apply") from None
-        if found:
-            denied.append(f"{shorten(subject, 60)}: {found.what} in {found.path}")
+    try:
+        with closing(_Versions(repository)) as versions:
+            for subject, changes in _latest_commits(repository, rule.scope).items():
+                if found := next(_breaches(rule, changes, versions), None):
+                    denied.append(f"{shorten(subject, 60)}: {found.what} in {found.path}")
+    except rules.TooSlow:
+        raise Refusal("its pattern is too slow to apply") from None
+    except GitError as error:
+        reason = shorten(str(error), 200)
+        raise Refusal(f"this clone lacks part of the recent history ({reason})") from None
     return denied
 
 
 def _latest_commits(repository: Repository, scope: str) -> dict[str, list[FileChange]]:
-    """Return each recent commit's changes in the scope, by its short hash and subject."""
+    """Return what each of the latest commits changed in the scope, by short hash and subject."""
     latest = ("rev-list", "--no-merges", "--ignore-missing", f"-{REHEARSED}", "HEAD", "--")
-    try:
-        if not (commits := git.run(repository, *latest).split()):
-            return {}
-        wanted = ("--no-walk=unsorted", *commits, "--", *git.literal([scope]))
-        return diffs.by_commit(repository, "--abbrev", *_PATCHES, *wanted, header="%h %s")
-    except GitError as error:
-        reason = shorten(str(error), 200)
-        raise Refusal(f"this clone lacks part of the recent history ({reason})") from None
+    if not (commits := git.run(repository, *latest).split()):
+        return {}
+    wanted = ("--no-walk=unsorted", *commits, "--", *git.literal([scope]))
+    return diffs.by_commit(repository, "-M", "--abbrev", *wanted, header="%h %s")
 
 
-def _breaches(rule: Entry, changes: Sequence[FileChange]) -> Iterator[_BrokenLine]:
+def _breaches(
+    rule: Entry, changes: Sequence[FileChange], versions: _Versions
+) -> Iterator[_BrokenLine]:
+    """Yield where the changes break a rule.
+
+    Whole files are compared, not patches, which attributes and settings can hide or reshape.
+    """
+    forbid = rule.forbid or {}
     for change in changes:
-        paths = filter(None, (change.new, change.old))
+        paths = (p for p in (change.new, change.old) if p and not pathname.within(p, layout.MEMORY))
         reached = [path for path in paths if rule.place.reaches(RepoPath(path, False))]
-        if not reached or change.path.startswith(layout.MEMORY):
-            continue
-        added, removed = dict(change.added()), change.removed()
-        if (rule.forbid or {}).get("edit"):
-            yield _BrokenLine(reached[0], min(added, default=1), "this change")
-        elif change.new in reached and (
-            words := rules.broken_by_text(rule, "\n".join(removed), "\n".join(added.values()))
-        ):
-            first = words.strip().partition("\n")[0]
-            lines = [n for n, text in added.items() if first in text and text not in removed]
-            for line in lines[:20] or [min(added)]:
-                yield _BrokenLine(change.new, line, f"adding `{shorten(words, 60)}`")
+        if reached and forbid.get("edit"):
+            yield _BrokenLine(reached[0], 1, "this change")
+        elif change.new in reached and forbid.get("content"):
+            after = versions.after(change)
+            if not rules.broken_by_text(rule, "", after):
+                continue
+            # All that a file holds is new to the rule if it came from beyond the rule's reach.
+            before = versions.before(change) if change.old in reached else ""
+            if words := rules.broken_by_text(rule, before, after):
+                for line in _lines_with(words, before, after):
+                    yield _BrokenLine(change.new, line, f"adding `{shorten(words, 60)}`")
+
+
+def _lines_with(words: str, before: str, after: str) -> list[int]:
+    """Return the numbers of the new lines on which the words begin."""
+    first, old = words.strip().partition("\n")[0], set(before.split("\n"))
+    holding = {n: line for n, line in enumerate(after.split("\n"), 1) if first in line}
+    return [n for n, line in holding.items() if line not in old][:20] or [max(holding, default=1)]

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
+from memtui.store.entries import keys
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.keys import Role
 from memtui.store.repo import globs, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
@@ -34,12 +36,15 @@ def _notes(before: Catalog, after: Catalog) -> Iterator[_Note]:
             continue
         for place in _beyond(entry.place, old[id].place):
             yield place, _line("gains", entry, "rescoped")
-        if _effect(old[id]) != _effect(entry):
-            yield entry.place, _line("changes", entry)
+        if changed := _changed_keys(old[id], entry):
+            yield entry.place, _line("changes", entry, ", ".join(changed))
 
 
-def _effect(entry: Entry) -> tuple[object, ...]:
-    return entry._replace(scope="", match=()).meaning, entry.priority, entry.enforce
+def _changed_keys(old: Entry, new: Entry) -> list[str]:
+    """Return what differs between two versions, apart from where they apply and who wrote them."""
+    compared = ("body", *keys.having(Role.EXPORTED), "supersedes")
+    aside = ("id", "scope", "match", "generated")
+    return [key for key in compared if key not in aside and getattr(old, key) != getattr(new, key)]
 
 
 def _beyond(place: Place, other: Place) -> list[Place]:

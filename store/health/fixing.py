@@ -92,7 +92,7 @@ def _separate(store: Store, fix: Fix) -> Outcome:
                 is_retired = copy.scope == kept.scope or layout.is_archive(kept.folder)
                 folder = STORE.archive_folder(copy.scope) if is_retired else ""
                 rewritten(change, copy, {"id": entry_file.new_id()}, folder)
-        record(change, Verb.EDITED, kept, ", of which a merge had left several copies")
+        record(change, Verb.EDITED, kept, why="a merge had left several copies")
         return change.finish(f"Gave the id {kept.id} to {pathname.below(kept.file, layout.SCOPES)}")
 
 
@@ -120,7 +120,7 @@ def _correct_keys(store: Store, fix: Fix) -> Outcome:
         old = fix.entries[0]
         entry = rewritten(change, old, unknown_keys.corrections(change.text(old)))
         change.entries.append(entry)
-        record(change, Verb.EDITED, entry, " to correct its keys")
+        record(change, Verb.EDITED, entry, why="its keys were misspelt")
         return change.finish(f"Corrected the keys of {called([entry])}")
 
 

@@ -1,18 +1,23 @@
 """Runs and parses git's diffs: what changed between commits, git's index and the work tree."""
 
+import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
 from memtui.store.repo import git, pathname
 from memtui.store.repo.pathname import composed
 
-_SHAPE = ("--raw", "-z", "--no-abbrev", "--no-color", "--no-ext-diff", "--no-textconv")
+_SHAPE = (
+    *("--raw", "-z", "--no-abbrev", "--no-color", "--no-ext-diff", "--no-textconv"),
+    *("--no-relative", "--submodule=short", "--ignore-submodules=dirty", f"-O{os.devnull}"),
+)
 # Paths come from the raw records, which are never quoted. The patches follow in the same order.
 _PART = re.compile(
     r"\x01(?P<commit>[^\0]*+)\0"
-    r"|:+\d+ \d+ (?P<blob>\w+) \w+ (?:(?P<pair>[RC])\d*\0(?P<source>[^\0]*+)|(?P<letter>\w)\d*)"
+    r"|:+(?P<mode>\d+) (?P<new_mode>\d+) (?P<blob>\w+) (?P<new_blob>\w+) "
+    r"(?:(?P<pair>[RC])\d*\0(?P<source>[^\0]*+)|(?P<letter>\w)\d*)"
     r"\0(?P<path>[^\0]*+)\0"
     r"|(?P<patch>diff --git [^\n]*+(?:\n(?!diff --git |\x01|\* Unmerged)[^\n]*+)*+)"
     r"|\* Unmerged[^\n]*+"
@@ -41,6 +46,8 @@ class FileChange(NamedTuple):
     """Its path after. Empty if it was deleted."""
     blob: str = ""
     """The hash of what the file held before."""
+    new_blob: str = ""
+    """The hash of what it holds after. Empty if that is only in the work tree."""
     patch: str = ""
 
     @property
@@ -55,20 +62,6 @@ class FileChange(NamedTuple):
         """The patch's hunks, each line with its sign."""
         hunks = re.findall(r"(?m)^@@ .*(?:\n[-+ \\].*)*", self.patch)
         return [line for hunk in hunks for line in hunk.split("\n")]
-
-    def added(self) -> Iterator[tuple[int, str]]:
-        """Yield each added line with its line number."""
-        number = 0
-        for line in self.lines():
-            if line[0] == "@":
-                number = int(line.split()[2][1:].partition(",")[0])
-            elif line[0] in "+ ":
-                if line[0] == "+":
-                    yield number, line[1:].rstrip("\r")
-                number += 1
-
-    def removed(self) -> list[str]:
-        return [line[1:].rstrip("\r") for line in self.lines() if line[0] == "-"]
 
 
 def between(
@@ -102,8 +95,21 @@ def _parse(output: str) -> dict[str, list[FileChange]]:
             old = "" if letter in "AC" else composed(part["source"] or path)
             # A change of type is printed as a deletion and an addition, and a conflict not at all.
             awaited += [len(changes)] * {"T": 2, "U": 0}.get(letter, 1)
-            changes.append(FileChange(how, old, "" if letter == "D" else path, part["blob"]))
+            changes.append(
+                FileChange(
+                    how,
+                    old,
+                    "" if letter == "D" else path,
+                    _blob(part["mode"], part["blob"]),
+                    _blob(part["new_mode"], part["new_blob"]),
+                )
+            )
         elif part["patch"]:
             at, patched = awaited[patched], patched + 1
             changes[at] = changes[at]._replace(patch=f"{changes[at].patch}{part['patch']}\n")
     return commits
+
+
+def _blob(mode: str, hash: str) -> str:
+    """Return the hash of one side's contents. A submodule has none here, nor has a missing side."""
+    return hash if mode != "160000" and hash.strip("0") else ""

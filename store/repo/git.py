@@ -4,7 +4,6 @@ import os
 import subprocess
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
 from typing import Any, Protocol
 
 from memtui.store import debug
@@ -12,11 +11,18 @@ from memtui.store.errors import GitError
 from memtui.store.repo import layout
 from memtui.store.repo.pathname import composed
 
-# What a person's own settings must not change about the output that memtui reads.
-_SETTINGS = ("core.quotePath=false", "log.showSignature=false")
+# What a person's own settings must not change about git's answers.
+_SETTINGS = (
+    *("core.quotePath=false", "i18n.logOutputEncoding=UTF-8", "submodule.recurse=false"),
+    *("log.follow=false", "log.showRoot=true", "log.showSignature=false"),
+    *("diff.autoRefreshIndex=true", "diff.renameLimit=1000", "diff.suppressBlankEmpty=false"),
+    *("diff.algorithm=myers", "diff.context=3", "diff.interHunkContext=0"),
+)
 # A status in the background must not take a lock that the user's git needs, and a partial clone
 # must not go to the network.
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
+_ENVIRONMENT |= {f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")}
+_PATHS_PER_COMMAND = 500
 _NOT_INSTALLED = "git is not installed, or not on PATH"
 
 
@@ -165,9 +171,19 @@ def hidden_by_sparse_checkout(repository: WorkTree, folder: str) -> bool:
 
 
 def committed(repository: WorkTree, paths: Sequence[str]) -> list[str]:
-    """Return those of the paths that exist in HEAD."""
-    with closing(Objects(repository)) as objects:
-        return [path for path in paths if objects.kind(f"HEAD:{path}")]
+    """Return those of the files and folders that HEAD has."""
+    if not (paths and (commit := head(repository))):
+        return []
+    listed: set[str] = set()
+    for start in range(0, len(paths), _PATHS_PER_COMMAND):
+        some = literal(paths[start : start + _PATHS_PER_COMMAND])
+        listed.update(run(repository, "ls-tree", "-tz", "--name-only", commit, *some).split("\0"))
+    return [path for path in paths if path in listed]
+
+
+def tracked(repository: WorkTree) -> set[str]:
+    """Return the files in git's index."""
+    return set(composed(run(repository, "ls-files", "-z")).split("\0")[:-1])
 
 
 def is_ignored(repository: WorkTree, path: str) -> bool:

@@ -1,10 +1,9 @@
 """Puts one operation's edits together: what it reads is checked, and what it writes is redacted."""
 
 import os
-import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 from memtui.store.entries import entry_file, keys, patterns
@@ -13,7 +12,7 @@ from memtui.store.entries.kinds import Status
 from memtui.store.entries.origin import Origin
 from memtui.store.errors import Refusal
 from memtui.store.repo import git, layout, pathname
-from memtui.store.storage import scaffold, transaction, undo_stack
+from memtui.store.storage import log_files, scaffold, transaction, undo_stack
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.parse_cache import MAX_FILE_BYTES
@@ -60,7 +59,7 @@ class Change:
         """The entry's bytes, refused unless they are the ones that the caller saw."""
         data = self.content(entry.file)
         if data is None or digest(data) != entry.digest:
-            what = "has moved or gone" if data is None else "has changed"
+            what = "has changed, moved or gone" if data is None else "has changed"
             raise Refusal(f"“{entry.headline}” {what} since it was read; look at it again")
         return data
 
@@ -159,12 +158,12 @@ class Change:
             for follow in self.followers:
                 follow(self)
             self.edits = {name: pair for name, pair in self.edits.items() if pair[0] != pair[1]}
+        appends = self.logged()
         if undoable:
             self.keep(self.emptied())
-            step = undo_stack.Step(summary, self.branch, dict(self.edits))
+            step = undo_stack.Step(summary, self.branch, dict(self.edits), appends)
             for name, data in undo_stack.recording(self.repository, step).items():
                 self.put(name, data)
-        appends = {self._log_file(): json_lines.write(self.events)} if self.events else {}
         is_first = any(name.startswith(layout.MEMORY) for name in (*self.edits, *appends)) and (
             transaction.current(self.repository, layout.CONFIG) is None
         )
@@ -175,6 +174,14 @@ class Change:
         notes = [note for note in (self.redactor.report(), *self.notes) if note]
         return Outcome(summary, self.entries, notes, self.folders(), undoable)
 
+    def logged(self) -> dict[str, str]:
+        """Return this change's log lines, under the name of the file that takes them."""
+        return {self._log_file: json_lines.write(self.events)} if self.events else {}
+
+    @cached_property
+    def _log_file(self) -> str:
+        return log_files.open_file(self.repository, self.now)
+
     def emptied(self) -> list[str]:
         """The tracked folders that this change leaves without a file."""
         gone = {name for name, (_, after) in self.edits.items() if after is None}
@@ -184,6 +191,7 @@ class Change:
             folder
             for folder in sorted({pathname.parent(name) for name in gone} - filled)
             if folder.startswith(layout.MEMORY)
+            and folder != layout.LOG
             and all(
                 os.path.relpath(os.path.join(at, name), root).replace(os.sep, "/") in gone
                 for at, _, names in os.walk(self.repository.locate(folder))
@@ -220,17 +228,6 @@ class Change:
             number += 1
             file = f"{folder}/{name[:-3]}-{number}.md"
         return file
-
-    def _log_file(self) -> str:
-        """Return the log file to append to.
-
-        There is one for each month, clone and branch, so that two writers never share one.
-        """
-        name = f"{layout.PRIVATE}/clone-id"
-        if not (clone := self.content(name)):
-            self.put(name, clone := secrets.token_hex(8).encode())
-        writer = digest(clone + os.fsencode(self.branch))[:6]
-        return f"{layout.LOG}/{self.now:%Y-%m}-{writer}.jsonl"
 
     def _scaffold(self) -> None:
         for name, text in scaffold.FILES.items():

@@ -4,6 +4,10 @@ import os
 import re
 from typing import NamedTuple
 
+from memtui.store.entries import events
+from memtui.store.entries.events import Verb
+from memtui.store.entries.naming import called, in_words
+from memtui.store.entries.origin import folders_of
 from memtui.store.entries.schema import Event, validated
 from memtui.store.errors import Refusal, explain
 from memtui.store.repo import layout
@@ -35,12 +39,15 @@ def append(store: Store, summary: str, type: str = "log", scope: str = "", by: s
         return change.finish("Logged", undoable=False)
 
 
-def read(store: Store, containing: tuple[str, ...] = ()) -> EventLog:
-    """Read the log's events, each once. With `containing`, only those that mention such an id."""
+def read(store: Store, containing: tuple[str, ...] = (), *, raw: bool = False) -> EventLog:
+    """Read the log's events, each once. With `containing`, only those that mention such an id.
+
+    A line names an entry by its id. Unless `raw`, the summary has the entry's words in its place.
+    """
     folder = store.repository.locate(layout.LOG)
     if os.path.islink(folder) or not os.path.isdir(folder):
         return EventLog([], [])
-    events: dict[str, Event] = {}
+    once: dict[str, Event] = {}
     problems = []
     for file in sorted(os.scandir(folder), key=lambda file: file.name):
         if not (file.name.lower().endswith(".jsonl") and file.is_file(follow_symlinks=False)):
@@ -57,7 +64,33 @@ def read(store: Store, containing: tuple[str, ...] = ()) -> EventLog:
             try:
                 if isinstance(record, str):
                     raise Refusal(record)
-                events.setdefault(repr(sorted(record.items())), validated(Event, record))
+                once.setdefault(repr(sorted(record.items())), validated(Event, record))
             except Refusal as refusal:
                 problems.append(f"{name}, line {line}: {refusal}")
-    return EventLog(sorted(events.values(), key=lambda event: (event.date, event.at)), problems)
+    found = sorted(once.values(), key=lambda event: (event.date, event.at))
+    return EventLog(found if raw else _with_names(store, found), problems)
+
+
+def _with_names(store: Store, found: list[Event]) -> list[Event]:
+    """Put entries' words into the summaries. Only the scopes that the lines name are read."""
+    verbs = {str(verb): verb for verb in Verb}
+    scopes = {event.scope for event in found if event.id and event.did in verbs}
+    inside = (scope for scope in scopes if ".." not in scope.split("/"))
+    folders = map(store.entries_in, folders_of(store.origins, inside))
+    by_id = {entry.id: entry for entries in folders for entry in entries}
+    store.parse_cache.save()
+
+    def named(event: Event) -> Event:
+        if event.did not in verbs or not (entry := by_id.get(event.id)):
+            return event
+        if event.did == Verb.ROTATED:
+            return event.model_copy(update={"summary": in_words(entry)})
+        successor = event.successor
+        if successor in by_id:
+            successor = f"{called([by_id[successor]])} ({successor})"
+        about = {"successor": successor, "was": event.was, "now": event.now, "why": event.why}
+        return event.model_copy(
+            update={"summary": events.summary(verbs[event.did], called([entry]), **about)}
+        )
+
+    return [*map(named, found)]

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from memtui.store.debug import tolerating
 from memtui.store.repo import layout
 from memtui.store.repo.repository import Repository
-from memtui.store.storage import user_config
+from memtui.store.storage import disk, user_config
 
 SOURCE = "session:"
 
@@ -139,7 +139,7 @@ def keep(repository: Repository, note: Note, new: Sequence[Moment] = ()) -> Note
     staged = _path(repository, note.id, f"{os.getpid()}.tmp")
     with open(staged, "w", encoding="ascii") as text:
         text.write(json.dumps(note._asdict()))
-    os.replace(staged, _path(repository, note.id, "json"))
+    disk.replace(staged, _path(repository, note.id, "json"))
     return note
 
 

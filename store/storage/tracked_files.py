@@ -17,15 +17,22 @@ _BUCKETS = 256
 
 def named(repository: Repository, name: str) -> list[str]:
     """Return the paths of the tracked files that have this name."""
-    try:
-        stat = os.stat(os.path.join(repository.git_dir, "index"))
-    except FileNotFoundError:
+    if not (index := index_state(repository)):
         return []
-    paths = _in_bucket(repository, _bucket(name), (stat.st_mtime_ns, stat.st_size, stat.st_ino))
+    paths = _in_bucket(repository, _bucket(name), index)
     return [path for path in paths if pathname.name_of(path) == name]
 
 
-def _in_bucket(repository: Repository, bucket: int, index: tuple[int, int, int]) -> list[str]:
+def index_state(repository: Repository) -> tuple[int, ...]:
+    """Return numbers that change whenever git writes its index. Empty if there is no index."""
+    try:
+        stat = os.stat(os.path.join(repository.git_dir, "index"))
+    except FileNotFoundError:
+        return ()
+    return stat.st_mtime_ns, stat.st_size, stat.st_ino
+
+
+def _in_bucket(repository: Repository, bucket: int, index: tuple[int, ...]) -> list[str]:
     file = cache.path(repository, "files", ".sqlite")
     with tolerating(sqlite3.Error, OSError, TypeError):
         cache.make_room(file)

@@ -18,6 +18,7 @@ from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal, explain
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.repository import Repository
+from memtui.store.storage import disk
 from memtui.store.storage.edits import Edits, from_json, to_json
 
 LOCK_SECONDS = 60
@@ -115,7 +116,7 @@ def apply(repository: Repository, plan: Plan) -> None:
             file.write(json.dumps(record))
             file.flush()
             os.fsync(file.fileno())
-        os.replace(_staged(pending), pending)
+        disk.replace(_staged(pending), pending)
         _carry_out(repository, plan)
     except OSError as error:
         try:
@@ -133,30 +134,43 @@ def _staged(path: str) -> str:
 
 
 def _carry_out(repository: Repository, plan: Plan) -> None:
+    """Write a plan's files, and return only once they are on the disk."""
     paths = {repository.locate(name): after for name, (_, after) in plan.edits.items()}
+    appends = {repository.locate(name): lines.encode() for name, lines in plan.appends.items()}
+    written = {path: after for path, after in paths.items() if after is not None}
+    folders = {os.path.dirname(path) for path in (*paths, *appends)}
     # All that needs disk space comes first, while giving up is still free.
-    for path, after in paths.items():
-        if after is not None:
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-            with suppress(FileNotFoundError):
-                os.remove(_staged(path))
-            with open(_staged(path), "xb") as file:
-                file.write(after)
-            with suppress(FileNotFoundError):
-                shutil.copymode(path, _staged(path))
-    for name, lines in plan.appends.items():
-        _append(repository.locate(name), lines.encode())
+    for folder in {os.path.dirname(path) for path in (*written, *appends)}:
+        folders.update(_make_folder(folder))
+    for path, after in written.items():
+        with suppress(FileNotFoundError):
+            os.remove(_staged(path))
+        with open(_staged(path), "xb") as file:
+            file.write(after)
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, _staged(path))
+    # Or a power cut could leave an empty file under an entry's name, and no plan to mend it by.
+    disk.flush([*map(_staged, written), repository.locate(layout.PRIVATE)])
+    for path, lines in appends.items():
+        _append(path, lines)
     # New files before removals, so that a reader in between misses no entry that is moving.
-    for path, after in paths.items():
-        if after is not None:
-            os.replace(_staged(path), path)
-    for path, after in paths.items():
-        if after is None:
-            os.remove(path)
+    for path in written:
+        disk.replace(_staged(path), path)
+    for path in (path for path in paths if path not in written):
+        os.remove(path)
+    disk.flush([*appends, *folders])
+
+
+def _make_folder(folder: str) -> list[str]:
+    """Make a folder, and return the folders whose listings that changed."""
+    changed, missing = [], folder
+    while not os.path.isdir(missing):
+        changed.append(missing := os.path.dirname(missing))
+    os.makedirs(folder, exist_ok=True)
+    return changed
 
 
 def _append(path: str, lines: bytes) -> None:
-    os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "a+b") as file:
         if size := file.seek(0, os.SEEK_END):
             file.seek(size - 1)

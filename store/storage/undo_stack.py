@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from memtui.store.errors import Refusal
@@ -19,6 +20,8 @@ class Step(NamedTuple):
     summary: str
     branch: str
     edits: Edits
+    logged: Mapping[str, str] = {}
+    """The lines that it added to the log, by file."""
 
 
 def stack(repository: Repository, state: str) -> list[str]:
@@ -36,17 +39,25 @@ def recording(repository: Repository, step: Step) -> dict[str, bytes | None]:
     """The files to write and remove so that this step is the newest, with nothing to redo."""
     done = stack(repository, DONE)
     number = int(pathname.name_of(done[-1])[:8]) + 1 if done else 1
-    record = {**step._asdict(), "edits": to_json(step.edits)}
     return {
         **dict.fromkeys([*done[: 1 - MOST_STEPS], *stack(repository, UNDONE)]),
-        f"{_folder(repository)}/{number:08}{DONE}": json.dumps(record).encode(),
+        f"{_folder(repository)}/{number:08}{DONE}": write(step),
     }
+
+
+def write(step: Step) -> bytes:
+    return json.dumps({**step._asdict(), "edits": to_json(step.edits)}).encode()
 
 
 def read(data: bytes) -> Step:
     try:
         record = json.loads(data)
-        return Step(record["summary"], record["branch"], from_json(record["edits"]))
+        return Step(
+            record["summary"],
+            record["branch"],
+            from_json(record["edits"]),
+            dict(record.get("logged", {})),
+        )
     except (ValueError, KeyError, TypeError, AttributeError):
         raise Refusal("its record is damaged") from None
 

@@ -7,6 +7,7 @@ from functools import cache
 from memtui.store.entries.entry import signer
 from memtui.store.entries.events import EventType, Verb
 from memtui.store.entries.kinds import Status
+from memtui.store.entries.naming import in_words
 from memtui.store.entries.origin import STORE
 from memtui.store.entries.supersession import with_statuses
 from memtui.store.formats import docs_memory, host_files, host_text
@@ -131,8 +132,10 @@ def _summary(synced: int, failed: int, removed: int) -> str:
 
 
 def _log_rotation(change: Change) -> None:
+    words = {entry.id: in_words(entry) for entry in change.entries}
     lines = [
-        {key: event[key] for key in ("date", "type", "summary")} | {"by": docs_memory.WRITER}
+        {key: event[key] for key in ("date", "type")}
+        | {"summary": words.get(event.get("id", ""), event["summary"]), "by": docs_memory.WRITER}
         for event in change.events
         if event["type"] == EventType.FACT_ARCHIVE
     ]

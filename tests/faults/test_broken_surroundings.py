@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from memtui.store.curation import committing
 from memtui.store.errors import Refusal
 from support.repo import PROGRAM
 from support.screen import opened
@@ -199,7 +198,8 @@ def test_a_damaged_plan_or_step_is_named_and_can_be_passed(repo, fact, record):
 
 
 def commit(repo):
-    return committing.commit(repo.store().repository, "Memory")
+    git = repo.memory().git
+    return git.commit(git.pending(), "Memory")
 
 
 @pytest.mark.parametrize(

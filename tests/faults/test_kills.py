@@ -162,7 +162,7 @@ def test_a_kill_in_the_middle_of_a_log_line_leaves_no_fragment(repo, written):
     assert log.stat().st_size == limit
     assert repo.slice() == []
     summaries = [json.loads(line)["summary"] for line in log.read_text().splitlines()]
-    assert summaries[5:] == ["Archived “fact-1”", "Archived “fact-2”"]
+    assert summaries[5:] == [f"Archived {id}" for id in ids]
 
 
 def half_approved(repo):

@@ -132,7 +132,7 @@ async def test_a_switch_to_a_branch_without_the_entry_keeps_the_form(repo):
         await screen.press("ctrl+s")
         assert "branch is now bare" in screen.text
         await screen.press("ctrl+s")
-        assert "has moved or gone" in screen.text
+        assert "moved or gone" in screen.text
         assert repo.git("status", "--porcelain") == ""
         repo.git("switch", "-q", "main")
         await screen.press("ctrl+s", "ctrl+s")

@@ -49,7 +49,7 @@ class Editing:
                 return self._save(opened, draft.changes_to(entry), approve)
             except Refusal as refusal:
                 catalog = self._memory.reread(self._workspace.catalog, [entry.folder])
-                now = [e for e in catalog.entries_in(entry.folder) if e.file == entry.file]
+                now = [e for e in catalog.entries_in(entry.folder) if e.id == entry.id]
                 if not now or now[0].digest == opened.digest:
                     raise
                 opened = now[0]

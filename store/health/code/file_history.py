@@ -141,7 +141,7 @@ class FileHistory:
         self._steps, self.born, self._came = {}, {}, {}
         newest_first = [(UNCOMMITTED, self.uncommitted), *commits.items()]
         for age, (commit, changes) in reversed(list(enumerate(newest_first))):
-            for how, old, new, blob, _ in with_moves(changes):
+            for how, old, new, blob, *_ in with_moves(changes):
                 if old:
                     step = FileStep(age, commit, how, old, new, blob)
                     self._steps.setdefault(old, []).append(step)

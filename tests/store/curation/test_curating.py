@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from memtui.store.curation import committing, curate, proposals
+from memtui.store.curation import curate, proposals
 from memtui.store.entries.draft import Draft
 from memtui.store.errors import Refusal
 
@@ -142,7 +142,7 @@ def test_a_file_that_changed_since_it_was_read_is_not_overwritten(repo):
     id = repo.add("one")
     seen = repo.catalog().find(id)
     repo.run("edit", id, "--text", "theirs")
-    with pytest.raises(Refusal, match="has changed since it was read"):
+    with pytest.raises(Refusal, match=r"has changed.* since it was read"):
         curate.edit(repo.store(), seen, Draft("ours"))
     assert repo.slice() == ["theirs"]
 
@@ -155,7 +155,7 @@ def test_undo_refuses_a_changed_file_and_can_skip_it(repo):
     repo.run("undo", "--skip")
     repo.run("undo")
     assert repo.slice() == ["by hand"]
-    assert repo.json("log")[-1]["summary"].startswith("Undid")
+    assert len(repo.json("log")) == 1
 
 
 def test_undo_passes_over_what_agents_did_and_a_new_step_ends_redo(repo):
@@ -191,13 +191,38 @@ def test_committing_leaves_other_staged_work_alone(repo):
     repo.write("README.md", "staged\n")
     repo.git("add", "README.md")
     id = repo.add("one")
-    repository = repo.store().repository
-    assert committing.pending(repository).message == "Memory: add 1 entry"
-    committing.commit(repository, "--first")
+    git = repo.memory().git
+    assert git.pending().message == "Memory: add 1 entry"
+    git.commit(git.pending(), "--first")
     repo.run("archive", id)
-    assert committing.pending(repository).message == "Memory: archive 1 entry"
-    committing.commit(repository, "Second")
+    assert git.pending().message == "Memory: archive 1 entry"
+    git.commit(git.pending(), "Second")
     assert repo.git("status", "--porcelain") == "M  README.md"
+
+
+def test_a_commit_holds_what_was_shown_and_nothing_written_since(repo):
+    file = repo.entry(repo.add("Shown"))["file"]
+    git = repo.memory().git
+    shown = git.pending()
+    repo.write(file, repo.read(file) + "Slipped in\n")
+    repo.write(".memory/scopes/unseen.md", "Slipped in\n")
+    git.commit(shown, "Memory")
+    assert not repo.git("grep", "Slipped", "HEAD", check=False)
+    assert sorted(repo.git("status", "--porcelain").splitlines()) == [
+        f" M {file}",
+        "?? .memory/scopes/unseen.md",
+    ]
+
+
+def test_a_commit_is_refused_if_head_has_moved_since_it_was_shown(repo):
+    repo.add("Shown")
+    git = repo.memory().git
+    shown = git.pending()
+    repo.write("README.md", "Theirs\n")
+    repo.git("commit", "-qm", "Theirs", "README.md")
+    with pytest.raises(Refusal, match="HEAD has moved"):
+        git.commit(shown, "Memory")
+    assert repo.git("show", "HEAD:README.md") == "Theirs"
 
 
 def test_links_in_the_store_are_neither_read_nor_written_through(repo, tmp_path):

@@ -3,16 +3,18 @@ def summaries(repo, id):
     return [line.split("  ")[-1] for line in lines if "“" in line]
 
 
-def test_an_undo_stands_between_two_approvals(repo):
+def test_an_uncommitted_step_that_is_undone_leaves_no_line(repo):
     id = repo.propose("Be brief")
-    for command in (("approve", id), ("undo",), ("approve", id)):
+    for command in (("approve", id), ("undo",), ("redo",), ("undo",), ("approve", id)):
         repo.run(*command)
-    approved = "Approved “Be brief”"
-    assert summaries(repo, id) == [approved, f"Undid: {approved}", approved]
+    assert summaries(repo, id) == ["Approved “Be brief”"]
 
 
-def test_a_step_for_many_entries_is_in_the_history_of_each(repo):
+def test_undoing_a_committed_step_is_in_the_history_of_each_entry(repo):
     ids = [repo.add(f"Point {n}") for n in range(21)]
     repo.run("archive", *ids)
+    repo.commit()
     repo.run("undo")
-    assert summaries(repo, ids[0])[0] == "Undid: Archived 21 entries, among them “Point 0”"
+    assert summaries(repo, ids[0])[0] == "Undid the last change to “Point 0”"
+    repo.run("redo")
+    assert summaries(repo, ids[20])[0] == "Redid the change to “Point 20”"

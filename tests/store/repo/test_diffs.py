@@ -22,11 +22,15 @@ def test_each_patch_goes_with_its_file_whatever_is_in_either(repo):
     between = diffs.between(repo.store().repository, "-p", "-M", "HEAD~", "HEAD")
     logged = diffs.by_commit(repo.store().repository, "-p", "-M", "-2", header="%s")
     assert logged["Second"] == between and len(logged["Work"]) == 3
-    assert {c.path: (c.how, c.old, dict(c.added()), c.removed()) for c in between} == {
-        "READ ME.md": (Changed.MOVED, "README.md", {}, []),
-        ODD: (Changed.ADDED, "", dict(enumerate(repo.read(ODD).split("\n")[:-1], 1)), []),
-        "empty": (Changed.ADDED, "", {}, []),
-        "gone": (Changed.DELETED, "gone", {}, ["gone"]),
-        "kept": (Changed.EDITED, "kept", {4: "three", 7: "six"}, ["3", "6"]),
-        "link": (Changed.EDITED, "link", {1: "kept"}, ["a file"]),
+    assert {c.path: (c.how, c.old, signed(c, "+"), signed(c, "-")) for c in between} == {
+        "READ ME.md": (Changed.MOVED, "README.md", [], []),
+        ODD: (Changed.ADDED, "", repo.read(ODD).split("\n")[:-1], []),
+        "empty": (Changed.ADDED, "", [], []),
+        "gone": (Changed.DELETED, "gone", [], ["gone"]),
+        "kept": (Changed.EDITED, "kept", ["three", "six\r"], ["3", "6"]),
+        "link": (Changed.EDITED, "link", ["kept"], ["a file"]),
     }
+
+
+def signed(change, sign):
+    return [line[1:] for line in change.lines() if line.startswith(sign)]

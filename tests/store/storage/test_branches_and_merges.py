@@ -20,7 +20,7 @@ def test_two_branches_log_without_conflict(repo):
     repo.run("log", "base")
     assert not diverge(repo, lambda: repo.run("log", "ours"), lambda: repo.run("log", "theirs"))
     assert sorted(e["summary"] for e in repo.json("log")) == ["base", "ours", "theirs"]
-    assert len(list((repo.root / ".memory/log").iterdir())) == 2
+    assert len(list((repo.root / ".memory/log").iterdir())) == 3
 
 
 def test_one_log_file_merges_as_a_union_and_repeats_are_dropped(repo):

@@ -213,7 +213,7 @@ def test_a_commit_takes_synced_files_unless_they_hold_other_work(repo):
     repo.run("sync")
     pending = committing.pending(repo.store().repository)
     assert (pending.beside, pending.mixed) == (["AGENTS.md"], ["web/AGENTS.md"])
-    committing.commit(repo.store().repository, "Memory", pending.beside)
+    repo.memory().git.commit(pending, "Memory")
     assert repo.git("status", "--porcelain") == " M web/AGENTS.md"
 
 
@@ -228,7 +228,7 @@ def test_a_refused_commit_leaves_the_index_as_it_was(repo):
     repo.write(".git/hooks/pre-commit", "#!/bin/sh\necho not today\nexit 1\n").chmod(0o755)
     before = repo.git("ls-files", "--stage"), repo.git("status", "--porcelain")
     with pytest.raises(Refusal, match="not today"):
-        committing.commit(repo.store().repository, "Memory", ["AGENTS.md"])
+        repo.memory().git.commit(repo.memory().git.pending(), "Memory")
     assert (repo.git("ls-files", "--stage"), repo.git("status", "--porcelain")) == before
 
 

@@ -124,10 +124,11 @@ async def test_a_rescope_in_the_log_shows_both_paths(repo):
     deep = "services/search/a/very/long/way/down"
     for path in ("services/search", f"{deep}/here/", f"{deep}/there/"):
         repo.run("rescope", id, "--to", path)
+    repo.commit()
     repo.run("undo")
     async with opened(repo.memory(), size=(80, 24)) as screen:
         await screen.press("[")
         assert "services/billing → services/search  “Money is" in screen.text
         assert "…/here → …/there  “Money is" in screen.text
         assert "…/search → …/search/a/very/long/way/down/here  " in screen.text
-        assert "Undid: Rescoped “Money" in screen.text
+        assert "Undid the last change to “Money" in screen.text

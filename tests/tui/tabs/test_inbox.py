@@ -106,7 +106,7 @@ async def test_a_rule_is_rehearsed_or_says_why_not(repo):
     blob = repo.git("rev-parse", "HEAD:web/a.ts")
     repo.write("web/a.ts", "new\n")
     repo.commit()
-    repo.propose("Frozen", "--scope", "web", "--forbid-edit")
+    repo.propose("Frozen", "--scope", "web", "--forbid-content", "old")
     async with opened(repo.memory()) as screen:
         await screen.press("]")
         await screen.shows("If it blocks It would have denied")

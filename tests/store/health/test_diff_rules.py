@@ -1,0 +1,106 @@
+"""`check --diff` gives one answer, however git is set up."""
+
+import json
+
+import pytest
+
+from support.repo import Repo
+
+FILLER = "".join(f"line {n}\n" for n in range(30))
+
+
+def ruled(repo):
+    repo.write("web/app.js", FILLER)
+    repo.write("tools/old.js", FILLER.upper() + "console.log(1)\n")
+    id = repo.add(
+        *("No console.log", "--scope", "web", "--type", "rule"),
+        *("--forbid-content", r"console\.log", "--enforce", "block"),
+    )
+    repo.commit()
+    return id
+
+
+def breaches(repo):
+    repo.commit()
+    found = json.loads(repo.run("check", "--diff", "HEAD~..HEAD", "--json", status=1).stdout)
+    return [(finding["file"], finding["line"]) for finding in found]
+
+
+def test_a_sha256_repository(tmp_path):
+    repo = Repo(tmp_path / "long")
+    repo.root.mkdir()
+    repo.git("init", "-q", "--object-format=sha256")
+    ruled(repo)
+    repo.write("web/app.js", FILLER + "console.log(1)\n")
+    assert breaches(repo) == [("web/app.js", 31)]
+
+
+@pytest.mark.parametrize("attribute", ["-diff", "binary", "diff=blank"])
+def test_no_attribute_hides_a_breach(repo, attribute):
+    repo.write(".gitattributes", f"*.js {attribute}\n")
+    repo.git("config", "diff.blank.textconv", "true")
+    ruled(repo)
+    repo.write("web/app.js", FILLER + "console.log(1)\n")
+    assert breaches(repo) == [("web/app.js", 31)]
+
+
+def test_a_file_moved_into_the_scope_is_new_to_the_rule(repo):
+    ruled(repo)
+    repo.git("mv", "tools/old.js", "web/old.js")
+    assert breaches(repo) == [("web/old.js", 31)]
+    repo.git("mv", "web/old.js", "web/older.js")
+    repo.commit()
+    repo.run("check", "--diff", "HEAD~..HEAD")
+
+
+def test_changed_keys_are_told(repo):
+    id = ruled(repo)
+    repo.memory().edit(id, enforce="warn", priority="low")
+    told = repo.run("check", "--diff", "HEAD").stdout
+    assert "changes rule" in told and "enforce" in told and "priority" in told
+
+
+SETTINGS = {
+    "diff.noprefix": "true",
+    "diff.mnemonicPrefix": "true",
+    "diff.renames": "copies",
+    "diff.renameLimit": "1",
+    "diff.external": "false",
+    "diff.context": "0",
+    "diff.suppressBlankEmpty": "true",
+    "diff.orderFile": "missing",
+    "color.ui": "always",
+    "core.quotePath": "true",
+    "log.showSignature": "true",
+    "log.showRoot": "false",
+    "log.follow": "true",
+    "log.date": "relative",
+    "log.decorate": "full",
+    "format.pretty": "oneline",
+    "i18n.logOutputEncoding": "UTF-16",
+    "status.showUntrackedFiles": "no",
+    "status.renames": "false",
+    "grep.patternType": "perl",
+}
+
+
+def test_no_setting_changes_an_answer(repo):
+    id = ruled(repo)
+    repo.write("web/café.js", "console.log(1)\n")
+    repo.run("edit", id, "--why", "It is noisy")
+    repo.commit("Déjà vu")
+    repo.add("Uncommitted")
+
+    def answers():
+        pending = repo.memory().git.pending()
+        return (
+            repo.run("check", "--diff", "HEAD~..HEAD", "--json", status=1).stdout,
+            repo.run("history", id).stdout,
+            repo.run("slice", "web", "--at", "HEAD~").stdout,
+            [(verb, file.path, file.lines()) for verb, file in pending.files],
+        )
+
+    before = answers()
+    for name, value in SETTINGS.items():
+        repo.git("config", name, value)
+    assert answers() == before
