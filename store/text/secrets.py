@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
+
+from memtui.store.text import markdown
 
 _REDACTED = "[redacted "
 _EDGE = r"(?<![A-Za-z0-9])"
@@ -211,6 +213,50 @@ class Redactor:
             return found[0]
         start, end = (edge - found.start() for edge in found.span(group))
         return found[0][:start] + self._mark(kind) + found[0][end:]
+
+
+class Secret(NamedTuple):
+    kind: str
+    line: int
+    start: int
+    end: int
+
+
+def sure(text: str) -> list[Secret]:
+    """Return the secrets that are beyond doubt, in order."""
+    spans = [("private key", *key.span()) for key in _PRIVATE_KEY.finditer(text)]
+    spans += [
+        (list(_TOKENS)[(token.lastindex or 1) - 1], *token.span())
+        for token in _TOKEN.finditer(text)
+        if not _PLACEHOLDER.search(token[0])
+    ]
+    named = r"(?i)(?:password|secret|token|api_?key)\w{0,40}[\"']? ?[=:] ?[\"']?([A-Za-z0-9]{20,})"
+    spans += [("secret", *m.span(1)) for m in re.finditer(named, text) if _is_random(m[1])]
+    found: list[Secret] = []
+    for kind, start, end in sorted(spans, key=lambda span: span[1]):
+        if not found or start >= found[-1].end:
+            found.append(Secret(kind, text.count("\n", 0, start) + 1, start, end))
+    return found
+
+
+def without_sure(text: str) -> str:
+    """Return the text with a stand-in for each sure secret."""
+    for secret in reversed(sure(text)):
+        text = f"{text[: secret.start]}{_REDACTED}{secret.kind}]{text[secret.end :]}"
+    return text
+
+
+def without_private(text: str) -> str:
+    """Return the text with a stand-in for each closed `<private>` span outside code."""
+    span = r"(?s)(`[^`\n]+`)|<private>.*?</private>"
+    return markdown.outside_blocks(
+        text, lambda prose: re.sub(span, lambda m: m[1] or f"{_REDACTED}private text]", prose)
+    )
+
+
+def redactions(text: str) -> list[tuple[int, int]]:
+    """Return where each stand-in starts and ends."""
+    return [found.span() for found in re.finditer(r"\[redacted [\w -]{1,40}\]", text)]
 
 
 def has_redactions(text: str) -> bool:
