@@ -14,7 +14,7 @@ from memtui.store.repo.repository import Repository
 from memtui.store.storage import sessions, transaction
 from memtui.store.storage.sessions import Moment, MomentKind, Note
 from memtui.store.text.plain import fold, shorten
-from memtui.store.text.secrets import Redactor
+from memtui.store.text.secrets import Redactor, redactions
 
 _LONGEST: dict[MomentKind, int] = {
     MomentKind.PERSON: 8000,
@@ -26,6 +26,8 @@ _LONGEST: dict[MomentKind, int] = {
 # Past this much of one session, only the person's words and the files changed are kept.
 _FULL_BYTES, _MOST_BYTES = 1_500_000, 6_000_000
 _MOST_LISTED = 30
+# Of one message or output. It is far more than is kept, and little enough for a hook to redact.
+_MOST_READ = 30_000
 _IN_A_WORD = string.ascii_letters + string.digits + string.punctuation
 TESTS = re.compile(r"\b(?:\w*test\w*|jest|rspec|tox|nox|phpunit|mocha|check)\b")
 _ERROR = re.compile(r"(?im)^.*(?:error|fail|fatal|denied|not found|cannot|no such|exception).*$")
@@ -150,11 +152,17 @@ class _Capture:
         return kept
 
     def _clean(self, text: str, longest: int) -> str:
-        if len(text) > longest:  # Between words, since half of a secret is not recognised.
-            text = text[:longest].rstrip(_IN_A_WORD) + "…"
+        """Return the text redacted, and only then cut: half of a secret is not recognised."""
+        if len(text) > _MOST_READ:
+            # What is removed can bring this cut into view, so it falls between words.
+            text = text[:_MOST_READ].rstrip(_IN_A_WORD) + "…"
         for root in self._roots:
             text = text.replace(root, "")
-        return self._redactor.text(text.replace(os.path.expanduser("~/"), "~/")).strip()
+        text = self._redactor.text(text.replace(os.path.expanduser("~/"), "~/")).strip()
+        if len(text) <= longest:
+            return text
+        cut = next((start for start, end in redactions(text) if start < longest < end), longest)
+        return text[:cut].rstrip(_IN_A_WORD) + "…"
 
 
 def _summarised(note: Note, new: Sequence[Moment]) -> Note:

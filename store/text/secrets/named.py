@@ -1,0 +1,169 @@
+"""Finds the values that a name shows to be secret.
+
+The closer a value is tied to a name, the less random it has to look.
+"""
+
+import re
+from collections.abc import Iterator
+
+from memtui.store.text.secrets.names import Secrecy, SecretName, names
+from memtui.store.text.secrets.noise import is_commit, is_hex, is_word
+from memtui.store.text.secrets.spans import HIDDEN, SecretSpan
+from memtui.store.text.secrets.values import (
+    WrittenValue,
+    is_generated,
+    is_passphrase,
+    is_stand_in,
+    value_at,
+)
+from memtui.store.text.vocabulary import STOP_WORDS
+
+_GIVEN, _NEARBY = 2, 5
+"""The noise that a value needs when it is given to a name, and when it is only near one."""
+_WORDS_AFTER, _WORDS_BEFORE = 10, 6
+# What leads up to a value inside one run of text: `name=`, `call(`, `<tag>`, `"name":`.
+_LEAD = (
+    r"(?:\\[rn]|[-\\\"'`(\[{<>/,;&?.)\]}*]){0,8}(?P<name>[A-Za-z_][\w.:/?-]{0,80})"
+    r"\\*[\"']?\]?(?:[=:>]|(?<=[\"']),|[(\[]{1,2}(?=\\*[\"']))|(?:\*\*|[(\[{=,:]{1,3})(?=\\*[\"'`])"
+)
+_HASH_LABEL = r"(?i)(?:commit|sha\d*|hash|digest|checksum|rev|[\W_]id|(?-i:I[dD])|session|\bin|\bat|git \w+)s?\W{0,5}$"
+_INTRODUCED = r"(?i)(?:\b(?:is|to|use|value)|[=:>\"'|]|[^\x00-\u2fff])[ \t]?$"
+
+
+def named_secrets(text: str) -> Iterator[SecretSpan]:
+    """Yield the values given to a name that speaks of a secret, and random ones near it."""
+    read_to = dict.fromkeys(Secrecy, 0)
+    for name in names(text):
+        if value := _given(text, name):
+            yield SecretSpan(value.start, value.end, name.kind)
+        start, end = _surroundings(text, name)
+        # Each stretch is read once, however many names crowd into it.
+        start = max(start, read_to[name.secrecy])
+        for value in _values_in(text, start, end):
+            end = max(end, value.end)
+            # A run that holds the name itself is the name and its value, which are done.
+            if not value.start <= name.start < value.end - 1 and _is_nearby_secret(
+                text, name, value
+            ):
+                yield SecretSpan(value.start, value.end, name.kind)
+        read_to[name.secrecy] = max(start, end)
+
+
+def _given(text: str, name: SecretName) -> WrittenValue | None:
+    """Return the name's own value, if that is a secret."""
+    value = name.value
+    if is_stand_in(value.text) or re.match(r"[\w.:\[\]]{4,}\(b?\\*[\"']", value.text):
+        return None
+    is_tied = name.is_assigned or name.is_said
+    if name.secrecy == Secrecy.POSSIBLE:
+        is_alone = name.text.lower() in ("pass", "auth", "key") and not _is_term(value.text)
+        is_likely = is_alone or len(value.text) >= 16
+        is_secret = name.is_assigned and is_likely and is_generated(value.text, _NEARBY)
+        return value if is_secret else None
+    if name.secrecy == Secrecy.SECRET:
+        if name.is_assigned and is_passphrase(value.text):
+            return value
+        if not name.is_assigned and _is_term(value.text):
+            return None
+    if is_generated(value.text, _GIVEN if is_tied or value.quote else _NEARBY):
+        return value
+    if name.secrecy == Secrecy.SECRET:
+        return None
+    words = re.compile(r"[a-z]{3,12}(?: [a-z]{3,12}){3,23}(?! ?[A-Za-z])").match(text, value.start)
+    if is_tied and not value.quote and words and is_passphrase(words[0]):
+        return value._replace(text=words[0])
+    return value if is_passphrase(value.text) or _is_chosen(text, name) else None
+
+
+def _is_chosen(text: str, name: SecretName) -> bool:
+    """Whether a password's value is one that a person chose, though it reads as words."""
+    value, link = name.value, name.link
+    if not link or len(value.text) < 4 or value.text.lower() in name.text.lower():
+        return False
+    if re.fullmatch(r"[A-Za-z][A-Za-z@$!#._-]{3,}\d+[^\w\s]*|\d{6,}", value.text):
+        return name.is_assigned or name.is_said or bool(value.quote)
+    if " " in value.text and not STOP_WORDS.isdisjoint(value.text.lower().split()):
+        return False
+    # Quotes, `NAME=` and a line of YAML can only hold a value; elsewhere a plain word is prose.
+    if value.quote in ("", "`"):
+        ends_line = text[value.end : value.end + 1] in ("", "\n") and not name.text.istitle()
+        return (link["sign"] == "=" and not link["gap"]) or (link["sign"] == ":" and ends_line)
+    return name.is_assigned or name.text.isupper()
+
+
+def _is_term(word: str) -> bool:
+    """Whether a word is written as algorithms and standards are: short, and in one case."""
+    return bool(re.fullmatch(r"[(\[#~]?(?:[A-Z]?[a-z\d./+(-]{1,15}|[A-Z\d./+-]{1,15})", word))
+
+
+def _surroundings(text: str, name: SecretName) -> tuple[int, int]:
+    """Return the stretch of a few words on each side of a name, in which its value may stand."""
+    before = text[max(name.start - 200, 0) : name.start].rpartition("\n")[2]
+    starts = [word.start() for word in re.finditer(r"\S+", before)]
+    start = name.start - len(before) + starts[-_WORDS_BEFORE:][0] if starts else name.start
+    # A value may stand alone on the next line, as in a block of code.
+    after = rf"\S{{0,200}}+(?:[ \t]++\S{{1,200}}+){{0,{_WORDS_AFTER}}}"
+    below = r"(?:(?<=[:=(,>\\])\s*\n\s*+(?:```\w*\s+)?\S{1,200}+(?![ \t]*\S))?"
+    found = re.compile(after + below).match(text, name.end)
+    return start, found.end() if found else name.end
+
+
+def _values_in(text: str, start: int, end: int) -> Iterator[WrittenValue]:
+    """Yield each value that starts in a stretch, without the names and marks that lead up to it."""
+    mark = re.compile("[!-~]")
+    while found := mark.search(text, start, end):
+        start = found.start()
+        if (after := _after_lead(text, start)) > start:
+            start = after
+            continue
+        value = value_at(text, start)
+        if value.quote and _holds_more(value.text):
+            start = value.start
+            continue
+        yield value
+        start = max(value.end + len(value.quote), start + 1)
+
+
+def _after_lead(text: str, at: int) -> int:
+    led = re.compile(_LEAD).match(text, at)
+    if not led:
+        return at
+    name = led["name"]
+    is_plain = not name or is_word(name) or re.fullmatch("[a-z]{4,}|[A-Z_]{5,}", name)
+    return led.end() if is_plain else at
+
+
+def _holds_more(quoted: str) -> bool:
+    """Whether quoted text is a sentence, a header or a document rather than one value."""
+    return not is_passphrase(quoted) and (" " in quoted or _after_lead(quoted, 0) > 0)
+
+
+def _is_nearby_secret(text: str, name: SecretName, value: WrittenValue) -> bool:
+    word, before = value.text, text[max(value.start - 16, 0) : value.start]
+    if len(word) < 6 or HIDDEN in word:
+        return False
+    is_password, follows = name.secrecy == Secrecy.PASSWORD, value.start > name.start
+    is_set_apart = bool(value.quote not in ("", "`") or re.search(_INTRODUCED, before))
+    if is_passphrase(word):
+        return is_password and is_set_apart
+    if len(word) < 16:
+        # Short ones are everywhere in code, so they need a name and a place that both say so.
+        if name.secrecy == Secrecy.POSSIBLE and not (value.quote and _takes_login(name)):
+            return False
+        if not (is_set_apart or is_password) or (
+            _is_term(word) and not (is_password and is_set_apart)
+        ):
+            return False
+    if is_hex(word.lstrip("(`[")):
+        if re.search(_HASH_LABEL, before) and not re.search("(?i)cookie|secret|sess", name.text):
+            return False
+        is_announced = follows and name.secrecy != Secrecy.POSSIBLE
+        return not is_commit(word) or is_set_apart or is_announced
+    is_token = re.fullmatch(r"[\w+/=.~%:-]+", word)
+    if name.secrecy == Secrecy.POSSIBLE and not is_token and not value.quote:
+        return False
+    return is_generated(word, _NEARBY + len(word) // 8 - 2 * (is_password and is_set_apart))
+
+
+def _takes_login(name: SecretName) -> bool:
+    return bool(re.search("(?i)auth|login", name.text))
