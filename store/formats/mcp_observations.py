@@ -16,6 +16,8 @@ from memtui.store.text import titles
 
 WHY, RULED_OUT = "Why: ", "Ruled out: "
 _APPLIES, _EXACTLY = "Applies to: ", "Scope and globs: "
+_OTHER_KEYS = "Other keys: "
+_CARRIED = ("forbid", "enforce", "priority", "when", "tags", "stale_after")
 _ROOT = str(Place())
 _WITH_GLOBS = re.compile(r"(.+?) \((.+)\)")
 _ID_AT_END = re.compile(r" \([a-z][a-z0-9]{7}\)$")
@@ -32,6 +34,8 @@ def write(entry: Entry) -> list[str]:
     if not _words_suffice(entry.place):
         seen.append(_EXACTLY + json.dumps([entry.scope, *entry.match], ensure_ascii=False))
     seen += [RULED_OUT + option for option in entry.ruled_out]
+    if others := _checked_keys({key: getattr(entry, key) for key in _CARRIED}):
+        seen.append(_OTHER_KEYS + json.dumps(others, ensure_ascii=False))
     return [text for text in seen if text]
 
 
@@ -47,12 +51,23 @@ def read(name: str, kind: str, seen: Sequence[str]) -> Observed | None:
     body, why = _body_and_why(label, seen[:at])
     exact = [text.removeprefix(_EXACTLY) for text in seen[at:] if text.startswith(_EXACTLY)]
     place = _exact_place(exact[0]) if exact else _worded_place(seen[at].removeprefix(_APPLIES))
-    rest = [text for text in seen[at + 1 :] if not text.startswith(_EXACTLY)]
+    rest = [text for text in seen[at + 1 :] if not text.startswith((_EXACTLY, _OTHER_KEYS))]
     ruled_out = [text.removeprefix(RULED_OUT) for text in rest if text.startswith(RULED_OUT)]
     added_by_others = [text for text in rest if not text.startswith(RULED_OUT)]
     title = "" if titles.headline(body) in (name, label) else label
     fields = {"type": kind, "title": title, "why": why, "ruled_out": ruled_out}
+    for text in (text for text in seen[at:] if text.startswith(_OTHER_KEYS)):
+        try:
+            fields |= _checked_keys(dict(json.loads(text.removeprefix(_OTHER_KEYS))))
+        except (ValueError, TypeError, RecursionError):
+            raise Refusal("its other keys are not a JSON object") from None
     return Observed("\n\n".join(filter(None, [body, *added_by_others])), fields, place)
+
+
+def _checked_keys(keys: dict[str, Any]) -> dict[str, Any]:
+    """Return those of the carried keys that are not at their defaults."""
+    fields = validated(Fields, keys | {"type": "rule"})
+    return fields.model_dump(include={*_CARRIED}, exclude_defaults=True, mode="json")
 
 
 def _body_and_why(label: str, seen: Sequence[str]) -> tuple[str, str]:

@@ -60,10 +60,12 @@ def test_an_mcp_graph_comes_back_at_its_places(repo, tmp_path):
     repo.write(".memory/scopes/v1.2 (old)/b.md", "Why: nobody knows.\n")
     repo.write(".memory/scopes/c.md", "---\ntitle: Only a title\nwhy: Short.\n---\n")
     repo.add("Never edit migrations.", "--scope", "web/routes/i.tsx", "--scope", "services/search")
-    repo.add("Same words", "--title", "One")
+    repo.add("No floats.", "--forbid-content", r"float\(", "--enforce", "warn", "--when", "review")
+    repo.add("Same words", "--title", "One", "--tag", "a", "--priority", "high")
     repo.add("Same words", "--title", "Another")
     other = round_trip(repo, tmp_path, "mcp", "memory.jsonl")
     keys = ("scope", "match", "title", "body", "type", "why", "ruled_out")
+    keys += ("forbid", "enforce", "when", "tags", "priority")
     assert sorted(listed(other, "live", keys)) == sorted(listed(repo, "live", keys))
     assert sum("related" in entry for entry in other.json("list")) == 1
     assert repo.json("import", str(tmp_path / "memory.jsonl")) == []
