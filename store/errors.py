@@ -25,3 +25,7 @@ class Blocked(Refusal):
 
 class GitError(Refusal):
     """Git failed. The message is what it said."""
+
+
+class HoldsSecret(Refusal):
+    """Raised when typed text holds a sure secret. The person can choose to keep it."""

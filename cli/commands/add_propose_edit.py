@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from memtui.cli import completion, printing
+from memtui.cli import completion, printing, secret_option
 from memtui.cli.opening import memory_here, typed_paths
 from memtui.store.api import Memory
 from memtui.store.curation import editor
@@ -70,10 +70,11 @@ def _place_options(command: Command) -> Command:
 @click.argument("text")
 @_place_options
 @_field_options
-def add(text: str, **options: Any) -> None:
+@secret_option.keep
+def add(text: str, keep_secret: bool, **options: Any) -> None:
     """Add an approved entry and print its id. With `-`, TEXT is read from stdin."""
     memory = memory_here()
-    _print_id(memory.add(_body(text), **_options(memory, options)))
+    _print_id(memory.add(_body(text), keep_secret=keep_secret, **_options(memory, options)))
 
 
 @click.command()
@@ -92,20 +93,21 @@ def propose(text: str, shared: bool, **options: Any) -> None:
 @click.argument("id", shell_complete=completion.ids(Status.LIVE, Status.PROPOSED))
 @click.option("--text", help="The new body.")
 @_field_options
-def edit(id: str, text: str | None, **options: Any) -> None:
+@secret_option.keep
+def edit(id: str, text: str | None, keep_secret: bool, **options: Any) -> None:
     """Change an entry or proposal: with these options, or else in $VISUAL or $EDITOR."""
     memory = memory_here()
     entry = memory.get(id, Status.LIVE, Status.PROPOSED)
     draft = Draft(None if text is None else _body(text), _fields(options, entry))
     if not draft.is_empty:
-        printing.outcome(memory.edit(entry, draft))
+        printing.outcome(memory.edit(entry, draft, keep_secret=keep_secret))
         return
     if not (editor.chosen() or sys.stdin.isatty()):
         raise Refusal("there is no terminal for an editor; set $EDITOR, or use --text")
-    printing.outcome(_in_editor(memory, entry))
+    printing.outcome(_in_editor(memory, entry, keep_secret))
 
 
-def _in_editor(memory: Memory, entry: Entry) -> Outcome:
+def _in_editor(memory: Memory, entry: Entry, keep_secret: bool) -> Outcome:
     """Edit the entry in the person's editor, and save it.
 
     The scratch file is left behind only if it holds text that was not stored.
@@ -113,13 +115,14 @@ def _in_editor(memory: Memory, entry: Entry) -> Outcome:
     original = memory.text(entry)
     path = editor.scratch_copy(original)
     try:
-        done = memory.edit(entry, Draft(text=editor.edit(path)))
+        done = memory.edit(entry, Draft(text=editor.edit(path)), keep_secret=keep_secret)
     except (Refusal, OSError, KeyboardInterrupt) as error:
         if not editor.was_changed(path, original):
             os.remove(path)
             raise
         reason = "interrupted" if isinstance(error, KeyboardInterrupt) else explain(error)
-        raise Refusal(f"{reason}. Your text is kept in {path}") from None
+        kind = type(error) if isinstance(error, Refusal) else Refusal
+        raise kind(f"{reason}. Your text is kept in {path}") from None
     os.remove(path)
     return done
 

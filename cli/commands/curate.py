@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import click
 
-from memtui.cli import completion, printing
+from memtui.cli import completion, printing, secret_option
 from memtui.cli.opening import memory_at, memory_here, typed_paths
 from memtui.store.curation import readiness, rotation, triage_score
 from memtui.store.entries.json_record import record
@@ -32,7 +32,10 @@ def _ids(*statuses: Status, required: bool = True) -> Callable[[_Command], _Comm
 @click.option("--all", "everything", is_flag=True, help="Every pending proposal.")
 @click.option("--with-quotes", is_flag=True, help="Also commit what was quoted from sessions.")
 @click.option("--anyway", is_flag=True, help="Even if its target changed since it was proposed.")
-def approve(ids: tuple[str, ...], everything: bool, with_quotes: bool, anyway: bool) -> None:
+@secret_option.keep
+def approve(
+    ids: tuple[str, ...], everything: bool, with_quotes: bool, anyway: bool, keep_secret: bool
+) -> None:
     """Approve proposals."""
     if bool(ids) == everything:
         raise click.UsageError("Give the ids of proposals, or --all.")
@@ -43,7 +46,9 @@ def approve(ids: tuple[str, ...], everything: bool, with_quotes: bool, anyway: b
         chosen, held = readiness.ready(catalog, catalog.inbox, anyway=anyway)
     if chosen:
         try:
-            done = memory.approve(*chosen, with_quotes=with_quotes, anyway=anyway)
+            done = memory.approve(
+                *chosen, with_quotes=with_quotes, anyway=anyway, keep_secret=keep_secret
+            )
         except TargetChanged as refusal:
             raise Refusal(f"{refusal}. Look again, then reject it or add --anyway") from None
         printing.outcome(done)

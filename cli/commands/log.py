@@ -1,8 +1,10 @@
 """The `memtui log` command, which appends or lists events."""
 
+import sys
+
 import click
 
-from memtui.cli import printing
+from memtui.cli import printing, secret_option
 from memtui.cli.opening import memory_at
 from memtui.store.entries.events import EventType
 from memtui.store.repo import pathname
@@ -16,11 +18,18 @@ from memtui.store.text.plain import fold
 )
 @click.option("--scope", type=click.Path(), help="The path that it is about.")
 @printing.json_option
-def log(text: str | None, type: str | None, scope: str | None, as_json: bool) -> None:
+@secret_option.keep
+def log(
+    text: str | None, type: str | None, scope: str | None, as_json: bool, keep_secret: bool
+) -> None:
     """Append an event to the log. Without TEXT, list the events, oldest first."""
     memory, repo_path = memory_at(scope)
     if text is not None:
-        for note in memory.log(text, type or EventType.LOG, scope=repo_path).notes:
+        by = "" if sys.stdin.isatty() else "cli"  # Without a terminal it is most likely an agent.
+        done = memory.log(
+            text, type or EventType.LOG, scope=repo_path, by=by, keep_secret=keep_secret
+        )
+        for note in done.notes:
             printing.message(note)
         return
     found = memory.events()

@@ -94,19 +94,11 @@ def _log_new(change: Change, events: Sequence[dict[str, str]]) -> None:
     if not events:
         return
     logged = event_log.read(change.store, raw=True).events
-    seen = {_as_logged(event.model_dump(exclude_defaults=True)) for event in logged}
+    seen = {frozenset(event.model_dump(exclude_defaults=True).items()) for event in logged}
     for event in events:
-        if (key := _as_logged(event)) not in seen:
+        if (key := frozenset(event.items())) not in seen:
             seen.add(key)
             change.log_as_it_was(event)
-
-
-def _as_logged(event: dict[str, str]) -> frozenset[tuple[str, str]]:
-    """Return a key by which to compare an event with those in the log.
-
-    It is redacted, or an event that held a secret would never equal its logged copy.
-    """
-    return frozenset(Redactor().value(event).items())
 
 
 def _summary(proposed: int, logged: int, files: int) -> str:
@@ -188,7 +180,7 @@ def _file(change: Change, passage: Passage, old: Entry | None) -> Entry:
     fields: dict[str, Any] = {**candidate.fields, "id": passage.id}
     if candidate.text is not None:
         return proposals.file(
-            change, Draft(None, fields, passage.place, candidate.text), by="import"
+            change, Draft(None, fields, passage.place, candidate.text), by="import", verbatim=True
         )
     supersedes = list(dict.fromkeys(passage.supersedes))
     related = [id for id in dict.fromkeys(passage.related) if id not in supersedes]
@@ -201,7 +193,9 @@ def _file(change: Change, passage: Passage, old: Entry | None) -> Entry:
         fields |= {"id": old.id, "supersedes": [*supersedes, *old.supersedes]}
         change.put(old.file, None)
     place = old.place if old else passage.place
-    return proposals.file(change, Draft(candidate.body, fields, place), affects, by="import")
+    return proposals.file(
+        change, Draft(candidate.body, fields, place), affects, by="import", verbatim=True
+    )
 
 
 def _split(change: Change, tree: Tree, catalog: Catalog) -> int:

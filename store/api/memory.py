@@ -54,13 +54,18 @@ class Memory(ReadOnlyMemory):
         scope: OneOrMorePaths = (),
         match: str | Sequence[str] = (),
         supersedes: Ref | Sequence[Ref] = (),
+        keep_secret: bool = False,
         **keys: Any,
     ) -> Outcome:
-        """Add an approved entry. `keys` are those of the format, such as `type` and `why`."""
+        """Add an approved entry. `keys` are those of the format, such as `type` and `why`.
+
+        A sure secret raises `HoldsSecret`, unless `keep_secret` is set.
+        """
         from memtui.store.curation import curate
 
         replaced = self._found(supersedes, Status.LIVE)
-        return curate.add(self.store, self._draft(text, scope, match, replaced, keys), replaced)
+        draft = self._draft(text, scope, match, replaced, keys)
+        return curate.add(self.store, _keeping(draft, keep_secret), replaced)
 
     def propose(
         self,
@@ -80,13 +85,17 @@ class Memory(ReadOnlyMemory):
         draft = self._draft(text, scope, match, replaced, keys)
         return proposals.propose(self.store, draft, replaced, by=by, shared=shared)
 
-    def edit(self, ref: Ref, text: str | Draft | None = None, **keys: Any) -> Outcome:
+    def edit(
+        self, ref: Ref, text: str | Draft | None = None, *, keep_secret: bool = False, **keys: Any
+    ) -> Outcome:
         """Change an entry's or a proposal's text, or some of its keys."""
         from memtui.store.curation import curate
         from memtui.store.entries.draft import Draft
 
         draft = text if isinstance(text, Draft) else Draft(text, _known(keys))
-        return curate.edit(self.store, self.get(ref, Status.LIVE, Status.PROPOSED), draft)
+        return curate.edit(
+            self.store, self.get(ref, Status.LIVE, Status.PROPOSED), _keeping(draft, keep_secret)
+        )
 
     def approve(
         self,
@@ -96,19 +105,21 @@ class Memory(ReadOnlyMemory):
         edits: Draft | None = None,
         with_quotes: bool = False,
         anyway: bool = False,
+        keep_secret: bool = False,
     ) -> Outcome:
         """Approve proposals, perhaps for another scope, or in place of live entries.
 
         One whose target has changed since raises `TargetChanged`, unless `anyway` is set.
         """
         from memtui.store.curation import proposals
+        from memtui.store.entries.draft import Draft
 
         memory = self.pinned()
         return proposals.approve(
             self.store,
             memory.catalog(),
             memory._chosen(refs, Status.PROPOSED),
-            draft=edits,
+            draft=_keeping(edits or Draft(), keep_secret),
             repo_paths=self._paths(scope),
             replaces=memory._found(supersedes, Status.LIVE),
             with_quotes=with_quotes,
@@ -167,11 +178,20 @@ class Memory(ReadOnlyMemory):
 
         return undo.redo(self.store, skip=skip)
 
-    def log(self, text: str, type: str = "log", *, scope: AnyPath = ".", by: str = "") -> Outcome:
-        """Append a line to the log."""
-        from memtui.store.storage import event_log
+    def log(
+        self,
+        text: str,
+        type: str = "log",
+        *,
+        scope: AnyPath = ".",
+        by: str = "",
+        keep_secret: bool = False,
+    ) -> Outcome:
+        """Append a line to the log. One that is signed `by` an agent is redacted."""
+        from memtui.store.curation import curate
 
-        return event_log.append(self.store, text, type, self.resolve(scope).folder, by)
+        folder = self.resolve(scope).folder
+        return curate.log(self.store, text, type, folder, by=by, keep_secret=keep_secret)
 
     @cached_property
     def files(self) -> AgentFiles:
@@ -222,6 +242,10 @@ class Memory(ReadOnlyMemory):
         if replaced and not paths:
             place = Place(replaced[0].scope, globs or replaced[0].match)
         return Draft(text, _known(keys), place).succeeding(replaced)
+
+
+def _keeping(draft: Draft, keep_secret: bool) -> Draft:
+    return draft._replace(keep_secret=True) if keep_secret else draft
 
 
 def _known(given: dict[str, Any]) -> dict[str, Any]:

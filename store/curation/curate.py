@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
+from memtui.store.curation import typed_text
 from memtui.store.entries import entry_file, events
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
@@ -16,6 +17,7 @@ from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change, changing
+from memtui.store.storage.event_log import MAX_SUMMARY
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import decode, fold, today
@@ -26,6 +28,7 @@ _AGAIN_AFTER_DAYS = 180
 def add(store: Store, draft: Draft, replaces: Sequence[Entry] = ()) -> Outcome:
     """Add an approved entry. What it replaces moves to the archive in the same step."""
     with changing(store) as change:
+        draft = typed_text.without_private_spans(change, draft)
         entry = _create(change, STORE, draft, "", replaces)
         if replaces:
             return change.finish(f"Superseded {called(replaces)} with {called([entry])}")
@@ -37,7 +40,7 @@ def edit(store: Store, entry: Entry, draft: Draft) -> Outcome:
     """Change an entry or a proposal where it is. A withheld file can be mended as a whole text."""
     with changing(store) as change:
         data = change.data(entry)
-        draft = draft.changes_to(entry)
+        draft = typed_text.without_private_spans(change, draft.changes_to(entry))
         text = change.text(entry) if draft.text is None else ""
         if draft.is_empty or (entry.status != Status.WITHHELD and draft.text == decode(data)):
             return change.finish("Nothing changed")
@@ -51,10 +54,10 @@ def edit(store: Store, entry: Entry, draft: Draft) -> Outcome:
             if draft.place:
                 require([entry], Status.LIVE)
                 folder = change.store.origin_at(folder).live_folder(draft.place.scope)
+        before = data.decode(errors="replace")
+        text = typed_text.checked(draft.applied_to(text, **fixed), before, keep=draft.keep_secret)
         change.put(entry.file, None)
-        edited = change.write(
-            folder, draft.applied_to(text, **fixed), name=pathname.name_of(entry.file)
-        )
+        edited = change.write(folder, text, name=pathname.name_of(entry.file))
         if edited.headline != entry.headline and not _is_name_committed(change, entry):
             edited = renamed(change, edited)
         change.entries.append(edited)
@@ -108,8 +111,9 @@ def rewritten(
 
 def archive(store: Store, entries: Sequence[Entry], why: str = "") -> Outcome:
     with changing(store) as change:
+        why = fold(typed_text.for_the_log(change, why))
         for entry in change.each(entries):
-            change.entries.append(retire(change, entry, Verb.ARCHIVED, why=fold(why)))
+            change.entries.append(retire(change, entry, Verb.ARCHIVED, why=why))
         return change.finish(f"Archived {called(entries)}")
 
 
@@ -201,9 +205,11 @@ def _create(
 ) -> Entry:
     place = draft.place or (replaces[0].place if replaces else Place())
     supersedes = dict.fromkeys([*draft.fields.get("supersedes", ()), *(e.id for e in replaces)])
+    before = text + "".join(map(change.text, replaces))
     text = draft._replace(place=place).applied_to(
         text, id=entry_file.new_id(), supersedes=list(supersedes), verified=change.stamp()
     )
+    text = typed_text.checked(text, before, keep=draft.keep_secret)
     entry = change.write(origin.live_folder(place.scope), text)
     change.entries.append(entry)
     for old in replaces:
@@ -237,3 +243,20 @@ def rotate(store: Store, entries: Sequence[Entry]) -> Outcome:
     with changing(store) as change:
         change.entries += [retire(change, entry, Verb.ROTATED) for entry in entries]
         return change.finish(f"Rotated {called(entries)} to the archive")
+
+
+def log(
+    store: Store, text: str, type: str, scope: str, *, by: str = "", keep_secret: bool = False
+) -> Outcome:
+    """Append an event to the log. If it is `by` an agent it is redacted."""
+    if not text.strip():
+        raise Refusal("the event has no text")
+    if len(text) > MAX_SUMMARY:
+        raise Refusal(f"an event can hold at most {MAX_SUMMARY:,} characters")
+    with changing(store) as change:
+        if by:
+            text = change.redactor.text(text)
+        else:
+            text = typed_text.for_the_log(change, text, keep=keep_secret)
+        change.log(type, text.strip(), scope=scope, by=by)
+        return change.finish("Logged", undoable=False)

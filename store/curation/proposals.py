@@ -3,19 +3,20 @@
 from collections.abc import Sequence
 from typing import Any
 
-from memtui.store.curation import repeats
+from memtui.store.curation import repeats, typed_text
 from memtui.store.curation.curate import record, relocate, retire, rewritten, supersede
 from memtui.store.curation.readiness import has_private_quotes, obstacle, without_session_quotes
-from memtui.store.entries import entry_file, keys
+from memtui.store.entries import entry_file, kept_secrets, keys
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.events import EventType, Verb
+from memtui.store.entries.evidence import imported_from
 from memtui.store.entries.keys import Role
 from memtui.store.entries.kinds import Action, Status
 from memtui.store.entries.naming import called, require
 from memtui.store.entries.origin import STORE
-from memtui.store.errors import Refusal, TargetChanged
-from memtui.store.repo import layout, pathname
+from memtui.store.errors import HoldsSecret, Refusal, TargetChanged
+from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.storage.catalog import Catalog
@@ -46,14 +47,20 @@ def propose(
 
 
 def file_once(
-    change: Change, draft: Draft, affects: Sequence[Entry], *, by: str, shared: bool = False
+    change: Change,
+    draft: Draft,
+    affects: Sequence[Entry],
+    *,
+    by: str,
+    shared: bool = False,
+    verbatim: bool = False,
 ) -> tuple[Entry, repeats.Repeat | None]:
     """File a proposal unless it repeats something. Return it, and the `Repeat` if any.
 
     For a repeat of an entry or proposal, that one is returned instead. A pending, private one gains
     the new evidence.
     """
-    proposal = file(change, draft, affects, by=by, shared=shared)
+    proposal = file(change, draft, affects, by=by, shared=shared, verbatim=verbatim)
     data = change.data(proposal)
     change.put(proposal.file, None)
     repeat = repeats.earlier(change, proposal)
@@ -67,9 +74,19 @@ def file_once(
 
 
 def file(
-    change: Change, draft: Draft, affects: Sequence[Entry] = (), *, by: str, shared: bool = False
+    change: Change,
+    draft: Draft,
+    affects: Sequence[Entry] = (),
+    *,
+    by: str,
+    shared: bool = False,
+    verbatim: bool = False,
 ) -> Entry:
-    """Write a proposal to the Inbox, or the shared folder, without checking for repeats."""
+    """Write a proposal to the Inbox, or the shared folder, without checking for repeats.
+
+    It is redacted, unless it is `verbatim`: words that the repository has already.
+    """
+    draft = draft if verbatim else draft.filtered(change.redactor.text)
     place = draft.place or (affects[0].place if affects else Place())
     fixed: dict[str, Any] = {
         "id": draft.fields.get("id") or entry_file.new_id(),
@@ -87,6 +104,8 @@ def file(
     if shared:
         fixed["sources"] = without_session_quotes(draft.fields.get("sources", ()))
     text = draft._replace(place=place).applied_to(**fixed)
+    if not verbatim and draft.fields.get("forbid"):  # Redacting a pattern would change the rule.
+        typed_text.checked(text)
     return change.write(layout.SHARED if shared else layout.INBOX, text)
 
 
@@ -115,9 +134,12 @@ def approve(
             text = change.text(proposal)
             change.move(proposal, layout.APPROVED)
             edits = (draft or Draft()).changes_to(proposal)
+            edits = typed_text.without_private_spans(change, edits)
             if not edits.is_empty and proposal.action == Action.ADD:
                 text = edits.applied_to(text, id=proposal.id)
                 proposal = entry_file.parse(proposal.file, text)
+            if proposal.action == Action.ADD:
+                text = _checked(change, proposal, text, keep=edits.keep_secret)
             place = edits.place or _place(store, proposal)
             place = place.moved_to(repo_paths) if repo_paths else place
             if proposal.action == Action.ADD:
@@ -158,6 +180,19 @@ def set_aside(change: Change, proposal: Entry, reason: str) -> None:
     stamp = change.stamp("memtui") | {"why": reason}
     change.entries[:] = [entry for entry in change.entries if entry.id != proposal.id]
     rewritten(change, proposal, {"rejected": stamp}, layout.SET_ASIDE)
+
+
+def _checked(change: Change, proposal: Entry, text: str, *, keep: bool) -> str:
+    """Refuse a proposal with a sure secret, unless git has that secret already."""
+    if not kept_secrets.unkept(text):
+        return text
+    repository, committed = change.repository, ""
+    if (original := imported_from(proposal)) and original in git.tracked(repository):
+        committed = git.run(repository, "cat-file", "blob", f":0:{original}")
+    try:
+        return typed_text.checked(text, committed, keep=keep)
+    except HoldsSecret as refusal:
+        raise HoldsSecret(f"{proposal.id} was not approved: {refusal}") from None
 
 
 def _is_unreadable(proposal: Entry) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from memtui.store.entries import entry_file, keys
+from memtui.store.entries import entry_file, keys, wording
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.keys import Role
 from memtui.store.entries.kinds import EntryType, Status
@@ -20,6 +20,8 @@ class Draft(NamedTuple):
     place: Place | None = None
     text: str | None = None
     """A whole file, as it came back from an editor."""
+    keep_secret: bool = False
+    """Store it even if it holds a sure secret."""
 
     def applied_to(self, text: str = "", /, **fixed: Any) -> str:
         """Return a file's text with this draft applied. `fixed` keys override the draft's."""
@@ -39,13 +41,14 @@ class Draft(NamedTuple):
         if self.text is not None and entry.status != Status.WITHHELD:
             edited = entry_file.parse(entry.file, self.text)
             if edited.title == entry.title:
-                return Draft(edited.body).changes_to(entry)._replace(text=self.text)
+                changes = Draft(edited.body).changes_to(entry)
+                return changes._replace(text=self.text, keep_secret=self.keep_secret)
         body = self.body is not None and front_matter.trim(self.body) != entry.body
         if body and entry.context and entry.body_leads and "title" not in fields:
             # The title quoted the old text, and would go on saying it.
             fields |= Draft(self.body).under(entry.context).fields
         place = None if self.place == entry.place else self.place
-        return Draft(self.body if body else None, fields, place, self.text)
+        return self._replace(body=self.body if body else None, fields=fields, place=place)
 
     def succeeding(self, replaced: Sequence[Entry]) -> "Draft":
         """Return this draft with its unset keys inherited from the first entry it replaces."""
@@ -64,6 +67,14 @@ class Draft(NamedTuple):
         title = context + CRUMB + titles.headline(self.body or "")
         return self._replace(fields={**self.fields, "title": title})
 
+    def filtered(self, filter: wording.Filter) -> "Draft":
+        """Return this draft with all of its free text passed through the filter."""
+        return self._replace(
+            body=self.body and filter(self.body),
+            fields=wording.of_fields(self.fields, filter),
+            text=self.text and wording.of_file(self.text, filter),
+        )
+
     @property
     def is_empty(self) -> bool:
-        return self == Draft()
+        return self._replace(keep_secret=False) == Draft()

@@ -17,35 +17,38 @@ class Role(Flag):
     """A Markdown export carries it."""
     REPORTED = auto()
     """`--json` has it, if it is set."""
+    EXACT = auto()
+    """It holds ids, paths or patterns, which are never redacted."""
 
 
 _KEPT = Role.INHERITED | Role.UNSYNCED | Role.EXPORTED | Role.REPORTED
 _PUBLIC = Role.EXPORTED | Role.REPORTED
 _ROLES = {
-    "id": _PUBLIC,
+    "id": _PUBLIC | Role.EXACT,
     "action": Role.PROPOSAL,
-    "target": Role.PROPOSAL,
-    "scope": Role.PROPOSAL | _PUBLIC,
-    "branch": Role.PROPOSAL | Role.REPORTED,
+    "target": Role.PROPOSAL | Role.EXACT,
+    "scope": Role.PROPOSAL | _PUBLIC | Role.EXACT,
+    "branch": Role.PROPOSAL | Role.REPORTED | Role.EXACT,
     "status": Role.NONE,
     "type": _KEPT,
     "title": Role.EXPORTED,
     "tags": _KEPT,
-    "match": _PUBLIC,
+    "match": _PUBLIC | Role.EXACT,
     "when": _KEPT,
     "priority": _KEPT,
-    "forbid": _KEPT,
+    "forbid": _KEPT | Role.EXACT,
     "enforce": _KEPT & ~Role.REPORTED,
     "why": _PUBLIC,
     "ruled_out": _PUBLIC,
-    "supersedes": Role.REPORTED,
-    "related": Role.UNSYNCED | _PUBLIC,
-    "based_on": Role.PROPOSAL,
+    "supersedes": Role.REPORTED | Role.EXACT,
+    "related": Role.UNSYNCED | _PUBLIC | Role.EXACT,
+    "based_on": Role.PROPOSAL | Role.EXACT,
     "sources": Role.REPORTED,
     "generated": _PUBLIC,
     "verified": Role.REPORTED,
     "rejected": Role.PROPOSAL | Role.REPORTED,
     "stale_after": Role.UNSYNCED | _PUBLIC,
+    "kept_secrets": Role.EXACT,
     "events": Role.PROPOSAL,
 }
 

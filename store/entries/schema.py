@@ -204,6 +204,7 @@ class Fields(Schema):
     verified: Stamp | None = None
     rejected: Stamp | None = None
     stale_after: Day = ""
+    kept_secrets: Annotated[tuple[Line, ...], Listed] = ()
     events: tuple[Event, ...] = ()
 
     @model_validator(mode="after")

@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from memtui.store.entries import wording
+from memtui.store.entries.draft import Draft
 from memtui.store.errors import Refusal, explain
 from memtui.store.formats import (
     agents_md,
@@ -18,11 +20,11 @@ from memtui.store.formats import (
     notes,
     rule_files,
 )
-from memtui.store.formats.candidate import Reading
+from memtui.store.formats.candidate import Candidate, Reading
 from memtui.store.formats.discovery import FileKind, Original
-from memtui.store.repo import pathname
+from memtui.store.repo import git, pathname
 from memtui.store.repo.file_tree import Tree
-from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo.pathname import RepoPath, composed
 from memtui.store.repo.repository import Repository
 from memtui.store.text import front_matter
 from memtui.store.text.plain import decode, read_bytes
@@ -71,12 +73,17 @@ def _original(repository: Repository, path: str) -> Original:
 def read_all(
     repository: Repository, tree: Tree, originals: Sequence[Original], redactor: Redactor
 ) -> Iterator[tuple[Original, Reading | str]]:
-    """Yield each original with its reading, or why it cannot be read. Outer scopes come first."""
+    """Yield each original with its reading, or why it cannot be read. Outer scopes come first.
+
+    A file that git tracks is read as it is. Any other goes through the redactor.
+    """
 
     def depth(original: Original) -> tuple[int, bool, bool, str]:
         levels = len(pathname.ancestors(original.scope))
         return levels, original.kind != FileKind.INSTRUCTIONS, bool(original.same_as), original.path
 
+    tracked = git.tracked(repository) if originals else set()
+    root = os.path.join(os.path.realpath(repository.root), "")
     scopes_read: dict[str, list[str]] = {}
     waiting = sorted(originals, key=depth, reverse=True)
     while waiting:
@@ -86,8 +93,9 @@ def read_all(
         if any(pathname.within(original.scope, scope) for scope in scopes):
             continue
         scopes.append(original.scope)
+        is_tracked = composed(real.removeprefix(root)).replace(os.sep, "/") in tracked
         try:
-            reading = _read(repository, tree, original, real, redactor)
+            reading = _read(repository, tree, original, real, str if is_tracked else redactor.text)
         except (Refusal, OSError) as error:
             yield original, explain(error)
             continue
@@ -97,7 +105,7 @@ def read_all(
 
 
 def _read(
-    repository: Repository, tree: Tree, original: Original, real: str, redactor: Redactor
+    repository: Repository, tree: Tree, original: Original, real: str, redact: wording.Filter
 ) -> Reading:
     path, kind = original.path, original.kind
     if not (os.path.isabs(path) or repository.contains(real)):
@@ -112,11 +120,11 @@ def _read(
         raise Refusal("it is not UTF-8 text; save the file as UTF-8")
     if is_json:
         if f'"{memtui_export.MARK}"' in text[:1000]:
-            return memtui_export.read_jsonl(text)
+            return _redacted(memtui_export.read_jsonl(text), redact)
         is_log = kind == FileKind.LOG or (
             kind == FileKind.UNKNOWN and '"summary"' in text[:2000].lower()
         )
-        return docs_memory.read_log(text) if is_log else mcp_memory.read(text)
+        return _redacted(docs_memory.read_log(text) if is_log else mcp_memory.read(text), redact)
 
     def exists(name: str) -> bool:
         if os.path.isabs(name):  # A neighbour of a file that is itself outside.
@@ -124,19 +132,36 @@ def _read(
             return is_beside and os.path.isfile(name) and not os.path.islink(name)
         return tree.has(RepoPath(name, False)) and repository.contains(repository.locate(name))
 
-    # Before it is cut up: a private span or a key can reach over several points.
-    text = redactor.text(managed_block.blanked(text))
+    text = managed_block.blanked(text)
     beside = posixpath.normpath(pathname.join(pathname.parent(path), text.strip()))
     if text.strip() and exists(beside):  # What git makes of a link on a system that has none.
         return Reading([], (), [beside])
     if memtui_export.MARKDOWN_MARK in text[:1000]:
-        return memtui_export.read_markdown(text)
-    return _read_markdown(original, text, exists)
+        return _redacted(memtui_export.read_markdown(text), redact)
+    kind = _kind_of(path, text) if kind == FileKind.UNKNOWN else kind
+    if kind == FileKind.CONCEPT:
+        return _redacted(memtui_export.read_concept(text), redact)
+    # Before it is cut up: a private span or a key can reach over several points.
+    return _read_markdown(original._replace(kind=kind), redact(text), exists)
+
+
+def _redacted(reading: Reading, redact: wording.Filter) -> Reading:
+    """Redact a file that has fields only after it is parsed, so that rules' patterns stay whole."""
+    if redact is str:
+        return reading
+
+    def redacted(old: Candidate) -> Candidate:
+        new = Draft(None if old.text else old.body, old.fields, text=old.text).filtered(redact)
+        body = front_matter.split(new.text).body if new.text else new.body or ""
+        return old._replace(body=body, fields=new.fields, text=new.text)
+
+    events = [wording.of_fields(event, redact) for event in reading.events]
+    return reading._replace(candidates=[*map(redacted, reading.candidates)], events=events)
 
 
 def _read_markdown(original: Original, text: str, exists: Callable[[str], bool]) -> Reading:
     path = original.path
-    match _kind_of(path, text) if original.kind == FileKind.UNKNOWN else original.kind:
+    match original.kind:
         case FileKind.RULE_FILE:
             return rule_files.read(path, text, original.scope, exists)
         case FileKind.SKILL:
@@ -153,8 +178,6 @@ def _read_markdown(original: Original, text: str, exists: Callable[[str], bool])
             return decision_records.read_log(text)
         case FileKind.RECORD:
             return decision_records.read_record(path, text)
-        case FileKind.CONCEPT:
-            return memtui_export.read_concept(text)
         case FileKind.RULES:
             return agents_md.read(path, text, exists, "rule")
         case FileKind.LESSONS:

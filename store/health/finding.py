@@ -52,6 +52,7 @@ class FixAction(StrEnum):
     SEPARATE = "separate"
     UNCYCLE = "uncycle"
     REDACT = "redact"
+    KEEP_SECRET = "keep secret"
     CORRECT_KEYS = "correct keys"
     REFILE = "refile"
     FORGET = "forget"

@@ -1,10 +1,11 @@
 """Applies a finding's fix as one step that can be undone, or files it as a proposal."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from memtui.store.curation import curate, proposals
 from memtui.store.curation.curate import record, rewritten
-from memtui.store.entries import entry_file
+from memtui.store.entries import entry_file, kept_secrets, wording
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.events import Verb
@@ -20,6 +21,7 @@ from memtui.store.storage.change import changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.sync import syncing
+from memtui.store.text.secrets import without_sure
 
 
 def apply(store: Store, fix: Fix, reason: str = "") -> Outcome:
@@ -42,7 +44,7 @@ def propose(store: Store, findings: Iterable[Finding]) -> list[Entry]:
     filed = []
     with changing(store) as change:
         for draft, affects in _drafts(certain):
-            entry, repeat = proposals.file_once(change, draft, affects, by="check")
+            entry, repeat = proposals.file_once(change, draft, affects, by="check", verbatim=True)
             if repeat is None:
                 filed.append(entry)
         change.finish("", undoable=False)
@@ -109,10 +111,28 @@ def _uncycle(store: Store, fix: Fix) -> Outcome:
 
 
 def _redact(store: Store, fix: Fix) -> Outcome:
+    return _rewrite_secret(store, fix.entries[0], _without_secrets, "Redacted")
+
+
+def _keep_secret(store: Store, fix: Fix) -> Outcome:
+    keep = partial(kept_secrets.keeping, but=[])
+    return _rewrite_secret(store, fix.entries[0], keep, "Kept the secret in")
+
+
+def _rewrite_secret(store: Store, entry: Entry, rewrite: Callable[[str], str], did: str) -> Outcome:
     with changing(store) as change:
-        for entry in fix.entries:
-            change.entries.append(rewritten(change, entry, {"id": entry.id}))
-        return change.finish(f"Redacted {called(change.entries)}")
+        text = rewrite(entry_file.rewrite(change.text(entry), {"id": entry.id}))
+        change.put(entry.file, None)
+        mended = change.write(entry.folder, text, name=pathname.name_of(entry.file))
+        if mended.headline != entry.headline:  # The file's name quotes the secret too.
+            mended = curate.renamed(change, mended)
+        change.entries.append(mended)
+        return change.finish(f"{did} {entry.id}")
+
+
+def _without_secrets(text: str) -> str:
+    """Redact values before the file's own text, so that a stand-in cannot break the YAML."""
+    return without_sure(wording.of_file(text, without_sure))
 
 
 def _correct_keys(store: Store, fix: Fix) -> Outcome:
@@ -143,6 +163,7 @@ ACTIONS: dict[FixAction, Callable[[Store, Fix], Outcome]] = {
     FixAction.SEPARATE: _separate,
     FixAction.UNCYCLE: _uncycle,
     FixAction.REDACT: _redact,
+    FixAction.KEEP_SECRET: _keep_secret,
     FixAction.CORRECT_KEYS: _correct_keys,
     FixAction.REFILE: _move_to(layout.INBOX, "Proposed again"),
     FixAction.FORGET: _move_to(layout.REJECTED, "Let go of"),

@@ -20,7 +20,6 @@ from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.parse_cache import MAX_FILE_BYTES
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import count, decode, digest, read_bytes, today
-from memtui.store.text.secrets import Redactor
 
 UNUSED_DAYS = 90
 
@@ -73,17 +72,19 @@ def _misspelt(entry: Entry, key: str, meant: str) -> Finding:
 
 
 def _secret_in(entry: Entry, text: str) -> Finding | None:
-    redactor = Redactor()
-    redactor.text(text)
-    if not redactor.removed:
+    from memtui.store.entries import kept_secrets  # A repeated check needs no parser.
+
+    if not (secrets := kept_secrets.unkept(text)):
         return None
     note = "If it was ever pushed, change the secret: git history keeps it."
-    message = f"it holds a secret: {', '.join(dict.fromkeys(redactor.removed))}"
+    message = f"it holds a secret: {', '.join(dict.fromkeys(secret.kind for secret in secrets))}"
     # The entry's own words would print the secret.
     hidden = entry._replace(title="", headline=pathname.name_of(entry.file), body="", why="")
-    return Finding(
-        FindingKind.SECRET, message, [hidden], [Fix(FixAction.REDACT, "redact it", [entry])], [note]
-    )
+    fixes = [
+        Fix(FixAction.REDACT, "redact it", [entry]),
+        Fix(FixAction.KEEP_SECRET, "keep it, as it is no secret", [entry]),
+    ]
+    return Finding(FindingKind.SECRET, message, [hidden], fixes, [note])
 
 
 def in_entries(store: Store, catalog: Catalog) -> Iterator[Finding]:

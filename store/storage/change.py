@@ -1,4 +1,4 @@
-"""Puts one operation's edits together: what it reads is checked, and what it writes is redacted."""
+"""Puts one operation's edits together: what it reads and what it writes are checked."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
-from memtui.store.entries import entry_file, keys, patterns
+from memtui.store.entries import entry_file, patterns
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.origin import Origin
@@ -69,16 +69,16 @@ class Change:
         return decode(self.data(entry))
 
     def put(self, name: str, data: bytes | None) -> None:
-        """Set a file's bytes, unredacted, or remove it with None. New entry text uses `write`."""
+        """Set a file's bytes, or remove it with None. New entry text uses `write`."""
         before = self.edits[name][0] if name in self.edits else self.content(name)
         self.edits[name] = (before, data)
 
     def write(self, folder: str, text: str, *, name: str = "", replace: bool = False) -> Entry:
-        """Redact, check and store an entry's text. Without a name, it is named for its headline."""
+        """Check and store an entry's text. Without a name, it is named for its headline."""
         if len(text.encode(errors="replace")) > MAX_FILE_BYTES:
             raise Refusal(f"an entry can hold at most {MAX_FILE_BYTES // 1024:,} KB")
         try:
-            data = self._redacted(text).encode()
+            data = text.encode()
         except UnicodeEncodeError:
             raise Refusal("the text is not valid UTF-8") from None
         entry = entry_file.parse(
@@ -122,7 +122,7 @@ class Change:
 
     def log_as_it_was(self, event: dict[str, str]) -> None:
         """Add a line to the log with the date and author that it already has."""
-        self.events.append(self.redactor.value({k: v for k, v in event.items() if v}))
+        self.events.append({key: value for key, value in event.items() if value})
 
     def entries_in(self, folder: str) -> list[Entry]:
         """A folder's entries as this change leaves them so far."""
@@ -153,7 +153,7 @@ class Change:
     def finish(self, summary: str, *, undoable: bool = True) -> Outcome:
         """Write everything to disk. If `undoable`, run the followers and record an undo step."""
         self.edits = {name: pair for name, pair in self.edits.items() if pair[0] != pair[1]}
-        undoable = undoable and bool(self.edits)
+        undoable = undoable and bool(self.edits or self.events)
         if undoable:
             for follow in self.followers:
                 follow(self)
@@ -207,20 +207,6 @@ class Change:
         for folder in folders:
             self.put(f"{folder}/{layout.KEEP}", b"")
 
-    def _redacted(self, text: str) -> str:
-        document = front_matter.split(text)
-        fields = yaml_keys.read(document.head)
-        clean = self.redactor.value(fields)
-        changed = {key: clean[key] for key in fields if clean[key] != fields[key]}
-        head = yaml_keys.change(document.head, changed, ()) if changed else document.head
-        # Comments and keys are no values, so they are only seen in the block's own text.
-        head = "".join(
-            self.redactor.text(line) if _is_foreign(line) else line
-            for line in head.splitlines(keepends=True)
-        )
-        top, body = self.redactor.text(document.top), self.redactor.text(document.body)
-        return str(front_matter.Document(head, body, top))
-
     def _free(self, folder: str, name: str) -> str:
         """Return an unused path for this name in the folder, adding a number if it is taken."""
         file, number = f"{folder}/{name}", 1
@@ -243,13 +229,6 @@ class Change:
 @lru_cache(maxsize=4096)
 def _parsed(name: str, data: bytes, origin: Origin) -> Entry:
     return entry_file.read(name, data, origin)
-
-
-def _is_foreign(line: str) -> bool:
-    return " #" in f" {line}" or line.removeprefix("- {").partition(":")[0] not in _OUR_KEYS
-
-
-_OUR_KEYS = {*keys.ALL, "resource"}
 
 
 @contextmanager

@@ -11,8 +11,6 @@ from memtui.store.entries.origin import folders_of
 from memtui.store.entries.schema import Event, validated
 from memtui.store.errors import Refusal, explain
 from memtui.store.repo import layout
-from memtui.store.storage.change import changing
-from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.text import json_lines
 from memtui.store.text.plain import decode, read_bytes
@@ -27,16 +25,6 @@ class EventLog(NamedTuple):
     events: list[Event]
     """The events, oldest first."""
     problems: list[str]
-
-
-def append(store: Store, summary: str, type: str = "log", scope: str = "", by: str = "") -> Outcome:
-    if not summary.strip():
-        raise Refusal("the event has no text")
-    if len(summary) > MAX_SUMMARY:
-        raise Refusal(f"an event can hold at most {MAX_SUMMARY:,} characters")
-    with changing(store) as change:
-        change.log(type, summary.strip(), scope=scope, by=by)
-        return change.finish("Logged", undoable=False)
 
 
 def read(store: Store, containing: tuple[str, ...] = (), *, raw: bool = False) -> EventLog:

@@ -84,7 +84,7 @@ class HandEdits:
             draft = Draft("", {"action": Action.ARCHIVE, "why": why, "title": old and old.headline})
         sources = [{"resource": document.path, "digest": key}]
         draft = draft._replace(fields={**draft.fields, "sources": sources})
-        self.filed.append(proposals.file(self._change, draft, affects, by=AUTHOR))
+        self.filed.append(proposals.file(self._change, draft, affects, by=AUTHOR, verbatim=True))
         return self.filed[-1]
 
 

@@ -9,10 +9,10 @@ from memtui.store.entries import entry_file
 from memtui.store.errors import Refusal
 from memtui.store.formats import dispatch
 from memtui.store.repo.file_tree import Tree
-from memtui.store.repo.repository import Repository
 from memtui.store.storage import user_config
 from memtui.store.storage.store import parse_config
 from memtui.store.text.secrets import Redactor
+from support.repo import Repo
 
 SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
@@ -47,10 +47,10 @@ OTHERS = {
 @pytest.fixture
 def read(tmp_path):
     """What importing a file would find, without the line numbers."""
-    repository = Repository(str(tmp_path), "", "")
+    repository = Repo.init(tmp_path / "read").store().repository
 
     def read(name, text):
-        (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (path := tmp_path / "read" / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text.encode())
         originals = dispatch.originals_at(repository, str(path))
         ((_, found),) = dispatch.read_all(

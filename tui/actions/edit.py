@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from textual.app import SuspendNotSupported
 
@@ -11,7 +12,7 @@ from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Enforcement, Status
 from memtui.store.entries.naming import called, require
 from memtui.store.entries.schema import Forbid, validated
-from memtui.store.errors import Refusal, explain
+from memtui.store.errors import HoldsSecret, Refusal, explain
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.storage.outcome import Outcome
@@ -102,6 +103,8 @@ class Editing:
             [entry] if entry.status == Status.LIVE and entry.enforce == Enforcement.BLOCK else []
         )
 
+        with_secret: list[Draft] = []
+
         def save(draft: Draft) -> None:
             nonlocal branch
             was, branch = branch, self._memory.repository.branch()
@@ -117,17 +120,30 @@ class Editing:
                 rehearsed.append(rule)
                 if denied := self._memory.health.rehearse(rule):
                     raise Refusal(f"{describing.rehearsal(denied, 3)}\nSave again to make it block")
-            done = work(draft)
+            try:
+                done = work(draft._replace(keep_secret=draft in with_secret))
+            except HoldsSecret as refusal:
+                with_secret.append(draft)
+                raise Refusal(f"{refusal}. Take it out, or save again to keep it") from None
             self._performer.show_outcome(done)
             if then:
                 then(done.entries[0])
 
         self._performer.open(Form(title, entry, save))
 
-    def _in_editor(self, entry: Entry, path: str, original: bytes, approve: bool) -> None:
+    def _in_editor(
+        self,
+        entry: Entry,
+        path: str,
+        original: bytes,
+        approve: bool,
+        with_secret: str | None = None,
+    ) -> None:
+        """Edit the file and save it. `with_secret` is a text that was refused for one."""
         was = self._memory.repository.branch()
         try:
-            draft = Draft(text=self._run_editor(path))
+            text = self._run_editor(path)
+            draft = Draft(text=text, keep_secret=text == with_secret)
             if (branch := self._memory.repository.branch()) != was:
                 raise Refusal(f"the branch is now {branch}, not {was}")
             done = self._save(entry, draft, approve)
@@ -136,11 +152,11 @@ class Editing:
                 os.remove(path)
                 raise
             question = f"{sentence(explain(error))} Your text is kept in {path}. Edit it again?"
-            self._performer.open(
-                Confirm(
-                    "Not saved", question, lambda: self._in_editor(entry, path, original, approve)
-                )
-            )
+            if isinstance(error, HoldsSecret):
+                with_secret = text
+                question += " Leave it unchanged to keep the secret."
+            again = partial(self._in_editor, entry, path, original, approve, with_secret)
+            self._performer.open(Confirm("Not saved", question, again))
         else:
             os.remove(path)
             self._performer.show_outcome(done)

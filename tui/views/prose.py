@@ -12,6 +12,7 @@ from rich.text import Text
 
 from memtui.store.text.markdown import without_code
 from memtui.store.text.plain import visible
+from memtui.store.text.secrets import has_redactions, redactions
 from memtui.tui.views.rows import line, said
 from memtui.tui.views.word_diff import word_diff
 
@@ -67,8 +68,13 @@ def markdown(text: str) -> list[RenderableType]:
 
 
 def raw(text: str) -> list[RenderableType]:
-    """Render the text exactly as written, one block for each line."""
-    return [said(part) for part in text.split("\n")]
+    """Render the text exactly as written, one block for each line, with redactions marked."""
+    lines = [said(part) for part in text.split("\n")]
+    if has_redactions(text):
+        for part in lines:
+            for start, end in redactions(part.plain):
+                part.stylize("reverse", start, end)
+    return [*lines]
 
 
 def heading(text: str) -> Text:

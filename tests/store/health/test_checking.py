@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from memtui.store.entries import kept_secrets
 from memtui.store.health import checking, fixing, unknown_keys
-from memtui.store.text.secrets import Redactor
 from support.repo import Repo
 
 BILLING = "services/billing"
@@ -145,7 +145,7 @@ def test_disagreement(repo):
 
 
 def test_errors_fail_and_annotate_without_printing_the_secret(repo):
-    token = "ghp_" + "q7Zr4Lm9" * 5
+    token = "ghp_" + "q7Rw2ZkP9xLm4VbT6nYc1HsD8fJg3KaE5uWo"
     for name, head, body in [
         *(("a", "id: a\nsupersedes: old", "one"), ("b", "id: b\nsupersedes: old", "two")),
         *(("x", "id: x\nsupersedes: y", "three"), ("y", "id: y\nsupersedes: x", "four")),
@@ -275,10 +275,10 @@ def test_only_new_bytes_are_scanned_for_secrets(repo, monkeypatch):
     file = repo.write(".memory/scopes/deploy.md", "Deploy on Fridays.\n")
     repo.write(".memory/scopes/money.md", "Money is cents.\n")
     assert findings(repo) == []
-    scanned, scan = [], Redactor.text
-    monkeypatch.setattr(Redactor, "text", lambda own, text: scanned.append(text) or scan(own, text))
+    scanned, scan = [], kept_secrets.unkept
+    monkeypatch.setattr(kept_secrets, "unkept", lambda text: scanned.append(text) or scan(text))
     assert findings(repo) == [] and scanned == []
-    file.write_text("Deploy with ghp_" + "a1B2" * 9)
+    file.write_text("Deploy with ghp_" + "q7Rw2ZkP9xLm4VbT6nYc1HsD8fJg3KaE5uWo")
     for _ in range(2):
         assert findings(repo, status=1) == [("secret", "it holds a secret: GitHub token")]
     assert set(scanned) == {file.read_text()}

@@ -80,27 +80,6 @@ def test_ordinary_text_stays(text):
     assert Redactor().text(text) == text
 
 
-def test_every_field_of_every_write(repo):
-    token = "ghp_" + NOISE
-    options = [f"--{key}={token}" for key in ("title", "why", "tag", "ruled-out", "forbid-content")]
-    assert "GitHub token" in repo.run("add", token, *options).stderr
-    repo.run("reject", repo.propose(f"Another {token}", "--shared", *options), "--why", token)
-    repo.run("archive", repo.json("list")[0]["id"], "--why", token)
-    repo.run("log", token)
-    repo.write("AGENTS.md", f"# {token}\n\n- a <private>\n- {NOISE}\n- c</private>\n- {token}\n")
-    repo.run("import")
-    repo.run("approve", "--all")
-    assert NOISE.lower()[:20] not in repo.everything_stored().lower()
-
-
-def test_approval_redacts_comments_and_unknown_keys(repo):
-    head = f"# ghp_{NOISE}\nextra: [ghp_{NOISE}]\npassword: hunter22\n"
-    repo.write(".memory/proposals/a.md", f"---\n{head}---\nx\n")
-    repo.run("approve", "--all")
-    text = repo.read(repo.json("list")[0]["file"])
-    assert NOISE not in text and "hunter22" not in text
-
-
 def test_personal_data_goes_from_text_without_spaces():
     text = "卡号4111111111111111，电话13812345678，メールはada@example.comです"
     assert Redactor(personal=True).text(text) == (

@@ -256,7 +256,7 @@ async def test_a_long_message_is_said_once_in_full_and_covers_nothing(repo, monk
 async def test_a_warning_goes_under_the_outcome_or_into_the_open_dialog(repo):
     async with opened(repo.memory(), size=(80, 24)) as screen:
         await screen.press("n")
-        await screen.type("Use AKIA" + "IOSFODNN7EXAMPLQ")
+        await screen.type("Use <private>this</private>")
         await screen.press("ctrl+s")
         *_, border, outcome, note, _ = screen.text.split("\n")
         assert "╯" in border and "z undoes" in outcome and note.startswith(" Redacted: ")
