@@ -1,5 +1,6 @@
 PYTHON ?= python3
 SUITE ?= speed
+POWERSHELL ?= .venv/powershell/bin/pwsh
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check
 
@@ -11,8 +12,9 @@ demo: .venv/app
 test: .venv/test
 	$(BIN)/pytest -q -n auto --ignore tests/hosts
 
-test-hosts: .venv/test .venv/hosts/installed
-	MEMTUI_TEST_HOSTS=.venv/hosts scripts/loopback-only $(BIN)/pytest -q -n auto tests/hosts
+test-hosts: .venv/test .venv/hosts/installed $(POWERSHELL)
+	MEMTUI_TEST_HOSTS=.venv/hosts MEMTUI_TEST_POWERSHELL=$(POWERSHELL) \
+	  scripts/loopback-only $(BIN)/pytest -q -n auto tests/hosts
 
 lint: .venv/lint
 	$(BIN)/ruff check .
@@ -47,3 +49,7 @@ $(BIN)/python:
 	mkdir -p $(@D) && cp $< $(@D)
 	cd $(@D) && npm install --ignore-scripts --no-audit --no-fund --no-package-lock
 	touch $@
+
+# Without micromamba, name your own: make test-hosts POWERSHELL=$(command -v pwsh)
+.venv/powershell/bin/pwsh: | $(BIN)/python
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.venv/powershell" -c conda-forge powershell

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -72,10 +73,18 @@ def _run(host: str, command: list[str], folder: str, text: str, seconds: float) 
         except subprocess.TimeoutExpired:
             raise Refusal(f"{host} gave no answer in {seconds:g} seconds") from None
         finally:
-            process.kill()
-            with tolerating(OSError, AttributeError):  # And whatever it started.
-                os.killpg(process.pid, signal.SIGKILL)
+            _end(process)
     if process.returncode:
         said = (errors.strip() or output).decode(errors="replace")
         raise Refusal(f"{host} ended with status {process.returncode}: {shorten(said[-400:], 400)}")
     return output.decode(errors="replace")
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    """End the process and whatever it started."""
+    with tolerating(OSError):
+        if sys.platform != "win32":
+            os.killpg(process.pid, signal.SIGKILL)
+        elif process.poll() is None:  # Its children can be found only while it runs.
+            subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True)
+    process.kill()

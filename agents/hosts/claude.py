@@ -1,25 +1,43 @@
 """The adapter for Claude Code."""
 
+import os
 from typing import Any
 
-from memtui.agents.calls.call import Stage
+from memtui.agents import hosts
+from memtui.agents.calls.call import Call, Stage, text_in
 from memtui.agents.hosts.host import Host
+from memtui.store.formats import host_homes
 
 
 class Claude(Host):
     name, title = "claude", "Claude Code"
     stages = {**Host.stages, "PostToolUseFailure": Stage.AFTER}
     hooks_file = ".claude/settings.json"
+    # Started in a subfolder, it reads this file of the root's but not the committed one.
+    private_hooks_file = ".claude/settings.local.json"
     signs = (".claude", "CLAUDE.md")
     trust = "Claude Code asks once whether to trust the folder and the memtui MCP server; say yes."
+
+    def call(self, event: str, payload: dict[str, Any]) -> Call:
+        if (sender := self.really(payload)) != self.name:
+            guest = hosts.by_name(sender)
+            passed_over = guest.call("", payload)
+            if guest.has_hooks(passed_over.cwd):  # Those give the one answer.
+                return passed_over
+        return super().call(event, payload)
 
     def really(self, payload: dict[str, Any]) -> str:
         if "cursor_version" in payload:
             return "cursor"
         # Its variables tell nothing, as each host passes them on to whatever it starts.
-        return (
-            "copilot" if "timestamp" in payload and "transcript_path" not in payload else self.name
-        )
+        if "timestamp" not in payload or "permission_mode" in payload:
+            return self.name
+        transcript = os.path.basename(text_in(payload, "transcript_path"))
+        is_vscode = "tool_use_id" in payload or transcript not in ("", "events.jsonl")
+        return "vscode" if is_vscode else "copilot"
+
+    def user_hooks_file(self) -> str:
+        return host_homes.claude("settings.json")
 
 
 HOST = Claude()

@@ -1,9 +1,12 @@
 """The adapter for GitHub Copilot CLI."""
 
+import json
 from typing import Any
 
 from memtui.agents.calls.call import Reply, Stage
+from memtui.agents.hosts import shells
 from memtui.agents.hosts.host import TIMEOUT_SECONDS, Host
+from memtui.store.formats import host_homes
 
 
 class Copilot(Host):
@@ -22,12 +25,46 @@ class Copilot(Host):
     signs = (".github/copilot-instructions.md", ".github/instructions", ".github/hooks")
     trust = "Copilot CLI skips hooks and MCP servers, silently, until you trust the folder."
 
+    def really(self, payload: dict[str, Any]) -> str:
+        # To the events of its own file, Copilot CLI sends no name.
+        return "vscode" if "hook_event_name" in payload else self.name
+
     def answer(self, event: str, reply: Reply) -> dict[str, Any] | None:
-        said = (super().answer(event, reply) or {}).get("hookSpecificOutput", {})
-        return {key: value for key, value in said.items() if key != "hookEventName"} or None
+        nested = super().answer(event, reply)
+        if not nested or event == "PreToolUse":  # Of Claude Code's events, it reads that one's.
+            return nested
+        flat = {k: v for k, v in nested["hookSpecificOutput"].items() if k != "hookEventName"}
+        # Through Claude Code's file, VS Code's first calls can look just like Copilot CLI's.
+        return flat if event in self.stages else flat | nested
+
+    def user_hooks_file(self) -> str:
+        return host_homes.copilot("hooks", "memtui.json")
+
+    def is_trusted(self, root: str) -> bool:
+        from pathlib import Path
+
+        with open(host_homes.copilot("config.json"), "rb") as file:
+            return any(map(Path(root).is_relative_to, json.load(file)["trustedFolders"]))
+
+    def command(self, event: str) -> str:
+        return shells.for_sh(self.bare_command(event))
+
+    def launch(self, event: str, payload: str, *, on_windows: bool) -> shells.Launch:
+        if on_windows:
+            return shells.in_powershell(self.handler(event)["powershell"], payload)
+        return ["bash", "-c", self.command(event)], payload
+
+    def sample(self, event: str, root: str, path: str) -> dict[str, Any]:
+        tool_call = {"toolName": "create", "toolArgs": {"path": path, "file_text": "é"}}
+        return {"sessionId": event, "timestamp": 0, "cwd": root} | self._by_stage(event, tool_call)
 
     def handler(self, event: str) -> dict[str, Any]:
-        return {"type": "command", "bash": self.command(event), "timeoutSec": TIMEOUT_SECONDS}
+        return {
+            "type": "command",
+            "bash": self.command(event),
+            "powershell": shells.for_powershell(self.bare_command(event)),
+            "timeoutSec": TIMEOUT_SECONDS,
+        }
 
     def hook_settings(self) -> dict[str, Any]:
         return {"version": 1, **super().hook_settings()}

@@ -3,7 +3,9 @@
 from typing import Any
 
 from memtui.agents.calls.call import Call, Reply, Stage
+from memtui.agents.hosts import shells
 from memtui.agents.hosts.host import TIMEOUT_SECONDS, Host
+from memtui.store.formats import host_homes
 
 
 class Gemini(Host):
@@ -36,9 +38,23 @@ class Gemini(Host):
             return {"decision": "deny", "reason": reply.denial}
         return super().answer(event, reply)
 
+    def user_hooks_file(self) -> str:
+        return host_homes.gemini("settings.json")
+
+    def launch(self, event: str, payload: str, *, on_windows: bool) -> shells.Launch:
+        if on_windows:
+            status = "if ($LASTEXITCODE -ne 0) { exit $LASTEXITCODE }"
+            return shells.in_powershell(f"{self.command(event)}; {status}", payload)
+        return ["bash", "-c", self.command(event)], payload
+
+    def sample(self, event: str, root: str, path: str) -> dict[str, Any]:
+        tool = self._by_stage(event, {"tool_name": "write_file"})
+        return super().sample(event, root, path) | {"timestamp": "2027-01-01T00:00:00Z"} | tool
+
     def handler(self, event: str) -> dict[str, Any]:
         handler = super().handler(event)
-        handler["hooks"][0]["timeout"] = TIMEOUT_SECONDS * 1000
+        # Without a name, it shows the whole command while the hook runs.
+        handler["hooks"][0] |= {"timeout": TIMEOUT_SECONDS * 1000, "name": "memtui"}
         return handler
 
 

@@ -2,14 +2,21 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, ClassVar
 
 from memtui.agents.calls.call import Call, Reply, Stage, text_in
+from memtui.agents.hosts import shells
+from memtui.store.debug import tolerating
+from memtui.store.errors import Refusal
 from memtui.store.formats.host_files import READS, Reads
+from memtui.store.repo.repository import Repository
 
 TIMEOUT_SECONDS = 10
 GUARD = "MEMTUI_NO_HOOKS"
 """Set for an agent that memtui itself starts."""
+ROOT_VARIABLE = "MEMTUI_MCP_ROOT"
+"""The folder that the MCP server is for, where a host does not start it there."""
 
 
 class Host:
@@ -40,7 +47,14 @@ class Host:
     delegates_with: ClassVar[str] = ""
     compaction_mark: ClassVar[bytes] = b""
 
+    silence: ClassVar[str] = ""
+    """What a hook prints when it has nothing to say."""
+
     hooks_file: ClassVar[str]
+    private_hooks_file: ClassVar[str] = ""
+    """A second file that gets the same hooks, and stays out of git."""
+    plugin: ClassVar[str] = ""
+    """The file of this package that is installed whole, for a host that has no command hooks."""
     mcp_file: ClassVar[str] = ".mcp.json"
     signs: ClassVar[tuple[str, ...]]
     """Paths that show a repository is used with it."""
@@ -92,9 +106,58 @@ class Host:
         """Return the name of the host that sent the payload; some run another host's hooks too."""
         return self.name
 
+    def has_hooks(self, folder: str) -> bool:
+        """Whether the host, at work in the folder, finds memtui's hooks in its own files."""
+        paths = [self.user_hooks_file()]
+        with suppress(Refusal, ValueError):
+            repository = Repository.holding(folder)
+            paths += filter(repository.contains, [repository.locate(self.hooks_file)])
+        for path in filter(os.path.isfile, paths):
+            with tolerating(OSError), open(path, "rb") as file:
+                if self.is_named_in(file.read()):
+                    return True
+        return False
+
+    def is_named_in(self, settings: bytes) -> bool:
+        return f"memtui hook {self.name}".encode() in settings
+
+    def user_hooks_file(self) -> str:
+        """The absolute path of the file that holds a person's hooks for every repository."""
+        raise NotImplementedError
+
+    def is_trusted(self, root: str) -> bool:
+        """Whether the host's own settings prove that it trusts the repository. It may raise."""
+        return False
+
+    def bare_command(self, event: str) -> str:
+        return f"memtui hook {self.name} {event}"
+
     def command(self, event: str) -> str:
-        # Some hosts block the tool when a hook fails, as it does for a teammate without memtui.
-        return f"memtui hook {self.name} {event} 2>/dev/null || true"
+        return shells.for_both(self.bare_command(event), self.silence)
+
+    def launch(self, event: str, payload: str, *, on_windows: bool) -> shells.Launch:
+        """Return the process that the host starts to run the event's hook."""
+        if on_windows:
+            return shells.in_powershell(self.command(event), payload)
+        return ["sh", "-c", self.command(event)], payload
+
+    def sample(self, event: str, root: str, path: str) -> dict[str, Any]:
+        """Return a payload as the host sends it. A tool's event is about writing the file."""
+        return {
+            "session_id": event,
+            "transcript_path": os.path.join(root, "transcript.jsonl"),
+            "cwd": root,
+            "hook_event_name": event,
+            **self._by_stage(
+                event, {"tool_name": "Write", "tool_input": {"file_path": path, "content": "é"}}
+            ),
+        }
+
+    def _by_stage(self, event: str, tool_call: dict[str, Any]) -> dict[str, Any]:
+        stage = self.stages[event]
+        if stage in (Stage.BEFORE, Stage.AFTER):
+            return tool_call
+        return {"prompt": "Hello"} if stage == Stage.PROMPT else {}
 
     def handler(self, event: str) -> dict[str, Any]:
         return {

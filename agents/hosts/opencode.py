@@ -6,7 +6,9 @@ It has no command hooks, so the plugin `opencode.js` calls memtui with each hand
 from typing import Any
 
 from memtui.agents.calls.call import Call, Reply, Stage, text_in
+from memtui.agents.hosts import shells
 from memtui.agents.hosts.host import Host
+from memtui.store.formats import host_homes
 
 
 def _object(value: object) -> dict[str, Any]:
@@ -26,6 +28,7 @@ class OpenCode(Host):
     }
     speaks_at = (Stage.START, Stage.COMPACTED, Stage.PROMPT, Stage.AFTER)
     hooks_file, mcp_file = ".opencode/plugins/memtui.js", "opencode.json"
+    plugin = "opencode.js"
     signs = (".opencode", "opencode.json", "opencode.jsonc")
 
     def call(self, event: str, payload: dict[str, Any]) -> Call:
@@ -43,8 +46,25 @@ class OpenCode(Host):
     def answer(self, event: str, reply: Reply) -> dict[str, Any] | None:
         return {key: text for key, text in reply._asdict().items() if text} or None
 
+    def user_hooks_file(self) -> str:
+        return host_homes.opencode_settings("plugins", "memtui.js")
+
     def command(self, event: str) -> str:
-        return f"memtui hook opencode {event}"
+        return self.bare_command(event)
+
+    def launch(self, event: str, payload: str, *, on_windows: bool) -> shells.Launch:
+        return self.command(event).split(), payload
+
+    def sample(self, event: str, root: str, path: str) -> dict[str, Any]:
+        given: dict[str, Any] = {"sessionID": event}
+        made: dict[str, Any] = {}
+        stage, arguments = self.stages[event], {"filePath": path, "content": "é"}
+        if stage == Stage.PROMPT:
+            made["parts"] = [{"type": "text", "text": "Hello"}]
+        elif stage in (Stage.BEFORE, Stage.AFTER):
+            given["tool"] = "write"
+            (made if stage == Stage.BEFORE else given)["args"] = arguments
+        return {"cwd": root, "input": given, "output": made}
 
     def mcp_settings(self) -> dict[str, Any]:
         return {"mcp": {"memtui": {"type": "local", "command": ["memtui", "mcp"]}}}

@@ -2,9 +2,10 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from sqlite3 import Error as DatabaseError
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -16,18 +17,53 @@ from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Action, Status
 from memtui.store.errors import Refusal
 from memtui.store.repo.place import Place
+from memtui.store.repo.repository import Repository
 from memtui.store.slices import slice_text
 from memtui.store.storage import usage
 from memtui.store.storage.usage import DeliveryOutcome
 
 
 class Connection:
-    """One MCP client's session: its `Memory`, its name, and the recording of what it is given."""
+    """One MCP client's session: its work trees, its name, and the record of what it is given."""
 
-    def __init__(self, memory: Memory) -> None:
-        self.memory = memory
+    def __init__(self, opener: Callable[[str], Memory], folder: str) -> None:
+        self._opener = opener
+        self.memory = opener(folder)
+        """That of the work tree in which the server was started."""
+        self._work_trees = {self.memory.repository: self.memory}
         self.client = "mcp"
         self._session = f"mcp-{os.getpid()}-{time.time():.0f}"
+
+    def memory_at(self, *paths: str) -> Memory:
+        """The memory of the work tree that holds these paths: each has its own branch's entries."""
+        holders = {self._work_tree_of(path) for path in paths if os.path.isabs(path)}
+        if len(holders) > 1:
+            raise Refusal("these paths are in different work trees")
+        holder = holders.pop() if holders else self.memory.repository
+        if holder not in self._work_trees:
+            self._work_trees[holder] = self._opener(holder.root)
+        self._work_trees[holder].store.check()
+        return self._work_trees[holder]
+
+    def memory_with(self, id: str) -> Memory:
+        """The first memory that has the entry, of those that the client has asked about."""
+        if len(self._work_trees) > 1:
+            for memory in self._work_trees.values():
+                with suppress(Refusal, OSError):
+                    memory.pinned(id).get(id)
+                    return memory
+        return self.memory
+
+    def _work_tree_of(self, path: str) -> Repository:
+        own = self.memory.repository
+        with suppress(Refusal, ValueError, OSError):
+            holder = Repository.holding(path)
+            while not os.path.samefile(holder.common_dir, own.common_dir):  # Such as a submodule.
+                if (above := os.path.dirname(holder.root)) == holder.root:
+                    return own
+                holder = Repository.holding(above)
+            return holder
+        return own
 
     def gave(self, entries: Sequence[Entry], why: str) -> None:
         if not entries:
@@ -42,6 +78,7 @@ class Connection:
 
 class Tool(BaseModel):
     model_config = ConfigDict(extra="forbid")
+    only_reads: ClassVar[bool] = True
 
     def run(self, connection: Connection) -> str:
         raise NotImplementedError
@@ -55,7 +92,8 @@ class ContextTool(Tool):
     budget: int | None = Field(None, ge=200, description="Bytes; default all")
 
     def run(self, connection: Connection) -> str:
-        found = connection.memory.context(self.path, prompt=self.task, budget=self.budget)
+        memory = connection.memory_at(self.path)
+        found = memory.context(self.path, prompt=self.task, budget=self.budget)
         connection.gave(found.entries, f"asked about {found.repo_path.path or '.'}")
         return slice_text.render(found, self.budget) or "Nothing is recorded for that path."
 
@@ -69,7 +107,7 @@ class SearchTool(Tool):
     archived: bool = Field(False, description="Also retired entries and the unreviewed log")
 
     def run(self, connection: Connection) -> str:
-        hits = connection.memory.hits(
+        hits = connection.memory_at(self.scope).hits(
             self.query,
             scope=self.scope or None,
             limit=self.limit,
@@ -91,7 +129,7 @@ class GetTool(Tool):
     id: str
 
     def run(self, connection: Connection) -> str:
-        memory = connection.memory.pinned(self.id)
+        memory = connection.memory_with(self.id).pinned(self.id)
         entry = memory.get(self.id)
         if entry.problem:
             raise Refusal(f"{entry.file} is withheld: {entry.problem}")
@@ -107,6 +145,7 @@ class GetTool(Tool):
 class ProposeTool(Tool):
     """Suggest something durable for the team to remember, or change an entry. A person decides."""
 
+    only_reads = False
     text: str = Field("", description="One point that stands alone")
     action: Literal["add", "replace", "archive", "rescope"] = "add"
     target: str = Field("", description="The entry's id, unless adding")
@@ -119,11 +158,13 @@ class ProposeTool(Tool):
     def run(self, connection: Connection) -> str:
         if (self.action != "add") != bool(self.target) and not (self.target and self.text):
             raise Refusal("`target` goes with the actions replace, archive and rescope")
-        old = []
-        if self.target:
-            old.append(connection.memory.get(self.target, Status.LIVE))
         named = [self.scope] if isinstance(self.scope, str) else self.scope
-        paths = [connection.memory.resolve(path) for path in named if path]
+        if self.target and not any(map(os.path.isabs, named)):
+            memory = connection.memory_with(self.target)
+        else:
+            memory = connection.memory_at(*(named if any(named) else [self.evidence]))
+        old = [memory.get(self.target, Status.LIVE)] if self.target else []
+        paths = [memory.resolve(path) for path in named if path]
         if self.action == "rescope" and not paths:
             raise Refusal("a rescope needs a `scope`")
         place = (old[0].place if old else Place()).moved_to(paths) if paths else None
@@ -137,7 +178,7 @@ class ProposeTool(Tool):
         draft = Draft(self.text, fields, place)
         if fields["action"] == Action.ADD:
             draft = draft.succeeding(old)
-        done = connection.memory.propose(draft, supersedes=old, by=connection.client)
+        done = memory.propose(draft, supersedes=old, by=connection.client)
         entry = done.entries[0]
         waits = (
             [f"Proposal {entry.id} waits for a person."] if entry.status == Status.PROPOSED else []
@@ -148,12 +189,13 @@ class ProposeTool(Tool):
 class LogTool(Tool):
     """Note what happened in the team's log. Not reviewed, and not given to other agents."""
 
+    only_reads = False
     summary: str
     type: Literal["completion", "decision", "pitfall", "log"] = "log"
     scope: str = ""
 
     def run(self, connection: Connection) -> str:
-        done = connection.memory.log(
+        done = connection.memory_at(self.scope).log(
             self.summary, self.type, scope=self.scope, by=connection.client
         )
         return " ".join(["Logged.", *done.notes])

@@ -1,6 +1,7 @@
 """The server behind `memtui mcp`: serves the tools of `mcp_tools` on stdio."""
 
 import asyncio
+import os
 import sys
 from functools import cache, partial
 from importlib.metadata import version
@@ -11,6 +12,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
+from memtui.agents.hosts.host import ROOT_VARIABLE
 from memtui.agents.mcp.mcp_tools import TOOLS, Connection
 from memtui.store import debug
 from memtui.store.api import Memory
@@ -46,11 +48,16 @@ def _lean(schema: Any) -> Any:
     return lean
 
 
+def _connect() -> Connection:
+    # A host that does not fill in its placeholder has started the server in the right folder.
+    named = os.environ.get(ROOT_VARIABLE, "")
+    opener = partial(Memory.open, tell=partial(print, file=sys.stderr), stays_open=True)
+    return Connection(opener, named if os.path.isdir(named) else ".")
+
+
 def serve() -> None:
     # Opened late, so that outside a repository the server still starts, and says why.
-    opened = cache(
-        lambda: Connection(Memory.open(tell=partial(print, file=sys.stderr), stays_open=True))
-    )
+    opened = cache(_connect)
 
     async def list_tools(_request: Any, _params: Any) -> types.ListToolsResult:
         return types.ListToolsResult(
@@ -59,9 +66,12 @@ def serve() -> None:
                     name=name,
                     description=tool.__doc__,
                     input_schema=_lean(tool.model_json_schema()),
-                    annotations=types.ToolAnnotations(read_only_hint=True)
-                    if name in ("context", "search", "get")
-                    else None,
+                    # Without the last two, Codex asks the person before each call.
+                    annotations=types.ToolAnnotations(
+                        read_only_hint=tool.only_reads,
+                        destructive_hint=False,
+                        open_world_hint=False,
+                    ),
                 )
                 for name, tool in TOOLS.items()
             ]

@@ -1,33 +1,26 @@
-"""Runs each installed hook for real, on a scratch repository, and says what is wrong."""
+"""Checks the store, the hosts' settings and each installed hook, and says what is wrong."""
 
 import json
-import os
 import shutil
-import subprocess
-import tempfile
 import time
-import tomllib
 from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
 from memtui.agents import hosts
-from memtui.agents.calls.call import Stage
 from memtui.agents.hooks import main
-from memtui.agents.hosts.host import TIMEOUT_SECONDS, Host
-from memtui.agents.setup import install
+from memtui.agents.hosts.host import Host
+from memtui.agents.setup import host_settings, install, probing
 from memtui.store import debug
 from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal, explain
-from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.repository import Repository
 from memtui.store.search.semantic import models
 from memtui.store.storage import user_config
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.store import Store
-from memtui.store.text.plain import count
+from memtui.store.text.plain import count, decode
 
-_WORD = "doctor-probe"
 _NOT_ON_PATH = "`memtui` is not on PATH, so hooks do nothing; install it with pipx or `uv tool`"
 
 
@@ -92,106 +85,49 @@ def _store(repository: Repository) -> Check:
 def _host(repository: Repository, host: Host, user: bool) -> Iterator[Check]:
     again = f"run `memtui install {host.name}{' --user' if user else ''}`"
     if behind := install.plan(repository, [host.name], remove=False, user=user):
-        is_private = all(".local." in name or name.startswith(".git/") for name in behind)
+        is_private = all(n == host.private_hooks_file or n.startswith(".git/") for n in behind)
         message = f"{', '.join(behind)}: not what this memtui installs; {again}"
         yield Check(Severity.NOTE if is_private else Severity.FAULT, host.name, message)
-    began = time.monotonic()
     commands = _commands(repository.locate(install.hooks_file(host, user)), host)
-    with tempfile.TemporaryDirectory() as folder:
-        root = _scratch(folder)
-        faults = [
-            f"{event}: {fault}"
-            for event, command in commands
-            if (fault := _try(host, event, command, root))
-        ]
-    for fault in faults:
-        yield Check(Severity.FAULT, host.name, f"{fault}; {again}")
-    if commands and not faults:
-        each = (time.monotonic() - began) / len(commands)
-        yield Check(
-            Severity.OK,
-            host.name,
-            f"{count(len(commands), 'hook')} ran, in {each * 1000:.0f} ms each",
-        )
+    # The settings came with the clone, and may say anything.
+    events = [e for e, command in commands if e in host.stages and command == host.command(e)]
+    if others := [e for e, command in commands if command != host.command(e) or e not in events]:
+        message = f"{', '.join(others)}: not run, as it is not the command that memtui installs"
+        yield Check(Severity.NOTE, host.name, message)
+    began = time.monotonic()
+    faults = probing.faults(host, events)
+    for event, fault in faults.items():
+        yield Check(Severity.FAULT, host.name, f"{event}: {fault}; {again}")
+    if events and not faults:
+        each = (time.monotonic() - began) / len(events)
+        message = f"{count(len(events), 'hook')} ran, in {each * 1000:.0f} ms each"
+        yield Check(Severity.OK, host.name, message)
     if host.trust and not _is_trusted(host, repository):
         yield Check(Severity.NOTE, host.name, host.trust)
 
 
 def _commands(path: str, host: Host) -> list[tuple[str, str]]:
-    if host.name == "opencode":
+    """Each event of the settings that calls memtui, with its command."""
+    if host.plugin:
         return [(event, host.command(event)) for event in host.stages]
-    with open(path, encoding="utf-8-sig") as file:
-        settings = json.load(file)
-    if settings.get("disableAllHooks") or settings.get("hooksConfig", {}).get("enabled") is False:
+    with open(path, "rb") as file:
+        settings = json.loads(decode(file.read()))
+    switch = settings.get("hooksConfig")
+    if settings.get("disableAllHooks") or (
+        isinstance(switch, dict) and switch.get("enabled") is False
+    ):
         raise Refusal(f"{path} turns all hooks off")
     return [
         (event, command)
         for event, groups in settings.get("hooks", {}).items()
-        for group in groups
-        for handler in group.get("hooks", [group])
-        if "memtui hook " in (command := handler.get("command") or handler.get("bash") or "")
+        for hook in host_settings.hooks_in(groups)
+        if "memtui hook " in (command := host_settings.command_of(hook))
     ]
 
 
-def _scratch(folder: str) -> str:
-    """Make a scratch repository with one rule in the folder, and return its root.
-
-    The real store would count the probes as deliveries, and may have no rule to try.
-    """
-    root = os.path.realpath(folder)
-    git.run(Repository(root, "", ""), "init", "--quiet", "--template=")
-    os.makedirs(f"{root}/{layout.SCOPES}")
-    with open(f"{root}/{layout.SCOPES}/probe.md", "w", encoding="utf-8") as file:
-        file.write(f"---\ntype: rule\nforbid: {{edit: true}}\n---\n{_WORD}\n")
-    return root
-
-
-def _try(host: Host, event: str, command: str, root: str) -> str:
-    # The settings came with the clone, and may say anything.
-    if event not in host.stages or command != host.command(event):
-        return "not run, as it is not the command that memtui installs"
-    edit = {"file_path": f"{root}/a.py", "content": "x"}
-    payload = {
-        "cwd": root,
-        "session_id": event,
-        "tool_name": "Write",
-        "tool_input": edit,
-        "input": {"sessionID": event, "tool": "write", "args": edit},
-    }
-    try:
-        done = subprocess.run(
-            command,
-            shell=True,
-            cwd=root,
-            input=json.dumps(payload),
-            capture_output=True,
-            text=True,
-            timeout=TIMEOUT_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        return f"no answer in {TIMEOUT_SECONDS} seconds"
-    stage = host.stages.get(event)
-    if done.returncode:
-        return f"it ended with status {done.returncode}"
-    if stage == Stage.BEFORE:
-        return "" if "Blocked" in done.stdout else "a forbidden edit was not denied"
-    return "no context came back" if stage in host.speaks_at and _WORD not in done.stdout else ""
-
-
 def _is_trusted(host: Host, repository: Repository) -> bool:
-    """Whether the host's own settings prove that it trusts this repository."""
     with tolerating(OSError, ValueError, LookupError, TypeError):
-        if host.name == "copilot":
-            with open(os.path.expanduser("~/.copilot/config.json"), encoding="utf-8") as file:
-                return any(
-                    pathname.within(repository.root, f) for f in json.load(file)["trustedFolders"]
-                )
-        if host.name == "codex":
-            home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
-            with open(os.path.join(home, "config.toml"), "rb") as config:
-                settings = tomllib.load(config)
-            is_reviewed = repository.root in str(settings["hooks"]["state"])
-            return is_reviewed and settings["projects"][repository.root]["trust_level"] == "trusted"
+        return host.is_trusted(repository.root)
     return False
 
 

@@ -2,11 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from memtui.agents import hosts
+from memtui.agents.calls.call import text_in
 from memtui.store.errors import Refusal
 from memtui.store.text.plain import decode
 
@@ -42,47 +45,79 @@ def _merge_section(settings: Any, section: str, ours: dict[str, Any], remove: bo
         raise Refusal(f"`{section}` should hold names and their settings")
     if section == "hooks":
         _merge_hooks(theirs, ours, remove)
+    elif remove:
+        for key in ours:
+            theirs.pop(key, None)
     else:
-        for key, value in ours.items():
-            if remove:
-                theirs.pop(key, None)
-            else:
-                theirs.setdefault(key, value)
+        _fill_in(theirs, ours)
     if not theirs:
         del settings[section]
 
 
+def _fill_in(theirs: dict[str, Any], ours: dict[str, Any]) -> None:
+    """Add the keys that are missing, at any depth. Someone may have changed the others."""
+    for key, value in ours.items():
+        if key not in theirs:
+            theirs[key] = value
+        elif isinstance(value, dict) and isinstance(theirs[key], dict):
+            _fill_in(theirs[key], value)
+
+
 def _merge_hooks(hooks: dict[str, Any], ours: dict[str, Any], remove: bool) -> None:
-    for event, handlers in list(hooks.items()):
+    for event in {**hooks, **({} if remove else ours)}:
+        handlers = hooks.get(event, [])
         if not isinstance(handlers, list):  # A switch, such as Gemini's `enabled`.
             if event in ours:
                 raise Refusal(f"`hooks.{event}` should be a list")
             continue
-        is_current = not remove and event in ours and ours[event][0] in handlers
-        kept = [handler for handler in map(_without_ours, handlers) if handler]
-        if is_current or kept == handlers:
-            continue
-        if kept:
-            hooks[event] = kept
-        else:
+        waiting = [] if remove else list(ours.get(event, ()))
+        updated = [*_updated(handlers, waiting), *waiting]
+        if updated:
+            hooks[event] = updated
+        elif handlers:
             del hooks[event]
-    if not remove:
-        for event, handlers in ours.items():
-            if handlers[0] not in hooks.setdefault(event, []):
-                hooks[event] += handlers
 
 
-def _without_ours(handler: Any) -> Any:
-    """Return the handler without memtui's hooks, or None if nothing else is in it.
+def _updated(handlers: list[Any], waiting: list[Any]) -> list[Any]:
+    """Return the handlers without memtui's, but for the first, whose place `waiting` moves to.
 
-    Someone may have put a hook of their own in the same group as ours.
+    Nobody else's hook changes its position, by which Codex remembers that it was reviewed.
     """
-    if not isinstance(handler, dict):
-        return handler
-    if isinstance(handler.get("hooks"), list):
-        kept = [hook for hook in handler["hooks"] if _without_ours(hook)]
-        return {**handler, "hooks": kept} if kept or not handler["hooks"] else None
-    return None if "memtui hook " in str(handler.get("command") or handler.get("bash")) else handler
+    kept = []
+    for handler in handlers:
+        if isinstance(handler, dict) and isinstance(handler.get("hooks"), list):
+            # Someone may have put a hook of their own in our group, or narrowed it by a matcher.
+            is_place = set(handler) == {"hooks"} and any(map(is_ours, handler["hooks"]))
+            inner = list(waiting.pop().get("hooks", ())) if is_place and waiting else []
+            group = _updated(handler["hooks"], inner)
+            if group or not handler["hooks"]:
+                kept.append({**handler, "hooks": group})
+        elif not is_ours(handler):
+            kept.append(handler)
+        elif waiting:
+            kept.append(waiting.pop())
+    return kept
+
+
+def is_ours(hook: Any) -> bool:
+    """Whether `install` wrote the hook's command, in this version or an earlier one."""
+    command = command_of(hook)
+    call = re.search(rf"memtui hook ({'|'.join(hosts.NAMES)}) (\w+)", command)
+    if not call:
+        return False
+    earlier = (f"{call[0]} 2>/dev/null {end}" for end in ("|| true", "| grep . || echo '{}'"))
+    return command in (hosts.by_name(call[1]).command(call[2]), *earlier)
+
+
+def hooks_in(handlers: Any) -> Iterator[Any]:
+    """Yield an event's hooks, whether or not they are in groups."""
+    for handler in handlers if isinstance(handlers, list) else ():
+        is_group = isinstance(handler, dict) and "hooks" in handler
+        yield from hooks_in(handler["hooks"]) if is_group else [handler]
+
+
+def command_of(hook: Any) -> str:
+    return text_in(hook, "command", "bash")
 
 
 def _parse_json(text: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Sequence
+from functools import partial
 from importlib.resources import files
 from typing import Any
 
@@ -12,19 +13,14 @@ from memtui.agents.hosts.host import Host
 from memtui.agents.setup import host_settings
 from memtui.store.debug import tolerating
 from memtui.store.errors import GitError, Refusal, explain
+from memtui.store.formats import host_homes
 from memtui.store.repo import git, layout
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import transaction
 from memtui.store.storage.edits import Edits, from_json, to_json
 
 _BACKUPS = f"{layout.PRIVATE}/installed.json"
-# Started in a subfolder, Claude Code reads this file of the root's but not the committed one.
-_CLAUDE_LOCAL = ".claude/settings.local.json"
 _EXCLUDE = ".git/info/exclude"
-_USER_FILES = {
-    "copilot": ".copilot/hooks/memtui.json",
-    "opencode": ".config/opencode/plugins/memtui.js",
-}
 
 
 def in_use(repository: Repository) -> list[str]:
@@ -42,16 +38,14 @@ def installed(repository: Repository, *, user: bool = False) -> list[str]:
         # One host's settings that cannot be read must not stand in the way of the others.
         with tolerating(Refusal, OSError):
             data = transaction.current(repository, _real(repository, hooks_file(host, user)))
-            return f"memtui hook {host.name}".encode() in (data or b"")
+            return host.is_named_in(data or b"")
         return False
 
     return [name for name in hosts.NAMES if has_hooks(hosts.by_name(name))]
 
 
 def hooks_file(host: Host, user: bool) -> str:
-    if not user:
-        return host.hooks_file
-    return os.path.realpath(os.path.expanduser(f"~/{_USER_FILES.get(host.name, host.hooks_file)}"))
+    return os.path.realpath(host.user_hooks_file()) if user else host.hooks_file
 
 
 def unshared(repository: Repository, names: Sequence[str]) -> str:
@@ -88,23 +82,27 @@ def plan(
 
     staying = {hosts.by_name(name).mcp_file for name in installed(repository) if name not in names}
     for host in map(hosts.by_name, names):
-        if host.name == "opencode":
-            change(hooks_file(host, user), lambda _: None if remove else _opencode_plugin())
+        if host.plugin:
+            change(hooks_file(host, user), partial(_plugin, host, remove))
         else:
             merge(hooks_file(host, user), host.hook_settings())
         if not user and not (remove and host.mcp_file in staying):
             merge(host.mcp_file, host.mcp_settings())
-        if host.name == "claude" and not user:
-            merge(_CLAUDE_LOCAL, host.hook_settings())
+        if host.private_hooks_file and not user:
+            merge(host.private_hooks_file, host.hook_settings())
             if not remove:
-                change(_EXCLUDE, _excluding_local)
+                change(_EXCLUDE, partial(_excluding, host.private_hooks_file))
     if remove:
         _restore_untouched(repository, edits)
     return {name: pair for name, pair in edits.items() if pair[0] != pair[1]}
 
 
-def _opencode_plugin() -> bytes:
-    return files(hosts).joinpath("opencode.js").read_bytes()
+def _plugin(host: Host, remove: bool, data: bytes | None) -> bytes | None:
+    if remove:
+        return None
+    ours = files(hosts).joinpath(host.plugin).read_bytes()
+    # Git may have checked either file out with Windows line ends.
+    return data if data and data.splitlines() == ours.splitlines() else ours
 
 
 def _restore_untouched(repository: Repository, edits: Edits) -> None:
@@ -132,9 +130,16 @@ def apply(repository: Repository, edits: Edits) -> None:
         record = (transaction.current(repository, _BACKUPS), saved)
         transaction.apply(repository, transaction.Plan(edits | {_BACKUPS: record}, {}))
     for name, (_, after) in edits.items():
-        folder = os.path.dirname(repository.locate(name))
-        if after is None and os.path.isdir(folder) and not os.listdir(folder):
-            os.removedirs(folder)
+        if after is None:
+            _remove_empty(os.path.dirname(repository.locate(name)))
+
+
+def _remove_empty(folder: str) -> None:
+    """Remove the folder and those above it while they are empty, but none that a person named."""
+    chosen = host_homes.chosen()
+    while folder not in chosen and os.path.isdir(folder) and not os.listdir(folder):
+        os.rmdir(folder)
+        folder = os.path.dirname(folder)
 
 
 def _real(repository: Repository, name: str) -> str:
@@ -157,9 +162,9 @@ def _backups(repository: Repository) -> Edits:
         return {}
 
 
-def _excluding_local(data: bytes | None) -> bytes:
+def _excluding(name: str, data: bytes | None) -> bytes:
     data = data or b""
-    line = f"/{_CLAUDE_LOCAL}\n".encode()
+    line = f"/{name}\n".encode()
     if line in data:
         return data
     if data and not data.endswith(b"\n"):

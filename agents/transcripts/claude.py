@@ -5,7 +5,7 @@ from glob import escape, iglob
 from typing import Any
 
 from memtui.agents.transcripts.reader import Reader, blocks_of, text_of
-from memtui.store.formats.discovery import claude_project_folder
+from memtui.store.formats import claude_folders
 from memtui.store.storage.sessions import Moment
 
 _IGNORED = (
@@ -28,7 +28,7 @@ class ClaudeReader(Reader):
     @staticmethod
     def transcripts(roots: list[str]) -> Iterator[str]:
         for root in roots:
-            yield from iglob(f"{escape(claude_project_folder(root))}*/*.jsonl")
+            yield from iglob(f"{escape(claude_folders.prefix(root))}*/*.jsonl")
 
     def read(self, record: dict[str, Any]) -> Iterator[Moment]:
         kind, at = str(record.get("type")), record.get("timestamp", "")
@@ -39,7 +39,8 @@ class ClaudeReader(Reader):
             self.state["session"] = record.get("sessionId", "") + record.get("agentId", "")
         if "cwd" in record:
             self.state.setdefault("cwd", record["cwd"])
-        if record.get("isMeta") or record.get("isCompactSummary"):
+        # A forked session begins with a copy of the rows of the one that it came from.
+        if record.get("isMeta") or record.get("isCompactSummary") or record.get("forkedFrom"):
             return
         content = record["message"]["content"]
         yield from self.said(kind == "user" and not record.get("isSidechain"), text_of(content), at)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from glob import escape, iglob
 from typing import Any
 
-from memtui.agents.transcripts.reader import Reader, home, text_of
+from memtui.agents.transcripts.reader import Reader, text_of
+from memtui.store.formats import host_homes
 from memtui.store.storage.sessions import Moment, MomentKind
 
 _IGNORED = ("response_item", "turn_context", "token_usage_record", "world_state", "compacted")
@@ -19,7 +20,7 @@ class CodexReader(Reader):
 
     @staticmethod
     def transcripts(roots: list[str]) -> Iterator[str]:
-        return iglob(f"{escape(home('CODEX_HOME', '~/.codex'))}/sessions/*/*/*/rollout-*.jsonl")
+        return iglob(f"{escape(host_homes.codex())}/sessions/*/*/*/rollout-*.jsonl")
 
     def read(self, record: dict[str, Any]) -> Iterator[Moment]:
         payload, at = record["payload"], record.get("timestamp", "")
@@ -42,6 +43,7 @@ class CodexReader(Reader):
         elif item["type"] == "CommandExecution":
             words = item["command"]
             if isinstance(words, list):
-                words = words[-1] if words[1:2] in (["-lc"], ["-c"]) else " ".join(words)
+                is_script = words[1:2] in (["-lc"], ["-c"]) or words[-2:-1] == ["-Command"]
+                words = words[-1] if is_script else " ".join(words)
             failure = (item.get("aggregated_output") or "failed") if item.get("exit_code") else ""
             yield Moment(MomentKind.COMMAND, words, at, failure)

@@ -5,7 +5,8 @@ from glob import escape, iglob
 from typing import Any
 
 from memtui.agents.calls.call import text_in
-from memtui.agents.transcripts.reader import Reader, home
+from memtui.agents.transcripts.reader import Reader
+from memtui.store.formats import host_homes
 from memtui.store.storage.sessions import Moment
 
 _IGNORED = ("session.", "assistant.", "system.", "subagent.", "hook.", "tool.", "permission.")
@@ -20,7 +21,7 @@ class CopilotReader(Reader):
 
     @staticmethod
     def transcripts(roots: list[str]) -> Iterator[str]:
-        return iglob(f"{escape(home('COPILOT_HOME', '~/.copilot'))}/session-state/*/events.jsonl")
+        return iglob(f"{escape(host_homes.copilot())}/session-state/*/events.jsonl")
 
     def read(self, record: dict[str, Any]) -> Iterator[Moment]:
         kind, data, at = record["type"], record["data"], record.get("timestamp", "")

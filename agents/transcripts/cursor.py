@@ -1,12 +1,12 @@
 """Reads Cursor's transcripts, which hold no tool results."""
 
-import os
 import re
 from collections.abc import Iterator
 from glob import escape, iglob
 from typing import Any
 
 from memtui.agents.transcripts.reader import Reader, blocks_of, text_of
+from memtui.store.formats import host_homes
 from memtui.store.storage.sessions import Moment
 
 
@@ -21,7 +21,7 @@ class CursorReader(Reader):
     def transcripts(roots: list[str]) -> Iterator[str]:
         for root in roots:
             slug = re.sub(r"[^A-Za-z0-9]+", "-", root).strip("-")
-            folder = os.path.expanduser(f"~/.cursor/projects/{slug}/agent-transcripts")
+            folder = host_homes.cursor_data("projects", slug, "agent-transcripts")
             yield from iglob(f"{escape(folder)}/*/*.jsonl")
 
     def read(self, record: dict[str, Any]) -> Iterator[Moment]:

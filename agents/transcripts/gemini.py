@@ -1,7 +1,6 @@
 """Reads Gemini CLI's transcripts: change logs, in which a message can come several times."""
 
 import json
-import os
 import zlib
 from collections.abc import Iterator
 from glob import escape, iglob
@@ -10,6 +9,7 @@ from typing import Any
 from memtui.agents.calls.call import text_in
 from memtui.agents.transcripts.reader import Reader, same_repository, text_of
 from memtui.store.debug import tolerating
+from memtui.store.formats import host_homes
 from memtui.store.storage.sessions import Moment
 
 _REMEMBERED = 2000
@@ -24,7 +24,7 @@ class GeminiReader(Reader):
 
     @staticmethod
     def transcripts(roots: list[str]) -> Iterator[str]:
-        folder = os.path.expanduser("~/.gemini")
+        folder = host_homes.gemini()
         with (
             tolerating(OSError, ValueError, AttributeError),
             open(f"{folder}/projects.json", "rb") as file,

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from memtui.agents.calls.call import text_in
-from memtui.agents.transcripts.reader import Reader, home
+from memtui.agents.transcripts.reader import Reader
+from memtui.store.formats import host_homes
 from memtui.store.storage.sessions import Moment, in_utc
 
 
@@ -22,7 +23,7 @@ class OpenCodeReader(Reader):
 
     @staticmethod
     def transcripts(roots: list[str]) -> Iterator[str]:
-        path = os.path.join(home("XDG_DATA_HOME", "~/.local/share"), "opencode", "opencode.db")
+        path = host_homes.opencode_database()
         return iter([path] if os.path.isfile(path) else [])
 
     def read(self, record: dict[str, Any]) -> Iterator[Moment]:

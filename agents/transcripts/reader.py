@@ -91,13 +91,10 @@ def blocks_of(content: Any) -> list[Any]:
     return content if isinstance(content, list) else []
 
 
-def home(variable: str, default: str) -> str:
-    return os.environ.get(variable) or os.path.expanduser(default)
-
-
 def same_repository(folder: str, roots: list[str]) -> bool:
     """Whether the folder is in one of these work trees, and not in a repository nested there."""
     try:
-        return Repository.holding(folder).root in roots and os.path.isabs(folder)
+        root = os.path.normcase(Repository.holding(folder).root)
+        return root in map(os.path.normcase, roots) and os.path.isabs(folder)
     except (Refusal, ValueError, OSError):
         return False

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from memtui.store.formats import host_files
+from memtui.store.formats import claude_folders, host_files
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.repository import Repository
 from memtui.store.text import front_matter
@@ -258,12 +258,11 @@ def recognise(path: str) -> Original | None:
 
 def claude_project_folder(root: str) -> str:
     """Where Claude Code keeps what belongs to the project at this path."""
-    home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-    return os.path.join(home, "projects", re.sub(r"[^A-Za-z0-9]", "-", root))
+    return claude_folders.project(root)
 
 
 def _auto_memory(repository: Repository) -> list[Original]:
-    folder = os.path.join(claude_project_folder(os.path.dirname(repository.common_dir)), "memory")
+    folder = claude_folders.auto_memory(repository)
     if not os.path.isdir(folder):
         return []
     files = sorted(os.scandir(folder), key=lambda file: file.name)

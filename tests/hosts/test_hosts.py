@@ -1,10 +1,13 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 
 from hosts.real_hosts import NAMES, needs_hosts, real_host
+from memtui.store.formats import claude_folders
 from memtui.store.storage import sessions
+from support.repo import Repo
 
 pytestmark = needs_hosts
 PRICING = "services/billing/pricing.py"
@@ -160,3 +163,13 @@ def test_a_real_session_is_captured_and_distilled_by_its_own_host(shop, name):
     assert [proposal["body"] for proposal in shop.inbox()] == ["Prices are cents."], done.stderr
     assert "ada@" not in sent and "Zebra" not in sent
     assert not re.search(r'"name": ?"(?:[Bb]ash|exec_command|run_shell_command)"', sent)
+
+
+def test_claudes_folder_for_a_long_path_is_found(tmp_path):
+    repo = Repo.init(tmp_path / ("é🦓" + "long" * 50) / "shop")
+    with real_host("claude", repo) as host:
+        host.ask("Hello")
+        (folder,) = Path(host.env["CLAUDE_CONFIG_DIR"], "projects").iterdir()
+        assert folder.name == Path(claude_folders.project(str(repo.root))).name
+        host.run("memtui", "capture")
+    assert [note.goal for note in sessions.notes(repo.store().repository)] == ["Hello"]

@@ -2,9 +2,10 @@ import json
 import os
 from contextlib import asynccontextmanager
 
+import pytest
 from mcp import Client, StdioServerParameters
 
-from support.repo import PROGRAM
+from support.repo import PROGRAM, Repo
 
 
 @asynccontextmanager
@@ -64,3 +65,53 @@ async def test_a_large_store_is_watched_and_never_stale(repo):
 async def test_outside_a_repository_it_starts_and_says_why(tmp_path):
     async with connected(tmp_path) as (_, call):
         assert "not in a git repository" in await call("context", fails=True)
+
+
+async def test_no_tool_makes_codex_ask(repo):
+    async with connected(repo.root) as (client, _):
+        hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
+    assert {(h.destructive_hint, h.open_world_hint) for h in hints.values()} == {(False, False)}
+    assert [name for name, h in hints.items() if not h.read_only_hint] == ["propose", "log"]
+
+
+@pytest.mark.parametrize("is_filled_in", [True, False])
+async def test_cursors_entry_finds_the_workspace(repo, monkeypatch, is_filled_in):
+    repo.add("The port is 80")
+    repo.run("install", "cursor")
+    for name, value in json.loads(repo.read(".cursor/mcp.json"))["mcpServers"]["memtui"][
+        "env"
+    ].items():
+        workspace = str(repo.root) if is_filled_in else "${workspaceFolder}"
+        monkeypatch.setenv(name, value.replace("${workspaceFolder}", workspace))
+    async with connected(os.environ["HOME"] if is_filled_in else repo.root) as (_, call):
+        assert "The port is 80" in await call("context")
+
+
+@pytest.mark.parametrize("place", [".claude/worktrees/fix", "../fix"])
+async def test_an_absolute_path_is_answered_from_its_own_work_tree(repo, tmp_path, place):
+    repo.add("Zebra in billing", "--scope", "services/billing")
+    repo.commit()
+    repo.git("worktree", "add", "-q", place)
+    linked = Repo((repo.root / place).resolve())
+    new = linked.add("Okapi on the branch", "--scope", "services/billing")
+    folder = str(linked.root / "services/billing")
+    async with connected(repo.root) as (_, call):
+        told = await call("context", path=f"{folder}/new/file.py")
+        assert "Zebra" in told and "Okapi" in told
+        assert "Okapi" not in await call("context", path="services/billing")
+        assert new in await call("search", query="okapi", scope=folder)
+        assert "Okapi" in await call("get", id=new)
+        await call("propose", text="Refunds are per line", scope=folder)
+        await call("propose", action="archive", target=new, why="untrue")
+        await call("log", summary="Tried tapirs", scope=folder)
+        mixed = [folder, str(repo.root / "web")]
+        assert "different work trees" in await call("propose", True, text="Both", scope=mixed)
+        other = Repo.init(tmp_path / "other")
+        other.add("Another team's")
+        assert "outside" in await call("context", fails=True, path=str(other.root))
+    assert [proposal["scope"] for proposal in linked.inbox()] == ["services/billing"] * 2
+    logged = [
+        any("tapirs" in path.read_text() for path in tree.root.glob(".memory/**/*.jsonl"))
+        for tree in (linked, repo)
+    ]
+    assert logged == [True, False]

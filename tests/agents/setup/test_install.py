@@ -1,6 +1,5 @@
 import json
 import os
-import subprocess
 import sys
 
 import pytest
@@ -56,16 +55,6 @@ def test_settings_that_cannot_be_read_change_nothing(repo):
     assert not (repo.root / ".claude").exists()
 
 
-@pytest.mark.parametrize("name", [name for name in hosts.NAMES if name != "opencode"])
-def test_a_teammate_without_memtui_is_not_blocked(name):
-    command = hosts.by_name(name).command("PreToolUse")
-    done = subprocess.run(
-        command, shell=True, env={"PATH": "/usr/bin:/bin"}, capture_output=True, text=True
-    )
-    reply = "{}\n" if name == "cursor" else ""
-    assert (done.returncode, done.stdout, done.stderr) == (0, reply, "")
-
-
 def test_doctor_runs_the_hooks_and_names_a_broken_one(repo, monkeypatch, tmp_path):
     repo.run("install", *hosts.NAMES)
     monkeypatch.setenv("PATH", "/usr/bin:/bin")
@@ -93,3 +82,100 @@ def test_settings_that_git_ignores_are_named(repo, monkeypatch):
     assert "Git ignores" not in repo.run("install", "claude", "--user").stderr
     repo.git("add", "--force", ".claude/settings.json", ".mcp.json")
     assert "Git ignores" not in repo.run("doctor").stdout
+
+
+def as_released(name):
+    """The hooks that 0.2.0 installed."""
+    end = "| grep . || echo '{}'" if name == "cursor" else "|| true"
+    hooks = {}
+    for event in hosts.by_name(name).hook_settings()["hooks"]:
+        hook = {
+            "bash"
+            if name == "copilot"
+            else "command": f"memtui hook {name} {event} 2>/dev/null {end}"
+        }
+        hooks[event] = [hook if name in ("copilot", "cursor") else {"hooks": [hook]}]
+    return hooks
+
+
+@pytest.mark.parametrize("name", [name for name in hosts.NAMES if name != "opencode"])
+def test_hooks_of_an_earlier_version_are_updated_where_they_stand(repo, monkeypatch, name):
+    monkeypatch.setenv("PATH", f"{sys.prefix}/bin:{os.environ['PATH']}")
+    host, mine = hosts.by_name(name), {"command": f"echo memtui hook {name} ran"}
+    old = {event: [mine, *ours, mine, *ours] for event, ours in as_released(name).items()}
+    repo.write(host.hooks_file, json.dumps({"hooks": old}))
+    assert f"run `memtui install {name}`" in repo.run("doctor", status=1).stdout
+    repo.run("install", name)
+    assert json.loads(repo.read(host.hooks_file))["hooks"] == {
+        event: [mine, *ours, mine] for event, ours in host.hook_settings()["hooks"].items()
+    }
+    assert repo.run("install", name).stdout == ""
+    repo.run("uninstall", name)
+    assert json.loads(repo.read(host.hooks_file))["hooks"] == {event: [mine, mine] for event in old}
+
+
+def test_a_hook_added_to_our_group_keeps_its_place(repo):
+    old = as_released("codex")
+    old["PreToolUse"][0]["hooks"].append({"command": "mine"})
+    repo.write(".codex/hooks.json", json.dumps({"hooks": old}))
+    repo.run("install", "codex")
+    (group,) = json.loads(repo.read(".codex/hooks.json"))["hooks"]["PreToolUse"]
+    assert ["commandWindows" in hook for hook in group["hooks"]] == [True, False]
+
+
+def test_an_earlier_server_entry_and_plugin_are_updated(repo, monkeypatch):
+    monkeypatch.setenv("PATH", f"{sys.prefix}/bin:{os.environ['PATH']}")
+    repo.run("install", "cursor", "opencode")
+    entry = {"command": "/opt/memtui", "args": ["mcp"], "env": {"MINE": "1"}}
+    repo.write(".cursor/mcp.json", json.dumps({"mcpServers": {"memtui": entry}}))
+    plugin = repo.read(".opencode/plugins/memtui.js")
+    repo.write(".opencode/plugins/memtui.js", "// memtui hook opencode\n")
+    assert repo.run("doctor", status=1).stdout.count("not what this memtui installs") == 2
+    repo.run("install", "cursor", "opencode")
+    entry["env"]["MEMTUI_MCP_ROOT"] = "${workspaceFolder}"
+    assert json.loads(repo.read(".cursor/mcp.json")) == {"mcpServers": {"memtui": entry}}
+    assert repo.read(".opencode/plugins/memtui.js") == plugin
+
+
+@pytest.mark.parametrize(
+    ("name", "variable", "file"),
+    [
+        ("claude", "CLAUDE_CONFIG_DIR", "settings.json"),
+        ("codex", "CODEX_HOME", "hooks.json"),
+        ("copilot", "COPILOT_HOME", "hooks/memtui.json"),
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json"),
+        ("opencode", "XDG_CONFIG_HOME", "opencode/plugins/memtui.js"),
+    ],
+)
+def test_a_users_hooks_go_where_the_hosts_variable_says(
+    repo, monkeypatch, tmp_path, name, variable, file
+):
+    (home := tmp_path / "elsewhere").mkdir()
+    monkeypatch.setenv(variable, str(home))
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    repo.run("install", name, "--user")
+    assert f"memtui hook {name}" in (home / file).read_text()
+    assert "not on PATH" in repo.run("doctor", status=1).stdout
+    repo.run("uninstall", "--user")
+    assert list(home.iterdir()) == []
+
+
+def test_doctor_reads_trust_from_the_hosts_own_home(repo, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", f"{sys.prefix}/bin:{os.environ['PATH']}")
+    monkeypatch.setenv("COPILOT_HOME", str(tmp_path))
+    repo.run("install", "copilot")
+    assert "until you trust" in repo.run("doctor").stdout
+    (tmp_path / "config.json").write_text(json.dumps({"trustedFolders": [str(tmp_path)]}))
+    assert "until you trust" not in repo.run("doctor").stdout
+
+
+@pytest.mark.parametrize(
+    ("printed", "fault"),
+    [("Blocked", "is not JSON"), ('{"reason": "doctor-probe-é"}', "not in a shape that Cursor")],
+)
+def test_doctor_checks_the_shape_of_an_answer(repo, monkeypatch, tmp_path, printed, fault):
+    repo.run("install", "cursor")
+    (wrong := tmp_path / "memtui").write_text(f"#!/bin/sh\necho '{printed}'\n")
+    wrong.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    assert fault in repo.run("doctor", status=1).stdout
