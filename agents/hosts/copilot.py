@@ -31,11 +31,10 @@ class Copilot(Host):
 
     def answer(self, event: str, reply: Reply) -> dict[str, Any] | None:
         nested = super().answer(event, reply)
-        if not nested or event == "PreToolUse":  # Of Claude Code's events, it reads that one's.
+        # Of Claude Code's events, this is the one at which it reads Claude Code's shape.
+        if not nested or event == "PreToolUse":
             return nested
-        flat = {k: v for k, v in nested["hookSpecificOutput"].items() if k != "hookEventName"}
-        # Through Claude Code's file, VS Code's first calls can look just like Copilot CLI's.
-        return flat if event in self.stages else flat | nested
+        return {k: v for k, v in nested["hookSpecificOutput"].items() if k != "hookEventName"}
 
     def user_hooks_file(self) -> str:
         return host_homes.copilot("hooks", "memtui.json")

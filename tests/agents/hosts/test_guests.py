@@ -64,10 +64,10 @@ def test_vscode_is_denied_through_copilots_file(repo):
     assert (said["hookEventName"], said["permissionDecision"]) == ("PreToolUse", "deny")
 
 
-def test_a_start_that_either_could_have_sent_is_answered_for_both(repo):
-    payload = from_vscode(repo, "SessionStart", transcript_path="")
-    said = answer(repo, "claude", "SessionStart", payload)
-    assert said["additionalContext"] == said["hookSpecificOutput"]["additionalContext"]
+@pytest.mark.parametrize("transcript", ["", "/home/.copilot/session-state/s/events.jsonl"])
+def test_copilot_cli_is_not_taken_for_vscode(repo, transcript):
+    payload = from_vscode(repo, "SessionStart", transcript_path=transcript)
+    assert list(answer(repo, "claude", "SessionStart", payload)) == ["additionalContext"]
 
 
 @pytest.mark.parametrize("where", [(), ("--user",)])
