@@ -105,8 +105,6 @@ Here is the new token:⏎§
 パスワード：§です
 本番のAPIキーは § です
 비밀번호는 § 입니다
-"""
-HELD_OUT = r"""
 STRIPE_WEBHOOK_SECRET_EU_2=§
 docker run -e RABBITMQ_DEFAULT_PASS='§' rabbitmq:3
 set -x VAULT_TOKEN §
@@ -172,6 +170,71 @@ error: invalid API key "¶" for project shop
 新しいパスワードを「§」に変更しました
 관리자 토큰: §
 """
+HELD_OUT = r"""
+NEXTAUTH_SECRET="¶"
+ELASTIC_PASSWORD_OLD = §
+TF_VAR_cloudflare_api_token=§ terraform apply
+sudo -E env RESTIC_PASSWORD='§' restic snapshots
+[Environment]::SetEnvironmentVariable("NUGET_API_KEY", "¶", "User")
+Environment="MINIO_ROOT_PASSWORD=¶"
+echo "SESSION_SECRET=¶" >> .env.local
++DATADOG_APP_KEY=§
+.env.production:12:MAILER_PASSWORD=§
+ARG NPM_TOKEN=§
+ansible_become_pass: §
+with:⏎  repo-token: '§'⏎  days: 30
+basic_auth:⏎  username: prom⏎  password: "¶"
+registry = { url = "https://r.example.com", token = "¶" }
+db.default.password="¶"
+{⏎  "clientId": "shop",⏎  "clientSecret": "¶"⏎}
+{"env":{"BRAVE_API_KEY":"¶"},"command":"npx"}
+body: "{\"refresh_token\": \"§\"}"
+<ApiSecret type="text">‡</ApiSecret>
+<input type="password" name="pw" value="‡">
+<wsse:Password>‡</wsse:Password>
+default login anonymous password §
+npmAuthToken: §
+Data Source=db,1433;Initial Catalog=shop;UID=sa;PWD=§;
+Endpoint=sb://bus.example.net/;SharedAccessKeyName=root;SharedAccessKey=§
+cache.example.net:6380,password=§,ssl=True
+mysql+pymysql://root:§@10.0.0.5/shop?charset=utf8mb4
+pip install --index-url https://__token__:¤@pkgs.example.com/simple shop
+HTTPS_PROXY=http://ada:¤@proxy:3128
+wss://rt.example.com/socket?vsn=2&apikey=¤
+curl -d 'grant_type=client_credentials&client_secret=¤' https://id.example.com
+> Ocp-Apim-Subscription-Key: §
+Proxy-Authorization: Bearer §
+curl -b "csrftoken=¤" https://example.com
+self._api_secret = "¶"
+app.config["SECRET_KEY"] = "¶"
+psycopg.connect(host="db", password="¶", dbname="shop")
+props.put("ssl.keystore.password", "¶");
+public string AccessToken { get; set; } = "¶";
+static const char *password = "¶";
+cfg := Config{User: "app", Password: "¶"}
+config :shop, api_key: "¶"
+localStorage.setItem('authToken', '§')
+builder.withSecretKey("¶").region("eu")
+requests.get(url, auth=("ci", "¶"))
+ALTER ROLE app ENCRYPTED PASSWORD '§' VALID UNTIL 'infinity';
+SET PASSWORD FOR 'app'@'localhost' = '§';
+sqlcmd -S db -U sa -P '§' -Q "select 1"
+wget --http-user=ci --http-password=§ https://example.com/a
+twine upload -u __token__ -p § dist/*
+rabbitmqctl change_password app §
+fly secrets set SIGNING_SECRET=§ --app shop
+git config --global github.token §
+nmcli dev wifi connect Office password "¶"
+You can use this API key for now: §
+The staging database's password was reset to "¶" this morning.
+wifi password - §
+Thanks! The token I generated is `§`, it expires on Friday.
+user: ada, pass: §
+生产环境的 API 密钥：§
+把密码改成§就可以了
+アクセストークンは§を使ってください
+API 키는 §입니다
+"""
 
 
 def samples(forms, random, each):
@@ -195,18 +258,8 @@ def samples(forms, random, each):
 
 
 def _takes(form, kind):
-    words = (
-        "pass",
-        "pwd",
-        "identified",
-        "密码",
-        "パスワード",
-        "비밀번호",
-        ":§@",
-        ":¤@",
-        " -p",
-        " -a ",
-    )
+    words = ("pass", "pwd", "identified", "密码", "パスワード", "비밀번호")
+    words += (":§@", ":¤@", " -p", " -a ")
     if kind != "passphrase":
         words += ("secret", "key", "token", "admin:")
     return any(word in form.lower() for word in words)

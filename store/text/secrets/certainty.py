@@ -19,7 +19,10 @@ _MADE_UP = (
     r"(?i)example|sample|dummy|fake|demo\b|[_-]test[_-]|x{5}|0{8}|1234567|\"anon\"|^Eby8vdM02x"
 )
 # Keys that are meant to be published, and values that only identify something.
-_PUBLIC_NAME = r"(?i)anon|site|client_?key|cache|idempot|page|next|cursor|contin|gpg|pgp|search"
+_PUBLIC_NAME = (
+    r"(?i)publi[cs]|(?:anon|site|cache|idempotency|page|next|continuation|gpg|pgp)"
+    r"[_.-]?(?:key|token)|user\.signingkey"
+)
 _PUBLIC_VALUE = r"0x[0-9A-Fa-f]{40}$|p(?:k|ub|hc)[_.-]|\$(?:2[aby]|argon2|\d\$)|ENC[(\[]|sha\d+[:-]"
 
 
@@ -54,7 +57,12 @@ def _sure_spans(text: str) -> list[SecretSpan]:
         for key in shapes.private_keys(text)
         if any(map(_is_plainly_random, re.findall("[A-Za-z0-9+/]{40,}", text[key.start : key.end])))
     ]
-    tokens = [token for token in shapes.tokens(text) if _is_issued(text[token.start : token.end])]
+    # Anyone can make a JSON web token, as manuals do, so that needs a name as well.
+    tokens = [
+        token
+        for token in shapes.tokens(text)
+        if token.kind != SecretKind.JWT and _is_issued(text[token.start : token.end])
+    ]
     values = [
         span
         for span in (*url_secrets(text), *_assigned(text))

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from memtui.store.text.secrets.names import Secrecy, SecretName, names
-from memtui.store.text.secrets.noise import is_commit, is_hex, is_word
+from memtui.store.text.secrets.noise import is_commit, is_hex, is_random, is_word, noise_in_words
 from memtui.store.text.secrets.spans import HIDDEN, SecretSpan
 from memtui.store.text.secrets.values import (
     WrittenValue,
@@ -20,33 +20,43 @@ from memtui.store.text.vocabulary import STOP_WORDS
 
 _GIVEN, _NEARBY = 2, 5
 """The noise that a value needs when it is given to a name, and when it is only near one."""
-_WORDS_AFTER, _WORDS_BEFORE = 10, 6
 # What leads up to a value inside one run of text: `name=`, `call(`, `<tag>`, `"name":`.
 _LEAD = (
     r"(?:\\[rn]|[-\\\"'`(\[{<>/,;&?.)\]}*]){0,8}(?P<name>[A-Za-z_][\w.:/?-]{0,80})"
     r"\\*[\"']?\]?(?:[=:>]|(?<=[\"']),|[(\[]{1,2}(?=\\*[\"']))|(?:\*\*|[(\[{=,:]{1,3})(?=\\*[\"'`])"
 )
-_HASH_LABEL = r"(?i)(?:commit|sha\d*|hash|digest|checksum|rev|[\W_]id|(?-i:I[dD])|session|\bin|\bat|git \w+)s?\W{0,5}$"
-_INTRODUCED = r"(?i)(?:\b(?:is|to|use|value)|[=:>\"'|]|[^\x00-\u2fff])[ \t]?$"
+_HASH_LABEL = r"(?i)(?:commit|sha\d*|hash|digest|checksum|\brev|\bin|\bat|git \w+)s?\W{0,5}$"
+_ID_LABEL = r"(?:[\W_]id|I[dD]|[sS]ession)s?\W{0,5}$"
+_INTRODUCED = r"(?i)(?:\b(?:is|be|to|use|value)|[=:>\"'|]|[^\x00-\u2fff])[ \t]?$"
+# The rest of a name's sentence. After a sign or an open bracket, it goes on in a short next line.
+_AFTER = (
+    r"\S{0,200}+(?:[ \t]++\S{1,200}+){0,10}"
+    r"(?:(?<=[:=(,>\\{\[])[ \t\r]*+\n\s*+(?:```\w*\s+)?(?:\w+ ?[=:] )?"
+    r"(?:\S{1,200}+(?![ \t]*\S)|[\"']))?"
+)
+_BEFORE = r"(?:\S++[ \t]*+){1,7}"
 
 
 def named_secrets(text: str) -> Iterator[SecretSpan]:
     """Yield the values given to a name that speaks of a secret, and random ones near it."""
+    # Each stretch is read once, however many names crowd into it.
     read_to = dict.fromkeys(Secrecy, 0)
     for name in names(text):
-        if value := _given(text, name):
-            yield SecretSpan(value.start, value.end, name.kind)
+        if given := _given(text, name):
+            yield SecretSpan(given.start, given.end, name.kind)
         start, end = _surroundings(text, name)
-        # Each stretch is read once, however many names crowd into it.
-        start = max(start, read_to[name.secrecy])
-        for value in _values_in(text, start, end):
-            end = max(end, value.end)
-            # A run that holds the name itself is the name and its value, which are done.
-            if not value.start <= name.start < value.end - 1 and _is_nearby_secret(
-                text, name, value
-            ):
+        done = read_to[name.secrecy]
+        after = given.end + len(given.quote) if given else name.linked_end
+        values = [
+            *_values_in(text, max(start, done), name.start),
+            *_values_in(text, max(after, done), end),
+        ]
+        for value in values:
+            # What touches the name is more of the name, such as `token@v2`.
+            is_apart = value.end <= name.start or value.start > name.end
+            if is_apart and _is_nearby_secret(text, name, value):
                 yield SecretSpan(value.start, value.end, name.kind)
-        read_to[name.secrecy] = max(start, end)
+        read_to[name.secrecy] = max(done, end, *(value.end for value in values))
 
 
 def _given(text: str, name: SecretName) -> WrittenValue | None:
@@ -56,9 +66,9 @@ def _given(text: str, name: SecretName) -> WrittenValue | None:
         return None
     is_tied = name.is_assigned or name.is_said
     if name.secrecy == Secrecy.POSSIBLE:
-        is_alone = name.text.lower() in ("pass", "auth", "key") and not _is_term(value.text)
-        is_likely = is_alone or len(value.text) >= 16
-        is_secret = name.is_assigned and is_likely and is_generated(value.text, _NEARBY)
+        is_likely = name.is_assigned and not _is_term(value.text)
+        is_phrase = name.text.lower() == "pass" and is_passphrase(value.text)
+        is_secret = is_likely and (is_phrase or is_generated(value.text, _NEARBY))
         return value if is_secret else None
     if name.secrecy == Secrecy.SECRET:
         if name.is_assigned and is_passphrase(value.text):
@@ -98,14 +108,9 @@ def _is_term(word: str) -> bool:
 
 def _surroundings(text: str, name: SecretName) -> tuple[int, int]:
     """Return the stretch of a few words on each side of a name, in which its value may stand."""
-    before = text[max(name.start - 200, 0) : name.start].rpartition("\n")[2]
-    starts = [word.start() for word in re.finditer(r"\S+", before)]
-    start = name.start - len(before) + starts[-_WORDS_BEFORE:][0] if starts else name.start
-    # A value may stand alone on the next line, as in a block of code.
-    after = rf"\S{{0,200}}+(?:[ \t]++\S{{1,200}}+){{0,{_WORDS_AFTER}}}"
-    below = r"(?:(?<=[:=(,>\\])\s*\n\s*+(?:```\w*\s+)?\S{1,200}+(?![ \t]*\S))?"
-    found = re.compile(after + below).match(text, name.end)
-    return start, found.end() if found else name.end
+    backwards = text[max(name.start - 200, 0) : name.start].rpartition("\n")[2][::-1]
+    before, after = re.search(_BEFORE, backwards), re.compile(_AFTER).match(text, name.end)
+    return name.start - (before.end() if before else 0), after.end() if after else name.end
 
 
 def _values_in(text: str, start: int, end: int) -> Iterator[WrittenValue]:
@@ -126,11 +131,7 @@ def _values_in(text: str, start: int, end: int) -> Iterator[WrittenValue]:
 
 def _after_lead(text: str, at: int) -> int:
     led = re.compile(_LEAD).match(text, at)
-    if not led:
-        return at
-    name = led["name"]
-    is_plain = not name or is_word(name) or re.fullmatch("[a-z]{4,}|[A-Z_]{5,}", name)
-    return led.end() if is_plain else at
+    return led.end() if led and (not led["name"] or is_word(led["name"])) else at
 
 
 def _holds_more(quoted: str) -> bool:
@@ -143,27 +144,25 @@ def _is_nearby_secret(text: str, name: SecretName, value: WrittenValue) -> bool:
     if len(word) < 6 or HIDDEN in word:
         return False
     is_password, follows = name.secrecy == Secrecy.PASSWORD, value.start > name.start
-    is_set_apart = bool(value.quote not in ("", "`") or re.search(_INTRODUCED, before))
+    is_set_apart = bool(
+        value.quote not in ("", "`")
+        or re.search(_INTRODUCED, before)
+        or text.startswith(" is ", value.end)
+    )
+    is_of_login = follows and bool(re.search("(?i)(?:auth|login)$", name.text))
     if is_passphrase(word):
-        return is_password and is_set_apart
-    if len(word) < 16:
-        # Short ones are everywhere in code, so they need a name and a place that both say so.
-        if name.secrecy == Secrecy.POSSIBLE and not (value.quote and _takes_login(name)):
-            return False
-        if not (is_set_apart or is_password) or (
-            _is_term(word) and not (is_password and is_set_apart)
-        ):
-            return False
-    if is_hex(word.lstrip("(`[")):
-        if re.search(_HASH_LABEL, before) and not re.search("(?i)cookie|secret|sess", name.text):
-            return False
-        is_announced = follows and name.secrecy != Secrecy.POSSIBLE
-        return not is_commit(word) or is_set_apart or is_announced
-    is_token = re.fullmatch(r"[\w+/=.~%:-]+", word)
-    if name.secrecy == Secrecy.POSSIBLE and not is_token and not value.quote:
+        return (is_password and (is_set_apart or follows)) or (is_of_login and bool(value.quote))
+    if _is_term(word) and not (is_password and is_set_apart):
         return False
-    return is_generated(word, _NEARBY + len(word) // 8 - 2 * (is_password and is_set_apart))
-
-
-def _takes_login(name: SecretName) -> bool:
-    return bool(re.search("(?i)auth|login", name.text))
+    if is_hex(word.lstrip("(`[")):
+        is_secret_id = re.search("(?i)cookie|secret|sess", name.text)
+        if re.search(_HASH_LABEL, before) or (re.search(_ID_LABEL, before) and not is_secret_id):
+            return False
+        is_announced = follows and (name.secrecy != Secrecy.POSSIBLE or is_of_login)
+        return not is_commit(word) or is_set_apart or is_announced
+    if noise_in_words(word) < -2 and not is_random(word, 20):  # Words in markup or in code.
+        return False
+    is_token = len(word) >= 16 and re.fullmatch(r"[\w+/=.~%:-]+", word)
+    if name.secrecy == Secrecy.POSSIBLE and not is_token and not (value.quote and is_of_login):
+        return False
+    return is_generated(word, _NEARBY + len(word) // 8 - 2 * is_set_apart)

@@ -18,7 +18,7 @@ class Secrecy(Enum):
 
 
 _PASSWORDS = (
-    "pass(?:word|wd|phrase|code|wort)?|pwd|pw|psk|mnemonic|seed phrase|identified"
+    "pass(?:word|wd|phrase|code|wort)?|pwd|pw|psk|mnemonic|seed phrase|identified|securestring"
     "|密码|密碼|口令|パスワード|パスフレーズ|暗証番号|비밀번호|암호|비번|пароль|contraseña|senha"
 )
 _SECRETS = (
@@ -36,8 +36,8 @@ _OF_A_KEY = (
 )
 # A name that goes on like this holds something about the secret.
 _ABOUT = (
-    r"(?i)(?:id|name|path|file|dir|ur[il]|type|field|label|hash|length|policy|ref|env"
-    r"|hint|prompt|error|message|arn|address|count|sha\d*)s?$"
+    r"(?:^|[_.-]|(?=[A-Z][a-z]))(?i:id|name|path|file|dir|ur[il]|type|field|label|hash"
+    r"|length|policy|ref|env|hint|prompt|error|message|arn|address|count|sha\d*)[sS]?$"
 )
 _SIGN = r"(?::=|=>|->|[?+]=|={1,3}|:(?!:)|[：＝])"
 _LINK = (
@@ -71,6 +71,11 @@ class SecretName(NamedTuple):
         return bool(self.link and self.link["said"])
 
     @property
+    def linked_end(self) -> int:
+        """Where it ends, with whatever joins it to its value."""
+        return self.link.end() if self.link else self.end
+
+    @property
     def kind(self) -> SecretKind:
         return SecretKind.PASSWORD if self.secrecy == Secrecy.PASSWORD else SecretKind.SECRET
 
@@ -85,7 +90,7 @@ def names(text: str) -> Iterator[SecretName]:
             continue
         before = re.split(r"(?a)[^\w.-]", text[max(start - 40, 0) : start])[-1]
         after = re.split(r"(?a)[^\w.-]", text[end : end + 40], maxsplit=1)[0].rstrip(".")
-        if "public" in before.lower():
+        if word[0] == "key" and re.search("(?i)public[_.-]?$", before):
             continue
         secrecy = _secrecy(text[max(start - 12, 0) : start], word[0], after)
         start, end = start - len(before), end + len(after)

@@ -14,7 +14,10 @@ _FOLLOWERS = (
 )
 _JOINERS = "_-./: "
 _BRACKETS = "()[]{}<>\"'`,"
-_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_HEX = (
+    r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+    r"|(?:0x)?(?:(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,}|[0-9a-f]{16,})"
+)
 
 
 def noise(text: str) -> int:
@@ -22,8 +25,15 @@ def noise(text: str) -> int:
     return sum(map(_weight, pairwise(text))) if text.isascii() else 0
 
 
+def noise_in_words(text: str) -> int:
+    """Return the noise of the text's letters and digits, whatever marks stand between them."""
+    return sum(map(noise, re.findall(r"\w+", text)))
+
+
 def is_word(text: str) -> bool:
     """Whether the text reads as a word or a name in code."""
+    if re.fullmatch("[a-z]{3,}(?:[A-Z]{2,})?|[A-Z_]{5,}", text):
+        return True
     if len(text) < 5:
         return noise(text) < 0 and (text[1:].islower() or len(text) > 2) and text.isalpha()
     return noise(text) < (3 if len(text) > 8 else 0)
@@ -31,11 +41,7 @@ def is_word(text: str) -> bool:
 
 def is_hex(text: str) -> bool:
     """Whether the text is a UUID, or hexadecimal digits that are neither a word nor a count."""
-    return bool(
-        re.fullmatch(
-            rf"(?i){_UUID}|(?:0x)?(?:(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{{7,}}|[0-9a-f]{{16,}})", text
-        )
-    )
+    return bool(re.fullmatch(_HEX, text))
 
 
 def is_commit(text: str) -> bool:
@@ -62,9 +68,9 @@ def is_random(text: str, least: int) -> bool:
 @cache
 def _weight(pair: tuple[str, str]) -> int:
     first, second = pair
+    if first == second and first in "xX+=*#~`":  # A placeholder's filling, a rule or a fence.
+        return -1 if first.isalpha() else 0
     if first.isalpha() and second.isalpha():
-        if first == second and first in "xX":  # A placeholder's filling.
-            return -1
         if first.islower() and second.isupper():
             return 2
         followers = _FOLLOWERS.split()[ord(first.lower()) - ord("a")][1:]

@@ -17,9 +17,10 @@ _OPTION = (
 )
 _TAKES_PASSWORD = (
     r"(?:\bcurl\b[^\n|;`]* (?:-u|--user)[ =]?[\"']?[^\s:]*:|\bredis-cli\b[^\n|;`&]* -a "
-    r"|\b(?:docker login|mongosh)\b[^\n|;`&]* -p |\bsshpass -p ?"
+    r"|\b(?:login|mongo\w*)\b[^\n|;`&]* -p |\bsshpass -p ?"
     r"|\b(?:mysql|mysqldump|mariadb)(?: +-\S+(?: +\w\S*)?){0,8} -p)$"
 )
+_AFTER_USER = r" (?:-[uU]|--user(?:name)?)[ =]?\S+ +-[pPw] ?$"
 _LOGIN = r"(?a)(?<![^\s\"'`=(])[a-z_][\w-]{1,30}+[:/](?!//)([!-~]{8,100})@[a-z][\w-]+[(:/.\s]"
 
 
@@ -50,10 +51,13 @@ def option_passwords(text: str) -> Iterator[SecretSpan]:
     for found in re.finditer(_OPTION, text):
         value = value_at(text, found.start("quote") if found["quote"] else found.end())
         word = text[found.end() : value.end] if found["quote"] else value.text
-        if re.search(_TAKES_PASSWORD, text[max(found.start() - 200, 0) : found.end()]):
+        command = text[max(found.start() - 200, 0) : found.end()]
+        if re.search(_TAKES_PASSWORD, command):
             # Not a port, or what a development database is known to have.
             is_known = re.fullmatch(r"[\d:]{,11}|root|admin|guest|test", word)
             is_secret = not is_known and not is_stand_in(word)
+        elif re.search(_AFTER_USER, command):
+            is_secret = is_passphrase(word) or is_generated(word, _NOISE)
         else:
             is_secret = not is_commit(word) and is_generated(word, _NOISE)
         if is_secret:

@@ -8,7 +8,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from memtui.store.text.secrets.noise import is_hex, is_random, is_word, noise
+from memtui.store.text.secrets.noise import is_hex, is_random, is_word, noise_in_words
 from memtui.store.text.secrets.spans import HIDDEN
 from memtui.store.text.vocabulary import STOP_WORDS
 
@@ -25,12 +25,15 @@ _NEXT_FIELD = (
 )
 _CLOSERS = ".,;:)]}>\"'`*\\/"
 _POINTER = (
-    r"[$%@]\{?(?:env:)?[A-Za-z_][\w.]*+(?:[}%]|:?[-?]\}?|[/:-].*)?|\$\d|\$\(.*|[$#]?\{\{?.*|<[\w .|-]+>?"
-    r"|%\(\w+\)s|\[[\w -]+\]?|[&*!]{0,2}[A-Za-z_][\w:-]*+(?:(?:\??\.|->|::)\w+|[(\[<]).*"
-    r"|[A-Z]+(?:_[A-Z\d]+)+|\w+://.*|[~.]{0,2}/.*|[\w.-]+/[\w./-]+|--?[a-z-]+"
+    # A variable, then a template's gap, then code, then a place.
+    r"[$%@]\{?(?:env:)?[A-Za-z_][\w.]*+(?:[}%]|:?[-?]\}?|[/:-].*)?|\$\d|[A-Z]+(?:_[A-Z\d]+)+"
+    r"|\$\(.*|[$#]?\{\{?.*|<[\w .|-]+>?|%\(\w+\)s|\[[\w -]+\]?"
+    r"|[&*!]{0,2}[A-Za-z_][\w:-]*+(?:(?:\??\.|->|::)\w+|[(\[<]).*"
+    r"|\w+://.*|[~.]{0,2}/.*|[\w.-]+/[\w./-]+|--?[a-z-]+"
 )
 _FILLER = (
-    r"(?i)[\W_]{0,3}|(.)\1+|.*(?:x{5}|\*{4}|\.{3}|…).*|[$%]\{?[A-Z_]{2,}\}?|\$\{\w+\}?|%[sqv]"
+    r"(?i)[\W_]{0,3}|```[a-z]+|(.)\1+|.*(?:x{5}|\*{4}|\.{3}|…).*|[$%]\{?[A-Z_]{2,}\}?"
+    r"|\$\{\w+(?:\}(?:@.*)?)?|%[sqv]"
     r"|.*@sha\d+:[0-9a-f]+"
     r"|(?:true|false|none|null|nil|undefined|str|string|bytes|int|bool|required|optional)\W*"
 )
@@ -38,9 +41,14 @@ _EXAMPLE = (
     r"(?i)your|example|placeholder|change.?me|dummy|replace|redacted|[_ -]here$|sample|fake"
     r"|^[a-z_. -]*(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|jwt)s?$"
 )
+# A file, an e-mail address or a time.
+_PLAIN_DATA = (
+    r"[\w./-]+/[\w-]+\.[a-z]{2,5}|[a-z\d._+-]+@[a-z\d.-]{3,}\.[a-z]{2,}|\d{4}-\d\d-\d\dT[\d:.+Z-]+"
+)
 # A regular expression or a template.
 _PATTERN = (
-    r"\$\{\w+\}|\\[swdS][*+{]|\[\^?(?:a-[fz]|A-[FZ]|0-9)|[a-z]{3}(?:\\\||\.\*|\|)[A-Za-z][a-z]{2}"
+    r"\$\{\w+\}|\\[swdS][*+{]|\[\^?(?:a-[fz]|A-[FZ]|0-9)"
+    r"|[a-z]{3}(?:\\\||\.\*|\|)[A-Za-z][a-z]{2}"
 )
 
 
@@ -93,20 +101,25 @@ def is_stand_in(value: str) -> bool:
         return True
     if (folder := re.match(r"~?/([A-Za-z][a-z]{2,})/", value)) and is_word(folder[1]):
         return True
+    if re.fullmatch(_PLAIN_DATA, value):
+        return True
     if is_passphrase(value):
         return False
-    words = re.findall(r"\w+", re.sub(r"\$\{\w+\}", " ", value))
+    literal = re.sub(r"\$\{\w+\}", " ", value)
+    words = re.findall(r"\w+", literal)
     return (
         bool(re.fullmatch(_POINTER, value) or re.search(_PATTERN, value))
-        and sum(map(noise, words)) < (-1 if len(value) >= 8 and words else 3)
+        and noise_in_words(literal) < (-1 if len(value) >= 8 and words else 3)
         and not any(is_random(word, 8) or is_hex(word) for word in words)
     )
 
 
 def is_passphrase(value: str) -> bool:
     """Whether a value is four or more words that make neither a sentence nor a secret's name."""
-    words = re.split("[ ._-]", value.lower())
-    if len(words) < 4 or not all(re.fullmatch(r"[a-z]{3,}\d*|\d+", word) for word in words):
+    words = re.split("[ ._-]", value.lower().lstrip("{"))
+    if len(words) < 4 or len(set(value) & set(" ._-")) > 1:
+        return False
+    if not all(re.fullmatch(r"[a-z]{3,}\d*|\d+", word) for word in words):
         return False
     small = sum(word in STOP_WORDS for word in words)
     is_name = value.isupper() or re.search(r"token|secret|passw|\bkey|_key", value.lower())
