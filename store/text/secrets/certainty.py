@@ -87,7 +87,7 @@ def _is_issued(token: str) -> bool:
     if _is_made_up(token):
         return False
     parts = re.split(r"[_./:-]", token)
-    return any(len(part) >= 24 and is_hex(part) for part in parts) or noise(token) >= len(token) / 4
+    return any(len(part) >= 24 and is_hex(part) for part in parts) or noise(token) > 0
 
 
 def _is_plainly_random(value: str) -> bool:
