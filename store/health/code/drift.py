@@ -79,8 +79,10 @@ class Drift:
             if not (path := self._former_path(name, entry.scope)):
                 continue
             repo_path = RepoPath(path, not self._history.steps_of(path))
-            then = f"{self._history.commits[age - 1]}:{path}"
-            if is_there(self._history, repo_path) or not self._objects.kind(then):
+            # A new file is often committed along with the entry that names it.
+            ages = (age, self._history.written(entry))
+            then = (f"{self._history.commits[at - 1]}:{path}" for at in ages)
+            if is_there(self._history, repo_path) or not any(map(self._objects.kind, then)):
                 continue
             if not (fate := fate_of(self._history, repo_path)):
                 continue

@@ -65,13 +65,16 @@ class FileHistory:
 
     def baseline(self, entry: Entry) -> int:
         """The age of the commit that the code was at when the entry was last verified."""
-        age = self._entry_commits.get(pathname.name_of(entry.file), 1)
-        if self.is_uncommitted(entry):
-            age = 1
+        age = self.written(entry)
         if stamp := (entry.verified or entry.generated or {}).get("at"):
             instant = timegm(time.strptime((stamp + "T23:59:59")[:19], "%Y-%m-%dT%H:%M:%S"))
             age = max(age, bisect_left(self._newest_first, -instant) + 1)
         return min(age, len(self.commits))
+
+    def written(self, entry: Entry) -> int:
+        """The age of the commit that last wrote the entry, or of HEAD if none has yet."""
+        age = self._entry_commits.get(pathname.name_of(entry.file), 1)
+        return 1 if self.is_uncommitted(entry) else age
 
     def is_uncommitted(self, entry: Entry) -> bool:
         return pathname.name_of(entry.file) in self._uncommitted_entries

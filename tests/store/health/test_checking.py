@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import time
 
 import pytest
 
@@ -249,6 +250,15 @@ def test_a_renamed_folder_stays_a_folder(repo, then):
     assert findings(repo) == [("moved", "pkg → graph_lib")]
     repo.write(".memory/scopes/pulled.md", "Pulled\n")
     assert [kind for kind, _ in findings(repo, status=1)] == ["moved", "out of sync"]
+
+
+def test_a_file_committed_along_with_its_entry_is_followed(repo, monkeypatch):
+    repo.write("web/new.ts", "export const fresh = 1\n")
+    repo.add("See `web/new.ts`.")
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{int(time.time()) + 60} +0000")
+    repo.commit()
+    repo.git("mv", "web/new.ts", "web/newer.ts")
+    assert findings(repo) == [("drift", "web/new.ts moved to web/newer.ts")]
 
 
 def test_a_rewritten_file_moves_with_its_folder(repo):
