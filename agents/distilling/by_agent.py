@@ -16,6 +16,7 @@ from memtui.store.entries.kinds import EntryType
 from memtui.store.errors import Refusal
 from memtui.store.storage.sessions import Moment, MomentKind
 from memtui.store.text.plain import fold, shorten
+from memtui.store.text.secrets import Redactor
 
 MOST_PROPOSALS = 8
 _TASK = f"""\
@@ -68,9 +69,11 @@ def prompt(moments: Sequence[Moment], start: int, most_bytes: int) -> tuple[str,
 
 
 def _line(moment: Moment) -> str:
-    text = moment.text if moment.kind == MomentKind.PERSON else shorten(moment.text, 300)
+    # Again, since this leaves the machine and the release that captured it may have found less.
+    text, failure = map(Redactor(personal=True).text, (moment.text, moment.failure))
+    text = text if moment.kind == MomentKind.PERSON else shorten(text, 300)
     line = f"{moment.kind.upper()}: {text}"
-    return f"{line} FAILED: {moment.failure}" if moment.failure else line
+    return f"{line} FAILED: {failure}" if failure else line
 
 
 def distil(host: str, text: str, moments: Sequence[Moment], seconds: float) -> list[Statement]:
