@@ -30,6 +30,27 @@ class Touch(NamedTuple):
     by_shell: bool = False
     goes: bool = False
     """It is removed or moved away, with all that is in it."""
+    source: str = ""
+    """The file or folder that is copied or moved here."""
+
+
+class Dialect(StrEnum):
+    """The language of a shell command."""
+
+    BASH = "bash"
+    POWERSHELL = "powershell"
+
+
+class CommandLine(str):
+    """A shell command's text, which also knows its language and the folder that it starts in."""
+
+    folder: str
+    dialect: Dialect
+
+    def __new__(cls, text: str, folder: str, dialect: Dialect = Dialect.BASH) -> "CommandLine":
+        line = super().__new__(cls, text)
+        line.folder, line.dialect = folder, dialect
+        return line
 
 
 class Call(NamedTuple):
@@ -39,6 +60,7 @@ class Call(NamedTuple):
     cwd: str
     prompt: str = ""
     touches: Sequence[Touch] = ()
+    """Exact for a tool. For a shell command they are a guess, on which nothing may be denied."""
     command: str = ""
     transcript: str = ""
     tool: str = ""

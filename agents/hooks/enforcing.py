@@ -1,28 +1,23 @@
-"""Checks whether a tool call breaks a rule, or changes approved memory without a person."""
+"""Checks whether a tool call's writes and commands break a rule."""
 
 import os
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from typing import TYPE_CHECKING, NamedTuple
 
-from memtui.agents.calls.call import Call, Touch
+from memtui.agents.calls.call import Touch
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Enforcement, Status
-from memtui.store.repo import layout, pathname
-from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo import pathname
+from memtui.store.repo.pathname import ROOT, RepoPath
 from memtui.store.slices import rules
 from memtui.store.slices.select import Slice
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import fold, shorten
 
-_CURATING = (
-    *("add", "approve", "reject", "archive", "restore"),
-    *("rescope", "edit", "undo", "redo", "uninstall"),
-)
-_PROPOSE = (
-    "Only a person changes approved memory. Suggest it instead, with the `propose` tool or "
-    '`memtui propose "TEXT" --scope PATH`; add `--supersedes ID` to replace an entry.'
-)
+if TYPE_CHECKING:
+    from memtui.agents.calls.runs import Run
+
 _MOST_BYTES = 8 * 1024 * 1024
 
 
@@ -44,90 +39,84 @@ class Breach(NamedTuple):
         return f"{deed} breaks the team's rule {rule.id}.\n{(said or rule.title)[:2000]}{why}"
 
 
-def self_approval(call: Call, touched: Sequence[tuple[Touch, RepoPath]]) -> str:
-    """Return the reason to deny a call that would change approved memory, or "".
-
-    This stops accidents. Against a determined agent, the boundary is code review.
-    """
-    for touch, repo_path in touched:
-        path = repo_path.path.lower()
-        is_open = path.startswith((f"{layout.SHARED}/", f"{layout.LOG}/"))
-        is_ours = pathname.within(path, layout.MEMORY) or pathname.within(path, layout.PRIVATE)
-        if touch.writes and is_ours and not is_open:
-            return _PROPOSE
-    if "memtui" in call.command:
-        from memtui.agents.calls.shell import commands
-
-        for words, _ in commands(call.command):
-            program = os.path.basename(words[0]).removesuffix(".exe") if words else ""
-            if program == "memtui" and _curates(words[1:]):
-                return _PROPOSE
-    return ""
-
-
-def _curates(arguments: list[str]) -> bool:
-    while arguments and arguments[0].startswith("-C"):
-        arguments = arguments[2 if arguments[0] == "-C" else 1 :]
-    if not arguments or {"-h", "--help", "--dry-run"} & set(arguments):
-        return False
-    return arguments[0] in _CURATING or bool({"--apply", "--remove-originals"} & set(arguments))
+_Check = tuple[Entry, Callable[[Entry], Breach | None]]
 
 
 class Rules:
     def __init__(
-        self, store: Store, slice_at: Callable[[RepoPath], Slice], report: Callable[[str], object]
+        self,
+        store: Store,
+        slice_at: Callable[[RepoPath], Slice],
+        resolve: Callable[[str], RepoPath | None],
+        report: Callable[[str], object],
     ) -> None:
         self._store, self._slice_at, self._report = store, slice_at, report
+        self._resolve = cache(resolve)
+        self._in_folder = cache(self._read_rules)
 
     def broken_by(
-        self, call: Call, touched: Sequence[tuple[Touch, RepoPath]], here: RepoPath
+        self, writes: Sequence[tuple[Touch, RepoPath]], runs: Sequence["Run"]
     ) -> list[Breach]:
         """Return a breach for each rule that the call breaks, at most one for a rule."""
-        checks: list[tuple[Entry, Callable[[Entry], Breach | None]]] = []
-        for touch, repo_path in touched:
-            if touch.writes:
-                check = partial(_by_write, touch, repo_path.path)
-                checks += [(rule, check) for rule in self._for_write(touch, repo_path)]
-        if call.command:
-            places = (here, *(repo_path for _, repo_path in touched))
-            commanding = {
-                rule.id: rule
-                for repo_path in places
-                for rule in self._at(repo_path)
-                # A folder's slice also holds what only might match beneath it.
-                if not (repo_path.is_folder and rule.match)
-            }
-            by_command = partial(_by_command, call.command)
-            checks += [(rule, by_command) for rule in commanding.values()]
+        checks = [check for write in writes for check in self._for_write(*write)]
         broken: dict[str, Breach] = {}
-        for rule, check_of in checks:
+        slow = set()
+        for rule, check_of in (*checks, *self._for_runs(runs)):
             try:
-                if rule.id not in broken and (breach := check_of(rule)):
+                if rule.id not in broken and rule.id not in slow and (breach := check_of(rule)):
                     broken[rule.id] = breach
             except rules.TooSlow:
+                slow.add(rule.id)
                 self._report(f"rule {rule.id} was skipped: its pattern is too slow")
         return list(broken.values())
 
+    def _read_rules(self, folder: str) -> list[Entry]:
+        return [entry for entry in self._slice_at(RepoPath(folder, True)).entries if entry.forbid]
+
     def _at(self, repo_path: RepoPath) -> list[Entry]:
-        return [entry for entry in self._slice_at(repo_path).entries if entry.forbid]
+        """Return the rules that reach a file, or every file of a folder."""
+        file = pathname.join(repo_path.path, "\0") if repo_path.is_folder else repo_path.path
+        candidates = self._in_folder(repo_path.folder)
+        return [rule for rule in candidates if rule.place.reaches(RepoPath(file, False))]
 
-    def _for_write(self, touch: Touch, repo_path: RepoPath) -> list[Entry]:
-        if not repo_path.is_folder:
-            return self._at(repo_path)
-        any_file = RepoPath(pathname.join(repo_path.path, "\0"), False)
-        covering = [rule for rule in self._at(repo_path) if rule.place.reaches(any_file)]
-        return covering + self._for_contents(repo_path) if touch.goes else covering
-
-    def _for_contents(self, folder: RepoPath) -> list[Entry]:
-        """Return the rules that forbid editing something inside the folder."""
+    def _within(self, folder: RepoPath) -> list[Entry]:
+        """Return the rules that could reach something inside the folder."""
         scopes = [
-            RepoPath(origin.scope_of(name), True)
+            origin.scope_of(name)
             for origin in self._store.origins
             for name, entries in self._store.walk(origin.live_folder(folder.path))
             if any(entry.forbid and entry.status == Status.LIVE for entry in entries)
         ]
-        found = (rule for scope in (folder, *scopes) for rule in self._at(scope))
-        freezing = {rule.id: rule for rule in found if (rule.forbid or {}).get("edit")}.values()
+        found = (rule for scope in (folder.path, *scopes) for rule in self._in_folder(scope))
+        return list({rule.id: rule for rule in found}.values())
+
+    def _for_runs(self, runs: Sequence["Run"]) -> list[_Check]:
+        commanding: dict[str, tuple[Entry, list[Run]]] = {}
+        for run in runs:
+            # Wherever an unknown folder is, the root's rules are those of the agent's work.
+            folder = self._resolve(os.path.join(run.folder, "")) if run.is_placed else ROOT
+            places = filter(None, (folder, *map(self._resolve, run.named())))
+            for rule in {r.id: r for place in places for r in self._at(place)}.values():
+                if (rule.forbid or {}).get("command"):
+                    commanding.setdefault(rule.id, (rule, []))[1].append(run)
+        return [(rule, partial(_by_runs, judged)) for rule, judged in commanding.values()]
+
+    def _for_write(self, touch: Touch, repo_path: RepoPath) -> Iterator[_Check]:
+        reaching = self._at(repo_path)
+        if repo_path.is_folder and touch.goes:
+            reaching += self._freezing(repo_path)
+        yield from ((rule, partial(self._by_write, touch, repo_path)) for rule in reaching)
+        if repo_path.is_folder and os.path.isdir(touch.source) and self._within(repo_path):
+            for folder, _, names in os.walk(touch.source):
+                for source in (os.path.join(folder, name) for name in names):
+                    name = os.path.relpath(source, touch.source)
+                    copy = touch._replace(path=os.path.join(touch.path, name), source=source)
+                    path = pathname.join(repo_path.path, name.replace(os.sep, "/"))
+                    yield from self._for_write(copy, RepoPath(path, False))
+
+    def _freezing(self, folder: RepoPath) -> list[Entry]:
+        """Return the rules that forbid editing something that is inside the folder."""
+        freezing = [rule for rule in self._within(folder) if (rule.forbid or {}).get("edit")]
         repository = self._store.repository
 
         def is_there(repo_path: RepoPath) -> bool:
@@ -144,28 +133,37 @@ class Rules:
         tree = Tree(git.files(repository, folder.path))
         return [rule for rule in freezing if tree.reaches_any(rule.place)]
 
+    def _by_write(self, touch: Touch, repo_path: RepoPath, rule: Entry) -> Breach | None:
+        forbid, path = rule.forbid or {}, repo_path.path
+        if forbid.get("edit"):
+            return Breach(rule, f"Changing {path or 'the root'}")
+        if touch.source and forbid.get("content"):
+            # What comes from a file under the same rule is not new to it.
+            source = self._resolve(touch.source)
+            if not (source and rule.place.reaches(source._replace(is_folder=False))):
+                touch = touch._replace(added=_text_of(touch.source))
+        if touch.added and forbid.get("content"):
+            words = rules.broken_by_text(rule, *_before_and_after(touch))
+            return Breach(rule, f"What is added to {path}", words) if words else None
+        return None
+
 
 def _named_by(rule: Entry) -> list[RepoPath]:
     return rule.place.anchors() if rule.match else [RepoPath(rule.scope, True)]
 
 
-def _by_write(touch: Touch, path: str, rule: Entry) -> Breach | None:
-    forbid = rule.forbid or {}
-    if forbid.get("edit"):
-        return Breach(rule, f"Changing {path or 'the root'}")
-    if touch.added and forbid.get("content"):
-        words = rules.broken_by_text(rule, *_before_and_after(touch))
-        return Breach(rule, f"What is added to {path}", words) if words else None
-    return None
-
-
-def _by_command(command: str, rule: Entry) -> Breach | None:
-    if not (rule.forbid or {}).get("command"):
-        return None
-    from memtui.agents.calls import shell
-
-    words = rules.broken_by_command(rule, *shell.as_run(command))
+def _by_runs(runs: Sequence["Run"], rule: Entry) -> Breach | None:
+    with_text, whole_list = rules.reads_text(rule), rules.spans_commands(rule)
+    lines = (line for run in runs for line in run.lines(with_text=with_text, whole_list=whole_list))
+    words = rules.broken_by_command(rule, list(dict.fromkeys(lines)))
     return Breach(rule, "The command", words) if words else None
+
+
+def _text_of(path: str) -> str:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return ""
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        return file.read(_MOST_BYTES)
 
 
 def _before_and_after(touch: Touch) -> tuple[str, str]:
@@ -173,10 +171,7 @@ def _before_and_after(touch: Touch) -> tuple[str, str]:
 
     It is the whole file where that can be worked out, since a match can begin outside the edit.
     """
-    before = ""
-    if os.path.isfile(touch.path):
-        with open(touch.path, encoding="utf-8-sig", errors="replace") as file:
-            before = file.read(_MOST_BYTES)
+    before = _text_of(touch.path)
     added = touch.added.replace("\r\n", "\n")
     if touch.removed is None:
         return before, added

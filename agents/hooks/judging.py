@@ -1,18 +1,25 @@
 """Places a hook's call in one repository, and says whether it may run."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from memtui.agents.calls.call import Call, Touch
-from memtui.agents.hooks import enforcing
+from memtui.agents.calls.call import Call, CommandLine, Stage, Touch
+from memtui.agents.hooks import enforcing, self_approval
 from memtui.agents.hooks.delivery import SIGNATURE
 from memtui.agents.hooks.enforcing import Breach
 from memtui.store.errors import Refusal
+from memtui.store.repo import pathname
 from memtui.store.repo.pathname import ROOT, RepoPath
 from memtui.store.slices.select import Slice
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import visible
+
+if TYPE_CHECKING:
+    from memtui.agents.calls.runs import Run
+
+_MOST_DELIVERED = 40
 
 
 class Judgement:
@@ -24,37 +31,66 @@ class Judgement:
         report: Callable[[str], object],
     ) -> None:
         self._store, self._call, self._slice_at, self._report = store, call, slice_at, report
-        self.here = self._resolve(call.cwd + "/") or ROOT
+        self.here = self._resolve(os.path.join(call.cwd, "")) or ROOT
         """The folder that the agent works in."""
-        self.touched = [(t, path) for t in call.touches if (path := self._touched_path(t))]
+        self.touched = self._placed(call.touches)
         """What the call reads or writes, each with its path in the repository."""
+        self._writes = [pair for pair in self.touched if pair[0].writes and not pair[0].by_shell]
+        self._runs: Sequence[Run] = ()
+        if call.command and call.stage == Stage.BEFORE:
+            self._read_command()
 
     def verdict(self) -> tuple[str, list[Breach]]:
         """The reason to deny the call, if there is one, and every rule that it breaks."""
-        rules = enforcing.Rules(self._store, self._slice_at, self._report)
-        breaches = rules.broken_by(self._call, self.touched, self.here)
+        rules = enforcing.Rules(self._store, self._slice_at, self._resolve, self._report)
+        breaches = rules.broken_by(self._writes, self._runs)
         reasons = [str(breach) for breach in breaches if breach.blocks][:2]
-        if refusal := enforcing.self_approval(self._call, self.touched):
+        if refusal := self_approval.refusal(self._writes, self._runs):
             reasons.insert(0, refusal)
         denial = visible(f"{SIGNATURE} Blocked. " + "\n\n".join(reasons)) if reasons else ""
         return denial, breaches
+
+    def _read_command(self) -> None:
+        """Put a shell command's exact writes in place of the guessed ones, if they matter."""
+        from memtui.agents.hooks.at_stake import Stakes
+
+        line = self._call.command
+        if not isinstance(line, CommandLine):
+            line = CommandLine(line, self._call.cwd)
+        start = self._resolve(os.path.join(line.folder, "")) or self.here
+        stakes = Stakes(self._store, line, self._slice_at)
+        if stakes.are_raised(start, [repo_path for _, repo_path in self.touched]):
+            from memtui.agents.calls import reading
+
+            script = reading.read(line, may_write=stakes.may_write)
+            self._runs, self._writes = script.runs, self._placed(script.files.touches)
+        written = {repo_path for _, repo_path in self._writes}
+        read = [(t._replace(writes=False), p) for t, p in self.touched if p not in written]
+        self.touched = [*self._writes, *read][:_MOST_DELIVERED]
+
+    def _placed(self, touches: Iterable[Touch]) -> list[tuple[Touch, RepoPath]]:
+        return [(t, path) for t in dict.fromkeys(touches) if (path := self._touched_path(t))]
 
     def _touched_path(self, touch: Touch) -> RepoPath | None:
         repository = self._store.repository
         if touch.by_shell and not (touch.writes or os.path.lexists(touch.path)):
             from memtui.agents.calls.named_paths import tracked
 
-            if found := tracked(repository, os.path.relpath(touch.path, self._call.cwd)):
+            typed = touch.path.removeprefix(os.path.join(self._call.cwd, ""))
+            if found := tracked(repository, typed.replace(os.sep, "/")):
                 return RepoPath(found[0], False)
             # Only in a folder that the command spells out is the word surely a path.
             folder = os.path.dirname(touch.path)
-            if not os.path.isdir(folder) or folder == self._call.cwd.rstrip("/"):
+            if not os.path.isdir(folder) or folder == os.path.normpath(self._call.cwd):
                 return None
+        if touch.goes and os.path.islink(touch.path):  # The link goes, not what it leads to.
+            folder, name = os.path.split(touch.path)
+            above = self._resolve(folder)
+            return RepoPath(pathname.join(above.path, name), False) if above else None
         repo_path = self._resolve(touch.path)
-        if (
-            repo_path and touch.writes
-        ):  # What a tool writes is a file, though it may have no suffix.
-            return repo_path._replace(is_folder=os.path.isdir(touch.path))
+        if repo_path and touch.writes:  # What is written is a file, though it may have no suffix.
+            is_folder = os.path.isdir(touch.path) or os.path.isdir(touch.source)
+            return repo_path._replace(is_folder=is_folder)
         return repo_path
 
     def _resolve(self, path: str) -> RepoPath | None:

@@ -1,81 +1,52 @@
 """Checks whether added text or a command breaks a rule."""
 
-import re
-import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
+from memtui.store.entries import patterns
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.patterns import TooSlow as TooSlow
 
 PATTERN_SECONDS = 0.25
 
 
-class TooSlow(BaseException):
-    """Raised when a `time_limit` runs out. Not an Exception, so that nothing swallows it."""
+def reads_text(rule: Entry) -> bool:
+    """Whether a command rule asks to see messages and other text, by a group named `text`."""
+    return "(?P<text>" in _pattern(rule, "command")
 
 
-@contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """Raise `TooSlow` in the block after `seconds`, even inside a regular expression.
+def spans_commands(rule: Entry) -> bool:
+    """Whether a command rule spells an operator that joins one pipeline to the next."""
+    return any(operator in _pattern(rule, "command") for operator in ("&&", ";", r"\|\|"))
 
-    Limits nest. Off the main thread, or without POSIX signals, there is no limit.
+
+def broken_by_command(rule: Entry, lines: Sequence[tuple[str, int]]) -> str:
+    """Return the part of a line that breaks the rule, or "" if none does.
+
+    With each line comes the offset before which a match must begin.
     """
-
-    import signal  # Only a call that has a pattern to match pays for it.
-
-    def interrupt(_signal: int, _frame: object) -> None:
-        raise TooSlow
-
-    try:
-        handler = signal.signal(signal.SIGALRM, interrupt)
-    except (AttributeError, ValueError):
-        yield
-        return
-    began = time.monotonic()
-    outer = signal.getitimer(signal.ITIMER_REAL)[0]
-    signal.setitimer(signal.ITIMER_REAL, min(seconds, outer or seconds))
-    try:
-        yield
-    finally:
-        signal.setitimer(
-            signal.ITIMER_REAL, outer and max(outer - (time.monotonic() - began), 0.01)
-        )
-        signal.signal(signal.SIGALRM, handler)
-
-
-def broken_by_command(rule: Entry, command: str, messages: Sequence[range] = ()) -> str:
-    """Return the part of a command that breaks the rule, or "" if none does.
-
-    `messages` are the spans that are only text, such as a commit message. A command mentioned there
-    is not run, so it does not count. Other words there do, since a rule may be about them.
-    """
-    pattern = (rule.forbid or {}).get("command")
-    if not pattern:
-        return ""
-    with time_limit(PATTERN_SECONDS):
-        for found in re.finditer(pattern, command, re.MULTILINE):
-            is_quoted = any(found.start() in span and found.end() - 1 in span for span in messages)
-            if not (is_quoted and _is_a_command(found[0])):
-                return found[0] or command
+    found = _spans(_pattern(rule, "command"), [line for line, _ in lines])
+    for (line, limit), spans in zip(lines, found, strict=True):
+        if spans and spans[0][0] < limit:
+            return line[slice(*spans[0])] or line
     return ""
-
-
-def _is_a_command(words: str) -> bool:
-    from shutil import which
-
-    program, _, arguments = words.strip().partition(" ")
-    return bool(arguments and which(program))
 
 
 def broken_by_text(rule: Entry, before: str, after: str) -> str:
     """Return the added text that breaks the rule, or "". Text already in `before` never does."""
-    pattern = (rule.forbid or {}).get("content")
-    if not pattern:
-        return ""
-    with time_limit(PATTERN_SECONDS + len(after) / 2e6):
-        new, old = (
-            Counter(found[0] for found in re.finditer(pattern, text, re.MULTILINE) if found[0])
-            for text in (after, before)
-        )
+    texts = (after, before)
+    new, old = (
+        Counter(text[start:end] for start, end in spans if end > start)
+        for text, spans in zip(texts, _spans(_pattern(rule, "content"), texts), strict=True)
+    )
     return next(iter(new - old), "")
+
+
+def _pattern(rule: Entry, kind: str) -> str:
+    return str((rule.forbid or {}).get(kind) or "")
+
+
+def _spans(pattern: str, texts: Sequence[str]) -> list[list[tuple[int, int]]]:
+    if not pattern:
+        return [[] for _ in texts]
+    return patterns.spans(pattern, texts, PATTERN_SECONDS + sum(map(len, texts)) / 2e6)

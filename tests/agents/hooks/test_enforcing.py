@@ -1,6 +1,13 @@
 import json
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
+from memtui.agents.hooks.self_approval import CURATING
+from memtui.cli.group import memtui
+from memtui.store.entries import patterns
 
 PRICING = "services/billing/pricing.py"
 LOOSE_MESSAGE = "\"$(cat <<'EOF'\nFix\nEOF\n) and more\""
@@ -14,7 +21,7 @@ def rules(repo):
     rule("services/billing/cents", "forbid: {content: 'float\\('}\nwhy: They round.", "Use cents")
     rule("services/schema", "match: '*.sql'\nforbid: {edit: true}", "Frozen")
     rule("uv", "forbid: {command: '\\bpip install'}", "Use uv")
-    rule("trailer", "forbid: {command: 'signed off by'}", "No trailers")
+    rule("trailer", "forbid: {command: '(?P<text>signed off by)'}", "No trailers")
     rule("merges", "forbid: {command: 'git rebase'}", "Merge")
     rule("web/routes/generated", "forbid: {edit: true}", "Generated")
     rule("todo", "forbid: {content: TODO}\nenforce: warn", "No notes")
@@ -53,6 +60,14 @@ def rules(repo):
         ("Bash", {"command": "cp -r services/search/. web/routes"}, "Generated"),
         ("Bash", {"command": f"git commit -m {LOOSE_MESSAGE} && git rebase 'x'"}, "Merge"),
         ("Bash", {"command": "rm -rf services"}, "Frozen"),
+        ("Bash", {"command": "rm docs/{1..3000} services/a.sql"}, "Frozen"),
+        ("Bash", {"command": "cp -r services/billing services/copy"}, "Frozen"),
+        ("Bash", {"command": "cd $X && pip install x"}, "Use uv"),
+        ("Bash", {"command": "git commit -F - <<E\nsigned off by x\nE"}, "No trailers"),
+        ("Bash", {"command": "memtui add --keep-secret -- --help"}, "propose"),
+        ("Bash", {"command": "python -m memtui sync --to=claude"}, "propose"),
+        ("PowerShell", {"command": "'x' > web\\routes\\i.tsx"}, "Generated"),
+        ("run_shell_command", {"command": "rm i.tsx", "dir_path": "web/routes"}, "Generated"),
         ("Bash", {"command": "mv web site"}, "Generated"),
         ("Bash", {"command": "grep 'a' b || sh -c 'pip install x'"}, "Use uv"),
         ("Bash", {"command": 'grep "$(pip install x)" b'}, "Use uv"),
@@ -84,6 +99,10 @@ def test_denied(agent, tool, arguments, rule):
         ("Write", {"file_path": "services/billing-export/job.py", "content": "float(1)"}),
         ("Read", {"file_path": "services/billing/schema.sql"}),
         ("Bash", {"command": "rm -rf services/search"}),
+        ("Bash", {"command": "cd / && pip install x"}),
+        ("Bash", {"command": f"mv {PRICING} services/billing/prices.py"}),
+        ("Bash", {"command": "ls # > web/routes/i.tsx"}),
+        ("Bash", {"command": "memtui approve --help; memtui sync --remove-originals --dry-run"}),
         ("Bash", {"command": 'git commit -m "Say not to git rebase"'}),
         ("Bash", {"command": "cp -r services/search/. .; rsync -a services/search/ web/"}),
         ("Bash", {"command": "git commit -m \"$(cat <<'EOF'\nDrop git rebase\nEOF\n)\""}),
@@ -153,3 +172,62 @@ def test_a_slow_pattern_is_refused_and_cannot_hang_a_hook(repo, agent):
         "Write", file_path=PRICING, content="a" * 60 + "!float(float("
     )
     assert "too slow" in repo.run("doctor").stdout
+
+
+@pytest.mark.parametrize("has_alarm", [True, False])
+def test_the_time_limit_holds_in_a_thread_and_without_an_alarm(monkeypatch, has_alarm):
+    if not has_alarm:
+        monkeypatch.delattr(signal, "SIGALRM")
+    with ThreadPoolExecutor(1) as pool:
+        spans = (
+            (lambda *a: pool.submit(patterns.spans, *a).result()) if has_alarm else patterns.spans
+        )
+        with pytest.raises(patterns.TooSlow):
+            spans("(a+)+$", ["a" * 60 + "!"], 0.1)
+        assert spans("^é", ["a\né", ""], 60) == [[(2, 3)], []]
+
+
+def test_a_command_rule_holds_where_the_command_runs(repo, agent):
+    repo.add("Use pnpm", "--scope", "web", "--forbid-command", "npm install")
+    repo.add("One at a time", "--forbid-command", "cd .* && make")
+    for command in ("cd web; npm install", "npm install --prefix=web", "cd web&&make"):
+        assert agent.denial("Bash", command=command), command
+    for command in ("ls web; npm install", "(cd web); npm install", "cd $X; npm install"):
+        assert agent.denial("Bash", command=command) == "", command
+
+
+def test_removing_a_link_leaves_what_it_leads_to(repo, agent):
+    (repo.root / "link").symlink_to("web/routes")
+    assert agent.denial("Bash", command="rm -rf link") == ""
+    assert "Generated" in agent.denial("Bash", command="rm link/i.tsx")
+
+
+def test_the_parser_loads_only_when_a_rule_could_apply(repo):
+    def parses(command):
+        payload = json.dumps({"tool_name": "Bash", "tool_input": {"command": command}})
+        environment = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
+        done = repo.spawn("hook", "claude", "PreToolUse", input=payload, env=environment)
+        return "tree_sitter" in done.stderr
+
+    for name in ("uv", "trailer", "merges", "todo"):
+        (repo.root / f".memory/scopes/{name}.md").unlink()
+    assert not any(map(parses, ("cat web/routes/i.tsx 2>&1", "rm README.md", "echo x > a.txt")))
+    assert all(map(parses, ("a=web; b=routes; rm $a/$b/x", "rm -r web", "rm w*/r*/*", "rm .mem*")))
+
+
+def test_only_approved_entries_can_be_read(repo, agent):
+    live, pending, rejected = repo.add("Live"), repo.propose("Pending"), repo.propose("Rejected")
+    repo.run("reject", rejected)
+    for arguments in (
+        *(f"show {pending}", f"-C web show --json {pending[:-1]}", f"history {rejected}"),
+        *("list --status proposed", "list --status=set-aside", "distill", "import --json"),
+    ):
+        assert "no person has approved" in agent.denial("Bash", command=f"memtui {arguments}")
+    for arguments in (f"show {live}", f"history {live}", "show none", "list --status archived"):
+        assert agent.denial("Bash", command=f"memtui {arguments}") == ""
+
+
+def test_every_command_is_known_to_curate_or_not():
+    others = """browse demo propose list show history rotate slice search log import sync export
+        capture distill check install doctor hook mcp"""
+    assert set(memtui.list_commands(None)) == {*CURATING, *others.split()}

@@ -1,0 +1,130 @@
+"""Parses Bash with tree-sitter, and rewrites the forms that its grammar is known to misread."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from importlib.machinery import PathFinder
+from typing import Any
+
+from tree_sitter import Language, Node, Parser
+
+from memtui.agents.calls.runs import UNKNOWN
+
+_Documents = dict[str, tuple[str, bool]]
+_DOCUMENT = "memtui-here-document-"
+_UNKNOWN = "${memtui_unknown}"
+_MOST_MENDS = 20
+_OPENING = rb"""<<(-?)[ \t]*+((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|()<>'"`\\])++)"""
+_REST_OF_LINE = rb"""(?s)(?:[ \t]#[^\n]*+|'[^']*'|"(?:\\.|[^"\\])*+"|\\.|[^\n])*+\n?"""
+
+
+@cache
+def _parser() -> Parser:
+    # The package's `__init__` imports importlib.resources, which is a fifth of a hook's time.
+    package: Any = PathFinder.find_spec("tree_sitter_bash")
+    binding: Any = PathFinder.find_spec("_binding", package.submodule_search_locations)
+    module = binding.loader.create_module(binding)
+    binding.loader.exec_module(module)
+    return Parser(Language(module.language()))
+
+
+def text_of(node: Node) -> str:
+    return (node.text or b"").decode(errors="replace")
+
+
+def statements(text: str, documents: _Documents) -> list[Node]:
+    """Return a script's top-level nodes, as far as the line on which the first error begins.
+
+    A here-document becomes `<NAME`, and `documents[NAME]` its text and whether that is expanded.
+    """
+    source = text.replace(UNKNOWN, _UNKNOWN).encode(errors="replace") + b"\n"
+    source, root = _without_documents(source, documents)
+    for _ in range(_MOST_MENDS):
+        if not (mends := sorted(set(_mends(source, root)))):
+            break
+        source = _replaced(source, mends)
+        root = _parser().parse(source).root_node
+    else:
+        return []
+    nodes = root.children
+    if not root.has_error:
+        return nodes
+    # After an error, there is no telling commands from quoted text.
+    first = next((node for node in nodes if node.has_error or not _is_statement(node)), root)
+    line_start = source.rfind(b"\n", 0, first.start_byte)
+    return [node for node in nodes if node.end_byte <= line_start]
+
+
+def document_body(text: str) -> Node | None:
+    """Return the node of a here-document whose variables and commands are to be expanded."""
+    end = _DOCUMENT.upper()
+    # The grammar overlooks an expansion that only white space comes before on its line.
+    marked = re.sub(r"(?m)^", "\3", text)
+    root = _parser().parse(f": <<{end}\n{marked}\n{end}\n".encode()).root_node
+    if root.has_error:
+        return None
+    return root.children[0].children[1].children[2]
+
+
+def _is_statement(node: Node) -> bool:
+    return node.type in (";", "&") if not node.is_named else node.type != "word"
+
+
+def _without_documents(source: bytes, documents: _Documents) -> tuple[bytes, Node]:
+    """Take the here-documents out: the grammar misreads much of what may follow `<<` on a line."""
+    while True:
+        root = _parser().parse(source).root_node
+        cuts: list[tuple[int, int, bytes]] = []
+        for opening in re.finditer(_OPENING, source) if b"<<" in source else ():
+            token = root.descendant_for_byte_range(opening.start(), opening.start() + 2)
+            if not (token and token.type in ("<<", "<<-") and token.parent):
+                continue
+            if token.parent.type == "binary_expression":
+                continue
+            if cuts and opening.start() < cuts[-1][1]:
+                break
+            word = re.sub(rb"""['"\\]""", b"", opening[2])
+            rest = re.compile(_REST_OF_LINE).match(source, opening.end())
+            start = rest.end() if rest else len(source)
+            indent = rb"\t*" if opening[1] else b""
+            closing = re.compile(rb"(?m)^%b%b(?:\r?\n|(?=\)))" % (indent, re.escape(word)))
+            found = closing.search(source, start)
+            stop, end = found.span() if found else (len(source), len(source))
+            body = re.sub(rb"(?m)^\t+", b"", source[start:stop]) if indent else source[start:stop]
+            name = f"{_DOCUMENT}{len(documents)}"
+            cuts += [(*opening.span(), f"<{name} ".encode()), (start, end, b"")]
+            documents[name] = (body.decode(errors="replace"), word == opening[2])
+            if root.has_error or token.parent.end_byte != end - 1:
+                break  # The parser ended it elsewhere, so what it made of the rest is void.
+        if not cuts:
+            return source, root
+        source = _replaced(source, cuts)
+
+
+def _mends(source: bytes, root: Node) -> Iterator[tuple[int, int, bytes]]:
+    """Yield replacements that mean the same to Bash, wherever the tree shows a misreading."""
+    at = source.find(b"\n")
+    while 0 <= at < len(source) - 1:
+        # A line after a long pipeline, or one that begins with `\`, is taken for more arguments.
+        node = root.descendant_for_byte_range(at, at + 1)
+        if node and source[at - 1 : at] != b"\\":
+            if node.type == "word" and node.start_byte == at:
+                yield at + 1, at + 1, b" "
+            elif node.type in ("command", "file_redirect", "redirected_statement"):
+                ends = [c.end_byte for c in node.children if c.end_byte <= at and not c.is_extra]
+                if ends:
+                    yield ends[-1], ends[-1], b";"
+        at = source.find(b"\n", at + 1)
+    if root.has_error:
+        for found in re.finditer(rb"<>", source):
+            token = root.descendant_for_byte_range(found.start(), found.start() + 1)
+            if token and token.type == "<":
+                yield *found.span(), b">>"
+
+
+def _replaced(source: bytes, changes: list[tuple[int, int, bytes]]) -> bytes:
+    parts, at = [], 0
+    for start, end, new in changes:
+        parts += [source[at:start], new]
+        at = end
+    return b"".join([*parts, source[at:]])

@@ -1,0 +1,65 @@
+"""Asks git which files `git checkout`, `restore`, `rm` and `clean` would change."""
+
+import os
+
+from memtui.agents.calls.arguments import Arguments
+from memtui.agents.calls.runs import UNKNOWN, locate
+from memtui.store.errors import Refusal
+from memtui.store.repo import git
+from memtui.store.repo.repository import Repository
+
+
+def changed(command: str, arguments: Arguments, folder: str) -> list[str]:
+    """Return the files that a checkout, a restore or a clean writes in the work tree."""
+    names = [w.value for word in arguments.operands for w in word.expanded(folder) or [word]]
+    if command == "git clean":
+        return _cleaned(arguments, names, folder)
+    source = arguments.values("-s --source")[-1:]
+    if command == "git restore":
+        if arguments.has("-S --staged") and not arguments.has("-W --worktree"):
+            return []
+    elif arguments.before_dashes is not None:
+        source, names = names[: arguments.before_dashes], names[arguments.before_dashes :]
+    elif names and (UNKNOWN in names[0] or _is_revision(names[0], folder)):
+        source, names = names[:1], names[1:]
+    paths = [locate(folder, name) for name in names if name]
+    # A file that is named counts even if it has not changed yet. Of a folder, only what differs.
+    found = [path for path in paths if not os.path.isdir(path) and "*" not in path]
+    if len(found) < len(paths):
+        differing = ("diff", "--name-only", "--no-renames", "--diff-filter=a", "-z")
+        found += _listed(folder, *differing, "--end-of-options", *source, "--", *names)
+    return found
+
+
+def matching(names: list[str], folder: str) -> list[str]:
+    """Return the tracked files that git's own wildcards match."""
+    globs = [name for name in names if "*" in name]
+    return _listed(folder, "ls-files", "-z", "--full-name", "--", *globs) if globs else []
+
+
+def _cleaned(arguments: Arguments, names: list[str], folder: str) -> list[str]:
+    options = ["--others", *(f"--exclude={glob}" for glob in arguments.values("-e --exclude"))]
+    options += [] if arguments.has("-x") else ["--exclude-standard"]
+    options += ["--ignored"] if arguments.has("-X") else []
+    # Without -d or a path, git leaves untracked folders, which this lists with a final slash.
+    options += [] if names or arguments.has("-d") else ["--directory"]
+    listed = _listed(folder, "ls-files", "-z", "--full-name", *options, "--", *names)
+    return [path for path in listed if not path.endswith("/")]
+
+
+def _is_revision(name: str, folder: str) -> bool:
+    if not os.path.lexists(locate(folder, name)):
+        return not _listed(folder, "ls-files", "-z", "--", name)
+    return bool(_listed(folder, "rev-parse", "--verify", "--end-of-options", f"{name}^{{tree}}"))
+
+
+def _listed(folder: str, *arguments: str) -> list[str]:
+    """Run a git command that only reads, and return the paths that it lists from the root."""
+    if any(UNKNOWN in word for word in (folder, *arguments)):
+        return []
+    try:
+        repository = Repository.holding(folder)
+        listed = git.run(repository, "-C", folder, "-c", "diff.relative=false", *arguments)
+    except Refusal:  # The agent's own command would fail as well.
+        return []
+    return [os.path.join(repository.root, name) for name in listed.split("\0") if name]

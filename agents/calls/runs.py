@@ -1,0 +1,103 @@
+"""The commands that a shell would run, and the lines that a rule's pattern is matched against."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+
+UNKNOWN = "\0"
+"""Stands in a value for any part that is known only once the command runs."""
+_MOST_JOINED = 12
+
+
+class Word:
+    """One argument, after the shell has removed its quotes and filled in its variables."""
+
+    __slots__ = ("glob", "is_text", "shown", "value")
+
+    def __init__(self, value: str, shown: str | None = None, glob: str = "") -> None:
+        self.value, self.glob = value, glob
+        self.shown = value if shown is None else shown
+        """The value, with what is unknown left as it was typed."""
+        self.is_text = " " in value or "\n" in value or "\t" in value
+        """Whether it is a message, a pattern or a script, in which no rule looks for commands."""
+
+    def spelled(self, with_text: bool) -> str:
+        if not self.is_text:
+            return self.shown or "''"
+        if with_text:
+            return self.shown
+        name, equals, _ = self.shown.partition("=")
+        return (
+            f"{name}=''" if equals and name.lstrip("-").replace("-", "_").isidentifier() else "''"
+        )
+
+    def expanded(self, folder: str) -> list["Word"]:
+        """Return the names that its wildcards match now, or itself if it has none."""
+        if not self.glob or UNKNOWN in locate(folder, self.value):
+            return [self]
+        import glob
+
+        start = None if UNKNOWN in folder else folder
+        found = [Word(name) for name in sorted(glob.glob(self.glob, root_dir=start))]
+        # `[id].tsx` is then a name. No file is meant by a `*` that matches nothing.
+        return found or ([] if "*" in self.value or "?" in self.value else [self])
+
+
+class Run:
+    """One command that would run."""
+
+    def __init__(self, folder: str, words: Sequence[Word], input: str = UNKNOWN) -> None:
+        self.folder, self.input = folder, input
+        self.forms = [words]
+        """Its words as typed, then without each wrapper such as `sudo`."""
+        self.redirections: list[Word] = []
+        """Operators and their files, in turn."""
+        self.next: tuple[str, Run] | None = None
+        """The operator and the command that follow it."""
+
+    @property
+    def is_placed(self) -> bool:
+        """Whether its folder is known."""
+        return UNKNOWN not in self.folder
+
+    def lines(self, *, with_text: bool, whole_list: bool) -> Iterator[tuple[str, int]]:
+        """Yield each way to spell it with the rest of its pipeline, and where its own part ends."""
+        following: list[tuple[str, Run]] = []
+        step = self.next
+        while step and (whole_list or step[0] == "|") and len(following) < _MOST_JOINED:
+            following.append(step)
+            step = step[1].next
+        rests = dict.fromkeys(
+            "".join(
+                f"{'' if operator == ';' else ' '}{operator} {run.spelled(form, with_text)}"
+                for operator, run in following
+            )
+            for form in (0, -1)
+        )
+        for own in dict.fromkeys(self.spelled(n, with_text) for n in range(len(self.forms))):
+            for rest in rests:
+                # A pattern may begin at the operator.
+                yield own + rest, len(own) + (len(following[0][0]) + 1 if following else 0)
+
+    def spelled(self, form: int = 0, with_text: bool = False) -> str:
+        words = " ".join(w.spelled(with_text) for w in (*self.forms[form], *self.redirections))
+        has_input = with_text and self.input.strip(UNKNOWN)
+        return f"{words} {self.input}" if has_input else words
+
+    def named(self) -> Iterator[str]:
+        """Yield the existing paths that its words name."""
+        for word in (*self.forms[-1][1:], *self.forms[0][:1], *self.redirections):
+            for found in [] if word.is_text else word.expanded(self.folder):
+                name = found.value.partition("=")[2] if found.value[:1] == "-" else found.value
+                path = locate(self.folder, name.partition("::")[0])
+                if name and UNKNOWN not in path and os.path.lexists(path):
+                    yield path
+
+
+def locate(folder: str, name: str) -> str:
+    """Return the absolute path of a name, which holds `UNKNOWN` if either part leaves it open."""
+    if name.startswith(UNKNOWN):
+        return UNKNOWN
+    if sys.platform == "win32" and name[:1] == "/" and name[1:2].isalpha() and name[2:3] in "/":
+        name = f"{name[1]}:/{name[3:]}"  # Git Bash's spelling of a drive.
+    return os.path.join(folder, name)

@@ -1,0 +1,80 @@
+"""Keeps an agent from changing approved memory, and from reading what nobody has approved.
+
+This stops accidents. Against a determined agent, the boundary is code review.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from memtui.agents.calls.call import Touch
+from memtui.store.entries.kinds import Status
+from memtui.store.errors import Refusal
+from memtui.store.repo import layout, pathname
+from memtui.store.repo.pathname import RepoPath
+
+if TYPE_CHECKING:
+    from memtui.agents.calls.runs import Run
+
+CURATING = (
+    *("add", "approve", "reject", "archive", "restore"),
+    *("rescope", "edit", "undo", "redo", "uninstall"),
+)
+_CURATING_OPTIONS = ("--apply", "--remove-originals", "--to", "--keep-secret")
+_UNAPPROVED = (Status.PROPOSED, Status.REJECTED, Status.SET_ASIDE, Status.WITHHELD)
+_PROPOSE = (
+    "Only a person changes approved memory. Suggest it instead, with the `propose` tool or "
+    '`memtui propose "TEXT" --scope PATH`; add `--supersedes ID` to replace an entry.'
+)
+_UNREAD = (
+    "That would print text that no person has approved, which agents do not read. "
+    "`memtui search`, `memtui slice` and `memtui list` give the approved entries."
+)
+
+
+def refusal(touched: Sequence[tuple[Touch, RepoPath]], runs: Sequence["Run"]) -> str:
+    """Return the reason to deny a call with these writes and commands, or ""."""
+    if any(touch.writes and is_guarded(repo_path.path) for touch, repo_path in touched):
+        return _PROPOSE
+    return next(filter(None, map(_by_command, runs)), "")
+
+
+def is_guarded(path: str) -> bool:
+    """Whether only a person may write to this path of the repository."""
+    path = path.lower()
+    is_ours = pathname.within(path, layout.MEMORY) or pathname.within(path, layout.PRIVATE)
+    return is_ours and not path.startswith((f"{layout.SHARED}/", f"{layout.LOG}/"))
+
+
+def _by_command(run: "Run") -> str:
+    from memtui.agents.calls.arguments import Arguments
+    from memtui.agents.calls.programs import Program, name_of
+
+    words = run.forms[-1]  # The table has taken `-C` away.
+    if len(words) < 2 or name_of(words[0].value) != "memtui":
+        return ""
+    command = words[1].value
+    valued = "--status --why --reason --title --text --ruled-out --to"
+    arguments = Arguments(Program(valued=valued), words[2:])
+    if command.startswith("-") or arguments.has("-h --help"):
+        return ""
+    if command in CURATING or any(name in _CURATING_OPTIONS for name, _ in arguments.options):
+        return "" if command == "sync" and arguments.has("--dry-run --check") else _PROPOSE
+    if command in ("show", "history"):
+        is_unread = any(_is_unapproved(word.value, run.folder) for word in arguments.operands)
+    elif command == "list":
+        is_unread = any(status in _UNAPPROVED for status in arguments.values("--status")[-1:])
+    else:
+        is_unread = command == "distill" or (command == "import" and arguments.has("--json"))
+    return _UNREAD if is_unread else ""
+
+
+def _is_unapproved(id: str, folder: str) -> bool:
+    """Whether `memtui show` would find a proposal by this name. It is asked in the same way."""
+    from memtui.agents.calls.runs import UNKNOWN
+    from memtui.store.api import Memory
+
+    if UNKNOWN not in id + folder:
+        with suppress(Refusal):
+            return Memory.open(folder).get(id).status in _UNAPPROVED
+    return False
