@@ -12,7 +12,8 @@ from memtui.agents.calls.runs import UNKNOWN
 
 _Documents = dict[str, tuple[str, bool]]
 _DOCUMENT = "memtui-here-document-"
-_UNKNOWN = "${memtui_unknown}"
+HIDDEN_UNKNOWN = "\U000f0000"
+"""What the parser is given for `UNKNOWN`, which it would take for the end."""
 _MOST_MENDS = 20
 _OPENING = rb"""<<(-?)[ \t]*+((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|()<>'"`\\])++)"""
 _REST_OF_LINE = rb"""(?s)(?:[ \t]#[^\n]*+|'[^']*'|"(?:\\.|[^"\\])*+"|\\.|[^\n])*+\n?"""
@@ -37,7 +38,7 @@ def statements(text: str, documents: _Documents) -> list[Node]:
 
     A here-document becomes `<NAME`, and `documents[NAME]` its text and whether that is expanded.
     """
-    source = text.replace(UNKNOWN, _UNKNOWN).encode(errors="replace") + b"\n"
+    source = text.replace(UNKNOWN, HIDDEN_UNKNOWN).encode(errors="replace") + b"\n"
     source, root = _without_documents(source, documents)
     for _ in range(_MOST_MENDS):
         if not (mends := sorted(set(_mends(source, root)))):
@@ -59,7 +60,7 @@ def document_body(text: str) -> Node | None:
     """Return the node of a here-document whose variables and commands are to be expanded."""
     end = _DOCUMENT.upper()
     # The grammar overlooks an expansion that only white space comes before on its line.
-    marked = re.sub(r"(?m)^", "\3", text)
+    marked = re.sub(r"(?m)^", "\3", text.replace(UNKNOWN, HIDDEN_UNKNOWN))
     root = _parser().parse(f": <<{end}\n{marked}\n{end}\n".encode()).root_node
     if root.has_error:
         return None
@@ -93,7 +94,8 @@ def _without_documents(source: bytes, documents: _Documents) -> tuple[bytes, Nod
             body = re.sub(rb"(?m)^\t+", b"", source[start:stop]) if indent else source[start:stop]
             name = f"{_DOCUMENT}{len(documents)}"
             cuts += [(*opening.span(), f"<{name} ".encode()), (start, end, b"")]
-            documents[name] = (body.decode(errors="replace"), word == opening[2])
+            text = body.decode(errors="replace").replace(HIDDEN_UNKNOWN, UNKNOWN)
+            documents[name] = (text, word == opening[2])
             if root.has_error or token.parent.end_byte != end - 1:
                 break  # The parser ended it elsewhere, so what it made of the rest is void.
         if not cuts:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from tree_sitter import Node
 
 from memtui.agents.calls import bash_syntax
-from memtui.agents.calls.bash_syntax import text_of
+from memtui.agents.calls.bash_syntax import HIDDEN_UNKNOWN, text_of
 from memtui.agents.calls.running import unescaped
 from memtui.agents.calls.runs import UNKNOWN, Word
 
@@ -18,7 +18,7 @@ _MOST_CHARACTERS = 4_000_000
 _SPECIAL = "{},*?[]~ \t\n"
 _HIDE = {ord(mark): 0xF0000 + ord(mark) for mark in _SPECIAL}
 _HIDE_BRACES = {ord(mark): _HIDE[ord(mark)] for mark in "{},~"}
-_SHOW = {hidden: mark for mark, hidden in _HIDE.items()}
+_SHOW = {hidden: mark for mark, hidden in _HIDE.items()} | {ord(HIDDEN_UNKNOWN): 0}
 _AS_GLOB = _SHOW | {_HIDE[ord(mark)]: f"[{mark}]" for mark in "*?["}
 _KNOWN, _QUOTES = "\1", "\2"
 _EXPANSIONS = ("simple_expansion", "expansion", "command_substitution", "arithmetic_expansion")
@@ -168,7 +168,7 @@ def _braces(text: str) -> list[str]:
 
 def _word(marked: str) -> Word:
     text = marked.replace(_QUOTES, "")
-    shown = text.replace(UNKNOWN, "").replace(_KNOWN, "").translate(_SHOW)
+    shown = text.translate(_SHOW).replace(UNKNOWN, "").replace(_KNOWN, "")
     if UNKNOWN in text:
         text = re.sub(f"{UNKNOWN}[^{_KNOWN}]*+{_KNOWN}?", UNKNOWN, text)
     if (head := text.partition("/")[0]) in ("~", "$HOME"):

@@ -3,32 +3,30 @@
 import os
 
 from memtui.agents.calls.arguments import Arguments
+from memtui.agents.calls.files import Files
 from memtui.agents.calls.runs import UNKNOWN, locate
 from memtui.store.errors import Refusal
 from memtui.store.repo import git
 from memtui.store.repo.repository import Repository
 
 
-def changed(command: str, arguments: Arguments, folder: str) -> list[str]:
-    """Return the files that a checkout, a restore or a clean writes in the work tree."""
-    names = [w.value for word in arguments.operands for w in word.expanded(folder) or [word]]
-    if command == "git clean":
-        return _cleaned(arguments, names, folder)
-    source = arguments.values("-s --source")[-1:]
+def restore(files: Files, command: str, arguments: Arguments, folder: str) -> None:
+    """Note what `git checkout` or `git restore` writes in the work tree."""
+    names, source = _names(arguments, folder), arguments.values("-s --source")[-1:]
     if command == "git restore":
         if arguments.has("-S --staged") and not arguments.has("-W --worktree"):
-            return []
+            return
     elif arguments.before_dashes is not None:
         source, names = names[: arguments.before_dashes], names[arguments.before_dashes :]
     elif names and (UNKNOWN in names[0] or _is_revision(names[0], folder)):
         source, names = names[:1], names[1:]
-    paths = [locate(folder, name) for name in names if name]
-    # A file that is named counts even if it has not changed yet. Of a folder, only what differs.
-    found = [path for path in paths if not os.path.isdir(path) and "*" not in path]
-    if len(found) < len(paths):
+    # What is named counts even if it has not changed yet. Inside a folder, only what differs.
+    paths = [locate(folder, name) for name in names if "*" not in name]
+    if len(paths) < len(names) or any(map(os.path.isdir, paths)):
         differing = ("diff", "--name-only", "--no-renames", "--diff-filter=a", "-z")
-        found += _listed(folder, *differing, "--end-of-options", *source, "--", *names)
-    return found
+        paths += _listed(folder, *differing, "--end-of-options", *source, "--", *names)
+    for path in paths:
+        files.edit(path)
 
 
 def matching(names: list[str], folder: str) -> list[str]:
@@ -37,14 +35,23 @@ def matching(names: list[str], folder: str) -> list[str]:
     return _listed(folder, "ls-files", "-z", "--full-name", "--", *globs) if globs else []
 
 
-def _cleaned(arguments: Arguments, names: list[str], folder: str) -> list[str]:
+def clean(files: Files, arguments: Arguments, folder: str) -> None:
+    """Note what `git clean` removes."""
+    names = _names(arguments, folder)
+    for path in filter(os.path.isdir, (locate(folder, name) for name in names)):
+        files.edit(path)
     options = ["--others", *(f"--exclude={glob}" for glob in arguments.values("-e --exclude"))]
     options += [] if arguments.has("-x") else ["--exclude-standard"]
     options += ["--ignored"] if arguments.has("-X") else []
-    # Without -d or a path, git leaves untracked folders, which this lists with a final slash.
-    options += [] if names or arguments.has("-d") else ["--directory"]
-    listed = _listed(folder, "ls-files", "-z", "--full-name", *options, "--", *names)
-    return [path for path in listed if not path.endswith("/")]
+    options += ["--directory", "--no-empty-directory"]
+    for path in _listed(folder, "ls-files", "-z", "--full-name", *options, "--", *names):
+        # Without -d or a path, git leaves untracked folders.
+        files.remove(path, recursive=bool(names) or arguments.has("-d"))
+
+
+def _names(arguments: Arguments, folder: str) -> list[str]:
+    """Return the operands. A wildcard that the shell cannot match is left to git."""
+    return [w.value for word in arguments.operands for w in word.expanded(folder) or [word]]
 
 
 def _is_revision(name: str, folder: str) -> bool:

@@ -188,10 +188,10 @@ WRITERS = {
     *(
         name.rpartition(" ")[2]
         for name, program in PROGRAMS.items()
-        if program.effect in _WRITING or program.output
+        if program.effect in _WRITING or program.output not in ("", "--output")
     ),
     *CMDLETS,
-    "-delete",
+    *("-delete", "--output"),
 }
 """A command that has none of these words, and no `>`, writes nothing that can be seen."""
 

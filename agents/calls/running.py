@@ -57,6 +57,7 @@ class Script:
         if name == "git rev-parse" and [word.value for word in rest] == ["--show-toplevel"]:
             return _root(run.folder)
         if not (program := PROGRAMS.get(name)):
+            self._shell_among(rest)
             return UNKNOWN
         if program.effect == Effect.PRINTS:
             for word in rest:
@@ -107,6 +108,18 @@ class Script:
             return self.read(CommandLine(run.input, run.folder))
         text = self.files.written(locate(run.folder, operands[0].value))
         return self.read(CommandLine(text or "", run.folder), operands, run.input)
+
+    def _shell_among(self, words: Sequence[Word]) -> None:
+        """Follow the `sh -c` of an unknown wrapper. Its files may be those of a container."""
+        for at, word in enumerate(words[:-2]):
+            is_shell = PROGRAMS.get(name_of(word.value), Program()).effect == Effect.IS_BASH
+            if is_shell and re.fullmatch(r"-[a-z]*c", words[at + 1].value):
+                own, self.files = self.files, Files()
+                try:
+                    self.read(CommandLine(words[at + 2].value, UNKNOWN))
+                finally:
+                    self.files = own
+                return
 
     def _xargs(self, arguments: Arguments, run: Run) -> str:
         marks = [mark or "{}" for mark in arguments.values("-I -J -i --replace")]

@@ -24,7 +24,7 @@ def touches(line: CommandLine) -> list[Touch]:
     text = re.sub(_HERE_DOCUMENT, r"\2", line) if "<<" in line else line
     if line.dialect == Dialect.POWERSHELL:
         text = text.replace("\\", "/")
-    words, folders = words_in(text), [line.folder]
+    words, folders = _candidates(text), [line.folder]
     found: dict[str, Touch] = {}
     parents = set()
     for before, word in dict.fromkeys(zip(["", *words], words, strict=False)):
@@ -38,6 +38,19 @@ def touches(line: CommandLine) -> list[Touch]:
     return list(found.values())
 
 
+def _candidates(text: str) -> list[str]:
+    """Return the words that may be paths. In a quoted sentence, only one with a slash may."""
+    if "'" not in text and '"' not in text:
+        return words_in(text)
+    parts = re.split(r"""('[^']*+'|"[^"]*+")""", text)
+    sentences = [part for part in parts[1::2] if " " in part]
+    words = words_in("".join(" " if n % 2 and " " in p else p for n, p in enumerate(parts)))
+    for sentence in sentences:
+        whole = sentence[1:-1].replace("\0", "")
+        words += [";", whole, *(word for word in words_in(whole) if "/" in word)]
+    return words
+
+
 def _paths(word: str, folders: list[str], *, is_output: bool) -> list[str]:
     if word[0] in "->" or len(word) > 1000 or "://" in word or not word.strip("/0123456789"):
         return []
@@ -48,7 +61,7 @@ def _paths(word: str, folders: list[str], *, is_output: bool) -> list[str]:
     paths = [os.path.join(folder, os.path.expanduser(word)) for folder in folders]
     if there := [path for path in paths if os.path.lexists(path)]:
         return there
-    if "*" in word:
+    if "*" in word and " " not in word:
         import glob
         from itertools import islice
 
@@ -58,5 +71,5 @@ def _paths(word: str, folders: list[str], *, is_output: bool) -> list[str]:
     # `file.py:12` and `file.py::test` name the file. One that is not here may be new, or be where
     # an unreported `workdir` put the command.
     name = word.partition(":")[0]
-    is_path = "/" in name or re.fullmatch(r"[\w.-]*\w\.[a-z]{1,5}", name)
+    is_path = ("/" in name and " " not in name) or re.fullmatch(r"[\w.-]*\w\.[a-z]{1,5}", name)
     return [os.path.join(folders[0], name)] if is_path else []

@@ -23,8 +23,10 @@ def apply(files: Files, name: str, program: Program, arguments: Arguments, run: 
     if program.effect in (Effect.RESTORES, Effect.CLEANS):
         from memtui.agents.calls import git_paths
 
-        for path in git_paths.changed(name, arguments, folder):
-            files.edit(path)
+        if program.effect == Effect.CLEANS:
+            git_paths.clean(files, arguments, folder)
+        else:
+            git_paths.restore(files, name, arguments, folder)
         return UNKNOWN
     names = [found.value for word in arguments.operands for found in word.expanded(folder)]
     paths = [locate(folder, name) for name in names if name]

@@ -58,19 +58,24 @@ class Stakes:
 
     def _is_in_a_scope(self, here: RepoPath, folders: Sequence[str]) -> bool:
         """Whether a rule hangs on a folder that the command's words could spell, or sweep."""
-        is_open = any(mark in self._text for mark in "*?[{") and self.may_write
-        waiting = [(origin, "") for origin in self._store.origins]
-        for visited, (origin, scope) in enumerate(waiting):
+        is_open = any(mark in self._text for mark in "*?[{$`") and self.may_write
+        # A backslash is PowerShell's separator, and Bash's escape.
+        text = self._text + " " + self._text.replace("\\", "")
+        words = " ".join(word.rstrip("/.\\") for word in shell.words_in(text)) + " "
+        waiting = [(origin, "", False) for origin in self._store.origins]
+        for visited, (origin, scope, is_swept) in enumerate(waiting):
             folder = origin.live_folder(scope)
             files, children = self._store.listing(folder)
             if visited > _MOST_FOLDERS or any(
                 map(self._bears, self._store.entries_of(folder, files))
             ):
                 return True
-            is_swept = any(pathname.within(scope, named) for named in folders) and self.may_write
+            is_swept = is_swept or (scope in folders and self.may_write)
             for name in map(os.path.basename, children):
                 below = pathname.join(scope, name)
-                is_spelled = name.lower() in self._text or pathname.within(here.path, below)
+                spelled = " ".join(shell.words_in(name.lower()))
+                is_spelled = spelled in words or pathname.within(here.path, below)
                 if name != layout.ARCHIVE and (is_open or is_swept or is_spelled):
-                    waiting.append((origin, below))
+                    is_named = f"{spelled} " in words and self.may_write
+                    waiting.append((origin, below, is_swept or is_named))
         return False

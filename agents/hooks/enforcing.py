@@ -80,7 +80,7 @@ class Rules:
         return [rule for rule in candidates if rule.place.reaches(RepoPath(file, False))]
 
     def _within(self, folder: RepoPath) -> list[Entry]:
-        """Return the rules that could reach something inside the folder."""
+        """Return the rules on writing that could reach something inside the folder."""
         scopes = [
             origin.scope_of(name)
             for origin in self._store.origins
@@ -88,7 +88,9 @@ class Rules:
             if any(entry.forbid and entry.status == Status.LIVE for entry in entries)
         ]
         found = (rule for scope in (folder.path, *scopes) for rule in self._in_folder(scope))
-        return list({rule.id: rule for rule in found}.values())
+        return list(
+            {rule.id: rule for rule in found if set(rule.forbid or ()) != {"command"}}.values()
+        )
 
     def _for_runs(self, runs: Sequence["Run"]) -> list[_Check]:
         commanding: dict[str, tuple[Entry, list[Run]]] = {}

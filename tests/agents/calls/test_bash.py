@@ -46,15 +46,17 @@ WRITES = {
     "find gen -type f ! -name '*.py' -print0 | xargs -0 rm": "gen/b.txt",
     "find gen -mtime +3 -delete": "gen",
     "echo f g | xargs -n1 rm; echo h | xargs -I% cp x gen/%; a | xargs rm": "f g gen/h",
-    "git -C gen rm a.py; git rm --cached f; git mv g h; git rm '*.txt'": "*.txt g gen/a.py gen/b.txt h",
+    "git -C gen rm a.py; git rm --cached f; git mv g h": "g gen/a.py h",
+    "git rm '*.txt'": "*.txt gen/b.txt",
     "git checkout main -- f; git checkout gen/a.py; git restore -s main g": "f g gen/a.py",
-    "git checkout main; git checkout -b gen; git checkout .; git restore --staged f": "",
+    "git checkout main; git checkout -b gen; git restore --staged f": "",
     f"git apply <<E\n{DIFF}E\ngit apply --check f": "gen/a.py",
     f"cat > /tmp/p <<E\n{DIFF}E\npatch -p1 < /tmp/p": "gen/a.py",
     "apply_patch <<'E'\n*** Begin Patch\n*** Delete File: f\n*** End Patch\nE": "f",
     "echo '*** Begin Patch\n*** Delete File: f'": "",
     "sudo -u me env -C gen A=1 timeout 5 /bin/rm f; command -v rm g": "gen/f",
     'sh -c \'cd gen; rm "$1"\' _ f; eval "cd docs"; rm g; ssh host "rm h"': "docs/g gen/f",
+    "sh -c \"rm '$x/f' g\"; docker exec c sh -c 'rm h'": "g",
     "pwsh -Command 'Remove-Item gen\\a.py'": "gen/a.py",
 }
 
@@ -67,10 +69,11 @@ def test_git_is_asked_what_a_folder_holds(small, bash):
     small.write("gen/a.py", "changed")
     small.write("gen/new.py", "")
     small.write("fresh/new.py", "")
-    assert bash.written("git checkout .") == bash.written("cd gen; git restore .") == "gen/a.py"
+    assert bash.written("git checkout .") == ". gen/a.py"
+    assert bash.written("cd gen; git restore .") == "gen gen/a.py"
     assert bash.written("git clean -f") == "gen/new.py"
-    assert bash.written("git clean -fd") == "fresh/new.py gen/new.py"
-    assert bash.written("git clean -fdn; git clean -fd docs; git checkout docs") == ""
+    assert bash.written("git clean -fd") == "fresh gen/new.py"
+    assert bash.written("git clean -fdn; git clean -fd docs; git checkout docs") == "docs"
 
 
 @pytest.mark.parametrize(
@@ -91,6 +94,7 @@ def test_each_file_gets_only_its_own_text(bash, text, added):
 
 
 RUNS = [
+    "docker exec c bash -lc 'pip install x'",
     *("pip install x", "python3 -m pip install x", "'pip' \"install\" x", "pip  \\\n install x"),
     *("sudo -H pip install x", "A=1 env B=2 pip install x", "cat f | xargs pip install"),
     *("uv run --with y pip install x", ".venv/bin/pip install x", "bash -lc 'pip install x'"),

@@ -231,3 +231,15 @@ def test_every_command_is_known_to_curate_or_not():
     others = """browse demo propose list show history rotate slice search log import sync export
         capture distill check install doctor hook mcp"""
     assert set(memtui.list_commands(None)) == {*CURATING, *others.split()}
+
+
+def test_a_rule_is_found_however_its_folder_is_spelled(repo, agent):
+    for name in ("uv", "trailer", "merges", "todo"):
+        (repo.root / f".memory/scopes/{name}.md").unlink()
+    repo.write("my app/(it's)/gen/a.py", "")
+    repo.add("Odd", "--scope", "my app/(it's)/gen", "--forbid-edit")
+    for command in (
+        *("rm -r my\\ app", 'rm "my app/(it\'s)/gen/a.py"', "cd 'my app'; rm -r ./"),
+        'rm -r "$(git rev-parse --show-toplevel)/my app"',
+    ):
+        assert "Odd" in agent.denial("Bash", command=command), command
