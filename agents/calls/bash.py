@@ -1,32 +1,23 @@
 """Walks a Bash script in the order in which it would run."""
 
+import re
 from collections.abc import Sequence
 from contextlib import nullcontext
 
 from tree_sitter import Node
 
 from memtui.agents.calls import bash_syntax
+from memtui.agents.calls.bash_steps import REDIRECTS, BashStep, steps_in
 from memtui.agents.calls.bash_syntax import text_of
 from memtui.agents.calls.bash_words import Expander
 from memtui.agents.calls.running import Script
 from memtui.agents.calls.runs import UNKNOWN, Run, Word, locate
 from memtui.agents.calls.shell_state import ShellState
 
-_JOINED = ("list", "pipeline", "redirected_statement", "negated_command")
-_REDIRECTS = ("file_redirect", "herestring_redirect")
 _SIMPLE = ("command", "declaration_command", "unset_command", "variable_assignments")
 _BLOCKS = ("compound_statement", "do_group")
 _BRANCHES = ("elif_clause", "else_clause", "case_item")
 _CHOICES = ("if_statement", "case_statement", "while_statement", "c_style_for_statement")
-_OPERATORS = ("|", "|&", "&&", "||", "&")
-
-
-class _Step:
-    """A command or a block, with its redirections and the operator before it."""
-
-    def __init__(self, operator: str, node: Node | None) -> None:
-        self.operator, self.node = operator, node
-        self.redirects: list[Node] = []
 
 
 class Bash:
@@ -45,19 +36,23 @@ class Bash:
         return self._sequence(bash_syntax.statements(text, self._documents), input)
 
     def _sequence(self, nodes: Sequence[Node], input: str) -> str:
-        steps, printed, piped = _steps(nodes), [], input
-        for step, after in zip(steps, [*steps[1:], _Step(";", None)], strict=False):
+        steps, printed, piped = steps_in(nodes), [], input
+        for step, after in zip(steps, [*steps[1:], BashStep(";", None)], strict=False):
             if step.operator != ";":
                 self._operator = step.operator
             is_apart = step.operator == "|" or after.operator in ("|", "&")
             scope = self._state.perhaps if step.operator == "||" else nullcontext
+            folder = self._state.folder
             with self._state.subshell() if is_apart else scope():
                 piped = self._step(step, piped if step.operator == "|" else input)
+            is_lost = self._state.folder != folder and after.operator != "&&"
+            if is_lost and not self._script.files.is_folder(self._state.folder):
+                self._state.set("PWD")  # What follows runs whether or not the `cd` fails.
             if after.operator != "|":
                 printed.append(piped)
         return "".join(printed)
 
-    def _step(self, step: _Step, input: str) -> str:
+    def _step(self, step: BashStep, input: str) -> str:
         node, folder = step.node, self._state.folder
         is_simple = node is None or node.type in (*_SIMPLE, "variable_assignment")
         parts = (
@@ -68,7 +63,7 @@ class Bash:
         words: list[Word] = []
         outputs: list[tuple[str, str, Word]] = []
         for part in (*parts, *step.redirects):
-            if part.type in _REDIRECTS:
+            if part.type in REDIRECTS:
                 words += self._redirect(part, run, outputs)
             elif part.type == "variable_assignment":
                 lasts = node is not None and node.type != "command"
@@ -127,7 +122,11 @@ class Bash:
             word = self._expand.value(rest[0]) if rest else Word("")
             values = [word.value]
         if lasts:
-            is_plain = sign.type == "=" and name.type == "variable_name"
+            if sign.type == "+=":
+                old = self._state.get(text_of(name))
+                is_list = rest and rest[0].type == "array"
+                values = [*old, *values] if is_list else ["".join([*old, *values])]
+            is_plain = name.type == "variable_name"
             self._state.set(text_of(name).partition("[")[0], values if is_plain else [UNKNOWN])
         return Word(f"{text_of(name)}={word.value}", f"{text_of(name)}={word.shown}")
 
@@ -182,7 +181,12 @@ class Bash:
         if node.type in _BLOCKS and children[0].type != "((":
             return self._sequence(children, input)
         if node.type == "for_statement":
-            return self._loop(node, input)
+            typed = node.children_by_field_name("value")
+            words = [word for item in typed for word in self._expand.words(item)]
+            values = [found.value for word in words for found in word.expanded(state.folder)]
+            return self._loop(text_of(children[1]), values, children[-1], input)
+        if node.type == "while_statement" and (name := _read_by(node)) and UNKNOWN not in input:
+            return self._loop(name, input.splitlines(), children[-1], "")
         if node.type in _CHOICES:
             own = [child for child in children if child.type not in _BRANCHES]
             branches = (own, *(child.children for child in children if child.type in _BRANCHES))
@@ -197,16 +201,13 @@ class Bash:
             self._expand.run_inside(node)
         return ""
 
-    def _loop(self, node: Node, input: str) -> str:
-        typed = node.children_by_field_name("value")
-        words = [word for item in typed for word in self._expand.words(item)]
-        values = [found.value for word in words for found in word.expanded(self._state.folder)]
+    def _loop(self, name: str, values: list[str], body: Node, input: str) -> str:
         printed = []
         for value in values or [UNKNOWN]:
             is_last = self._script.is_long
             self._script.turns += 1
-            self._state.set(text_of(node.children[1]), [UNKNOWN if is_last else value])
-            printed.append(self._block(node.children[-1], input))
+            self._state.set(name, [UNKNOWN if is_last else value])
+            printed.append(self._block(body, input))
             if is_last:
                 break
         return "".join(printed)
@@ -225,23 +226,9 @@ class Bash:
         return UNKNOWN if is_read else printed, inner[0].spelled()[:200] if inner else ""
 
 
-def _steps(nodes: Sequence[Node]) -> list[_Step]:
-    """Flatten lists and pipelines. The grammar hangs `a && b > c`'s redirection on both."""
-    steps: list[_Step] = []
-    waiting, operator = list(reversed(nodes)), ";"
-    while waiting:
-        node = waiting.pop()
-        if node.type in _JOINED:
-            if node.children[0].type in _REDIRECTS:  # A redirection with no command.
-                steps.append(_Step(operator, None))
-                operator = ";"
-            waiting += reversed(node.children)
-        elif node.type in _REDIRECTS:
-            steps = steps or [_Step(operator, None)]
-            steps[-1].redirects.append(node)
-        elif node.type in _OPERATORS:
-            operator = node.type.replace("|&", "|")
-        elif node.is_named and node.type != "comment":
-            steps.append(_Step(operator, node))
-            operator = ";"
-    return steps
+def _read_by(loop: Node) -> str:
+    """Return the variable of a loop that begins `while read NAME`, or ""."""
+    found = re.fullmatch(
+        r"(?:IFS= )?read(?: -r| -d (?:''|\$'\\0'))* (\w+)", text_of(loop.children[1])
+    )
+    return found[1] if found else ""

@@ -17,6 +17,13 @@ HIDDEN_UNKNOWN = "\U000f0000"
 _MOST_MENDS = 20
 _OPENING = rb"""<<(-?)[ \t]*+((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|()<>'"`\\])++)"""
 _REST_OF_LINE = rb"""(?s)(?:[ \t]#[^\n]*+|'[^']*'|"(?:\\.|[^"\\])*+"|\\.|[^\n])*+\n?"""
+_MISREAD = (
+    # What to look for first, the pattern, the nodes that it is misread as, and the replacement.
+    (b"<>", rb"<>", ("<",), b">>"),
+    (b"`", rb"`(?=\s++`)", ("``",), b'`""'),
+    (b"\\\n", rb"(?<=\S)\\\n(?=\S)", ("command", "file_redirect"), b""),
+    (b"time", rb"\btime(?= ++(?:\{|for|while|if)\s)", ("word",), b""),
+)
 
 
 @cache
@@ -117,11 +124,11 @@ def _mends(source: bytes, root: Node) -> Iterator[tuple[int, int, bytes]]:
                 if ends:
                     yield ends[-1], ends[-1], b";"
         at = source.find(b"\n", at + 1)
-    if root.has_error:
-        for found in re.finditer(rb"<>", source):
-            token = root.descendant_for_byte_range(found.start(), found.start() + 1)
-            if token and token.type == "<":
-                yield *found.span(), b">>"
+    for sign, pattern, kinds, new in _MISREAD:
+        for found in re.finditer(pattern, source) if sign in source else ():
+            node = root.descendant_for_byte_range(found.start(), found.start() + 1)
+            if node and node.type in kinds:
+                yield *found.span(), new
 
 
 def _replaced(source: bytes, changes: list[tuple[int, int, bytes]]) -> bytes:

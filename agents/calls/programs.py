@@ -21,6 +21,8 @@ class Effect(Enum):
     PRINTS = auto()
     SEARCHES = auto()
     """The first is a pattern, unless a `text` option gives it."""
+    NAMES = auto()
+    """It prints them, or a part of each."""
     CONCATENATES = auto()
     MAKES_FOLDERS = auto()
     CHANGES = auto()
@@ -109,6 +111,7 @@ PROGRAMS = {
     **_each("grep, egrep, fgrep, git grep", Program(
         Effect.SEARCHES, "-A -B -C -m --include --exclude --exclude-dir", _PATTERNS)),
     "rg": Program(Effect.SEARCHES, "-A -B -C -m -g --glob -t --type -T -r", _PATTERNS),
+    **_each("ls, dirname, basename, realpath", Program(Effect.NAMES)),
     "cat": Program(Effect.CONCATENATES),
     "mkdir": Program(Effect.MAKES_FOLDERS, "-m --mode"),
 

@@ -34,6 +34,8 @@ def apply(files: Files, name: str, program: Program, arguments: Arguments, run: 
         case Effect.CONCATENATES if not arguments.options:
             read = (run.input if n == "-" else files.read(locate(folder, n)) for n in names)
             return "".join(read) if arguments.operands else run.input
+        case Effect.NAMES if names and not arguments.options:
+            return "".join(f"{line}\n" for line in _named_by(name, names, paths))
         case Effect.MAKES_FOLDERS:
             for path in paths:
                 files.make_folder(path)
@@ -79,6 +81,19 @@ def apply(files: Files, name: str, program: Program, arguments: Arguments, run: 
         case Effect.PATCHES if not arguments.has(program.output):
             _patch(files, name, arguments, run)
     return UNKNOWN
+
+
+def _named_by(program: str, names: list[str], paths: list[str]) -> list[str]:
+    """Return the lines that `ls`, `dirname`, `basename` or `realpath` prints."""
+    if any(UNKNOWN in path for path in paths):
+        return [UNKNOWN]
+    if program == "ls":
+        return names if all(map(os.path.isfile, paths)) else [UNKNOWN]
+    if program == "dirname":
+        return [os.path.dirname(name.rstrip("/")) or "." for name in names]
+    if program == "basename":
+        return [os.path.basename(names[0].rstrip("/")).removesuffix("".join(names[1:]))]
+    return [os.path.realpath(path) for path in paths]
 
 
 def _transfer(
