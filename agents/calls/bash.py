@@ -185,8 +185,8 @@ class Bash:
             words = [word for item in typed for word in self._expand.words(item)]
             values = [found.value for word in words for found in word.expanded(state.folder)]
             return self._loop(text_of(children[1]), values, children[-1], input)
-        if node.type == "while_statement" and (name := _read_by(node)) and UNKNOWN not in input:
-            return self._loop(name, input.splitlines(), children[-1], "")
+        if node.type == "while_statement" and (variable := _read_by(node)) and UNKNOWN not in input:
+            return self._loop(variable, input.splitlines(), children[-1], "")
         if node.type in _CHOICES:
             own = [child for child in children if child.type not in _BRANCHES]
             branches = (own, *(child.children for child in children if child.type in _BRANCHES))

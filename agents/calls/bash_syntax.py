@@ -14,8 +14,8 @@ _Documents = dict[str, tuple[str, bool]]
 _DOCUMENT = "memtui-here-document-"
 HIDDEN_UNKNOWN = "\U000f0000"
 """What the parser is given for `UNKNOWN`, which it would take for the end."""
-_MOST_MENDS = 20
-_OPENING = rb"""<<(-?)[ \t]*+((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|()<>'"`\\])++)"""
+_MOST_ROUNDS = 100
+_OPENING = rb"""(?<!<)<<(-?)[ \t]*+((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|()<>'"`\\])++)"""
 _REST_OF_LINE = rb"""(?s)(?:[ \t]#[^\n]*+|'[^']*'|"(?:\\.|[^"\\])*+"|\\.|[^\n])*+\n?"""
 _MISREAD = (
     # What to look for first, the pattern, the nodes that it is misread as, and the replacement.
@@ -47,7 +47,7 @@ def statements(text: str, documents: _Documents) -> list[Node]:
     """
     source = text.replace(UNKNOWN, HIDDEN_UNKNOWN).encode(errors="replace") + b"\n"
     source, root = _without_documents(source, documents)
-    for _ in range(_MOST_MENDS):
+    for _ in range(_MOST_ROUNDS):
         if not (mends := sorted(set(_mends(source, root)))):
             break
         source = _replaced(source, mends)
@@ -80,34 +80,50 @@ def _is_statement(node: Node) -> bool:
 
 def _without_documents(source: bytes, documents: _Documents) -> tuple[bytes, Node]:
     """Take the here-documents out: the grammar misreads much of what may follow `<<` on a line."""
-    while True:
+    for _ in range(_MOST_ROUNDS):
         root = _parser().parse(source).root_node
         cuts: list[tuple[int, int, bytes]] = []
+        line_end = end = 0
+        is_trusted = True
         for opening in re.finditer(_OPENING, source) if b"<<" in source else ():
-            token = root.descendant_for_byte_range(opening.start(), opening.start() + 2)
-            if not (token and token.type in ("<<", "<<-") and token.parent):
+            at = opening.start()
+            if line_end <= at < end:
                 continue
-            if token.parent.type == "binary_expression":
-                continue
-            if cuts and opening.start() < cuts[-1][1]:
+            if at >= line_end and not is_trusted:
                 break
-            word = re.sub(rb"""['"\\]""", b"", opening[2])
-            rest = re.compile(_REST_OF_LINE).match(source, opening.end())
-            start = rest.end() if rest else len(source)
-            indent = rb"\t*" if opening[1] else b""
-            closing = re.compile(rb"(?m)^%b%b(?:\r?\n|(?=\)))" % (indent, re.escape(word)))
-            found = closing.search(source, start)
-            stop, end = found.span() if found else (len(source), len(source))
-            body = re.sub(rb"(?m)^\t+", b"", source[start:stop]) if indent else source[start:stop]
-            name = f"{_DOCUMENT}{len(documents)}"
+            token = root.descendant_for_byte_range(at, at + 1)
+            # One that begins a command, or is the second on its line, is read as two `<`.
+            if not (token and token.type in ("<<", "<<-", "<")):
+                continue
+            parent = token.parent if at >= line_end else None
+            if parent and parent.type == "binary_expression":
+                continue
+            if at >= line_end:
+                rest = re.compile(_REST_OF_LINE).match(source, opening.end())
+                line_end = end = rest.end() if rest else len(source)
+            name, start = f"{_DOCUMENT}{len(documents)}", end
+            documents[name], end = _document(source, start, opening)
             cuts += [(*opening.span(), f"<{name} ".encode()), (start, end, b"")]
-            text = body.decode(errors="replace").replace(HIDDEN_UNKNOWN, UNKNOWN)
-            documents[name] = (text, word == opening[2])
-            if root.has_error or token.parent.end_byte != end - 1:
-                break  # The parser ended it elsewhere, so what it made of the rest is void.
+            # If the parser ended it elsewhere, what it made of the rest is void.
+            is_trusted = bool(parent and parent.end_byte == end - 1 and not parent.has_error)
         if not cuts:
-            return source, root
-        source = _replaced(source, cuts)
+            break
+        source = _replaced(source, sorted(cuts))
+    else:
+        root = _parser().parse(source).root_node
+    return source, root
+
+
+def _document(source: bytes, start: int, opening: re.Match[bytes]) -> tuple[tuple[str, bool], int]:
+    """Return the here-document that begins at `start`, and where the line that closes it ends."""
+    word = re.sub(rb"""['"\\]""", b"", opening[2])
+    indent = rb"\t*" if opening[1] else b""
+    closing = re.compile(rb"(?m)^%b%b(?:\r?\n|(?=\)))" % (indent, re.escape(word)))
+    found = closing.search(source, start)
+    stop, end = found.span() if found else (len(source), len(source))
+    body = re.sub(rb"(?m)^\t+", b"", source[start:stop]) if indent else source[start:stop]
+    text = body.decode(errors="replace").replace(HIDDEN_UNKNOWN, UNKNOWN)
+    return (text, word == opening[2]), end
 
 
 def _mends(source: bytes, root: Node) -> Iterator[tuple[int, int, bytes]]:

@@ -31,6 +31,7 @@ WRITES = {
     'f() { rm "$1"; f x; }; g() { rm y; }; f gen/a.py': "gen/a.py",
     "case $x in a) rm f;; *) rm g;; esac; while a; do rm h; done": "f g h",
     "a | b | c\nrm f\nls > g": "f g",
+    "<<A cat <<B >f\nrm x\nA\nrm y\nB\nrm g": "f g",
     "ls\n\\rm f": "f",
     "cat > f <<E; rm g\nrm h\nE\nrm i": "f g i",
     "cat > f <<A && cat > g <<'B'\nrm x\nA\nBy\nrm y\nB\nrm h": "f g h",
