@@ -16,7 +16,7 @@ _Test = Callable[[str, str], bool | None]
 """Takes a path as `find` spells it, and as it is on disk. None is "cannot tell"."""
 
 
-class Action:
+class FindAction:
     """A `-print`, `-delete` or `-exec`, with the paths that reach it."""
 
     def __init__(self, name: str, words: Sequence[Word] = ()) -> None:
@@ -28,7 +28,7 @@ class Action:
         return None if self.name in EXECUTES else True
 
 
-class Find:
+class FindCommand:
     def __init__(self, words: Sequence[Word], folder: str) -> None:
         self._folder = folder
         self._words = deque(word for word in words if word.value not in ("-H", "-L", "-P", "-E"))
@@ -39,12 +39,12 @@ class Find:
             self._starts += (word.value for word in self._words.popleft().expanded(folder))
         self._starts += [] if has_start else ["."]
         self._depths = {"-mindepth": 0, "-maxdepth": 10_000}
-        self._pruned = Action("-prune")
+        self._pruned = FindAction("-prune")
         self._is_exact = True
-        self.actions: list[Action] = []
+        self.actions: list[FindAction] = []
         self._test = self._either()
         if not self.actions:
-            self.actions.append(Action("-print"))
+            self.actions.append(FindAction("-print"))
             self._test = _chain([self._test, self.actions[0]], goes_on=True)
 
     def search(self) -> None:
@@ -89,7 +89,7 @@ class Find:
                 if (part := self._words.popleft()).value in (";", "+"):
                     break
                 command.append(part)
-            self.actions.append(Action(word, command))
+            self.actions.append(FindAction(word, command))
             return self.actions[-1]
         if word in _ALWAYS:
             return lambda name, path: True

@@ -134,9 +134,9 @@ class Script:
         return UNKNOWN
 
     def _find(self, words: Sequence[Word], run: Run) -> str:
-        from memtui.agents.calls.finding import EXECUTES, Find
+        from memtui.agents.calls.finding import EXECUTES, FindCommand
 
-        find, printed = Find(words, run.folder), ""
+        find, printed = FindCommand(words, run.folder), ""
         if self._may_write:
             find.search()
         for action in find.actions:
