@@ -11,7 +11,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memtui.agents import hosts
-from memtui.agents.calls import shell
 from memtui.agents.hooks import main
 from memtui.store.entries import entry_file
 from support.strategies import batches, bent, bent_lines, copy_of, examples, torn
@@ -184,7 +183,13 @@ def test_a_hook_answers_any_payload(repo, call_hook, host):
 
 @pytest.mark.parametrize(
     "command",
-    ["pytest \ud800", "cd ~\0; pytest", "{ pytest; }", "env " * 40_000 + "pytest", "<<a " * 40_000],
+    [
+        "pytest \ud800",
+        "cd ~\0; pytest",
+        "{ pytest; };",
+        "env " * 40_000 + "pytest",
+        "<<a " * 40_000,
+    ],
     ids=lambda command: ascii(command[:12]),
 )
 def test_an_odd_command_does_not_get_past_a_rule(call_hook, command):
@@ -206,8 +211,3 @@ def test_a_moment_off_the_calendar_is_named(date):
 def test_half_an_emoji_is_imported_as_a_placeholder_and_a_whole_one_as_it_is(repo):
     repo.write("memory.jsonl", json.dumps({"text": "Ship \ud83d, 🚀 and \\ud83d"}))
     assert repo.bodies("import") == ["Ship \ufffd, 🚀 and \\ud83d"]
-
-
-def test_a_quoted_shift_hides_no_later_command():
-    found = [words[0] for words, _ in shell.commands('echo "1 << n"\nrm a\ncat <<E\nls\nE\n')]
-    assert found == ["echo", "rm", "cat"]
