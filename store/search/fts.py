@@ -2,11 +2,13 @@
 
 import _sqlite3 as sqlite3
 from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from memtui.store.entries.entry import Entry
 from memtui.store.storage import database
-from memtui.store.text import words
+from memtui.store.text import scripts, words
 from memtui.store.text.plain import digest
 from memtui.store.text.stemming import TOKENIZER
 
@@ -17,17 +19,26 @@ CREATE INDEX IF NOT EXISTS by_folder ON docs (folder);
 CREATE INDEX IF NOT EXISTS by_id ON docs (id);
 CREATE INDEX IF NOT EXISTS by_slot ON docs (slot);
 CREATE VIRTUAL TABLE IF NOT EXISTS text USING fts5 (title, body, extra, said UNINDEXED,
-    tokenize = '{TOKENIZER}');
+    tokenize = "{TOKENIZER}");
 CREATE TABLE IF NOT EXISTS links (n, kind, name);
 CREATE INDEX IF NOT EXISTS from_doc ON links (n);
 CREATE INDEX IF NOT EXISTS to_name ON links (kind, name);
 CREATE TABLE IF NOT EXISTS spellings (word PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS unstemmed (word PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS folders (name PRIMARY KEY, stamp, files, stamps) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS slots (key PRIMARY KEY, slot) WITHOUT ROWID
 """
 # An identifier that more entries than this share says little about any two of them.
 _MOST_SHARING = 8
 _MOST_EMBEDDED = 5000
+
+
+class WordList(StrEnum):
+    """A table of the words that entries have, as they are spelled."""
+
+    ALL = "spellings"
+    UNSTEMMED = "unstemmed"
+    """Those that do not seem to be English, whose forms the stemmer does not know."""
 
 
 class Doc(NamedTuple):
@@ -49,7 +60,7 @@ class KeywordIndex:
 
     def __init__(self, path: str = ":memory:") -> None:
         self.db: sqlite3.Connection = database.connect(path, _SCHEMA)
-        self._spellings: set[str] = set()
+        self._new_words: dict[WordList, set[str]] = {among: set() for among in WordList}
 
     @classmethod
     def of(cls, entries: Sequence[Entry]) -> "KeywordIndex":
@@ -73,9 +84,10 @@ class KeywordIndex:
                 db.executemany(f"DELETE FROM {table} WHERE {column} = ?", zip(known.values()))
 
     def flush(self) -> None:
-        """Write the words of newly added entries to the table that corrects typos."""
-        self.db.executemany("INSERT OR IGNORE INTO spellings VALUES (?)", zip(self._spellings))
-        self._spellings = set()
+        """Write the words of newly added entries to the word lists."""
+        for among, new in self._new_words.items():
+            self.db.executemany(f"INSERT OR IGNORE INTO {among} VALUES (?)", zip(sorted(new)))
+            new.clear()
 
     def size(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM docs").fetchone()[0])
@@ -98,6 +110,15 @@ class KeywordIndex:
         query = "SELECT word FROM spellings WHERE word >= ?1 AND word < ?1 || '{'"
         query += " AND length(word) BETWEEN ?2 - 1 AND ?2 + 1"
         return [row[0] for row in self.db.execute(query, (word[0], len(word)))]
+
+    def words_from(self, among: WordList, start: str) -> list[str]:
+        """Return the listed words that start so."""
+        query = f"SELECT word FROM {among} WHERE word >= ?1 AND word < ?1 || char(1114111)"
+        return [row[0] for row in self.db.execute(query, (start,))]
+
+    def all_words(self, among: WordList) -> str:
+        """Return the listed words, with spaces between them."""
+        return self.db.execute(f"SELECT group_concat(word, ' ') FROM {among}").fetchone()[0] or ""
 
     def docs(self, column: str, values: Iterable[int | str]) -> list[Doc]:
         listed = list(values)
@@ -143,7 +164,7 @@ class KeywordIndex:
         title, in_title = words.prepared(_safe(entry.context if entry.body_leads else entry.title))
         rest = (entry.body, entry.why, *entry.ruled_out, *entry.tags, *entry.when)
         body, in_body = words.prepared(_safe("\n".join(rest)))
-        place = " ".join(words.prepared(_safe(" ".join((entry.scope, *entry.match)))))
+        place = _place_words(entry.scope, entry.match)
         about = map(_safe, (folder, entry.file, entry.digest, entry.id, entry.scope, entry.status))
         query = (
             "INSERT INTO docs VALUES "
@@ -157,7 +178,17 @@ class KeywordIndex:
         links += [(n, "supersedes", id) for id in entry.supersedes]
         if links:
             self.db.executemany("INSERT INTO links VALUES (?, ?, ?)", links)
-        self._spellings |= words.spelled(f"{title} {body} {in_body}")
+        spelled = words.spelled(f"{title} {body}")
+        if not words.is_english(spelled):
+            self._new_words[WordList.UNSTEMMED] |= spelled
+        elif not body.isascii():
+            self._new_words[WordList.UNSTEMMED].update(w for w in spelled if not w.isascii())
+        self._new_words[WordList.ALL].update(spelled, filter(str.isascii, words.spelled(in_body)))
+
+
+@lru_cache(maxsize=16)
+def _place_words(scope: str, match: tuple[str, ...]) -> str:
+    return " ".join(words.prepared(" ".join((scope, *match))))
 
 
 def said_by(entry: Entry) -> str:
@@ -169,9 +200,9 @@ def said_by(entry: Entry) -> str:
 
 def _phrase(term: str) -> str:
     """Quote a term for FTS5, so that no text is ever read as its query syntax."""
-    is_lone_character = len(term) == 1 and term >= "\u3040"
+    is_short_piece = not term.isascii() and len(scripts.letters(term)) < scripts.piece_size(term)
     phrase = '"' + _safe(term).replace('"', '""') + '"'
-    return f"{phrase}*" if is_lone_character else phrase
+    return f"{phrase}*" if is_short_piece else phrase
 
 
 def _safe(text: str) -> str:

@@ -51,7 +51,7 @@ def update(store: Store, index: KeywordIndex, folders: Iterable[str], seconds: f
             stamp = _stamp(path, trusted_before)
             files, below = store.listing(folder)
             stamps = _stamps(os.fsencode(file.path) for file in files)
-            if any(changed >= trusted_before for changed, _, _ in stamps):
+            if any(max(ctime, mtime) >= trusted_before for ctime, mtime, _ in stamps):
                 stamps = _UNKNOWN
             index.replace(folder, store.entries_of(folder, files))
             names = b"\0".join(os.fsencode(file.name) for file in files) or None
@@ -90,6 +90,7 @@ def _stamp(path: bytes, trusted_before: int = 1 << 63) -> int:
         stat = os.lstat(path)
     except OSError:
         return -1
-    if stat.st_ctime_ns >= trusted_before:
+    # On Windows, ctime is when the file was made.
+    if stat.st_ctime_ns >= trusted_before or stat.st_mtime_ns >= trusted_before:
         return 0
     return (stat.st_ctime_ns ^ stat.st_mtime_ns // 3) + stat.st_size

@@ -10,7 +10,7 @@ from memtui.store.errors import Refusal, explain
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.search.ranking import Hit
 from memtui.store.search.searcher import Searcher
-from memtui.store.search.watching import Lost, Watch
+from memtui.store.search.watching import IS_RELIABLE, Lost, Watch
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.store import Store
 
@@ -35,7 +35,7 @@ class LiveSearch:
         self._lock = threading.Lock()
         self._searcher: Searcher | None = None
         self._watch: Watch | None = None
-        self._watches_left = _MOST_WATCHES
+        self._watches_left = _MOST_WATCHES if IS_RELIABLE else 0
         self._learner: threading.Thread | None = None
         self._has_changed = False
 

@@ -38,6 +38,8 @@ class Hit(NamedTuple):
     cosine: float | None = None
     via: str = ""
     is_chat: bool = False
+    matched: float = 0
+    """How many of the query's words it has. A piece of a word counts for less than one."""
 
     @property
     def score(self) -> float:
@@ -46,20 +48,20 @@ class Hit(NamedTuple):
     @property
     def is_plausible(self) -> bool:
         """Whether the match is good enough to show to someone who searched."""
-        matched = len(self.words)
+        matched = self.matched
         share = 0 if self.is_chat and matched < 2 else self.share
         if self.cosine is None:
-            return matched >= 3 or share >= (0.2 if matched == 2 else 0.42)
+            return matched >= 3 or share >= (0.2 if matched >= 2 else 0.42)
         return share >= 0.65 or self.cosine + 0.3 * share >= (0.33 if matched else 0.38)
 
     @property
     def is_confident(self) -> bool:
         """Whether the match is good enough to push to an agent that did not ask."""
         if self.cosine is None:
-            return (len(self.words) >= 2 and self.share >= 0.5) or (
-                len(self.words) >= 3 and self.share >= 0.3
+            return (self.matched >= 2 and self.share >= 0.5) or (
+                self.matched >= 3 and self.share >= 0.3
             )
-        return self.cosine + 0.4 * self.share * (len(self.words) >= 2) >= 0.52
+        return self.cosine + 0.4 * self.share * (self.matched >= 2) >= 0.52
 
     def why(self) -> str:
         """Describe the signals behind the score, on one line."""
@@ -126,7 +128,8 @@ class Question:
         doc, signals, via = candidate
         keywords = self.keywords
         share, words = keywords.share(doc.n), keywords.found_in(doc.n)
-        return Hit(entry, dict(signals), share, words, self.cosine(doc), via, keywords.is_chat)
+        cosine, matched = self.cosine(doc), keywords.matched(doc.n)
+        return Hit(entry, dict(signals), share, words, cosine, via, keywords.is_chat, matched)
 
     def cosine(self, doc: Doc) -> float | None:
         if self._cosines is None or doc.slot is None or doc.slot >= len(self._cosines):

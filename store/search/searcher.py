@@ -82,7 +82,7 @@ class Searcher:
     def use_meaning(self, tell: Callable[[str], object] | None = None) -> None:
         """Load the embedding model, if there is one. It is fetched only if `tell` is given."""
         repository = self.store.repository
-        if self.vectors or models.turned_off() or not os.access(cache.folder(repository), os.W_OK):
+        if self.vectors or models.turned_off() or not _can_write(cache.folder(repository)):
             return
         name = models.embedder()
         if model := models.load(repository, name, tell):
@@ -187,7 +187,7 @@ def _path(repository: Repository) -> str:
 def _opened(repository: Repository) -> KeywordIndex:
     path, folder = _path(repository), cache.folder(repository)
     with tolerating(sqlite3.Error, OSError):
-        if os.access(folder if os.path.isdir(folder) else repository.git_dir, os.W_OK):
+        if _can_write(folder):
             cache.make_room(path)
             return KeywordIndex(path)
     index = KeywordIndex()  # `.git` is read-only or busy, so work on a copy of what is there.
@@ -195,6 +195,17 @@ def _opened(repository: Repository) -> KeywordIndex:
         if os.path.exists(path):
             sqlite3.connect(path, timeout=0.1).backup(index.db, sleep=0, progress=_give_up_if_busy)
     return index
+
+
+def _can_write(folder: str) -> bool:
+    """Find out by trying, since a folder's mode says nothing of access lists or of a sandbox."""
+    probe = os.path.join(folder, f"probe.{os.urandom(4).hex()}")
+    with tolerating(OSError):
+        os.makedirs(folder, exist_ok=True)
+        os.close(os.open(probe, os.O_CREAT | os.O_WRONLY))
+        os.remove(probe)
+        return True
+    return False
 
 
 def _bears_on(entry: Entry, scope: RepoPath) -> bool:

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from memtui.store.debug import tolerating
 from memtui.store.search.fts import KeywordIndex
 from memtui.store.search.semantic.inference import Model, Vector
-from memtui.store.text import words
+from memtui.store.text import scripts
 
 _BATCH = 200
 # The model was trained on short texts, and a long one blurs into the average of its subjects.
@@ -27,8 +28,6 @@ class Vectors:
         self.model, self._path, self._db = model, path, home.db
         self._is_english = is_english
         self._row_bytes = self._rows_for("a").nbytes
-        self._matrix: Vector = np.zeros((0, 0), np.float32)
-        self._distances = np.zeros(0, np.int64)
 
     def fill(self, index: KeywordIndex, most: int, progress: Callable[[int, int], None]) -> int:
         """Compute up to `most` of the index's missing vectors. Returns how many are left."""
@@ -52,15 +51,15 @@ class Vectors:
         """Return, at each entry's slot, the cosine of the text with its nearest passage."""
         size = self._rows_on_disk()
         # To an English model, all text in another script means much the same.
-        if not size or (self._is_english and not words.is_latin(text)):
+        if not size or (self._is_english and not scripts.is_latin(text)):
             return np.zeros(0, np.float32)
         query = np.append(self.model.vector(text), np.float32(0))
-        if size != len(self._matrix):
-            self._matrix = np.memmap(self._path, np.float32, "r", shape=(size, len(query)))
-            self._distances = self._matrix[:, -1].astype(np.int64)
-        cosines: Vector = np.asarray(self._matrix @ query)
-        later = np.flatnonzero(self._distances)
-        np.maximum.at(cosines, later - self._distances[later], cosines[later])
+        # Mapped only for this call: Windows cannot delete or resize a file while it is mapped.
+        matrix = np.memmap(self._path, np.float32, "r", shape=(size, len(query)))
+        cosines: Vector = np.asarray(matrix @ query)
+        distances = np.asarray(matrix[:, -1], np.int64)
+        later = np.flatnonzero(distances)
+        np.maximum.at(cosines, later - distances[later], cosines[later])
         cosines[later] = cosines.mean()
         return cosines
 
@@ -109,4 +108,5 @@ class Vectors:
         if last is not None and last >= self._rows_on_disk():
             self._db.executescript("BEGIN; DELETE FROM slots; UPDATE docs SET slot = NULL; COMMIT")
             for stale in Path(self._path).parent.glob("vectors-*"):
-                stale.unlink(missing_ok=True)
+                with tolerating(OSError):  # If it is in use, new rows go after the old ones.
+                    stale.unlink()

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import sys
 import time
 from collections.abc import Sequence
 
@@ -11,6 +12,8 @@ from memtui.store.repo import layout, pathname
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import cache
 
+IS_RELIABLE = sys.platform == "linux"
+"""Only inotify keeps the events of all watched folders in one order, which a `Watch` needs."""
 _PATIENCE_SECONDS = 0.1
 
 
@@ -30,6 +33,7 @@ class Watch:
         self._events = watch(
             *(*self._tops, self._pings),
             watch_filter=None,
+            force_polling=False,
             debounce=0,
             step=0,
             rust_timeout=1,

@@ -5,7 +5,7 @@ from _thread import allocate_lock
 from collections.abc import Iterable
 from functools import cache
 
-TOKENIZER = "porter unicode61 remove_diacritics 2"
+TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* M* N*'"
 _MOST_REMEMBERED = 100_000
 _known: dict[str, str] = {}
 _lock = allocate_lock()
@@ -30,6 +30,6 @@ def stems(words: Iterable[str]) -> list[str]:
 @cache
 def _database() -> sqlite3.Connection:
     db = sqlite3.connect(":memory:", check_same_thread=False)
-    db.execute(f"CREATE VIRTUAL TABLE words USING fts5 (text, content='', tokenize='{TOKENIZER}')")
+    db.execute(f'CREATE VIRTUAL TABLE words USING fts5 (text, content="", tokenize="{TOKENIZER}")')
     db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab (words, instance)")
     return db

@@ -21,6 +21,10 @@ STOP_WORDS = frozenset(
 CHAT = frozenset(
     "i me my you your thanks thank sorry ok okay hello hey hi lol cheers yes great".split()  # noqa: SIM905
 )
+# Common in English, and no words of the other languages that share its letters.
+ONLY_ENGLISH = frozenset(
+    "the and with that this from are not you when which how what should must never always".split()  # noqa: SIM905
+)
 
 _GROUPS = """
     auth authentication login signin | authorization permission rbac | db database |

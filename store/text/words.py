@@ -1,75 +1,136 @@
-"""Turns text into search terms, the same way for entries and for queries."""
+"""Turns text into search terms, the same way for entries and for queries.
+
+Hooks import this, so patterns are compiled on first use, and none holds a large range of letters.
+"""
 
 import re
+from collections.abc import Collection
+from enum import Enum
 from itertools import pairwise
+from typing import NamedTuple
 
-from memtui.store.text.vocabulary import CHAT, STOP_WORDS
+from memtui.store.text.scripts import LETTER, folded, letters, piece_size, pieces, without_runs
+from memtui.store.text.vocabulary import CHAT, ONLY_ENGLISH, STOP_WORDS
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(r"[^\W_]+")
-_JOINED = re.compile(r"(?<![^\W_])[^\W_]++(?:[_./-]++[^\W_]++)++")
-_CAMEL = re.compile(
-    r"(?<![A-Za-z0-9])(?=[A-Za-z0-9]*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z0-9]++"
-)
-_HUMP = re.compile(r"[A-Z]+(?![a-z]{2})s?|[A-Z]?[a-z]+|\d+")
+_WORD = f"{LETTER}+"
+_JOINED = rf"(?<!{LETTER}){LETTER}++(?:[_./-]++{LETTER}++)++"
+_CAMEL = r"(?<![A-Za-z0-9])(?=[A-Za-z0-9]*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z0-9]++"
+_HUMP = r"[A-Z]+(?![a-z]{2})s?|[A-Z]?[a-z]+|\d+"
+# Signs that belong to a name: `C++17`, `F#`, `ASP.NET`, but not `page#anchor` or `PR#12`.
+_SIGNED = r"\b([A-Za-z]++)(\+\+|#(?!\w)|(?<=\b[A-Za-z])#(?=\d))"
+_DOTTED_NAME = r"\.(?<!\.\.)([A-Z]{2,}+)\b"
+_DOT_FILE = r"\.(?<![\w.)\]]\.)([A-Za-z][a-z0-9]++)"
+_SIGNS = {"++": "plusplus", "#": "sharp"}
 _MOST_TERMS = 150
 
 
-def prepared(text: str) -> tuple[str, str]:
-    """Return the text for the tokeniser, and the terms that it would not find by itself.
+class TermKind(Enum):
+    """Where a query's term comes from."""
 
-    Those are the parts of `parseConfig`, the whole of `lib/route.js`, and for scripts that have no
-    spaces, each pair of neighbouring characters.
-    """
-    extra = []
-    if not text.isascii():
-        for run in re.findall(f"[{_UNSPACED}]+", text):
-            extra += [run[at : at + 2] for at in range(len(run))]
-        text = re.sub(f"[{_UNSPACED}]+", " ", text)
-    for word in _CAMEL.findall(text):
-        extra += _HUMP.findall(word)
-    for joined in _JOINED.findall(text):
-        extra.append("".join(_WORD.findall(joined)))
+    WORD = 1
+    SIGNED = 2
+    """A name with a sign, spelled out: `csharp` for `C#`."""
+    PIECE = 3
+    """A few neighbouring letters of a script without spaces."""
+    DERIVED = 4
+    """A part of an identifier, or its parts joined."""
+
+
+class QueryTerm(NamedTuple):
+    kind: TermKind
+    typed: str
+
+
+class Split(NamedTuple):
+    """A text taken apart for search."""
+
+    text: str
+    """What a tokeniser can cut at spaces and punctuation."""
+    derived: list[str]
+    """The parts of `parseConfig`, the whole of `lib/route.js`, the `NET` of `.NET`."""
+    runs: list[str]
+    signed: dict[str, str]
+    """Each name with a sign as it is spelled out, and as it was written."""
+
+    @property
+    def words(self) -> list[str]:
+        return re.findall(_WORD, self.text.lower())
+
+
+def split(text: str) -> Split:
+    text, runs = without_runs(text)
+    derived: list[str] = []
+    signed: dict[str, str] = {}
+
+    def spelled_out(found: re.Match[str]) -> str:
+        name = found[1].lower()
+        if len(name) > 1:
+            derived.append(name)
+        term = f"dot{name}" if found[0][0] == "." else name + _SIGNS[found[2]]
+        signed[term] = found[0]
+        return f" {term} "
+
+    if "++" in text or "#" in text:
+        text = re.sub(_SIGNED, spelled_out, text)
+    # Most words are plain, and the patterns are slow.
+    odd = " ".join([word for word in text.split() if not (word.isalpha() and word[1:].islower())])
+    for word in re.findall(_CAMEL, odd):
+        derived += re.findall(_HUMP, word)
+    for joined in re.findall(_JOINED, odd):
+        derived.append("".join(re.findall(_WORD, joined)))
+    if "." in odd:
+        derived += [f"dot{name}" for name in re.findall(_DOT_FILE, odd)]
+        text = re.sub(_DOTTED_NAME, spelled_out, text)
+    return Split(text, derived, runs, signed)
+
+
+def prepared(text: str) -> tuple[str, str]:
+    """Return the text for the index's tokeniser, and the terms that it would not find by itself."""
+    text, extra, runs, _ = split(text)
+    for run in runs:
+        # The ends too, so that every letter starts a piece and a short word is found as a prefix.
+        own = letters(run)
+        extra += pieces(run)
+        extra += ["".join(own[-size:]) for size in range(1, min(piece_size(run), len(own)))]
     return text, " ".join(extra)
 
 
 def spelled(text: str) -> set[str]:
-    """Return the words of a text that a typo in a query can be corrected to."""
-    return set(re.findall(r"[a-z]{4,24}", text.lower()))
+    """Return the words of prepared text to which a query's word can be corrected or extended."""
+    return set(re.findall(r"[^\x00-`{-\x7f]{3,40}", text.lower()))
 
 
-def terms(query: str) -> dict[str, bool]:
-    """Return a query's search terms, each with whether it was typed rather than derived."""
-    text, extra = prepared(query[:20_000])
-    typed = [word.lower() for word in _WORD.findall(text)]
-    found = {word: True for word in typed if word not in STOP_WORDS}
-    for word in extra.lower().split():
-        if word not in STOP_WORDS:
-            # A lone character only stands for a word that is one character long.
-            is_pair = not word.isascii() and len(word) == 2
-            if word.isascii() or is_pair or not re.search(f"[{_UNSPACED}]{word}", query):
-                found.setdefault(word, not word.isascii())
-    return dict(list(found.items())[:_MOST_TERMS])
+def is_english(words: Collection[str]) -> bool:
+    """Guess from its distinct words whether a text is English, which the stemmer serves."""
+    return 40 * len(ONLY_ENGLISH.intersection(words)) >= max(len(words), 1)
 
 
-def pairs(query: str) -> list[str]:
-    """Return each pair of neighbouring words in the query, once."""
-    typed = _WORD.findall(query[:2000].lower())
-    return list(dict.fromkeys(f"{one} {other}" for one, other in pairwise(typed)))
+def terms(query: str) -> dict[str, QueryTerm]:
+    """Return a query's search terms."""
+    query = query[:20_000]
+    parts = split(query)
+    typed = {} if query.isascii() else {folded(w): w for w in re.split(r"[\s!-/:-@]+", query)}
+    found = {word: QueryTerm(TermKind.WORD, typed.get(word, word)) for word in parts.words}
+    found |= {term: QueryTerm(TermKind.SIGNED, name) for term, name in parts.signed.items()}
+    found |= {own: QueryTerm(TermKind.PIECE, own) for run in parts.runs for own in pieces(run)}
+    for word in map(str.lower, parts.derived):
+        found.setdefault(word, QueryTerm(TermKind.DERIVED, word))
+    return dict([pair for pair in found.items() if pair[0] not in STOP_WORDS][:_MOST_TERMS])
 
 
-def is_chat(query: str) -> bool:
-    """Whether the query has a word of conversation, such as "you" or "thanks"."""
-    return not CHAT.isdisjoint(_WORD.findall(query[:2000].lower()))
+def in_order(query: str) -> list[str]:
+    """Return the words at the start of a query, in lower case, with stop words."""
+    return split(query[:2000]).words
 
 
-def is_latin(text: str) -> bool:
-    """Whether at least three quarters of the text's letters are Latin.
+def pairs(words: list[str]) -> list[str]:
+    """Return each pair of neighbouring words, once."""
+    return list(dict.fromkeys(f"{one} {other}" for one, other in pairwise(words)))
 
-    The bar is high because a character of Chinese or Japanese says as much as several letters.
-    """
-    others = sum(letter > "\u024f" for letter in text if letter.isalpha())
-    return 4 * others <= sum(map(str.isalpha, text))
+
+def is_chat(words: list[str]) -> bool:
+    """Whether there is a word of conversation, such as "you" or "thanks"."""
+    return not CHAT.isdisjoint(words)
 
 
 def links(text: str) -> set[str]:

@@ -13,6 +13,7 @@ from memtui.store.entries.origin import STORE
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.search.for_task import for_task
+from memtui.store.search.needs import needs
 from memtui.store.search.searcher import Searcher
 from memtui.store.search.semantic import models
 from memtui.store.slices import slice_text
@@ -112,7 +113,8 @@ def budget(folder, scratch):
             for task in (task for task in tasks if task["needle"]):
                 whole = read_slice(searcher.store, RepoPath(task["path"], False))
                 room = slice_text.size(slice_text.render(whole)) // 4
-                found, hits = for_task(searcher.store, whole, task["prompt"], "", room)
+                found = for_task(searcher.store, whole, task["prompt"], "", room)
+                hits = needs(searcher.store, found._replace(entries=whole.entries), task["prompt"])
                 lost += [task["id"]] * (
                     not data.holds(slice_text.render(found, room), task["needle"])
                 )

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from memtui.store.search.semantic.inference import Model
 
 EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+_REVISIONS = {EMBEDDER: "751bff37182d3f1213fa05d7196b954e230abad9"}
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _RETRY_SECONDS = 3600
 _FAILURE = "model"
@@ -60,17 +62,21 @@ def last_failure(repository: Repository) -> tuple[float, str]:
 def on_disk(model: str) -> tuple[str, str] | None:
     """Return the paths of a model's weights and tokeniser, or None. Never uses the network."""
     folder = os.path.expanduser(model)
-    if not os.path.isabs(folder):
-        # Importing the hub's client to ask it would cost more than the search.
-        caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-        home = os.environ.get("HF_HOME") or os.path.join(caches, "huggingface")
-        hub = os.environ.get("HF_HUB_CACHE") or os.path.join(home, "hub")
-        folder = os.path.join(hub, "models--" + model.replace("/", "--"))
-        try:
-            with open(os.path.join(folder, "refs", "main"), encoding="ascii") as file:
-                folder = os.path.join(folder, "snapshots", file.read().strip())
-        except OSError:
-            return None
+    if os.path.isabs(folder):
+        return _files_in(folder)
+    # Importing the hub's client to ask it would cost more than the search.
+    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    home = os.environ.get("HF_HOME") or os.path.join(caches, "huggingface")
+    hub = os.environ.get("HF_HUB_CACHE") or os.path.join(home, "hub")
+    folder = os.path.join(hub, "models--" + model.replace("/", "--"))
+    revisions = [_REVISIONS[model]] if model in _REVISIONS else []
+    with suppress(OSError), open(os.path.join(folder, "refs", "main"), encoding="ascii") as file:
+        revisions.append(file.read().strip())
+    snapshots = (os.path.join(folder, "snapshots", revision) for revision in revisions)
+    return next(filter(None, map(_files_in, snapshots)), None)
+
+
+def _files_in(folder: str) -> tuple[str, str] | None:
     tokenizer = os.path.join(folder, "tokenizer.json")
     weights = [path for name in _WEIGHTS if os.path.isfile(path := os.path.join(folder, name))]
     return (weights[0], tokenizer) if weights and os.path.isfile(tokenizer) else None
@@ -83,11 +89,11 @@ def _fetch(model: str) -> tuple[str, str]:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     from huggingface_hub import hf_hub_download
 
-    reason = ""
+    reason, revision = "", _REVISIONS.get(model)
     for name in (_WEIGHTS[0], _WEIGHTS[2]):
         try:
-            tokenizer = hf_hub_download(model, "tokenizer.json")
-            return hf_hub_download(model, name), tokenizer
+            tokenizer = hf_hub_download(model, "tokenizer.json", revision=revision)
+            return hf_hub_download(model, name, revision=revision), tokenizer
         except Exception as error:  # The client passes on whatever its HTTP library raises.
             reason = str(error).partition("\n")[0][:200]
     raise Refusal(f"{model} could not be fetched ({reason})")

@@ -1,0 +1,32 @@
+"""Guesses, in any language, whether two words are forms of one, or one is a part of the other."""
+
+import unicodedata
+
+SHORTEST = 3
+_SHORTEST_PART = 4
+
+
+def trunk(word: str) -> str:
+    """The word less what may be an ending."""
+    return word[: max(len(word) - 2, _SHORTEST_PART + word.isascii())]
+
+
+def cores(word: str) -> list[str]:
+    """What to look for inside other words. Arabic and Hebrew join articles to a word's front."""
+    if unicodedata.bidirectional(word[0]) in ("R", "AL"):
+        return [trunk(word[at:]) for at in range(3) if len(word) - at >= SHORTEST + bool(at)]
+    return [trunk(word)] if len(word) >= _SHORTEST_PART else []
+
+
+def closeness(one: str, other: str) -> float:
+    """Return the share of their letters that two related words have in common, or else 0."""
+    short, long = sorted((one, other), key=len)
+    shared = next((at for at, letter in enumerate(short) if letter != long[at]), len(short))
+    # The fewer letters they share, the shorter the endings must be for that to mean anything.
+    is_form = shared >= max(SHORTEST, 0.6 * len(short)) and len(long) <= 3 * shared - 4
+    if not is_form:
+        inside = [core for core in cores(short) if core in long]
+        if not inside:
+            return 0
+        shared = len(short) if short in long else len(inside[0])
+    return 2 * shared / (len(short) + len(long))
