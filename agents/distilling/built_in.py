@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from memtui.agents.distilling import cues, wording
 from memtui.agents.distilling.statements import Statement
+from memtui.agents.distilling.taking_back import TAKES_BACK
 from memtui.agents.transcripts import own_words
 from memtui.store.entries.kinds import EntryType
 from memtui.store.storage.sessions import Moment, MomentKind
 from memtui.store.text.plain import fold, shorten
-from memtui.store.text.similarity import TAKES_BACK, claim
+from memtui.store.text.similarity import claim
 
 LONGEST = 400
 SURE = 0.55

@@ -7,6 +7,7 @@ from functools import cached_property
 from memtui.agents.distilling.placing import place_for
 from memtui.agents.distilling.related import Related
 from memtui.agents.distilling.statements import Statement
+from memtui.agents.distilling.taking_back import changes_mind
 from memtui.store.curation import proposals, repeats
 from memtui.store.curation.repeats import Repeat
 from memtui.store.entries.draft import Draft
@@ -18,9 +19,10 @@ from memtui.store.storage import sessions
 from memtui.store.storage.change import Change
 from memtui.store.storage.sessions import Moment, Note
 from memtui.store.text.plain import shorten
-from memtui.store.text.similarity import changes_mind, claim
+from memtui.store.text.similarity import claim, same
 
 _MOST_NAMED = 3
+_NOT_LASTING = "it sounds like a change of mind, but about nothing in memory"
 _ONE_SESSION = "a checklist changes only on evidence from two sessions"
 
 
@@ -53,44 +55,37 @@ class Filing:
         place = place_for(self._change.repository, statement, moments)
         fields = {"type": statement.type, "why": statement.why, "ruled_out": statement.ruled_out}
         draft = Draft(statement.text, {**fields, "sources": [source]}, place)
-        candidate = Entry("", "", "", *place, status=Status.PROPOSED, body=statement.text)
-        change = self._change
         # The quote keeps the words, such as "scratch that", that the statement leaves out.
-        replaced = _taken_back(statement.quote, place, self._related.to(statement.quote))
-        withdrawn = _taken_back(statement.quote, place, self._said_before())
-        if statement.only_takes_back and not (replaced or withdrawn):
-            return
+        replaced = _taken_back(statement, place, self._related.to(statement.quote))
+        withdrawn = _taken_back(statement, place, self._said_before())
         if statement.problem:
             self._set_aside(draft, (), statement.problem)
+        elif statement.only_takes_back and not (replaced or withdrawn):
+            self._set_aside(draft, (), _NOT_LASTING)
         elif checklist := self._checklist_for(statement):
             self._add_to_checklist(checklist, statement, source)
-        elif repeat := repeats.earlier(
-            change, candidate, loosely=not statement.is_exact, live=self._related.to(statement.text)
-        ):
-            self._add_evidence(repeat, statement, source)
         else:
+            draft = draft._replace(place=replaced[0].place) if replaced else draft
+            entry, repeat = proposals.file_once(self._change, draft, replaced, by=self._by)
+            if repeat:
+                self._note_repeat(repeat, statement)
+                return
+            self._change.entries.append(entry)
             for pending in withdrawn:
-                proposals.set_aside(change, pending, f"it was taken back: {statement.text}")
-                self.tally["set aside, as it was taken back"] += 1
-            if earlier := replaced or withdrawn:
-                draft = draft._replace(place=earlier[0].place)
-            change.entries.append(proposals.file(change, draft, replaced, by=self._by))
+                self._change.notes.append(
+                    f"{entry.id} may take back {pending.id}; both are pending."
+                )
 
     def _said_before(self) -> list[Entry]:
-        """Return the pending proposals that came from a session.
-
-        Only those can be withdrawn by a later statement without a person's say.
-        """
+        """Return the pending proposals that came from a session."""
         return [
             proposal
             for proposal in self._change.entries_in(layout.INBOX)
             if any(sessions.cited(source.get("resource", "")) for source in proposal.sources)
         ]
 
-    def _add_evidence(self, repeat: Repeat, statement: Statement, source: dict[str, str]) -> None:
-        if repeat.entry and repeat.status in (Status.PROPOSED, Status.SET_ASIDE):
-            move_to = layout.INBOX if repeat.status == Status.SET_ASIDE else ""
-            repeats.strengthen(self._change, repeat.entry, [source], move_to)
+    def _note_repeat(self, repeat: Repeat, statement: Statement) -> None:
+        if repeat.status == Status.PROPOSED:
             self.tally["added to a proposal's evidence"] += 1
         else:
             self.known.append(f"Already known ({repeat}): {shorten(statement.text, 60)}")
@@ -112,15 +107,17 @@ class Filing:
     def _add_to_checklist(
         self, checklist: Entry, statement: Statement, source: dict[str, str]
     ) -> None:
-        change, own = self._change, claim(statement.text)
-        if any(own.repeats(claim(line), loosely=True) for line in checklist.body.split("\n")):
-            self._add_evidence(Repeat(checklist), statement, source)
+        steps = (line.lstrip("-*+ ") for line in checklist.body.split("\n"))
+        if any(same(statement.text, step) for step in steps):
+            self._note_repeat(Repeat(checklist), statement)
             return
         for folder in (layout.REJECTED, layout.INBOX, layout.SET_ASIDE):
-            for other in change.entries_in(folder):
-                last_step = other.body.rpartition("\n")[2]
-                if checklist.id in other.supersedes and own.repeats(claim(last_step), loosely=True):
-                    if folder != layout.REJECTED:
+            for other in self._change.entries_in(folder):
+                last_step = other.body.rpartition("\n- ")[2]
+                if checklist.id in other.supersedes and same(statement.text, last_step):
+                    if folder == layout.REJECTED:
+                        self._note_repeat(Repeat(other), statement)
+                    else:
                         self._second_step(other, source)
                     return
         fields = {
@@ -150,8 +147,9 @@ class Filing:
         self.tally[f"set aside, as {reason}"] += 1
 
 
-def _taken_back(text: str, place: Place, entries: Sequence[Entry]) -> list[Entry]:
-    """The one entry, if any, that these words reverse."""
+def _taken_back(statement: Statement, place: Place, entries: Sequence[Entry]) -> list[Entry]:
+    """The one entry, if any, that the statement seems to reverse."""
+    text = statement.quote
     found = [
         entry
         for entry in entries
@@ -159,5 +157,6 @@ def _taken_back(text: str, place: Place, entries: Sequence[Entry]) -> list[Entry
         if entry.type != EntryType.SKILL
         and len(entry.body) < 600
         and changes_mind(text, entry.body)
+        and not same(statement.text, entry.body)
     ]
-    return sorted(found, key=lambda entry: -claim(text).overlap(claim(entry.body)))[:1]
+    return sorted(found, key=lambda entry: -claim(text).likeness(claim(entry.body)))[:1]

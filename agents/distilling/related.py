@@ -1,4 +1,4 @@
-"""Finds the entries that a statement could repeat or take back."""
+"""Finds the entries that a statement could take back."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from memtui.store.text.similarity import claim
 
 
 class Related:
-    """Finds the entries that share enough words with a text to repeat it or be taken back by it."""
+    """Finds the entries that share enough words with a text to be taken back by it."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self._entries = entries

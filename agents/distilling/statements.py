@@ -18,6 +18,6 @@ class Statement(NamedTuple):
     problem: str = ""
     """Why it cannot be trusted, if it cannot."""
     only_takes_back: bool = False
-    """It does not sound lasting by itself, so it counts only if it reverses something."""
+    """It does not sound lasting by itself, so it is set aside unless it reverses something."""
     is_exact: bool = False
     """It is made of commands, in which every word matters."""

@@ -2,24 +2,23 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-
-from rapidfuzz import fuzz
+from functools import cached_property
+from typing import Any
 
 from memtui.store.entries import entry_file
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import cited_file, is_import
 from memtui.store.formats.candidate import Candidate
 from memtui.store.formats.discovery import Original
-from memtui.store.repo import pathname
+from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath, composed
 from memtui.store.repo.place import Place
 from memtui.store.storage.catalog import Catalog
 from memtui.store.text import titles
 from memtui.store.text.plain import digest, fold
-
-_REWORDED = 62
+from memtui.store.text.similarity import ALIKE, likeness, same, wording
 
 
 @dataclass
@@ -30,7 +29,7 @@ class Passage:
     original: Original
     place: Place
     key: str
-    """The same wherever these words stand for this place. Entries keep it in their sources."""
+    """A loose digest of its words and place. Entries keep it in their sources."""
     id: str = ""
     copies: list["Passage"] = field(default_factory=list)
     related: list[str] = field(default_factory=list)
@@ -46,6 +45,26 @@ class Passage:
         path = self.original.path
         return os.path.basename(path) if os.path.isabs(path) else path
 
+    @cached_property
+    def fields(self) -> Mapping[str, Any]:
+        """The keys that its entry would have."""
+        if self.candidate.text is None:
+            return self.candidate.fields
+        exported = entry_file.parse(f"{layout.INBOX}/new.md", self.candidate.text)
+        return {**exported._asdict(), **self.candidate.fields}
+
+    @property
+    def title(self) -> str:
+        return str(self.fields.get("title") or "")
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Equal for two passages only if one entry can stand for both."""
+        body, fields = self.candidate.body, self.fields
+        heading = _heading(self.title, body)
+        keys = (fields.get(key) or None for key in ("id", "type", "why", "when", "forbid"))
+        return self.place, heading, wording(body or self.title), *map(repr, keys)
+
     @property
     def source(self) -> dict[str, str]:
         first, last = self.candidate.first, self.candidate.last
@@ -57,33 +76,68 @@ class Known:
     """An index of entries, of any status, for finding the one that a passage already became."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
-        self._by_key: dict[str, Entry] = {}
         self._by_id: dict[str, Entry] = {entry.id: entry for entry in reversed(entries)}
-        self._by_words: dict[tuple[Place, str, str], Entry] = {}
-        for entry in reversed(entries):
-            self._by_words[entry.place, entry.title, entry.body] = entry
-            self._by_key[key_of(entry.place, entry.body or entry.title)] = entry
-            self._by_key |= {s["digest"]: entry for s in entry.sources if is_import(s)}
+        self._by_key: dict[str, list[Entry]] = {}
+        self._by_words: dict[tuple[Place, object, str], Entry] = {}
+        for entry in entries:
+            said = _heading(entry.title, entry.body), wording(entry.body or entry.title)
+            self._by_words.setdefault((entry.place, *said), entry)
+            for source in filter(is_import, entry.sources):
+                self._by_key.setdefault(source["digest"], []).append(entry)
 
     def get(self, passage: Passage) -> Entry | None:
+        body, title, place = passage.candidate.body, passage.title, passage.place
         if passage.candidate.text is not None:
             twin = self._by_id.get(str(passage.candidate.fields["id"]))
-            if twin and twin.body == passage.candidate.body:
+            if twin and twin.body == body:
                 return twin
-        entry = next(filter(None, map(self._by_key.get, _keys_that_cover(passage))), None)
-        if entry or passage.key == key_of(passage.place, passage.candidate.body):
-            return entry
-        title = str(passage.candidate.fields.get("title", ""))
-        return self._by_words.get((passage.place, title, passage.candidate.body))
+        # Which of two passages with equal words has which key depends on their order in the file.
+        for key in (passage.key, key_of(place, body), key_of(place, f"{title}\n{body}")):
+            for entry in self._by_key.get(key, ()):
+                if _came_from(passage, entry):
+                    return entry
+        twin = self._by_words.get((place, _heading(title, body), wording(body or title)))
+        return twin if twin and not _adds_to(twin, passage) else None
 
     def has_id(self, id: str) -> bool:
         return id in self._by_id
 
 
-def key_of(place: Place, text: str) -> str:
-    """Return the digest that identifies this text at this place.
+def _heading(title: str, body: str) -> tuple[str, ...]:
+    """What a title says beyond the body's own opening."""
+    context, _, body_leads = titles.parts(title, body)
+    return tuple(map(wording, (context if body_leads else title).split(titles.CRUMB)))
 
-    Bold, backticks, spacing, a first capital and a final full stop do not change it.
+
+def _came_from(passage: Passage, entry: Entry) -> bool:
+    """Whether an entry that holds the passage's key was made from it, and perhaps edited since.
+
+    A key alone cannot tell: it leaves out headings, `**`, backticks and the spacing of code.
+    """
+    body, title = passage.candidate.body, passage.title
+    is_edited = key_of(passage.place, entry.body) != key_of(passage.place, body)
+    if not (is_edited or same(entry.body, body)):
+        return False
+    if entry.title == title or _heading(entry.title, entry.body) == _heading(title, body):
+        return True
+    # Import ends a title with the body's opening, so one that ends otherwise is a person's.
+    return titles.parts(title, body)[2] and not entry.body_leads
+
+
+def _adds_to(entry: Entry, passage: Passage) -> bool:
+    """Whether a passage with the entry's words also brings a reason, a task or a ban."""
+    why, when, forbid = (passage.fields.get(key) for key in ("why", "when", "forbid"))
+    return bool(
+        (why and not same(why, entry.why))
+        or set(when or ()) != set(entry.when)
+        or (forbid and forbid != entry.forbid)
+    )
+
+
+def key_of(place: Place, text: str) -> str:
+    """Return the digest by which an imported entry is looked up.
+
+    Stores hold these, so it cannot change. Texts that differ can share one.
     """
     words = fold(re.sub(r"\*\*|`", "", composed(text))).rstrip(".。")
     return digest(f"{place}\n{words[:1].lower()}{words[1:]}".encode(errors="replace"))
@@ -105,34 +159,22 @@ def _passage(original: Original, candidate: Candidate, first_titles: dict[str, s
     return Passage(candidate, original, place, key)
 
 
-def _keys_that_cover(passage: Passage) -> list[str]:
-    """Return the passage's key, and the key of the same words in each wider scope."""
-    text = passage.candidate.body
-    if passage.candidate.text is not None or passage.key != key_of(passage.place, text):
-        return [passage.key]
-    # A few words take their meaning from where they stand.
-    wider = pathname.ancestors(passage.place.scope) if len(text.encode()) > 20 else []
-    return [passage.key, *(key_of(Place(scope), text) for scope in wider)]
-
-
 def new_among(found: Sequence[Passage], known: Known) -> list[Passage]:
     """Give every passage its id, and return those that are new to the store.
 
-    Copies of one point are gathered under the passage with the widest place.
+    Copies of one point are gathered under the first of them.
     """
-    new: dict[str, Passage] = {}
-    for passage in sorted(found, key=lambda p: (len(p.place.scope), bool(p.place.match))):
-        twin = next(filter(None, map(new.get, _keys_that_cover(passage))), None)
+    new: dict[tuple[object, ...], Passage] = {}
+    for passage in found:
         if entry := known.get(passage):
             passage.id = entry.id
-        elif twin:
+        elif (twin := new.setdefault(passage.identity, passage)) is not passage:
             passage.id = twin.id
             twin.copies.append(passage)
         else:
             wanted = passage.candidate.fields.get("id")
             passage.id = wanted if wanted and not known.has_id(wanted) else entry_file.new_id()
-            new[passage.key] = passage
-    return [passage for passage in found if new.get(passage.key) is passage]
+    return list(new.values())
 
 
 def link(found: Sequence[Passage]) -> None:
@@ -178,10 +220,10 @@ def rewordings(
     for passage in new:
         title = passage.candidate.fields.get("title") or titles.headline(passage.candidate.body)
         for entry in gone.get(passage.file, {}).values():
-            score = _likeness(passage.candidate.body, entry.body)
+            score = likeness(passage.candidate.body, entry.body)
             if entry.title and entry.title == title:
-                score = max(score, _REWORDED)
-            if score >= _REWORDED:
+                score = max(score, ALIKE)
+            if score >= ALIKE:
                 scored.append((score, passage.id, entry))
     pairs: dict[str, Entry] = {}
     for _, id, entry in sorted(scored, key=lambda scoring: -scoring[0]):
@@ -189,10 +231,3 @@ def rewordings(
             pairs[id] = entry
             standing.add(entry.id)
     return pairs
-
-
-def _likeness(one: str, other: str) -> float:
-    one, other = one[:3000], other[:3000]
-    if min(len(one), len(other)) > 15 and (one in other or other in one):
-        return 100
-    return fuzz.ratio(one, other)

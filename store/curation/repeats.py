@@ -1,78 +1,52 @@
-"""Keeps a statement from being proposed twice, or again once it has been settled."""
+"""Keeps the very same thing from being proposed twice, or again once it has been settled."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from memtui.store.curation.curate import rewritten
+from memtui.store.entries.differences import differences
 from memtui.store.entries.entry import Entry
-from memtui.store.entries.kinds import Action, Status
-from memtui.store.formats import host_files, host_text
-from memtui.store.repo import layout, pathname
+from memtui.store.entries.kinds import Priority, Status
+from memtui.store.repo import layout
 from memtui.store.repo.pathname import RepoPath
-from memtui.store.repo.place import Place
 from memtui.store.slices.select import slice_of
 from memtui.store.storage.change import Change
-from memtui.store.text.similarity import claim
+from memtui.store.text.similarity import same
 
 _PROPOSALS = (layout.INBOX, layout.SHARED, layout.SET_ASIDE, layout.REJECTED)
 _SAID = {Status.PROPOSED: "pending", Status.SET_ASIDE: "set aside"}
 
 
 class Repeat(NamedTuple):
-    """What already says it: an entry, or else one of the agents' own files."""
+    """The entry or proposal that already says it."""
 
-    entry: Entry | None = None
-    file: str = ""
+    entry: Entry
 
     @property
-    def status(self) -> Status | None:
-        return self.entry.status if self.entry else None
+    def status(self) -> Status:
+        return self.entry.status
+
+    @property
+    def file(self) -> str:
+        return self.entry.file
 
     def __str__(self) -> str:
-        if self.entry is None:
-            return f"in {self.file}"
         return f"{self.entry.id} is {_SAID.get(self.entry.status, self.entry.status)}"
 
 
-def earlier(
-    change: Change, new: Entry, *, loosely: bool = False, live: Sequence[Entry] = ()
-) -> Repeat | None:
-    """Find a proposal, live entry or agent's own file that already says what `new` says.
-
-    `loosely` is for words taken from talk, where neither wording nor scope is exact.
-    """
-    own = claim(new.body)
-
-    def is_same(other: Entry) -> bool:
-        if other.problem or other.action != new.action or other.target != new.target:
-            return False
-        if not (loosely or _covers(other.place, new.place)):
-            return False
-        if new.forbid and other.forbid != new.forbid:
-            return False
-        if new.action != Action.ADD:
-            return other.place == new.place
-        return other.body == new.body or own.repeats(claim(other.body), loosely=loosely)
-
+def earlier(change: Change, new: Entry) -> Repeat | None:
+    """Find a proposal that is the same as `new`, or a live entry to which it would add nothing."""
     for folder in _PROPOSALS:
         for other in change.entries_in(folder):
-            if is_same(other) and (loosely or other.supersedes == new.supersedes):
+            if _aim(other) == _aim(new) and _repeats(new, other):
                 return Repeat(other)
     if new.affects:
         return None
-    live = (
-        live or slice_of(RepoPath(new.scope, True), change.store.origins, change.entries_in).entries
-    )
-    if twin := next(filter(is_same, live), None):
-        return Repeat(twin)
-    paths = [
-        pathname.join(up, name) for up in pathname.ancestors(new.scope) for name in host_files.FILES
-    ]
-    for path in paths:
-        text = "\n".join(host_text.loaded(change.repository, path, follow=True).values())
-        lines = filter(str.strip, text.split("\n"))
-        if any(own.repeats(claim(line), loosely=loosely) for line in lines):
-            return Repeat(file=path)
+    for live in slice_of(
+        RepoPath(new.scope, True), change.store.origins, change.entries_in
+    ).entries:
+        if _repeats(new if new.why else new._replace(why=live.why), live):
+            return Repeat(live)
     return None
 
 
@@ -89,5 +63,19 @@ def strengthen(
     return rewritten(change, proposal, fields, folder)
 
 
-def _covers(wide: Place, narrow: Place) -> bool:
-    return wide == narrow or (not wide.match and pathname.within(narrow.scope, wide.scope))
+def _aim(proposal: Entry) -> object:
+    """What approving it would do to other entries, and how they stood when it was filed."""
+    return proposal.action, set(proposal.affects), proposal.based_on or None, proposal.retired
+
+
+def _repeats(new: Entry, old: Entry) -> bool:
+    if old.problem or old.place != new.place or not same(new.body, old.body):
+        return False
+    return (
+        not differences(new, old)
+        and new.priority in (Priority.NORMAL, old.priority)
+        and new.stale_after in ("", old.stale_after)
+        and set(new.tags) <= set(old.tags)
+        and set(new.related) <= set(old.related)
+        and set(new.ruled_out) <= set(old.ruled_out)
+    )

@@ -13,7 +13,7 @@ from memtui.store.storage import sessions
 from memtui.store.storage.catalog import Catalog
 from memtui.store.text.plain import count, visible
 from memtui.store.text.secrets import has_redactions
-from memtui.store.text.similarity import claim
+from memtui.store.text.similarity import ALIKE, claim
 
 FOLDED_BELOW = 0.45
 _MOST_COMPARED = 150
@@ -85,13 +85,14 @@ def _novelty(proposal: Entry, beside: Sequence[Entry]) -> Criterion:
     if proposal.affects:
         return Criterion("novelty", 0.9, "it changes an existing entry")
     own = claim(proposal.body)
-    overlaps = ((own.overlap(claim(entry.body)), entry.id, entry) for entry in beside)
-    overlap, _, nearest = max(overlaps, default=(0, "", None), key=lambda found: found[:2])
-    if nearest is None or overlap < 0.35:
-        return Criterion("novelty", 1, "nothing live here says this")
+    scored = ((own.likeness(claim(entry.body)), entry.id, entry) for entry in beside)
+    likeness, _, nearest = max(scored, default=(0, "", None), key=lambda found: found[:2])
+    if nearest is None or likeness < ALIKE:
+        return Criterion("novelty", 1, "nothing live here is like it")
     if own.contradicts(claim(nearest.body)):
-        return Criterion("novelty", 0.8, f"it disagrees with “{nearest.headline}”")
-    return Criterion("novelty", max(1.1 - overlap, 0.1), f"it is close to “{nearest.headline}”")
+        return Criterion("novelty", 0.8, f"it may disagree with “{nearest.headline}”")
+    # Never low enough to fold it away: what is most like an entry may be its opposite.
+    return Criterion("novelty", max(1.25 - likeness, 0.5), f"it is close to “{nearest.headline}”")
 
 
 def _quality(proposal: Entry) -> Criterion:

@@ -1,41 +1,27 @@
-"""Finds entries that fork, repeat or contradict each other."""
+"""Finds entries that fork, repeat, resemble or contradict each other."""
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from memtui.store.entries.differences import differences
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.events import Verb
+from memtui.store.entries.evidence import imported_from
 from memtui.store.entries.kinds import EntryType, Status
-from memtui.store.health import merging
 from memtui.store.health.finding import Finding, FindingKind, Fix, FixAction
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.place import Place
 from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.store import Store
 from memtui.store.text.secrets import Redactor
-from memtui.store.text.similarity import claim
+from memtui.store.text.similarity import claim, same, shared_share, wording
 
 _RAREST, _MOST_SHARING = 4, 25
 _LONGEST_COMPARED = 400
-_ALIKE = 0.45
-
-
-class _Siblings(NamedTuple):
-    """Entries that say the same in neighbouring folders."""
-
-    parent: str
-    by_id: dict[str, Entry]
-
-    def finding(self) -> Finding:
-        own, parent = _newest_first(list(self.by_id.values())), Place(self.parent)
-        covering = Place.covering([entry.place for entry in own])
-        fixes = [
-            Fix(FixAction.MERGE, f"one entry for {parent}", own, [parent]),
-            Fix(FixAction.MERGE, "one entry for just these folders", own, [covering]),
-        ]
-        message = f"{len(own)} folders of {parent} have the same entry"
-        return Finding(FindingKind.SIBLINGS, message, own, fixes)
+# From the first, two entries may disagree. From the second, they are worth a look even if not.
+_RELATED, _VERY_ALIKE = 0.62, 0.75
 
 
 def in_lineage(catalog: Catalog) -> Iterator[Finding]:
@@ -90,51 +76,103 @@ def _keeping(kept: Entry, copies: Sequence[Entry]) -> Fix:
 def in_meaning(
     entries: Sequence[Entry], tree: Tree, pause: Callable[[], object]
 ) -> Iterator[Finding]:
-    """Yield findings for entries that repeat or contradict each other."""
-    siblings: list[_Siblings] = []
-    merged: set[str] = set()
+    """Yield findings for entries that are the same, and advice on those that are only alike."""
     comparable = [e for e in entries if e.type != EntryType.SKILL and e.body and not e.conflicts]
-    for one, other in _candidates(comparable, pause):
+    spare: set[str] = set()
+    for copies in _copies(comparable, pause):
+        held = _by_widest(copies)
+        for widest, *others in held:
+            if others:
+                spare.update(entry.id for entry in others)
+                own = _newest_first([widest, *others])
+                times = "twice" if len(own) == 2 else f"{len(own)} times"
+                fix = Fix(FixAction.MERGE, "merge into one", own, [widest.place])
+                yield Finding(
+                    FindingKind.DUPLICATE, f"{_named(own[0])} is said {times}", own, [fix]
+                )
+        yield from _siblings([widest for widest, *_ in held])
+    shown: set[str] = set()
+    for one, other in _candidates([e for e in comparable if e.id not in spare], pause):
         pause()
-        first, second = claim(one.body), claim(other.body)
-        is_close = first.overlap(second) >= 0.7 and first.repeats(second, loosely=True)
-        is_same = (is_close or first.repeats(second)) and merging.loses_nothing([one, other])
-        how = first.contradicts(second)
-        if not (is_same or how) or one.id == other.id:
-            continue
-        pair = _newest_first([one, other])
-        if not _share_a_file(one.place, other.place, tree):
-            if is_same:
-                _gather(siblings, *pair)
-        elif is_same and merged.isdisjoint((one.id, other.id)):
-            merged |= {one.id, other.id}
-            fix = Fix(
-                FixAction.MERGE, "merge into one", pair, [Place.covering([one.place, other.place])]
-            )
-            yield Finding(FindingKind.DUPLICATE, f"{_named(pair[0])} is said twice", pair, [fix])
-        elif not is_same and _may_disagree(one, other):
-            message = f"{_named(pair[0])} may disagree with another entry: {how}"
-            yield Finding(FindingKind.CONTRADICTION, message, pair, _either(pair))
-    yield from (group.finding() for group in siblings)
+        # Each entry is shown beside one earlier entry at most, or ten alike would make 45 findings.
+        if other.id not in shown and (found := _advice(one, other, tree)):
+            shown.add(other.id)
+            yield found
 
 
-def _gather(siblings: list[_Siblings], one: Entry, other: Entry) -> None:
-    parent = pathname.parent(one.scope)
-    if parent != pathname.parent(other.scope) or one.match or other.match:
-        return
-    pair = {one.id: one, other.id: other}
-    for group in siblings:
-        if group.parent == parent and group.by_id.keys() & pair.keys():
-            if merging.loses_nothing([*(group.by_id | pair).values()]):
-                group.by_id.update(pair)
-            return
-    siblings.append(_Siblings(parent, pair))
+def unsettled(store: Store, findings: Iterable[Finding]) -> list[Finding]:
+    """Leave out the advice on pairs of which a person has confirmed both, as they now stand."""
+    findings, guesses = list(findings), (FindingKind.ALIKE, FindingKind.CONTRADICTION)
+    if not any(finding.kind in guesses for finding in findings):
+        return findings
+    from memtui.store.storage import event_log
+
+    last = {event.id: event.did for event in event_log.read(store).events if event.did}
+    return [
+        finding
+        for finding in findings
+        if finding.kind not in guesses
+        or any(last.get(entry.id) != Verb.CONFIRMED for entry in finding.entries)
+    ]
 
 
-def _may_disagree(one: Entry, other: Entry) -> bool:
+def _copies(entries: Sequence[Entry], pause: Callable[[], object]) -> Iterator[list[Entry]]:
+    """Yield each group of entries that tell an agent the very same thing, wherever they are."""
+    groups: dict[tuple[str, ...], list[list[Entry]]] = {}
+    for entry in {entry.id: entry for entry in entries}.values():
+        pause()
+        near = groups.setdefault(tuple(map(wording, (entry.body, entry.title, entry.why))), [])
+        if group := next((own for own in near if not differences(own[0], entry)), None):
+            group.append(entry)
+        else:
+            near.append([entry])
+    return (group for near in groups.values() for group in near if len(group) > 1)
+
+
+def _by_widest(copies: Sequence[Entry]) -> list[list[Entry]]:
+    """Group copies under the one whose place holds theirs, which comes first in its group."""
+    held: dict[Place, list[Entry]] = {}
+    for entry in sorted(copies, key=lambda entry: (len(entry.scope), bool(entry.match))):
+        wider = (place for place in map(Place, pathname.ancestors(entry.scope)) if place in held)
+        held.setdefault(next(wider, entry.place), []).append(entry)
+    return list(held.values())
+
+
+def _siblings(copies: Sequence[Entry]) -> Iterator[Finding]:
+    below: dict[Place, list[Entry]] = {}
+    for entry in _newest_first([entry for entry in copies if not entry.match]):
+        below.setdefault(Place(pathname.parent(entry.scope)), []).append(entry)
+    for parent, own in below.items():
+        if len(own) > 1:
+            covering = Place.covering([entry.place for entry in own])
+            fixes = [
+                Fix(FixAction.MERGE, f"one entry for {parent}", own, [parent]),
+                Fix(FixAction.MERGE, "one entry for just these folders", own, [covering]),
+            ]
+            message = f"{len(own)} folders of {parent} have the same entry"
+            yield Finding(FindingKind.SIBLINGS, message, own, fixes)
+
+
+def _advice(one: Entry, other: Entry, tree: Tree) -> Finding | None:
     # One author's own list sets "do this" beside "not that" on purpose.
-    is_one_list = merging.are_from_one_file(one, other)
-    return not is_one_list and max(len(one.body), len(other.body)) <= _LONGEST_COMPARED
+    if one.id == other.id or imported_from(one) == imported_from(other) != "":
+        return None
+    first, second = claim(one.body), claim(other.body)
+    is_short = max(len(one.body), len(other.body)) <= _LONGEST_COMPARED
+    how = first.contradicts(second) if is_short else ""
+    if not (how or first.likeness(second) >= _VERY_ALIKE):
+        return None
+    if not _share_a_file(one.place, other.place, tree):
+        return None
+    pair = _newest_first([one, other])
+    fixes = [*_either(pair), Fix(FixAction.CONFIRM, "keep both", pair)]
+    evidence = [f"They differ in `{key}`." for key in differences(one, other)]
+    if how:
+        message = f"{_named(pair[0])} may disagree with another entry: {how}"
+        return Finding(FindingKind.CONTRADICTION, message, pair, fixes, evidence)
+    like = "has the words of" if same(one.body, other.body) else "reads much like"
+    message = f"{_named(pair[0])} {like} another entry"
+    return Finding(FindingKind.ALIKE, message, pair, fixes, evidence)
 
 
 def _candidates(
@@ -163,7 +201,7 @@ def _candidates(
         mine = set(own)
         for other in sorted(earlier):
             shared_words = len(mine.intersection(words[other]))
-            if shared_words >= _ALIKE * (len(mine) + len(words[other]) - shared_words):
+            if shared_share(shared_words, len(mine), len(words[other])) >= _RELATED:
                 yield entries[other], entries[number]
 
 

@@ -25,6 +25,7 @@ class FindingKind(StrEnum):
     CANNOT_TELL = "cannot tell"
     NO_FILES = "no files"
     DUPLICATE = "duplicate"
+    ALIKE = "alike"
     SIBLINGS = "siblings"
     CONTRADICTION = "contradiction"
     UNKNOWN_KEY = "unknown key"

@@ -12,9 +12,10 @@ from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath
+from memtui.store.text import scripts, word_forms
+from memtui.store.text.similarity import ALIKE, likeness
 
-_WORD = re.compile(r"[^\W\d_]{3,}")
-_ALIKE = 60
+_WORD = re.compile(r"[^\x00-`{-\x7f]{3,}")
 NEARLY = 75
 _FILTERS = ("type", "tag", "status")
 
@@ -28,7 +29,7 @@ class Query(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Query":
         query = cls([], {})
-        for word in text.casefold().split()[:20]:
+        for word in scripts.folded(text).split()[:20]:
             key, colon, value = word.partition(":")
             if colon and key in _FILTERS:
                 query.filters.setdefault(key, []).append(value)
@@ -38,7 +39,7 @@ class Query(NamedTuple):
 
     def admits(self, entry: Entry) -> bool:
         """Whether the entry passes the filters. Values match by prefix, to suit typing."""
-        tags = [tag.casefold() for tag in entry.tags]
+        tags = [scripts.folded(tag) for tag in entry.tags]
         return (
             entry.type.startswith(tuple(self.filters.get("type", [""])))
             and entry.status.startswith(tuple(self.filters.get("status", [""])))
@@ -50,7 +51,7 @@ class Query(NamedTuple):
 
 
 class Texts:
-    """Finds the texts that hold every word. A word found nowhere is taken for a typo."""
+    """Finds the texts that hold every word. One found nowhere is a typo, or in another form."""
 
     def __init__(self, texts: list[str]) -> None:
         self.texts = texts
@@ -59,7 +60,7 @@ class Texts:
     def vocabulary(self) -> list[str]:
         # Splitting first is several times faster than one pattern over everything.
         pieces = {piece for text in self.texts for piece in text.replace("/", " ").split()}
-        return sorted(set(_WORD.findall(" ".join(pieces))))
+        return sorted(set(_WORD.findall(scripts.separated(" ".join(pieces)))))
 
     def holding(self, words: Sequence[str]) -> tuple[Sequence[int], list[str]]:
         """Return the positions of the texts that hold every word, and the spellings tried."""
@@ -76,12 +77,16 @@ class Texts:
         return positions, spellings
 
     def _repairs(self, word: str) -> list[str]:
-        if len(word) < 4:
+        if scripts.piece_size(word):  # It may end in a particle.
+            return [word[:-1], word[:-2]][: max(len(word) - 2, 0)]
+        if len(word) < 4 or not _WORD.fullmatch(word):
             return []
         near = process.extract(
             word, self.vocabulary, scorer=OSA.distance, score_cutoff=1 + (len(word) > 7), limit=4
         )
-        return [choice for choice, distance, _ in near if distance == near[0][1]]
+        typos = [choice for choice, distance, _ in near if distance == near[0][1]]
+        starting_alike = (other for other in self.vocabulary if other[:3] == word[:3])
+        return typos or [own for own in starting_alike if word_forms.closeness(word, own) > 0.6][:8]
 
 
 class EntryFinder:
@@ -89,10 +94,10 @@ class EntryFinder:
         # Among equal matches: live, then proposed, then the rest.
         rank = {Status.LIVE: 0, Status.PROPOSED: 1}
         self.entries = sorted(entries, key=lambda entry: rank.get(entry.status, 2))
-        self.titles = [entry.label.casefold() for entry in self.entries]
+        self.titles = [scripts.folded(entry.label) for entry in self.entries]
         self.texts = Texts(
             [
-                " ".join((e.title, e.body, e.why, *e.tags, *e.match, e.scope, e.id)).casefold()
+                scripts.folded(" ".join((e.title, e.body, e.why, *e.tags, *e.match, e.scope, e.id)))
                 for e in self.entries
             ]
         )
@@ -118,7 +123,7 @@ class PathFinder:
 
         A path that ends in what was typed comes first; then folders, and short before long.
         """
-        typed = text.casefold().strip().removeprefix("./").strip("/")
+        typed = scripts.folded(text).strip().removeprefix("./").strip("/")
         positions, spellings = self.texts.holding(typed.replace("/", " ").split()[:20])
         texts = self.texts.texts
         if not positions and len(typed) > 2:  # Initials, as in `srvbill`.
@@ -134,13 +139,15 @@ class PathFinder:
 
 def most_similar(proposal: Entry, live: Sequence[Entry], limit: int = 1) -> list[tuple[Entry, int]]:
     """The live entries that read most like the proposal, each with a score out of 100."""
-    wanted = _sorted_words(proposal.body or proposal.title)
+    text = proposal.body or proposal.title
     choices = [_sorted_words(entry.body or entry.title) for entry in live]
-    # The cheap measure shortlists. The dear one, which counts shared words, decides.
-    shortlist = process.extract(wanted, choices, scorer=fuzz.ratio, limit=max(limit, 20))
+    # A cheap measure shortlists, since stemming a large store would take seconds.
+    shortlist = process.extract(
+        _sorted_words(text), choices, scorer=fuzz.ratio, limit=max(limit, 20)
+    )
     scored = [
-        (live[at], round((score + fuzz.token_set_ratio(wanted, words)) / 2))
-        for words, score, at in shortlist
+        (live[at], round(100 * likeness(text, live[at].body or live[at].title)))
+        for _, _, at in shortlist
         if live[at].id != proposal.id
     ]
     return sorted(scored, key=lambda pair: -pair[1])[:limit]
@@ -148,16 +155,12 @@ def most_similar(proposal: Entry, live: Sequence[Entry], limit: int = 1) -> list
 
 def lookalike(proposal: Entry, live: Sequence[Entry]) -> tuple[Entry, int] | None:
     """The most similar live entry, if it is similar enough to be worth a look."""
-    return next((pair for pair in most_similar(proposal, live) if pair[1] >= _ALIKE), None)
-
-
-def nearly_agree(one: str, other: str) -> bool:
-    return bool(fuzz.ratio(one[:400], other[:400], score_cutoff=NEARLY))
+    return next((pair for pair in most_similar(proposal, live) if pair[1] >= 100 * ALIKE), None)
 
 
 def _folded(path: str) -> str:
     """Case-fold a path. To save memory, one that is lower-case already is not copied."""
-    return path if path.isascii() and path.islower() else path.casefold()
+    return path if path.isascii() and path.islower() else scripts.folded(path)
 
 
 @lru_cache(maxsize=200_000)

@@ -14,6 +14,7 @@ from memtui.store.search import typeahead
 from memtui.store.slices import slice_text
 from memtui.store.storage.catalog import Catalog
 from memtui.store.text.plain import count, sentence
+from memtui.store.text.similarity import ALIKE, likeness, same
 from memtui.tui.state.workspace import Workspace
 from memtui.tui.views import details, prose
 from memtui.tui.views.prose import GAP
@@ -80,7 +81,9 @@ def _comparisons(
         blocks += [prose.side_by_side(*sides), GAP]
     compared = [("Replaces", by_id[id]) for id in proposal.supersedes if id in by_id]
     if alike and not (compared or rivals):
-        compared = [(f"{alike[1]}% like", alike[0])]
+        # No figure: opposites share every word that is counted, and would be "100% like".
+        label = "Same text" if same(proposal.body, alike[0].body) else "Reads like"
+        compared = [(label, alike[0])]
     for label, entry in compared:
         blocks += prose.labelled([(label, f"{entry.headline} ({entry.id}, {entry.place})")])
         blocks.append(prose.indented(prose.changes(entry.body, proposal.body, marked=marked), 12))
@@ -127,7 +130,7 @@ def _rivals(workspace: Workspace, proposal: Entry) -> list[Entry]:
         for other in (*linked, *pending)
         if other
         and other.status != Status.ARCHIVED
-        and typeahead.nearly_agree(proposal.body, other.body)
+        and likeness(proposal.body, other.body) >= ALIKE
     ]
 
 

@@ -1,0 +1,83 @@
+"""Measures search in other languages, on a checkout of tldr-pages, with model-written queries."""
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from benchmarks import retrieval, stores
+from benchmarks.timing import PROGRAM
+from memtui.store.repo.place import Place
+
+QUERIES = Path(__file__).with_name("language_queries.tsv")
+MOST_PAGES = 300
+
+
+def pages_of(folder, wanted):
+    """The prose of each page, by its command: the wanted ones, and evenly spaced others."""
+    texts = {path.stem: path.read_text() for path in sorted(folder.glob("common/*.md"))}
+    own = [name for name, text in texts.items() if "`tldr " not in text]
+    names = {*own[:: len(own) // MOST_PAGES + 1], *(wanted & set(own))}
+    return {
+        name: "\n".join(
+            line[2:]
+            for line in texts[name].split("\n")
+            if line.startswith(("> ", "- ")) and "<http" not in line
+        )
+        for name in sorted(names)
+    }
+
+
+def measure(program, root, pages, rows):
+    def run(*arguments, input=""):
+        options = {"cwd": root, "input": input, "capture_output": True, "text": True}
+        return subprocess.run([program, *arguments], **options, check=True).stdout
+
+    tally = Counter()
+    for _, page, query in rows:
+        if page in pages:
+            found = [hit["body"] for hit in json.loads(run("search", query, "--json"))]
+            tally.update(asked=1, found=pages[page] in found[:5], answered=bool(found))
+        elif not page:
+            run("search", query)
+            payload = json.dumps({"session_id": "s", "cwd": str(root), "prompt": query})
+            run("hook", "claude", "SessionStart", input=payload)
+            pushed = run("hook", "claude", "UserPromptSubmit", input=payload)
+            tally.update(off_topic=1, pushed=bool(pushed))
+    return tally
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "data", type=Path, help="the folder that holds pages.de, pages.ru and so on"
+    )
+    parser.add_argument("--program", default=PROGRAM, help="another memtui to measure")
+    options = parser.parse_args()
+    rows = [line.split("\t") for line in QUERIES.read_text().splitlines()]
+    total = Counter()
+    with tempfile.TemporaryDirectory() as scratch:
+        stores.use_scratch_home(scratch)
+        os.environ["MEMTUI_SEMANTIC"] = "0"
+        for language in dict.fromkeys(row[0] for row in rows):
+            own = [row for row in rows if row[0] == language]
+            pages = pages_of(options.data / f"pages.{language}", {row[1] for row in own})
+            # In a folder, so that only the prompt can bring them to the agent.
+            entries = [
+                (f"p{n:07}", Place("tools"), text, {}) for n, text in enumerate(pages.values())
+            ]
+            root = retrieval.stored(Path(scratch, language), entries, ["tools/README"])
+            tally = measure(options.program, root, pages, own)
+            total.update(tally)
+            print(f"{language}, {len(pages)} entries: {tally['found']} of {tally['asked']}")
+    print(
+        f"In the first five: {total['found']} of {total['asked']}; any answer: {total['answered']}; "
+        f"pushed for {total['pushed']} of {total['off_topic']} off-topic prompts"
+    )
+
+
+if __name__ == "__main__":
+    main()
