@@ -183,7 +183,9 @@ class KeywordIndex:
             self._new_words[WordList.UNSTEMMED] |= spelled
         elif not body.isascii():
             self._new_words[WordList.UNSTEMMED].update(w for w in spelled if not w.isascii())
-        self._new_words[WordList.ALL].update(spelled, filter(str.isascii, words.spelled(in_body)))
+        self._new_words[WordList.ALL] |= spelled
+        if in_body:
+            self._new_words[WordList.ALL].update(filter(str.isascii, words.spelled(in_body)))
 
 
 @lru_cache(maxsize=16)

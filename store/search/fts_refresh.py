@@ -3,8 +3,9 @@
 import marshal
 import os
 import time
-from collections.abc import Iterable
-from operator import attrgetter
+from collections.abc import Iterable, Sequence
+from itertools import chain, compress
+from operator import attrgetter, ne
 
 from memtui.store.search.fts import KeywordIndex
 from memtui.store.storage.parse_cache import TRUSTED_AFTER_NS
@@ -13,7 +14,7 @@ from memtui.store.storage.store import Store
 # Up to this many folders, even a hook can afford to look at every file.
 _FEW_FOLDERS = 400
 _TIMES_AND_SIZE = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size")
-_UNKNOWN = [(0, 0, 0)]
+_ABSENT, _UNKNOWN = -1, 0
 
 
 def changed_folders(store: Store, index: KeywordIndex, *, thorough: bool) -> list[str]:
@@ -26,13 +27,15 @@ def changed_folders(store: Store, index: KeywordIndex, *, thorough: bool) -> lis
     if not rows:
         return list(store.roots)
     root = os.fsencode(store.repository.root + "/")
-    changed = {name for name, stamp in rows if _stamp(root + name) != stamp}
+    names, stamps = zip(*rows, strict=True)
+    changed = set(compress(names, map(ne, _stamps(root, names), stamps)))
     if thorough or len(rows) <= _FEW_FOLDERS:
-        query = "SELECT name, files, stamps FROM folders WHERE files IS NOT NULL"
-        for name, files, stamps in index.db.execute(query):
-            paths = map((root + name + b"/").__add__, files.split(b"\0"))
-            if _stamps(paths) != marshal.loads(stamps):
-                changed.add(name)
+        query = "SELECT files, stamps FROM folders WHERE files IS NOT NULL"
+        if rows := index.db.execute(query).fetchall():
+            listed, packed = zip(*rows, strict=True)
+            files = b"\0".join(listed).split(b"\0")
+            differ = map(ne, _stamps(root, files), chain.from_iterable(map(marshal.loads, packed)))
+            changed.update(file.rpartition(b"/")[0] for file in compress(files, differ))
     return [os.fsdecode(name) for name in changed]
 
 
@@ -43,24 +46,23 @@ def update(store: Store, index: KeywordIndex, folders: Iterable[str], seconds: f
         return True
     db, deadline = index.db, time.monotonic() + seconds
     trusted_before, done = time.time_ns() - TRUSTED_AFTER_NS, 0
+    root = os.fsencode(store.repository.root + "/")
     db.execute("BEGIN IMMEDIATE")
     with db:
         while waiting and time.monotonic() < deadline:
             folder = waiting.pop()
-            name, path = os.fsencode(folder), os.fsencode(store.repository.locate(folder))
-            stamp = _stamp(path, trusted_before)
+            name = os.fsencode(folder)
+            stamp = _trusted_stamp(root + name, trusted_before)
             files, below = store.listing(folder)
-            stamps = _stamps(os.fsencode(file.path) for file in files)
-            if any(max(ctime, mtime) >= trusted_before for ctime, mtime, _ in stamps):
-                stamps = _UNKNOWN
+            paths = [os.fsencode(f"{folder}/{file.name}") for file in files]
+            stamps = [_trusted_stamp(root + path, trusted_before) for path in paths]
             index.replace(folder, store.entries_of(folder, files))
-            names = b"\0".join(os.fsencode(file.name) for file in files) or None
-            if stamp == -1 and folder not in store.roots:
+            if stamp == _ABSENT and folder not in store.roots:
                 db.execute("DELETE FROM folders WHERE name = ?", (name,))
             else:
                 db.execute(
                     "REPLACE INTO folders VALUES (?, ?, ?, ?)",
-                    (name, stamp, names, marshal.dumps(stamps)),
+                    (name, stamp, b"\0".join(paths) or None, marshal.dumps(stamps)),
                 )
             for new in below:  # Listed as changed at once, so that a later run can take it up.
                 noted = "INSERT OR IGNORE INTO folders VALUES (?, 0, NULL, NULL)"
@@ -73,24 +75,27 @@ def update(store: Store, index: KeywordIndex, folders: Iterable[str], seconds: f
     return not waiting
 
 
-def _stamps(paths: Iterable[bytes]) -> list[tuple[int, int, int]]:
-    """Return each file's ctime, mtime and size, or [] if any cannot be read.
+def _stamps(root: bytes, names: Sequence[bytes]) -> list[int]:
+    """Return a number made from each path's times and size.
 
-    No Python runs for each file: this is most of what a search of a large store costs.
+    No Python runs for a path that is there: this is most of what a search of a large store costs.
     """
-    try:
-        return list(map(_TIMES_AND_SIZE, map(os.lstat, paths)))
-    except OSError:
-        return []
+    stamps: list[int] = []
+    rest = map(sum, map(_TIMES_AND_SIZE, map(os.lstat, map(root.__add__, names))))
+    while len(stamps) < len(names):
+        try:
+            stamps.extend(rest)
+        except OSError:
+            stamps.append(_ABSENT)
+    return stamps
 
 
-def _stamp(path: bytes, trusted_before: int = 1 << 63) -> int:
-    """Return a number made from a path's times and size: -1 if absent, 0 if too new to trust."""
+def _trusted_stamp(path: bytes, trusted_before: int) -> int:
+    """Return a path's stamp, unless it is so new that another change could leave it the same."""
     try:
         stat = os.lstat(path)
     except OSError:
-        return -1
+        return _ABSENT
     # On Windows, ctime is when the file was made.
-    if stat.st_ctime_ns >= trusted_before or stat.st_mtime_ns >= trusted_before:
-        return 0
-    return (stat.st_ctime_ns ^ stat.st_mtime_ns // 3) + stat.st_size
+    is_new = stat.st_ctime_ns >= trusted_before or stat.st_mtime_ns >= trusted_before
+    return _UNKNOWN if is_new else sum(_TIMES_AND_SIZE(stat))

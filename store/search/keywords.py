@@ -23,7 +23,7 @@ _COMMON, _LARGE = 0.1, 2000
 _FARTHEST, _CLOSEST = 0.45, 0.95
 # A word in plain letters that this many entries have needs no help from relatives.
 _PLENTY = 50
-_FEW_WORDS = 3
+_FEW_WORDS, _PHRASE = 3, 5
 
 
 class Term(NamedTuple):
@@ -47,10 +47,7 @@ class Keywords:
         self._index, self._size = index, index.size()
         typed, in_order = words.terms(query), words.in_order(query)
         self.is_chat = words.is_chat(in_order)
-        self._is_english, self._is_short = (
-            words.is_english(typed.keys() | in_order),
-            len(in_order) <= _FEW_WORDS,
-        )
+        self._is_english, self._length = words.is_english({*typed, *in_order}), len(in_order)
         self._relatives: dict[WordList, Relatives] = {}
         counts = {word: index.frequency(word) for word in typed}
         known = sorted((word for word in typed if counts[word]), key=counts.__getitem__)
@@ -77,7 +74,8 @@ class Keywords:
 
     def matched(self, n: int) -> float:
         """How many of the typed words the entry has."""
-        return sum(term.size for term in self.terms if term.is_typed and n in term.scores)
+        found = (term for term in self.terms if term.is_typed and n in term.scores)
+        return sum(term.size * term.partly.get(n, 1) for term in found)
 
     def share(self, n: int) -> float:
         """Return the share of the query's words that entry `n` has, weighted by rarity.
@@ -109,11 +107,13 @@ class Keywords:
         relatives = self._relatives_of(word, count) if term.kind == TermKind.WORD else {}
         partly = self._add_relatives(scores, relatives)
         rarity = self._rarity(count + len(partly) if count else len(scores))
-        return Term(word, rarity, scores, is_typed, found_as, partly)
+        # Only English has a list of stop words. In another language's sentence, they are short.
+        is_slight = len(word) <= 3 and self._length > _PHRASE and not self._is_english
+        return Term(word, rarity, scores, is_typed, found_as, partly, 1 / 3 if is_slight else 1)
 
     def _relatives_of(self, word: str, count: int) -> dict[str, float]:
         """In English, the stemmer knows the forms, and words that only look related are noise."""
-        is_last_resort = self._is_short and not count
+        is_last_resort = self._length <= _FEW_WORDS and not count
         if word.isascii() and (self._is_english or count >= _PLENTY) and not is_last_resort:
             return {}
         from memtui.store.search.relatives import Relatives

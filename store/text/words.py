@@ -6,6 +6,7 @@ Hooks import this, so patterns are compiled on first use, and none holds a large
 import re
 from collections.abc import Collection
 from enum import Enum
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -73,19 +74,31 @@ def split(text: str) -> Split:
     if "++" in text or "#" in text:
         text = re.sub(_SIGNED, spelled_out, text)
     # Most words are plain, and the patterns are slow.
-    odd = " ".join([word for word in text.split() if not (word.isalpha() and word[1:].islower())])
-    for word in re.findall(_CAMEL, odd):
-        derived += re.findall(_HUMP, word)
-    for joined in re.findall(_JOINED, odd):
-        derived.append("".join(re.findall(_WORD, joined)))
-    if "." in odd:
-        derived += [f"dot{name}" for name in re.findall(_DOT_FILE, odd)]
+    for chunk in [own for own in text.split() if not (own.isalpha() and own.islower())]:
+        derived += _derived_from(chunk)
+    if "." in text:
         text = re.sub(_DOTTED_NAME, spelled_out, text)
     return Split(text, derived, runs, signed)
 
 
+@lru_cache(maxsize=20_000)
+def _derived_from(chunk: str) -> list[str]:
+    """Return the terms that a stretch of text without spaces holds, beside its words."""
+    chunk = chunk.rstrip(".,:;?!")
+    if chunk.isalpha() and (chunk.islower() or chunk.istitle()):
+        return []
+    derived = [part for word in re.findall(_CAMEL, chunk) for part in re.findall(_HUMP, word)]
+    if not chunk.isalnum():
+        derived += ["".join(re.findall(_WORD, joined)) for joined in re.findall(_JOINED, chunk)]
+    if "." in chunk:
+        derived += [f"dot{name}" for name in re.findall(_DOT_FILE, chunk)]
+    return derived
+
+
 def prepared(text: str) -> tuple[str, str]:
     """Return the text for the index's tokeniser, and the terms that it would not find by itself."""
+    if not text:
+        return "", ""
     text, extra, runs, _ = split(text)
     for run in runs:
         # The ends too, so that every letter starts a piece and a short word is found as a prefix.

@@ -40,7 +40,7 @@ def measure(program, root, pages, rows):
     for _, page, query in rows:
         if page in pages:
             found = [hit["body"] for hit in json.loads(run("search", query, "--json"))]
-            tally.update(asked=1, found=pages[page] in found[:5], answered=bool(found))
+            tally.update(asked=1, found=int(pages[page] in found[:5]), answered=len(found[:1]))
         elif not page:
             run("search", query)
             payload = json.dumps({"session_id": "s", "cwd": str(root), "prompt": query})
@@ -74,8 +74,8 @@ def main():
             total.update(tally)
             print(f"{language}, {len(pages)} entries: {tally['found']} of {tally['asked']}")
     print(
-        f"In the first five: {total['found']} of {total['asked']}; any answer: {total['answered']}; "
-        f"pushed for {total['pushed']} of {total['off_topic']} off-topic prompts"
+        f"In the first five: {total['found']} of {total['asked']}; any answer: {total['answered']}"
+        f"; pushed for {total['pushed']} of {total['off_topic']} off-topic prompts"
     )
 
 

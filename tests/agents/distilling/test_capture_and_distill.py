@@ -291,16 +291,17 @@ def test_a_command_that_failed_and_then_passed(repo):
     )
 
 
-@pytest.mark.parametrize("fate", ["approve", "reject", "native"])
+@pytest.mark.parametrize("fate", ["approve", "reject"])
 def test_what_is_settled_does_not_come_back(repo, fate):
-    if fate == "native":
-        repo.write("AGENTS.md", "- Never log request bodies: they hold patient data.\n")
-    else:
-        repo.run(fate, learn(repo, RULE)[0]["id"])
-    assert (
-        learn(repo, "remember, never log request bodies, they hold patient data", session="two")
-        == []
-    )
+    repo.run(fate, learn(repo, RULE)[0]["id"])
+    assert learn(repo, RULE, session="two") == []
+
+
+def test_a_statement_that_is_only_alike_is_filed_and_is_nobodys_evidence(repo):
+    repo.write("AGENTS.md", "## Never\n\n- We always turn the cache off in tests.\n")
+    learn(repo, "from now on we always turn the cache on in tests")
+    learn(repo, "from now on we always turn the cache off in tests", session="two")
+    assert [len(proposal["sources"]) for proposal in repo.inbox()] == [1, 1]
 
 
 def test_proposing_a_repeat_makes_no_second_proposal(repo):
@@ -327,15 +328,17 @@ def test_a_new_rule_that_shares_a_word_replaces_nothing(repo, entry):
     assert new["supersedes"] == []
 
 
-def test_a_decision_taken_back_in_the_session_gives_way(repo):
-    (new,) = learn(
+def test_a_decision_taken_back_in_the_session_is_left_to_a_person(repo):
+    pending = learn(
         repo,
         "We decided to store delivery logs in ClickHouse rather than Postgres, since they are big.",
         "Actually, scratch that about ClickHouse: we'll keep delivery logs in Postgres, not there.",
         "scratch that, make the button blue instead",
     )
-    assert new["body"] == "We'll keep delivery logs in Postgres, not there."
-    assert "ClickHouse rather" in repo.json("list", "--status", "set-aside")[0]["body"]
+    first, second = sorted(proposal["body"] for proposal in pending)
+    assert "ClickHouse rather" in first
+    assert second == "We'll keep delivery logs in Postgres, not there."
+    assert repo.bodies("list", "--status", "set-aside") == ["Make the button blue instead."]
 
 
 def test_a_bare_correction_is_proposed_and_its_stand_in_reason_is_not_kept(repo):

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from memtui.store.entries import kept_secrets
-from memtui.store.health import checking, fixing, unknown_keys
+from memtui.store.health import checking, conflicts, fixing, unknown_keys
 from support.repo import Repo
 
 BILLING = "services/billing"
@@ -142,7 +142,7 @@ def test_disagreement(repo):
         repo.add("Publish events to the queue", "--scope", scope)
     repo.add("Use tabs for indentation", "--scope", BILLING)
     repo.add("Never use tabs for indentation", "--scope", "web")
-    assert sorted(kind for kind, _ in findings(repo)) == ["contradiction", "duplicate", "siblings"]
+    assert sorted(kind for kind, _ in findings(repo)) == ["alike", "contradiction", "siblings"]
 
 
 def test_errors_fail_and_annotate_without_printing_the_secret(repo):
@@ -315,13 +315,17 @@ EXAMPLE = "Load the cart:\n\n```js\nconst [cart, setCart] = useState({})\n```"
         (EXAMPLE.format("load()"), EXAMPLE.format("() => load()")),
         (f"{SETUP} seeded orders in place", f"{SETUP} debug logging"),
         ("Run migrations before the deploy", "Run the deploy before migrations"),
+        ("Turn the cache on in tests", "Turn the cache off in tests"),
+        ("Prefer tabs over spaces", "Prefer spaces over tabs"),
+        ("Keep it < 5", "Keep it > 5"),
     ],
 )
 @pytest.mark.parametrize("scopes", [(BILLING, BILLING), (BILLING, "services/search")])
 def test_entries_that_each_say_something_of_their_own_are_not_merged(repo, one, other, scopes):
     repo.add(one, "--scope", scopes[0])
     repo.add(other, "--scope", scopes[1])
-    assert findings(repo) == []
+    assert {kind for kind, _ in findings(repo, "--fix")} <= {"alike"}
+    assert repo.inbox() == []
 
 
 def test_the_same_words_under_two_headings_of_a_file_are_no_duplicate(repo):
@@ -334,15 +338,48 @@ def test_the_same_words_under_two_headings_of_a_file_are_no_duplicate(repo):
 def test_rules_that_forbid_different_things_are_no_duplicate(repo):
     for pattern in ("float", "double"):
         repo.add("Money is integer cents", "--forbid-content", pattern)
-    assert findings(repo) == []
+    assert [kind for kind, _ in findings(repo, "--fix")] == ["alike"]
+    assert repo.inbox() == []
+
+
+def test_opposites_are_shown_until_a_person_keeps_both(repo):
+    for state in ("on", "off"):
+        repo.add(f"Turn the cache {state} in tests")
+
+    def advice():
+        return conflicts.unsettled(repo.store(), checking.findings(repo.store(), repo.catalog()))
+
+    (found,) = advice()
+    assert [fix.action for fix in found.fixes] == ["archive", "archive", "confirm"]
+    fixing.apply(repo.store(), found.fixes[2])
+    assert advice() == []
+
+
+def test_a_disagreement_is_told_in_words_and_not_stems(repo):
+    repo.add("Release libraries weekly")
+    repo.add("Never release libraries weekly")
+    assert "one says “weekly” and" in dict(findings(repo))["contradiction"]
+
+
+def test_many_entries_that_are_alike_make_one_finding_each(repo):
+    for name in ("alpha", "bravo", "charlie", "delta", "echo", "golf"):
+        repo.add(f"Publish billing events through the {name} queue nightly")
+    assert len(findings(repo)) == 5
+
+
+def test_copies_are_merged_only_into_a_place_that_one_of_them_has(repo):
+    for scope in (".", "web", "web/routes"):
+        repo.add("Do it", "--scope", scope)
+    assert findings(repo) == [("duplicate", "“Do it” is said 3 times")]
+    assert repaired(repo) == {"Do it": (".",)}
 
 
 def test_a_merge_keeps_what_each_entry_adds(repo):
-    repo.add("Money is stored in integer `cents`.", "--why", "Floats round.")
-    repo.add("Money is stored in integer cents", "--why", "Banks do.", "--priority", "high")
+    repo.add("Money is stored in integer cents.", "--why", "Floats round.", "--tag", "money")
+    repo.add("money is stored in integer cents", "--why", "Floats round.", "--priority", "high")
     repaired(repo)
     (entry,) = repo.json("list")
-    assert (entry["why"], entry["priority"]) == ("Floats round. Banks do.", "high")
+    assert (entry["why"], entry["priority"], entry["tags"]) == ("Floats round.", "high", ["money"])
 
 
 @pytest.mark.parametrize(

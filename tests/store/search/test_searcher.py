@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from memtui.store.search import fts_refresh
+from memtui.store.search.searcher import Searcher
 from memtui.store.search.semantic import models
 from memtui.store.storage import usage
 
@@ -190,6 +192,28 @@ def test_without_the_model_keywords_work_alone_and_doctor_says_why(repo, model, 
     assert "migrate" in done.stdout and f"Fetching {models.EMBEDDER}" in done.stderr
     assert "Fetching" not in repo.spawn("search", "migrations").stderr
     assert "could not be fetched" in repo.run("doctor").stdout
+
+
+def test_the_pinned_model_is_preferred_and_an_earlier_download_still_serves(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    folder = tmp_path / f"models--{models.EMBEDDER.replace('/', '--')}"
+    (folder / "refs").mkdir(parents=True)
+    (folder / "refs/main").write_text("earlier")
+    for revision in ("earlier", "751bff37182d3f1213fa05d7196b954e230abad9"):
+        (snapshot := folder / "snapshots" / revision).mkdir(parents=True)
+        for name in ("model.onnx", "tokenizer.json"):
+            (snapshot / name).touch()
+        assert models.on_disk(models.EMBEDDER)[0] == str(snapshot / "model.onnx")
+
+
+def test_files_that_go_or_change_in_place_are_each_noticed(repo, monkeypatch):
+    monkeypatch.setattr(fts_refresh, "TRUSTED_AFTER_NS", -(10**9))
+    searcher = Searcher.ready(repo.store(), None)
+    assert fts_refresh.changed_folders(repo.store(), searcher.index, thorough=True) == []
+    (repo.root / ".memory/scopes/codes.md").unlink()
+    repo.write(".memory/scopes/web/pages.md", "Pages are static.")
+    changed = fts_refresh.changed_folders(repo.store(), searcher.index, thorough=True)
+    assert sorted(changed) == [".memory/scopes", ".memory/scopes/web"]
 
 
 def test_an_english_model_has_no_say_on_another_script(repo, model, monkeypatch):

@@ -1,0 +1,35 @@
+import pytest
+
+TEXT = "Turn the cache on in tests."
+
+
+@pytest.mark.parametrize("fate", ["approve", "reject", None])
+def test_only_the_very_same_proposal_is_a_repeat(repo, fate):
+    first = repo.propose(TEXT)
+    if fate:
+        repo.run(fate, first)
+    assert repo.propose("turn the  cache on in tests") == first
+    others = [
+        ["Turn the cache off in tests."],
+        [TEXT, "--why", "It is slow"],
+        [TEXT, "--title", "Never"],
+        [TEXT, "--type", "lesson"],
+        [TEXT, "--when", "debug"],
+        [TEXT, "--forbid-content", "no_cache"],
+        [TEXT, "--scope", "web"],
+        [TEXT, "--priority", "high"],
+        [TEXT, "--tag", "speed"],
+    ]
+    assert len({first, *(repo.propose(*other) for other in others)}) == len(others) + 1
+
+
+def test_a_line_of_an_agents_file_drops_nothing(repo):
+    repo.write("AGENTS.md", f"## Never\n\n{TEXT}\n")
+    repo.propose(TEXT)
+    assert len(repo.inbox()) == 1
+
+
+def test_what_is_most_like_an_entry_is_not_folded_away(repo):
+    repo.add(TEXT)
+    repo.propose("Turn the cache off in tests.")
+    assert repo.inbox()[0]["score"] > 0.45
