@@ -3,10 +3,12 @@
 import marshal
 import os
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import chain, compress
 from operator import attrgetter, ne
 
+from memtui.store.debug import tolerating
 from memtui.store.search.fts import KeywordIndex
 from memtui.store.storage.parse_cache import TRUSTED_AFTER_NS
 from memtui.store.storage.store import Store
@@ -26,13 +28,13 @@ def changed_folders(store: Store, index: KeywordIndex, *, thorough: bool) -> lis
     rows = index.db.execute("SELECT name, stamp FROM folders").fetchall()
     if not rows:
         return list(store.roots)
-    root = os.fsencode(store.repository.root + "/")
-    names, stamps = zip(*rows, strict=True)
+    root = _shortest_way_to(store.repository.root)
+    names, stamps = [row[0] for row in rows], [row[1] for row in rows]
     changed = set(compress(names, map(ne, _stamps(root, names), stamps)))
     if thorough or len(rows) <= _FEW_FOLDERS:
         query = "SELECT files, stamps FROM folders WHERE files IS NOT NULL"
         if rows := index.db.execute(query).fetchall():
-            listed, packed = zip(*rows, strict=True)
+            listed, packed = [row[0] for row in rows], [row[1] for row in rows]
             files = b"\0".join(listed).split(b"\0")
             differ = map(ne, _stamps(root, files), chain.from_iterable(map(marshal.loads, packed)))
             changed.update(file.rpartition(b"/")[0] for file in compress(files, differ))
@@ -46,16 +48,21 @@ def update(store: Store, index: KeywordIndex, folders: Iterable[str], seconds: f
         return True
     db, deadline = index.db, time.monotonic() + seconds
     trusted_before, done = time.time_ns() - TRUSTED_AFTER_NS, 0
-    root = os.fsencode(store.repository.root + "/")
+    db.execute("PRAGMA cache_size = -16000")  # Or a first index spills to disk again and again.
     db.execute("BEGIN IMMEDIATE")
     with db:
         while waiting and time.monotonic() < deadline:
             folder = waiting.pop()
             name = os.fsencode(folder)
-            stamp = _trusted_stamp(root + name, trusted_before)
+            stamp = _trusted_stamp(
+                partial(os.lstat, store.repository.locate(folder)), trusted_before
+            )
             files, below = store.listing(folder)
             paths = [os.fsencode(f"{folder}/{file.name}") for file in files]
-            stamps = [_trusted_stamp(root + path, trusted_before) for path in paths]
+            stamps = [
+                _trusted_stamp(partial(file.stat, follow_symlinks=False), trusted_before)
+                for file in files
+            ]
             index.replace(folder, store.entries_of(folder, files))
             if stamp == _ABSENT and folder not in store.roots:
                 db.execute("DELETE FROM folders WHERE name = ?", (name,))
@@ -75,13 +82,22 @@ def update(store: Store, index: KeywordIndex, folders: Iterable[str], seconds: f
     return not waiting
 
 
+def _shortest_way_to(root: str) -> bytes:
+    """Return what to put before a path from the root: the system walks all of it each time."""
+    with tolerating(OSError):
+        if os.getcwd() == root:
+            return b""
+    return os.fsencode(root + "/")
+
+
 def _stamps(root: bytes, names: Sequence[bytes]) -> list[int]:
     """Return a number made from each path's times and size.
 
     No Python runs for a path that is there: this is most of what a search of a large store costs.
     """
     stamps: list[int] = []
-    rest = map(sum, map(_TIMES_AND_SIZE, map(os.lstat, map(root.__add__, names))))
+    paths = map(root.__add__, names) if root else names
+    rest = map(sum, map(_TIMES_AND_SIZE, map(os.lstat, paths)))
     while len(stamps) < len(names):
         try:
             stamps.extend(rest)
@@ -90,10 +106,10 @@ def _stamps(root: bytes, names: Sequence[bytes]) -> list[int]:
     return stamps
 
 
-def _trusted_stamp(path: bytes, trusted_before: int) -> int:
+def _trusted_stamp(look: Callable[[], os.stat_result], trusted_before: int) -> int:
     """Return a path's stamp, unless it is so new that another change could leave it the same."""
     try:
-        stat = os.lstat(path)
+        stat = look()
     except OSError:
         return _ABSENT
     # On Windows, ctime is when the file was made.

@@ -15,15 +15,14 @@ from memtui.store.search import fts_refresh, ranking
 from memtui.store.search.fts import KeywordIndex, said_by
 from memtui.store.search.fts_reader import FtsReader
 from memtui.store.search.ranking import Hit, Question
-from memtui.store.search.semantic import models
-from memtui.store.storage import cache, database, user_config
-from memtui.store.storage.catalog import Catalog
+from memtui.store.storage import cache, database
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import digest
 
 if TYPE_CHECKING:
     from memtui.store.search.semantic.inference import Model
     from memtui.store.search.vectors import Vectors
+    from memtui.store.storage.catalog import Catalog
 
 T = TypeVar("T")
 _RERANKED = 20
@@ -81,6 +80,8 @@ class Searcher:
 
     def use_meaning(self, tell: Callable[[str], object] | None = None) -> None:
         """Load the embedding model, if there is one. It is fetched only if `tell` is given."""
+        from memtui.store.search.semantic import models
+
         repository = self.store.repository
         if self.vectors or models.turned_off() or not _can_write(cache.folder(repository)):
             return
@@ -92,13 +93,16 @@ class Searcher:
             self.vectors = Vectors(model, path, self.index, is_english=name == models.EMBEDDER)
 
     def use_reranker(self, tell: Callable[[str], object] | None) -> None:
+        from memtui.store.search.semantic import models
+        from memtui.store.storage import user_config
+
         if not models.turned_off() and (name := user_config.read()["reranker"]):
             self._reranker = models.load(self.store.repository, name, tell)
 
     def has_vectors(self) -> bool:
         """Whether most entries have an embedding. It loads no model to find out."""
-        missing = self.index.db.execute("SELECT count(*) FROM docs WHERE slot IS NULL").fetchone()
-        return bool(missing[0] < self.index.size() / 2)
+        (have,) = self.index.db.execute("SELECT count(*) FROM docs WHERE slot >= 0").fetchone()
+        return bool(have and have > self.index.size() / 2)
 
     def fill(self, most: int = 1 << 30, index: KeywordIndex | None = None) -> int:
         """Compute missing vectors, and return how many are still missing."""
@@ -134,7 +138,7 @@ class Searcher:
         near = scope.folder if scope else near
         return Results(ranking.in_order(self.store.repository, hits, near)[:limit], bearing)
 
-    def catalog_around(self, names: Sequence[str]) -> Catalog:
+    def catalog_around(self, names: Sequence[str]) -> "Catalog":
         return self._mending(lambda: FtsReader(self.store, self.index).catalog_around(names))
 
     def neighbours(self, entry: Entry) -> list[tuple[str, str]]:

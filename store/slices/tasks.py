@@ -56,7 +56,8 @@ def _spellings(task: str) -> list[list[list[int]]]:
     from memtui.store.text.vocabulary import STOP_WORDS
 
     parts = words.split(task)
-    apart = [word for word in parts.words if word not in STOP_WORDS] or parts.words
+    fillers = STOP_WORDS.intersection(task.lower().split())
+    apart = [word for word in parts.words if word not in fillers] or parts.words
     pieces = [[_digest(piece)] for run in parts.runs for piece in scripts.pieces(run)]
 
     def forms(word: str, stem: str) -> list[int]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection
 from enum import Enum
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from memtui.store.text.scripts import LETTER, folded, letters, piece_size, pieces, without_runs
@@ -73,21 +73,20 @@ def split(text: str) -> Split:
 
     if "++" in text or "#" in text:
         text = re.sub(_SIGNED, spelled_out, text)
-    # Most words are plain, and the patterns are slow.
-    for chunk in [own for own in text.split() if not (own.isalpha() and own.islower())]:
-        derived += _derived_from(chunk)
+    derived += chain.from_iterable(map(_derived_from, text.split()))
     if "." in text:
         text = re.sub(_DOTTED_NAME, spelled_out, text)
     return Split(text, derived, runs, signed)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=50_000)
 def _derived_from(chunk: str) -> list[str]:
     """Return the terms that a stretch of text without spaces holds, beside its words."""
-    chunk = chunk.rstrip(".,:;?!")
+    chunk = chunk.strip(',:;?!()`*"').rstrip(".")
     if chunk.isalpha() and (chunk.islower() or chunk.istitle()):
         return []
-    derived = [part for word in re.findall(_CAMEL, chunk) for part in re.findall(_HUMP, word)]
+    camels = [] if chunk.islower() else re.findall(_CAMEL, chunk)
+    derived = [part for word in camels for part in re.findall(_HUMP, word)]
     if not chunk.isalnum():
         derived += ["".join(re.findall(_WORD, joined)) for joined in re.findall(_JOINED, chunk)]
     if "." in chunk:
@@ -148,5 +147,7 @@ def is_chat(words: list[str]) -> bool:
 
 def links(text: str) -> set[str]:
     """Return the file names and identifiers in backticks. Entries that share one are linked."""
+    if "`" not in text:
+        return set()
     spans = re.findall(r"`([\w./-]{5,80})(?:\(\))?`", text)
     return {span for span in spans if re.search(r"\w[_./]\w|[a-z][A-Z]", span)}

@@ -37,7 +37,7 @@ def test_sections_that_change_places_are_still_known(repo):
     assert repo.inbox() == []
 
 
-@pytest.mark.parametrize("edit", [("--title", "Releasing"), ("Tag it first.",)])
+@pytest.mark.parametrize("edit", [("--title", "Releasing"), ("--text", "Tag it first.")])
 def test_an_edited_entry_is_not_imported_again_in_another_clone(repo, edit):
     repo.write("AGENTS.md", DIFFERENT[0][0])
     repo.run("import")

@@ -371,7 +371,7 @@ def test_copies_are_merged_only_into_a_place_that_one_of_them_has(repo):
     for scope in (".", "web", "web/routes"):
         repo.add("Do it", "--scope", scope)
     assert findings(repo) == [("duplicate", "“Do it” is said 3 times")]
-    assert repaired(repo) == {"Do it": (".",)}
+    assert repaired(repo) == {"Do it": ("",)}
 
 
 def test_a_merge_keeps_what_each_entry_adds(repo):
