@@ -88,7 +88,7 @@ def _novelty(proposal: Entry, beside: Sequence[Entry]) -> Criterion:
     scored = ((own.likeness(claim(entry.body)), entry.id, entry) for entry in beside)
     likeness, _, nearest = max(scored, default=(0, "", None), key=lambda found: found[:2])
     if nearest is None or likeness < ALIKE:
-        return Criterion("novelty", 1, "nothing live here is like it")
+        return Criterion("novelty", 1, "nothing live here says this")
     if own.contradicts(claim(nearest.body)):
         return Criterion("novelty", 0.8, f"it may disagree with “{nearest.headline}”")
     # Never low enough to fold it away: what is most like an entry may be its opposite.
