@@ -28,7 +28,6 @@ from memtui.store.formats.discovery import FileKind, Original
 from memtui.store.repo import pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.place import Place
-from memtui.store.search.typeahead import NEARLY
 from memtui.store.storage import event_log
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change, changing
@@ -36,6 +35,9 @@ from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import count
 from memtui.store.text.secrets import Redactor
+from memtui.store.text.similarity import ALIKE, likeness
+
+_NEARLY = 75
 
 
 class Report(NamedTuple):
@@ -123,7 +125,8 @@ def _note_disagreements(change: Change, new: Sequence[Passage]) -> None:
             texts = [other.candidate.body[:400] for other in earlier]
             for passage in own:
                 text = passage.candidate.body[:400]
-                if best := process.extractOne(text, texts, scorer=fuzz.ratio, score_cutoff=NEARLY):
+                best = process.extractOne(text, texts, scorer=fuzz.ratio, score_cutoff=_NEARLY)
+                if best and likeness(text, best[0]) >= ALIKE:
                     other = earlier[best[2]]
                     passage.related.append(other.id)
                     other.related.append(passage.id)

@@ -36,8 +36,6 @@ def propose(
     require(affects, Status.LIVE)
     with changing(store) as change:
         proposal, repeat = file_once(change, draft, affects, by=by, shared=shared)
-        if repeat and repeat.entry is None:
-            raise Refusal(f"{repeat.file} already says that")
         if repeat:
             why = (proposal.rejected or {}).get("why")
             reason = f" ({why})" if why else ""
@@ -64,13 +62,13 @@ def file_once(
     data = change.data(proposal)
     change.put(proposal.file, None)
     repeat = repeats.earlier(change, proposal)
-    is_private = repeat and repeat.entry and repeat.entry.folder == layout.INBOX
+    is_private = repeat and repeat.entry.folder == layout.INBOX
     if repeat is None or repeat.status == Status.SET_ASIDE or (shared and is_private):
         change.put(proposal.file, data)
         return proposal, None
-    if repeat.entry and repeat.status == Status.PROPOSED:
+    if repeat.status == Status.PROPOSED:
         return repeats.strengthen(change, repeat.entry, proposal.sources), repeat
-    return repeat.entry or proposal, repeat
+    return repeat.entry, repeat
 
 
 def file(

@@ -26,10 +26,6 @@ class Repeat(NamedTuple):
     def status(self) -> Status:
         return self.entry.status
 
-    @property
-    def file(self) -> str:
-        return self.entry.file
-
     def __str__(self) -> str:
         return f"{self.entry.id} is {_SAID.get(self.entry.status, self.entry.status)}"
 

@@ -60,7 +60,8 @@ def _from_git(store: Store, catalog: Catalog, pause: Callable[[], object]) -> It
     yield from in_code
     yield from housekeeping.dead_globs(catalog, history.tree)
     yield from remembered(
-        "disagreements", lambda: conflicts.in_meaning(catalog.live, history.tree, pause)
+        "disagreements",
+        lambda: conflicts.unsettled(store, conflicts.in_meaning(catalog.live, history.tree, pause)),
     )
     yield from housekeeping.in_synced_files(store, history.whole_tree)
     yield from housekeeping.lost_approvals(store, catalog)

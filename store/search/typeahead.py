@@ -16,7 +16,6 @@ from memtui.store.text import scripts, word_forms
 from memtui.store.text.similarity import ALIKE, likeness
 
 _WORD = re.compile(r"[^\x00-`{-\x7f]{3,}")
-NEARLY = 75
 _FILTERS = ("type", "tag", "status")
 
 

@@ -169,7 +169,7 @@ def test_a_changed_passage_supersedes_its_entry_or_replaces_its_proposal(repo):
 
 def test_copies_become_one_and_disagreements_are_linked(repo):
     repo.write("AGENTS.md", "- Use `uv`, never pip.\n- Lines are at most 100 characters.\n")
-    repo.write(".cursorrules", "* use **uv**, never pip\n* Lines are at most 120 characters.\n")
+    repo.write(".cursorrules", "* use `uv`, never pip\n* Lines are at most 120 characters.\n")
     assert "nearly agree" in repo.run("import").stderr
     found = {p["body"][-15:]: p for p in repo.inbox()}
     assert sorted(len(p["sources"]) for p in found.values()) == [1, 1, 2]

@@ -49,7 +49,7 @@ async def test_a_lookalike_is_shown_and_can_be_replaced(shop):
         await screen.press("slash")
         await screen.type("any order status:proposed")
         await screen.press("enter")
-        for text in ("% like", "three seven", "reaches 9 files", "if not SeenEvent.claim"):
+        for text in ("Reads like", "three seven", "reaches 9 files", "if not SeenEvent.claim"):
             assert text in screen.text
         await screen.press("s", "enter")
     assert shop.entry("j8wb3rt5")["supersedes"] == ["w4hk2tn8"]
