@@ -1,11 +1,13 @@
 """Opens the `Memory` for a command, and resolves the paths that were typed."""
 
+import os
 from collections.abc import Iterable
 
 from memtui.cli import printing
 from memtui.store.api import Memory
 from memtui.store.errors import Refusal
-from memtui.store.repo.pathname import ROOT, RepoPath
+from memtui.store.repo import layout
+from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.repository import Repository
 
 
@@ -19,15 +21,19 @@ def memory_here(path: str = ".") -> Memory:
 def memory_at(path: str | None) -> tuple[Memory, RepoPath]:
     """Open the `Memory` of the nearest repository that holds the path, and resolve the path.
 
-    None means the current repository's root.
+    None means the current repository's root. A submodule with no store has its superproject's.
     """
-    if path is None:
-        return memory_here(), ROOT
     try:
-        repository = Repository.holding(path)
+        nearest = Repository.holding(path or ".")
     except Refusal:  # Perhaps a link that leads out of this one.
-        repository = Repository.holding(".")
-    return memory_here(repository.root), repository.resolve(path)
+        nearest = Repository.holding(".")
+    with_stores = (
+        repository
+        for repository in nearest.with_superprojects()
+        if os.path.isdir(repository.locate(layout.MEMORY))
+    )
+    repository = next(with_stores, nearest)
+    return memory_here(repository.root), repository.resolve(nearest.root if path is None else path)
 
 
 def typed_paths(memory: Memory, paths: Iterable[str]) -> list[RepoPath]:

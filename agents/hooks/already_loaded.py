@@ -1,101 +1,158 @@
-"""Works out what a host has loaded from its own files, so that hooks need not send it again."""
+"""Works out which files a host has surely loaded, in the version that is on disk now.
+
+A file that changed after the host may have read it counts for nothing: twice is better than never.
+"""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from memtui.agents.hosts.host import Host
-from memtui.store.formats import host_text
+from memtui.store.debug import tolerating
+from memtui.store.formats import host_files, host_text, rule_reach
 from memtui.store.repo import pathname
 from memtui.store.repo.repository import Repository
+from memtui.store.storage.parse_cache import changed_ns
 
 _MOST_RULE_FILES = 200
+_MOST_HOPS = 4
 
 
-def at_start(host: Host, repository: Repository, launched_in: str) -> host_text.Said:
-    """Return what the host loads as it starts.
+class LoadedFile(NamedTuple):
+    """One version of a file, and how much of it a host took in."""
+
+    path: str
+    changed: int
+    size: int
+    taken: int
+
+    def is_on_disk(self, repository: Repository) -> bool:
+        now = _version(repository, self.path)
+        return now is not None and now[:3] == self[:3]
+
+
+def sees(host: Host, repository: Repository, launched_in: str) -> bool:
+    """Whether the host reads this repository's files. Started in a submodule, most stop there."""
+    return host.reads.reads_above_root or not repository.inner_repository(launched_in)
+
+
+def at_start(host: Host, repository: Repository, launched_in: str) -> list[LoadedFile]:
+    """Return what the host would load if it started now.
 
     That is the files from the root down to `launched_in`, and the rules that always apply.
     """
-    paths = [
-        *_own_files(host, repository, launched_in, pathname.ancestors(launched_in)),
-        *host.reads.at_root,
+    if not sees(host, repository, launched_in):
+        return []
+    skipped = displaced(host, repository, launched_in)
+    own = _own_files(host, repository, skipped, pathname.ancestors(launched_in))
+    rules = (path for path, reach in _rules(host, repository, [""]) if reach.is_always)
+    found, room = [], host.reads.most_bytes
+    for file in _with_includes(host, repository, launched_in, [*own, *host.reads.at_root, *rules]):
+        found.append(file._replace(taken=min(file.size, room)))
+        room -= found[-1].taken
+    return found
+
+
+def on_touch(
+    host: Host,
+    repository: Repository,
+    launched_in: str,
+    path: str,
+    skipped: Sequence[str],
+    since: int,
+) -> list[LoadedFile]:
+    """Return what the host loads when this file is read, less what has changed `since`.
+
+    When it first read each is not known: some hosts keep rules from their start, and a person can
+    trigger a file by naming a path. So only a file that stood all along is sure.
+    """
+    if not pathname.within(path, launched_in):  # It looks no further than where it started.
+        return []
+    scopes = pathname.ancestors(pathname.parent(path))
+    skipped = [*skipped, *displaced(host, repository, launched_in)]
+    paths = [*_own_files(host, repository, skipped, scopes[len(pathname.ancestors(launched_in)) :])]
+    if not launched_in:  # From a subfolder, hosts differ in where a rule's globs start.
+        paths += [rule for rule, reach in _rules(host, repository, scopes) if reach.matches(path)]
+    return _with_includes(host, repository, launched_in, paths, since)
+
+
+def displaced(host: Host, repository: Repository, launched_in: str) -> list[str]:
+    """Return the names of the files that the host ignores, because of others that it finds."""
+    folders = [os.path.normpath(repository.locate(launched_in))]
+    while (above := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(above)
+    # The user's own file is no project's, even where the project lies in their home.
+    homes = (os.path.expanduser("~/.claude"), os.environ.get("CLAUDE_CONFIG_DIR"))
+    personal = [os.path.join(os.path.realpath(home), host_files.CLAUDE) for home in homes if home]
+    return [
+        name
+        for name, others in host.reads.displaced_by.items()
+        if any(
+            os.path.isfile(path) and path not in personal
+            for folder in folders
+            for path in (os.path.join(folder, *other.split("/")) for other in others)
+        )
     ]
-    text = _text(host, repository, paths).encode()[: host.reads.most_bytes].decode(errors="ignore")
-    always = (
-        rule for rule in _rule_texts(host, repository, [""]) if not _is_conditional(rule, host)
-    )
-    return host_text.Said("\n".join([text, *always]))
-
-
-def on_touch(host: Host, repository: Repository, launched_in: str, folder: str) -> host_text.Said:
-    """Return what the host loads once a file in the folder has been touched."""
-    scopes = pathname.ancestors(folder)
-    text = _text(host, repository, _own_files(host, repository, launched_in, scopes[1:]))
-    scoped = (rule for rule in _rule_texts(host, repository, scopes) if _has_globs(rule))
-    return host_text.Said("\n".join([text, *scoped]))
 
 
 def _own_files(
-    host: Host, repository: Repository, launched_in: str, folders: Sequence[str]
+    host: Host, repository: Repository, skipped: Sequence[str], folders: Sequence[str]
 ) -> Iterator[str]:
-    displaced = {
-        name
-        for name, others in host.reads.displaced_by.items()
-        if _any_on_the_way(repository.locate(launched_in), others)
-    }
     for folder in folders:
         for names in host.reads.nested:
-            paths = (pathname.join(folder, name) for name in names if name not in displaced)
+            on_disk = repository.spellings(folder)[0]
+            paths = (pathname.join(on_disk, name) for name in names if name not in skipped)
             yield from [path for path in paths if os.path.isfile(repository.locate(path))][:1]
 
 
-def _any_on_the_way(folder: str, names: Sequence[str]) -> bool:
-    """Whether one of these files is in the folder or above it, even outside the repository."""
-    if any(os.path.isfile(os.path.join(folder, name)) for name in names):
-        return True
-    return (above := os.path.dirname(folder)) != folder and _any_on_the_way(above, names)
+def _with_includes(
+    host: Host, repository: Repository, launched_in: str, paths: Iterable[str], since: int = 0
+) -> list[LoadedFile]:
+    found: dict[str, LoadedFile] = {}
+    waiting = [(path, 0) for path in paths]
+    for path, hops in waiting:
+        file = _version(repository, path)
+        if path in found or not file or 0 < since <= file.changed:
+            continue
+        found[path] = file
+        if 0 < hops < _MOST_HOPS or (not hops and path.endswith(host.reads.includes_in)):
+            # One outside the folder where the host started waits for a person's consent.
+            named = host_text.sure_includes(path, _text(repository, path))
+            waiting += [(name, hops + 1) for name in named if pathname.within(name, launched_in)]
+    return list(found.values())
 
 
-def _text(host: Host, repository: Repository, paths: Iterable[str]) -> str:
-    texts: dict[str, str] = {}
-    for path in paths:
-        texts |= host_text.loaded(repository, path, follow=host.reads.follows_includes)
-    return "\n".join(texts.values())
+def _version(repository: Repository, path: str) -> LoadedFile | None:
+    on_disk = repository.locate(path)
+    with tolerating(OSError, ValueError):
+        if os.path.isfile(on_disk) and repository.contains(on_disk):
+            stat = os.stat(on_disk)
+            changed = max(changed_ns(stat), changed_ns(os.lstat(on_disk)))
+            return LoadedFile(path, changed, stat.st_size, stat.st_size)
+    return None
 
 
-def _rule_texts(host: Host, repository: Repository, scopes: Sequence[str]) -> Iterator[str]:
-    """Yield the text of the team's own rule files, and of those synced for these scopes."""
+def _text(repository: Repository, path: str) -> str:
+    with tolerating(OSError):
+        return host_text.text_of(repository, path)
+    return ""
+
+
+def _rules(
+    host: Host, repository: Repository, scopes: Sequence[str]
+) -> Iterator[tuple[str, rule_reach.RuleReach]]:
+    """Yield the team's own rule files and those synced for these scopes, each with its reach."""
+    prefixes = tuple(map(host_text.rule_prefix, scopes))
     for folder in host.reads.rule_folders:
         top = repository.locate(folder)
         if not (os.path.isdir(top) and repository.contains(top)):
             continue
-        paths = [os.path.join(at, name) for at, _, names in os.walk(top) for name in names]
-        synced = [path for path in paths if "/memtui-" in path[len(top) :]]
-        if synced:
-            prefixes = tuple(f"{top}/{host_text.rule_prefix(scope)}" for scope in scopes)
-            paths = [*{*paths} - {*synced}, *(path for path in synced if path.startswith(prefixes))]
+        paths = [
+            repository.shown(os.path.join(at, name))
+            for at, _, names in os.walk(top)
+            for name in sorted(names)
+            if name.endswith(host_files.RULE_SUFFIX[folder])
+            if name.startswith(prefixes) or not name.startswith("memtui-")
+        ]
         for path in paths[:_MOST_RULE_FILES]:
-            yield from host_text.loaded(repository, path, follow=False).values()
-
-
-def _head(rule: str) -> list[str]:
-    """The lines of a rule file's front matter, in lower case and without spaces."""
-    from memtui.store.text import front_matter
-
-    block = front_matter.of_other_tool(rule.replace("\r\n", "\n"))
-    return (block.head if block else "").lower().replace(" ", "").split("\n")
-
-
-def _has_globs(rule: str) -> bool:
-    lines = _head(rule)
-    return any(
-        line.startswith(("paths:", "globs:", "applyto:"))
-        and (line[-1] != ":" or following.startswith("-"))
-        for line, following in zip(lines, [*lines[1:], ""], strict=True)
-    )
-
-
-def _is_conditional(rule: str, host: Host) -> bool:
-    return "alwaysapply:true" not in _head(rule) and (
-        _has_globs(rule) or not host.reads.loads_plain_rules
-    )
+            yield path, rule_reach.of(folder, _text(repository, path))

@@ -1,126 +1,222 @@
-"""Answers one hook call from one repository's store."""
+"""Answers one hook call from one repository's store.
 
-import _sqlite3 as sqlite3
+A reply is drafted with no lock held, settled under the lock, and recorded only once it is written.
+So parallel hooks do not repeat each other, and one that is cut short has marked nothing as sent.
+"""
+
 import os
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from memtui.agents.calls.call import Call, Reply, Stage
-from memtui.agents.hooks.delivery import SIGNATURE, Found, Outbox, measure
-from memtui.agents.hooks.enforcing import Breach
+from memtui.agents.hooks.delivery import REPLY_BYTES, Outbox, measure
 from memtui.agents.hooks.judging import Judgement
+from memtui.agents.hooks.occasion import Occasion
+from memtui.agents.hooks.recall import Recall, State
 from memtui.agents.hosts.host import Host
-from memtui.store import debug
+from memtui.store.entries.entry import Entry
 from memtui.store.repo.pathname import RepoPath
-from memtui.store.slices.select import Slice, read_slice
-from memtui.store.storage import usage
+from memtui.store.slices.select import SliceReader
 from memtui.store.storage.store import Store
-from memtui.store.storage.usage import DeliveryOutcome
-from memtui.store.text.plain import visible
 
-_FIRST_WRITE = f"{SIGNATURE} Not run yet: first read the rules for this path. "
-"Then try again, keeping to them.\n"
+_MAY_DROP_OPENING = ("cursor",)
+"""Hosts that do not wait for their hook at the start, and can lose its reply."""
+
+
+def send_and_record(answers: Sequence["Answering"], send: Callable[[Reply], None]) -> None:
+    """Send one reply for all the stores, and record as sent only what was in it."""
+    try:
+        if denying := next((answer for answer in answers if answer.denial), None):
+            send(Reply(denial=denying.denial))
+            denying.draft(0)
+            denying.settle(0)
+            denying.keep()
+            return
+        for step in (Answering.draft, Answering.settle):
+            reply, heard = Reply(), answers
+            for answer in answers:
+                part = step(answer, REPLY_BYTES - measure(reply.context))
+                if part.denial and step is Answering.settle:
+                    reply, heard = part, [answer]
+                    break
+                reply = Reply(reply.context + part.context)
+        send(reply)
+        for answer in heard:
+            answer.keep()
+    finally:
+        for answer in answers:
+            answer.close()
 
 
 class Answering:
     def __init__(
-        self, store: Store, host: Host, call: Call, report: Callable[[str], object]
+        self,
+        store: Store,
+        host: Host,
+        call: Call,
+        occasion: Occasion,
+        report: Callable[[str], object],
     ) -> None:
-        self._store, self._host, self._call, self._report = store, host, call, report
-        self._slices: dict[RepoPath, Slice] = {}
-        self._judgement = Judgement(store, call, self._slice_at, report)
+        self._store, self._host, self._call = store, host, call
+        self._occasion, self._report = occasion, report
+        self._reader = SliceReader(store)
+        self._judgement = Judgement(store, call, self._reader.slice_at, report)
+        self._recall = Recall(store.repository, call.session, host.name, report)
         self._here = self._judgement.here
+        self._may_stop = call.stage == Stage.BEFORE
+        self._stopped_for: Sequence[Entry] = ()
+        self._outbox: Outbox | None = None
+        self._reply, self._room, self._is_locked = Reply(), 0, False
+        self.denial, self._breaches = (
+            self._judgement.verdict() if call.stage == Stage.BEFORE else ("", [])
+        )
+        """Why a rule forbids the call. It depends on no record, so that it always holds."""
 
-    def reply(self, room: int) -> Reply:
-        call = self._call
-        denial, breaches = self._judgement.verdict() if call.stage == Stage.BEFORE else ("", [])
-        found = Found()
-        if call.stage == Stage.PROMPT:
-            from memtui.agents.hooks import prompt_search
+    def draft(self, room: int) -> Reply:
+        """Return the reply, as things stood when the agent's state was read."""
+        if self._outbox is None and self._call.stage in (Stage.COMPACTING, Stage.COMPACTED):
+            # Whatever happens next, what was sent before the compaction must be forgotten.
+            self._recall.lock()
+            outbox = self._opened()
+            self._recall.keep(outbox.call.agent, outbox.finished())
+        self._outbox = outbox = self._opened()
+        if self._breaches:
+            from memtui.store.storage.usage import DeliveryOutcome
 
-            found = prompt_search.find(self._store, call.prompt, self._here.path, self._report)
-        try:
-            with usage.ledger(self._store.repository) as ledger:
-                who, state = self._agent(ledger)
-                outbox = Outbox(
-                    self._store, self._host, call._replace(agent=who), state, self._slice_at
-                )
-                for breach in breaches:
-                    outbox.note(
-                        DeliveryOutcome.DENIED if breach.blocks else DeliveryOutcome.WARNED,
-                        breach.deed,
-                        [breach.rule],
-                    )
-                reply = Reply(denial=denial)
-                if not denial:
-                    reply = self._deliver(outbox, breaches, found, room)
-                ledger.keep(call.session, who, self._host.name, state)
-                ledger.record(outbox.deliveries)
-            return reply
-        except (sqlite3.Error, OSError) as error:  # A rule holds whether or not it can be logged.
-            debug.note("The usage record failed", error)
-            self._report(f"the usage record could not be kept: {error}")
-            # With no record of what was sent, every tool call would be sent all of it again.
-            if denial or call.stage not in (Stage.START, Stage.COMPACTED, Stage.PROMPT):
-                return Reply(denial=denial)
-            state = {"launched": self._here.path}
-            outbox = Outbox(self._store, self._host, call, state, self._slice_at)
-            return self._deliver(outbox, [], found, room)
+            for breach in self._breaches:
+                outcome = DeliveryOutcome.DENIED if breach.blocks else DeliveryOutcome.WARNED
+                outbox.note(outcome, breach.deed, [breach.rule])
+        self._room = room
+        self._reply = Reply(denial=self.denial) if self.denial else self._delivered(outbox, room)
+        return self._reply
 
-    def _deliver(self, outbox: Outbox, warnings: list[Breach], found: Found, room: int) -> Reply:
-        call, state = self._call, outbox.state
+    def settle(self, room: int) -> Reply:
+        """Return the reply to write. If it changes anything, other hooks wait until `keep`."""
+        if room != self._room:
+            self.draft(room)
+        assert self._outbox
+        agent = self._outbox.call.agent
+        if not self._outbox.deliveries and self._recall.is_saved(agent, self._outbox.finished()):
+            return self._reply
+        self._is_locked = True
+        if self._recall.lock():
+            self.draft(room)
+        # A first write that is stopped with no record of it would be stopped for ever.
+        stops = self._reply.denial and not self.denial
+        if stops and not self._recall.keep(self._outbox.call.agent, self._outbox.finished()):
+            self._may_stop = False
+            self.draft(room)
+        return self._reply
+
+    def keep(self) -> None:
+        """Record the settled reply as sent."""
+        if self._is_locked and (outbox := self._outbox):
+            if self._stopped_for:
+                self._recall.lock()
+                state = self._recall.state(outbox.call.agent)
+                outbox = Outbox(self._reader, self._host, outbox.call, state)
+                outbox.mark_sent(self._stopped_for)
+            self._recall.keep(outbox.call.agent, outbox.finished(), self._outbox.deliveries)
+
+    def close(self) -> None:
+        self._recall.release()
+
+    def _delivered(self, outbox: Outbox, room: int) -> Reply:
+        call, state, touched = self._call, outbox.state, self._judgement.touched
         if call.stage in (Stage.COMPACTING, Stage.END, Stage.OTHER):
             return Reply()
-        if not state.get("started") or call.stage in (Stage.START, Stage.PROMPT):
-            state["started"] = True
-            outbox.expect(self._here, "the working folder")
-        if call.stage == Stage.PROMPT:
-            self._hear(outbox, found)
-        written = (repo_path for touch, repo_path in self._judgement.touched if touch.writes)
-        if call.stage == Stage.BEFORE and (unseen := outbox.unseen_high_rules(written)):
-            why = "a first write, before these rules were seen"
-            if told := outbox.tell(unseen, room - len(_FIRST_WRITE), why, DeliveryOutcome.DENIED):
-                return Reply(denial=_FIRST_WRITE + told)
-        for touch, repo_path in self._judgement.touched:
-            outbox.expect_touched(touch, repo_path)
-        notes = [*state.pop("warnings", ()), *(f"{SIGNATURE} Warning: {w}\n" for w in warnings)]
-        notes = [visible(note) for note in dict.fromkeys(notes)][:2]
-        if call.stage not in self._host.speaks_at:
-            state["warnings"] = notes
+        for repo_path in (*outbox.waiting, *(repo_path for _, repo_path in touched)):
+            self._reader.slice_at(repo_path)  # So that an edit in place there is noticed now.
+        is_opening = call.stage in (Stage.START, Stage.COMPACTED, Stage.PROMPT)
+        outbox.look_for_withdrawals(is_thorough=is_opening)
+        if is_opening and state.get("loaded"):
+            from memtui.agents.hooks.composing import Composer
+
+            Composer(outbox).note_start(self._here)
+            given = state["given"]
+            state.setdefault("opening", {id: given[id] for id in outbox.left if id in given})
+        self._stopped_for = ()
+        written = (repo_path for touch, repo_path in touched if touch.writes and self._may_stop)
+        if unseen := outbox.unseen_high_rules(written, self._occasion.began):
+            from memtui.agents.hooks.composing import Composer
+
+            denial, self._stopped_for = Composer(outbox).first_write(unseen)
+            if denial:
+                return Reply(denial=denial)
+        self._expect(outbox, is_opening)
+        is_heard = self._occasion.is_heard and call.stage in self._host.speaks_at
+        if not is_heard or outbox.has_nothing_to_send():
             return Reply()
-        return Reply("".join(notes) + outbox.context(room - measure("".join(notes))))
+        from memtui.agents.hooks.composing import Composer
 
-    def _hear(self, outbox: Outbox, found: Found) -> None:
+        if call.stage == Stage.START and self._host.name in _MAY_DROP_OPENING:
+            return Reply(Composer(outbox.copy()).context(room))
+        return Reply(Composer(outbox, self._loading()).context(room))
+
+    def _expect(self, outbox: Outbox, is_opening: bool) -> None:
+        if is_opening or not outbox.state.get("started"):
+            outbox.state["started"] = True
+            outbox.expect(self._here, "the working folder")
+        if self._call.stage == Stage.PROMPT:
+            answers, bearing, named = self._heard
+            outbox.hear(self._call.prompt, answers, bearing)
+            for repo_path in named:
+                outbox.expect(repo_path, f"the prompt names {repo_path.path}")
+        for _, repo_path in self._judgement.touched:
+            outbox.expect(repo_path, f"touched {repo_path.path or '.'}")
+        for breach in self._breaches:
+            outbox.say(f"Warning: {breach}")
+
+    @cached_property
+    def _heard(self) -> tuple[Sequence[Entry], Sequence[str], list[RepoPath]]:
+        """The entries that answer the prompt, the ids that it bears on, and the paths it names."""
         from memtui.agents.calls.named_paths import in_prompt
+        from memtui.agents.hooks import prompt_search
 
-        outbox.hear(self._call.prompt, found)
-        for repo_path in in_prompt(self._store.repository, self._call.prompt, self._call.cwd):
-            will_load = self._host.reads.nested_after and not repo_path.is_folder
-            outbox.expect(
-                repo_path, f"the prompt names {repo_path.path}", "will" if will_load else ""
-            )
+        call = self._call
+        found = prompt_search.find(self._store, call.prompt, self._here.path, self._report)
+        return *found, in_prompt(self._store.repository, call.prompt, call.cwd)
 
-    def _agent(self, ledger: usage.Ledger) -> tuple[str, dict[str, Any]]:
-        """Return the calling agent's id and state: what it was sent since its last compaction."""
+    def _loading(self) -> list[RepoPath]:
+        """Return the touched files for which the host loads nested instructions and rules."""
+        if self._occasion.has_failed or self._call.tool not in self._host.reads.nested_after:
+            return []
+        return [path for touch, path in self._judgement.touched if os.path.isfile(touch.path)]
+
+    def _opened(self) -> Outbox:
+        """Return the calling agent's outbox, with what it was sent since its last compaction."""
         call, host = self._call, self._host
-        who, state = call.agent, ledger.state(call.session, call.agent)
+        who, state = self._agent()
+        if call.stage == Stage.START and not who:  # A session can be resumed in another folder.
+            state["launched"] = self._here.path
+        state.setdefault("launched", self._here.path)
+        if self._was_compacted(state):
+            call = call._replace(stage=Stage.COMPACTING)
+        rereads = call.stage == Stage.PROMPT and host.reads.rereads_for_each_prompt
+        if rereads or call.stage in (Stage.START, Stage.COMPACTING, Stage.COMPACTED):
+            from memtui.agents.hooks import beginnings
+
+            parent, resumes = self._recall.state(""), self._occasion.resumes
+            beginnings.note(state, parent, host, call, self._store.repository, resumes=resumes)
+        return Outbox(self._reader, host, self._call._replace(agent=who), state)
+
+    def _agent(self) -> tuple[str, State]:
+        call, host = self._call, self._host
+        who, state = call.agent, self._recall.state(call.agent)
         if host.delegates_with:  # Nothing in its calls tells a sub-agent from its parent.
             helping = state.get("helpers", 0) if call.stage in (Stage.BEFORE, Stage.AFTER) else 0
             if call.tool == host.delegates_with:
                 state["helped"] = state.get("helped", 0) + (call.stage == Stage.BEFORE)
                 state["helpers"] = max(helping + (1 if call.stage == Stage.BEFORE else -1), 0)
+                state.pop("since", None)  # A nested file goes only to whichever comes to it first.
             elif helping:
                 who = f"sub-agent {state['helped']}"
-                state = ledger.state(call.session, who)
+                state = self._recall.state(who)
             else:
                 state["helpers"] = 0
-        if call.stage in (Stage.COMPACTING, Stage.COMPACTED) or self._was_compacted(state):
-            for key in ("sent", "started", "parts"):
-                state.pop(key, None)
-        state.setdefault("launched", self._here.path)
         return who, state
 
-    def _was_compacted(self, state: dict[str, Any]) -> bool:
+    def _was_compacted(self, state: State) -> bool:
         """Whether the transcript shows a new compaction, for a host that has no event for one."""
         mark, path = self._host.compaction_mark, self._call.transcript
         if not mark or not os.path.isfile(path):
@@ -130,8 +226,3 @@ class Answering:
             file.seek(min(state.get("read", size), size))
             state["read"] = size
             return mark in file.read(size - file.tell())
-
-    def _slice_at(self, repo_path: RepoPath) -> Slice:
-        if repo_path not in self._slices:
-            self._slices[repo_path] = read_slice(self._store, repo_path, count_below=False)
-        return self._slices[repo_path]

@@ -5,20 +5,24 @@ import json
 import os
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from memtui.agents import hosts
 from memtui.agents.calls.call import Call, Reply, Stage
-from memtui.agents.hosts.host import GUARD
+from memtui.agents.hooks.occasion import Occasion
+from memtui.agents.hosts.host import GUARD, TIMEOUT_SECONDS
 from memtui.store import debug
 from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout
 from memtui.store.repo.repository import Repository
 
-DEADLINE_SECONDS = 4
+DEADLINE_SECONDS = TIMEOUT_SECONDS - 1
+"""Giving up lets a forbidden call through, so it comes as late as the host allows."""
+_PARSING_TURN_SECONDS = 5
 CAPTURE_SECONDS = 0.6
 """Hosts allow a hook about a second when a session ends."""
 FAULTS = f"{layout.PRIVATE}/hook-faults.log"
@@ -43,15 +47,15 @@ def main(arguments: list[str]) -> None:
     with under_way:
         _thread.start_new_thread(give_up_in_time, ())
         try:
-            if GUARD not in os.environ and (answer := _answer(arguments, repositories)):
-                sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode() + b"\n")
-                sys.stdout.buffer.flush()
+            if GUARD not in os.environ:
+                _answer(arguments, repositories)
         except Exception as error:
             debug.note(f"The hook {' '.join(arguments)} failed", error)
             report(f"{type(error).__name__}: {error}")
 
 
-def _answer(arguments: list[str], repositories: list[Repository]) -> dict[str, Any] | None:
+def _answer(arguments: list[str], repositories: list[Repository]) -> None:
+    began = time.time() - time.process_time()
     name, event = arguments
     if name not in hosts.NAMES:
         raise Refusal(f"{name} is no host; they are {', '.join(hosts.NAMES)}")
@@ -66,34 +70,46 @@ def _answer(arguments: list[str], repositories: list[Repository]) -> dict[str, A
     calls = _by_repository(call)
     repositories += calls
     if not calls or call.stage == Stage.OTHER:
-        return None
+        return
     if guest != name and _has_hooks(repositories[0], host):  # Those give the one answer.
-        return None
-    reply = _reply(host, calls, arguments)
+        return
+
+    def send(reply: Reply) -> None:
+        if answer := host.answer(event, reply):
+            sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode() + b"\n")
+            sys.stdout.buffer.flush()
+        said = "a denial" if reply.denial else f"{len(reply.context)} characters"
+        debug.note(f"hook {name} {event}: {len(call.touches)} paths touched; answered with {said}")
+
+    _reply(host, calls, Occasion(event, payload, began), arguments, send)
     if call.stage in (Stage.COMPACTING, Stage.END):
         _capture(repositories[0], host, call)
-    said = "a denial" if reply.denial else f"{len(reply.context)} characters"
-    debug.note(f"hook {name} {event}: {len(call.touches)} paths touched; answered with {said}")
-    return host.answer(event, reply)
 
 
-def _reply(host: hosts.Host, calls: dict[Repository, Call], arguments: list[str]) -> Reply:
-    from memtui.agents.hooks.answering import Answering
-    from memtui.agents.hooks.delivery import REPLY_BYTES, measure
+def _reply(
+    host: hosts.Host,
+    calls: dict[Repository, Call],
+    occasion: Occasion,
+    arguments: list[str],
+    send: Callable[[Reply], None],
+) -> None:
+    from memtui.agents.hooks.answering import Answering, send_and_record
     from memtui.store.storage.store import BadConfig, Store
 
-    context = ""
-    for repository, call in calls.items():
+    answers = []
+    # Every hook takes the stores' locks in the same order, a superproject's first.
+    for repository in sorted(calls):
         store, report = Store(repository), partial(_record, repository, arguments)
+        store.parse_cache.patience = _PARSING_TURN_SECONDS / len(calls)
         try:
             store.check()
         except BadConfig as refusal:
             report(str(refusal))
-        reply = Answering(store, host, call, report).reply(REPLY_BYTES - measure(context))
-        if reply.denial:
-            return reply
-        context += reply.context
-    return Reply(context)
+        except Refusal as refusal:  # One store that cannot be read must not silence the others.
+            report(str(refusal))
+            continue
+        answers.append(Answering(store, host, calls[repository], occasion, report))
+    send_and_record(answers, send)
 
 
 def _payload() -> dict[str, Any]:
@@ -109,14 +125,19 @@ def _payload() -> dict[str, Any]:
 
 
 def _by_repository(call: Call) -> dict[Repository, Call]:
-    """Split a call by the nearest repository of each path, leaving out those with no store."""
+    """Split a call by each path's repository and its superprojects, where they have a store."""
     found: dict[Repository, Call] = {}
+    chains: dict[Repository, list[Repository]] = {}
     for touch in (None, *call.touches):
         with suppress(Refusal, ValueError):
-            repository = Repository.holding(touch.path if touch else call.cwd)
-            if os.path.isdir(repository.locate(layout.MEMORY)):
-                own = found.get(repository, call._replace(touches=()))
-                found[repository] = own._replace(touches=(*own.touches, touch) if touch else ())
+            nearest = Repository.holding(touch.path if touch else call.cwd)
+            if nearest not in chains:
+                chains[nearest] = nearest.with_superprojects()
+            for repository in chains[nearest]:
+                if os.path.isdir(repository.locate(layout.MEMORY)):
+                    own = found.get(repository, call._replace(touches=()))
+                    touches = (*own.touches, touch) if touch else ()
+                    found[repository] = own._replace(touches=touches)
     return found
 
 

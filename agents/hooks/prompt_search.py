@@ -1,9 +1,9 @@
 """Searches the store for a prompt. The agent did not ask, so only confident matches are sent."""
 
 import _sqlite3 as sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from memtui.agents.hooks.delivery import Found
 from memtui.store import debug
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import EntryType
@@ -16,6 +16,14 @@ _MOST, _MOST_BYTES = 5, 2500
 _RANKED = 120
 _INDEXING_SECONDS = 0.6
 _NEW_VECTORS = 8
+
+
+class Found(NamedTuple):
+    """The results of searching the store for a prompt."""
+
+    confident: Sequence[Entry] = ()
+    bearing: Sequence[str] = ()
+    """The ids of all that it bears on, best first."""
 
 
 def find(store: Store, prompt: str, near: str, report: Callable[[str], object]) -> Found:

@@ -15,6 +15,8 @@ RULE_SUFFIX = {
     CLINE_RULES: "",
 }
 """How a file's name must end for the hosts to load it from each folder of rules."""
+GLOB_BREAKERS = {CURSOR_RULES: (",", " #", "---", "\n"), COPILOT_RULES: (",",)}
+"""What a glob must not hold in each folder of rules, because its host would cut the glob there."""
 
 
 class Reads(NamedTuple):
@@ -28,12 +30,19 @@ class Reads(NamedTuple):
     """A file that it reads nowhere, once one of some others is where it starts, or above."""
     perhaps: tuple[str, ...] = ()
     """Files that are meant for it, but that it was never seen to load."""
-    nested_after: tuple[str, ...] = ("read",)
-    """After which of `read` and `edit` it loads a folder's own file."""
-    loads_plain_rules: bool = False
-    """Whether a rule file without front matter is always loaded."""
-    follows_includes: bool = False
+    nested_after: tuple[str, ...] = ()
+    """The tools after which it loads a folder's own file, and the rules for that path."""
+    includes_in: tuple[str, ...] = ()
+    """The files whose `@path` lines it follows."""
+    reads_above_root: bool = False
     most_bytes: int = 1 << 30
+    briefs_sub_agents: bool = False
+    """Whether a sub-agent starts with the files that its parent did."""
+    bare_agents: tuple[str, ...] = ()
+    """The types of sub-agent that start without any of these files."""
+    rereads_on_resume: bool = False
+    rereads_on_compaction: bool = False
+    rereads_for_each_prompt: bool = False
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -43,29 +52,35 @@ class Reads(NamedTuple):
 _CLAUDE_FILES = (CLAUDE, f".claude/{CLAUDE}")
 # The first host to read a file is the one that the file is named for.
 READS = {
-    "codex": Reads((("AGENTS.override.md", AGENTS),), nested_after=(), most_bytes=32 * 1024),
+    "codex": Reads((("AGENTS.override.md", AGENTS),), most_bytes=32 * 1024, briefs_sub_agents=True),
     "claude": Reads(
         ((*_CLAUDE_FILES, AGENTS),),
         rule_folders=(CLAUDE_RULES,),
         displaced_by={AGENTS: (*_CLAUDE_FILES, "CLAUDE.local.md")},
-        nested_after=("read", "edit"),
-        loads_plain_rules=True,
-        follows_includes=True,
+        nested_after=("Read", "Edit"),
+        includes_in=(CLAUDE, AGENTS),
+        reads_above_root=True,
+        briefs_sub_agents=True,
+        bare_agents=("Explore", "Plan"),
+        rereads_on_resume=True,
+        rereads_on_compaction=True,
     ),
     "gemini": Reads(
         ((GEMINI,),),
         perhaps=(f".gemini/{GEMINI}",),
-        nested_after=("read", "edit"),
-        follows_includes=True,
+        nested_after=("read_file", "replace"),
+        includes_in=(GEMINI,),
     ),
-    "cursor": Reads(((AGENTS,),), (".cursorrules",), (CURSOR_RULES,)),
+    "cursor": Reads(((AGENTS,),), (".cursorrules",), (CURSOR_RULES,), nested_after=("Read",)),
     "copilot": Reads(
         ((AGENTS,), (CLAUDE,), (GEMINI,)),
         (".github/copilot-instructions.md",),
         (CLAUDE_RULES, COPILOT_RULES),
-        follows_includes=True,
+        nested_after=("view", "Read"),
+        includes_in=(CLAUDE, AGENTS, "copilot-instructions.md"),
+        rereads_on_resume=True,
     ),
-    "opencode": Reads(((AGENTS, CLAUDE),)),
+    "opencode": Reads(((AGENTS, CLAUDE),), nested_after=("read",), rereads_for_each_prompt=True),
     "cline": Reads(((AGENTS,),), (CLINE_RULES,), (CLINE_RULES,)),
 }
 FILES = tuple(dict.fromkeys(name for reads in READS.values() for name in reads.files))

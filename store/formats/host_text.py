@@ -30,6 +30,18 @@ def includes(path: str, text: str) -> list[tuple[str, str]]:
     ]
 
 
+def sure_includes(path: str, text: str) -> list[str]:
+    """Return the includes that every host follows: between spaces, and not in a comment."""
+    text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", " ", text)
+    words = set(text.split())
+    return [included for name, included in includes(path, text) if f"@{name}" in words]
+
+
+def as_read(data: bytes) -> str:
+    """Return the text of a file's bytes, whatever they are, with Unix line ends."""
+    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
 def loaded(repository: Repository, path: str, *, follow: bool) -> dict[str, str]:
     """The text of a file, and with `follow` of those it includes, by their real paths."""
     texts: dict[str, str] = {}
@@ -60,7 +72,7 @@ def rule_prefix(scope: str) -> str:
 
 
 class Said:
-    """Answers whether some text already holds an entry."""
+    """Guesses whether some text holds an entry, under any heading. It is only fit for a note."""
 
     def __init__(self, text: str) -> None:
         self._lines = _lines(text)

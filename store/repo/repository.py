@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from typing import NamedTuple
 
 from memtui.store.errors import Refusal
@@ -50,6 +51,36 @@ class Repository(NamedTuple):
             roots.add(os.path.dirname(os.path.normpath(pointer)))
         return sorted(roots)
 
+    def with_superprojects(self) -> list["Repository"]:
+        """This repository, the one that it is a submodule of, and so on outwards."""
+        chain = [self]
+        with suppress(Refusal, OSError):
+            while (above := os.path.dirname(chain[-1].root)) != chain[-1].root:
+                outer = Repository.holding(above)
+                if composed(outer._from_root(chain[-1].root) or "") not in outer.submodules():
+                    break
+                chain.append(outer)
+        return chain
+
+    def submodules(self) -> list[str]:
+        """The folders that `.gitmodules` lists, checked out or not."""
+        path = self.locate(".gitmodules")
+        if not os.path.isfile(path):
+            return []
+        from memtui.store.repo import gitmodules
+
+        return gitmodules.paths(path)
+
+    def inner_repository(self, folder: str) -> str:
+        """Return the outermost submodule or nested repository that holds the folder, or ""."""
+        listed = self.submodules()
+        inner = (
+            above
+            for above in pathname.ancestors(folder)[1:]
+            if composed(above) in listed or _git_dir(self.locate(above))
+        )
+        return next(inner, "")
+
     def branch(self) -> str:
         head = _first_line(os.path.join(self.git_dir, "HEAD"))
         if head == "ref: refs/heads/.invalid":  # What reftable repositories keep in that file.
@@ -75,13 +106,31 @@ class Repository(NamedTuple):
         """Return the absolute path of a name that is spelled as in `layout`."""
         if os.path.isabs(name):
             return name
-        if name.startswith(".git/"):
-            return f"{self.common_dir}/{name[5:]}"
-        return f"{self.root}/{name}"
+        top, rest = (self.common_dir, name[5:]) if name.startswith(".git/") else (self.root, name)
+        return top.rstrip(os.sep) + os.sep + rest.replace("/", os.sep)
 
     def shown(self, name: str) -> str:
         """Return a `layout` name as a path to show: from the root, or absolute if outside it."""
-        return self.locate(name).removeprefix(self.root + "/")
+        path = self.locate(name)
+        inside = self._from_root(path)
+        return path if inside is None else inside
+
+    def spellings(self, name: str) -> list[str]:
+        """Return the paths on disk that are this name once composed (NFC), or else the name.
+
+        A folder made on a Mac can reach other systems with its accents as separate characters.
+        """
+        if name.isascii():
+            return [name]
+        found = [""]
+        for segment in composed(name).split("/"):
+            found = [
+                pathname.join(folder, spelled)
+                for folder in found
+                for spelled in ([segment] if segment.isascii() else sorted(self._names_in(folder)))
+                if composed(spelled) == segment
+            ]
+        return found or [name]
 
     def contains(self, path: str) -> bool:
         """Whether the path, with its links followed, is in the work tree and outside `.git`."""
@@ -115,20 +164,44 @@ class Repository(NamedTuple):
 
     def _respell(self, relative: str) -> str:
         """Take each segment's letter case from disk, as git does."""
-        if sys.platform == "linux" and os.path.lexists(self.locate(relative)):
+        if self._is_spelled_right(relative):
             return relative
         spelled = ""
         for segment in relative.split("/"):
-            try:
-                names = os.listdir(self.locate(spelled))
-            except OSError:
-                names = []
+            names = self._names_in(spelled)
             if segment not in names:
                 wanted = composed(segment).lower()
                 alike = [name for name in names if composed(name).lower() == wanted]
                 segment = alike[0] if len(alike) == 1 else segment
             spelled = pathname.join(spelled, segment)
         return spelled
+
+    def _is_spelled_right(self, relative: str) -> bool:
+        """Whether the path exists in just this letter case, found out without listing a folder."""
+        path = self.locate(relative)
+        if not os.path.lexists(path):
+            return False
+        return not os.path.lexists(self.locate(relative.swapcase())) or _as_stored(path) == path
+
+    def _names_in(self, folder: str) -> list[str]:
+        try:
+            return os.listdir(self.locate(folder))
+        except OSError:
+            return []
+
+
+def _as_stored(path: str) -> str:
+    """Return the path in the letter case that the disk keeps, or "" if the system does not say."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):
+            file = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+            try:
+                return os.fsdecode(fcntl.fcntl(file, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
+            finally:
+                os.close(file)
+    return os.path.realpath(path) if os.name == "nt" else ""
 
 
 def _git_dir(folder: str) -> str | None:

@@ -75,25 +75,61 @@ def slice_of(
     return Slice(repo_path, list(live.values()), archived, withheld)
 
 
+class SliceReader:
+    """Reads slices of one store from disk, and each of its folders only once."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.folders: dict[str, list[Entry]] = {}
+        """The folders that have been read."""
+        self._slices: dict[RepoPath, Slice] = {}
+        self._drift_notes = drift_notes.read(store.repository)
+
+    def slice_at(self, repo_path: RepoPath) -> Slice:
+        if repo_path not in self._slices:
+            found = slice_of(repo_path, self.store.origins, self.entries_in)
+            self.store.parse_cache.save()
+            noted = drift_notes.applied(self._drift_notes, found.entries)
+            self._slices[repo_path] = found._replace(entries=noted)
+        return self._slices[repo_path]
+
+    def entries_in(self, folder: str) -> list[Entry]:
+        if folder not in self.folders:
+            self.folders[folder] = [
+                entry
+                for spelled in self.store.repository.spellings(folder)
+                if not _is_behind_a_link(self.store, spelled)
+                for entry in self.store.entries_in(spelled)
+            ]
+        return self.folders[folder]
+
+
+def _is_behind_a_link(store: Store, folder: str) -> bool:
+    """A linked folder would lead out of the store, and so would every folder beneath it."""
+    root, locate = store.origin_at(folder).root, store.repository.locate
+    return os.path.lexists(locate(folder)) and any(
+        os.path.islink(locate(above)) for above in pathname.ancestors(folder)[root.count("/") + 1 :]
+    )
+
+
 def read_slice(store: Store, repo_path: RepoPath, *, count_below: bool = True) -> Slice:
-    """Read a path's slice from disk, with its drift notes and a count of the entries below."""
-    # A linked folder would lead out of the store, and so would every folder beneath it.
-    linked = tuple(
-        f"{folder}/"
-        for origin in store.origins
-        for folder in map(origin.live_folder, pathname.ancestors(repo_path.folder))
-        if os.path.islink(store.repository.locate(folder))
-    )
+    """Read a path's slice from disk, with its drift notes and a count of the entries below.
 
-    def entries_in(folder: str) -> list[Entry]:
-        return [] if f"{folder}/".startswith(linked) else store.entries_in(folder)
+    In a submodule, it has the entries of the superprojects' stores and of the submodule's own.
+    """
+    from memtui.store.slices import submodules  # Hooks ask each store by itself.
 
-    found = slice_of(repo_path, store.origins, entries_in)
-    store.parse_cache.save()
-    found = found._replace(
-        entries=drift_notes.applied(drift_notes.read(store.repository), found.entries)
-    )
-    if linked or not (repo_path.is_folder and count_below):
+    found = SliceReader(store).slice_at(repo_path)
+    for other in submodules.other_stores(store, repo_path):
+        theirs = SliceReader(other.store).slice_at(other.repo_path)
+        entries = [*map(other.as_seen_here, theirs.entries)]
+        found = found._replace(
+            entries=entries + found.entries if other.is_above else found.entries + entries,
+            withheld=[*found.withheld, *map(other.as_seen_here, theirs.withheld)],
+        )
+    if not (repo_path.is_folder and count_below) or any(
+        _is_behind_a_link(store, origin.live_folder(repo_path.path)) for origin in store.origins
+    ):
         return found
     waiting = [
         f for origin in store.origins for f in store.listing(origin.live_folder(repo_path.path))[1]

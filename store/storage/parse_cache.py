@@ -21,11 +21,18 @@ from memtui.store.text.plain import digest, read_bytes
 MAX_FILE_BYTES = 1024 * 1024
 # A file this young could be written again without its timestamps moving, so its bytes are checked.
 TRUSTED_AFTER_NS = 2_000_000_000
+_WORTH_A_TURN = 40
+"""So many unparsed files in a folder cost more than waiting for another process to parse them."""
 
 Signature = tuple[int, int, int, int]
 _Row = dict[str, tuple[Signature | None, str, Any]]
 Parse = Callable[[str, bytes | str], Any]
 """Takes a file's name and its bytes, or the reason they cannot be had."""
+
+
+def changed_ns(stat: os.stat_result) -> int:
+    """When a file last changed. On Windows, `st_ctime` is when it was created."""
+    return max(stat.st_mtime_ns, stat.st_ctime_ns)
 
 
 class ParseCache:
@@ -35,10 +42,36 @@ class ParseCache:
         self._db: sqlite3.Connection | None = None
         self._rows: dict[str, _Row] = {}
         self._unsaved: set[str] = set()
+        self.patience = 0.0
+        """The seconds left to wait for other processes to parse, for callers that come in herds."""
 
     def parsed(self, key: str, files: list[os.DirEntry[str]], parse: Parse) -> list[Any]:
         """Return what `parse` gives for each file, calling it only for those that have changed."""
         known = (self._rows.get(key) or self._load(key)) if files else {}
+        if not (self.patience > 0 and len(files) - len(known) >= _WORTH_A_TURN):
+            return self._checked(key, known, files, parse)
+        self._take_turn()
+        results = self._checked(key, self._load(key), files, parse)
+        self.save()
+        with tolerating(sqlite3.Error):
+            self._connection().rollback()  # Ends the turn, if there was nothing to save.
+        return results
+
+    def _take_turn(self) -> None:
+        """Wait until no other process is parsing a large folder, and make the others wait."""
+        began = time.monotonic()
+        with tolerating(OSError, sqlite3.Error, UnicodeDecodeError):
+            cache.make_room(self._path)
+            self._connection().execute(f"PRAGMA busy_timeout = {self.patience * 1000:.0f}")
+            self._connection().execute("PRAGMA synchronous = OFF")
+            self._connection().execute("BEGIN IMMEDIATE")
+        self.patience -= time.monotonic() - began
+        with tolerating(sqlite3.Error):  # Saving must outwait readers, or the turn was for nothing.
+            self._connection().execute("PRAGMA busy_timeout = 500")
+
+    def _checked(
+        self, key: str, known: _Row, files: list[os.DirEntry[str]], parse: Parse
+    ) -> list[Any]:
         row: _Row = {}
         trusted_before = time.time_ns() - TRUSTED_AFTER_NS
         changed = False
@@ -47,7 +80,8 @@ class ParseCache:
             record = old = known.get(file.name)
             try:
                 stat = file.stat(follow_symlinks=False)
-                signature = (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino)
+                # Not `st_ino`, which a listing on Windows leaves at 0.
+                signature = (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, file.inode())
                 data = None if record and record[0] == signature else _bytes_of(file)
             except FileNotFoundError:
                 continue
@@ -57,7 +91,7 @@ class ParseCache:
             if data is not None:
                 content = digest(data)
                 value = old[2] if old and old[1] == content else parse(file.name, data)
-                record = (signature if stat.st_ctime_ns < trusted_before else None, content, value)
+                record = (signature if changed_ns(stat) < trusted_before else None, content, value)
                 changed = changed or record != old
             assert record
             row[file.name] = record
@@ -78,7 +112,8 @@ class ParseCache:
             try:
                 cache.make_room(self._path)
                 with self._connection() as db:
-                    db.execute("PRAGMA synchronous = OFF")
+                    if not db.in_transaction:
+                        db.execute("PRAGMA synchronous = OFF")
                     db.execute("CREATE TABLE IF NOT EXISTS folders (name PRIMARY KEY, files)")
                     db.executemany("REPLACE INTO folders VALUES (?, ?)", rows)
             except (OSError, sqlite3.Error, UnicodeDecodeError) as error:

@@ -12,6 +12,7 @@ from memtui.store.entries.kinds import Action, Enforcement, EntryType, Priority,
 from memtui.store.entries.origin import STORE, Origin
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout
+from memtui.store.repo.pathname import composed
 from memtui.store.repo.repository import Repository
 from memtui.store.storage.parse_cache import ParseCache
 
@@ -129,7 +130,10 @@ class Store:
     def entries_of(self, folder: str, files: list[os.DirEntry[str]]) -> list[Entry]:
         """Return the entries in these files of a folder, from the parse cache where it can."""
         parsed = self.parse_cache.parsed(folder, files, partial(self._parse, folder))
-        return [tuple.__new__(Entry, plain + _kinds(words)) for plain, words in parsed]
+        entries = [tuple.__new__(Entry, plain + _kinds(words)) for plain, words in parsed]
+        if composed(folder) != folder:
+            return [entry._replace(scope=composed(entry.scope)) for entry in entries]
+        return entries
 
     def _parse(self, folder: str, name: str, data: bytes | str) -> tuple[tuple[Any, ...], str]:
         """Parse a file into the form that the cache holds: plain fields, and enums as a string."""

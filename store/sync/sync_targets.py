@@ -16,9 +16,8 @@ from memtui.store.formats.discovery import FileKind, Original, recognise
 from memtui.store.repo import pathname
 from memtui.store.repo.place import Place
 from memtui.store.repo.repository import Repository
-from memtui.store.slices import slice_text
 from memtui.store.sync import shaping
-from memtui.store.text import markdown, titles, yaml_keys
+from memtui.store.text import titles, yaml_keys
 from memtui.store.text.plain import digest, fold
 
 NESTED = {name.removesuffix(".md").lower(): name for name in host_files.NESTED}
@@ -71,23 +70,15 @@ class SyncedFile(NamedTuple):
     """What a new file starts with."""
     preface: str = ""
     style: BlockStyle = BlockStyle.ITEMS
+    obstacle: str = ""
+    """Why it must not be written."""
 
     def item(self, entry: Entry) -> managed_block.Item:
         if self.style == BlockStyle.SKILL:
             return managed_block.Item.of(entry.id, "", entry.body or entry.title)
         if self.style == BlockStyle.LIST:
-            heading = f"In {entry.scope}/" if entry.scope else ""
-        else:
-            entry = shaping.under_its_heading(entry)
-            heading = entry.context
-        entry = shaping.without_sections(entry)
-        if self.style == BlockStyle.RULES and not any(glob.startswith("!") for glob in entry.match):
-            entry = entry._replace(match=())
-        # Staleness comes with the calendar, and would fail `sync --check` with nothing changed.
-        text = slice_text.item(
-            entry._replace(stale_after=""), entry.type == EntryType.SKILL or bool(entry.when)
-        )
-        return managed_block.Item.of(entry.id, heading, markdown.without_padding(text))
+            return shaping.item(entry, heading=f"In {entry.scope}/" if entry.scope else "")
+        return shaping.item(entry, says_globs=self.style != BlockStyle.RULES)
 
 
 def known(names: Sequence[str]) -> list[str]:
@@ -140,7 +131,8 @@ def for_scope(
     ]
     for name in NESTED:
         if name in targets:
-            yield _nested_file(targets, name, scope, entries, text_of)
+            document = _nested_file(targets, name, repository.spellings(scope)[0], entries, text_of)
+            yield document._replace(place=Place(scope))
     for name in RULES:
         if name in targets:
             yield from _rule_files(name, scope, entries)
@@ -162,7 +154,7 @@ def _nested_file(
     text_of: Callable[[str], str],
 ) -> SyncedFile:
     path, agents = pathname.join(scope, NESTED[name]), pathname.join(scope, NESTED["agents"])
-    document = SyncedFile(path, entries, Place(scope))
+    document = SyncedFile(path, entries)
     if name == "agents":
         return document
     own_text = _outside_block(text_of(path))
@@ -192,7 +184,12 @@ def _rule_files(name: str, scope: str, entries: Sequence[Entry]) -> Iterator[Syn
     for place, own in places.items():
         narrowed = f"-{digest(repr(place.match).encode())[:4]}" if place.match else ""
         path = f"{folder}/{host_text.rule_prefix(scope)}{narrowed}{suffix}"
-        yield SyncedFile(path, own, place, rule_files.head(name, place), style=BlockStyle.RULES)
+        document = SyncedFile(path, own, place, rule_files.head(name, place), "", BlockStyle.RULES)
+        for breaker in host_files.GLOB_BREAKERS.get(folder, ()):
+            if any(breaker in glob for glob in rule_files.globs_of(place)):
+                why = f"{folder}/ gets no rule for {place}: a glob there cannot hold {breaker!r}."
+                document = document._replace(obstacle=why)
+        yield document
 
 
 def for_store(

@@ -94,7 +94,7 @@ def refresh(change: Change) -> None:
     if {"skills", *sync_targets.LISTS} & set(targets):
         writer.write_store(change.catalog().live)
         writer.clear(writer.skill_files())
-    if "docs-memory" in targets:
+    if "docs-memory" in targets and not writer.files.why_not_ours(sync_targets.FACT_LOG):
         _log_rotation(change)
     writer.note()
     change.notes += writer.problems
@@ -172,8 +172,8 @@ def _note_sizes(change: Change, writer: SyncWriter) -> None:
     for folder in sorted(
         pathname.parent(path) for path in writer.done if path.endswith("AGENTS.md")
     ):
-        chain = (writer.real(pathname.join(up, "AGENTS.md")) for up in pathname.ancestors(folder))
-        real = [path for path in chain if path]
+        chain = (pathname.join(up, "AGENTS.md") for up in pathname.ancestors(folder))
+        real = [path for path in map(writer.files.real, chain) if path]
         if not has_codex and written.isdisjoint(real):
             continue
         is_over = sum(map(size, real)) > host_files.READS["codex"].most_bytes

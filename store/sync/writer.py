@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 
 from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry, in_reading_order
@@ -17,6 +16,7 @@ from memtui.store.repo.place import Place
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change
 from memtui.store.sync import shaping, sync_targets
+from memtui.store.sync.file_texts import FileTexts
 from memtui.store.sync.hand_edits import HandEdits
 from memtui.store.sync.sync_targets import BlockStyle, SyncedFile
 from memtui.store.text.plain import count, decode
@@ -28,7 +28,8 @@ class SyncWriter:
         self._targets, self._may_create = targets, may_create
         self._writes_nested = not sync_targets.NESTED.keys().isdisjoint(targets)
         self._not_created: list[str] = []
-        self._real: dict[str, str] = {}
+        self._obstacles: dict[str, None] = {}
+        self.files = FileTexts(change)
         self.edits = HandEdits(change)
         self.done: set[str] = set()
         self.problems: list[str] = []
@@ -58,7 +59,7 @@ class SyncWriter:
                 self._change.notes.append(f"{scope}/ is not there, so no file is written in it.")
         ordered = in_reading_order([shaping.under_its_heading(entry) for entry in entries])
         for document in sync_targets.for_scope(
-            self._repository, targets, scope, ordered, self._text
+            self._repository, targets, scope, ordered, self.files.text
         ):
             self._write(document)
 
@@ -76,7 +77,6 @@ class SyncWriter:
 
         That can happen because sync does not touch text outside its blocks.
         """
-        said: dict[str, host_text.Said] = {}
         for entry in entries:
             if entry.status != Status.ARCHIVED or entry.retired:
                 continue
@@ -84,11 +84,8 @@ class SyncWriter:
             original = recognise(path)
             if not original or original.kind not in (FileKind.INSTRUCTIONS, FileKind.RULE_FILE):
                 continue
-            if path not in said:
-                said[path] = host_text.Said("")
-                with suppress(Refusal):  # One broken block must not stop the other files.
-                    said[path] = host_text.Said(managed_block.blanked(self._text(path)))
-            if entry in said[path]:
+            # A reason that was added to the entry later does not make the old words less stale.
+            if self.files.states(path, entry._replace(why="", ruled_out=())):
                 self.lingering.append(
                     f"{path} still says “{entry.headline}”, which is archived; "
                     "removing the originals takes it out."
@@ -123,20 +120,11 @@ class SyncWriter:
 
     def note(self) -> None:
         notes = self._change.notes
-        notes += self.lingering
+        notes += [*self.lingering, *self._obstacles]
         if filed := self.edits.filed:
             notes.append(f"Hand edits in synced files became {count(len(filed), 'proposal')}.")
         if missing := ", ".join(self._not_created[:3]):
             notes.append(f"Run `memtui sync` (W in the app) to write {missing}.")
-
-    def real(self, name: str) -> str:
-        """Return the path with its links resolved, or "" if it leads out of the repository."""
-        if name not in self._real:
-            # Not `Repository.resolve`: to that a backslash in a folder's name is a separator.
-            real = os.path.realpath(self._repository.locate(name))
-            inside = os.path.relpath(real, self._repository.root).replace(os.sep, "/")
-            self._real[name] = inside if self._repository.contains(real) else ""
-        return self._real[name]
 
     def _moved_folders(self, paths: Iterable[str], scopes: dict[str, list[Entry]]) -> set[str]:
         """Return the folders whose synced files hold entries of a scope that no longer exists.
@@ -151,7 +139,7 @@ class SyncWriter:
         found = set()
         for path in paths:
             with tolerating(Refusal, OSError):
-                if any(item.id in homeless for item in managed_block.read(self._text(path))):
+                if any(item.id in homeless for item in managed_block.read(self.files.text(path))):
                     found.add(pathname.parent(path))
         return found
 
@@ -161,7 +149,7 @@ class SyncWriter:
         It cannot for a skill with scripts or host-specific keys, which the store does not hold.
         """
         path = imported_from(entry)
-        data = self._data(path) if path.endswith("/SKILL.md") else b""
+        data = self.files.data(path) if path.endswith("/SKILL.md") else b""
         if not data:
             return True
         keys = loose_front_matter.take(decode(data))[0].keys()
@@ -170,8 +158,12 @@ class SyncWriter:
     def _write(self, document: SyncedFile) -> None:
         try:
             # Through a link to the file itself, so that the link stays one.
-            if not (path := self.real(document.path)):
+            if not (path := self.files.real(document.path)):
                 raise Refusal("it is a link that leads out of the repository")
+            if obstacle := document.obstacle or self.files.why_not_ours(path):
+                if document.entries:
+                    self._obstacles[obstacle] = None
+                return
             if pathname.name_of(path) == "AGENTS.md":  # Reached by a link, it would include itself.
                 document = document._replace(preface="")
             if path not in self.done:
@@ -184,8 +176,12 @@ class SyncWriter:
         data = self._change.content(path)
         decode(data or b"")  # Refuses what is not UTF-8.
         text = document.head if data is None else data.decode()
-        said = self._said_outside_block(path, text)
-        wanted = [document.item(entry) for entry in document.entries if entry not in said]
+        sources = [document.path, *self.files.included_by(path)]
+        wanted = [
+            document.item(entry)
+            for entry in document.entries
+            if not any(self.files.states(source, entry) for source in sources)
+        ]
         if not (self._may_create or managed_block.span(text)):
             if wanted:
                 self._not_created.append(document.path)
@@ -208,15 +204,6 @@ class SyncWriter:
         else:
             self._change.put(path, new.encode())
 
-    def _said_outside_block(self, path: str, text: str) -> host_text.Said:
-        outside = managed_block.blanked(text)
-        if not path.endswith("AGENTS.md"):  # Not all of its readers follow includes.
-            for _, included in host_text.includes(path, outside):
-                outside += "\n" + managed_block.blanked(self._text(included))
-        if path == self.real(sync_targets.LISTS["decisions"][0]):
-            outside += _decisions_in(outside)
-        return host_text.Said(outside)
-
     def _is_needed(self, path: str) -> bool:
         """Whether an instruction file beside this one is a link, or includes it outside a block."""
         beside = {
@@ -224,30 +211,14 @@ class SyncWriter:
         }
         return any(
             os.path.islink(self._repository.locate(other))
-            or f"@{pathname.name_of(path)}" in managed_block.blanked(self._text(other))
+            or f"@{pathname.name_of(path)}" in managed_block.blanked(self.files.text(other))
             for other in beside - {path}
         )
 
     def _is_folder(self, name: str) -> bool:
-        return os.path.isdir(self._repository.locate(name))
+        return os.path.isdir(self._repository.locate(self._repository.spellings(name)[0]))
 
     def _names(self, folder: str) -> list[str]:
         path = self._repository.locate(folder)
         is_ours = os.path.isdir(path) and self._repository.contains(path)
         return sorted(os.listdir(path)) if is_ours else []
-
-    def _data(self, path: str) -> bytes:
-        """Return the file's bytes as the change has them so far; empty if it is not in the repo."""
-        if not (os.path.isfile(self._repository.locate(path)) and self.real(path)):
-            return b""
-        return self._change.content(self.real(path)) or b""
-
-    def _text(self, path: str) -> str:
-        return self._data(path).decode(errors="replace")
-
-
-def _decisions_in(log: str) -> str:
-    """Return a decision log's decisions as entry bodies, without dates, reasons or other cells."""
-    from memtui.store.formats import decision_records
-
-    return "".join(f"\n{candidate.body}" for candidate in decision_records.read_log(log).candidates)

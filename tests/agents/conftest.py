@@ -34,6 +34,14 @@ class Session:
     def tool(self, name, event="PreToolUse", **arguments):
         return self.context(event, tool_name=name, tool_input=arguments)
 
+    def start(self, **payload):
+        return self.context("SessionStart", **payload)
+
+    def read(self, path, **payload):
+        """All that is said before and after a file is read."""
+        call = {"tool_name": "Read", "tool_input": {"file_path": str(self.repo.root / path)}}
+        return "".join(self.context(e, **call, **payload) for e in ("PreToolUse", "PostToolUse"))
+
     def denial(self, name, **arguments):
         answer = self.raw("PreToolUse", tool_name=name, tool_input=arguments) or {}
         return answer.get("hookSpecificOutput", {}).get("permissionDecisionReason", "")

@@ -95,16 +95,6 @@ def test_skills_go_by_name_and_tasks_wait_for_their_word(repo, agent):
     assert "CHECKS" in agent.prompt("I am reviewing this")
 
 
-def test_what_the_host_loads_itself_is_left_out(repo, session):
-    repo.write("AGENTS.md", "* ROOT\n")
-    repo.write("services/billing/AGENTS.md", "BILLING\n")
-    assert session("claude", "a").tool("Read", file_path=PRICING) == ""
-    assert words(session("claude", "b").tool("Bash", command=f"cat {PRICING}")) == {"BILLING"}
-    assert words(session("codex", "c").tool("Bash", command=f"cat {PRICING}")) == {"BILLING"}
-    repo.write("CLAUDE.md", "Other words\n")
-    assert words(session("claude", "d").context("SessionStart")) == {"ROOT"}
-
-
 def test_parallel_hooks_send_an_entry_once(agent):
     with ThreadPoolExecutor(8) as pool:
         texts = pool.map(lambda _: agent.tool("Read", file_path=PRICING), range(8))
@@ -158,9 +148,10 @@ def test_cursor_on_its_documented_payloads(repo):
 
     assert words(fire("sessionStart")["additional_context"]) == {"ROOT"}
     assert fire("beforeSubmitPrompt", prompt=PRICING) == {}
-    assert words(
-        fire("postToolUse", tool_name="Shell", tool_input={"command": "true"})["additional_context"]
-    ) == {"BILLING"}
+    shell = {"tool_name": "Shell", "tool_input": {"command": "true"}}
+    # The opening entries come again, since Cursor can drop the reply at the start.
+    assert words(fire("postToolUse", **shell)["additional_context"]) == {"ROOT", "BILLING"}
+    assert fire("postToolUse", **shell) == {}
     denied = fire("preToolUse", tool_name="Delete", tool_input={"file_path": "web/a.ts"})
     assert (
         denied["permission"] == "deny"

@@ -363,3 +363,41 @@ def test_a_synced_file_whose_removal_is_staged_can_be_committed(repo):
     repo.run("archive", id)
     repo.git("add", "-A")
     assert committing.pending(repo.store().repository).beside == ["web/AGENTS.md"]
+
+
+@pytest.mark.parametrize("folder", ["a,b", "a #b", "a---b"])
+def test_no_rule_is_written_that_cursor_would_misread(repo, folder):
+    repo.write(f"{folder}/a.py", "")
+    repo.add("Here only", "--scope", folder)
+    assert f"gets no rule for {folder}" in repo.run("sync", "--to", "cursor").stderr
+    assert not (repo.root / ".cursor").exists()
+    repo.run("sync", "--check")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_repeated"),
+    [("- Be brief.\n- Use uv.\n", False), ("## Never\n\n- Use uv.\n", True)],
+)
+def test_the_block_repeats_only_what_stands_under_another_heading(repo, text, is_repeated):
+    repo.write("AGENTS.md", text)
+    id = repo.add("Use uv.")
+    repo.run("sync", "--to", "agents")
+    assert (id in repo.read("AGENTS.md")) == is_repeated
+
+
+def test_a_reason_given_to_an_imported_entry_reaches_the_block(repo):
+    repo.write("AGENTS.md", "- Use uv.\n")
+    id = repo.json("import")[0]["id"]
+    repo.run("approve", "--all")
+    repo.run("edit", id, "--why", "It locks")
+    repo.run("sync", "--to", "agents")
+    assert "Why: It locks" in repo.read("AGENTS.md")
+
+
+def test_folders_with_decomposed_accents_are_found(repo):
+    repo.write("cafe\u0301/a.py", "")
+    repo.write(".memory/scopes/cafe\u0301/a.md", "From a Mac.\n")
+    repo.add("From elsewhere.", "--scope", "caf\xe9")
+    assert repo.slice("cafe\u0301/a.py") == ["From a Mac.", "From elsewhere."]
+    repo.run("sync", "--to", "agents")
+    assert repo.read("cafe\u0301/AGENTS.md").count("- From") == 2
