@@ -46,7 +46,7 @@ class Composer:
         text_of: Callable[[Entry], str] = self._text
         whole = told = slice_text.choose(unseen, room, text_of, measure)
         if not told:  # They are too long for any reply, so the agent must fetch them.
-            text_of = _by_name
+            text_of, unseen = _by_name, [entry._replace(body="") for entry in unseen]
             told = slice_text.choose(unseen, room, text_of, measure)
         self._outbox.mark_told(told)
         self._outbox.note(

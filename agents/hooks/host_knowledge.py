@@ -35,7 +35,7 @@ class HostKnowledge:
         self._ids = {token.partition(":")[0] for token in self._tokens}
 
     def has(self, entry: Entry, *, is_offered: bool) -> bool:
-        """Whether it has this version of the entry: in full, or by name if that is all it is due."""
+        """Whether it has this version of the entry: in full, or by name if only that is due."""
         if self._states(entry):
             return True
         return is_offered == entry.may_be_offered and self._has_item(entry)
