@@ -113,7 +113,8 @@ def _reply(
 
 
 def _payload() -> dict[str, Any]:
-    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+    # Not "utf-8-sig", which is one more import.
+    text = sys.stdin.buffer.read().decode(errors="replace").removeprefix("\ufeff")
     if "\\ud" in text:
         from memtui.store.text.plain import whole_characters
 

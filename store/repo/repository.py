@@ -20,11 +20,16 @@ class Repository(NamedTuple):
     @classmethod
     def holding(cls, path: str) -> "Repository":
         """The nearest repository at or above the path."""
-        folder = os.path.realpath(path)
+        if found := cls._nearest(os.path.realpath(path)):
+            return found
+        raise Refusal(f"{os.path.abspath(path)} is not in a git repository")
+
+    @classmethod
+    def _nearest(cls, folder: str) -> "Repository | None":
         while not (git_dir := _git_dir(folder)):
             above = os.path.dirname(folder)
             if above == folder:
-                raise Refusal(f"{os.path.abspath(path)} is not in a git repository")
+                return None
             folder = above
         common = _first_line(os.path.join(git_dir, "commondir"))
         return cls(folder, git_dir, os.path.normpath(os.path.join(git_dir, common)))
@@ -54,10 +59,12 @@ class Repository(NamedTuple):
     def with_superprojects(self) -> list["Repository"]:
         """This repository, the one that it is a submodule of, and so on outwards."""
         chain = [self]
-        with suppress(Refusal, OSError):
-            while (above := os.path.dirname(chain[-1].root)) != chain[-1].root:
-                outer = Repository.holding(above)
-                if composed(outer._from_root(chain[-1].root) or "") not in outer.submodules():
+        with suppress(OSError):
+            while outer := Repository._nearest(os.path.dirname(chain[-1].root)):
+                if (
+                    outer in chain
+                    or composed(outer.shown(chain[-1].root)) not in outer.submodules()
+                ):
                     break
                 chain.append(outer)
         return chain
@@ -206,6 +213,8 @@ def _as_stored(path: str) -> str:
 
 def _git_dir(folder: str) -> str | None:
     candidate = os.path.join(folder, ".git")
+    if not os.access(candidate, os.F_OK):  # Much quicker than a `stat` that fails.
+        return None
     if os.path.isfile(candidate):
         pointer = _first_line(candidate).removeprefix("gitdir: ")
         candidate = os.path.realpath(os.path.join(folder, pointer))

@@ -83,6 +83,7 @@ class SliceReader:
         self.folders: dict[str, list[Entry]] = {}
         """The folders that have been read."""
         self._slices: dict[RepoPath, Slice] = {}
+        self._linked = {"": False}
         self._drift_notes = drift_notes.read(store.repository)
 
     def slice_at(self, repo_path: RepoPath) -> Slice:
@@ -98,18 +99,22 @@ class SliceReader:
             self.folders[folder] = [
                 entry
                 for spelled in self.store.repository.spellings(folder)
-                if not _is_behind_a_link(self.store, spelled)
+                if not self.is_behind_a_link(spelled)
                 for entry in self.store.entries_in(spelled)
             ]
         return self.folders[folder]
 
-
-def _is_behind_a_link(store: Store, folder: str) -> bool:
-    """A linked folder would lead out of the store, and so would every folder beneath it."""
-    root, locate = store.origin_at(folder).root, store.repository.locate
-    return os.path.lexists(locate(folder)) and any(
-        os.path.islink(locate(above)) for above in pathname.ancestors(folder)[root.count("/") + 1 :]
-    )
+    def is_behind_a_link(self, folder: str) -> bool:
+        """A linked folder would lead out of the store, and so would every folder beneath it."""
+        unknown = []
+        while folder not in self._linked:
+            unknown.append(folder)
+            folder = "" if folder in self.store.roots else pathname.parent(folder)
+        is_linked = self._linked[folder]
+        for name in reversed(unknown):
+            is_linked = is_linked or os.path.islink(self.store.repository.locate(name))
+            self._linked[name] = is_linked
+        return is_linked
 
 
 def read_slice(store: Store, repo_path: RepoPath, *, count_below: bool = True) -> Slice:
@@ -119,7 +124,8 @@ def read_slice(store: Store, repo_path: RepoPath, *, count_below: bool = True) -
     """
     from memtui.store.slices import submodules  # Hooks ask each store by itself.
 
-    found = SliceReader(store).slice_at(repo_path)
+    reader = SliceReader(store)
+    found = reader.slice_at(repo_path)
     for other in submodules.other_stores(store, repo_path):
         theirs = SliceReader(other.store).slice_at(other.repo_path)
         entries = [*map(other.as_seen_here, theirs.entries)]
@@ -128,7 +134,7 @@ def read_slice(store: Store, repo_path: RepoPath, *, count_below: bool = True) -
             withheld=[*found.withheld, *map(other.as_seen_here, theirs.withheld)],
         )
     if not (repo_path.is_folder and count_below) or any(
-        _is_behind_a_link(store, origin.live_folder(repo_path.path)) for origin in store.origins
+        reader.is_behind_a_link(origin.live_folder(repo_path.path)) for origin in store.origins
     ):
         return found
     waiting = [
