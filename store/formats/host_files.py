@@ -1,7 +1,6 @@
 """The table of which host reads which of a team's files. Hooks use it, so it imports little."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 AGENTS, CLAUDE, GEMINI = "AGENTS.md", "CLAUDE.md", "GEMINI.md"
 NESTED = (AGENTS, CLAUDE, GEMINI)
@@ -19,30 +18,46 @@ GLOB_BREAKERS = {CURSOR_RULES: (",", " #", "---", "\n"), COPILOT_RULES: (",",)}
 """What a glob must not hold in each folder of rules, because its host would cut the glob there."""
 
 
-class Reads(NamedTuple):
-    """What one host loads by itself."""
+class Reads:
+    """What one host loads by itself. Not a NamedTuple, which every hook would pay to build."""
 
-    nested: tuple[tuple[str, ...], ...]
-    """In each folder, the first of each group that exists."""
-    at_root: tuple[str, ...] = ()
-    rule_folders: tuple[str, ...] = ()
-    displaced_by: Mapping[str, tuple[str, ...]] = {}
-    """A file that it reads nowhere, once one of some others is where it starts, or above."""
-    perhaps: tuple[str, ...] = ()
-    """Files that are meant for it, but that it was never seen to load."""
-    nested_after: tuple[str, ...] = ()
-    """The tools after which it loads a folder's own file, and the rules for that path."""
-    includes_in: tuple[str, ...] = ()
-    """The files whose `@path` lines it follows."""
-    reads_above_root: bool = False
-    most_bytes: int = 1 << 30
-    briefs_sub_agents: bool = False
-    """Whether a sub-agent starts with the files that its parent did."""
-    bare_agents: tuple[str, ...] = ()
-    """The types of sub-agent that start without any of these files."""
-    rereads_on_resume: bool = False
-    rereads_on_compaction: bool = False
-    rereads_for_each_prompt: bool = False
+    def __init__(
+        self,
+        nested: tuple[tuple[str, ...], ...],
+        at_root: tuple[str, ...] = (),
+        rule_folders: tuple[str, ...] = (),
+        *,
+        displaced_by: Mapping[str, tuple[str, ...]] = {},
+        perhaps: tuple[str, ...] = (),
+        nested_after: tuple[str, ...] = (),
+        includes_in: tuple[str, ...] = (),
+        reads_above_root: bool = False,
+        most_bytes: int = 1 << 30,
+        briefs_sub_agents: bool = False,
+        bare_agents: tuple[str, ...] = (),
+        rereads_on_resume: bool = False,
+        rereads_on_compaction: bool = False,
+        rereads_for_each_prompt: bool = False,
+    ) -> None:
+        self.nested = nested
+        """In each folder, the first of each group that exists."""
+        self.at_root, self.rule_folders = at_root, rule_folders
+        self.displaced_by = displaced_by
+        """A file that it reads nowhere, once one of some others is where it starts, or above."""
+        self.perhaps = perhaps
+        """Files that are meant for it, but that it was never seen to load."""
+        self.nested_after = nested_after
+        """The tools after which it loads a folder's own file, and the rules for that path."""
+        self.includes_in = includes_in
+        """The files whose `@path` lines it follows."""
+        self.reads_above_root, self.most_bytes = reads_above_root, most_bytes
+        self.briefs_sub_agents = briefs_sub_agents
+        """Whether a sub-agent starts with the files that its parent did."""
+        self.bare_agents = bare_agents
+        """The types of sub-agent that start without any of these files."""
+        self.rereads_on_resume = rereads_on_resume
+        self.rereads_on_compaction = rereads_on_compaction
+        self.rereads_for_each_prompt = rereads_for_each_prompt
 
     @property
     def files(self) -> tuple[str, ...]:
