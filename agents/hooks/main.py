@@ -71,8 +71,6 @@ def _answer(arguments: list[str], repositories: list[Repository]) -> None:
     repositories += calls
     if not calls or call.stage == Stage.OTHER:
         return
-    if guest != name and _has_hooks(repositories[0], host):  # Those give the one answer.
-        return
 
     def send(reply: Reply) -> None:
         if answer := host.answer(event, reply):
@@ -154,14 +152,6 @@ def _capture(repository: Repository, host: hosts.Host, call: Call) -> None:
     else:
         found = list(sources.discover(repository, time.time() - 3600, (host.name,)))
     capturing.capture(repository, found, deadline)
-
-
-def _has_hooks(repository: Repository, host: hosts.Host) -> bool:
-    path = repository.locate(host.hooks_file)
-    if os.path.isfile(path) and repository.contains(path):
-        with tolerating(OSError), open(path, "rb") as file:
-            return f"memtui hook {host.name}".encode() in file.read()
-    return False
 
 
 def _record(repository: Repository, arguments: list[str], fault: str) -> None:
