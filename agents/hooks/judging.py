@@ -6,9 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from memtui.agents.calls.call import Call, CommandLine, Stage, Touch
-from memtui.agents.hooks import enforcing, self_approval
 from memtui.agents.hooks.delivery import SIGNATURE
-from memtui.agents.hooks.enforcing import Breach
 from memtui.store.errors import Refusal
 from memtui.store.repo import pathname
 from memtui.store.repo.pathname import ROOT, RepoPath
@@ -18,8 +16,7 @@ from memtui.store.text.plain import visible
 
 if TYPE_CHECKING:
     from memtui.agents.calls.runs import Run
-
-_MOST_DELIVERED = 40
+    from memtui.agents.hooks.enforcing import Breach
 
 
 class Judgement:
@@ -40,8 +37,12 @@ class Judgement:
         if call.command and call.stage == Stage.BEFORE:
             self._read_command()
 
-    def verdict(self) -> tuple[str, list[Breach]]:
+    def verdict(self) -> tuple[str, list["Breach"]]:
         """The reason to deny the call, if there is one, and every rule that it breaks."""
+        if not (self._writes or self._runs):
+            return "", []
+        from memtui.agents.hooks import enforcing, self_approval
+
         rules = enforcing.Rules(self._store, self._slice_at, self._resolve, self._report)
         breaches = rules.broken_by(self._writes, self._runs)
         reasons = [str(breach) for breach in breaches if breach.blocks][:2]
@@ -66,7 +67,7 @@ class Judgement:
             self._runs, self._writes = script.runs, self._placed(script.files.touches)
         written = {repo_path for _, repo_path in self._writes}
         read = [(t._replace(writes=False), p) for t, p in self.touched if p not in written]
-        self.touched = [*self._writes, *read][:_MOST_DELIVERED]
+        self.touched = [*self._writes, *read]
 
     def _placed(self, touches: Iterable[Touch]) -> list[tuple[Touch, RepoPath]]:
         return [(t, path) for t in dict.fromkeys(touches) if (path := self._touched_path(t))]

@@ -29,9 +29,27 @@ FAULTS = f"{layout.PRIVATE}/hook-faults.log"
 _MOST_FAULT_BYTES = 64 * 1024
 
 
+class _Output:
+    """A hook's one answer. Some hosts need to hear something even when there is nothing to say."""
+
+    def __init__(self) -> None:
+        self.silence = ""
+
+    def write(self, text: str) -> None:
+        self.silence = ""
+        sys.stdout.buffer.write(text.encode() + b"\n")
+        sys.stdout.buffer.flush()
+
+    def close(self) -> None:
+        if self.silence:
+            with tolerating(OSError):
+                self.write(self.silence)
+
+
 def main(arguments: list[str]) -> None:
     """Answer one hook call. It never fails: to some hosts, any status but 0 blocks the tool."""
     repositories: list[Repository] = []
+    output = _Output()
 
     def report(fault: str) -> None:
         with tolerating(Refusal, OSError):
@@ -40,6 +58,7 @@ def main(arguments: list[str]) -> None:
     def give_up_in_time() -> None:
         if not under_way.acquire(timeout=DEADLINE_SECONDS):
             report(f"gave up after {DEADLINE_SECONDS} seconds")
+            output.close()
             os._exit(0)
 
     # A thread, since Windows has no alarm signal. `threading` would be one more import.
@@ -47,24 +66,28 @@ def main(arguments: list[str]) -> None:
     with under_way:
         _thread.start_new_thread(give_up_in_time, ())
         try:
-            if GUARD not in os.environ:
-                _answer(arguments, repositories)
+            _answer(arguments, repositories, output)
         except Exception as error:
             debug.note(f"The hook {' '.join(arguments)} failed", error)
             report(f"{type(error).__name__}: {error}")
+        output.close()
 
 
-def _answer(arguments: list[str], repositories: list[Repository]) -> None:
+def _answer(arguments: list[str], repositories: list[Repository], output: _Output) -> None:
     began = time.time() - time.process_time()
     name, event = arguments
     if name not in hosts.NAMES:
         raise Refusal(f"{name} is no host; they are {', '.join(hosts.NAMES)}")
-    payload = _payload()
     host = hosts.by_name(name)
+    output.silence = host.silence
+    if GUARD in os.environ:
+        return
+    payload = _payload()
     call = host.call(event, payload)
     guest = host.really(payload)
     if guest != name:
         host = hosts.by_name(guest)
+        output.silence = host.silence
         own_event = next((e for e, stage in host.stages.items() if stage == call.stage), "")
         call = host.call(own_event, payload)
     calls = _by_repository(call)
@@ -74,8 +97,7 @@ def _answer(arguments: list[str], repositories: list[Repository]) -> None:
 
     def send(reply: Reply) -> None:
         if answer := host.answer(event, reply):
-            sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode() + b"\n")
-            sys.stdout.buffer.flush()
+            output.write(json.dumps(answer, ensure_ascii=False))
         said = "a denial" if reply.denial else f"{len(reply.context)} characters"
         debug.note(f"hook {name} {event}: {len(call.touches)} paths touched; answered with {said}")
 

@@ -19,8 +19,7 @@ class Gemini(Host):
     }
     # Context given at the start makes a resumed session lose its first prompt. The same entries
     # go out with that prompt instead.
-    not_installed = ("SessionStart",)
-    speaks_at = (Stage.START, Stage.COMPACTED, Stage.PROMPT, Stage.AFTER)
+    speaks_at = (Stage.COMPACTED, Stage.PROMPT, Stage.AFTER)
     delegates_with, compaction_mark = "invoke_agent", b"<state_snapshot>"
     hooks_file = mcp_file = ".gemini/settings.json"
     signs = (".gemini", "GEMINI.md")

@@ -32,8 +32,6 @@ class Host:
         "SessionEnd": Stage.END,
     }
     """The host's events, and the stage that each is."""
-    not_installed: ClassVar[tuple[str, ...]] = ()
-    """Events that are answered if they come, but not asked for."""
     speaks_at: ClassVar[tuple[Stage, ...]] = (
         Stage.START,
         Stage.COMPACTED,
@@ -167,8 +165,7 @@ class Host:
         }
 
     def hook_settings(self) -> dict[str, Any]:
-        events = (event for event in self.stages if event not in self.not_installed)
-        return {"hooks": {event: [self.handler(event)] for event in events}}
+        return {"hooks": {event: [self.handler(event)] for event in self.stages}}
 
     def mcp_settings(self) -> dict[str, Any]:
         return {"mcpServers": {"memtui": {"command": "memtui", "args": ["mcp"]}}}

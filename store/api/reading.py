@@ -101,6 +101,7 @@ class ReadOnlyMemory:
         """What `search` finds, with the scores. With `log`, also lines of the log."""
         from memtui.store.search.log_search import search_log
         from memtui.store.search.searcher import Searcher
+        from memtui.store.slices import submodules
 
         within = None if scope is None else self.resolve(scope)
         if self._stays_open:
@@ -108,6 +109,11 @@ class ReadOnlyMemory:
         else:
             searcher = Searcher.ready(self.store, self._tell)
             hits = searcher.search(query, scope=within, limit=limit, archived=archived).hits
+        for other in submodules.other_stores(self.store, within or pathname.ROOT):
+            searcher = Searcher.ready(other.store, self._tell)
+            theirs = searcher.search(query, scope=other.repo_path, limit=limit, archived=archived)
+            hits += [hit._replace(entry=other.as_seen_here(hit.entry)) for hit in theirs.hits]
+            hits = sorted(hits, key=lambda hit: -hit.score)[:limit]
         return hits + search_log(self.store, query, within, limit) if log else hits
 
     def get(self, ref: Ref, *statuses: Status) -> Entry:

@@ -19,7 +19,7 @@ _UNSPACED = (
 )
 
 
-class _Table(dict[int, str]):
+class _Translation(dict[int, str]):
     """A table for `str.translate` that works out each character on first sight."""
 
     def __init__(self, change: Callable[[str], str]) -> None:
@@ -49,8 +49,8 @@ def _plain(character: str) -> str:
     return letter if letter.isascii() else letter.upper().casefold()
 
 
-_PLAIN = _Table(_plain)
-_IN_WORDS = _Table(
+_PLAIN = _Translation(_plain)
+_IN_WORDS = _Translation(
     lambda c: _plain(c) if unicodedata.category(c)[0] in "LMN" or not _plain(c) else " "
 )
 

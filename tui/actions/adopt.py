@@ -12,7 +12,7 @@ from memtui.store.sync import sync_targets
 from memtui.store.sync.plan import SyncPlan
 from memtui.tui.actions.performer import Performer
 from memtui.tui.dialogs.asking import Ask
-from memtui.tui.dialogs.split import Split
+from memtui.tui.dialogs.split import SplitDialog
 from memtui.tui.dialogs.sync import SyncDialog
 
 Filed = Callable[[Outcome], object]
@@ -43,7 +43,7 @@ class Adopter:
         def show(suggestions: list[Suggestion]) -> None:
             if not suggestions:
                 raise Refusal("nothing looks safe to narrow; m rescopes an entry by hand")
-            self._performer.open(Split(suggestions, self._workspace.memory.catalog, accept))
+            self._performer.open(SplitDialog(suggestions, self._workspace.memory.catalog, accept))
 
         tree = self._workspace.tree
         self._performer.wait_for(

@@ -25,7 +25,7 @@ class Section(NamedTuple):
     suggestions: list[Suggestion]
 
 
-class Split(Dialog):
+class SplitDialog(Dialog):
     KEYS = (
         Key("a", "accept", "accept (a section, on its heading)", ""),
         Key("A", "accept_all", "accept all", ""),

@@ -53,6 +53,9 @@ def test_a_submodule_with_a_store_gets_both(repo, agent):
         "Ours alone.": f"{LIB}/deps",
         "Pinned to v2.": DEEP,
     }
+    for query, body in (("pinned", "Pinned to v2."), ("alone", "Ours alone.")):
+        assert repo.bodies("search", query, "--scope", DEEP) == [body]
+        assert [entry.body for entry in repo.memory().search(query, scope=DEEP)] == [body]
     said = agent.read(f"{DEEP}/a.c")
     assert [said.count(body) for body in everything] == [1] * 4
 

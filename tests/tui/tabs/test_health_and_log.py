@@ -27,7 +27,7 @@ async def test_a_move_is_marked_shown_with_its_commit_fixed_and_undone(shop):
         {"x": "id: x\nsupersedes: y\n---\none", "y": "id: y\nsupersedes: x\n---\ntwo"},
         {"a": "id: d\n---\none", "b": "id: d\n---\ntwo"},
         {"a": "id: d\n---\none", ".archive/a": "id: d\n---\none"},
-        {"a": "\n---\npassword: hunter22"},
+        {"a": "\n---\nUse ghp_q7Rw2ZkP9xLm4VbT6nYc1HsD8fJg3KaE5uWo"},
         {"a": "stale_after: 2020-01-01\n---\none"},
         {"a": "\n---\nMock the API calls", "web/b": "\n---\nAPI calls are mocked"},
         {"services/billing/a": "\n---\nUse the queue", "services/search/a": "\n---\nUse the queue"},
