@@ -73,12 +73,12 @@ class HostKnowledge:
         name, state = f"passages-{crc32(ascii(path).encode()):x}", (digest(text.encode()), lines)
         found: dict[str, bool] | None = cache.read(self._repository, name, state)
         if found is None:
-            from memtui.store.formats import agents_md
+            from memtui.store.formats import documents
 
             def exists(other: str) -> bool:
                 return bool(host_text.text_of(self._repository, other))
 
-            candidates = agents_md.read(path, text, exists).candidates
+            candidates = documents.read(path, text, exists).candidates
             found = stated.passages(text, [c for c in candidates if c.last <= lines])
             cache.write(self._repository, name, found, state)
         return found

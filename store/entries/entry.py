@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from memtui.store.entries.kinds import Action, Enforcement, EntryType, Priority, Status
+from memtui.store.entries.kinds import ON_DEMAND, Action, Enforcement, EntryType, Priority, Status
 from memtui.store.entries.origin import STORE
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.place import Place
@@ -27,6 +27,8 @@ class Entry(NamedTuple):
     tags: tuple[str, ...] = ()
     related: tuple[str, ...] = ()
     when: tuple[str, ...] = ()
+    agents: tuple[str, ...] = ()
+    """The hosts that it is for. Empty if it is for all."""
     forbid: dict[str, Any] | None = None
     why: str = ""
     ruled_out: tuple[str, ...] = ()
@@ -86,16 +88,16 @@ class Entry(NamedTuple):
 
     @property
     def may_be_offered(self) -> bool:
-        """Whether a slice may list it by name in place of its text: a skill, or it has `when`."""
-        return self.type == EntryType.SKILL or bool(self.when)
+        """Whether a slice may list it by name in place of its text: by its type, or for `when`."""
+        return self.type in ON_DEMAND or bool(self.when)
 
     def is_offered(self, tasks: Container[str]) -> bool:
         """Whether a slice for these tasks lists it only by name.
 
-        A skill always is, and an entry with `when` is until one of its tasks comes up.
+        A skill or a reference always is, and an entry with `when` is until its task comes up.
         """
         return self.may_be_offered and (
-            self.type == EntryType.SKILL or not any(task in tasks for task in self.when)
+            self.type in ON_DEMAND or not any(task in tasks for task in self.when)
         )
 
     @property
@@ -132,8 +134,10 @@ def day(stamp: dict[str, str] | None) -> str:
 
 
 def in_reading_order(entries: Sequence[Entry]) -> list[Entry]:
-    """Sort one scope's entries: those with no heading first, then the rest grouped by heading."""
+    """Sort one scope's entries: those with no heading, the rest grouped by heading, then guides."""
     groups: dict[str, list[Entry]] = {"": []}
+    guides: list[Entry] = []
     for entry in sorted(entries, key=attrgetter("order", "id", "file")):
-        groups.setdefault(entry.context, []).append(entry)
-    return [entry for group in groups.values() for entry in group]
+        is_guide = entry.type is EntryType.GUIDE
+        (guides if is_guide else groups.setdefault(entry.context, [])).append(entry)
+    return [entry for group in (*groups.values(), guides) for entry in group]

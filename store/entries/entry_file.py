@@ -41,7 +41,7 @@ def _id_from(data: bytes) -> str:
     return ascii_lowercase[data[0] % 26] + "".join(alphabet[byte % 36] for byte in data[1:8])
 
 
-def _derived_id(file: str) -> str:
+def derived_id(file: str) -> str:
     """Derive an id from the path, for a file that states none. Archiving by hand keeps it."""
     path = file.replace(f"/{layout.ARCHIVE}/", "/")
     return _id_from(sha256(path.encode(errors="surrogateescape")).digest())
@@ -64,7 +64,7 @@ def withheld(file: str, problem: str, file_digest: str = "", origin: Origin = ST
     folder, name = pathname.parent(file), pathname.name_of(file)
     scope = "" if folder in layout.PROPOSAL_FOLDERS else origin.scope_of(folder)
     return Entry(
-        _derived_id(file),
+        derived_id(file),
         file,
         file_digest,
         scope,
@@ -106,7 +106,7 @@ def parse(file: str, text: str, file_digest: str = "", origin: Origin = STORE) -
         {key: _plain(values[key]) for key in ("forbid", "generated", "verified", "rejected")},
         sources=tuple(source.model_dump(exclude_defaults=True) for source in fields.sources),
         events=tuple(event.model_dump(exclude_defaults=True) for event in fields.events),
-        id=fields.id or _derived_id(file),
+        id=fields.id or derived_id(file),
         status=status,
         scope=scope,
         title=title,

@@ -35,6 +35,7 @@ _ROLES = {
     "tags": _KEPT,
     "match": _PUBLIC | Role.EXACT,
     "when": _KEPT,
+    "agents": _KEPT,
     "priority": _KEPT,
     "forbid": _KEPT | Role.EXACT,
     "enforce": _KEPT & ~Role.REPORTED,

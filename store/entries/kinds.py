@@ -26,7 +26,11 @@ class EntryType(StrEnum):
     DECISION = "decision"
     LESSON = "lesson"
     FACT = "fact"
+    GUIDE = "guide"
+    """A section of a document, in its author's words."""
     SKILL = "skill"
+    REFERENCE = "reference"
+    """A whole document that is read on demand, such as a decision record."""
 
 
 class Priority(StrEnum):
@@ -54,3 +58,7 @@ class Action(StrEnum):
 
 TYPES = tuple(EntryType)
 PRIORITIES = tuple(Priority)
+
+
+ON_DEMAND = (EntryType.SKILL, EntryType.REFERENCE)
+"""The types that an agent is only told the name of, until it asks."""

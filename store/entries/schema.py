@@ -139,6 +139,8 @@ class Source(Schema):
     resource: Annotated[Line, Short] = ""
     quote: str = ""
     digest: str = ""
+    section: str = ""
+    """The id of the section that it was imported from."""
 
     @classmethod
     def from_text(cls, text: str) -> Any:
@@ -191,6 +193,7 @@ class Fields(Schema):
     tags: Annotated[tuple[Line, ...], Listed] = ()
     match: Annotated[tuple[Glob, ...], Listed, AfterValidator(_without_braces)] = ()
     when: Annotated[tuple[Annotated[Line, Lower], ...], Listed] = ()
+    agents: Annotated[tuple[Annotated[Line, Lower], ...], Listed] = ()
     priority: Annotated[Priority, Lower] = Priority.NORMAL
     forbid: Forbid | None = None
     enforce: Annotated[Enforcement, Lower] = Enforcement.BLOCK

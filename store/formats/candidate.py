@@ -4,9 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from memtui.store.entries.kinds import EntryType
 from memtui.store.formats.markdown_split import Point
 from memtui.store.repo.place import Place
 from memtui.store.text import front_matter, titles
+from memtui.store.text.sections import Section
 from memtui.store.text.titles import CRUMB
 
 _RULE = re.compile(
@@ -50,6 +52,14 @@ class Candidate(NamedTuple):
     """A whole entry file, from memtui's own export."""
     left_out: str = ""
     """Why it is not worth a proposal."""
+    section: Section | None = None
+    """Where it stands in its document, if it is a section."""
+
+    @classmethod
+    def of_section(cls, section: Section) -> "Candidate":
+        fields = {"type": EntryType.GUIDE, "title": section.title}
+        links = mentions(section.body)
+        return cls(section.body, section.first, section.last, fields, links=links, section=section)
 
     @classmethod
     def of(cls, point: Point, type: str = "") -> "Candidate":

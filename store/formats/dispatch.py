@@ -14,6 +14,7 @@ from memtui.store.formats import (
     decision_records,
     discovery,
     docs_memory,
+    documents,
     managed_block,
     mcp_memory,
     memtui_export,
@@ -132,7 +133,16 @@ def _read(
             return is_beside and os.path.isfile(name) and not os.path.islink(name)
         return tree.has(RepoPath(name, False)) and repository.contains(repository.locate(name))
 
-    text = managed_block.blanked(text)
+    return read_markdown(original, text, exists, redact)
+
+
+def read_markdown(
+    original: Original, text: str, exists: Callable[[str], bool], redact: wording.Filter = str
+) -> Reading:
+    """Read the text of a Markdown file. `exists` says whether the repository has another file."""
+    path, kind = original.path, original.kind
+    if kind not in (FileKind.INSTRUCTIONS, FileKind.RULE_FILE, FileKind.INCLUDED):
+        text = managed_block.blanked(text)
     beside = posixpath.normpath(pathname.join(pathname.parent(path), text.strip()))
     if text.strip() and exists(beside):  # What git makes of a link on a system that has none.
         return Reading([], (), [beside])
@@ -142,7 +152,7 @@ def _read(
     if kind == FileKind.CONCEPT:
         return _redacted(memtui_export.read_concept(text), redact)
     # Before it is cut up: a private span or a key can reach over several points.
-    return _read_markdown(original._replace(kind=kind), redact(text), exists)
+    return _by_kind(original._replace(kind=kind), redact(text), exists)
 
 
 def _redacted(reading: Reading, redact: wording.Filter) -> Reading:
@@ -159,7 +169,7 @@ def _redacted(reading: Reading, redact: wording.Filter) -> Reading:
     return reading._replace(candidates=[*map(redacted, reading.candidates)], events=events)
 
 
-def _read_markdown(original: Original, text: str, exists: Callable[[str], bool]) -> Reading:
+def _by_kind(original: Original, text: str, exists: Callable[[str], bool]) -> Reading:
     path = original.path
     match original.kind:
         case FileKind.RULE_FILE:
@@ -182,7 +192,7 @@ def _read_markdown(original: Original, text: str, exists: Callable[[str], bool])
             return agents_md.read(path, text, exists, "rule")
         case FileKind.LESSONS:
             return agents_md.read(path, text, exists, "lesson")
-    return agents_md.read(path, text, exists)
+    return documents.read(path, text, exists)
 
 
 def _kind_of(path: str, text: str) -> FileKind:

@@ -18,10 +18,16 @@ def take(text: str) -> tuple[dict[str, Any], str]:
     if not (block := front_matter.of_other_tool(text)):
         front_matter.refuse_if_unclosed(text)
         return {}, text
-    above = text[: block.start].rstrip().removesuffix("---")
-    blanked = above + "\n" * text.count("\n", len(above), block.end) + text[block.end :]
     lines = "\n" * (text.count("\n", 0, block.start) - 1) + block.head
-    return yaml_keys.read(_VALUE.sub(_quoted, lines)), blanked
+    return yaml_keys.read(_VALUE.sub(_quoted, lines)), blanked(text)
+
+
+def blanked(text: str) -> str:
+    """Return the text with blank lines in place of its front matter, and nothing else changed."""
+    if not (block := front_matter.of_other_tool(text)):
+        return text
+    above = text[: block.start].rstrip().removesuffix("---")
+    return above + "\n" * text.count("\n", len(above), block.end) + text[block.end :]
 
 
 def _quoted(found: re.Match[str]) -> str:

@@ -17,7 +17,7 @@ from memtui.store.text import titles
 WHY, RULED_OUT = "Why: ", "Ruled out: "
 _APPLIES, _EXACTLY = "Applies to: ", "Scope and globs: "
 _OTHER_KEYS = "Other keys: "
-_CARRIED = ("forbid", "enforce", "priority", "when", "tags", "stale_after")
+_CARRIED = ("forbid", "enforce", "priority", "when", "agents", "tags", "stale_after")
 _ROOT = str(Place())
 _WITH_GLOBS = re.compile(r"(.+?) \((.+)\)")
 _ID_AT_END = re.compile(r" \([a-z][a-z0-9]{7}\)$")

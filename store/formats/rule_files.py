@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from memtui.store.entries.kinds import EntryType
 from memtui.store.entries.schema import Fields, validated
-from memtui.store.formats import agents_md, loose_front_matter
+from memtui.store.formats import documents, loose_front_matter
 from memtui.store.formats.candidate import Candidate, Reading
 from memtui.store.repo import globs, pathname
 from memtui.store.repo.place import Place
@@ -42,7 +42,7 @@ def read(path: str, text: str, scope: str, exists: Callable[[str], bool]) -> Rea
         )
         return Reading(candidates)
     place = Place(scope) if always else place_of(scope, patterns, exists)
-    reading = agents_md.read(path, text, exists)
+    reading = documents.read(path, text, exists)
     return reading._replace(
         candidates=[found._replace(place=place) for found in reading.candidates]
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from memtui.store.entries.entry import Entry
-from memtui.store.entries.kinds import TYPES, EntryType, Priority
+from memtui.store.entries.kinds import ON_DEMAND, TYPES, EntryType, Priority
 from memtui.store.slices.select import Slice
 from memtui.store.text.plain import count, fold, shorten, today, visible
 
@@ -86,6 +86,8 @@ def item(entry: Entry, offered: bool = False) -> str:
     lead = _caveats(entry)
     if offered:
         return visible(f"- {lead}{_offer(entry)}\n")
+    if entry.type == EntryType.GUIDE:
+        return _section(entry, lead)
     if not entry.body_leads:
         lead += f"**{entry.headline}**" + (": " if entry.body else "")
     if lead and entry.body.startswith(_BLOCK_STARTS):
@@ -93,6 +95,13 @@ def item(entry: Entry, offered: bool = False) -> str:
     text = "\n".join([lead + entry.body, *_reasons(entry)])
     text = text.replace("\n", "\n  ").replace("\n  \n", "\n\n")
     return visible(f"- {text}\n")
+
+
+def _section(entry: Entry, caveats: str) -> str:
+    """Render a guide as its author wrote it, under its whole trail of headings."""
+    heading = f"### {entry.title}" if entry.title else ""
+    blocks = (heading, caveats.strip(), entry.body, "\n".join(_reasons(entry)))
+    return visible("\n" + "\n\n".join(filter(None, blocks)) + "\n")
 
 
 def worth(entry: Entry, relevance: Mapping[str, float]) -> tuple[float, ...]:
@@ -121,9 +130,9 @@ def _caveats(entry: Entry) -> str:
 
 
 def _offer(entry: Entry) -> str:
-    kind = "Skill" if entry.type == EntryType.SKILL else "Entry"
+    kind = entry.type.capitalize() if entry.type in ON_DEMAND else "Entry"
     tasks = f" for {', '.join(entry.when)}" if entry.when else ""
-    use = f". {shorten(entry.why, 300)}" if entry.why and entry.type == EntryType.SKILL else ""
+    use = f". {shorten(entry.why, 300)}" if entry.why and entry.type in ON_DEMAND else ""
     return f"{kind}{tasks}: {entry.headline}{use} (`memtui show {entry.id}`)"
 
 
@@ -150,12 +159,20 @@ def _scope_heading(entry: Entry) -> str:
 
 
 def _context_heading(entry: Entry) -> str:
-    return visible(f"\n### {entry.context}\n") if entry.context else ""
+    return visible(f"\n### {entry.context}\n") if entry.context and not _is_headed(entry) else ""
+
+
+def _is_headed(entry: Entry) -> bool:
+    """Whether its own text opens with its headings."""
+    return entry.type == EntryType.GUIDE and not entry.when
 
 
 def _headings(entry: Entry, previous: Entry | None) -> str:
     if previous is None or previous.scope != entry.scope:
         return _scope_heading(entry) + _context_heading(entry)
+    if _is_headed(previous) and not (_is_headed(entry) and entry.title):
+        # Or it would read as part of the section above.
+        return _context_heading(entry) or "\n---\n"
     return _context_heading(entry) if previous.context != entry.context else ""
 
 
