@@ -14,7 +14,7 @@ MODULES = {
     "browse": ("browse", "demo"),
     "add_propose_edit": ("add", "propose", "edit"),
     "list_show_history": ("list", "show", "history"),
-    "curate": ("approve", "reject", "archive", "restore", "rescope", "rotate", "undo", "redo"),
+    "curate": ("approve", "reject", "archive", "restore", "rescope", "confirm", "rotate", "undo", "redo"),
     "slice": ("slice",),
     "search": ("search",),
     "log": ("log",),

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from memtui.store.storage.outcome import Outcome
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON array.")
+origin_option = click.option(
+    "--origin", metavar="NAME", default="store", help="files, store or all. Default: store."
+)
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
 
@@ -62,6 +65,8 @@ def _label(entry: Entry, marked: bool) -> str:
     label = _brief(entry)
     if marked and entry.status != Status.LIVE:
         label = f"[{entry.status}] {label}"
+    if entry.in_file:
+        return f"{label} [{entry.path}{', uncommitted' * entry.is_uncommitted}]"
     if entry.action != Action.ADD:
         return f"[{entry.action} {entry.target}] {label}"
     if entry.retired and entry.is_proposal:

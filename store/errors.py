@@ -29,3 +29,11 @@ class GitError(Refusal):
 
 class HoldsSecret(Refusal):
     """Raised when typed text holds a sure secret. The person can choose to keep it."""
+
+
+class NeedsStore(Refusal):
+    """Raised when a section's own file cannot say what was asked. The store can."""
+
+
+class HostLoses(Refusal):
+    """Raised when moving a section would keep it from a host that has it now."""

@@ -16,7 +16,7 @@ from memtui.agents.hooks.recall import Recall, State
 from memtui.agents.hosts.host import Host
 from memtui.store.entries.entry import Entry
 from memtui.store.repo.pathname import RepoPath
-from memtui.store.slices.select import SliceReader
+from memtui.store.slices.select import Audience, SliceReader
 from memtui.store.storage.store import Store
 
 _MAY_DROP_OPENING = ("cursor",)
@@ -59,7 +59,7 @@ class Answering:
     ) -> None:
         self._store, self._host, self._call = store, host, call
         self._occasion, self._report = occasion, report
-        self._reader = SliceReader(store)
+        self._reader = SliceReader(store, Audience(host.reads_as, is_agent=True))
         self._judgement = Judgement(store, call, self._reader.slice_at, report)
         self._recall = Recall(store.repository, call.session, host.name, report)
         self._here = self._judgement.here

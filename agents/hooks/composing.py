@@ -99,7 +99,8 @@ class Composer:
         due: dict[str, tuple[Entry, str]] = {}
         for folder, id, *why in self._state.get("found", ()):
             for entry in outbox.reader.entries_in(folder):
-                if entry.id == id and entry.status == Status.LIVE and not outbox.has(entry):
+                is_due = entry.id == id and entry.status == Status.LIVE and not outbox.has(entry)
+                if is_due and not outbox.reader.audience.bar(entry):
                     due[id] = (entry, "".join(why))
         for repo_path, why in reversed(outbox.waiting.items()):
             nested = self._on_touch(repo_path)

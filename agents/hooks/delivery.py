@@ -75,7 +75,7 @@ class Outbox:
 
     def expect_entries(self, entries: Iterable[Entry], why: str) -> None:
         found = self.state.setdefault("found", [])
-        found += [[entry.folder, entry.id, why] for entry in entries]
+        found += [[e.folder, e.id, why] for e in entries if not self.reader.audience.bar(e)]
 
     def look_for_withdrawals(self, *, is_thorough: bool) -> None:
         if self.withdrawals.has_news(is_thorough=is_thorough):
@@ -110,7 +110,7 @@ class Outbox:
         entries = self.reader.slice_at(repo_path).entries
         if repo_path.is_folder:  # A narrowed entry goes only to a file that it matches.
             entries = [e for e in entries if not e.match or repo_path in e.place.anchors()]
-        return [entry for entry in entries if not self.has(entry)]
+        return [entry for entry in entries if not (self.has(entry) or _is_hosts_own_skill(entry))]
 
     def unseen_high_rules(self, repo_paths: Iterable[RepoPath], began: float) -> list[Entry]:
         """Return the high-priority rules for these paths that were not told before `began`.
@@ -167,3 +167,8 @@ class Outbox:
 
 def _is_high_rule(entry: Entry) -> bool:
     return entry.priority == Priority.HIGH and entry.type == EntryType.RULE
+
+
+def _is_hosts_own_skill(entry: Entry) -> bool:
+    """Whether it is a skill in the team's own files, which hosts find and offer by themselves."""
+    return entry.type is EntryType.SKILL and entry.in_file is not None

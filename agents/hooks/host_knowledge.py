@@ -25,6 +25,8 @@ class HostKnowledge:
     def __init__(self, repository: Repository, files: Iterable[LoadedFile]) -> None:
         self._repository = repository
         self._tokens: set[str] = set()
+        self._lines: dict[str, int] = {}
+        """How many lines of each file the host took in."""
         self._stated: list[Stated] = []
         for file in files:
             with tolerating(OSError, Refusal):
@@ -36,6 +38,8 @@ class HostKnowledge:
 
     def has(self, entry: Entry, *, is_offered: bool) -> bool:
         """Whether it has this version of the entry: in full, or by name if only that is due."""
+        if entry.in_file:
+            return any(last <= self._lines.get(path, 0) for path, _, last in entry.in_file.spans)
         if self._states(entry):
             return True
         return is_offered == entry.may_be_offered and self._has_item(entry)
@@ -62,10 +66,11 @@ class HostKnowledge:
                 if file.taken < file.size and (at := taken.find(item.text, at)) < 0:
                     break
                 self._tokens.add(item.token)
+        lines = taken.count("\n") + (file.taken == file.size)
+        names = (file.path, self._repository.resolve(self._repository.locate(file.path)).path)
+        self._lines |= dict.fromkeys(names, lines)
         own = managed_block.blanked(text)
         if own.strip() and len(own) <= _MOST_PARSED:
-            lines = taken.count("\n") + (file.taken == file.size)
-            names = (file.path, self._repository.resolve(self._repository.locate(file.path)).path)
             self._stated.append(Stated(names, self._passages(file.path, own, lines)))
 
     def _passages(self, path: str, text: str, lines: int) -> dict[str, bool]:

@@ -103,7 +103,9 @@ def _answer(arguments: list[str], repositories: list[Repository], output: _Outpu
 
     _reply(host, calls, Occasion(event, payload, began), arguments, send)
     if call.stage in (Stage.COMPACTING, Stage.END):
-        _capture(repositories[0], host, call)
+        # Sessions are kept only where a team has chosen to use memtui.
+        for repository in [*filter(_has_store, repositories)][:1]:
+            _capture(repository, host, call)
 
 
 def _reply(
@@ -128,8 +130,10 @@ def _reply(
         except Refusal as refusal:  # One store that cannot be read must not silence the others.
             report(str(refusal))
             continue
-        answers.append(Answering(store, host, calls[repository], occasion, report))
-    send_and_record(answers, send)
+        if store.exists or store.documents.exist:
+            answers.append(Answering(store, host, calls[repository], occasion, report))
+    if answers:
+        send_and_record(answers, send)
 
 
 def _payload() -> dict[str, Any]:
@@ -146,7 +150,7 @@ def _payload() -> dict[str, Any]:
 
 
 def _by_repository(call: Call) -> dict[Repository, Call]:
-    """Split a call by each path's repository and its superprojects, where they have a store."""
+    """Split a call by each path's repository and its superprojects."""
     found: dict[Repository, Call] = {}
     chains: dict[Repository, list[Repository]] = {}
     for touch in (None, *call.touches):
@@ -155,11 +159,14 @@ def _by_repository(call: Call) -> dict[Repository, Call]:
             if nearest not in chains:
                 chains[nearest] = nearest.with_superprojects()
             for repository in chains[nearest]:
-                if os.path.isdir(repository.locate(layout.MEMORY)):
-                    own = found.get(repository, call._replace(touches=()))
-                    touches = (*own.touches, touch) if touch else ()
-                    found[repository] = own._replace(touches=touches)
+                own = found.get(repository, call._replace(touches=()))
+                touches = (*own.touches, touch) if touch else ()
+                found[repository] = own._replace(touches=touches)
     return found
+
+
+def _has_store(repository: Repository) -> bool:
+    return os.path.isdir(repository.locate(layout.MEMORY))
 
 
 def _capture(repository: Repository, host: hosts.Host, call: Call) -> None:
@@ -177,8 +184,8 @@ def _capture(repository: Repository, host: hosts.Host, call: Call) -> None:
 
 
 def _record(repository: Repository, arguments: list[str], fault: str) -> None:
-    """Append a fault to the log that `memtui doctor` shows, if the repository has a store."""
-    if os.path.isdir(repository.locate(layout.MEMORY)):
+    """Append a fault to the log that `memtui doctor` shows, if memtui is in use there."""
+    if _has_store(repository) or os.path.isdir(repository.locate(layout.PRIVATE)):
         path = repository.locate(FAULTS)
         with tolerating(OSError):
             os.makedirs(os.path.dirname(path), exist_ok=True)

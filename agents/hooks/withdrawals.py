@@ -7,7 +7,7 @@ from zlib import crc32
 
 from memtui.agents.hooks.recall import State
 from memtui.store.entries.entry import Entry
-from memtui.store.repo import pathname
+from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.slices.select import Slice, SliceReader
 from memtui.store.storage.parse_cache import TRUSTED_AFTER_NS, changed_ns
@@ -32,6 +32,8 @@ class Withdrawals:
         for entry in entries:
             self._given[entry.id] = [entry.scope, _wording(entry), shorten(entry.headline, 60)]
             scopes.add(entry.scope)
+            if entry.in_file and (key := f"{layout.DOCUMENTS}/{entry.scope}") not in self._watched:
+                self._watched[key] = [0, self._checksum(key)]
         for scope in {above for own in scopes for above in pathname.ancestors(own)}:
             for origin in self._reader.store.origins:
                 if (folder := origin.live_folder(scope)) not in self._watched:
@@ -61,6 +63,7 @@ class Withdrawals:
             found = self._reader.slice_at(RepoPath(scope, True))
             live = {entry.id: entry for entry in found.entries}
             said = {_wording(entry) for entry in found.entries}
+            aside = {entry.id for entry, _ in found.aside if entry.in_file}
             # A file that cannot be read for the moment may well be the one that is missing.
             is_sure = not any(entry.scope == scope for entry in found.withheld)
             for id in ids:
@@ -68,7 +71,7 @@ class Withdrawals:
                 if id in live and _wording(live[id]) != wording:
                     lines[id] = REWORDED.format(headline, id)
                     newer.append(live[id])
-                elif id not in live and wording not in said and is_sure:
+                elif id not in live and id not in aside and wording not in said and is_sure:
                     lines[id] = retirement(id, headline, found)
                     newer += [entry for entry in found.entries if id in entry.supersedes]
         for id in lines:
@@ -84,6 +87,9 @@ class Withdrawals:
         return changed if changed < time.time_ns() - TRUSTED_AFTER_NS else 0
 
     def _checksum(self, folder: str) -> int:
+        if folder.startswith(layout.DOCUMENTS):
+            sections = self._reader.sections_above(folder.partition("/")[2])[0]
+            return crc32("".join([e.digest * (1 + e.is_uncommitted) for e in sections]).encode())
         return crc32("".join([entry.digest for entry in self._reader.entries_in(folder)]).encode())
 
 

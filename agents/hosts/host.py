@@ -59,6 +59,11 @@ class Host:
     trust: ClassVar[str] = ""
 
     @property
+    def reads_as(self) -> str:
+        """The name by which an entry's `agents` means this host."""
+        return self.name
+
+    @property
     def reads(self) -> Reads:
         return READS[self.name]
 

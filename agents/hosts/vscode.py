@@ -20,6 +20,10 @@ class VSCode(Host):
     hooks_file = COPILOT.hooks_file
 
     @property
+    def reads_as(self) -> str:
+        return COPILOT.name
+
+    @property
     def reads(self) -> Reads:
         return _READS
 

@@ -19,8 +19,11 @@ from memtui.store.errors import Refusal
 from memtui.store.repo.place import Place
 from memtui.store.repo.repository import Repository
 from memtui.store.slices import slice_text
+from memtui.store.slices.select import Audience
 from memtui.store.storage import usage
 from memtui.store.storage.usage import DeliveryOutcome
+
+_AGENT = Audience(is_agent=True)
 
 
 class Connection:
@@ -93,7 +96,7 @@ class ContextTool(Tool):
 
     def run(self, connection: Connection) -> str:
         memory = connection.memory_at(self.path)
-        found = memory.context(self.path, prompt=self.task, budget=self.budget)
+        found = memory.context(self.path, prompt=self.task, budget=self.budget, audience=_AGENT)
         connection.gave(found.entries, f"asked about {found.repo_path.path or '.'}")
         return slice_text.render(found, self.budget) or "Nothing is recorded for that path."
 
@@ -114,6 +117,7 @@ class SearchTool(Tool):
             archived=self.archived,
             log=self.archived,
         )
+        hits = [hit for hit in hits if not _AGENT.bar(hit.entry)]
         connection.gave(
             [hit.entry for hit in hits if hit.entry.status == Status.LIVE], "found by a search"
         )
@@ -135,6 +139,8 @@ class GetTool(Tool):
             raise Refusal(f"{entry.file} is withheld: {entry.problem}")
         if entry.is_proposal:
             raise Refusal(f"{entry.id} is {entry.status}; only approved entries can be read")
+        if reason := _AGENT.bar(entry):
+            raise Refusal(f"{entry.id} cannot be read: {reason}")
         connection.gave([entry], "asked for by id")
         past = describing.describe_history(memory.history(entry))
         return (

@@ -14,7 +14,7 @@ from memtui.store.curation import editor
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import PRIORITIES, TYPES, Enforcement, EntryType, Status
-from memtui.store.errors import Refusal, explain
+from memtui.store.errors import NeedsStore, Refusal, explain
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.parse_cache import MAX_FILE_BYTES
 from memtui.store.text.plain import decode
@@ -100,7 +100,10 @@ def edit(id: str, text: str | None, keep_secret: bool, **options: Any) -> None:
     entry = memory.get(id, Status.LIVE, Status.PROPOSED)
     draft = Draft(None if text is None else _body(text), _fields(options, entry))
     if not draft.is_empty:
-        printing.outcome(memory.edit(entry, draft, keep_secret=keep_secret))
+        try:
+            printing.outcome(memory.edit(entry, draft, keep_secret=keep_secret))
+        except NeedsStore as refusal:
+            raise Refusal(f"{refusal}. First run: memtui rescope {entry.id} --into-store") from None
         return
     if not (editor.chosen() or sys.stdin.isatty()):
         raise Refusal("there is no terminal for an editor; set $EDITOR, or use --text")

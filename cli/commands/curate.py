@@ -9,7 +9,7 @@ from memtui.cli.opening import memory_at, memory_here, typed_paths
 from memtui.store.curation import readiness, rotation, triage_score
 from memtui.store.entries.json_record import record
 from memtui.store.entries.kinds import Status
-from memtui.store.errors import Blocked, Refusal, TargetChanged
+from memtui.store.errors import Blocked, HostLoses, NeedsStore, Refusal, TargetChanged
 from memtui.store.repo import pathname
 from memtui.store.repo.place import Place
 from memtui.store.storage.outcome import Outcome
@@ -32,9 +32,15 @@ def _ids(*statuses: Status, required: bool = True) -> Callable[[_Command], _Comm
 @click.option("--all", "everything", is_flag=True, help="Every pending proposal.")
 @click.option("--with-quotes", is_flag=True, help="Also commit what was quoted from sessions.")
 @click.option("--anyway", is_flag=True, help="Even if its target changed since it was proposed.")
+@click.option("--under", metavar="ID", help="Add the words to this section, not to the store.")
 @secret_option.keep
 def approve(
-    ids: tuple[str, ...], everything: bool, with_quotes: bool, anyway: bool, keep_secret: bool
+    ids: tuple[str, ...],
+    everything: bool,
+    with_quotes: bool,
+    anyway: bool,
+    under: str | None,
+    keep_secret: bool,
 ) -> None:
     """Approve proposals."""
     if bool(ids) == everything:
@@ -47,7 +53,11 @@ def approve(
     if chosen:
         try:
             done = memory.approve(
-                *chosen, with_quotes=with_quotes, anyway=anyway, keep_secret=keep_secret
+                *chosen,
+                with_quotes=with_quotes,
+                anyway=anyway,
+                under=under,
+                keep_secret=keep_secret,
             )
         except TargetChanged as refusal:
             raise Refusal(f"{refusal}. Look again, then reject it or add --anyway") from None
@@ -90,13 +100,30 @@ def restore(ids: tuple[str, ...]) -> None:
 
 @click.command()
 @_ids(Status.LIVE, Status.PROPOSED)
-@click.option(
-    "--to", type=click.Path(), multiple=True, required=True, help="A file or folder. Repeatable."
-)
-def rescope(ids: tuple[str, ...], to: tuple[str, ...]) -> None:
+@click.option("--to", type=click.Path(), multiple=True, help="A file or folder. Repeatable.")
+@click.option("--into-store", is_flag=True, help="Move a section out of its file, into the store.")
+@click.option("--anyway", is_flag=True, help="Even if a host would lose a section.")
+def rescope(ids: tuple[str, ...], to: tuple[str, ...], into_store: bool, anyway: bool) -> None:
     """Move entries or proposals to other paths."""
+    if not (to or into_store):
+        raise click.UsageError("Say where with --to.")
     memory = memory_here()
-    printing.outcome(memory.rescope(*ids, to=typed_paths(memory, to)))
+    try:
+        done = memory.rescope(
+            *ids, to=typed_paths(memory, to), into_store=into_store, anyway=anyway
+        )
+    except NeedsStore as refusal:
+        raise Refusal(f"{refusal}. Add --into-store to move it there") from None
+    except HostLoses as refusal:
+        raise Refusal(f"{refusal}. Add --anyway, or --into-store") from None
+    printing.outcome(done)
+
+
+@click.command()
+@_ids(Status.LIVE)
+def confirm(ids: tuple[str, ...]) -> None:
+    """Say that entries are still true, or accept a section's uncommitted changes."""
+    printing.outcome(memory_here().confirm(*ids))
 
 
 @click.command()

@@ -116,7 +116,8 @@ def _report(plan: "SyncPlan", *, applied: bool) -> None:
 )
 @click.option("--output", "-o", type=click.Path(), help="The file or folder. Default: stdout.")
 @click.option("--force", is_flag=True, help="Replace the file if there is one.")
-def export(path: str | None, format: str, output: str | None, force: bool) -> None:
+@printing.origin_option
+def export(path: str | None, format: str, output: str | None, force: bool, origin: str) -> None:
     """Write the store, or what bears on PATH, as one document."""
 
     format = "markdown" if format == "md" else format
@@ -127,9 +128,9 @@ def export(path: str | None, format: str, output: str | None, force: bool) -> No
     memory, repo_path = memory_at(path)
     memory = memory.pinned()
     if output and format == "okf":
-        memory.files.export_bundle(repo_path, output)
+        memory.files.export_bundle(repo_path, output, origin)
     elif output:
-        write_file(output, memory.files.export(repo_path, format))
+        write_file(output, memory.files.export(repo_path, format, origin))
     else:
-        printing.result(memory.files.export(repo_path, format), newline=False)
+        printing.result(memory.files.export(repo_path, format, origin), newline=False)
     printing.withheld(memory.entries(repo_path, Status.WITHHELD))

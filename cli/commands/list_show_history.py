@@ -20,13 +20,16 @@ from memtui.store.storage.catalog import Catalog
     default="live",
     help="Default: live.",
 )
+@printing.origin_option
 @printing.json_option
-def list_entries(path: str | None, status: str, as_json: bool) -> None:
+def list_entries(path: str | None, status: str, origin: str, as_json: bool) -> None:
     """List the entries at or below PATH (default: all)."""
     memory, repo_path = memory_at(path)
     memory = memory.pinned()
     catalog = memory.catalog()
-    entries = [_with_target_type(catalog, entry) for entry in memory.entries(repo_path, status)]
+    entries = [
+        _with_target_type(catalog, entry) for entry in memory.entries(repo_path, status, origin)
+    ]
     if as_json and status == Status.PROPOSED:
         from memtui.store.curation import triage_score
 
@@ -49,7 +52,7 @@ def list_entries(path: str | None, status: str, as_json: bool) -> None:
     if path and not entries and not os.path.exists(path):
         printing.message(f"{path} is not there, and has no entries.")
     if status != Status.WITHHELD:
-        printing.withheld(memory.entries(repo_path, Status.WITHHELD))
+        printing.withheld(memory.entries(repo_path, Status.WITHHELD, origin))
 
 
 @click.command()

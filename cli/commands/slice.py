@@ -12,6 +12,7 @@ from memtui.store.entries.entry import Entry
 from memtui.store.entries.json_record import record
 from memtui.store.errors import Refusal
 from memtui.store.slices import slice_text
+from memtui.store.slices.select import Audience
 from memtui.store.text.plain import count
 
 
@@ -21,6 +22,9 @@ from memtui.store.text.plain import count
 @click.option("--task", default="", help="Also spell out the entries for this kind of task.")
 @click.option("--budget", metavar="BYTES", type=click.IntRange(min=0), help="Default: no limit.")
 @click.option("--at", metavar="REV", help="As it was at a revision or on a date.")
+@click.option(
+    "--for", "host", metavar="HOST", default="", help="Only what this host's agents have."
+)
 @click.option("--why", is_flag=True, help="Say why each entry is in or out, in place of the slice.")
 @click.option("--copy", is_flag=True, help="Also copy it to the clipboard.")
 @printing.json_option
@@ -30,6 +34,7 @@ def print_slice(
     task: str,
     budget: int | None,
     at: str | None,
+    host: str,
     why: bool,
     copy: bool,
     as_json: bool,
@@ -37,7 +42,14 @@ def print_slice(
     """Print what applies to PATH, as Markdown. PATH need not exist yet."""
     memory, repo_path = memory_at(path)
     commit = None if at is None else _commit_at(memory, at)
-    found = memory.context(repo_path, task=task, prompt=prompt, budget=budget, commit=commit)
+    found = memory.context(
+        repo_path,
+        task=task,
+        prompt=prompt,
+        budget=budget,
+        commit=commit,
+        audience=Audience.of(host),
+    )
     text = slice_text.render(found, budget)
     if why:
         _print_verdicts(memory, memory.reasons(found, commit), as_json)

@@ -4,25 +4,40 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from memtui.store.entries import entry_file
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.json_record import record
 from memtui.store.entries.kinds import Status
+from memtui.store.entries.origin import ALL
 from memtui.store.entries.schema import Event
 from memtui.store.errors import Refusal
 from memtui.store.formats import mcp_memory, memtui_export
 from memtui.store.repo.pathname import RepoPath
-from memtui.store.slices.select import at_or_below, slice_in
+from memtui.store.slices.select import at_or_below, is_from, slice_in
 from memtui.store.storage import event_log, transaction
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import decode, write_file
 
 
+def of_origin(catalog: Catalog, origin: str) -> Catalog:
+    """Return a catalog of just one origin, or of all. Uncommitted sections are left out."""
+    folders = {
+        folder: [entry for entry in entries if is_from(entry, origin) and not entry.is_uncommitted]
+        for folder, entries in catalog.folders.items()
+    }
+    return Catalog(folders, catalog.origins)
+
+
 def chosen(catalog: Catalog, repo_path: RepoPath, status: Status) -> list[Entry]:
     """Return the entries of this status that the path inherits, then those at or below it."""
     found = slice_in(catalog, repo_path)
-    inherited = found.entries if status == Status.LIVE else found.archived
-    entries = (*inherited, *at_or_below(catalog, repo_path, status))
+    inherited = (
+        [*found.entries, *(entry for entry, _ in found.aside)]
+        if status == Status.LIVE
+        else found.archived
+    )
+    entries = (*inherited, *at_or_below(catalog, repo_path, status, ALL))
     by_id = {entry.id: entry for entry in entries if catalog.by_id[entry.id].status == status}
     return list(by_id.values())
 
@@ -77,4 +92,9 @@ def write_bundle(store: Store, catalog: Catalog, repo_path: RepoPath, folder: st
 
 
 def _text(store: Store, entry: Entry) -> str:
+    if entry.in_file:
+        fields = {
+            key: getattr(entry, key) for key in ("id", "type", "title", "match", "agents", "why")
+        }
+        return entry_file.rewrite("", fields, entry.body)
     return decode(transaction.current(store.repository, entry.file) or b"")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from memtui.store.api.reading import ReadOnlyMemory
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
+from memtui.store.entries.origin import STORE
 from memtui.store.repo import git
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from memtui.store.adopt.importer import Report
     from memtui.store.adopt.split.judge import Suggestion
     from memtui.store.formats.discovery import Original
+    from memtui.store.storage.catalog import Catalog
     from memtui.store.storage.outcome import Outcome
     from memtui.store.sync.plan import SyncPlan
 
@@ -34,6 +36,10 @@ class AgentFiles:
         from memtui.store.formats import dispatch
 
         return dispatch.originals_at(self._repository, path)
+
+    def is_read_in_place(self, original: Original) -> bool:
+        """Whether a file's sections are entries as they stand, with no import."""
+        return self._store.documents.has(original.same_as or original.path)
 
     def bring_in(
         self,
@@ -56,7 +62,8 @@ class AgentFiles:
         from memtui.store.adopt.split import narrowing
 
         catalog = self._memory.catalog()
-        entries = [*catalog.live, *catalog.inbox]
+        sections = [s for s in catalog.sections if s.in_file and not s.in_file.generated]
+        entries = [*catalog.live, *catalog.inbox, *sections]
         return narrowing.suggest(self._repository, tree or self._tree(), entries)
 
     def narrow(self, suggestions: Sequence[Suggestion]) -> Outcome:
@@ -92,23 +99,29 @@ class AgentFiles:
 
         transaction.require_unchanged(self._repository, plan.files)
 
-    def exported(self, path: RepoPath) -> list[Entry]:
+    def exported(self, path: RepoPath, origin: str = STORE.name) -> list[Entry]:
         """The live entries that an export of this path holds."""
         from memtui.store.adopt import exporter
 
-        return exporter.chosen(self._memory.catalog(), path, Status.LIVE)
+        return exporter.chosen(self._of(origin), path, Status.LIVE)
 
-    def export(self, path: RepoPath, format: str) -> str:
+    def export(self, path: RepoPath, format: str, origin: str = STORE.name) -> str:
         """Return the entries for a path as one document: `markdown`, `jsonl` or `mcp`."""
         from memtui.store.adopt import exporter
 
-        return exporter.document(self._store, self._memory.catalog(), path, format)
+        return exporter.document(self._store, self._of(origin), path, format)
 
-    def export_bundle(self, path: RepoPath, folder: str) -> None:
+    def export_bundle(self, path: RepoPath, folder: str, origin: str = STORE.name) -> None:
         """Write what bears on a path into a new folder, in the Open Knowledge Format."""
         from memtui.store.adopt import exporter
 
-        exporter.write_bundle(self._store, self._memory.catalog(), path, folder)
+        exporter.write_bundle(self._store, self._of(origin), path, folder)
+
+    def _of(self, origin: str) -> Catalog:
+        from memtui.store.adopt import exporter
+
+        self._memory.require_origin(origin)
+        return exporter.of_origin(self._memory.catalog(), origin)
 
     def _tree(self) -> Tree:
         return Tree(git.files(self._repository))

@@ -105,6 +105,7 @@ class Memory(ReadOnlyMemory):
         edits: Draft | None = None,
         with_quotes: bool = False,
         anyway: bool = False,
+        under: Ref | None = None,
         keep_secret: bool = False,
     ) -> Outcome:
         """Approve proposals, perhaps for another scope, or in place of live entries.
@@ -124,6 +125,7 @@ class Memory(ReadOnlyMemory):
             replaces=memory._found(supersedes, Status.LIVE),
             with_quotes=with_quotes,
             anyway=anyway,
+            under=None if under is None else memory.get(under, Status.LIVE),
         )
 
     def reject(self, *refs: Ref, why: str = "") -> Outcome:
@@ -145,14 +147,20 @@ class Memory(ReadOnlyMemory):
         memory = self.pinned(*refs)
         return curate.restore(self.store, memory.catalog(), memory._chosen(refs, Status.ARCHIVED))
 
-    def rescope(self, *refs: Ref, to: OneOrMorePaths) -> Outcome:
-        """Move entries or proposals to other paths."""
+    def rescope(
+        self, *refs: Ref, to: OneOrMorePaths = (), into_store: bool = False, anyway: bool = False
+    ) -> Outcome:
+        """Move entries or proposals to other paths.
+
+        A section goes to the same kind of file there. If there can be none, that raises
+        `NeedsStore`, and if a host would lose it, `HostLoses`.
+        """
         from memtui.store.curation import curate
 
         entries = self._chosen(refs, Status.LIVE, Status.PROPOSED)
-        if not (paths := self._paths(to)):
+        if not (paths := self._paths(to)) and not into_store:
             raise Refusal("name a path to move to; the root is `.`")
-        return curate.rescope(self.store, entries, paths)
+        return curate.rescope(self.store, entries, paths, into_store=into_store, anyway=anyway)
 
     def confirm(self, *refs: Ref) -> Outcome:
         """Say that entries are still true."""

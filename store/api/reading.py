@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
-from memtui.store.entries.origin import folders_of
+from memtui.store.entries.origin import ALL, FILES, STORE, folders_of
 from memtui.store.errors import Refusal
-from memtui.store.repo import pathname
+from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.search.for_task import for_task
-from memtui.store.slices.select import Slice, at_or_below, read_slice, slice_of
+from memtui.store.slices.select import PERSON, Audience, Slice, at_or_below, read_slice, slice_in
 from memtui.store.storage.store import Store
 
 if TYPE_CHECKING:
@@ -50,13 +50,23 @@ class ReadOnlyMemory:
         self._tell, self._stays_open, self._catalog = tell, stays_open, catalog
 
     def slice(
-        self, path: AnyPath = ".", *, task: str = "", prompt: str = "", budget: int | None = None
+        self,
+        path: AnyPath = ".",
+        *,
+        task: str = "",
+        prompt: str = "",
+        budget: int | None = None,
+        host: str = "",
     ) -> list[Entry]:
         """The approved entries that apply to a path, the root's first.
 
-        With a `budget` in bytes, only those that the `prompt` needs most.
+        With a `budget` in bytes, only those that the `prompt` needs most. With a `host`, only those
+        that its agents have.
         """
-        return self.context(path, task=task, prompt=prompt, budget=budget).entries
+        audience = Audience.of(host)
+        return self.context(
+            path, task=task, prompt=prompt, budget=budget, audience=audience
+        ).entries
 
     def context(
         self,
@@ -66,13 +76,14 @@ class ReadOnlyMemory:
         prompt: str = "",
         budget: int | None = None,
         commit: str | None = None,
+        audience: Audience = PERSON,
     ) -> Slice:
         """A path's slice with what was left out of it, now or as it was at a commit."""
         if commit is None:
-            found = read_slice(self.store, self.resolve(path))
+            found = read_slice(self.store, self.resolve(path), audience)
         else:
             repo_path, past = self._at(self.resolve(path), commit)
-            found = slice_of(repo_path, past.origins, past.entries_in)
+            found = slice_in(past, repo_path, audience)._replace(below=0)
         return for_task(self.store, found, prompt, task, budget)
 
     def reasons(self, found: Slice, commit: str | None = None) -> list[tuple[Entry, str, str]]:
@@ -120,24 +131,39 @@ class ReadOnlyMemory:
         """One entry or proposal. Where a prefix fits several, `statuses` says which are meant."""
         return self._found([ref], *statuses)[0]
 
-    def entries(self, path: AnyPath = ".", status: Status | str = Status.LIVE) -> list[Entry]:
-        """Return the entries at or below a path that have this status."""
+    def entries(
+        self, path: AnyPath = ".", status: Status | str = Status.LIVE, origin: str = STORE.name
+    ) -> list[Entry]:
+        """Return one origin's entries at or below a path that have this status."""
+        self.require_origin(origin)
         if status not in list(Status):
             raise Refusal(f"`{status}` is no status; there are {', '.join(Status)}")
-        return at_or_below(self.catalog(), self.resolve(path), Status(status))
+        return at_or_below(self.catalog(), self.resolve(path), Status(status), origin)
+
+    def require_origin(self, origin: str) -> None:
+        if origin not in (names := [*(own.name for own in self.store.origins), FILES, ALL]):
+            raise Refusal(f"`{origin}` is no origin; there are {', '.join(names)}")
 
     def text(self, entry: Entry) -> bytes:
-        """An entry's whole file, as it is now. Empty if it has gone."""
+        """An entry's whole file, or a section's lines, as it is now. Empty if it has gone."""
         from memtui.store.storage import transaction
 
-        return transaction.current(self.repository, entry.file) or b""
+        data = transaction.current(self.repository, entry.path) or b""
+        if not entry.in_file:
+            return data
+        _, first, last = entry.in_file.spans[0]
+        return b"".join(data.splitlines(keepends=True)[first - 1 : last])
 
     def history(self, ref: Ref) -> History:
         """An entry's versions, newest first, with their log lines and commits."""
         from memtui.store.curation import entry_history
 
         memory = self.pinned(ref)
-        return entry_history.read(self.store, memory.catalog(), memory.get(ref))
+        if (entry := memory.get(ref)).in_file:
+            from memtui.store.curation.in_place import history
+
+            return history.read(self.store, memory.catalog(), entry)
+        return entry_history.read(self.store, memory.catalog(), entry)
 
     def linked(self, entry: Entry) -> list[tuple[Entry, str]]:
         """The entries that replace this one or share its subject, each with what links it."""
@@ -169,14 +195,15 @@ class ReadOnlyMemory:
         """Every entry and proposal."""
         from memtui.store.storage.catalog import Catalog
 
-        return self._catalog() if self._catalog else Catalog.read(self.store)
+        return self._catalog() if self._catalog else Catalog.read(self.store, with_sections=True)
 
     def catalog_above(self, path: RepoPath) -> Catalog:
         """Return a catalog of only the path's own scope and those above it."""
         from memtui.store.storage.catalog import Catalog
 
         scopes = pathname.ancestors(path.folder)
-        return self.reread(Catalog({}), folders_of(self.store.origins, scopes))
+        sections = {layout.DOCUMENTS: self.store.documents.of(scopes)[0]}
+        return self.reread(Catalog(sections), folders_of(self.store.origins, scopes))
 
     def reread(self, catalog: Catalog, folders: Iterable[str]) -> Catalog:
         """Return the catalog with these folders read again from disk."""

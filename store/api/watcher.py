@@ -52,7 +52,8 @@ class Watcher(threading.Thread):
         self._wake = wake
         self._checkout: Checkout | None = None
         self._git_state: list[int] = []
-        self._next_survey = 0.0
+        self._next_survey = self._next_look = 0.0
+        self._document_stamps: object = None
         self._problem = ""
 
     def begin(self) -> None:
@@ -89,7 +90,8 @@ class Watcher(threading.Thread):
     def _watch(self, polling: bool) -> None:
         """Read everything, then follow changes until a watched folder appears or is replaced."""
         self._survey()
-        self._tell(News(catalog=Catalog.read(self._store)))
+        self._document_stamps = self._store.documents.stamps()
+        self._tell(News(catalog=Catalog.read(self._store, with_sections=True)))
         self._problem = ""
         self._loaded()
         from watchfiles import watch
@@ -115,6 +117,7 @@ class Watcher(threading.Thread):
                 self._next_survey = min(self._next_survey, time.monotonic() + 0.3)
             if not names:
                 self._store.parse_cache.save()
+                self._look_at_documents()
                 if time.monotonic() > self._next_survey or self._git_now() != self._git_state:
                     self._survey()
 
@@ -140,12 +143,22 @@ class Watcher(threading.Thread):
             elif name.startswith(layout.MEMORY):  # The config, or a folder that was moved away.
                 everything = True
         if everything or len(folders) > _FEW_FOLDERS:
-            self._tell(News(catalog=Catalog.read(self._store)))
+            self._tell(News(catalog=Catalog.read(self._store, with_sections=True)))
         elif folders:
             # Its writer may have been killed half-way. A living one is not waited for.
             with tolerating(Refusal, OSError):  # The next action meets the trouble, and says so.
                 transaction.finish_pending(self._store.repository, seconds=0)
             self._tell(News(folders=folders))
+
+    def _look_at_documents(self) -> None:
+        """Report a change to the documents. They lie anywhere, so they are polled."""
+        if time.monotonic() > self._next_look:
+            began, known = time.monotonic(), self._document_stamps
+            self._document_stamps = self._store.documents.stamps()
+            self._next_look = time.monotonic() + 100 * (time.monotonic() - began)
+            if self._document_stamps != known:
+                self._store.documents.all()  # So that the screen's thread finds them parsed.
+                self._tell(News(folders={layout.DOCUMENTS}))
 
     def _git_now(self) -> list[int]:
         paths = (os.path.join(self._store.repository.git_dir, name) for name in ("HEAD", "index"))
@@ -163,7 +176,7 @@ class Watcher(threading.Thread):
         files = git.files(repository)
         known = self._checkout
         tree = known.tree if known and known.tree.files == files else Tree(files)
-        uncommitted = committing.uncommitted(repository) if self._store.exists else 0
+        uncommitted = committing.uncommitted(repository)
         head = git.head(repository) or ""
         checkout = Checkout(
             tree, discover(repository, files), repository.branch(), uncommitted, head

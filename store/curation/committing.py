@@ -16,6 +16,7 @@ from memtui.store.repo import diffs, git, layout, pathname
 from memtui.store.repo.diffs import Changed, FileChange
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import transaction, undo_stack
+from memtui.store.storage.documents.record import SectionRecord
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -27,9 +28,11 @@ _UNFINISHED = {
 
 
 def uncommitted(repository: Repository) -> int:
-    """Return how many files in `.memory/` have uncommitted changes."""
+    """Return how many files have uncommitted changes, in `.memory/` and among those curated."""
+    if not (paths := _paths(repository, list(SectionRecord.read(repository).accepted))):
+        return 0
     listed = git.run(
-        repository, "status", "--porcelain", "-z", "-uall", "--no-renames", "--", layout.MEMORY
+        repository, "status", "--porcelain", "-z", "-uall", "--no-renames", "--", *paths
     )
     return listed.count("\0")
 
@@ -37,10 +40,10 @@ def uncommitted(repository: Repository) -> int:
 def pending(repository: Repository) -> Pending:
     """What a commit would hold, worked out in a scratch index so that the user's is untouched."""
     _refuse_if_unfinished(repository)
-    if not os.path.isdir(repository.locate(layout.MEMORY)):
-        return Pending([], [], [])
     beside, mixed = _written_beside(repository)
-    paths = ("--", *_paths(beside))
+    if not (own := _paths(repository, beside)):
+        return Pending([], [], mixed)
+    paths = ("--", *own)
     head = git.head(repository)
     with _scratch_index(repository, head or "--empty") as env:
         git.run(repository, "add", "--all", *paths, env=env)
@@ -130,12 +133,13 @@ def commit(repository: Repository, pending: Pending, message: str) -> str:
         raise Refusal(advice) from error
     with _scratch_index(repository, pending.tree) as env:
         git.run(repository, "commit", "--cleanup=whitespace", f"--message={message}", env=env)
-    git.run(repository, "reset", "--quiet", "HEAD", "--", *_paths(pending.beside))
+    git.run(repository, "reset", "--quiet", "HEAD", "--", *_paths(repository, pending.beside))
     return git.run(repository, "rev-parse", "--short", "HEAD")
 
 
-def _paths(beside: Sequence[str]) -> list[str]:
-    return [layout.MEMORY, *git.literal(beside)]
+def _paths(repository: Repository, beside: Sequence[str]) -> list[str]:
+    has_store = os.path.isdir(repository.locate(layout.MEMORY))
+    return [layout.MEMORY] * has_store + git.literal(beside)
 
 
 def _written_beside(repository: Repository) -> tuple[list[str], list[str]]:

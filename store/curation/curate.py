@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from memtui.store.curation import typed_text
+from memtui.store.curation.in_place import archiving, editing, moving
 from memtui.store.entries import entry_file, events
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
@@ -11,7 +12,7 @@ from memtui.store.entries.events import EventType, Verb
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.naming import called, require
 from memtui.store.entries.origin import STORE, Origin
-from memtui.store.errors import Refusal
+from memtui.store.errors import HostLoses, NeedsStore, Refusal
 from memtui.store.repo import git, globs, layout, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
@@ -29,6 +30,8 @@ def add(store: Store, draft: Draft, replaces: Sequence[Entry] = ()) -> Outcome:
     """Add an approved entry. What it replaces moves to the archive in the same step."""
     with changing(store) as change:
         draft = typed_text.without_private_spans(change, draft)
+        if len(replaces) == 1 and (new := _supersede_in_file(change, replaces[0], draft)):
+            return change.finish(f"Superseded {called(replaces)} in {new.path}")
         entry = _create(change, STORE, draft, "", replaces)
         if replaces:
             return change.finish(f"Superseded {called(replaces)} with {called([entry])}")
@@ -36,9 +39,30 @@ def add(store: Store, draft: Draft, replaces: Sequence[Entry] = ()) -> Outcome:
         return change.finish(f"Added {called([entry])} to {entry.place}")
 
 
+def _supersede_in_file(change: Change, old: Entry, draft: Draft) -> Entry | None:
+    """Give a section its new text, if that is all that changes. `why` goes to the log."""
+    fields = {key: value for key, value in draft.fields.items() if value and key != "why"}
+    changes = draft._replace(fields=fields).changes_to(old) if old.in_file else None
+    if changes is None or not editing.fits_in_file(old, changes):
+        return None
+    new, archived = archiving.supersede(change, old, changes)
+    why = fold(typed_text.for_the_log(change, draft.fields.get("why") or ""))
+    record(change, Verb.SUPERSEDED, archived, successor=new.id, why=why)
+    change.entries.append(new)
+    return new
+
+
 def edit(store: Store, entry: Entry, draft: Draft) -> Outcome:
     """Change an entry or a proposal where it is. A withheld file can be mended as a whole text."""
     with changing(store) as change:
+        if entry.in_file:
+            changes = typed_text.without_private_spans(change, draft.changes_to(entry))
+            if changes.is_empty:
+                return change.finish("Nothing changed")
+            if not draft.into_store or editing.fits_in_file(entry, changes):
+                change.entries.append(editing.edit(change, entry, changes))
+                return change.finish(f"Edited {called(change.entries)} in {entry.path}")
+            entry, draft = archiving.into_store(change, entry, entry.place), changes
         data = change.data(entry)
         draft = typed_text.without_private_spans(change, draft.changes_to(entry))
         text = change.text(entry) if draft.text is None else ""
@@ -71,11 +95,16 @@ def confirm(store: Store, entries: Sequence[Entry]) -> Outcome:
     require(entries, Status.LIVE)
     with changing(store) as change:
         for entry in change.each(entries):
+            if entry.in_file:
+                change.entries.append(editing.accept(change, entry))
+                continue
             fields: dict[str, object] = {"id": entry.id, "verified": change.stamp()}
             if entry.is_stale(today()):
                 fields["stale_after"] = str((change.now + timedelta(_AGAIN_AFTER_DAYS)).date())
             change.entries.append(rewritten(change, entry, fields))
             record(change, Verb.CONFIRMED, entry)
+        if all(entry.is_uncommitted for entry in entries):
+            return change.finish(f"Accepted {called(entries)}")
         return change.finish(f"Confirmed {called(entries)} as still true")
 
 
@@ -134,18 +163,39 @@ def restore(store: Store, catalog: Catalog, entries: Sequence[Entry]) -> Outcome
                     change, change.store.origin_at(entry.folder), draft, change.text(entry), live
                 )
             else:
-                change.entries.append(_unarchive(change, catalog, entry))
+                back = archiving.restore(change, entry) or _unarchive(change, catalog, entry)
+                change.entries.append(back)
             record(change, Verb.RESTORED, change.entries[-1])
         return change.finish(f"Restored {called(entries)}")
 
 
-def rescope(store: Store, entries: Sequence[Entry], repo_paths: Sequence[RepoPath]) -> Outcome:
-    """Move entries, or pending proposals, to other paths."""
+def rescope(
+    store: Store,
+    entries: Sequence[Entry],
+    repo_paths: Sequence[RepoPath],
+    *,
+    into_store: bool = False,
+    anyway: bool = False,
+) -> Outcome:
+    """Move entries, or pending proposals, to other paths.
+
+    A section goes to the same kind of file there, or with `into_store` becomes a stored entry.
+    """
     require(entries, Status.LIVE, Status.PROPOSED)
     with changing(store) as change:
-        moved = [entry for entry in entries if entry.place.moved_to(repo_paths) != entry.place]
+        places = {e.file: e.place.moved_to(repo_paths) if repo_paths else e.place for e in entries}
+        moved = [e for e in entries if places[e.file] != e.place or (into_store and e.in_file)]
         for entry in change.each(moved):
-            change.entries.append(relocate(change, entry, entry.place.moved_to(repo_paths)))
+            if not entry.in_file:
+                change.entries.append(relocate(change, entry, places[entry.file]))
+            elif into_store:
+                change.entries.append(archiving.into_store(change, entry, places[entry.file]))
+            else:
+                change.entries.append(moving.move(change, entry, places[entry.file], anyway=anyway))
+        if not repo_paths:
+            return change.finish(
+                f"Moved {called(moved)} into the store" if moved else "Nothing changed"
+            )
         if not moved:
             return change.finish(f"Already at {Place.of(repo_paths)}")
         return change.finish(f"Rescoped {called(moved)} to {Place.of(repo_paths)}")
@@ -161,8 +211,9 @@ def move_each(store: Store, moves: Sequence[tuple[Entry, Place]], verb: str) -> 
 def retire(change: Change, entry: Entry, verb: Verb, **about: str) -> Entry:
     """Move a live entry to its scope's archive. Who, when and why go to the log, not the file."""
     require([entry], Status.LIVE)
-    record(change, verb, entry, **about)
-    return _to_archive(change, entry)
+    archived = archiving.archive(change, entry) if entry.in_file else _to_archive(change, entry)
+    record(change, verb, archived, **about)
+    return archived
 
 
 def supersede(change: Change, old: Entry, new: Entry) -> None:
@@ -174,6 +225,12 @@ def supersede(change: Change, old: Entry, new: Entry) -> None:
 
 def relocate(change: Change, entry: Entry, place: Place) -> Entry:
     """Move an entry or a proposal to another place, and return it as it is there."""
+    if entry.in_file:
+        try:
+            return moving.move(change, entry, place)
+        except (NeedsStore, HostLoses) as reason:
+            change.notes.append(f"{called([entry])} went into the store: {reason}.")
+            return archiving.into_store(change, entry, place)
     fields: dict[str, object] = {"id": entry.id}
     if place.match != entry.match:
         fields["match"] = place.match
@@ -205,7 +262,7 @@ def _create(
 ) -> Entry:
     place = draft.place or (replaces[0].place if replaces else Place())
     supersedes = dict.fromkeys([*draft.fields.get("supersedes", ()), *(e.id for e in replaces)])
-    before = text + "".join(map(change.text, replaces))
+    before = text + "".join(old.body if old.in_file else change.text(old) for old in replaces)
     text = draft._replace(place=place).applied_to(
         text, id=entry_file.new_id(), supersedes=list(supersedes), verified=change.stamp()
     )

@@ -47,6 +47,10 @@ def details(catalog: Catalog, entry: Entry, *, placed: bool = True) -> list[tupl
         ("Problem", entry.problem),
         ("May be stale", entry.drift),
         (
+            "Uncommitted",
+            "agents are not sent it until it is committed or accepted" * entry.is_uncommitted,
+        ),
+        (
             "Asks to",
             f"{entry.action} {named([entry.target])}" if entry.action != Action.ADD else "",
         ),
@@ -54,6 +58,7 @@ def details(catalog: Catalog, entry: Entry, *, placed: bool = True) -> list[tupl
         ("Ruled out", "; ".join(entry.ruled_out)),
         ("Forbids", forbidden(entry) and f"{forbidden(entry)} ({entry.enforce})"),
         ("Applies to", str(entry.place) if placed else ""),
+        ("For hosts", ", ".join(entry.agents)),
         ("For tasks", ", ".join(entry.when)),
         ("Priority", entry.priority if entry.priority != Priority.NORMAL else ""),
         ("Tags", ", ".join(entry.tags)),
@@ -80,6 +85,7 @@ def describe(repository: Repository, catalog: Catalog, entry: Entry) -> str:
     lines += whereabouts(repository, entry)
     parts = (
         "  ".join(filter(None, (entry.id, entry.type, entry.status, entry.title))),
+        entry.in_file.lead_in if entry.in_file else "",
         entry.body,
         "\n".join(f"{label + ':':12} {value}" for label, value in lines),
     )
@@ -119,6 +125,11 @@ def describe_hit(entry: Entry) -> str:
 def whereabouts(repository: Repository, entry: Entry) -> list[tuple[str, str]]:
     """Return labelled lines for how often the entry was delivered in this clone, and its file."""
     lines = [("File", repository.shown(entry.file))]
+    if entry.in_file:
+        lines = [
+            ("File", f"{path}:{first}" + " (generated)" * (path in entry.in_file.generated))
+            for path, first, _ in entry.in_file.spans
+        ]
     if use := usage.uses(repository, [entry.id]).get(entry.id):
         last = time.strftime("%Y-%m-%d", time.localtime(use.last))
         lines.insert(0, ("Delivered", f"{count(use.times, 'time')}, last on {last}"))

@@ -51,7 +51,7 @@ class History(NamedTuple):
         return f"from {min(began)} to {next(filter(None, (*retired, *replaced)), max(began))}"
 
     def commits_of(self, version: Entry) -> list[Commit]:
-        name = pathname.name_of(version.file)
+        name = version.id if version.in_file else pathname.name_of(version.file)
         return [commit for commit in self.commits if name in map(pathname.name_of, commit.files)]
 
 

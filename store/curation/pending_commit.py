@@ -29,5 +29,5 @@ class Pending(NamedTuple):
         verbs = Counter(self.verbs)
         parts = [f"{verb} {count(number, 'entry')}" for verb, number in verbs.most_common()]
         if self.beside:
-            parts.append(f"sync {count(len(self.beside), 'agent file')}")
+            parts.append(f"update {count(len(self.beside), 'agent file')}")
         return f"Memory: {', '.join(parts)}" if parts else "Update memory"

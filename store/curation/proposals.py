@@ -5,6 +5,7 @@ from typing import Any
 
 from memtui.store.curation import repeats, typed_text
 from memtui.store.curation.curate import record, relocate, retire, rewritten, supersede
+from memtui.store.curation.in_place import editing
 from memtui.store.curation.readiness import has_private_quotes, obstacle, without_session_quotes
 from memtui.store.entries import entry_file, kept_secrets, keys
 from memtui.store.entries.draft import Draft
@@ -117,10 +118,12 @@ def approve(
     replaces: Sequence[Entry] = (),
     with_quotes: bool = False,
     anyway: bool = False,
+    under: Entry | None = None,
 ) -> Outcome:
     """Approve proposals, perhaps edited, moved to `repo_paths`, or as replacing live entries.
 
-    `anyway` is for a person who has seen that a target changed.
+    `anyway` is for a person who has seen that a target changed. With `under`, their words are added
+    to that section of the team's own file, and not to the store.
     """
     require(proposals, Status.PROPOSED, Status.REJECTED, Status.SET_ASIDE)
     for proposal in proposals:
@@ -140,13 +143,18 @@ def approve(
                 text = _checked(change, proposal, text, keep=edits.keep_secret)
             place = edits.place or _place(store, proposal)
             place = place.moved_to(repo_paths) if repo_paths else place
-            if proposal.action == Action.ADD:
+            if under:
+                under = _place_under(change, proposal, under)
+                change.entries[:] = [under]
+            elif proposal.action == Action.ADD:
                 added.append(_admit(change, catalog, proposal, text, place, replaces, with_quotes))
             else:
                 change.entries.append(_act(change, catalog, proposal, place))
         _record_approvals(change, added)
         summary = f"Approved {called(proposals if len(proposals) > 1 else added or proposals)}"
-        if repo_paths:
+        if under:
+            summary += f", under {called([under])} in {under.path}"
+        elif repo_paths:
             summary += f" for {Place.of(repo_paths)}"
         superseded = (catalog.by_id.get(id) for entry in added for id in entry.supersedes)
         if retired := [old for old in superseded if old and old.status == Status.LIVE]:
@@ -204,6 +212,19 @@ def _place(store: Store, proposal: Entry) -> Place:
     """
     repo_path = store.repository.resolve(f"./{proposal.scope}/", store.repository.root)
     return Place.of([repo_path], proposal.match)
+
+
+def _place_under(change: Change, proposal: Entry, section: Entry) -> Entry:
+    if not section.in_file:
+        raise Refusal(f"{called([section])} is no section of one of the team's files")
+    if proposal.affects or proposal.forbid or proposal.when or proposal.match:
+        raise Refusal(f"{called([proposal])} is more than words, so only the store can hold it")
+    lead = "" if proposal.body_leads else f"**{proposal.headline}**: "
+    ruled_out = "; ".join(proposal.ruled_out)
+    reasons = (proposal.why and f"Why: {proposal.why}", ruled_out and f"Ruled out: {ruled_out}")
+    return editing.append(
+        change, section, "\n".join(filter(None, (lead + proposal.body, *reasons)))
+    )
 
 
 def _act(change: Change, catalog: Catalog, proposal: Entry, place: Place) -> Entry:

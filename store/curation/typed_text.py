@@ -30,6 +30,11 @@ def checked(text: str, before: str = "", *, keep: bool = False) -> str:
     return kept_secrets.keeping(text, but=unkept)
 
 
+def refuse_new_secrets(text: str, before: str, *, keep: bool = False) -> None:
+    """Refuse a sure secret that is typed into one of the team's own files."""
+    _refuse([s for s in sure(text) if not keep and text[s.start : s.end] not in before])
+
+
 def for_the_log(change: Change, text: str, *, keep: bool = False) -> str:
     text = without_private_spans(change, Draft(text)).body or ""
     _refuse([] if keep else sure(text))

@@ -22,6 +22,8 @@ class Draft(NamedTuple):
     """A whole file, as it came back from an editor."""
     keep_secret: bool = False
     """Store it even if it holds a sure secret."""
+    into_store: bool = False
+    """Move a section into the store, if its own file cannot hold these changes."""
 
     def applied_to(self, text: str = "", /, **fixed: Any) -> str:
         """Return a file's text with this draft applied. `fixed` keys override the draft's."""
@@ -38,7 +40,7 @@ class Draft(NamedTuple):
             for key, value in self.fields.items()
             if (getattr(entry, key) or None) != (value or None)
         }
-        if self.text is not None and entry.status != Status.WITHHELD:
+        if self.text is not None and entry.status != Status.WITHHELD and not entry.in_file:
             edited = entry_file.parse(entry.file, self.text)
             if edited.title == entry.title:
                 changes = Draft(edited.body).changes_to(entry)
@@ -77,4 +79,4 @@ class Draft(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        return self._replace(keep_secret=False) == Draft()
+        return self._replace(keep_secret=False, into_store=False) == Draft()

@@ -2,13 +2,16 @@
 
 from collections.abc import Container, Sequence
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memtui.store.entries.kinds import ON_DEMAND, Action, Enforcement, EntryType, Priority, Status
 from memtui.store.entries.origin import STORE
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.place import Place
 from memtui.store.text.plain import digest
+
+if TYPE_CHECKING:
+    from memtui.store.entries.in_file import InFile
 
 
 class Entry(NamedTuple):
@@ -61,6 +64,8 @@ class Entry(NamedTuple):
     """Why the last check thought that the code has left it behind."""
     has_moved: bool = False
     """That check found its scope's code elsewhere."""
+    in_file: "InFile | None" = None
+    """Set for a section that is read in place. Its `file` is then `PATH#ID`."""
 
     # Last, so that the parse cache can swap them for plain text in one step.
     status: Status = Status.LIVE
@@ -75,7 +80,22 @@ class Entry(NamedTuple):
 
     @property
     def folder(self) -> str:
-        return pathname.parent(self.file)
+        return layout.DOCUMENTS if self.in_file else pathname.parent(self.file)
+
+    @property
+    def path(self) -> str:
+        """The file on disk that holds it."""
+        return self.in_file.spans[0][0] if self.in_file else self.file
+
+    @property
+    def is_on_request(self) -> bool:
+        """Whether an agent is only told its name, whatever the task."""
+        return self.type in ON_DEMAND or bool(self.in_file and self.in_file.is_on_request)
+
+    @property
+    def is_uncommitted(self) -> bool:
+        """Whether it is a section with changes that nobody has committed or accepted."""
+        return bool(self.in_file and self.in_file.is_uncommitted)
 
     @property
     def label(self) -> str:
@@ -89,7 +109,7 @@ class Entry(NamedTuple):
     @property
     def may_be_offered(self) -> bool:
         """Whether a slice may list it by name in place of its text: by its type, or for `when`."""
-        return self.type in ON_DEMAND or bool(self.when)
+        return self.is_on_request or bool(self.when)
 
     def is_offered(self, tasks: Container[str]) -> bool:
         """Whether a slice for these tasks lists it only by name.
@@ -97,7 +117,7 @@ class Entry(NamedTuple):
         A skill or a reference always is, and an entry with `when` is until its task comes up.
         """
         return self.may_be_offered and (
-            self.type in ON_DEMAND or not any(task in tasks for task in self.when)
+            self.is_on_request or not any(task in tasks for task in self.when)
         )
 
     @property

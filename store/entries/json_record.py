@@ -14,7 +14,10 @@ _IF_SET = (*keys.having(Role.REPORTED), "conflicts", "problem", "retired", "drif
 def record(repository: Repository, entry: Entry) -> dict[str, Any]:
     """Return an entry as the dict that JSON output shows."""
     fields = {key: getattr(entry, key) for key in _ALWAYS}
-    fields |= {"title": entry.label, "file": repository.shown(entry.file)}
+    fields |= {"title": entry.label, "file": repository.shown(entry.path)}
+    if entry.in_file:
+        spans = [f"{path}#L{first}-L{last}" for path, first, last in entry.in_file.spans]
+        fields |= {"spans": spans, "uncommitted": entry.is_uncommitted}
     if entry.is_proposal:
         fields |= {"action": entry.action, "target": entry.target or None}
     if entry.forbid:

@@ -34,6 +34,14 @@ STORE = Origin("store", layout.SCOPES)
 """The team's approved entries. Proposals are for this one."""
 
 
+FILES = "files"
+"""The name of the origin of sections, which are read in place from the team's own documents."""
+
+
+ALL = "all"
+"""Stands for every origin where one is asked for."""
+
+
 def folders_of(origins: Iterable[Origin], scopes: Iterable[str]) -> list[str]:
     """Every folder that holds entries of these scopes."""
     return [f for scope in scopes for origin in origins for f in origin.folders_of(scope)]

@@ -140,7 +140,10 @@ class Source(Schema):
     quote: str = ""
     digest: str = ""
     section: str = ""
-    """The id of the section that it was imported from."""
+    """The id of the section that it was imported from, or that it was."""
+    under: str = ""
+    before: str = ""
+    """For an archived section, the headings over it and the id of the next: where it goes back."""
 
     @classmethod
     def from_text(cls, text: str) -> Any:

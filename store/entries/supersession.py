@@ -50,7 +50,7 @@ def with_statuses(entries: Sequence[Entry]) -> list[Entry]:
     settled = list(entries)
     claims: dict[str, list[int]] = {}
     for position, entry in enumerate(entries):
-        if entry.status != Status.LIVE:
+        if entry.status != Status.LIVE or entry.in_file:  # What a file says is never overruled.
             continue
         id = entry.id
         if (id in archived_ids and (entry.scope, id) in archived) or (

@@ -8,7 +8,7 @@ from memtui.store.entries.keys import Role
 from memtui.store.text import front_matter, yaml_keys
 
 Filter = Callable[[str], str]
-_EXACT = {*keys.having(Role.EXACT), "digest", "section"}
+_EXACT = {*keys.having(Role.EXACT), "digest", "section", "before"}
 
 
 def of_fields(fields: Mapping[str, Any], filter: Filter) -> dict[str, Any]:

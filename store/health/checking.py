@@ -21,6 +21,8 @@ from memtui.store.storage import cache, drift_notes
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import digest
+from memtui.store.health import in_documents
+from memtui.store.entries.entry import Entry
 
 
 def findings(
@@ -35,6 +37,7 @@ def findings(
     yield from conflicts.in_lineage(catalog)
     yield from housekeeping.in_entries(store, catalog)
     yield from housekeeping.in_files(store, catalog, pause)
+    yield from in_documents.in_sections(store, catalog)
     try:
         yield from _from_git(store, catalog, pause)
     except GitError as error:
@@ -43,11 +46,14 @@ def findings(
 
 def _from_git(store: Store, catalog: Catalog, pause: Callable[[], object]) -> Iterator[Finding]:
     pause()
-    repository, history = store.repository, FileHistory(store.repository)
-    entries = [(entry.file, entry.digest) for entry in catalog.live]
+    sections = _instructions(catalog)
+    repository = store.repository
+    history = FileHistory(repository, sorted({section.path for section in sections}))
+    entries = [(entry.file, entry.digest) for entry in (*catalog.live, *sections)]
     state = digest(repr((entries, _code_state(repository, history))).encode(errors="replace"))
     remembered = partial(_remembered, repository, catalog, state)
     in_code = remembered("drift", lambda: _in_code(repository, catalog, history, pause))
+    in_code += in_documents.outdated_copies(store, catalog)
     drifted = (found for found in in_code if found.kind in DRIFT)
     drift_notes.write(
         repository,
@@ -92,11 +98,12 @@ def _in_code(
     repository: Repository, catalog: Catalog, history: FileHistory, pause: Callable[[], object]
 ) -> list[Finding]:
     pause()
-    history.load(max(map(history.baseline, catalog.live), default=1))
+    watched = [*catalog.live, *_instructions(catalog)]
+    history.load(max(map(history.baseline, watched), default=1))
     drifted: list[Finding] = []
     with closing(git.Objects(repository)) as objects:
         if history.commits:
-            drifted += Drift(repository, history, objects).find(catalog.live, pause)
+            drifted += Drift(repository, history, objects).find(watched, pause)
         found = list(moves.find(repository, history, objects, catalog.live))
     deleted = {
         e.file for finding in found if finding.kind == FindingKind.DELETED for e in finding.entries
@@ -110,6 +117,11 @@ def _in_code(
             Finding(FindingKind.CANNOT_TELL, f"{limit}, so some moves and drift cannot be seen")
         )
     return found
+
+
+def _instructions(catalog: Catalog) -> list[Entry]:
+    """Return the sections that agents are sent. A decision record may well speak of what was."""
+    return [section for section in catalog.sections if not section.is_on_request]
 
 
 def _code_state(repository: Repository, history: FileHistory) -> object:

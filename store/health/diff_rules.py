@@ -83,8 +83,16 @@ def parse_range(repository: Repository, text: str | None) -> Range:
 
 def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Finding], list[str]]:
     """Return findings for the rules that the range breaks, and its entry changes in Markdown."""
-    before = revisions.catalog(repository, span.base, like=now) if span.base else Catalog({})
-    after = revisions.catalog(repository, span.head, like=now) if span.head else now
+    before = (
+        revisions.catalog(repository, span.base, like=now, with_sections=False)
+        if span.base
+        else Catalog({})
+    )
+    after = (
+        revisions.catalog(repository, span.head, like=now, with_sections=False)
+        if span.head
+        else now
+    )
     # A change cannot get past a rule by removing it, nor be stopped from adding what it freezes.
     new = [
         e._replace(forbid={"content": e.forbid.get("content")})

@@ -22,6 +22,8 @@ class FindingKind(StrEnum):
     MOVED = "moved"
     DELETED = "deleted"
     DRIFT = "drift"
+    OUTDATED_COPY = "outdated copy"
+    UNCOMMITTED = "uncommitted"
     CANNOT_TELL = "cannot tell"
     NO_FILES = "no files"
     DUPLICATE = "duplicate"
@@ -54,6 +56,7 @@ class FixAction(StrEnum):
     UNCYCLE = "uncycle"
     REDACT = "redact"
     KEEP_SECRET = "keep secret"
+    DETACH = "detach"
     CORRECT_KEYS = "correct keys"
     REFILE = "refile"
     FORGET = "forget"
@@ -73,7 +76,7 @@ ERRORS = (
     FindingKind.OUT_OF_SYNC,
     FindingKind.BROKEN_RULE,
 )
-DRIFT = (FindingKind.MOVED, FindingKind.DELETED, FindingKind.DRIFT)
+DRIFT = (FindingKind.MOVED, FindingKind.DELETED, FindingKind.DRIFT, FindingKind.OUTDATED_COPY)
 UNCOMMITTED = "HEAD"
 """The `commit` of a change that is only in the work tree."""
 Move = tuple[str, str, str]
@@ -126,7 +129,7 @@ class Finding(NamedTuple):
     @property
     def file(self) -> str:
         if self.entries and not self.line:
-            return self.entries[0].file
+            return self.entries[0].path
         return self.paths[0] if self.paths else ""
 
 

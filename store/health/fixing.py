@@ -22,6 +22,7 @@ from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.sync import syncing
 from memtui.store.text.secrets import without_sure
+from memtui.store.entries.evidence import is_import
 
 
 def apply(store: Store, fix: Fix, reason: str = "") -> Outcome:
@@ -38,7 +39,7 @@ def propose(store: Store, findings: Iterable[Finding]) -> list[Entry]:
     certain = [
         f
         for f in findings
-        if f.kind
+        if not any(entry.in_file for entry in f.entries) and f.kind
         in (FindingKind.MOVED, FindingKind.DELETED, FindingKind.DUPLICATE, FindingKind.DRIFT)
     ]
     filed = []
@@ -80,6 +81,22 @@ def _drafts(findings: Sequence[Finding]) -> Iterator[tuple[Draft, Sequence[Entry
 def _successor(fix: Fix) -> Draft:
     body, fields = merging.merged([respelled(entry, fix.moves) for entry in fix.entries])
     return Draft(body, fields, fix.places[0] if fix.places else fix.entries[0].place)
+
+
+def _reword(store: Store, fix: Fix) -> Outcome:
+    entry = fix.entries[0]
+    draft = Draft(respelled(entry, fix.moves).body) if entry.in_file else _successor(fix)
+    return curate.edit(store, entry, draft)
+
+
+def _detach(store: Store, fix: Fix) -> Outcome:
+    """Let imported entries stand by themselves, whatever their documents come to say."""
+    with changing(store) as change:
+        for entry in change.each(fix.entries):
+            sources = [source for source in entry.sources if not is_import(source)]
+            fields = {"id": entry.id, "sources": sources, "verified": change.stamp()}
+            change.entries.append(rewritten(change, entry, fields))
+        return change.finish(f"Kept {called(fix.entries)}")
 
 
 def _separate(store: Store, fix: Fix) -> Outcome:
@@ -159,7 +176,8 @@ ACTIONS: dict[FixAction, Callable[[Store, Fix], Outcome]] = {
     ),
     FixAction.CONFIRM: lambda store, fix: curate.confirm(store, fix.entries),
     FixAction.MERGE: lambda store, fix: curate.add(store, _successor(fix), fix.entries),
-    FixAction.REWORD: lambda store, fix: curate.edit(store, fix.entries[0], _successor(fix)),
+    FixAction.REWORD: _reword,
+    FixAction.DETACH: _detach,
     FixAction.SEPARATE: _separate,
     FixAction.UNCYCLE: _uncycle,
     FixAction.REDACT: _redact,

@@ -20,6 +20,10 @@ SESSIONS = f"{PRIVATE}/sessions"
 UNDO_STEPS = f"{PRIVATE}/journal"
 PENDING = f"{PRIVATE}/pending.json"
 
+SECTIONS = f"{PRIVATE}/sections.json"
+DOCUMENTS = ":documents"
+"""Stands for a folder wherever entries are kept by folder. It holds every section read in place."""
+
 PROPOSAL_FOLDERS = (SHARED, INBOX, REJECTED, APPROVED, SET_ASIDE)
 
 

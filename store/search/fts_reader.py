@@ -1,6 +1,8 @@
 """Turns the search index's rows into entries as they are on disk now."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
@@ -10,6 +12,9 @@ from memtui.store.repo import layout
 from memtui.store.search.fts import Doc, KeywordIndex
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.store import Store
+
+if TYPE_CHECKING:
+    from memtui.store.search.ranking import Hit
 
 
 class FtsReader:
@@ -42,7 +47,8 @@ class FtsReader:
         index = self._index
         docs = [doc for name in names for doc in index.starting_with(name.strip().lower())]
         if not all(any(doc.id.startswith(name) for doc in docs) for name in names):
-            return Catalog.read(self._store)  # A proposal, a file's name, or an unreadable one.
+            # A proposal, a file's name, or an unreadable one.
+            return Catalog.read(self._store, with_sections=True)
         seen = {doc.n for doc in docs}
         for doc in docs:
             for linked in (*index.successors(doc.id), *index.named_by(doc)):
@@ -50,6 +56,8 @@ class FtsReader:
                     seen.add(linked.n)
                     docs.append(linked)
         folders = folders_of(self._store.origins, {doc.scope for doc in docs})
+        if any(doc.folder == layout.DOCUMENTS for doc in docs):
+            folders.append(layout.DOCUMENTS)
         catalog = Catalog({}).refreshed(self._store, [*folders, *layout.PROPOSAL_FOLDERS])
         self._store.parse_cache.save()
         return catalog
@@ -62,7 +70,26 @@ class FtsReader:
                 newer += self._index.successors(successor.id)
         return newer
 
+    def each_once(self, hits: list["Hit"]) -> list["Hit"]:
+        """Leave out a hit that an import has doubled, or that its document has overruled."""
+        imported = [hit.entry for hit in hits if hit.entry.sources]
+        if not imported or not self._sections:
+            return hits
+        from memtui.store.slices import copies
+
+        found = [hit.entry for hit in hits if hit.entry.in_file]
+        others = [s for s in self._sections.values() if s not in found]
+        needless = copies.needless(imported, found)
+        needless |= copies.needless(imported, others, only_reworded=True)
+        return [hit for hit in hits if hit.entry.file not in needless]
+
+    @cached_property
+    def _sections(self) -> dict[str, Entry]:
+        return {entry.file: entry for entry in self._store.entries_in(layout.DOCUMENTS)}
+
     def _read(self, doc: Doc) -> Entry | None:
+        if doc.folder == layout.DOCUMENTS:
+            return self._sections.get(doc.file)
         if doc.scope not in self._scopes:
             folders = map(self._store.entries_in, folders_of(self._store.origins, [doc.scope]))
             found = with_statuses([entry for entries in folders for entry in entries])

@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import chain, compress
 from operator import attrgetter, ne
+from zlib import crc32
 
 from memtui.store.debug import tolerating
+from memtui.store.repo import layout
 from memtui.store.search.fts import KeywordIndex
 from memtui.store.storage.parse_cache import TRUSTED_AFTER_NS
 from memtui.store.storage.store import Store
@@ -80,6 +82,21 @@ def update(store: Store, index: KeywordIndex, folders: Iterable[str], seconds: f
         index.flush()
     store.parse_cache.save()
     return not waiting
+
+
+def update_sections(store: Store, index: KeywordIndex) -> bool:
+    """Index the sections that are read in place, and return whether any had changed."""
+    sections = store.entries_in(layout.DOCUMENTS)
+    store.parse_cache.save()
+    checksum = crc32(ascii([(entry.file, entry.digest) for entry in sections]).encode()) >> 1
+    if index.db.execute("PRAGMA user_version").fetchone()[0] == (checksum if sections else 0):
+        return False
+    index.db.execute("BEGIN IMMEDIATE")
+    with index.db:
+        index.replace(layout.DOCUMENTS, sections)
+        index.flush()
+        index.db.execute(f"PRAGMA user_version = {checksum if sections else 0}")
+    return True
 
 
 def _shortest_way_to(root: str) -> bytes:

@@ -61,7 +61,7 @@ class LiveSearch:
         if self._watch is None and searcher.index.size() > _WORTH_WATCHING:
             self._begin_watching()  # Before the refresh, so that no change falls between them.
         searcher.refresh(changed)
-        self._has_changed |= changed != []
+        self._has_changed |= changed != [] or searcher.has_new_sections
         return searcher
 
     def _changed(self) -> list[str] | None:

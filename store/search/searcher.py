@@ -51,6 +51,7 @@ class Searcher:
         self.index = _opened(store.repository)
         self.vectors: Vectors | None = None
         self._reranker: Model | None = None
+        self.has_new_sections = False
 
     @classmethod
     def ready(cls, store: Store, tell: Callable[[str], object] | None) -> "Searcher":
@@ -69,6 +70,7 @@ class Searcher:
         """Update the index from disk, within `seconds` if given. Return whether it finished."""
 
         def run() -> bool:
+            self.has_new_sections = fts_refresh.update_sections(self.store, self.index)
             changed = folders
             if changed is None:
                 changed = fts_refresh.changed_folders(
@@ -166,7 +168,9 @@ class Searcher:
                     hits[entry.id] = hit._replace(via=note or hit.via)
             if len(hits) >= wanted + _SPARE:
                 break
-        return Results(list(hits.values()), [candidate.doc.id for candidate in candidates])
+        return Results(
+            reader.each_once(list(hits.values())), [candidate.doc.id for candidate in candidates]
+        )
 
     def _mending(self, work: Callable[[], T]) -> T:
         """Run `work`. If the index is damaged or locked, build a new one and run it again."""
@@ -181,6 +185,7 @@ class Searcher:
                 if not is_indexed(self.store):  # In a read-only .git it is still there.
                     self.index = _opened(self.store.repository)
         fts_refresh.update(self.store, self.index, self.store.roots)
+        fts_refresh.update_sections(self.store, self.index)
         return work()
 
 

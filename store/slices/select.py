@@ -3,16 +3,19 @@
 import os
 from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from functools import cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.store.entries.entry import Entry, in_reading_order
 from memtui.store.entries.kinds import Status
-from memtui.store.entries.origin import Origin
+from memtui.store.entries.origin import ALL, STORE, Origin
 from memtui.store.entries.supersession import with_statuses
+from memtui.store.errors import Refusal
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.storage import drift_notes
+from memtui.store.storage.documents.reader import HANDFUL
 from memtui.store.storage.store import Store
 
 if TYPE_CHECKING:
@@ -39,6 +42,10 @@ class Slice(NamedTuple):
     """What a budget had no room for."""
     ranks: Mapping[str, str] = {}
     """By id, what each entry was ranked on, if a prompt had a say."""
+    aside: Sequence[tuple[Entry, str]] = ()
+    """Live entries that reach the path and are not delivered, each with the reason."""
+    on_request: int = 0
+    """How many documents are for reading on request, if they are too many to name."""
 
     def only(self, types: Collection[str]) -> "Slice":
         return self._replace(entries=[entry for entry in self.entries if entry.type in types])
@@ -47,39 +54,98 @@ class Slice(NamedTuple):
         return entry.is_offered(self.tasks)
 
 
+class Audience:
+    """Whom a slice is for: a person by default, or an agent, perhaps of one host."""
+
+    def __init__(self, host: str = "", *, is_agent: bool = False) -> None:
+        self.host, self.is_agent = host, is_agent
+
+    @classmethod
+    def of(cls, host: str) -> "Audience":
+        """A host's agents, or without a host a person."""
+        from memtui.store.formats.host_files import READS
+
+        if host and host not in READS:
+            raise Refusal(f"{host} is no host; they are {', '.join(READS)}")
+        return cls(host, is_agent=bool(host))
+
+    def bar(self, entry: Entry) -> str:
+        """Return why the entry is not for this audience, or "" if it is."""
+        if self.host and entry.agents and self.host not in entry.agents:
+            return f"it is only for {', '.join(entry.agents)}"
+        if self.is_agent and entry.is_uncommitted:
+            return "it has changes that nobody has committed or accepted"
+        return ""
+
+
+PERSON = Audience()
+
+
 def slice_of(
-    repo_path: RepoPath, origins: Sequence[Origin], entries_in: Callable[[str], Sequence[Entry]]
+    repo_path: RepoPath,
+    origins: Sequence[Origin],
+    entries_in: Callable[[str], Sequence[Entry]],
+    sections: Sequence[Entry] = (),
+    audience: Audience = PERSON,
 ) -> Slice:
-    """Build a path's slice. `entries_in` reads a folder, from disk or from a catalog."""
+    """Build a path's slice. `entries_in` reads a folder, from disk or from a catalog.
+
+    `sections` are those read in place that may reach the path.
+    """
     found: list[Entry] = []
     for scope in pathname.ancestors(repo_path.folder):
         if layout.is_archive(f"/{scope}"):
             break
+        # A document's opening has no heading of its own, so it must not follow other text.
+        found += sorted((s for s in sections if s.scope == scope), key=attrgetter("order"))
         for origin in origins:
             found += in_reading_order(entries_in(origin.live_folder(scope)))
             found += entries_in(origin.archive_folder(scope))
     live: dict[str, Entry] = {}
-    archived, withheld = [], []
+    archived, withheld, aside = [], [], []
     # Many entries share their globs.
     reaches = cache(lambda scope, match: Place(scope, match).reaches(repo_path))
     for entry in with_statuses(found):
         if entry.match and not reaches(entry.scope, entry.match):
             continue
         if entry.status == Status.LIVE:
+            if (entry.agents or entry.in_file) and (reason := audience.bar(entry)):
+                aside.append((entry, reason))
+                continue
             live.pop(entry.id, None)  # A repeated id is delivered once, from the nearest scope.
             live[entry.id] = entry
         elif entry.status == Status.ARCHIVED:
             archived.append(entry)
         elif not layout.is_archive(entry.folder):
             withheld.append(entry)
-    return Slice(repo_path, list(live.values()), archived, withheld)
+    whole = Slice(repo_path, list(live.values()), archived, withheld, aside=aside)
+    return _each_once(whole) if sections else whole
+
+
+def _each_once(found: Slice) -> Slice:
+    """Set aside what an import has doubled, and count what is on request if it is much."""
+    sections = [entry for entry in found.entries if entry.in_file]
+    reasons = {}
+    if imported := [entry for entry in found.entries if entry.sources]:
+        from memtui.store.slices import copies
+
+        reasons = copies.needless(imported, sections)
+    named = [entry for entry in sections if entry.is_on_request and entry.file not in reasons]
+    counted = named if len(named) > HANDFUL else []
+    reasons |= {entry.file: "it is read on request, and found by search" for entry in counted}
+    return found._replace(
+        entries=[entry for entry in found.entries if entry.file not in reasons],
+        aside=[*found.aside, *((e, reasons[e.file]) for e in found.entries if e.file in reasons)],
+        on_request=len({entry.path for entry in counted}),
+    )
 
 
 class SliceReader:
     """Reads slices of one store from disk, and each of its folders only once."""
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, store: Store, audience: Audience = PERSON) -> None:
+        self.store, self.audience = store, audience
+        self._sections: dict[str, tuple[list[Entry], int]] = {}
         self.folders: dict[str, list[Entry]] = {}
         """The folders that have been read."""
         self._slices: dict[RepoPath, Slice] = {}
@@ -88,11 +154,21 @@ class SliceReader:
 
     def slice_at(self, repo_path: RepoPath) -> Slice:
         if repo_path not in self._slices:
-            found = slice_of(repo_path, self.store.origins, self.entries_in)
+            sections, unread = self.sections_above(repo_path.folder)
+            found = slice_of(
+                repo_path, self.store.origins, self.entries_in, sections, self.audience
+            )
+            found = found._replace(on_request=found.on_request + unread)
             self.store.parse_cache.save()
             noted = drift_notes.applied(self._drift_notes, found.entries)
             self._slices[repo_path] = found._replace(entries=noted)
         return self._slices[repo_path]
+
+    def sections_above(self, folder: str) -> tuple[list[Entry], int]:
+        """The sections for a folder and those above it, and how many documents are unread."""
+        if folder not in self._sections:
+            self._sections[folder] = self.store.documents.of(pathname.ancestors(folder))
+        return self._sections[folder]
 
     def entries_in(self, folder: str) -> list[Entry]:
         if folder not in self.folders:
@@ -117,17 +193,19 @@ class SliceReader:
         return is_linked
 
 
-def read_slice(store: Store, repo_path: RepoPath, *, count_below: bool = True) -> Slice:
+def read_slice(
+    store: Store, repo_path: RepoPath, audience: Audience = PERSON, *, count_below: bool = True
+) -> Slice:
     """Read a path's slice from disk, with its drift notes and a count of the entries below.
 
     In a submodule, it has the entries of the superprojects' stores and of the submodule's own.
     """
     from memtui.store.slices import submodules  # Hooks ask each store by itself.
 
-    reader = SliceReader(store)
+    reader = SliceReader(store, audience)
     found = reader.slice_at(repo_path)
     for other in submodules.other_stores(store, repo_path):
-        theirs = SliceReader(other.store).slice_at(other.repo_path)
+        theirs = SliceReader(other.store, audience).slice_at(other.repo_path)
         entries = [*map(other.as_seen_here, theirs.entries)]
         found = found._replace(
             entries=entries + found.entries if other.is_above else found.entries + entries,
@@ -151,9 +229,11 @@ def read_slice(store: Store, repo_path: RepoPath, *, count_below: bool = True) -
     return found._replace(below=below)
 
 
-def slice_in(catalog: "Catalog", repo_path: RepoPath) -> Slice:
+def slice_in(catalog: "Catalog", repo_path: RepoPath, audience: Audience = PERSON) -> Slice:
     """Build a path's slice from a catalog, with a count of the entries below."""
-    found = slice_of(repo_path, catalog.origins, catalog.entries_in)
+    scopes = pathname.ancestors(repo_path.folder)
+    sections = [section for scope in scopes for section in catalog.sections_in.get(scope, ())]
+    found = slice_of(repo_path, catalog.origins, catalog.entries_in, sections, audience)
     if not repo_path.is_folder:
         return found
     prefix = repo_path.path + "/" if repo_path.path else ""
@@ -161,13 +241,19 @@ def slice_in(catalog: "Catalog", repo_path: RepoPath) -> Slice:
     return found._replace(below=below)
 
 
-def at_or_below(catalog: "Catalog", repo_path: RepoPath, status: Status) -> list[Entry]:
+def at_or_below(
+    catalog: "Catalog", repo_path: RepoPath, status: Status, origin: str = STORE.name
+) -> list[Entry]:
     """Return the entries of a status at or beneath a folder, or whose globs match a file."""
     scopes: dict[str, list[Entry]] = {}
-    for entry in catalog.everything():
-        if entry.status == status and _hangs_within(entry, repo_path):
+    for entry in (*catalog.everything(), *catalog.entries_in(layout.DOCUMENTS)):
+        if entry.status == status and is_from(entry, origin) and _hangs_within(entry, repo_path):
             scopes.setdefault(entry.scope, []).append(entry)
     return [entry for scope in sorted(scopes) for entry in in_reading_order(scopes[scope])]
+
+
+def is_from(entry: Entry, origin: str) -> bool:
+    return origin in (ALL, entry.origin)
 
 
 def _hangs_within(entry: Entry, repo_path: RepoPath) -> bool:

@@ -61,7 +61,19 @@ def choose(
 def listed(entries: Sequence[Entry], text_of: Callable[[Entry], str]) -> str:
     """Render entries in the order given, under the headings of their scopes."""
     pairs = zip(entries, [None, *entries], strict=False)
-    return "".join(_headings(entry, previous) + text_of(entry) for entry, previous in pairs)
+    return "".join(
+        _headings(entry, previous) + text_of(_following(entry, previous))
+        for entry, previous in pairs
+    )
+
+
+def _following(entry: Entry, previous: Entry | None) -> Entry:
+    """Return the entry without its lead-in, if the entry before it has just said that."""
+    if entry.in_file and previous and previous.in_file and entry.in_file.lead_in:
+        said = "\n\n".join(filter(None, (previous.in_file.lead_in, previous.body)))
+        if said.startswith(entry.in_file.lead_in):
+            return entry._replace(in_file=entry.in_file._replace(lead_in=""))
+    return entry
 
 
 def estimate(found: Slice) -> int:
@@ -99,8 +111,15 @@ def item(entry: Entry, offered: bool = False) -> str:
 
 def _section(entry: Entry, caveats: str) -> str:
     """Render a guide as its author wrote it, under its whole trail of headings."""
-    heading = f"### {entry.title}" if entry.title else ""
-    blocks = (heading, caveats.strip(), entry.body, "\n".join(_reasons(entry)))
+    label = " · ".join(filter(None, (entry.title, entry.in_file and entry.path)))
+    lead_in = entry.in_file.lead_in if entry.in_file else ""
+    blocks = (
+        label and f"### {label}",
+        caveats.strip(),
+        lead_in,
+        entry.body,
+        "\n".join(_reasons(entry)),
+    )
     return visible("\n" + "\n\n".join(filter(None, blocks)) + "\n")
 
 
@@ -120,6 +139,10 @@ def _caveats(entry: Entry) -> str:
     caveats = []
     if entry.match:
         caveats.append("only " + ", ".join(f"`{glob}`" for glob in entry.match))
+    if entry.agents and not entry.in_file:
+        caveats.append("only for " + ", ".join(entry.agents))
+    if entry.is_uncommitted:
+        caveats.append("uncommitted")
     if entry.conflicts:
         caveats.append("conflicts with " + ", ".join(entry.conflicts))
     if entry.stale_after and entry.is_stale(today()):
@@ -130,7 +153,7 @@ def _caveats(entry: Entry) -> str:
 
 
 def _offer(entry: Entry) -> str:
-    kind = entry.type.capitalize() if entry.type in ON_DEMAND else "Entry"
+    kind = entry.type.capitalize() if entry.is_on_request else "Entry"
     tasks = f" for {', '.join(entry.when)}" if entry.when else ""
     use = f". {shorten(entry.why, 300)}" if entry.why and entry.type in ON_DEMAND else ""
     return f"{kind}{tasks}: {entry.headline}{use} (`memtui show {entry.id}`)"
@@ -164,13 +187,13 @@ def _context_heading(entry: Entry) -> str:
 
 def _is_headed(entry: Entry) -> bool:
     """Whether its own text opens with its headings."""
-    return entry.type == EntryType.GUIDE and not entry.when
+    return entry.type == EntryType.GUIDE and not entry.may_be_offered
 
 
 def _headings(entry: Entry, previous: Entry | None) -> str:
     if previous is None or previous.scope != entry.scope:
         return _scope_heading(entry) + _context_heading(entry)
-    if _is_headed(previous) and not (_is_headed(entry) and entry.title):
+    if _is_headed(previous) and not (_is_headed(entry) and (entry.title or entry.in_file)):
         # Or it would read as part of the section above.
         return _context_heading(entry) or "\n---\n"
     return _context_heading(entry) if previous.context != entry.context else ""
@@ -190,7 +213,10 @@ def _notes(found: Slice, room: int | None) -> str:
     """Say what is not in the slice, as fully as there is room for."""
     rest = ""
     if found.withheld:
-        rest += visible(f"\nWithheld, unreadable: {', '.join(e.file for e in found.withheld)}\n")
+        rest += visible(f"\nWithheld, unreadable: {', '.join(e.path for e in found.withheld)}\n")
+    if found.on_request:
+        more = count(found.on_request, "more document")
+        rest += f"\n{more} (decisions, notes, skills) to read on request: `memtui search`.\n"
     if found.below or found.more_below:
         amount = f"{'At least ' if found.more_below else ''}{count(found.below, 'more entry')}"
         rest += f"\n{amount if found.below else 'More entries'} in folders below.\n"

@@ -44,7 +44,7 @@ def other_stores(store: Store, repo_path: RepoPath) -> list[OtherStore]:
         for inner in reversed(chain[: chain.index(own)] if own in chain else []):
             there = repo_path._replace(path=inner.resolve(path).path)
             found.append(OtherStore(Store(inner), there, False, own.resolve(inner.root).path))
-    found = [other for other in found if other.store.exists]
+    found = [other for other in found if other.store.exists or other.store.documents.exist]
     for other in found:
         with suppress(BadConfig):
             other.store.check()

@@ -12,6 +12,8 @@ from memtui.store.errors import Refusal
 from memtui.store.repo import layout
 from memtui.store.storage.store import Store
 
+_NOT_STORED = (*layout.PROPOSAL_FOLDERS, layout.DOCUMENTS)
+
 
 class Catalog:
     """Entries and proposals by folder. A refresh makes a new catalog, so threads can share one."""
@@ -23,7 +25,7 @@ class Catalog:
         self.origins = origins
 
     @classmethod
-    def read(cls, store: Store) -> "Catalog":
+    def read(cls, store: Store, *, with_sections: bool = False) -> "Catalog":
         store.check()
         folders = {
             folder: entries
@@ -31,7 +33,8 @@ class Catalog:
             for folder, entries in store.walk(root)
             if entries
         }
-        catalog = cls(folders, store.origins).refreshed(store, layout.PROPOSAL_FOLDERS)
+        others = _NOT_STORED if with_sections else layout.PROPOSAL_FOLDERS
+        catalog = cls(folders, store.origins).refreshed(store, others)
         store.parse_cache.save()
         return catalog
 
@@ -50,7 +53,7 @@ class Catalog:
         """Everything under `scopes/`: live, archived and withheld."""
         found: list[Entry] = []
         for folder, entries in self.folders.items():
-            if folder not in layout.PROPOSAL_FOLDERS:
+            if folder not in _NOT_STORED:
                 found += entries
         return with_statuses(found)
 
@@ -59,15 +62,37 @@ class Catalog:
         return [entry for entry in self.entries if entry.status == Status.LIVE]
 
     @cached_property
+    def sections(self) -> list[Entry]:
+        """The entries that are read in place. `entries` and `live` have only stored ones."""
+        return [entry for entry in self.entries_in(layout.DOCUMENTS) if not entry.problem]
+
+    @cached_property
+    def sections_in(self) -> dict[str, list[Entry]]:
+        """The sections, and the documents that cannot be read, by scope."""
+        scopes: dict[str, list[Entry]] = {}
+        for section in self.entries_in(layout.DOCUMENTS):
+            scopes.setdefault(section.scope, []).append(section)
+        return scopes
+
+    @cached_property
+    def sections_of(self) -> dict[str, list[Entry]]:
+        """The sections of each document, in its order."""
+        spans = [(span, s) for s in self.sections if s.in_file for span in s.in_file.spans]
+        paths: dict[str, list[Entry]] = {}
+        for (path, _, _), section in sorted(spans, key=lambda pair: pair[0]):
+            paths.setdefault(path, []).append(section)
+        return paths
+
+    @cached_property
     def by_id(self) -> dict[str, Entry]:
         """The live and archived entries by id. Of two copies, the live one."""
         found = {entry.id: entry for entry in self.entries if entry.status == Status.ARCHIVED}
-        found.update({entry.id: entry for entry in self.live})
+        found.update({entry.id: entry for entry in (*self.sections, *self.live)})
         return found
 
     @cached_property
     def by_file(self) -> dict[str, Entry]:
-        return {entry.file: entry for entry in self.entries}
+        return {entry.file: entry for entry in (*self.entries, *self.sections)}
 
     @cached_property
     def lineage(self) -> Lineage:
@@ -85,7 +110,7 @@ class Catalog:
     @cached_property
     def live_in(self) -> Counter[str]:
         """How many live entries each scope has of its own."""
-        return Counter([entry.scope for entry in self.live])
+        return Counter([entry.scope for entry in (*self.live, *self.sections)])
 
     @cached_property
     def proposed_in(self) -> dict[str, list[Entry]]:
@@ -115,6 +140,7 @@ class Catalog:
         """The entry with this id, unique id prefix or file. `statuses` says which are wanted."""
         wanted = name.strip().lower()
         entries = [entry for entry in self.everything() if entry.status != Status.APPROVED]
+        entries += {entry.id: entry for entry in reversed(self.sections)}.values()
         found = [entry for entry in entries if wanted == entry.id or name == entry.file] or [
             entry for entry in entries if wanted and entry.id.startswith(wanted)
         ]
@@ -132,7 +158,9 @@ class Catalog:
 
 
 def _is_called(entry: Entry, name: str) -> bool:
-    """Whether `name` is this skill's headline, or the id in this unreadable file's name."""
+    """Whether `name` is a skill's headline, a section's other id, or in a bad file's name."""
+    if entry.in_file and name in entry.in_file.other_ids:
+        return True
     if entry.problem:
         return entry.file.endswith(f"-{name}.md")
     return entry.type == EntryType.SKILL and entry.headline.lower() == name

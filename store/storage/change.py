@@ -10,7 +10,7 @@ from memtui.store.entries import entry_file, patterns
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.origin import Origin
-from memtui.store.errors import Refusal
+from memtui.store.errors import NeedsStore, Refusal
 from memtui.store.repo import git, layout, pathname
 from memtui.store.storage import log_files, scaffold, transaction, undo_stack
 from memtui.store.storage.catalog import Catalog
@@ -57,6 +57,8 @@ class Change:
 
     def data(self, entry: Entry) -> bytes:
         """The entry's bytes, refused unless they are the ones that the caller saw."""
+        if entry.in_file:
+            raise NeedsStore(f"“{entry.headline}” is in {entry.path}; move it into the store first")
         data = self.content(entry.file)
         if data is None or digest(data) != entry.digest:
             what = "has changed, moved or gone" if data is None else "has changed"
@@ -137,13 +139,16 @@ class Change:
         """The whole store as this change leaves it so far."""
         folders = Catalog.read(self.store).folders
         return Catalog(
-            folders | {folder: self.entries_in(folder) for folder in self.folders()},
+            folders
+            | {folder: self.entries_in(folder) for folder in self.folders() - {layout.DOCUMENTS}},
             self.store.origins,
         )
 
     def folders(self) -> set[str]:
         """Return the folders in which this change touches an entry or a proposal."""
-        return {
+        is_beside = any(not name.startswith((layout.MEMORY, ".git/")) for name in self.edits)
+        sections = {layout.DOCUMENTS} if is_beside or layout.SECTIONS in self.edits else set()
+        return sections | {
             pathname.parent(name)
             for name in self.edits
             if name.startswith((*self.store.roots, *layout.PROPOSAL_FOLDERS))

@@ -8,8 +8,8 @@ import _sqlite3 as sqlite3
 import os
 import time
 from _thread import RLock
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from memtui.store import debug
 from memtui.store.debug import tolerating
@@ -17,6 +17,21 @@ from memtui.store.errors import Refusal, explain
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import cache, database
 from memtui.store.text.plain import digest, read_bytes
+
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    class ListedFile(Protocol):
+        """The part of `os.DirEntry` that the cache needs."""
+
+        @property
+        def name(self) -> str: ...
+        @property
+        def path(self) -> str: ...
+        def stat(self, *, follow_symlinks: bool = True) -> os.stat_result: ...
+        def inode(self) -> int: ...
+        def is_file(self, *, follow_symlinks: bool = True) -> bool: ...
+
 
 MAX_FILE_BYTES = 1024 * 1024
 # A file this young could be written again without its timestamps moving, so its bytes are checked.
@@ -45,7 +60,7 @@ class ParseCache:
         self.patience = 0.0
         """The seconds left to wait for other processes to parse, for callers that come in herds."""
 
-    def parsed(self, key: str, files: list[os.DirEntry[str]], parse: Parse) -> list[Any]:
+    def parsed(self, key: str, files: Sequence["ListedFile"], parse: Parse) -> list[Any]:
         """Return what `parse` gives for each file, calling it only for those that have changed."""
         known = (self._rows.get(key) or self._load(key)) if files else {}
         if not (self.patience > 0 and len(files) - len(known) >= _WORTH_A_TURN):
@@ -70,7 +85,7 @@ class ParseCache:
             self._connection().execute("PRAGMA busy_timeout = 500")
 
     def _checked(
-        self, key: str, known: _Row, files: list[os.DirEntry[str]], parse: Parse
+        self, key: str, known: _Row, files: Sequence["ListedFile"], parse: Parse
     ) -> list[Any]:
         row: _Row = {}
         trusted_before = time.time_ns() - TRUSTED_AFTER_NS
@@ -142,7 +157,7 @@ class ParseCache:
         database.discard(self._path)
 
 
-def _bytes_of(file: os.DirEntry[str]) -> bytes:
+def _bytes_of(file: "ListedFile") -> bytes:
     if not file.is_file(follow_symlinks=False):
         raise Refusal("it is a link or a special file, which is never read")
     return read_bytes(file.path, MAX_FILE_BYTES)

@@ -59,7 +59,12 @@ def _last_commit_by(repository: Repository, when: str) -> str:
 
 
 def catalog(
-    repository: Repository, commit: str, scopes: Sequence[str] = (), *, like: Catalog | None = None
+    repository: Repository,
+    commit: str,
+    scopes: Sequence[str] = (),
+    *,
+    like: Catalog | None = None,
+    with_sections: bool = True,
 ) -> Catalog:
     """Read the entries as they were at a commit; with `scopes`, only those scopes' own.
 
@@ -87,6 +92,10 @@ def catalog(
                 else:
                     entry = parsed.get((path, digest(data))) or entry_file.read(path, data)
                 folders.setdefault(entry.folder, []).append(entry)
+        if with_sections:
+            from memtui.store.storage.documents import past
+
+            folders[layout.DOCUMENTS] = past.sections(repository, commit, objects)
     return Catalog(folders)
 
 

@@ -14,6 +14,7 @@ from memtui.store.errors import Refusal
 from memtui.store.repo import layout
 from memtui.store.repo.pathname import composed
 from memtui.store.repo.repository import Repository
+from memtui.store.storage.documents.reader import Documents
 from memtui.store.storage.parse_cache import ParseCache
 
 FORMAT = 1
@@ -56,6 +57,10 @@ class Store:
         store = Store(self.repository, self.origins, self.followers)
         store.parse_cache = self.parse_cache
         return store
+
+    @cached_property
+    def documents(self) -> Documents:
+        return Documents(self.repository, self.parse_cache)
 
     @property
     def exists(self) -> bool:
@@ -100,6 +105,8 @@ class Store:
 
     def entries_in(self, folder: str) -> list[Entry]:
         """Read the entries that one folder holds on disk now."""
+        if folder == layout.DOCUMENTS:
+            return self.documents.all()
         return self.entries_of(folder, self.listing(folder)[0])
 
     def walk(self, top: str) -> Iterator[tuple[str, list[Entry]]]:

@@ -15,6 +15,8 @@ from memtui.tui.dialogs.asking import Ask, Confirm
 from memtui.tui.dialogs.find import PickReplaced
 from memtui.tui.dialogs.rescope import Rescope
 from memtui.tui.dialogs.rotate import Rotate
+from functools import partial
+from memtui.store.errors import HostLoses, NeedsStore
 
 Then = Callable[[Entry], object]
 
@@ -25,6 +27,9 @@ class Curator:
         self._memory = performer.workspace.memory
 
     def approve(self, chosen: Sequence[Entry], *, with_quotes: bool = False) -> None:
+        if all(entry.is_uncommitted for entry in chosen):
+            self.confirm(chosen)
+            return
         if len(chosen) == 1:
             require(chosen, Status.PROPOSED, Status.SET_ASIDE)
         catalog = self._workspace.catalog
@@ -86,8 +91,20 @@ class Curator:
                 return self._memory.approve(*chosen, scope=repo_paths)
             return self._memory.rescope(*chosen, to=repo_paths)
 
+        def move_sections(repo_paths: list[RepoPath]) -> None:
+            rescope = partial(self._memory.rescope, *chosen, to=repo_paths)
+            try:
+                self._performer.show_outcome(rescope())
+            except (NeedsStore, HostLoses) as refusal:
+                question = f"{sentence(str(refusal))} Move it into the store instead?"
+                self._confirm("Not in a file", question, partial(rescope, into_store=True))
+
         def perform(repo_paths: list[RepoPath]) -> None:
-            self._performer.perform(lambda: move(repo_paths), size=len(chosen))
+            if any(entry.in_file for entry in chosen):
+                with self._performer.jobs.reporting():
+                    move_sections(repo_paths)
+            else:
+                self._performer.perform(lambda: move(repo_paths), size=len(chosen))
 
         self._performer.open(Rescope(self._workspace.tree, self._memory.resolve, chosen, perform))
 

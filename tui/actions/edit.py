@@ -21,6 +21,7 @@ from memtui.tui.actions.curate import Curator, Then, only
 from memtui.tui.actions.performer import Performer
 from memtui.tui.dialogs.asking import Confirm
 from memtui.tui.dialogs.form import Form
+from memtui.store.errors import NeedsStore
 
 
 class Editing:
@@ -39,6 +40,8 @@ class Editing:
 
     def edit(self, chosen: Sequence[Entry], *, approve: bool = False) -> None:
         entry = only(chosen)
+        if entry.problem and entry.in_file:
+            raise Refusal(f"{entry.path} cannot be read: {entry.problem}")
         if entry.problem:
             self.edit_file(chosen)
             return
@@ -104,6 +107,7 @@ class Editing:
         )
 
         with_secret: list[Draft] = []
+        for_the_store: list[Draft] = []
 
         def save(draft: Draft) -> None:
             nonlocal branch
@@ -121,7 +125,10 @@ class Editing:
                 if denied := self._memory.health.rehearse(rule):
                     raise Refusal(f"{describing.rehearsal(denied, 3)}\nSave again to make it block")
             try:
-                done = work(draft._replace(keep_secret=draft in with_secret))
+                done = work(draft._replace(keep_secret=draft in with_secret, into_store=draft in for_the_store))
+            except NeedsStore as refusal:
+                for_the_store.append(draft)
+                raise Refusal(f"{refusal}. Save again to move it there") from None
             except HoldsSecret as refusal:
                 with_secret.append(draft)
                 raise Refusal(f"{refusal}. Take it out, or save again to keep it") from None

@@ -29,7 +29,7 @@ _FINDERS: WeakKeyDictionary[Catalog, EntryFinder] = WeakKeyDictionary()
 def entry_finder(catalog: Catalog) -> EntryFinder:
     """Return the catalog's `EntryFinder`, cached for as long as the catalog lives."""
     if catalog not in _FINDERS:
-        _FINDERS[catalog] = EntryFinder([*catalog.entries, *catalog.inbox])
+        _FINDERS[catalog] = EntryFinder([*catalog.entries, *catalog.sections, *catalog.inbox])
     return _FINDERS[catalog]
 
 

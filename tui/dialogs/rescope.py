@@ -20,6 +20,7 @@ from memtui.tui.dialogs.find import path_finder
 from memtui.tui.dialogs.picker import CHOOSE, Picker
 from memtui.tui.keys import Key
 from memtui.tui.views.rows import line
+from memtui.store.formats import host_files
 
 _ADD = Key("tab", "add", "add another path", "")
 _MOST_NAMED = 100
@@ -40,6 +41,7 @@ class Rescope(Picker[RepoPath]):
         self._tree, self._resolve, self._then = tree, resolve, then
         self._places = {entry.place for entry in entries}
         self._scope = entries[0].scope
+        self._sections = [entry for entry in entries if entry.in_file]
         self._added: list[RepoPath] = []
         self._before = self._reach(self._places)
 
@@ -82,12 +84,23 @@ class Rescope(Picker[RepoPath]):
                 (f"loses {count(len(lost), 'file')}", "error"),
                 (f" · reaches {len(after):,}", "muted"),
             ),
+            *self._between_files(Place.of(repo_paths)),
             *(
                 line(f"+ {path}", "success")
                 for path in sorted(gained)[: 3 if lost else _MOST_NAMED]
             ),
             *(line(f"- {path}", "error") for path in sorted(lost)[:_MOST_NAMED]),
         ]
+
+    def _between_files(self, to: Place) -> list[Text]:
+        """Say which documents a section would leave and join, and which hosts read those."""
+        if not self._sections:
+            return []
+        path, hosts = self._sections[0].path, ", ".join(self._sections[0].agents) or "every host"
+        name = pathname.name_of(path)
+        is_in_file = name in host_files.NESTED and not to.match
+        target = pathname.join(to.scope, name) if is_in_file else "the store"
+        return [line(f"from {path} to {target}, for {hosts}", "muted")]
 
     def chosen(self, choice: RepoPath) -> None:
         self._then([*self._added, choice])

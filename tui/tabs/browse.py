@@ -116,7 +116,7 @@ class Browse(Tab):
             actions = ["approve", "reject", "rescope", "edit", "copy", "new"]
         elif row.status == Status.WITHHELD:
             actions = ["edit_file", "copy", "new"]
-        elif self.size.width < 110:
+        elif self.size.width < 110 and not row.is_uncommitted:
             actions.remove("approve")
         shown = keys.pick(self.KEYS, *actions)
         if not isinstance(row, Entry) and self.workspace.originals:

@@ -40,50 +40,48 @@ def draw(row: BrowseRow, width: int) -> Text:
 
 
 def listing(workspace: Workspace, repo_path: RepoPath, *, with_archive: bool) -> Listing:
-    found = slice_in(workspace.catalog, repo_path)
+    catalog = workspace.catalog
+    found = slice_in(catalog, repo_path)
     entries = [*found.withheld, *found.entries, *_pending(workspace, repo_path)]
     if with_archive:
         entries += found.archived
+    # A document's own sections come first when it is selected, wherever they apply.
+    held = [] if repo_path.is_folder else catalog.sections_of.get(repo_path.path, [])
     own: list[Entry] = []
+    on_request = [e for e, _ in found.aside if e.is_on_request and e not in held]
     inherited: dict[str, list[Entry]] = {
         scope: [] for scope in reversed(pathname.ancestors(repo_path.folder))
     }
     for entry in entries:
-        if entry.scope == repo_path.path or (entry.match and repo_path in entry.place.anchors()):
+        if entry.in_file and entry in held:
+            continue
+        if entry.in_file and entry.is_on_request:
+            on_request.append(entry)
+        elif entry.scope == repo_path.path or (entry.match and repo_path in entry.place.anchors()):
             own.append(entry)
         else:
             inherited[entry.scope].append(entry)
-    listed: list[BrowseRow] = [*own]
-    for scope, entries in inherited.items():
+    groups = {f"from {scope or 'the root'}": entries for scope, entries in inherited.items()}
+    groups["read on request"] = on_request
+    groups["imported, and not delivered twice"] = [
+        entry for entry, _ in found.aside if not entry.in_file
+    ]
+    listed: list[BrowseRow] = [*held, *own]
+    for label, entries in groups.items():
         if entries:
-            listed += [Divider(f"from {scope or 'the root'}"), *entries]
-
-    originals = [original for original in workspace.originals if original.scope in inherited]
-    loaded = _loaded(originals)
-    files = _file_rows(originals, repo_path, loaded)
-    if any(original.path == repo_path.path for original in originals):
-        listed = files + listed
-    else:
-        listed += files
-
+            listed += [Divider(label), *entries]
+    unread = [
+        original
+        for original in workspace.originals
+        if original.scope in inherited and not workspace.memory.files.is_read_in_place(original)
+    ]
+    if unread:
+        listed += [Divider("files to import"), *unread]
     name = line(repo_path.path or workspace.repository.name)
-    title = Text.assemble(name, (f" · {_amounts(found, own, loaded)}", "muted"))
+    title = Text.assemble(name, (f" · {_amounts(found, [*held, *own])}", "muted"))
     return Listing(listed, title, _footnote(found, with_archive))
 
 
-def _file_rows(originals: list[Original], repo_path: RepoPath, loaded: int) -> list[BrowseRow]:
-    """Return the rows for originals: the selected file, what agents load, and last the skills."""
-    others = [o for o in originals if o.path != repo_path.path]
-    others.sort(key=lambda o: (rows.precedence(o.kind), -len(o.scope)))
-    files = [o for o in originals if o.path == repo_path.path]
-    files += [o for o in others if o.kind != FileKind.SKILL]
-    skills = [o for o in others if o.kind == FileKind.SKILL]
-    listed: list[BrowseRow] = []
-    if files:
-        listed += [Divider("agents' own files", about(loaded) if loaded else ""), *files]
-    if skills:
-        listed += [Divider(count(len(skills), "skill")), *skills]
-    return listed
 
 
 def _pending(workspace: Workspace, repo_path: RepoPath) -> list[Entry]:
@@ -95,15 +93,13 @@ def _pending(workspace: Workspace, repo_path: RepoPath) -> list[Entry]:
     ]
 
 
-def _amounts(found: Slice, own: list[Entry], loaded: int) -> str:
-    if loaded and not found.entries:
-        return f"loads {about(loaded)} today"
-    here, size = (
-        sum(entry.status == Status.LIVE for entry in own),
-        about(slice_text.estimate(found)),
-    )
+def _amounts(found: Slice, own: list[Entry]) -> str:
+    here = sum(entry.status == Status.LIVE for entry in own)
+    size = about(slice_text.estimate(found))
     if found.repo_path.path:
-        return f"{here} here · {len(found.entries) - here} inherited · {size}"
+        files = {entry.file for entry in own}
+        inherited = sum(entry.file not in files for entry in found.entries)
+        return f"{here} here · {inherited} inherited · {size}"
     return f"{here} here · {size}"
 
 
@@ -116,15 +112,3 @@ def _footnote(found: Slice, with_archive: bool) -> Text:
     return line(" · ".join(notes), "muted")
 
 
-def _loaded(originals: list[Original]) -> int:
-    """Return the bytes of instruction files that an agent loads.
-
-    An agent reads one of a folder's files, so each folder counts with its largest.
-    """
-    largest: dict[str, int] = {}
-    paths = {original.path for original in originals}
-    for original in originals:
-        # A link counts too, if what it leads to is not counted here.
-        if original.kind == FileKind.INSTRUCTIONS and original.same_as not in paths:
-            largest[original.scope] = max(largest.get(original.scope, 0), original.size)
-    return sum(largest.values())

@@ -26,6 +26,8 @@ def entry_view(repository: Repository, catalog: Catalog, entry: Entry) -> list[R
     blocks: list[RenderableType] = []
     if entry.context or not entry.body_leads:
         blocks.append(prose.heading(entry.context if entry.body_leads else entry.title))
+    if entry.in_file and entry.in_file.lead_in:
+        blocks += [said(entry.in_file.lead_in, "muted"), GAP]
     # What waits for approval is shown as written: rendering can hide text.
     blocks += prose.raw(entry.body) if entry.is_proposal else prose.markdown(entry.body)
     details = [*describing.details(catalog, entry), *describing.whereabouts(repository, entry)]
@@ -108,12 +110,9 @@ def links_view(linked: list[tuple[Entry, str]]) -> list[RenderableType]:
 
 
 def original_view(repository: Repository, original: Original, taken: bool) -> list[RenderableType]:
-    role = (
-        "Agents load this file whole" if original.kind == FileKind.INSTRUCTIONS else "A memory file"
-    )
-    hint = "Imported; i brings in what is new." if taken else "Press i to import it as proposals."
+        hint = "Imported; i brings in what is new." if taken else "Press i to import it as proposals."
     return [
-        said(f"{role}. {hint}", "muted" if taken else "warning"),
+        said(f"Only tracked Markdown is read in place. {hint}", "muted" if taken else "warning"),
         GAP,
         *prose.raw(_text(repository.locate(original.path))),
     ]

@@ -112,6 +112,8 @@ def _note(entry: Entry) -> Text:
             "success" if entry.status == Status.PROPOSED else "muted",
         )
     notes = []
+    if entry.is_uncommitted:
+        notes.append(line("uncommitted", "warning"))
     if entry.conflicts:
         notes.append(line("! conflict", "error"))
     if entry.drift:
@@ -128,4 +130,12 @@ def _note(entry: Entry) -> Text:
         notes.append(line(f"replaces {len(entry.supersedes)}", "accent"))
     if entry.match:
         notes.append(line(str(Place("", entry.match)).removeprefix("the root "), "muted"))
+    if entry.in_file and not entry.match:
+        notes.append(line(_file_name(entry.path), "muted"))
     return Text("  ").join(notes)
+
+
+def _file_name(path: str) -> str:
+    """Return the part of a document's path that tells it from others. Every skill is a SKILL.md."""
+    name = pathname.name_of(path)
+    return pathname.name_of(pathname.parent(path)) if name == "SKILL.md" else name

@@ -36,7 +36,7 @@ class Tally:
 
 class Counts:
     def __init__(self, catalog: Catalog, originals: Sequence[str]) -> None:
-        self.live = Tally(catalog.live)
+        self.live = Tally([*catalog.live, *(s for s in catalog.sections if not s.is_on_request)])
         self.proposed = Tally([proposal for proposal in catalog.inbox if not proposal.problem])
         troubled = (entry for entry in catalog.entries if entry.problem or entry.conflicts)
         self.troubled = Tally([entry._replace(match=()) for entry in troubled])

@@ -60,7 +60,7 @@ class Drift:
             signs = (
                 *self._paths(entry, age),
                 *self._identifiers(entry, age, names[entry.file] & gone),
-                *self._code(entry, age),
+                *(() if entry.in_file else self._code(entry, age)),
             )
             if unseen := [sign for sign in signs if not self._is_known(entry, sign.step)]:
                 yield _finding(entry, *unseen)
@@ -82,7 +82,9 @@ class Drift:
             # A new file is often committed along with the entry that names it.
             ages = (age, self._history.written(entry))
             then = (f"{self._history.commits[at - 1]}:{path}" for at in ages)
-            if is_there(self._history, repo_path) or not any(map(self._objects.kind, then)):
+            # A section may have been written at any time since its file was.
+            was_there = entry.in_file or any(map(self._objects.kind, then))
+            if is_there(self._history, repo_path) or not was_there:
                 continue
             if not (fate := fate_of(self._history, repo_path)):
                 continue
@@ -118,7 +120,7 @@ class Drift:
             return
         for path in self._changed_code(entry):
             steps = self._history.steps_of(path, age)
-            if not steps or self._history.born.get(path, age) < age:
+            if not steps or (self._history.born.get(path, age) < age and not entry.in_file):
                 continue
             was_there = self._named_in(steps[0].blob)
             for name in sorted(name for name in gone if name.encode() in was_there):
@@ -171,7 +173,7 @@ class Drift:
 
         Whoever confirmed the entry then has already seen the change.
         """
-        if step.age or not self._history.is_uncommitted(entry):
+        if step.age or entry.in_file or not self._history.is_uncommitted(entry):
             return False
         places = (
             self._repository.locate(above) for above in reversed(pathname.ancestors(step.old))
@@ -182,6 +184,8 @@ class Drift:
 
 def _finding(entry: Entry, first: _Sign, *others: _Sign) -> Finding:
     fixes = confirm_or_archive([entry])
+    if entry.in_file:  # Its file has no place for a confirmation.
+        fixes[0] = Fix(FixAction.EDIT, "edit", [entry])
     moves = [sign.move for sign in (first, *others) if sign.move]
     if first.move and respelled(entry, moves) != entry:
         fixes.insert(0, Fix(FixAction.REWORD, "update the path", [entry], moves=moves))

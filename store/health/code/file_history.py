@@ -21,6 +21,9 @@ from memtui.store.storage import cache
 
 _MAIN_LINE = ("--first-parent", "--diff-merges=first-parent")
 
+_MOST_FOR_DOCUMENTS = 3000
+"""How many commits back to look for what a document cites."""
+
 
 class FileStep(NamedTuple):
     """One file's change. `age` counts commits back: 0 is the work tree, and 1 made HEAD."""
@@ -34,8 +37,9 @@ class FileStep(NamedTuple):
 
 
 class FileHistory:
-    def __init__(self, repository: Repository) -> None:
-        self._repository = repository
+    def __init__(self, repository: Repository, documents: Sequence[str] = ()) -> None:
+        """`documents` are the files whose sections will be asked about."""
+        self._repository, self._documents = repository, documents
         listed = git.run(
             repository,
             "rev-list",
@@ -65,6 +69,8 @@ class FileHistory:
 
     def baseline(self, entry: Entry) -> int:
         """The age of the commit that the code was at when the entry was last verified."""
+        if entry.in_file:
+            return self._first_written.get(entry.path, 1)
         age = self.written(entry)
         if stamp := (entry.verified or entry.generated or {}).get("at"):
             instant = timegm(time.strptime((stamp + "T23:59:59")[:19], "%Y-%m-%dT%H:%M:%S"))
@@ -169,6 +175,20 @@ class FileHistory:
         for stamp in self._times:
             rising.append(max(-stamp, rising[-1]) if rising else -stamp)
         return rising
+
+    @cached_property
+    def _first_written(self) -> dict[str, int]:
+        """The age of the oldest commit that wrote each document, among the recent ones."""
+        if not (self._documents and self._has_trees and self.commits):
+            return {}
+        ages = {commit: age for age, commit in enumerate(self.commits[:_MOST_FOR_DOCUMENTS], 1)}
+        span = f"{self.commits[len(ages)]}..HEAD" if len(ages) < len(self.commits) else "HEAD"
+        paths = git.literal(self._documents[:500])
+        log = diffs.by_commit(self._repository, "--no-renames", *_MAIN_LINE, span, "--", *paths)
+        found = dict.fromkeys(self._documents, len(ages))
+        for commit, changes in log.items():
+            found |= {c.new: ages[commit] for c in changes if c.how == Changed.ADDED}
+        return found
 
     @cached_property
     def _uncommitted_entries(self) -> set[str]:

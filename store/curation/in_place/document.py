@@ -1,0 +1,108 @@
+"""One of the team's documents, opened for a change."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from memtui.store.curation.in_place.lines import Lines
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.naming import called
+from memtui.store.errors import Refusal
+from memtui.store.formats import discovery, dispatch
+from memtui.store.formats.candidate import Candidate
+from memtui.store.formats.discovery import Original
+from memtui.store.repo import layout
+from memtui.store.storage.change import Change
+from memtui.store.storage.documents import merging, rows
+from memtui.store.storage.documents.record import SectionRecord
+from memtui.store.text.titles import CRUMB
+
+
+class Document:
+    def __init__(self, change: Change, original: Original) -> None:
+        self._change, self.original, self.path = change, original, original.path
+        self._exists = partial(rows.is_on_disk, change.repository)
+        self.lines = Lines(change.content(self.path) or b"")
+        if discovery.is_generated(self.lines.text()):
+            raise Refusal(f"{self.path} is generated; change the file that it is made from")
+        self._before = {row["entry"]["digest"] for row in self._parsed()["rows"]}
+
+    def find(self, entry: Entry) -> Candidate:
+        """Return the entry's section, which must still say what the caller saw."""
+        ids = (entry.id, *(entry.in_file.other_ids if entry.in_file else ()))
+        reading = dispatch.read_markdown(self.original, self.lines.text(), self._exists)
+        equal = [
+            (id, found)
+            for id, found in rows.with_ids(self.original, reading.candidates)
+            if found.body == entry.body and _last(found.fields.get("title")) == _last(entry.title)
+        ]
+        # An earlier part of this change may have shifted the ids of headings that repeat.
+        for _, found in [pair for pair in equal if pair[0] in ids] or equal:
+            return found
+        raise Refusal(f"{called([entry])} has changed or gone since it was read; look at it again")
+
+    def save(self, line: int = 0, agents: tuple[str, ...] = ()) -> Entry | None:
+        """Add the file to the change, and return the entry that is at this line now.
+
+        What the change wrote counts as accepted, since a person did it.
+        """
+        change, parsed = self._change, self._parsed()
+        if "problem" in parsed:
+            raise Refusal(f"{self.path} could not be read after that: {parsed['problem']}")
+        change.put(self.path, bytes(self.lines))
+        listed = (self.path, str(self.original.kind), self.original.scope, agents, "", "")
+        digests = [row["entry"]["digest"] for row in parsed["rows"]]
+        entries = merging.entries(change.repository, [(True, listed, parsed)], lambda _: digests)
+        here = next((entry for entry in reversed(entries) if 0 < _first_line(entry) <= line), None)
+        # A new heading or lead-in gives other sections new digests, and vouches for none of them.
+        unvouched = {e.body for e in change.store.entries_in(layout.DOCUMENTS) if e.is_uncommitted}
+        new = [e for e in entries if e.digest not in self._before and e.body not in unvouched]
+        accept(change, self.path, [entry.digest for entry in (*new, here) if entry], digests)
+        return here
+
+    def _parsed(self) -> dict[str, Any]:
+        return rows.parse(self.original, bytes(self.lines), self._exists)
+
+
+def copies(change: Change, entry: Entry) -> Iterator[tuple[Document, Candidate]]:
+    """Yield each file that holds the section, with its place there. A generated one is named."""
+    assert entry.in_file
+    if entry.problem:
+        raise Refusal(f"{entry.path} cannot be read: {entry.problem}")
+    paths = dict.fromkeys(path for path, _, _ in entry.in_file.spans)
+    written = [path for path in paths if path not in entry.in_file.generated]
+    for path in written or paths:
+        document = Document(change, change.store.documents.original(path, entry.scope))
+        yield document, document.find(entry)
+    for path in dict.fromkeys(entry.in_file.generated):
+        if (
+            note := f"{path} is generated, and was left alone: generate it again."
+        ) not in change.notes:
+            change.notes.append(note)
+
+
+def accept(change: Change, path: str, digests: list[str], present: list[str] | None = None) -> None:
+    """Record that a person vouches for these sections. With `present`, forget all others."""
+    record = SectionRecord(change.content(layout.SECTIONS))
+    kept = (d for d in record.accepted.get(path, ()) if present is None or d in present)
+    record.accepted[path] = sorted({*kept, *digests})
+    change.put(layout.SECTIONS, bytes(record))
+
+
+def note_move(change: Change, old: Entry, new: Entry) -> Entry:
+    """Let the old id go on resolving, and return the new entry."""
+    if old.id != new.id:
+        record = SectionRecord(change.content(layout.SECTIONS))
+        record.note_move(old.id, new.id)
+        change.put(layout.SECTIONS, bytes(record))
+    return new
+
+
+def _first_line(entry: Entry) -> int:
+    return entry.in_file.spans[0][1] if entry.in_file else 0
+
+
+def _last(title: object) -> str:
+    """Return a section's own heading, unless that is the file's title, in which copies differ."""
+    above, _, own = str(title or "").rpartition(CRUMB)
+    return own if above else ""

@@ -1,0 +1,99 @@
+"""Changes a section's words where it stands."""
+
+import re
+
+from memtui.store.curation import typed_text
+from memtui.store.curation.in_place import document
+from memtui.store.curation.in_place.document import Document
+from memtui.store.entries.draft import Draft
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.naming import called
+from memtui.store.errors import NeedsStore, Refusal
+from memtui.store.formats.candidate import Candidate
+from memtui.store.storage.change import Change
+from memtui.store.text import front_matter
+from memtui.store.text.titles import CRUMB
+
+
+def fits_in_file(entry: Entry, changes: Draft) -> bool:
+    """Whether a section's file can hold these changes: new words, or a new heading of its own."""
+    title = str(changes.fields.get("title") or entry.title)
+    keeps_trail = title.rpartition(CRUMB)[0] in ("", entry.context)
+    return not changes.place and changes.fields.keys() <= {"title"} and keeps_trail
+
+
+def edit(change: Change, entry: Entry, changes: Draft) -> Entry:
+    """Rewrite a section in each file that has it, and return it as it is now."""
+    if not fits_in_file(entry, changes):
+        asked = ", ".join(changes.fields) or "globs"
+        raise NeedsStore(f"{entry.path} has no place for a section's {asked}; the store has")
+    edited: list[Entry | None] = []
+    for file, found in document.copies(change, entry):
+        old = file.lines.text(found.first, found.last)
+        new = _rewritten(entry, found, old, changes, is_copy=bool(edited))
+        typed_text.refuse_new_secrets(new, old, keep=changes.keep_secret)
+        _replace(file, found, new)
+        edited.append(file.save(found.first, entry.agents))
+    return document.note_move(change, entry, edited[0] or entry)
+
+
+def append(change: Change, entry: Entry, text: str) -> Entry:
+    """Add text to a section, before its subheadings. After a list, it is the next item."""
+    edited = []
+    for file, found in document.copies(change, entry):
+        inner = found.section.inner if found.section else ()
+        last = inner[0].first - 1 if inner else found.last
+        own = file.lines.text(found.first, last).rstrip("\n")
+        starts = [line for line in own.split("\n") if line[:1].strip()]
+        if bullet := re.match("[-*+] ", starts[-1]):
+            item = re.sub(r"\n(?=.)", "\n  ", text)
+            added = f"{bullet[0]}{item}\n"
+        else:
+            added = f"\n{text}\n"
+        line = found.first + own.count("\n") + 1
+        _replace(file, found._replace(first=line, last=line - 1), added)
+        edited.append(file.save(found.first, entry.agents))
+    return edited[0] or entry
+
+
+def accept(change: Change, entry: Entry) -> Entry:
+    """Vouch for a section as it stands, so that agents are sent it before it is committed."""
+    assert entry.in_file
+    for file, found in document.copies(change, entry):
+        file.save(found.first)
+    return entry._replace(in_file=entry.in_file._replace(is_uncommitted=False))
+
+
+def _rewritten(entry: Entry, found: Candidate, old: str, changes: Draft, *, is_copy: bool) -> str:
+    heading = found.section.heading if found.section else None
+    size = heading.last - heading.first + 1 if heading else 0
+    head = "".join(line + "\n" for line in old.split("\n")[:size])
+    if changes.text is not None:
+        new = front_matter.trim(changes.text) + "\n"
+        if not new.strip():
+            raise Refusal("an entry needs some text")
+        # A file's title names that file, so a copy keeps its own.
+        is_title = is_copy and heading and heading.level == 1 and new.startswith("# ")
+        return head + new.partition("\n")[2] if is_title else new
+    rest = old[len(head) :]
+    if changes.body is not None:
+        if not (body := front_matter.trim(changes.body.replace("\r\n", "\n"))):
+            raise Refusal("an entry needs some text")
+        above, was, below = rest.rpartition(entry.body) if entry.body else ("\n", "-", "\n")
+        if not was:
+            raise Refusal(f"{called([entry])} is no plain span of {entry.path}; edit the file")
+        rest = above + body + below
+    if title := str(changes.fields.get("title") or "").rpartition(CRUMB)[2]:
+        if not heading:
+            raise Refusal(f"{called([entry])} has no heading of its own to change")
+        head = f"{'#' * heading.level} {title}\n"
+    return head + rest
+
+
+def _replace(file: Document, found: Candidate, text: str) -> None:
+    """Replace a span, unless the new text would swallow what follows it."""
+    later = [heading.text for heading in file.lines.headings() if heading.first > found.last]
+    file.lines.replace(found.first, found.last, text)
+    end = found.first + text.count("\n")
+    if [heading.text for heading in file.lines.headings() if heading.first >= end] != later:
+        raise Refusal("that would take in the sections below it; is a code block or tag left open?")

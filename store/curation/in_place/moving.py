@@ -1,0 +1,108 @@
+"""Moves a section to the same kind of file in another folder."""
+
+import os
+
+from memtui.store.curation.in_place import archiving, document
+from memtui.store.curation.in_place.document import Document
+from memtui.store.entries.entry import Entry
+from memtui.store.errors import HostLoses, NeedsStore
+from memtui.store.formats import host_files, host_text, safe_folders
+from memtui.store.formats.candidate import Candidate
+from memtui.store.formats.discovery import FileKind, Original
+from memtui.store.repo import git, pathname
+from memtui.store.repo.file_tree import Tree
+from memtui.store.repo.place import Place
+from memtui.store.storage.change import Change
+from memtui.store.text import links
+
+
+def require_a_file_for(change: Change, entry: Entry, place: Place) -> None:
+    """Raise `NeedsStore` unless the section's kind of file can stand at this place."""
+    assert entry.in_file
+    repository = change.repository
+    if place.match:
+        raise NeedsStore("an instruction file is for a whole folder; only the store has globs")
+    for path, _, _ in entry.in_file.spans:
+        name, target = pathname.name_of(path), _target(path, place)
+        if name not in host_files.NESTED and path not in entry.in_file.generated:
+            raise NeedsStore(f"no folder can have a {name} of its own")
+        if target not in change.edits and not os.path.lexists(repository.locate(target)):
+            tree = Tree(git.files(repository))
+            is_safe = safe_folders.nearest(repository, tree, place.scope) == place.scope
+            if not is_safe or git.is_ignored(repository, target):
+                raise NeedsStore(f"{target} would be ignored, published or built in")
+
+
+def move(change: Change, entry: Entry, place: Place, *, anyway: bool = False) -> Entry:
+    """Move each copy of a section, with its headings, and return it as it is there."""
+    require_a_file_for(change, entry, place)
+    moved: list[Entry | None] = []
+    for file, found in document.copies(change, entry):
+        path = change.repository.resolve(change.repository.locate(_target(file.path, place))).path
+        _keep_hosts(change, entry, file.original, place, anyway=anyway)
+        under, text, is_headed = _in_transit(file, found, pathname.parent(path))
+        archiving.take_out(change, file, found, entry)
+        target = Document(change, Original(path, FileKind.INSTRUCTIONS, place.scope))
+        if not len(target.lines):
+            target.lines.replace(1, 0, f"# {place.scope or pathname.name_of(path)}\n")
+        if entry.body and entry.body in target.lines.text() and moved:
+            continue  # Two names of one file.
+        titles = [heading for heading in target.lines.headings() if heading.level == 1]
+        if len(titles) == 1 and not (under or text).startswith("# "):
+            under = target.lines.text(titles[0].first, titles[0].last) + "\n" + under
+        lead_in = found.section.lead_in if found.section else ""
+        if lead_in and lead_in not in target.lines.text():
+            target.lines.insert(under, lead_in + "\n", is_headed=False, before=None)
+        line = target.lines.insert(under, text, is_headed=is_headed, before=None)
+        moved.append(target.save(line, entry.agents))
+    return document.note_move(change, entry, moved[0] or entry)
+
+
+def _target(path: str, place: Place) -> str:
+    return pathname.join(place.scope, pathname.name_of(path))
+
+
+def _in_transit(file: Document, found: Candidate, folder: str) -> tuple[str, str, bool]:
+    """Return a section's upper headings, its own text, and whether that opens with a heading.
+
+    A file's one title is left behind, since the other file has its own.
+    """
+    trail = list(found.section.trail) if found.section else []
+    own = found.section.heading if found.section else None
+    if trail and [h for h in file.lines.headings() if h.level == 1] == trail[:1]:
+        del trail[0]
+    is_headed = own in trail
+    text = file.lines.text(found.first, found.last) if is_headed else found.body + "\n"
+    under = "\n".join(file.lines.text(h.first, h.last) for h in trail if h != own)
+    return under, links.rebased(text, pathname.parent(file.path), folder), is_headed
+
+
+def _keep_hosts(change: Change, entry: Entry, source: Original, to: Place, *, anyway: bool) -> None:
+    """Make the companion files by which hosts read the source, and refuse if one would lose it."""
+    assert entry.in_file
+    own = pathname.name_of(source.path)
+    copied = {pathname.name_of(path) for path, _, _ in entry.in_file.spans}
+    for name in (name for name in host_files.NESTED if name not in copied):
+        here, there = (pathname.join(folder, name) for folder in (source.scope, to.scope))
+        is_there = there in change.edits or os.path.lexists(change.repository.locate(there))
+        if _leads_to(change, here, source.path) and not is_there and name != host_files.AGENTS:
+            companion = Document(change, Original(there, FileKind.INSTRUCTIONS, to.scope))
+            companion.lines.replace(1, 0, f"@{own}\n")
+            companion.save()
+        elif is_there and not _leads_to(change, there, pathname.join(to.scope, own)):
+            host = host_files.owner(name)
+            if not anyway and (not entry.agents or host in entry.agents):
+                raise HostLoses(f"{host} would lose it, since {there} does not include {own}")
+    if own == host_files.AGENTS and to.scope and not source.scope:
+        note = "Codex reads a folder's AGENTS.md only if it starts there, or through hooks."
+        if note not in change.notes:
+            change.notes.append(note)
+
+
+def _leads_to(change: Change, path: str, other: str) -> bool:
+    """Whether a file is a link to the other, or includes it."""
+    repository = change.repository
+    if os.path.islink(repository.locate(path)):
+        return repository.resolve(repository.locate(path)).path == other
+    text = host_text.as_read(change.content(path) or b"")
+    return other in host_text.sure_includes(path, text)

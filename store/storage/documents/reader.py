@@ -1,0 +1,181 @@
+"""Reads the documents for a folder, or all of them, as entries. It loads little, for hooks."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from memtui.store.debug import tolerating
+from memtui.store.entries.entry import Entry
+from memtui.store.errors import GitError, Refusal
+from memtui.store.repo import layout
+from memtui.store.repo.repository import Repository
+from memtui.store.storage import cache
+from memtui.store.storage.parse_cache import MAX_FILE_BYTES, ParseCache
+from memtui.store.text.plain import read_bytes
+
+if TYPE_CHECKING:
+    from memtui.store.formats.discovery import Original
+    from memtui.store.storage.documents.listing import Listed, Shelves
+
+HANDFUL = 8
+"""Past this many documents that are read on request, a slice counts them and names none."""
+
+
+class Documents:
+    def __init__(self, repository: Repository, parse_cache: ParseCache) -> None:
+        self._repository, self._parse_cache = repository, parse_cache
+        self._listed: tuple[object, Shelves] = (None, {})
+        self._paths: set[str] = set()
+
+    @property
+    def exist(self) -> bool:
+        return bool(self._shelves())
+
+    def all(self) -> list[Entry]:
+        shelves = self._shelves()
+        return self._entries(shelves, sorted(shelves))
+
+    def of(self, scopes: Sequence[str]) -> tuple[list[Entry], int]:
+        """Return the sections of these folders' documents, and how many documents were not read.
+
+        Those that are for reading on request are read only if they are a handful.
+        """
+        if not (shelves := self._shelves()):
+            return [], 0
+        on_request = [(scope, False) for scope in scopes if (scope, False) in shelves]
+        loaded = [(scope, True) for scope in scopes if (scope, True) in shelves]
+        if (unread := sum(len(shelves[shelf]) for shelf in on_request)) > HANDFUL:
+            return self._entries(shelves, loaded), unread
+        return self._entries(shelves, loaded + on_request), 0
+
+    def has(self, path: str) -> bool:
+        """Whether the file is one of the documents, as they were last listed."""
+        return path in self._paths
+
+    def original(self, path: str, scope: str) -> Original:
+        """Return how a section's file is read. Of several ways, the nearest one above its scope."""
+        from memtui.store.formats.discovery import FileKind, Original
+
+        ways = [row for rows in self._shelves().values() for row in rows if row[0] == path]
+        above = [row for row in ways if f"{scope}/".startswith(f"{row[2]}/".lstrip("/"))]
+        if not above:
+            raise Refusal(f"{path} is no longer one of the team's documents")
+        _, kind, folder, *_ = max(above, key=lambda row: len(row[2]))
+        return Original(path, FileKind(kind), folder)
+
+    def stamps(self) -> object:
+        """Return a value that changes whenever a document or the list of them does."""
+        paths = [row[0] for rows in self._shelves().values() for row in rows]
+        return self._listed[0], _stamps(map(self._repository.locate, paths))
+
+    def _entries(self, shelves: Shelves, chosen: Iterable[tuple[str, bool]]) -> list[Entry]:
+        read = [(shelf[1], *pair) for shelf in chosen for pair in self._read(shelf, shelves[shelf])]
+        if not read:
+            return []
+        from memtui.store.storage.documents import merging
+
+        return merging.entries(self._repository, read, self._committed_digests)
+
+    def _read(self, shelf: tuple[str, bool], listed: list[Listed]) -> list[tuple[Listed, Any]]:
+        """Return each document that is there, with what the parse cache has for it."""
+        by_name = {f"{row[1]}:{row[0]}": row for row in listed}
+
+        def parse(name: str, data: bytes | str) -> tuple[str, Any]:
+            return name, self._parse(by_name[name], data)
+
+        files = [_File(name, self._repository.locate(row[0])) for name, row in by_name.items()]
+        parsed = dict(self._parse_cache.parsed(f"{layout.DOCUMENTS}{shelf}", files, parse))
+        return [(row, parsed[name]) for row in listed if (name := f"{row[1]}:{row[0]}") in parsed]
+
+    def _parse(self, listed: Listed, data: bytes | str) -> Any:
+        from memtui.store.formats.discovery import FileKind, Original
+        from memtui.store.storage.documents import rows
+
+        path, kind, scope, *_ = listed
+        exists = partial(rows.is_on_disk, self._repository)
+        return rows.parse(Original(path, FileKind(kind), scope), data, exists)
+
+    def _committed_digests(self, listed: Listed) -> list[str]:
+        """Return the digests of the sections that HEAD's version of a document has."""
+        path, kind, scope, _, blob, _ = listed
+        if not blob:
+            return []
+        known: dict[tuple[str, ...], tuple[str, list[str]]]
+        known = cache.read(self._repository, "committed") or {}
+        if known.get((path, kind, scope), ("",))[0] != blob:
+            from memtui.store.repo import git
+
+            with tolerating(GitError):  # A partial clone may lack it.
+                data = os.fsencode(git.run(self._repository, "cat-file", "blob", blob))
+                digests = [row["entry"]["digest"] for row in self._parse(listed, data)["rows"]]
+                known[path, kind, scope] = blob, digests
+                cache.write(self._repository, "committed", known)
+        found = known.get((path, kind, scope))
+        return found[1] if found and found[0] == blob else []
+
+    def _shelves(self) -> Shelves:
+        """Return the list of documents. Git is asked again only if its index or HEAD moved."""
+        repository = self._repository
+        moving = (os.path.join(repository.git_dir, name) for name in ("index", "HEAD", "logs/HEAD"))
+        state = _stamps([*moving, repository.locate(layout.SECTIONS)])
+        if state != self._listed[0]:
+            if (shelves := cache.read(repository, "documents", state)) is None:
+                shelves = self._list() if state[0] else {}
+                if state[0]:
+                    cache.write(repository, "documents", shelves, state)
+            self._listed = state, shelves
+            self._paths = {row[0] for rows in shelves.values() for row in rows}
+        return self._listed[1]
+
+    def _list(self) -> Shelves:
+        from memtui.store.storage.documents import listing
+        from memtui.store.storage.documents.record import SectionRecord
+
+        written = SectionRecord.read(self._repository).accepted
+        with tolerating(GitError):  # The store's entries and rules must hold without git.
+            return listing.shelves(self._repository, written, self._includes_of)
+        return {}
+
+    def _includes_of(self, original: Original) -> list[str]:
+        from memtui.store.formats import host_text
+
+        with tolerating(OSError, Refusal):
+            data = read_bytes(self._repository.locate(original.path), MAX_FILE_BYTES)
+            if (
+                len(data) < 200 and b"\n" not in data.strip()
+            ):  # Perhaps a link, checked out as text.
+                listed = (original.path, str(original.kind), original.scope, (), "", "")
+                return list(self._parse(listed, data)["includes"])
+            return [path for _, path in host_text.includes(original.path, host_text.as_read(data))]
+        return []
+
+
+class _File:
+    """A document, as the parse cache wants to be shown a file."""
+
+    def __init__(self, name: str, path: str) -> None:
+        self.name, self.path = name, path
+
+    def stat(self, *, follow_symlinks: bool = True) -> os.stat_result:
+        self._stat = os.lstat(self.path)
+        return self._stat
+
+    def inode(self) -> int:
+        return self._stat.st_ino
+
+    def is_file(self, *, follow_symlinks: bool = True) -> bool:
+        return os.path.isfile(self.path) and not os.path.islink(self.path)
+
+
+def _stamps(paths: Iterable[str]) -> list[tuple[int, ...]]:
+    stamps: list[tuple[int, ...]] = []
+    for path in paths:
+        try:
+            stat = os.stat(path)
+            stamps.append((stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino))
+        except OSError:
+            stamps.append(())
+    return stamps

@@ -1,0 +1,111 @@
+"""Parses one document into plain rows, which the parse cache can hold."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from typing import Any
+
+from memtui.store.entries import section_ids
+from memtui.store.entries.kinds import EntryType
+from memtui.store.errors import Refusal
+from memtui.store.formats import discovery, dispatch
+from memtui.store.formats.candidate import Candidate
+from memtui.store.formats.discovery import FileKind, Original
+from memtui.store.repo import pathname
+from memtui.store.repo.place import Place
+from memtui.store.repo.repository import Repository
+from memtui.store.text import titles
+from memtui.store.text.plain import decode, digest
+
+Parsed = dict[str, Any]
+
+
+def parse(original: Original, data: bytes | str, exists: Callable[[str], bool]) -> Parsed:
+    """Return a file's sections and what it includes, or the `problem` that keeps it unread."""
+    try:
+        if isinstance(data, str):
+            raise Refusal(data)
+        text = decode(data)
+        reading = dispatch.read_markdown(original, text, exists)
+    except Refusal as refusal:
+        return {"problem": str(refusal), "rows": [], "includes": [], "blobs": []}
+    return {
+        "rows": [_row(original, id, found) for id, found in with_ids(original, reading.candidates)],
+        "includes": list(reading.includes),
+        "is_generated": discovery.is_generated(text),
+        "blobs": _blob_hashes(data),
+    }
+
+
+def with_ids(original: Original, candidates: list[Candidate]) -> list[tuple[str, Candidate]]:
+    """Return the candidates that are entries, each with its id."""
+    found: dict[str, Candidate] = {}
+    for number, candidate in enumerate(candidates):
+        section = candidate.section
+        is_bare_title = section and not section.body and len(section.trail) == 1
+        if candidate.text is None and not (candidate.left_out or is_bare_title):
+            anchor = section.anchor if section else str(number or "")
+            if (id := section_ids.of(original.path, anchor)) in found:
+                id = section_ids.of(original.path, f"{anchor} {number}")
+            found[id] = candidate
+    return list(found.items())
+
+
+def digest_of(original: Original, candidate: Candidate) -> str:
+    """Return a digest of all that a section says and of where it applies, whatever its lines."""
+    fields, place = candidate.fields, candidate.place or Place(original.scope)
+    lead_in = candidate.section.lead_in if candidate.section else ""
+    keys = [str(fields.get(key) or "") for key in ("title", "type", "why", "agents", "when")]
+    return digest(ascii((candidate.body, lead_in, *place, *keys)).encode())
+
+
+def _row(original: Original, id: str, candidate: Candidate) -> dict[str, Any]:
+    fields, section, body = candidate.fields, candidate.section, candidate.body
+    place, title = candidate.place or Place(original.scope), str(fields.get("title") or "")
+    type = str(fields.get("type") or EntryType.GUIDE)
+    context, headline, body_leads = titles.parts(title, body)
+    trail = title.split(titles.CRUMB)
+    # `# AGENTS.md` and `# CLAUDE.md` name their files, and say nothing of the text.
+    if trail[0].lower() == pathname.name_of(original.path).lower():
+        del trail[0]
+    return {
+        "entry": {
+            "id": id,
+            "digest": digest_of(original, candidate),
+            "scope": place.scope,
+            "match": tuple(place.match),
+            "title": title,
+            "body": body,
+            "why": str(fields.get("why") or ""),
+            "when": tuple(map(str, fields.get("when") or ())),
+            "agents": tuple(map(str, fields.get("agents") or ())),
+            "context": context,
+            "headline": headline,
+            "body_leads": body_leads and not (title and type == EntryType.GUIDE),
+            "order": f"{int(original.kind != FileKind.INSTRUCTIONS)}{original.path}\n"
+            f"{candidate.first:08}",
+        },
+        "type": type,
+        "lines": (candidate.first, candidate.last),
+        "lead_in": section.lead_in if section else "",
+        "inner": tuple(section_ids.of(original.path, h.anchor) for h in section.inner)
+        if section
+        else (),
+        "says": digest(ascii((trail, body, type, *place)).encode()),
+        "words": digest(ascii(body).encode()),
+    }
+
+
+def is_on_disk(repository: Repository, path: str) -> bool:
+    """Whether the work tree has a file that a document includes."""
+    on_disk = repository.locate(path)
+    return not os.path.isabs(path) and os.path.isfile(on_disk) and repository.contains(on_disk)
+
+
+def _blob_hashes(data: bytes) -> list[str]:
+    """Return how git's name for these bytes could begin, with either hash and either line end."""
+    return [
+        algorithm(b"blob %d\0%b" % (len(stored), stored)).hexdigest()[:12]
+        for stored in {data, data.replace(b"\r\n", b"\n")}
+        for algorithm in (hashlib.sha1, hashlib.sha256)
+    ]
