@@ -59,11 +59,6 @@ def run(store: Store, tree: Tree, originals: Sequence[Original], *, split: bool 
             failed = True
             continue
         problems += [f"{original.path}, {problem}" for problem in read.problems]
-        problems += [
-            f"{original.path}, line {candidate.first}: {candidate.left_out}"
-            for candidate in read.candidates
-            if candidate.left_out
-        ]
         readings.append((original, read.candidates))
         events += read.events
 

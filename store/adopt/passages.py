@@ -146,8 +146,7 @@ def key_of(place: Place, text: str) -> str:
 def passages(original: Original, candidates: Sequence[Candidate]) -> list[Passage]:
     """The file's candidates that are worth a proposal, each with its place and key."""
     first_titles: dict[str, str] = {}
-    found = [_passage(original, candidate, first_titles) for candidate in candidates]
-    return [passage for passage in found if not passage.candidate.left_out]
+    return [_passage(original, candidate, first_titles) for candidate in candidates]
 
 
 def _passage(original: Original, candidate: Candidate, first_titles: dict[str, str]) -> Passage:

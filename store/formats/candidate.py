@@ -5,33 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from memtui.store.entries.kinds import EntryType
-from memtui.store.formats.markdown_split import Point
+from memtui.store.formats import loose_front_matter
 from memtui.store.repo.place import Place
-from memtui.store.text import front_matter, titles
+from memtui.store.text import front_matter
 from memtui.store.text.sections import Section
-from memtui.store.text.titles import CRUMB
 
-_RULE = re.compile(
-    r"(?i)\W*(?:never|always|do not|don['’]t|must|avoid|no |only use|use |prefer|keep |ensure)"
-    r"|.{0,80}?\b(?:must|never)\b"
-    r"|(?:请|請)?(?:使用|优先|優先使用|避免|保持|确保|確保|始终|始終|总是|只用|常に)"
-    r"|.{0,80}?(?:必须|必須|禁止|不要|不得|一律|[严嚴]禁|[切请請]勿|[务務]必|不允[许許]|不准|必ず"
-    r"|[てで]は(?:いけ|な[らり])|ないこと|ないで(?:ください|下さい|$)|なければ(?:な[らり]|いけ)|べき"
-    r"|[うくぐすつぬぶむる]こと(?:。|$)|[てで](?:ください|下さい)|を(?:使う|使用する|避ける)(?:。|$))"
-)
-_TYPE_OF_HEADING = {
-    "lesson": re.compile(
-        r"(?i)pitfall|gotcha|lesson|learning|troubleshoot|mistake|known issue|教训|教訓|常见问题"
-    ),
-    "decision": re.compile(r"(?i)\bdecisions?\b|决策|決定"),
-    "rule": re.compile(
-        r"(?i)anti-?pattern|\brules\b|conventions|\bnever\b|don['’]ts?\b|\b(?:do|must) nots?\b"
-        r"|\bnot (?:to do|allowed)\b|\bto avoid\b"
-        r"|^\W*(?:do|dos|do['’]s|always|must|avoid|forbidden|prohibited)\W*$"
-        r"|规范|規範|规则|規則|規約|ルール|禁止|[严嚴]禁|不要做|^不要$|[てで]はいけない"
-    ),
-}
-_DATED = re.compile(r"\W{0,3}(\d{4}[-/.]\d\d?[-/.]\d\d?)")
 _MENTION = re.compile(r"\bmem:([\w/-]+)|\[\[([^\[\]\n]++)\]\]")
 
 
@@ -50,8 +28,6 @@ class Candidate(NamedTuple):
     """The names that it `supersedes`, is `superseded_by`, or is `related` to."""
     text: str | None = None
     """A whole entry file, from memtui's own export."""
-    left_out: str = ""
-    """Why it is not worth a proposal."""
     section: Section | None = None
     """Where it stands in its document, if it is a section."""
 
@@ -62,22 +38,18 @@ class Candidate(NamedTuple):
         return cls(section.body, section.first, section.last, fields, links=links, section=section)
 
     @classmethod
-    def of(cls, point: Point, type: str = "") -> "Candidate":
-        """Make a candidate from a point of a Markdown file, with its headings in the title."""
-        is_prose = titles.is_prose(point.text)
-        parts = (*point.headings, titles.headline(point.text)) if is_prose else point.headings
-        title = CRUMB.join(parts) if point.headings else ""
-        fields = {"type": type or _type_of(point), "title": title}
-        found = next(filter(None, map(_DATED.match, (point.text, *point.headings[::-1]))), None)
-        fields |= dated(found[1] if found else "")
-        links = mentions(point.text)
-        return cls(point.text, point.first, point.last, fields, links=links)
-
-    @classmethod
     def whole(cls, text: str, fields: Mapping[str, Any]) -> "Candidate":
-        """Make one candidate from a whole file."""
-        last = text.rstrip().count("\n") + 1
-        return cls(front_matter.trim(text), 1, last, fields, links=mentions(text))
+        """Make one candidate from all of a file but its front matter."""
+        text = loose_front_matter.blanked(text)
+        first = text.count("\n", 0, len(text) - len(text.lstrip())) + 1
+        last, body = text.rstrip().count("\n") + 1, front_matter.trim(text)
+        section = Section((), first, last, body)
+        return cls(body, first, last, fields, links=mentions(body), section=section)
+
+    def for_hosts(self, hosts: Sequence[str]) -> "Candidate":
+        """Return it as meant for these hosts, or for all if there are none."""
+        fields = {key: value for key, value in self.fields.items() if key != "agents"}
+        return self._replace(fields=fields | ({"agents": list(hosts)} if hosts else {}))
 
 
 class Reading(NamedTuple):
@@ -88,6 +60,8 @@ class Reading(NamedTuple):
     """Other files that this one pulls in, from the repository's root."""
     events: Sequence[dict[str, str]] = ()
     """Lines of an exported log that belong to none of the candidates."""
+    is_generated: bool = False
+    """The file says that a tool wrote it."""
 
 
 def dated(text: str) -> dict[str, Any]:
@@ -103,11 +77,3 @@ def dated(text: str) -> dict[str, Any]:
 def mentions(text: str) -> dict[str, Sequence[str]]:
     """Return `related` links for each Serena `mem:name` and auto memory `[[name]]` in the text."""
     return {"related": [(a or b).lower() for a, b in _MENTION.findall(text)]}
-
-
-def _type_of(point: Point) -> str:
-    for heading in reversed(point.headings[-2:]):
-        for type, words in _TYPE_OF_HEADING.items():
-            if words.search(heading):
-                return type
-    return "rule" if _RULE.match(titles.headline(point.text)) else "fact"

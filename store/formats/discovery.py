@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from memtui.store.formats import claude_folders, host_files
+from memtui.store.formats import audience, claude_folders, host_files
+from memtui.store.formats.generated import is_generated as is_generated
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.repository import Repository
 from memtui.store.text import front_matter
@@ -25,6 +26,7 @@ class FileKind(StrEnum):
     FACTS = "facts"
     LOG = "log"
     GRAPH = "graph"
+    MULCH = "mulch"
     CHECKLIST = "checklist"
     DECISIONS = "decisions"
     RECORD = "record"
@@ -45,8 +47,11 @@ def _any_of(names: Iterable[str]) -> str:
 _SHELF = r"(?:(?:docs?|tasks|notes|memory|architecture|\.[\w-]+)/)*"
 _KINDS: dict[FileKind, str] = {
     FileKind.INSTRUCTIONS: rf"(?:\.claude/|\.gemini/)?(?:{_any_of(host_files.NESTED)})"
-    rf"|{_any_of(host_files.FILES)}",
-    FileKind.RULE_FILE: rf"(?:{_any_of(host_files.RULE_SUFFIX)})/.+\.(?:mdc?|txt)",
+    rf"|{_any_of([*host_files.FILES, *audience.OTHER_FILES])}",
+    FileKind.RULE_FILE: r"(?!\.ruler/(?:skills|agents)/)"
+    rf"(?:{_any_of([*host_files.RULE_SUFFIX, *audience.OTHER_FOLDERS])}|\.roo/rules-[\w-]+)"
+    r"/.+\.(?:mdc?|txt)",
+    FileKind.MULCH: r"\.mulch/expertise/[^/]+\.jsonl",
     FileKind.SKILL: r"(?:\.[\w-]+/)?skills/(?:[^/]+/)+skill\.md",
     FileKind.AUTO_MEMORY: r"\.claude/agent-memory/.+\.md",
     FileKind.NOTEBOOK: r"\.serena/memories/.+\.md|memory-bank/.+\.md",
@@ -56,13 +61,17 @@ _KINDS: dict[FileKind, str] = {
     FileKind.CHECKLIST: _SHELF + r"review[-_]checklist\.md",
     FileKind.DECISIONS: _SHELF + r"decisions?(?:[-_]log)?\.md",
     FileKind.RECORD: _SHELF
-    + r"(?:adrs?|decisions|decision-records)/(?!.*template)(?:adr[-_]?)?\d[^/]*\.md",
+    + r"(?:adrs?|decisions|decision-records)/(?!.*template)(?:adr[-_]?)?\d[^/]*\.md"
+    + rf"|{_SHELF}(?:(?:docs?|\.[\w-]+)/(?:[^/]+/)+)?adr[-_]?\d(?![^/]*template)[^/]*\.md",
     FileKind.LESSONS: _SHELF + r"lessons(?:[-_]learned)?\.md",
     FileKind.RULES: _SHELF + r"rules\.md",
 }
 _PATTERN = "(?i)((?:[^/]+/)*?)(?:" + "|".join(f"({shape})" for shape in _KINDS.values()) + ")"
 _ENDINGS = (".md", ".mdc", ".jsonl", "rules", ".txt")
-_WORDS = r"(?i)agent|claude|gemini|rules|instructions|skill|memor|checklist|decision|adr|lessons"
+_WORDS = (
+    r"agent|claude|gemini|rule[sr]|instructions|skill|memor|checklist|decision|adr|lessons"
+    r"|\.kiro/|\.junie/|\.mulch/"
+)
 
 _PAGES = (
     r"(?i)(?:^|/)(?:[^/]*[-_])?(?:docs?|documentation|guides?|tutorials?|manuals?|references?|wiki"
@@ -117,7 +126,8 @@ def discover(repository: Repository, paths: Sequence[str]) -> list[Original]:
     may_be = re.compile(_WORDS).search
     is_meant = _Survey(repository, paths).is_meant
     for path in paths:
-        if path.lower().endswith(_ENDINGS) and may_be(path) and (original := recognise(path)):
+        lower = path.lower()
+        if lower.endswith(_ENDINGS) and may_be(lower) and (original := recognise(path)):
             on_disk = repository.locate(path)
             if os.path.isfile(on_disk) and repository.contains(on_disk) and is_meant(original):
                 real = repository.resolve(on_disk).path
@@ -210,11 +220,27 @@ def is_read_by_a_host(repository: Repository, original: Original) -> bool:
     Hosts ask for exact names, so `Claude.md` counts only where `CLAUDE.md` leads to it.
     """
     path = name_for_hosts(original)
+    if audience.of_other_tool(_from_scope(original)) is not None:
+        return False
     if path != original.path:
         one, other = repository.locate(original.path), repository.locate(path)
         if not (os.path.isfile(other) and os.path.samefile(one, other)):
             return False
     return original.kind == FileKind.FACTS or host_files.is_loaded(path)
+
+
+def hosts_of(original: Original, has: Callable[[str], bool]) -> tuple[str, ...]:
+    """The hosts that a file is for, or () for all. `has` says whether a path is a file.
+
+    A file is also for the hosts of each file that includes it or links to it: see `audience.union`.
+    """
+    if original.kind not in (FileKind.INSTRUCTIONS, FileKind.RULE_FILE):
+        return ()
+    return audience.of_file(original.scope, _from_scope(original), has)
+
+
+def _from_scope(original: Original) -> str:
+    return name_for_hosts(original).removeprefix(f"{original.scope}/")
 
 
 def name_for_hosts(original: Original) -> str:

@@ -10,16 +10,19 @@ from memtui.store.entries import wording
 from memtui.store.entries.draft import Draft
 from memtui.store.errors import Refusal, explain
 from memtui.store.formats import (
-    agents_md,
+    activation,
     decision_records,
     discovery,
     docs_memory,
     documents,
+    generated,
     managed_block,
     mcp_memory,
     memtui_export,
+    mulch,
     notes,
     rule_files,
+    together,
 )
 from memtui.store.formats.candidate import Candidate, Reading
 from memtui.store.formats.discovery import FileKind, Original
@@ -78,6 +81,15 @@ def read_all(
 
     A file that git tracks is read as it is. Any other goes through the redactor.
     """
+    read = list(_each(repository, tree, originals, redactor))
+    readings = {original: found for original, found in read if isinstance(found, Reading)}
+    readings = together.settled(readings, originals, lambda path: tree.has(RepoPath(path, False)))
+    return ((original, readings.get(original, found)) for original, found in read)
+
+
+def _each(
+    repository: Repository, tree: Tree, originals: Sequence[Original], redactor: Redactor
+) -> Iterator[tuple[Original, Reading | str]]:
 
     def depth(original: Original) -> tuple[int, bool, bool, str]:
         levels = len(pathname.ancestors(original.scope))
@@ -108,7 +120,7 @@ def read_all(
 def _read(
     repository: Repository, tree: Tree, original: Original, real: str, redact: wording.Filter
 ) -> Reading:
-    path, kind = original.path, original.kind
+    path = original.path
     if not (os.path.isabs(path) or repository.contains(real)):
         raise Refusal("it is a link that leads out of the repository")
     if not os.path.isfile(real):
@@ -120,12 +132,7 @@ def _read(
     if "\0" in text:
         raise Refusal("it is not UTF-8 text; save the file as UTF-8")
     if is_json:
-        if f'"{memtui_export.MARK}"' in text[:1000]:
-            return _redacted(memtui_export.read_jsonl(text), redact)
-        is_log = kind == FileKind.LOG or (
-            kind == FileKind.UNKNOWN and '"summary"' in text[:2000].lower()
-        )
-        return _redacted(docs_memory.read_log(text) if is_log else mcp_memory.read(text), redact)
+        return _redacted(read_json(original, text), redact)
 
     def exists(name: str) -> bool:
         if os.path.isabs(name):  # A neighbour of a file that is itself outside.
@@ -134,6 +141,18 @@ def _read(
         return tree.has(RepoPath(name, False)) and repository.contains(repository.locate(name))
 
     return read_markdown(original, text, exists, redact)
+
+
+def read_json(original: Original, text: str) -> Reading:
+    """Read the text of a JSON Lines file."""
+    if f'"{memtui_export.MARK}"' in text[:1000]:
+        return memtui_export.read_jsonl(text)
+    if original.kind == FileKind.MULCH:
+        return mulch.read(original.path, text)
+    is_log = original.kind == FileKind.LOG or (
+        original.kind == FileKind.UNKNOWN and '"summary"' in text[:2000].lower()
+    )
+    return docs_memory.read_log(text) if is_log else mcp_memory.read(text)
 
 
 def read_markdown(
@@ -152,7 +171,10 @@ def read_markdown(
     if kind == FileKind.CONCEPT:
         return _redacted(memtui_export.read_concept(text), redact)
     # Before it is cut up: a private span or a key can reach over several points.
-    return _by_kind(original._replace(kind=kind), redact(text), exists)
+    reading = _by_kind(original._replace(kind=kind), redact(text), exists)
+    hosts = discovery.hosts_of(original, exists)
+    candidates = [found.for_hosts(hosts) if hosts else found for found in reading.candidates]
+    return reading._replace(candidates=candidates, is_generated=generated.is_generated(text))
 
 
 def _redacted(reading: Reading, redact: wording.Filter) -> Reading:
@@ -181,17 +203,15 @@ def _by_kind(original: Original, text: str, exists: Callable[[str], bool]) -> Re
         case FileKind.AUTO_MEMORY:
             return notes.read_auto_memory(path, text, exists)
         case FileKind.NOTEBOOK:
-            return notes.read_notebook(path, text, exists)
+            return notes.read_notebook(path, text)
         case FileKind.FACTS:
             return docs_memory.read_facts(text)
         case FileKind.DECISIONS:
             return decision_records.read_log(text)
         case FileKind.RECORD:
             return decision_records.read_record(path, text)
-        case FileKind.RULES:
-            return agents_md.read(path, text, exists, "rule")
         case FileKind.LESSONS:
-            return agents_md.read(path, text, exists, "lesson")
+            return notes.read_lessons(text)
     return documents.read(path, text, exists)
 
 
@@ -204,8 +224,7 @@ def _kind_of(path: str, text: str) -> FileKind:
         FileKind.SKILL: name == "skill.md",
         FileKind.FACTS: name == "facts.md",
         FileKind.CONCEPT: {"id", "type", "scope"} <= keys,
-        FileKind.RULE_FILE: name.endswith(".mdc")
-        or keys & {"paths", "globs", "applyto", "alwaysapply"},
+        FileKind.RULE_FILE: name.endswith(".mdc") or keys & activation.KEYS,
         FileKind.AUTO_MEMORY: name == "memory.md" or {"name", "description", "type"} <= keys,
         FileKind.DECISIONS: "decision" in name and not name[0].isdigit(),
         FileKind.RECORD: re.search(r"(?im)^(?:#+ *status\s*$|[-* ]*status\W*:)", text[:1500]),

@@ -5,9 +5,8 @@ from typing import Any
 from memtui.store.entries.kinds import EntryType, Priority
 from memtui.store.entries.schema import Event, validated
 from memtui.store.errors import Refusal
-from memtui.store.formats import loose_front_matter
+from memtui.store.formats import records
 from memtui.store.formats.candidate import Candidate, Reading, dated
-from memtui.store.formats.markdown_split import points
 from memtui.store.text import json_lines
 
 _MEANING: dict[str, dict[str, Any]] = {
@@ -22,9 +21,9 @@ WRITER = "memtui"
 
 def read_facts(text: str) -> Reading:
     candidates = []
-    for point in points(loose_front_matter.take(text)[1], every_bullet=True):
-        headings = tuple(heading for heading in point.headings if heading.lower() != "facts")
-        candidates.append(Candidate.of(point._replace(headings=headings), "fact"))
+    for record in records.cut(text, every_item=True):
+        trail = tuple(heading for heading in record.trail if heading.text.lower() != "facts")
+        candidates.append(record._replace(trail=trail).candidate(EntryType.FACT))
     return Reading(candidates)
 
 

@@ -1,7 +1,4 @@
-"""Reads hosts' scoped rule files, and makes the front matter of those that sync writes.
-
-They are in `.claude/rules`, `.cursor/rules`, `.github/instructions` and `.clinerules`.
-"""
+"""Reads hosts' scoped rule files, and makes the front matter of those that sync writes."""
 
 import json
 import posixpath
@@ -9,13 +6,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from memtui.store.entries.kinds import EntryType
-from memtui.store.entries.schema import Fields, validated
-from memtui.store.formats import documents, loose_front_matter
+from memtui.store.formats import activation, documents, loose_front_matter, notes, record_status
 from memtui.store.formats.candidate import Candidate, Reading
 from memtui.store.repo import globs, pathname
 from memtui.store.repo.place import Place
 from memtui.store.text import titles
-from memtui.store.text.plain import fold
+from memtui.store.text.plain import fold, shorten
 
 
 class _RuleGlob(NamedTuple):
@@ -27,25 +23,18 @@ class _RuleGlob(NamedTuple):
 
 def read(path: str, text: str, scope: str, exists: Callable[[str], bool]) -> Reading:
     fields, body = loose_front_matter.take(text)
-    written = next((fields[key] for key in ("paths", "globs", "applyto") if fields.get(key)), ())
-    patterns = [glob.strip("\"'") for glob in validated(Fields, {"match": written}).match]
-    always = str(fields.get("alwaysapply", "")).lower() in ("true", "yes")
-    waits_to_be_asked = (
-        path.lower().endswith((".mdc", ".instructions.md")) or "alwaysapply" in fields
-    )
-    if waits_to_be_asked and not (always or patterns):
-        title = fold(str(fields.get("description", ""))) or titles.headline(body.strip())
-        candidates = (
-            [Candidate.whole(body, {"type": EntryType.SKILL, "title": title})]
-            if body.strip()
-            else []
-        )
-        return Reading(candidates)
-    place = Place(scope) if always else place_of(scope, patterns, exists)
-    reading = documents.read(path, text, exists)
-    return reading._replace(
-        candidates=[found._replace(place=place) for found in reading.candidates]
-    )
+    applies = activation.of(path, fields)
+    place = place_of(scope, applies.globs, exists)
+    if applies.is_on_request:
+        title = fold(str(fields.get("description") or "")) or notes.title_of(path, body, fields)
+        limits = "; ".join(f"{key}: {fields[key]}" for key in applies.unknown_keys)
+        title = record_status.titled(title, shorten(fold(limits), titles.HEADLINE_WIDTH))
+        whole = Candidate.whole(text, {"type": EntryType.REFERENCE, "title": title})
+        reading = Reading([whole] if whole.body else [])
+    else:
+        reading = documents.read(path, text, exists)
+    placed = [found._replace(place=place).for_hosts(applies.hosts) for found in reading.candidates]
+    return reading._replace(candidates=placed)
 
 
 def place_of(base: str, patterns: Sequence[str], is_file: Callable[[str], bool]) -> Place:

@@ -13,6 +13,7 @@ from memtui.store.text import titles
 
 MOST_BYTES = 4000
 """A part over this size is cut again, where it has subheadings or elements."""
+_PARTS = (("bullet_list", "list_item_open", 1), ("table", "tr_open", 2))
 _TAG = re.compile(
     r"(?P<closes></)(?P<closed>[A-Za-z][\w:.-]*+)\s*+>|<(?P<opened>[A-Za-z][\w:.-]*+)(?=[\s>]|$)"
 )
@@ -63,6 +64,31 @@ class Section(NamedTuple):
         """What tells it from every other section of its file, whatever its body says."""
         own = self.trail[-1].anchor if self.trail else ""
         return f"{own}\n{self.part}" if self.part else own
+
+
+class Block(NamedTuple):
+    """A paragraph, list, table or the like that is inside no other."""
+
+    kind: str
+    """As markdown-it calls it."""
+    first: int
+    last: int
+    parts: list[tuple[int, int]]
+    """The first and last line of each item of a bullet list, or row of a table."""
+
+
+def blocks(text: str, first_line: int = 1) -> list[Block]:
+    """Return the text's blocks, with its lines counted from `first_line`."""
+    found: list[Block] = []
+    for token in _PARSER.parse(text):
+        if token.map:
+            first, last = token.map[0] + first_line, token.map[1] + first_line - 1
+            if not token.level:
+                found.append(Block(token.type.removesuffix("_open"), first, last, []))
+            elif (found[-1].kind, token.type, token.level) in _PARTS:
+                is_table_head = token.type == "tr_open" and first == found[-1].first
+                found[-1].parts.extend([] if is_table_head else [(first, last)])
+    return found
 
 
 def cut(text: str, gaps: Sequence[range] = ()) -> list[Section]:
