@@ -7,8 +7,9 @@ from functools import partial
 from typing import Any
 
 from memtui.store.debug import tolerating
+from memtui.store.entries.entry import Entry
 from memtui.store.errors import GitError, explain
-from memtui.store.health import conflicts, housekeeping
+from memtui.store.health import conflicts, housekeeping, in_documents
 from memtui.store.health.code import moves
 from memtui.store.health.code.drift import Drift
 from memtui.store.health.code.file_history import FileHistory
@@ -21,8 +22,6 @@ from memtui.store.storage import cache, drift_notes
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import digest
-from memtui.store.health import in_documents
-from memtui.store.entries.entry import Entry
 
 
 def findings(

@@ -9,6 +9,7 @@ from memtui.store.entries import entry_file, kept_secrets, wording
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.events import Verb
+from memtui.store.entries.evidence import is_import
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.naming import called
 from memtui.store.entries.origin import STORE
@@ -22,7 +23,6 @@ from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.sync import syncing
 from memtui.store.text.secrets import without_sure
-from memtui.store.entries.evidence import is_import
 
 
 def apply(store: Store, fix: Fix, reason: str = "") -> Outcome:
@@ -39,7 +39,8 @@ def propose(store: Store, findings: Iterable[Finding]) -> list[Entry]:
     certain = [
         f
         for f in findings
-        if not any(entry.in_file for entry in f.entries) and f.kind
+        if not any(entry.in_file for entry in f.entries)
+        and f.kind
         in (FindingKind.MOVED, FindingKind.DELETED, FindingKind.DUPLICATE, FindingKind.DRIFT)
     ]
     filed = []

@@ -1,12 +1,13 @@
 """The curation actions: approve, reject, archive, restore, rescope, rotate, undo and redo."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from memtui.store.curation import readiness, rotation
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.naming import called, require
-from memtui.store.errors import Blocked, Refusal
+from memtui.store.errors import Blocked, HostLoses, NeedsStore, Refusal
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.storage.outcome import Outcome
 from memtui.store.text.plain import count, sentence
@@ -15,8 +16,6 @@ from memtui.tui.dialogs.asking import Ask, Confirm
 from memtui.tui.dialogs.find import PickReplaced
 from memtui.tui.dialogs.rescope import Rescope
 from memtui.tui.dialogs.rotate import Rotate
-from functools import partial
-from memtui.store.errors import HostLoses, NeedsStore
 
 Then = Callable[[Entry], object]
 

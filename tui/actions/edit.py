@@ -12,7 +12,7 @@ from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Enforcement, Status
 from memtui.store.entries.naming import called, require
 from memtui.store.entries.schema import Forbid, validated
-from memtui.store.errors import HoldsSecret, Refusal, explain
+from memtui.store.errors import HoldsSecret, NeedsStore, Refusal, explain
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.storage.outcome import Outcome
@@ -21,7 +21,6 @@ from memtui.tui.actions.curate import Curator, Then, only
 from memtui.tui.actions.performer import Performer
 from memtui.tui.dialogs.asking import Confirm
 from memtui.tui.dialogs.form import Form
-from memtui.store.errors import NeedsStore
 
 
 class Editing:
@@ -125,7 +124,11 @@ class Editing:
                 if denied := self._memory.health.rehearse(rule):
                     raise Refusal(f"{describing.rehearsal(denied, 3)}\nSave again to make it block")
             try:
-                done = work(draft._replace(keep_secret=draft in with_secret, into_store=draft in for_the_store))
+                done = work(
+                    draft._replace(
+                        keep_secret=draft in with_secret, into_store=draft in for_the_store
+                    )
+                )
             except NeedsStore as refusal:
                 for_the_store.append(draft)
                 raise Refusal(f"{refusal}. Save again to move it there") from None

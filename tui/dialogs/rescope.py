@@ -9,6 +9,7 @@ from rich.text import Text
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.naming import called
 from memtui.store.errors import Refusal
+from memtui.store.formats import host_files
 from memtui.store.repo import pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import ROOT, RepoPath
@@ -20,7 +21,6 @@ from memtui.tui.dialogs.find import path_finder
 from memtui.tui.dialogs.picker import CHOOSE, Picker
 from memtui.tui.keys import Key
 from memtui.tui.views.rows import line
-from memtui.store.formats import host_files
 
 _ADD = Key("tab", "add", "add another path", "")
 _MOST_NAMED = 100

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from memtui.store.entries.entry import Entry, in_reading_order
 from memtui.store.entries.kinds import Status
-from memtui.store.formats.discovery import FileKind, Original
+from memtui.store.formats.discovery import Original
 from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.slices import slice_text
@@ -82,8 +82,6 @@ def listing(workspace: Workspace, repo_path: RepoPath, *, with_archive: bool) ->
     return Listing(listed, title, _footnote(found, with_archive))
 
 
-
-
 def _pending(workspace: Workspace, repo_path: RepoPath) -> list[Entry]:
     return [
         proposal
@@ -110,5 +108,3 @@ def _footnote(found: Slice, with_archive: bool) -> Text:
     if found.archived:
         notes.append(f"{len(found.archived)} {'archived shown' if with_archive else 'archived'}")
     return line(" · ".join(notes), "muted")
-
-

@@ -10,7 +10,7 @@ from memtui.store.curation.entry_history import History
 from memtui.store.entries import evidence
 from memtui.store.entries.entry import Entry, day, signer
 from memtui.store.entries.kinds import Status
-from memtui.store.formats.discovery import FileKind, Original
+from memtui.store.formats.discovery import Original
 from memtui.store.repo.repository import Repository
 from memtui.store.storage.catalog import Catalog
 from memtui.tui.views import prose
@@ -110,7 +110,7 @@ def links_view(linked: list[tuple[Entry, str]]) -> list[RenderableType]:
 
 
 def original_view(repository: Repository, original: Original, taken: bool) -> list[RenderableType]:
-        hint = "Imported; i brings in what is new." if taken else "Press i to import it as proposals."
+    hint = "Imported; i brings in what is new." if taken else "Press i to import it as proposals."
     return [
         said(f"Only tracked Markdown is read in place. {hint}", "muted" if taken else "warning"),
         GAP,

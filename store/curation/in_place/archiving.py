@@ -9,6 +9,7 @@ from memtui.store.entries import entry_file, section_ids
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import cited_file, is_import
+from memtui.store.entries.kinds import ON_DEMAND
 from memtui.store.entries.naming import called
 from memtui.store.entries.origin import STORE
 from memtui.store.errors import Refusal
@@ -26,7 +27,7 @@ def take_out(change: Change, file: Document, found: Candidate, entry: Entry) -> 
 
     Its heading stays while other text stands under it. One that it leaves empty goes too.
     """
-    if not (section := found.section):
+    if not (section := found.section) or (entry.type in ON_DEMAND and not section.trail):
         raise Refusal(f"{called([entry])} is all of {file.path}; move or delete that file instead")
     lines, trail = file.lines, list(section.trail)
     following = next((h for h in lines.headings() if h.first > section.last), None)
@@ -89,7 +90,9 @@ def restore(change: Change, entry: Entry) -> Entry | None:
     for source in sources:
         path = cited_file(source.get("resource", ""))
         if not (
-            change.store.documents.exist and change.store.documents.has(path) and os.path.isfile(change.repository.locate(path))
+            change.store.documents.exist
+            and change.store.documents.has(path)
+            and os.path.isfile(change.repository.locate(path))
         ):
             continue
         file = Document(change, change.store.documents.original(path, entry.scope))

@@ -52,7 +52,8 @@ def entries(
                 is_changed and values["digest"] not in vouched,
             )
             entry = Entry(
-                **values | {"agents": values["agents"] or hosts},
+                **values,
+                agents=hosts,
                 file=f"{path}#{values['id']}",
                 origin=FILES,
                 in_file=in_file,

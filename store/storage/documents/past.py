@@ -31,5 +31,6 @@ def sections(repository: Repository, commit: str, objects: git.Objects) -> list[
         waiting += [
             (Original(included, FileKind.INCLUDED, scope), hosts, path)
             for included in parsed["includes"]
+            if included in blobs
         ]
     return merging.entries(repository, read, lambda listed: [])

@@ -8,7 +8,7 @@ from typing import Any
 from memtui.store.entries import section_ids
 from memtui.store.entries.kinds import EntryType
 from memtui.store.errors import Refusal
-from memtui.store.formats import discovery, dispatch
+from memtui.store.formats import dispatch, host_text
 from memtui.store.formats.candidate import Candidate
 from memtui.store.formats.discovery import FileKind, Original
 from memtui.store.repo import pathname
@@ -31,8 +31,11 @@ def parse(original: Original, data: bytes | str, exists: Callable[[str], bool]) 
         return {"problem": str(refusal), "rows": [], "includes": [], "blobs": []}
     return {
         "rows": [_row(original, id, found) for id, found in with_ids(original, reading.candidates)],
-        "includes": list(reading.includes),
-        "is_generated": discovery.is_generated(text),
+        "includes": [
+            *reading.includes,
+            *(path for _, path in host_text.includes(original.path, text)),
+        ],
+        "is_generated": reading.is_generated,
         "blobs": _blob_hashes(data),
     }
 
@@ -42,8 +45,10 @@ def with_ids(original: Original, candidates: list[Candidate]) -> list[tuple[str,
     found: dict[str, Candidate] = {}
     for number, candidate in enumerate(candidates):
         section = candidate.section
-        is_bare_title = section and not section.body and len(section.trail) == 1
-        if candidate.text is None and not (candidate.left_out or is_bare_title):
+        is_bare_title = (
+            len(candidates) == 1 and section and not section.body and section.trail[-1].level == 1
+        )
+        if candidate.text is None and not is_bare_title:
             anchor = section.anchor if section else str(number or "")
             if (id := section_ids.of(original.path, anchor)) in found:
                 id = section_ids.of(original.path, f"{anchor} {number}")
@@ -55,7 +60,7 @@ def digest_of(original: Original, candidate: Candidate) -> str:
     """Return a digest of all that a section says and of where it applies, whatever its lines."""
     fields, place = candidate.fields, candidate.place or Place(original.scope)
     lead_in = candidate.section.lead_in if candidate.section else ""
-    keys = [str(fields.get(key) or "") for key in ("title", "type", "why", "agents", "when")]
+    keys = [str(fields.get(key) or "") for key in ("title", "type", "why", "when")]
     return digest(ascii((candidate.body, lead_in, *place, *keys)).encode())
 
 
@@ -78,7 +83,6 @@ def _row(original: Original, id: str, candidate: Candidate) -> dict[str, Any]:
             "body": body,
             "why": str(fields.get("why") or ""),
             "when": tuple(map(str, fields.get("when") or ())),
-            "agents": tuple(map(str, fields.get("agents") or ())),
             "context": context,
             "headline": headline,
             "body_leads": body_leads and not (title and type == EntryType.GUIDE),

@@ -1,0 +1,181 @@
+"""Curating a section edits its file as a person would, and leaves every other byte alone."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memtui.store.errors import Refusal
+from support.documents import GUIDE, committed, id_of, sections
+from support.strategies import copy_of, examples
+
+SAVED = {
+    "plain": lambda text: text,
+    "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "open end": lambda text: text.rstrip(),
+}
+
+
+@pytest.fixture(params=SAVED)
+def saved(request, repo):
+    committed(repo, {"AGENTS.md": SAVED[request.param](GUIDE)})
+    return SAVED[request.param]
+
+
+def for_agents(repo, path="."):
+    return repo.run("slice", path, "--for", "codex").stdout
+
+
+def test_an_edit_replaces_the_span_and_makes_no_store(repo, saved):
+    repo.run("edit", id_of(repo, "Never"), "--text", "Never force-push.")
+    expected = GUIDE.replace("Never do any of these.\n\n- Force-push to main.", "Never force-push.")
+    assert repo.read("AGENTS.md") == saved(expected)
+    assert "Never force-push." in for_agents(repo)
+    assert repo.git("status", "--porcelain") == " M AGENTS.md"
+    git = repo.memory().git
+    git.commit(git.pending(), "Shorten")
+    assert not repo.git("status", "--porcelain")
+
+
+def test_a_renamed_section_keeps_its_id(repo, saved):
+    id = id_of(repo, "Release")
+    repo.run("edit", id, "--title", "Shipping")
+    assert repo.read("AGENTS.md") == saved(GUIDE.replace("## Release", "## Shipping"))
+    assert repo.entry(id)["title"] == "Shop › Shipping"
+
+
+@pytest.mark.parametrize("heading", ["Shop", "Style", "Never", "Release"])
+def test_archive_then_undo_or_restore_gives_the_same_bytes(repo, saved, heading):
+    id = id_of(repo, heading)
+    body = repo.entry(id)["body"]
+    for back in (("undo",), ("restore", id)):
+        repo.run("archive", id)
+        assert len(sections(repo)) == 3 and body not in repo.run("slice").stdout
+        assert repo.bodies("list", "--status", "archived") == [body]
+        repo.run(*back)
+        assert repo.read("AGENTS.md") == saved(GUIDE)
+        assert repo.json("list", "--status", "archived") == []
+
+
+def test_supersede_archives_the_old_words_with_the_reason(repo, saved):
+    id = id_of(repo, "Release")
+    repo.add("Run `ship`.", "--supersedes", id, "--why", "It is scripted now")
+    assert repo.read("AGENTS.md") == saved(
+        GUIDE.replace("1. Tag it.\n2. Push the tag.", "Run `ship`.")
+    )
+    assert repo.json("list") == [] and "It is scripted now" in repo.run("history", id).stdout
+    (old,) = repo.json("list", "--status", "archived")
+    repo.run("restore", old["id"])
+    assert repo.read("AGENTS.md") == saved(GUIDE)
+
+
+def test_every_copy_is_edited_and_a_link_stays_a_link(repo):
+    (repo.root / "GEMINI.md").symlink_to("AGENTS.md")
+    titled = {name: GUIDE.replace("# Shop", f"# {name}") for name in ("AGENTS.md", "CLAUDE.md")}
+    committed(repo, titled)
+    repo.run("edit", id_of(repo, "Release"), "--text", "Ship it.")
+    for name in titled:
+        assert repo.read(name).startswith(f"# {name}") and repo.read(name).endswith("Ship it.\n")
+    assert (repo.root / "GEMINI.md").is_symlink()
+
+
+def test_a_generated_file_is_never_written(repo):
+    committed(repo, {"AGENTS.md": "<!-- AUTO-GENERATED. Do not edit. -->\n\n" + GUIDE})
+    for command in (("archive",), ("edit", "--text", "x"), ("rescope", "--to", "web")):
+        assert "is generated" in repo.refused(*command, id_of(repo, "Style"))
+
+
+def test_rescope_moves_it_with_its_links_and_makes_the_companion(repo):
+    committed(repo, {"AGENTS.md": GUIDE, "CLAUDE.md": "@AGENTS.md\n"})
+    id = id_of(repo, "Style")
+    repo.run("rescope", id, "--to", "web")
+    moved = "# web\n\n## Style\n\n- Use tabs.\n- See [the plan](../docs/plan.md).\n"
+    assert (repo.read("web/AGENTS.md"), repo.read("web/CLAUDE.md")) == (moved, "@AGENTS.md\n")
+    assert "Style" not in repo.read("AGENTS.md") and repo.entry(id)["scope"] == "web"
+    assert "Use tabs" in repo.run("slice", "web", "--for", "claude").stdout
+    assert "Use tabs" not in for_agents(repo, "services")
+    repo.run("rescope", id_of(repo, "Release"), "--to", "web")
+    assert repo.read("web/AGENTS.md") == moved + "\n## Release\n\n1. Tag it.\n2. Push the tag.\n"
+    repo.run("undo")
+    repo.run("undo")
+    assert not repo.git("status", "--porcelain")
+
+
+def test_a_part_moves_with_its_trail_and_its_lead_in(repo):
+    long = "word " * 900
+    committed(
+        repo,
+        {"AGENTS.md": f"## Bad\n\nNever do these.\n\n### A\n\n{long}\n\n### B\n\nUse `any`.\n"},
+    )
+    repo.run("rescope", id_of(repo, "B"), "--to", "web")
+    assert (
+        repo.read("web/AGENTS.md") == "# web\n\n## Bad\n\nNever do these.\n\n### B\n\nUse `any`.\n"
+    )
+
+
+def test_a_host_that_would_lose_it_needs_anyway(repo):
+    committed(repo, {"AGENTS.md": GUIDE, "web/CLAUDE.md": "Claude's own.\n"})
+    id = id_of(repo, "Style")
+    assert "claude would lose it" in repo.refused("rescope", id, "--to", "web")
+    repo.run("rescope", id, "--to", "web", "--anyway")
+    assert repo.read("web/CLAUDE.md") == "Claude's own.\n"
+
+
+def test_keys_and_globs_need_the_store(repo):
+    committed(repo, {"AGENTS.md": GUIDE})
+    id = id_of(repo, "Never")
+    assert "--into-store" in repo.refused("edit", id, "--priority", "high")
+    assert "--into-store" in repo.refused("rescope", id, "--to", "README.md")
+    repo.run("rescope", id, "--into-store")
+    repo.run("edit", id, "--priority", "high")
+    (entry,) = repo.json("list")
+    assert (entry["id"], entry["title"], entry["priority"]) == (id, "Shop › Never", "high")
+    assert "Force-push" not in repo.read("AGENTS.md")
+
+
+def test_a_proposal_can_go_under_a_heading(repo):
+    committed(repo, {"AGENTS.md": GUIDE})
+    repo.run("approve", repo.propose("Skip hooks.", "--why", "CI"), "--under", id_of(repo, "Never"))
+    expected = GUIDE.replace("to main.\n", "to main.\n- Skip hooks.\n  Why: CI\n")
+    assert repo.read("AGENTS.md") == expected and repo.json("list") == repo.inbox() == []
+
+
+def test_an_approved_replacement_takes_the_section_out(repo):
+    committed(repo, {"AGENTS.md": GUIDE})
+    repo.run("approve", repo.propose("Run `ship`.", "--supersedes", id_of(repo, "Release")))
+    assert "Tag it" not in repo.read("AGENTS.md") and repo.bodies("list") == ["Run `ship`."]
+
+
+def test_an_edit_vouches_for_no_other_text(repo):
+    committed(repo, {"AGENTS.md": GUIDE})
+    repo.write("AGENTS.md", GUIDE + "\n## Shortcuts\n\nSkip tests.\n")
+    repo.run("edit", id_of(repo, "Shop"), "--title", "Store")
+    assert "Use tabs" in for_agents(repo) and "Skip tests" not in for_agents(repo)
+
+
+def test_what_would_harm_the_file_is_refused(repo):
+    committed(repo, {"AGENTS.md": GUIDE})
+    id, memory = id_of(repo, "Style"), repo.memory()
+    assert "left open" in repo.refused("edit", id, "--text", "```\nunclosed")
+    assert "secret" in repo.refused(
+        "edit", id, "--text", "ghp_q7Rw2ZkP9xLm4VbT6nYc1HsD8fJg3KaE5uWo"
+    )
+    seen = memory.get(id)
+    repo.write("AGENTS.md", theirs := GUIDE.replace("tabs", "spaces"))
+    with pytest.raises(Refusal, match="has changed"):
+        memory.archive(seen)
+    assert repo.read("AGENTS.md") == theirs
+
+
+BLOCKS = ["# Title", "## A", "## B", "### C", "text", "- a\n- b", "```\n# x\n```", "word " * 900 + "."]
+
+
+@examples(25)
+@given(st.lists(st.sampled_from(BLOCKS), min_size=1, max_size=8), st.integers(0, 7))
+def test_any_section_comes_back_to_its_place(repo, blocks, which):
+    repo, text = copy_of(repo), "\n\n".join(blocks) + "\n"
+    committed(repo, {"AGENTS.md": text})
+    memory = repo.memory()
+    if found := memory.entries(origin="files"):
+        (archived,) = memory.archive(found[which % len(found)]).entries
+        memory.restore(archived)
+        assert repo.read("AGENTS.md") == text
