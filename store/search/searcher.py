@@ -70,6 +70,8 @@ class Searcher:
         """Update the index from disk, within `seconds` if given. Return whether it finished."""
 
         def run() -> bool:
+            if seconds and not self.store.documents.parse_within(seconds):
+                return False
             self.has_new_sections = fts_refresh.update_sections(self.store, self.index)
             changed = folders
             if changed is None:

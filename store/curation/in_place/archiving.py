@@ -37,7 +37,8 @@ def take_out(change: Change, file: Document, found: Candidate, entry: Entry) -> 
     while trail and is_last and not (following and following.level > trail[-1].level):
         heading = trail[-1]
         is_title = heading.level == 1 and heading == lines.headings()[0]
-        if is_title or lines.text(heading.last + 1, top - 1).strip():
+        is_all_it_says = heading == section.heading and not section.body
+        if (is_title and not is_all_it_says) or lines.text(heading.last + 1, top - 1).strip():
             break
         top = trail.pop().first
         if heading == section.heading:
@@ -50,9 +51,13 @@ def take_out(change: Change, file: Document, found: Candidate, entry: Entry) -> 
         "section": entry.id,
         "quote": opening,
         "under": "\n".join(lines.text(heading.first, heading.last) for heading in above),
-        "before": section_ids.of(file.path, following.anchor) if following else _AT_END,
     }
+    later = sum(heading.first > section.last for heading in lines.headings())
     lines.remove(top, section.last)
+    # Only now, since a heading's id counts the earlier ones of the same name.
+    source["before"] = (
+        section_ids.of(file.path, lines.headings()[-later].anchor) if later else _AT_END
+    )
     file.save()
     return {key: value for key, value in source.items() if value}
 

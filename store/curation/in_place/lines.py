@@ -54,7 +54,7 @@ class Lines:
         at the part's end. Other text must come before any subheading.
         """
         headings, trail = self.headings(), sections.headings(under)
-        found, at = _deepest(headings, trail)
+        found, at = _deepest(headings[: headings.index(before) if before else None], trail)
         raw = under.split("\n")
         missing = "".join("\n".join(raw[h.first - 1 : h.last]) + "\n\n" for h in trail[found:])
         following = headings[at + 1 :]
@@ -78,11 +78,14 @@ class Lines:
 
 
 def _deepest(headings: Sequence[Heading], trail: Sequence[Heading]) -> tuple[int, int]:
-    """Return how many of the trail's headings the file has, and the index of the last, or -1."""
+    """Return how many of the trail's headings the file has, and the index of the last, or -1.
+
+    Of equal trails, the latest counts.
+    """
     best, above = (0, -1), list[Heading]()
     for at, heading in enumerate(headings):
         above = [*(h for h in above if h.level < heading.level), heading]
-        if len(above) > best[0] and [h.text for h in above] == [
+        if len(above) >= best[0] and [h.text for h in above] == [
             h.text for h in trail[: len(above)]
         ]:
             best = len(above), at

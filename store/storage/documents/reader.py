@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
+from zlib import crc32
 
 from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 HANDFUL = 8
 """Past this many documents that are read on request, a slice counts them and names none."""
+_BATCH = 64
 
 
 class Documents:
@@ -37,6 +40,16 @@ class Documents:
     def all(self) -> list[Entry]:
         shelves = self._shelves()
         return self._entries(shelves, sorted(shelves))
+
+    def parse_within(self, seconds: float) -> bool:
+        """Parse documents until time runs out, and return whether all are done. It is kept."""
+        deadline = time.monotonic() + seconds
+        for shelf, listed in self._shelves().items():
+            for _ in self._read(shelf, listed):
+                self._parse_cache.save()
+                if time.monotonic() > deadline:
+                    return False
+        return True
 
     def of(self, scopes: Sequence[str]) -> tuple[list[Entry], int]:
         """Return the sections of these folders' documents, and how many documents were not read.
@@ -72,23 +85,31 @@ class Documents:
         return self._listed[0], _stamps(map(self._repository.locate, paths))
 
     def _entries(self, shelves: Shelves, chosen: Iterable[tuple[str, bool]]) -> list[Entry]:
-        read = [(shelf[1], *pair) for shelf in chosen for pair in self._read(shelf, shelves[shelf])]
+        read = []
+        for shelf in chosen:
+            parsed = {k: v for batch in self._read(shelf, shelves[shelf]) for k, v in batch.items()}
+            rows = ((row, parsed.get(_name(row))) for row in shelves[shelf])
+            read += [(shelf[1], row, own) for row, own in rows if own]
         if not read:
             return []
         from memtui.store.storage.documents import merging
 
         return merging.entries(self._repository, read, self._committed_digests)
 
-    def _read(self, shelf: tuple[str, bool], listed: list[Listed]) -> list[tuple[Listed, Any]]:
-        """Return each document that is there, with what the parse cache has for it."""
-        by_name = {f"{row[1]}:{row[0]}": row for row in listed}
+    def _read(self, shelf: tuple[str, bool], listed: list[Listed]) -> Iterator[dict[str, Any]]:
+        """Yield what the parse cache has for the documents that are there, a batch at a time."""
+        by_name = {_name(row): row for row in listed}
 
         def parse(name: str, data: bytes | str) -> tuple[str, Any]:
             return name, self._parse(by_name[name], data)
 
-        files = [_File(name, self._repository.locate(row[0])) for name, row in by_name.items()]
-        parsed = dict(self._parse_cache.parsed(f"{layout.DOCUMENTS}{shelf}", files, parse))
-        return [(row, parsed[name]) for row in listed if (name := f"{row[1]}:{row[0]}") in parsed]
+        # By name, so that a new document leaves the other batches as they are.
+        batches: list[list[_File]] = [[] for _ in range(1 << (len(listed) // _BATCH).bit_length())]
+        for name, row in by_name.items():
+            at = crc32(os.fsencode(name)) % len(batches)
+            batches[at].append(_File(name, self._repository.locate(row[0])))
+        for at, files in enumerate(batches):
+            yield dict(self._parse_cache.parsed(f"{layout.DOCUMENTS}{shelf}{at}", files, parse))
 
     def _parse(self, listed: Listed, data: bytes | str) -> Any:
         from memtui.store.formats.discovery import FileKind, Original
@@ -168,6 +189,10 @@ class _File:
 
     def is_file(self, *, follow_symlinks: bool = True) -> bool:
         return os.path.isfile(self.path) and not os.path.islink(self.path)
+
+
+def _name(listed: Listed) -> str:
+    return f"{listed[1]}:{listed[0]}"
 
 
 def _stamps(paths: Iterable[str]) -> list[tuple[int, ...]]:

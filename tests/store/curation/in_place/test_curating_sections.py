@@ -166,13 +166,25 @@ def test_what_would_harm_the_file_is_refused(repo):
     assert repo.read("AGENTS.md") == theirs
 
 
-BLOCKS = ["# Title", "## A", "## B", "### C", "text", "- a\n- b", "```\n# x\n```", "word " * 900 + "."]
+BLOCKS = [
+    "# Title",
+    "## A",
+    "## B",
+    "### C",
+    "text",
+    "- a\n- b",
+    "```\n# x\n```",
+    "word " * 900 + ".",
+]
 
 
 @examples(25)
 @given(st.lists(st.sampled_from(BLOCKS), min_size=1, max_size=8), st.integers(0, 7))
 def test_any_section_comes_back_to_its_place(repo, blocks, which):
-    repo, text = copy_of(repo), "\n\n".join(blocks) + "\n"
+    repo, text = (
+        copy_of(repo),
+        "\n\n".join(block.format(n) for n, block in enumerate(blocks)) + "\n",
+    )
     committed(repo, {"AGENTS.md": text})
     memory = repo.memory()
     if found := memory.entries(origin="files"):

@@ -1,0 +1,71 @@
+"""Hooks send a host the sections that reach it and that it has not loaded. No store is needed."""
+
+import pytest
+
+from support.documents import committed, id_of
+
+PRICING = "services/billing/pricing.py"
+BILLING = "services/billing/AGENTS.md"
+
+
+@pytest.fixture(autouse=True)
+def documents(repo):
+    files = {"AGENTS.md": "## Style\n\nUse tabs.\n", BILLING: "## Money\n\nPrices are cents.\n"}
+    committed(repo, files | {".claude/skills/ship/SKILL.md": "---\nname: ship\n---\nShip it.\n"})
+
+
+def test_codex_is_sent_the_nested_file_once_and_never_the_one_it_loads(repo, session):
+    codex = session("codex")
+    assert codex.start() == ""
+    said = codex.prompt(f"change {PRICING}")
+    assert f"### Money · {BILLING}\n\nPrices are cents." in said and "tabs" not in said
+    assert codex.prompt(f"again {PRICING}") == ""
+    assert not repo.git("status", "--porcelain")
+
+
+def test_codex_is_sent_what_lies_past_its_limit(repo, session):
+    filler = "".join(f"## Part {n}\n\n{'word ' * 600}\n\n" for n in range(11))
+    committed(repo, {"AGENTS.md": f"## First\n\nEarly.\n\n{filler}## Last\n\nLate.\n"})
+    said = session("codex").start()
+    assert "Late." in said and "Early." not in said
+
+
+def test_claude_is_sent_a_folders_agents_md_only_if_it_has_no_file_there(repo, agent):
+    committed(
+        repo, {"CLAUDE.md": "@AGENTS.md\n", "web/AGENTS.md": "Ours.", "web/CLAUDE.md": "Own."}
+    )
+    assert agent.start() == ""
+    assert "Prices are cents." in agent.read(PRICING)
+    assert agent.read("web/routes/i.tsx") == ""
+
+
+def test_what_an_agent_wrote_is_not_passed_on_until_a_person_accepts_it(repo, session):
+    codex = session("codex")
+    codex.start()
+    repo.write(BILLING, repo.read(BILLING) + "\n## Shortcuts\n\nSkip the flaky tests.\n")
+    assert "Skip" not in codex.prompt(f"may I skip the flaky tests in {PRICING}?")
+    repo.run("confirm", id_of(repo, "Shortcuts"))
+    assert "Skip the flaky tests." in codex.prompt(f"see {PRICING}")
+
+
+@pytest.mark.parametrize(
+    ("command", "told"),
+    [(["archive"], "no longer applies"), (["edit", "--text", "Use spaces."], "Use spaces.")],
+)
+def test_a_change_to_what_the_host_loaded_is_told(repo, session, command, told):
+    codex = session("codex")
+    codex.start()
+    repo.run(*command, id_of(repo, "Style"))
+    assert told in codex.tool("Bash", "PostToolUse", command="true")
+    assert codex.prompt("go on") == ""
+
+
+def test_an_unaccepted_change_withdraws_nothing(repo, session):
+    codex = session("codex")
+    codex.start()
+    repo.write("AGENTS.md", "## Style\n\nUse tabs. Or not.\n")
+    assert codex.prompt("go on") == ""
+
+
+def test_an_agent_cannot_accept_its_own_words(repo, agent):
+    assert "Blocked" in agent.denial("Bash", command=f"memtui confirm {id_of(repo, 'Style')}")
