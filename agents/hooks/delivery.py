@@ -110,7 +110,14 @@ class Outbox:
         entries = self.reader.slice_at(repo_path).entries
         if repo_path.is_folder:  # A narrowed entry goes only to a file that it matches.
             entries = [e for e in entries if not e.match or repo_path in e.place.anchors()]
+            entries = [entry for entry in entries if not self._is_hosts_own_rule(entry)]
         return [entry for entry in entries if not (self.has(entry) or _is_hosts_own_skill(entry))]
+
+    def _is_hosts_own_rule(self, entry: Entry) -> bool:
+        """Whether it is in a rule file, which this host loads by the time it reads a file."""
+        spans = entry.in_file.spans if entry.in_file else ()
+        folders = self.host.reads.rule_folders
+        return any(f"/{folder}/" in f"/{path}" for path, _, _ in spans for folder in folders)
 
     def unseen_high_rules(self, repo_paths: Iterable[RepoPath], began: float) -> list[Entry]:
         """Return the high-priority rules for these paths that were not told before `began`.

@@ -69,7 +69,7 @@ _CLAUDE_FILES = (CLAUDE, f".claude/{CLAUDE}")
 READS = {
     "codex": Reads((("AGENTS.override.md", AGENTS),), most_bytes=32 * 1024, briefs_sub_agents=True),
     "claude": Reads(
-        ((*_CLAUDE_FILES, AGENTS),),
+        ((CLAUDE, AGENTS), (f".claude/{CLAUDE}",)),
         rule_folders=(CLAUDE_RULES,),
         displaced_by={AGENTS: (*_CLAUDE_FILES, "CLAUDE.local.md")},
         nested_after=("Read", "Edit"),

@@ -69,3 +69,14 @@ def test_an_unaccepted_change_withdraws_nothing(repo, session):
 
 def test_an_agent_cannot_accept_its_own_words(repo, agent):
     assert "Blocked" in agent.denial("Bash", command=f"memtui confirm {id_of(repo, 'Style')}")
+
+
+def test_a_hosts_own_rule_is_sent_only_for_a_file_that_does_not_load_it(repo, agent):
+    rule = "---\npaths: ['**']\n---\nWrap errors.\n"
+    committed(
+        repo, {".claude/rules/all.md": rule, "CLAUDE.md": "One.", ".claude/CLAUDE.md": "Two."}
+    )
+    assert agent.start() + agent.read("README.md") == ""
+    agent.id = "another"
+    agent.start()
+    assert "Wrap errors." in agent.tool("Write", file_path=str(repo.root / "new.py"), content="")
