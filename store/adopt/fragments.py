@@ -60,7 +60,13 @@ def find(
         return []
     everything = catalog.everything()
     found = sources.read(repository, tree, originals).passages
-    new = new_among(found, Known(everything))
+    known = Known(everything)
+    items = {entry.id for p in found if not p.section_id and (entry := known.get(p))}
+    everything = [entry for entry in everything if entry.id not in items]
+    # A fragment that happens to be a whole section is replaced too, to gain the section's id.
+    whole = Known([entry for entry in everything if not any(_cuts(entry))])
+    found = [passage for passage in found if passage.section_id]
+    new = new_among(found, whole)
     holders = held(new, found, everything)
     files: dict[str, list[Replacement]] = {}
     for section in new:
@@ -72,7 +78,7 @@ def find(
     gone = {e.id for own in files.values() for replacement in own for e in replacement.fragments}
     kept: dict[str, list[Entry]] = {}
     for entry in current:
-        if entry.status == Status.LIVE and entry.id not in gone:
+        if entry.status == Status.LIVE and entry.id not in gone and entry.id not in items:
             kept.setdefault(imported_from(entry), []).append(entry)
     return [Fragments(path, own, kept.get(path, [])) for path, own in files.items()]
 

@@ -10,6 +10,8 @@ from memtui.store.repo import pathname
 from memtui.store.storage.catalog import Catalog
 from memtui.store.text.similarity import ALIKE, likeness
 
+_ALWAYS_WITH_ID = (EntryType.GUIDE, EntryType.REFERENCE)
+
 
 def link(found: Sequence[Passage]) -> None:
     """Fill in each passage's `related` and `supersedes` ids from the names that it refers to."""
@@ -44,7 +46,7 @@ def rewordings(
     """Map the id of each new passage to the entry or proposal that it is a new version of.
 
     A section is known by its id, or under a new heading by its digest. An item of a list has no
-    id, so for one of those the closest item that has gone is suggested.
+    id, nor has a record that an earlier memtui imported: for those, the closest is suggested.
     """
     standing = still_standing(found, catalog)
     sections: dict[tuple[str, str], Entry] = {}
@@ -68,7 +70,7 @@ def rewordings(
     scored = [
         (likeness(passage.candidate.body, entry.body), passage.id, entry)
         for passage in new
-        if not passage.section_id or passage.fields["type"] == EntryType.SKILL
+        if not passage.section_id or passage.fields["type"] not in _ALWAYS_WITH_ID
         for entry in items.get(passage.file, {}).values()
     ]
     scored.sort(key=lambda scoring: -scoring[0])

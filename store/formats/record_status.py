@@ -74,7 +74,7 @@ def _cells(text: str) -> Iterator[str]:
     rows = [
         [titles.plain(cell) for cell in line.strip().strip("|").split("|")]
         for line in text.split("\n")
-        if line.startswith("|") and re.search(r"\w", line)
+        if line.startswith("|") and not re.fullmatch(r"[|: ]*+-[-|: ]*", line)
     ]
     for row, below in pairwise([*rows, []]):
         for at, cell in enumerate(row):

@@ -40,7 +40,8 @@ class Record(NamedTuple):
         body = "\n\n".join(filter(None, (self.lead_in, self.text)))
         if headings and not self.section and titles.is_prose(body):
             headings.append(titles.headline(body))
-        stamps = (self.text[:40], *(heading.text for heading in reversed(self.trail)))
+        cells = self.text.rpartition("\n")[2].split("|") if self.text.startswith("|") else []
+        stamps = (self.text[:40], *cells, *(heading.text for heading in reversed(self.trail)))
         day = next(filter(None, (re.match(rf"\W*+({DATE})", text) for text in stamps)), None)
         fields = {"type": type, "title": titles.CRUMB.join(headings)} | dated(day[1] if day else "")
         links = mentions(self.text)
@@ -110,7 +111,8 @@ class _Log:
             start -= 1
         lead_in = "\n\n".join(self._text(block.first, block.last) for block in said[:start])
         is_one = trail and _is_one_record(trail[-1]) and not self._every_item
-        if is_one or start == len(said) or len(lead_in.encode()) > _MOST_LEAD_IN:
+        leads_in = len(lead_in.encode()) <= _MOST_LEAD_IN and not any(b.parts for b in said[:start])
+        if is_one or start == len(said) or not leads_in:
             return []
         read: Callable[[Block, int, int], str] = self._item
         is_top = trail in ((), self._title)

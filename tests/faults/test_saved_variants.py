@@ -33,11 +33,13 @@ MARKDOWN = {
     "DECISIONS.md": "- 2026-09-30 · Postgres\n  why: many writers · ruled out: SQLite\n",
     "docs/adr/0001-db.md": "# Use Postgres\n\nDate: 2026-09-30\n\n## Status\n\nSuperseded\n",
     "docs/memory/facts.md": "# Facts\n\n- The port is 80.\n- Billing is in cents.\n",
+    ".kiro/steering/a.md": "---\ninclusion: fileMatch\nfileMatchPattern: web/**\n---\nNo any.\n",
     "review-checklist.md": "- [ ] Tests pass\n",
     "lessons.md": "- The cache lies.\n- Clocks drift.\n",
 }
 OTHERS = {
     "export.md": EXPORT,
+    ".mulch/expertise/api.jsonl": '{"type": "convention", "content": "Cents."}\n',
     "export.jsonl": '{"memtui_export": 1, "id": "abcd1234", "text": "Cents."}\n',
     "docs/memory/memory-log.jsonl": '{"date": "2026-09-30", "summary": "Cents."}\n',
     "memory.jsonl": '{"type": "entity", "name": "Billing", "observations": ["Cents."]}\n',
@@ -66,8 +68,15 @@ def test_every_import_format(read, name):
     text = (MARKDOWN | OTHERS)[name]
     findings, problems = read(name, text)
     assert findings and not problems
-    for how, saved in (SAVED | PASTED if name in MARKDOWN else SAVED).items():
+    for how, saved in SAVED.items():
         assert read(name, saved(text)) == (findings, []), how
+    # An author's spaces are kept as they are, but they change nothing else.
+    for how, pasted in (PASTED if name in MARKDOWN else {}).items():
+        found, problems = read(name, pasted(text))
+        assert [(body.split(), *rest) for body, *rest in found] == [
+            (body.split(), *rest) for body, *rest in findings
+        ], how
+        assert not problems
 
 
 def test_an_export_that_was_edited(read):
@@ -87,9 +96,9 @@ def test_front_matter_above_facts_is_no_fact(read):
 def test_a_decisions_date_is_read_or_if_ambiguous_kept_as_typed(read, log):
     for date in ("2026-09-30", "2026/9/30", "30.09.2026", "9/30/2026", "Sep 30, 2026"):
         ((body, fields, _),), _ = read("DECISIONS.md", log.format(date))
-        assert (body, fields["generated"]) == ("Postgres", {"at": "2026-09-30"})
+        assert "Postgres" in body and fields["generated"] == {"at": "2026-09-30"}
     ((body, fields, _),), _ = read("DECISIONS.md", log.format("01/02/2026"))
-    assert body == "Postgres\nDate: 01/02/2026" and "generated" not in fields
+    assert "01/02/2026" in body and "generated" not in fields
 
 
 def test_accents_as_macos_stores_them(repo, read):

@@ -48,3 +48,50 @@ def test_an_edited_entry_is_not_imported_again_in_another_clone(repo, edit):
     clone = type(repo)(repo.root.with_name("clone"))
     clone.run("import")
     assert clone.inbox() == []
+
+
+def approved(repo, text, name="AGENTS.md"):
+    repo.write(name, text)
+    repo.run("import")
+    repo.run("approve", "--all")
+    return repo.json("list")
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        "# Do\n\n## CI\n\nNothing like it was.\n",
+        "# Do\n\n## Builds\n\nAdd the label.\n",
+        "# Do not\n\n## CI\n\nAdd the label.\n",
+    ],
+)
+def test_a_new_version_supersedes_its_entry_and_keeps_its_keys(repo, after):
+    (old,) = approved(repo, "# Do\n\n## CI\n\nAdd the label.\n")
+    repo.run("edit", old["id"], "--priority", "high")
+    repo.write("AGENTS.md", after)
+    (new,) = repo.json("import")
+    assert (new["supersedes"], new["priority"]) == ([old["id"]], "high")
+    repo.write("AGENTS.md", after + "More.\n")
+    repo.run("import")
+    assert [(p["id"], p["supersedes"]) for p in repo.inbox()] == [(new["id"], [old["id"]])]
+
+
+def test_a_section_that_only_looks_alike_supersedes_nothing(repo):
+    approved(repo, "## Web\n\nUse Node 20 for all of it.\n")
+    repo.write("AGENTS.md", "## Tools\n\nUse Node 22 for all of it.\n")
+    assert [p["supersedes"] for p in repo.json("import")] == [[]]
+
+
+def test_a_status_changed_in_front_matter_is_a_new_version(repo):
+    record, name = "---\nstatus: {}\n---\n# SVN\n\nWe use it.\n", "docs/adr/1-svn.md"
+    (old,) = approved(repo, record.format("accepted"), name)
+    repo.write(name, record.format("rejected"))
+    (new,) = repo.json("import")
+    assert (new["title"], new["supersedes"]) == ("SVN [rejected]", [old["id"]])
+
+
+def test_text_that_another_host_gains_widens_its_entry(repo):
+    approved(repo, "Use uv.\n", ".cursorrules")
+    approved(repo, "Use uv.\n", "GEMINI.md")
+    assert [entry.agents for entry in repo.catalog().live] == [("cursor", "gemini")]
+    assert repo.json("import") == []

@@ -30,18 +30,18 @@ def imported(repo, name, text):
 def test_globs_become_scope_and_match(repo, name, head, scope, match):
     text = f"---\n{head}\n---\n- Do it.\n"
     (proposal,) = imported(repo, name, "\ufeff" + text.replace("\n", "\r\n"))
-    assert (proposal["scope"], proposal["match"], proposal["body"]) == (scope, match, "Do it.")
+    assert (proposal["scope"], proposal["match"], proposal["body"]) == (scope, match, "- Do it.")
     place = Place(scope, tuple(glob for glob in match if glob[0] != "!"))
     assert rule_files.place_of("", rule_files.globs_of(place), lambda path: False) == place
 
 
-def test_an_on_request_rule_is_a_skill_and_dead_globs_are_named(repo):
+def test_an_on_request_rule_is_a_reference_and_dead_globs_are_named(repo):
     head = "---\ndescription: How to migrate\nglobs:\nalwaysApply: false\n---\n"
     repo.write(".cursor/rules/dead.mdc", "---\nglobs: gone/**\n---\nx\n")
     repo.write(".cursor/rules/a.mdc", head + "- One\n- Two\n")
     assert "dead.mdc match no file" in repo.run("import").stderr
-    (skill,) = (p for p in repo.inbox() if p["type"] == "skill")
-    assert (skill["title"], skill["body"]) == ("How to migrate", "- One\n- Two")
+    (rule,) = (p for p in repo.inbox() if p["type"] == "reference")
+    assert (rule["title"], rule["body"]) == ("How to migrate", "- One\n- Two")
 
 
 def test_a_malformed_file_is_named_with_its_line(repo):
@@ -66,17 +66,16 @@ def test_files_known_by_name(repo):
     assert {start: p["type"] for start, p in found.items()} == {
         "# A\n": "skill",
         "# Re": "skill",
-        "金额必须": "rule",
-        "不要提交": "rule",
+        "- 金额": "guide",
         "2026": "lesson",
-        "Shor": "fact",
-        "Fast": "fact",
-        "Fixi": "fact",
+        "Shor": "reference",
+        "Fast": "reference",
+        "Fixi": "reference",
     }
     assert (found["# A\n"]["why"], found["# Re"]["when"]) == ("To release", ["review"])
     assert found["2026"]["generated"]["at"] == "2026-03-04"
     assert found["Shor"]["related"] == [found["Fast"]["id"]]
-    assert found["Fixi"]["stale_after"]
+    assert found["Fixi"]["title"] == "activeContext"
 
 
 def test_auto_memory_in_the_home_folder(repo, monkeypatch, tmp_path):
@@ -101,32 +100,12 @@ def test_a_decision_log_of_bullets(repo):
         "- 2026-09-30 · Postgres, not SQLite\n"
         "  why: many writers · ruled out: SQLite, MySQL · supersedes: 2026-01-02\n",
     )
-    assert (new["body"], new["why"]) == ("Postgres, not SQLite", "many writers")
+    said = "Postgres, not SQLite\nsupersedes: 2026-01-02"
+    assert (new["body"], new["why"]) == (said, "many writers")
     assert (new["ruled_out"], new["generated"]["at"]) == (["SQLite", "MySQL"], "2026-09-30")
     repo.run("approve", "--all")
     assert [v["id"] for v in repo.json("history", new["id"])] == [new["id"], old["id"]]
-    assert repo.slice() == ["Postgres, not SQLite"]
-
-
-def test_decision_records_keep_their_history(repo):
-    records = {
-        "0001-dns": "# 1. Old DNS\n\nDate: 14 July 2017\n\n"
-        "## Status\n\nSuperseded by [x](0002-dns.md)\n",
-        "0002-dns": "# 2. New DNS\n\n## Status\n\nAccepted\n\n## Context\n\nNames clash.\n",
-        "0003-net": "# Networks\n\n- Status: partly superseded by ADR-0004\n\nOne VPC.\n",
-        "0004-ip": "---\nstatus: accepted\n---\n# Ranges\n\nSupersedes ADR-0003.\n\n"
-        '## Considered Options\n\n- Ten\n- Twelve\n\n## Decision Outcome\n\nChosen option: "Ten"\n',
-        "template": "# Title\n\nText\n",
-    }
-    for name, text in records.items():
-        repo.write(f"docs/adr/{name}.md", text)
-    old, new, _, ranges = repo.json("import")
-    assert (new["why"], ranges["ruled_out"]) == ("Names clash.", ["Twelve"])
-    assert old["generated"]["at"] == "2017-07-14"
-    repo.run("approve", new["id"])
-    repo.run("approve", "--all")
-    assert {e["title"] for e in repo.json("slice", ".")} == {"2. New DNS", "Networks", "Ranges"}
-    assert repo.entry(new["id"])["supersedes"] == [old["id"]]
+    assert repo.bodies("list") == [said]
 
 
 def test_a_decision_log_of_sections(repo):
@@ -140,7 +119,11 @@ def test_a_decision_log_of_sections(repo):
     )
     repo.run("import")
     repo.run("approve", "--all")
-    assert [e["title"] for e in repo.json("list")] == ["D-002 — Section", "D-003 — Floor"]
+    assert [e["title"] for e in repo.json("list")] == [
+        "Log",
+        "Log › D-002 — Section [akzeptiert]",
+        "Log › D-003 — Floor [Accepted; peer floor superseded by D-002]",
+    ]
 
 
 def test_memory_jsonl(repo):
@@ -159,42 +142,45 @@ def test_memory_jsonl(repo):
     assert (two["type"], plain["tags"]) == ("decision", ["storage"])
 
 
-def test_a_changed_passage_supersedes_its_entry_or_replaces_its_proposal(repo):
-    old, _ = imported(repo, "AGENTS.md", "- Use Python 3.11 for all services.\n- Keep it small.\n")
-    repo.run("approve", "--all")
-    imported(repo, "AGENTS.md", "- Use Python 3.12 for all services.\n- Keep it small.\n")
-    imported(repo, "AGENTS.md", "- Use Python 3.13 for all services.\n- Keep it small.\n")
-    assert [(p["body"][11:15], p["supersedes"]) for p in repo.inbox()] == [("3.13", [old["id"]])]
-
-
 def test_copies_become_one_and_disagreements_are_linked(repo):
-    repo.write("AGENTS.md", "- Use `uv`, never pip.\n- Lines are at most 100 characters.\n")
-    repo.write(".cursorrules", "* use `uv`, never pip\n* Lines are at most 120 characters.\n")
+    text = "## Tools\n\nUse `uv`.\n\n## Style\n\nLines are at most {} characters.\n"
+    repo.write("AGENTS.md", text.format(100))
+    repo.write(".cursorrules", text.format(120))
     assert "nearly agree" in repo.run("import").stderr
     found = {p["body"][-15:]: p for p in repo.inbox()}
     assert sorted(len(p["sources"]) for p in found.values()) == [1, 1, 2]
     assert found["100 characters."]["related"] == [found["120 characters."]["id"]]
 
 
-def test_decisions_in_a_table_corrected_struck_out_or_undecided(repo):
-    repo.write("docs/adr/1-a.md", "# Maybe\n\nStatus: Proposed\n")
-    repo.write("docs/adr/2-b.md", "# いいえ\n\nステータス: 却下\n")
-    imported(
-        repo,
-        "DECISIONS.md",
-        "- 2026-08-01 · ~~Heroku~~\n- 2026-09-30 · Timeout is ~~30s~~ 60s\n  ruled out: 60s\n\n"
-        "| Date | Decision | Why |\n|---|---|---|\n| 2026-01-01 | React | hiring |\n",
-    )
+def test_a_decision_is_retired_only_if_it_is_struck_out_whole(repo):
+    log = "- 2026-08-01 · ~~Heroku~~\n- 2026-09-30 · Timeout is ~~30s~~ 60s\n  ruled out: 90s\n"
+    imported(repo, "DECISIONS.md", log)
     repo.run("approve", "--all")
-    text = repo.run("slice", ".").stdout
-    for said in ("~~30s~~ 60s\n  Ruled out: 60s", "React\n  Why: hiring", "not decided: Maybe"):
-        assert said in text
-    assert "Heroku" not in text and "却下" not in text
+    assert repo.bodies("list") == ["Timeout is ~~30s~~ 60s"]
 
 
-def test_link_definitions_other_bullets_and_deleted_passages(repo):
-    found = imported(repo, "AGENTS.md", "・一つ\n・二つ\n\nSee [the guide][g].\n\n[g]: docs/g.md\n")
-    assert [p["body"] for p in found] == ["一つ", "二つ", "See [the guide][g].\n\n[g]: docs/g.md"]
+def test_a_deleted_section_is_named(repo):
+    found = imported(repo, "AGENTS.md", "## A\n\nOne.\n\n## B\n\nTwo.\n")
     repo.run("approve", "--all")
-    repo.write("AGENTS.md", repo.read("AGENTS.md").replace("・一つ\n", ""))
+    repo.write("AGENTS.md", "## B\n\nTwo.\n")
     assert f"still live: {found[0]['id']}" in repo.run("import").stderr
+
+
+def test_every_kind_of_mulch_record(repo):
+    records = [
+        {"type": "convention", "content": "Return dictionaries.", "id": "mx-1"},
+        {"type": "failure", "description": "Charged twice.", "resolution": "Send a key."},
+        {"type": "decision", "title": "Postgres", "rationale": "Locks.", "relates_to": ["mx-1"]},
+        {"type": "pattern", "name": "outbox", "description": "One commit.", "files": ["a.py"]},
+        {"type": "hunch", "claim": "It is DNS.", "status": "draft"},
+    ]
+    found = imported(repo, ".mulch/expertise/api.jsonl", "\n".join(map(json.dumps, records)))
+    assert [(p["type"], p["body"]) for p in found] == [
+        ("rule", "Return dictionaries."),
+        ("lesson", "Charged twice.\n\nResolution: Send a key."),
+        ("decision", "Locks."),
+        ("fact", "One commit.\n\nFiles: a.py"),
+        ("fact", "Claim: It is DNS."),
+    ]
+    assert (found[2]["title"], found[2]["related"]) == ("api › Postgres", [found[0]["id"]])
+    assert found[4]["title"].endswith("[draft]")

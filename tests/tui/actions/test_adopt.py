@@ -22,7 +22,7 @@ async def test_copies_that_disagree_stand_side_by_side(repo):
     repo.write("AGENTS.md", "At most 100 characters.\n")
     repo.write("GEMINI.md", "At most 120 characters.\n")
     async with opened(repo.memory()) as screen:
-        await screen.press("i")
+        await screen.press("i", "enter")
         assert any(
             "100 char" in row and "120 char" in row[60:] and "100" in row[60:]
             for row in screen.text.split("\n")
@@ -44,7 +44,7 @@ async def test_instruction_files_come_first_and_skills_stand_together(repo):
     async with opened(repo.memory(), size=(80, 24)) as screen:
         assert "FILE     AGENTS.md" in screen.cursor
         assert "3 skills" in screen.text and "SKILL    release" in screen.text
-        await screen.press("i")
+        await screen.press("i", "enter")
         assert "Use uv" in screen.cursor
         await screen.press("j")
         assert "3 proposals from skills" in screen.text
