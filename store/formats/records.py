@@ -1,4 +1,4 @@
-"""Cuts a file that is a list of records, by its structure. Where that leaves doubt, it cuts less."""
+"""Cuts a file that is a list of records, by its structure. In doubt, it cuts less."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -32,13 +32,16 @@ class Record(NamedTuple):
     """What stands between its heading and its list or table."""
     section: Section | None = None
     """None for an item or a row, which nothing names but its own words."""
+    is_preamble: bool = False
+    """It only stands above other records."""
 
     def candidate(self, type: EntryType) -> Candidate:
         headings = [heading.text for heading in self.trail]
         body = "\n\n".join(filter(None, (self.lead_in, self.text)))
         if headings and not self.section and titles.is_prose(body):
             headings.append(titles.headline(body))
-        stamps = (self.text[:40], *(heading.text for heading in reversed(self.trail)))
+        cells = self.text.rpartition("\n")[2].split("|") if self.text.startswith("|") else []
+        stamps = (self.text[:40], *cells, *(heading.text for heading in reversed(self.trail)))
         day = next(filter(None, (re.match(rf"\W*+({DATE})", text) for text in stamps)), None)
         fields = {"type": type, "title": titles.CRUMB.join(headings)} | dated(day[1] if day else "")
         links = mentions(self.text)
@@ -51,7 +54,7 @@ def cut(text: str, *, every_item: bool = False) -> list[Record]:
     The items of a list under a subheading may be the parts of one record, so they are cut apart
     only if each has a date or a number of its own, or with `every_item`.
     """
-    text = loose_front_matter.blanked(text)
+    text = loose_front_matter.take(text)[1]
     return list(_Log(text, every_item).records())
 
 
@@ -72,7 +75,9 @@ class _Log:
     def _group(
         self, trail: tuple[Heading, ...], last: int, below: list[Heading]
     ) -> Iterator[Record]:
-        yield from self._under(trail, below[0].first - 1 if below else last, [], is_group=True)
+        yield from self._under(
+            trail, below[0].first - 1 if below else last, [], is_group=bool(below)
+        )
         for at, following in pairwise([*_children(below), len(below)]):
             end = below[following].first - 1 if following < len(below) else last
             own, inner = (*trail, below[at]), below[at + 1 : following]
@@ -89,7 +94,7 @@ class _Log:
         top = trail[-1].last + 1 if trail else 1
         blocks = sections.blocks("\n".join(self._lines[top : last + 1]), top)
         said = [block for block in blocks if not self._is_silent(block)]
-        if not said and (is_group or not trail):
+        if not said and (is_group or trail in ((), self._title)):
             return
         if said and not inner and (parts := self._parts(trail, said)):
             yield from parts
@@ -97,7 +102,7 @@ class _Log:
         end = max((n for n in range(top, last + 1) if self._lines[n].strip()), default=top - 1)
         first, body = trail[-1].first if trail else blocks[0].first, self._text(top, end)
         section = Section(trail, first, end, body, inner=tuple(inner))
-        yield Record(trail, body, first, end, section=section)
+        yield Record(trail, body, first, end, section=section, is_preamble=is_group)
 
     def _parts(self, trail: tuple[Heading, ...], said: list[Block]) -> list[Record]:
         """Return the items or rows that the blocks end in. Text after them could be about any."""
@@ -106,7 +111,8 @@ class _Log:
             start -= 1
         lead_in = "\n\n".join(self._text(block.first, block.last) for block in said[:start])
         is_one = trail and _is_one_record(trail[-1]) and not self._every_item
-        if is_one or start == len(said) or len(lead_in.encode()) > _MOST_LEAD_IN:
+        leads_in = len(lead_in.encode()) <= _MOST_LEAD_IN and not any(b.parts for b in said[:start])
+        if is_one or start == len(said) or not leads_in:
             return []
         read: Callable[[Block, int, int], str] = self._item
         is_top = trail in ((), self._title)
