@@ -54,8 +54,11 @@ class HostKnowledge:
         return any(entry in passages for passages in self._stated)
 
     def _has_item(self, entry: Entry) -> bool:
-        return entry.id in self._ids and any(
-            shaping.item(entry, says_globs=says).token in self._tokens for says in (True, False)
+        if entry.id not in self._ids:
+            return False
+        return f"{entry.id}:{shaping.version(entry)}" in self._tokens or any(
+            f"{entry.id}:{shaping.item(entry, says_globs=says).early_digest}" in self._tokens
+            for says in (True, False)
         )
 
     def _take(self, file: LoadedFile, data: bytes) -> None:
@@ -65,7 +68,7 @@ class HostKnowledge:
             if item.text and not item.is_edited:
                 if file.taken < file.size and (at := taken.find(item.text, at)) < 0:
                     break
-                self._tokens.add(item.token)
+                self._tokens.add(f"{item.id}:{item.version}" if item.version else item.token)
         lines = taken.count("\n") + (file.taken == file.size)
         names = (file.path, self._repository.resolve(self._repository.locate(file.path)).path)
         self._lines |= dict.fromkeys(names, lines)

@@ -9,7 +9,7 @@ from typing import Any
 
 from memtui.store.entries import keys
 from memtui.store.entries.entry import Entry
-from memtui.store.entries.kinds import PRIORITIES, TYPES, Action, Status
+from memtui.store.entries.kinds import PRIORITIES, TYPES, Action, EntryType, Priority, Status
 from memtui.store.entries.origin import STORE, Origin
 from memtui.store.entries.schema import Fields, Forbid, Schema, validated
 from memtui.store.errors import Refusal
@@ -159,7 +159,8 @@ def _order(fields: Fields, headline: str) -> str:
 
     Priority comes first; then what people wrote, by type; then imports in their original's order.
     """
-    rank = PRIORITIES.index(fields.priority)
+    # A guide keeps its place among its author's other sections, whatever its priority.
+    rank = PRIORITIES.index(Priority.NORMAL if fields.type == EntryType.GUIDE else fields.priority)
     for source in fields.sources:
         if source.digest and (found := re.fullmatch(r"(.*)#L(\d+)\S*", source.resource)):
             return f"{rank}1{found[1]}\n{found[2]:0>8}"

@@ -1,54 +1,30 @@
 """The marked block that `sync` keeps in a file it does not own.
 
-Its last line lists each item's id and a digest of the item as written. That tells a hand edit from
-a change in the store, in any clone, and keeps the items themselves plain Markdown.
+A marker after each entry holds its id and a digest of it as written. That tells a hand edit from a
+change in the store, in any clone, and no line changes with every entry. 0.2.0 listed all of them
+in the last marker instead.
 """
 
 import re
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from itertools import pairwise
 
 from memtui.store.errors import Refusal
+from memtui.store.formats import block_items
+from memtui.store.formats.block_items import NO_HEADING, Item
 from memtui.store.formats.host_text import BEGIN, END
-from memtui.store.text.markdown import fenced_lines, without_padding
-from memtui.store.text.plain import digest, fold
+from memtui.store.text.front_matter import trim
 
 _OPENING = f"{BEGIN} (from .memory/; an edit here becomes a proposal) -->"
-# Stands over the items that have no heading, where they follow some that do.
-_NO_HEADING = "More"
+# Prettier would restyle an author's Markdown, and even the code in it.
+_KEEP, _KEPT = "<!-- prettier-ignore-start -->", "<!-- prettier-ignore-end -->"
+_SECTION = "section"
+INCLUDE = "@AGENTS.md"
 _MARKER = re.compile(rf"(?m)^(?:\ufeff)?({BEGIN}|{END})([^\n]*?)-->[ \t]*(?:\r?\n|\Z)")
 _CONFLICT = re.compile(
     r"(?ms)^<{7,} [^\n]*\n(?P<ours>.*?)(?:^\|{7,}[^\n]*\n.*?)?"
     r"^={7,}\r?\n(?P<theirs>.*?)^>{7,} [^\n]*(?:\n|\Z)"
 )
-
-
-class Item(NamedTuple):
-    heading: str
-    text: str
-    token: str = ""
-    """`id:digest`, or empty for what someone added by hand."""
-
-    @classmethod
-    def of(cls, id: str, heading: str, text: str) -> "Item":
-        if heading == _NO_HEADING:
-            heading = ""
-        # Text that spelled one of our markers would end the block early.
-        item = cls(heading, text.rstrip("\n").replace("<!-- memtui:", "<!-- memtui\\:"))
-        return item._replace(token=f"{id}:{item.digest}")
-
-    @property
-    def id(self) -> str:
-        return self.token.partition(":")[0]
-
-    @property
-    def digest(self) -> str:
-        # Formatters change white space and bullets, which is no edit.
-        return digest(fold(f"{self.heading}\n{self.text.lstrip('-*+')}").encode())[:6]
-
-    @property
-    def is_edited(self) -> bool:
-        return self.token.partition(":")[2] != self.digest
 
 
 def span(text: str) -> tuple[int, int] | None:
@@ -66,10 +42,18 @@ def span(text: str) -> tuple[int, int] | None:
         if len(inside) < len(hunks) or not all(map(_is_block, _sides(text[start:end]))):
             raise _conflict(text, "reaches outside memtui's block")
         return start, end
-    if [marker[1] for marker in markers] != [BEGIN, END]:
+    if not _are_in_order(markers):
         line = text.count("\n", 0, markers[-1].start()) + 1
         raise Refusal(f"line {line}: there must be one memtui:begin and then one memtui:end")
-    return markers[0].start(1), markers[1].end()
+    return markers[0].start(1), markers[-1].end()
+
+
+def _are_in_order(markers: Sequence[re.Match[str]]) -> bool:
+    """Whether they are a beginning, the ends of entries, and then the end of the block."""
+    if [marker[1] for marker in markers] != [BEGIN] + [END] * max(len(markers) - 1, 1):
+        return False
+    *inner, last = (marker[2].strip() for marker in markers[1:])
+    return not inner or (all(inner) and not last)
 
 
 def blanked(text: str) -> str:
@@ -82,7 +66,9 @@ def is_conflicted(text: str) -> bool:
     """Whether a merge left two versions of the block. An entry may also just quote a conflict."""
     block = text[slice(*span(text) or (0, 0))]
     return bool(_CONFLICT.search(block)) and (
-        not _is_block(block) or any(item.is_edited for item in _items(block, whole=True))
+        not _is_block(block)
+        or any(_MARKER.search(hunk[0]) for hunk in _CONFLICT.finditer(block))
+        or any(item.is_edited and _CONFLICT.search(item.text) for item in _parts(block))
     )
 
 
@@ -99,8 +85,8 @@ def read(text: str, *, whole: bool = False, current: Collection[str] = ()) -> li
         return _items(block, whole)
     items = [item for side in _sides(block) if side.strip() for item in _items(side, whole)]
     # Git merges the lines that it can, so an item may be listed by the other side alone.
-    written = {item.token.partition(":")[2] for item in items}
-    has_new_text = any(item.text and item.digest not in written for item in items)
+    written = {block_items.written_digest(item.token) for item in items}
+    has_new_text = any(i.text and written.isdisjoint((i.digest, i.early_digest)) for i in items)
     has_deletion = any(not item.text and item.token in current for item in items)
     if has_new_text or has_deletion:
         raise _conflict(text, "holds a hand edit")
@@ -114,44 +100,70 @@ def _sides(text: str) -> list[str]:
 def _is_block(text: str) -> bool:
     """Whether the text is exactly one block, or is empty, as where a branch removed the block."""
     markers = list(_MARKER.finditer(text))
-    if [marker[1] for marker in markers] != [BEGIN, END]:
+    if not _are_in_order(markers):
         return not text.strip()
-    return not (text[: markers[0].start(1)] + text[markers[1].end() :]).strip()
+    return not (text[: markers[0].start(1)] + text[markers[-1].end() :]).strip()
 
 
 def _conflict(text: str, why: str) -> Refusal:
     line = _CONFLICT.split(text, maxsplit=1)[0].count("\n") + 1
-    return Refusal(
-        f"line {line}: a merge conflict {why}; resolve it, keeping one memtui:end line, "
-        "then run `memtui sync`"
-    )
+    return Refusal(f"line {line}: a merge conflict {why}; resolve it, then run `memtui sync`")
+
+
+def _chunks(block: str) -> list[tuple[str, list[str]]]:
+    """Return the text above each marker but the first, and the words in that marker."""
+    block = block.replace("\r\n", "\n")
+    chunks = [
+        (trim(block[above.end() : marker.start()]), marker[2].split())
+        for above, marker in pairwise(_MARKER.finditer(block))
+    ]
+    chunks[0] = (_without_preface(chunks[0][0]), chunks[0][1])
+    chunks[-1] = (trim(chunks[-1][0].replace(_KEPT, "")), chunks[-1][1])
+    return chunks
+
+
+def _without_preface(text: str) -> str:
+    if not text.startswith((_KEEP, "@")):
+        return text
+    return trim(trim(text.removeprefix(_KEEP)).removeprefix(INCLUDE))
+
+
+def _parts(block: str) -> list[Item]:
+    """Return the text between each two markers as one item."""
+    return [Item("", text, "".join(words[-1:])) for text, words in _chunks(block)]
 
 
 def _items(block: str, whole: bool) -> list[Item]:
-    _, *lines, last = block.replace("\r\n", "\n").rstrip().split("\n")
-    items = [Item("", "\n".join(lines).strip("\n"))] if whole else _cut(lines)
-    tokens = last.removeprefix(END).removesuffix("-->").split()
-    waiting: dict[str, list[str]] = {}
-    for token in tokens:
-        waiting.setdefault(token.partition(":")[2], []).append(token)
-    items = [_with_token(item, waiting) for item in items]
-    used = {item.token for item in items}
-    return items + [Item("", "", token) for token in tokens if token not in used]
+    items: list[Item] = []
+    tokens: list[str] = []
+    heading = ""
+    for text, words in _chunks(block):
+        if words[:1] == [_SECTION]:
+            items += block_items.section(text, "".join(words[1:2]))
+            heading = ""
+            continue
+        tokens += words
+        if whole:
+            items += [Item("", text)] if text else []
+        elif not words and items and items[-1].is_section:
+            items += block_items.added(text)
+        else:
+            found, heading = block_items.listed(text.split("\n"), heading)
+            items += found
+    return list(block_items.with_tokens(items, tokens))
 
 
-def _with_token(item: Item, waiting: dict[str, list[str]]) -> Item:
-    # A formatter aligns a table again, which is no edit.
-    for form in (item, item._replace(text=without_padding(item.text))):
-        if waiting.get(form.digest):
-            return form._replace(token=waiting[form.digest].pop(0))
-    return item
+def has_preface(text: str) -> bool:
+    """Whether the block opens by including AGENTS.md."""
+    inside = text[slice(*span(text) or (0, 0))].partition("\n")[2]
+    return inside.lstrip().removeprefix(_KEEP).lstrip().startswith(INCLUDE)
 
 
 def write(text: str, items: Sequence[Item], preface: str = "") -> str:
     """Return the text with its block set to these items, or removed if there is nothing to say."""
-    body = "\n".join(filter(None, [preface, _body(items)]))
-    tokens = "".join(f" {item.token}" for item in items if item.token)
-    block = f"{_OPENING}\n\n{body}\n\n{END}{tokens} -->\n" if items or preface else ""
+    body = [_KEEP, preface, *_body(items), _KEPT] if items else [preface]
+    parts = filter(None, [_OPENING, *body, f"{END} -->\n"])
+    block = "\n\n".join(parts) if items or preface else ""
     newline = "\r\n" if "\r\n" in text else "\n"
     block = block.replace("\n", newline)
     if found := span(text):
@@ -164,32 +176,15 @@ def write(text: str, items: Sequence[Item], preface: str = "") -> str:
     return text + block
 
 
-def _body(items: Sequence[Item]) -> str:
-    lines, heading = [], ""
+def _body(items: Sequence[Item]) -> list[str]:
+    """Return the paragraphs. Git needs the blank lines between them to merge neighbours."""
+    parts, heading = [], ""
     for item in items:
-        if not item.text:
-            continue
-        if item.heading != heading:
+        if item.is_section:
+            heading = ""
+        elif item.text and item.heading != heading:
             heading = item.heading
-            lines += ["", f"### {heading or _NO_HEADING}", ""]
-        lines.append(item.text)
-    return "\n".join(lines).strip("\n")
-
-
-def _cut(lines: list[str]) -> list[Item]:
-    found: list[tuple[str, list[str]]] = []
-    heading, is_open = "", False
-    # An item's own fences are indented, and one that it leaves open must not swallow the next.
-    fenced = fenced_lines([line if line[:1].strip() else "" for line in lines])
-    for number, line in enumerate(lines):
-        at_margin = bool(line[:1].strip()) and number not in fenced
-        if at_margin and (titled := re.match(r"#{1,6} +(.*)", line)):
-            heading, is_open = titled[1].strip(), False
-        elif at_margin and line.startswith("@") and not found:
-            continue
-        elif line.strip() and (not is_open or at_margin):
-            found.append(("" if heading == _NO_HEADING else heading, [line]))
-            is_open = True
-        elif is_open:
-            found[-1][1].append(line)
-    return [Item(heading, "\n".join(text).rstrip()) for heading, text in found]
+            parts.append(f"### {heading or NO_HEADING}")
+        words = " ".join(filter(None, [_SECTION * item.is_section, item.token]))
+        parts += [item.text, words and f"{END} {words} -->"]
+    return parts

@@ -1,11 +1,13 @@
 """Tells exactly whether an instruction file states an entry in its own text, outside the block."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import cited_file, is_import
-from memtui.store.text.plain import digest, fold
+from memtui.store.entries.kinds import EntryType
+from memtui.store.text import meaning, titles
 
 if TYPE_CHECKING:
     from memtui.store.formats.candidate import Candidate
@@ -24,25 +26,50 @@ class Stated:
         """
         if not self._passages:
             return False
-        stands_alone = self._passages.get(_key(entry.title, entry.body, entry.why, entry.ruled_out))
+        whole = self._passages.get(_key(entry.title, entry.body, entry.why, *entry.ruled_out))
         sources = (cited_file(s.get("resource", "")) for s in entry.sources if is_import(s))
-        return stands_alone is not None and (stands_alone or any(s in self._names for s in sources))
+        is_from_here = any(source in self._names for source in sources)
+        if whole is not None:
+            return whole or is_from_here
+        if entry.why or entry.ruled_out or entry.type == EntryType.GUIDE or not entry.body:
+            return False
+        heading = entry.context.rpartition(titles.CRUMB)[2] if entry.body_leads else entry.headline
+        found = [self._passages.get(_key("point", heading, text)) for text in _points(entry.body)]
+        return None not in found and (is_from_here or found == [True])
 
 
 def passages(text: str, candidates: Sequence["Candidate"]) -> dict[str, bool]:
-    """Return a key for each passage of the text, and whether nothing leads in to it."""
-    is_clear = [True]  # For each line: between it and its heading there are only list items.
-    for line in text.split("\n"):
-        is_item = not line[:1].strip() or line[:2] in ("- ", "* ", "+ ")
-        is_clear.append(line.startswith("#") or (is_clear[-1] and is_item))
+    """Return a key for each passage of the text, and whether nothing leads in to it.
+
+    A passage is a section or a record, or a paragraph or list item in a section.
+    """
     found: dict[str, bool] = {}
+    lines = text.split("\n")
     for candidate in candidates:
         title, why = (str(candidate.fields.get(name) or "") for name in ("title", "why"))
-        key = _key(title, candidate.body, why, candidate.fields.get("ruled_out") or ())
-        found[key] = found.get(key, False) or is_clear[candidate.first - 1]
+        key = _key(title, candidate.body, why, *candidate.fields.get("ruled_out") or ())
+        section = candidate.section
+        found[key] = found.get(key, False) or not (section and section.lead_in)
+        if not section:
+            continue
+        top = section.heading.last if section.heading else section.first - 1
+        for heading in (*(section.trail[-1:] or [None]), *section.inner):
+            start = heading.last if heading and heading in section.inner else top
+            end = next((h.first - 1 for h in section.inner if h.first > start), section.last)
+            is_clear = not section.lead_in and heading not in section.inner
+            for point in _points("\n".join(lines[start:end])):
+                is_clear = is_clear and point[:2] in ("- ", "* ", "+ ")
+                key = _key("point", heading.text if heading else "", point)
+                found[key] = found.get(key, False) or is_clear
+                if heading and heading.level == 1:  # 0.2.0 left a file's title out.
+                    found.setdefault(_key("point", "", point), False)
     return found
 
 
-def _key(title: str, body: str, why: str, ruled_out: Sequence[str]) -> str:
-    # Formatters wrap lines anew, which changes nothing that is said.
-    return digest("\n".join(map(fold, (title, body, why, *ruled_out))).encode(errors="replace"))
+def _points(text: str) -> list[str]:
+    parts = re.split(r"\n[ \t]*\n|\n(?=[ \t]*+(?:[-*+]|\d{1,9}[.)]) )", text)
+    return [part.strip("\n") for part in parts if part.strip()]
+
+
+def _key(*parts: str) -> str:
+    return meaning.of("\n\0\n".join(parts))

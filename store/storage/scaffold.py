@@ -19,11 +19,12 @@ An entry is one point in Markdown. Every key is optional:
 
 ```markdown
 ---
-type: rule          # fact (the default), decision, lesson, rule or skill
+type: rule # fact (the default), decision, lesson, rule or skill
 title: Money is integer cents
-match: ['*.py']     # gitignore-style globs that narrow the scope
+match: ["*.py"] # gitignore-style globs that narrow the scope
 why: Floats lose cents when they are summed.
 ---
+
 Store and pass amounts as integer cents.
 ```
 
@@ -31,10 +32,13 @@ Agents propose, people approve. An agent writes such a file in `proposals/`, wit
 `scope: path/to/folder` added. A person approves it by moving it to `scopes/` without that key.
 """
 
+PRETTIER = f"{layout.MEMORY}/.prettierrc"
 FILES = {
+    PRETTIER: "# Entries keep their authors' own Markdown, so Prettier passes over this folder.\n"
+    "requirePragma: true\n",
     layout.CONFIG: f"format = {FORMAT}\n\n[budgets]\n"
     f"# Facts and lessons that one scope may hold.\nfacts = {DEFAULT_BUDGET}\n",
     f"{layout.MEMORY}/README.md": _README,
-    f"{layout.MEMORY}/.gitignore": "!*/\n!*.md\n!*.jsonl\n!.keep\n!config.toml\n!.git*\n",
+    f"{layout.MEMORY}/.gitignore": "!*/\n!*.md\n!*.jsonl\n!.keep\n!config.toml\n!.prettierrc\n!.git*\n",
     f"{layout.MEMORY}/.gitattributes": "* text=auto eol=lf\nlog/*.jsonl merge=union\n",
 }

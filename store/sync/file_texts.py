@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from memtui.store.entries.entry import Entry
 from memtui.store.errors import Refusal
-from memtui.store.formats import agents_md, host_text, managed_block, stated
+from memtui.store.formats import documents, host_text, managed_block, stated
 from memtui.store.formats.stated import Stated
 from memtui.store.repo import pathname
 from memtui.store.storage.change import Change
@@ -14,7 +14,7 @@ from memtui.store.sync import sync_targets
 
 class FileTexts:
     def __init__(self, change: Change) -> None:
-        self._change, self._repository = change, change.repository
+        self._change, self.repository = change, change.repository
         self._real: dict[str, str] = {}
         self._stated: dict[str, Stated] = {}
 
@@ -22,19 +22,26 @@ class FileTexts:
         """Return the path with its links resolved, or "" if it leads out of the repository."""
         if name not in self._real:
             # Not `Repository.resolve`: to that a backslash in a folder's name is a separator.
-            real = os.path.realpath(self._repository.locate(name))
-            is_inside = self._repository.contains(real)
-            self._real[name] = self._repository.shown(real) if is_inside else ""
+            real = os.path.realpath(self.repository.locate(name))
+            is_inside = self.repository.contains(real)
+            self._real[name] = self.repository.shown(real) if is_inside else ""
         return self._real[name]
 
     def why_not_ours(self, path: str) -> str:
         """Return a note if the file would be part of another repository, or else ""."""
-        inner = self._repository.inner_repository(pathname.parent(self.real(path)))
+        inner = self.repository.inner_repository(pathname.parent(self.real(path)))
         return inner and f"{inner}/ is another repository, so sync writes nothing in it."
+
+    def is_file(self, path: str) -> bool:
+        return os.path.isfile(self.repository.locate(path)) and bool(self.real(path))
+
+    def before(self, path: str) -> str:
+        """Return the file's text as it was before this change."""
+        return host_text.text_of(self.repository, path).replace("\r\n", "\n")
 
     def data(self, path: str) -> bytes:
         """Return the file's bytes; empty if it is not in the repository."""
-        if not (os.path.isfile(self._repository.locate(path)) and self.real(path)):
+        if not self.is_file(path):
             return b""
         return self._change.content(self.real(path)) or b""
 
@@ -69,5 +76,5 @@ class FileTexts:
 
             reading = docs_memory.read_facts(text)
         else:
-            reading = agents_md.read(path, text, lambda name: bool(self.data(name)))
+            reading = documents.read(path, text, lambda name: bool(self.data(name)))
         return stated.passages(text, reading.candidates)

@@ -4,9 +4,20 @@ import codecs
 import os
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from memtui.store.adopt.passages import Known, passages
-from memtui.store.formats import dispatch, host_text, loose_front_matter, managed_block
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import ON_DEMAND, Status
+from memtui.store.formats import (
+    discovery,
+    dispatch,
+    documents,
+    host_files,
+    host_text,
+    loose_front_matter,
+    managed_block,
+)
 from memtui.store.formats.candidate import Reading
 from memtui.store.formats.discovery import (
     FileKind,
@@ -15,12 +26,13 @@ from memtui.store.formats.discovery import (
     name_for_hosts,
     other_case,
 )
-from memtui.store.formats.markdown_split import Heading, outline
 from memtui.store.repo import pathname
 from memtui.store.repo.file_tree import Tree
-from memtui.store.repo.repository import Repository
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change
+from memtui.store.sync import audience, pointers, sync_targets
+from memtui.store.sync.homes import Homes
+from memtui.store.text import sections
 from memtui.store.text.plain import decode
 from memtui.store.text.secrets import Redactor, has_redactions
 
@@ -31,73 +43,117 @@ _GENERATED = re.compile(
 _UNDERSTOOD = {"description", "globs", "paths", "applyto", "alwaysapply", "name", "title"}
 
 
-def remove_originals(
-    change: Change,
-    catalog: Catalog,
-    tree: Tree,
-    originals: Sequence[Original],
-    kinds: Sequence[FileKind],
-) -> int:
-    """Remove approved passages from their originals, and return how many were removed.
+class Remover:
+    """What is pending or was rejected stays where it is, and so does what no synced file takes."""
 
-    What is pending or was rejected stays where it is.
-    """
-    repository = change.repository
-    known = Known(catalog.entries)
-    chosen = [o for o in originals if o.kind in kinds and not os.path.isabs(o.path)]
-    read = list(dispatch.read_all(repository, tree, chosen, Redactor(keep_lines=True)))
-    needed = {original.same_as for original in originals}
-    needed.update(
-        path for _, found in read if not isinstance(found, str) for path in found.includes
-    )
-    # An include can lead to a file that is not ours to shorten.
-    removable = {original.path for original in chosen}
-    removed = 0
-    for original, found in read:
-        if isinstance(found, str) or original.path not in removable:
-            continue
-        path = repository.resolve(repository.locate(original.path)).path
-        data = change.content(path) or b""
-        if reason := _why_kept(repository, original, path, decode(data)):
-            change.notes.append(reason)
-            continue
-        spans = _adopted(original, found, known, _protected(path, decode(data)))
-        removed += len(spans)
-        if going := {line for span in spans for line in span}:
-            left = _without(data, going)
+    def __init__(self, change: Change, catalog: Catalog, homes: Homes) -> None:
+        self._change, self._repository, self._homes = change, change.repository, homes
+        self._catalog, self._known = catalog, Known(catalog.entries)
+        # With no target at all, the team has said that hooks deliver everything.
+        self._is_hooks_only = not (homes.targets or homes.closed)
+
+    def remove(self, tree: Tree, originals: Sequence[Original]) -> int:
+        """Remove the passages, and return how many were removed."""
+        repository, chosen = self._repository, self._chosen(originals)
+        read = list(dispatch.read_all(repository, tree, chosen, Redactor(keep_lines=True)))
+        needed = {original.same_as for original in originals}
+        needed.update(p for _, found in read if not isinstance(found, str) for p in found.includes)
+        generated = next((path for path in tree.files if self._is_generated(path)), "")
+        # An include can lead to a file that is not ours to shorten.
+        removable = {original.path for original in chosen}
+        removed = 0
+        for original, found in read:
+            if isinstance(found, str) or original.path not in removable:
+                continue
+            path = repository.resolve(repository.locate(original.path)).path
+            data = self._change.content(path) or b""
+            if not (spans := self._adopted(original, found, decode(data))):
+                continue
+            left = _without(data, {line for span in spans for line in span})
             is_empty = not loose_front_matter.take(decode(left))[1].strip()
-            can_go = is_empty and path not in needed and path == original.path
-            change.put(path, None if can_go else left)
-    return removed
+            pointer = is_empty and pointers.to(repository, path, self._catalog.live)
+            if reason := self._why_kept(original, decode(data), generated, pointer or ""):
+                self._change.notes.append(f"{original.path} is kept: {reason}.")
+                continue
+            removed += len(spans)
+            can_go = is_empty and not pointer and path not in needed and path == original.path
+            self._change.put(path, None if can_go else left)
+        return removed
 
+    def _chosen(self, originals: Sequence[Original]) -> list[Original]:
+        kinds = [FileKind.INSTRUCTIONS, FileKind.RULE_FILE]
+        if "docs-memory" in self._homes.targets:
+            kinds.append(FileKind.FACTS)
+        chosen = [o for o in originals if o.kind in kinds and not os.path.isabs(o.path)]
+        kept = [o.path for o in chosen if not (self._is_hooks_only or self._serving(o))]
+        if kept:
+            names = ", ".join(kept[:5])
+            self._change.notes.append(f"Kept, as no target stands in for them: {names}.")
+        return [original for original in chosen if original.path not in kept]
 
-def _why_kept(repository: Repository, original: Original, path: str, text: str) -> str:
-    exact = name_for_hosts(original)
-    if other_case(repository, exact):
-        return f"{original.path} is kept: on this disk, sync cannot write {exact} beside it."
-    if not is_read_by_a_host(repository, original):
-        return f"{original.path} is kept: no agent reads a file of that name."
-    if loose_front_matter.take(text)[0].keys() - _UNDERSTOOD:
-        return f"{path} is kept: its front matter says more than the store can."
-    return ""
+    def _serving(self, original: Original) -> list[str]:
+        return sync_targets.serving(original, self._homes.targets)
 
+    def _is_generated(self, path: str) -> bool:
+        return host_files.is_loaded(path) and discovery.is_generated(
+            host_text.text_of(self._repository, path)
+        )
 
-def _adopted(original: Original, found: Reading, known: Known, protected: set[int]) -> list[range]:
-    """Return the line ranges of the passages that the store holds and that can be removed.
+    def _is_rewritten(self, original: Original) -> bool:
+        """Whether sync writes its block into this very file."""
+        name = pathname.name_of(original.path)
+        return original.path == pathname.join(original.scope, name) and any(
+            sync_targets.NESTED.get(target) == name for target in self._homes.targets
+        )
 
-    A passage stays if it shares a line with one that stays, or with `protected`.
-    """
-    spans, staying = [], set(protected)
-    for passage in passages(original, found.candidates):
-        candidate = passage.candidate
-        span = range(candidate.first - 1, candidate.last)
-        # What was redacted never reached the store; what waits to be asked for is free.
-        is_kept = has_redactions(candidate.body) or candidate.fields["type"] == "skill"
-        if known.get(passage) and not is_kept:
-            spans.append(span)
-        else:
-            staying.update(span)
-    return [span for span in spans if staying.isdisjoint(span)]
+    def _why_kept(self, original: Original, text: str, generated: str, pointer: str) -> str:
+        exact = name_for_hosts(original)
+        if other_case(self._repository, exact):
+            return f"on this disk, sync cannot write {exact} beside it"
+        if not is_read_by_a_host(self._repository, original):
+            return "no agent reads a file of that name"
+        if loose_front_matter.take(text)[0].keys() - _UNDERSTOOD:
+            return "its front matter says more than the store can"
+        if discovery.is_generated(text):
+            return "it is generated"
+        if self._is_rewritten(original):
+            return ""
+        if generated:
+            return f"{generated} may be generated from it"
+        return pointer and f"{pointer} points to it"
+
+    def _adopted(self, original: Original, found: Reading, text: str) -> list[range]:
+        """Return the line ranges of the passages that the store holds and that can be removed."""
+        spans: list[tuple[range, Entry]] = []
+        staying = _protected(original.path, text)
+        for passage in passages(original, found.candidates):
+            candidate = passage.candidate
+            span = range(candidate.first - 1, candidate.last)
+            # What was redacted never reached the store; what waits to be asked for is free.
+            is_kept = has_redactions(candidate.body) or candidate.fields["type"] in ON_DEMAND
+            entry = self._known.get(passage)
+            if entry and not is_kept and self._arrives(original, entry):
+                spans.append((span, entry))
+            else:
+                staying.update(span)
+        spans = [(span, entry) for span, entry in spans if staying.isdisjoint(span)]
+        if not self._is_rewritten(original):
+            return [span for span, _ in spans]
+        # The block comes last, so a section that returns in it must not pass one that stays.
+        going = {line for span, _ in spans for line in span}
+        own = documents.sections_of(text)
+        last = max((s.last for s in own if s.last - 1 not in going), default=0)
+        return [
+            span
+            for span, entry in spans
+            if span.start >= last or entry.status != Status.LIVE or entry.scope != original.scope
+        ]
+
+    def _arrives(self, original: Original, entry: Entry) -> bool:
+        """Whether the original's host will have the entry from a synced file, or should not."""
+        if self._is_hooks_only or entry.status != Status.LIVE:
+            return True
+        return any(audience.takes(target, entry) for target in self._serving(original))
 
 
 def _protected(path: str, text: str) -> set[int]:
@@ -112,27 +168,22 @@ def _protected(path: str, text: str) -> set[int]:
 
 
 def _without(data: bytes, going: set[int]) -> bytes:
-    """Return `data` without the lines in `going`, or the headings and lead-ins left empty."""
-    text = loose_front_matter.take(managed_block.blanked(decode(data)))[1]
+    """Return `data` without the lines in `going`, or the headings left empty."""
+    text = loose_front_matter.blanked(managed_block.blanked(decode(data)))
     plain, raw = text.split("\n"), data.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
-    going = set(going)
-
-    def is_spent(start: int, end: int) -> bool:
-        rest = [n for n in range(start, end) if plain[n].strip("-* \t") and n not in going]
-        is_lead_in = (
-            plain[n].rstrip(" *").endswith((":", "："))
-            or re.fullmatch(r"\*\*[^*]+\*\*\s*", plain[n])
-            for n in rest
+    going, headings = set(going), sections.headings(text)
+    for position, heading in reversed(list(enumerate(headings))):
+        later = (
+            h.first - 1 for h in islice(headings, position + 1, None) if h.level <= heading.level
         )
-        return not going.isdisjoint(range(start, end)) and all(is_lead_in)
-
-    # The whole file counts as the outermost section.
-    headings = [Heading(0, "", -1), *outline(text)]
-    for position, (level, _, start) in reversed(list(enumerate(headings))):
-        later = (h.line for h in headings[position + 1 :] if h.level <= level)
-        end = next(later, len(plain))
-        if is_spent(start + 1, end):
-            going.update(n for n in range(max(start, 0), end) if plain[n].strip())
+        own, below = (
+            range(heading.first - 1, heading.last),
+            range(heading.last, next(later, len(plain))),
+        )
+        if any(plain[n].strip() and n not in going for n in below):
+            going.difference_update(own)  # What stays is still under it.
+        elif not going.isdisjoint(below):
+            going.update(own)
     kept: list[bytes] = []
     for number, line in enumerate(raw):
         leaves_gap = not line.strip() and number - 1 in going and not (kept and kept[-1].strip())

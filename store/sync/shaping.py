@@ -4,24 +4,37 @@ import re
 
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import imported_from
-from memtui.store.formats.managed_block import Item
+from memtui.store.entries.kinds import EntryType
+from memtui.store.formats.block_items import Item
 from memtui.store.slices import slice_text
-from memtui.store.text import markdown, titles
+from memtui.store.text import markdown, meaning, titles
 
-_HEADING = re.compile(r"(?m)^#{1,6} +(.+)")
+
+def version(entry: Entry) -> str:
+    """Return what tells this wording of the entry from others, wherever it is written."""
+    said = (entry.title, entry.body, entry.why, *entry.ruled_out, *entry.match, *entry.when)
+    return meaning.of("\n".join((*said, *entry.conflicts, str(entry.may_be_offered))))[:6]
+
+
+def is_section(entry: Entry) -> bool:
+    """Whether the entry is written as its author had it, and not as a list item."""
+    return entry.type == EntryType.GUIDE and not entry.may_be_offered
 
 
 def item(entry: Entry, *, heading: str | None = None, says_globs: bool = True) -> Item:
-    """Return the entry as sync writes it: under `heading`, or else under its own."""
+    """Return the entry as a list item: under `heading`, or else under its own."""
     if heading is None:
         entry = under_its_heading(entry)
         heading = entry.context
-    entry = without_sections(entry)
-    if not (says_globs or any(glob.startswith("!") for glob in entry.match)):
-        entry = entry._replace(match=())
+    entry = without_sections(entry)._replace(match=globs(entry, says_globs))
     # Staleness comes with the calendar, and would fail `sync --check` with nothing changed.
     text = slice_text.item(entry._replace(stale_after="", drift=""), entry.may_be_offered)
-    return Item.of(entry.id, heading, markdown.without_padding(text))
+    return Item.of(heading, markdown.without_padding(text))
+
+
+def globs(entry: Entry, says_globs: bool) -> tuple[str, ...]:
+    """Return the globs to state. A rule file's front matter says all but negated ones."""
+    return entry.match if says_globs or any(g.startswith("!") for g in entry.match) else ()
 
 
 def under_its_heading(entry: Entry) -> Entry:
@@ -39,7 +52,9 @@ def without_sections(entry: Entry) -> Entry:
 
     Otherwise they would read as headings of the synced file.
     """
-    body = markdown.outside_blocks(entry.body, lambda prose: _HEADING.sub(_as_label, prose))
+    body = markdown.outside_blocks(
+        entry.body, lambda prose: re.sub(r"(?m)^#{1,6} +(.+)", _as_label, prose)
+    )
     if body == entry.body:
         return entry
     if not entry.body_leads:

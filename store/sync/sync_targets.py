@@ -11,12 +11,13 @@ from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import imported_from
 from memtui.store.entries.kinds import EntryType
 from memtui.store.errors import Refusal
-from memtui.store.formats import host_files, host_text, managed_block, rule_files
+from memtui.store.formats import host_files, host_text, managed_block
+from memtui.store.formats.block_items import Item
 from memtui.store.formats.discovery import FileKind, Original, recognise
 from memtui.store.repo import pathname
 from memtui.store.repo.place import Place
 from memtui.store.repo.repository import Repository
-from memtui.store.sync import shaping
+from memtui.store.sync import audience, rule_heads, shaping
 from memtui.store.text import titles, yaml_keys
 from memtui.store.text.plain import digest, fold
 
@@ -72,10 +73,11 @@ class SyncedFile(NamedTuple):
     style: BlockStyle = BlockStyle.ITEMS
     obstacle: str = ""
     """Why it must not be written."""
+    target: str = ""
 
-    def item(self, entry: Entry) -> managed_block.Item:
+    def item(self, entry: Entry) -> Item:
         if self.style == BlockStyle.SKILL:
-            return managed_block.Item.of(entry.id, "", entry.body or entry.title)
+            return Item.of("", entry.body or entry.title)
         if self.style == BlockStyle.LIST:
             return shaping.item(entry, heading=f"In {entry.scope}/" if entry.scope else "")
         return shaping.item(entry, says_globs=self.style != BlockStyle.RULES)
@@ -103,39 +105,65 @@ def _target_for(original: Original) -> str | None:
     return host and (host if host in WRITES else "agents")
 
 
-def is_served(original: Original, targets: Sequence[str]) -> bool:
-    """Whether the host that reads this file also reads what these targets write."""
+def serving(original: Original, targets: Sequence[str]) -> list[str]:
+    """Return the targets whose files are read by the host that reads this one."""
     if original.kind == FileKind.FACTS or not (host := host_files.owner(original.path)):
-        return (_target_for(original) or "agents") in targets
+        return [name for name in targets if name == (_target_for(original) or "agents")]
+    return _read_by(host, targets)
+
+
+def _read_by(host: str, targets: Sequence[str]) -> list[str]:
     reads = host_files.READS[host]
     loaded = {*reads.files, *reads.rule_folders} - reads.displaced_by.keys()
-    return any((NESTED | RULES).get(target) in loaded for target in targets)
+    return [target for target in targets if (NESTED | RULES).get(target) in loaded]
 
 
-def for_scope(
-    repository: Repository,
-    targets: Sequence[str],
-    scope: str,
-    entries: Sequence[Entry],
-    text_of: Callable[[str], str],
+def listable(repository: Repository, targets: Sequence[str], entry: Entry) -> bool:
+    """Whether instruction files and rule files get the entry, or a line that names it."""
+    if entry.type == EntryType.REFERENCE:
+        return not os.path.isfile(repository.locate(imported_from(entry)))
+    return entry.type != EntryType.SKILL or not (
+        "skills" in targets or _host_finds(repository, entry)
+    )
+
+
+def nested_files(
+    targets: Sequence[str], folder: str, entries: Sequence[Entry], text_of: Callable[[str], str]
 ) -> Iterator[SyncedFile]:
-    """Yield the instruction files and rule files to sync for one scope.
+    """Yield the instruction files to sync in one folder.
 
     `text_of` must give a file as this sync leaves it, or the next sync would choose otherwise.
     """
-    entries = [
-        entry
-        for entry in entries
-        if entry.type != EntryType.SKILL
-        or not ("skills" in targets or _host_finds(repository, entry))
-    ]
     for name in NESTED:
         if name in targets:
-            document = _nested_file(targets, name, repository.spellings(scope)[0], entries, text_of)
-            yield document._replace(place=Place(scope))
+            yield _nested_file(targets, name, folder, entries, text_of)
+
+
+def rule_files(
+    targets: Sequence[str], scope: str, entries: Sequence[Entry], text_of: Callable[[str], str]
+) -> Iterator[SyncedFile]:
+    """Yield the rule files to sync for one scope."""
     for name in RULES:
         if name in targets:
-            yield from _rule_files(name, scope, entries)
+            beside = _read_by(audience.HOSTS[name][0], [t for t in targets if t in NESTED])
+            # A section that the host has from an instruction file needs no second copy.
+            own = [
+                entry
+                for entry in entries
+                if not (shaping.is_section(entry) and any(audience.takes(t, entry) for t in beside))
+            ]
+            for document in _rule_files(name, scope, own):
+                taken = _taken(name, document.entries, text_of(document.path))
+                yield document._replace(entries=taken)
+
+
+def _taken(target: str, entries: Sequence[Entry], text: str) -> list[Entry]:
+    """Return the entries for a target's file. One with no `agents` stays where it was synced."""
+    return [
+        entry
+        for entry in entries
+        if audience.takes(target, entry) or (not entry.agents and f" {entry.id}:" in text)
+    ]
 
 
 def _host_finds(repository: Repository, skill: Entry) -> bool:
@@ -154,18 +182,20 @@ def _nested_file(
     text_of: Callable[[str], str],
 ) -> SyncedFile:
     path, agents = pathname.join(scope, NESTED[name]), pathname.join(scope, NESTED["agents"])
-    document = SyncedFile(path, entries)
+    document = SyncedFile(path, _taken(name, entries, text_of(path)), target=name)
     if name == "agents":
         return document
     own_text = _outside_block(text_of(path))
     is_shared = "agents" in targets
-    has_agents = is_shared or bool(_outside_block(text_of(agents)))
-    if name == "claude" and has_agents and not own_text:
+    shared = {entry.id for entry in _taken("agents", entries, text_of(agents)) if is_shared}
+    rest = [entry for entry in document.entries if entry.id not in shared]
+    has_agents = bool(shared) if is_shared else bool(_outside_block(text_of(agents)))
+    wants_all = shared <= {entry.id for entry in document.entries}
+    if name == "claude" and has_agents and wants_all and not own_text:
         # Claude stops reading AGENTS.md once there is a CLAUDE.md, unless that includes it.
-        preface = "@AGENTS.md" if entries else ""
-        return document._replace(entries=() if is_shared else entries, preface=preface)
+        return document._replace(entries=rest, preface=managed_block.INCLUDE if entries else "")
     if is_shared and agents in dict(host_text.includes(path, own_text)).values():
-        return document._replace(entries=())
+        return document._replace(entries=rest)
     return document
 
 
@@ -184,9 +214,10 @@ def _rule_files(name: str, scope: str, entries: Sequence[Entry]) -> Iterator[Syn
     for place, own in places.items():
         narrowed = f"-{digest(repr(place.match).encode())[:4]}" if place.match else ""
         path = f"{folder}/{host_text.rule_prefix(scope)}{narrowed}{suffix}"
-        document = SyncedFile(path, own, place, rule_files.head(name, place), "", BlockStyle.RULES)
+        document = SyncedFile(path, own, place, rule_heads.head(name, place), "", BlockStyle.RULES)
+        document = document._replace(target=name)
         for breaker in host_files.GLOB_BREAKERS.get(folder, ()):
-            if any(breaker in glob for glob in rule_files.globs_of(place)):
+            if any(breaker in glob for glob in rule_heads.globs_of(place)):
                 why = f"{folder}/ gets no rule for {place}: a glob there cannot hold {breaker!r}."
                 document = document._replace(obstacle=why)
         yield document

@@ -6,20 +6,19 @@ from functools import cache
 
 from memtui.store.entries.entry import signer
 from memtui.store.entries.events import EventType, Verb
-from memtui.store.entries.kinds import Status
 from memtui.store.entries.naming import in_words
 from memtui.store.entries.origin import STORE
-from memtui.store.entries.supersession import with_statuses
 from memtui.store.formats import docs_memory, host_files, host_text
-from memtui.store.formats.discovery import FileKind, Original, discover
+from memtui.store.formats.discovery import discover
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.storage import scaffold
-from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change, changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.sync import hand_edits, sync_targets
+from memtui.store.sync.file_texts import FileTexts
+from memtui.store.sync.homes import Homes
 from memtui.store.sync.plan import SyncPlan
 from memtui.store.sync.writer import SyncWriter
 from memtui.store.text import json_lines
@@ -45,11 +44,14 @@ def run(
     targets = sync_targets.known(chosen)
     with changing(store, writes=apply) as change:
         catalog = change.catalog()
+        homes = Homes(FileTexts(change), targets, tree)
         removed = 0
         if remove_originals:
-            removed = _remove_originals(change, catalog, tree, originals, targets)
-        writer = SyncWriter(change, targets, may_create=True)
-        writer.write_everything(catalog, tree)
+            from memtui.store.sync.removing_originals import Remover
+
+            removed = Remover(change, catalog, homes).remove(tree, originals)
+        writer = SyncWriter(change, catalog, homes, may_create=True)
+        writer.write_everything(tree)
         _note_sizes(change, writer)
         files = {
             path: (before, after)
@@ -58,11 +60,14 @@ def run(
         }
         if saved is None or list(saved) != targets:
             _keep_targets(change, targets)
+        if files and change.content(scaffold.PRETTIER) is None:  # 0.2.0 wrote none.
+            change.put(scaffold.PRETTIER, scaffold.FILES[scaffold.PRETTIER].encode())
         writer.note()
         change.followers = ()  # Every block is in step already.
         summary = _summary(len(files), len(writer.problems), removed)
         if apply:
             outcome = change.finish(summary)
+            writer.skills.copy_modes()
         else:
             outcome = Outcome(summary, [], change.notes, set(), False)
         hand_edited = sorted(writer.edits.waiting)
@@ -83,39 +88,20 @@ def refresh(change: Change) -> None:
         return
     # An entry that leaves one block must not be missing from every file until the next sync.
     has_rescoped = any(event.get("did") == Verb.RESCOPED for event in change.events)
-    writer = SyncWriter(change, targets, may_create=has_rescoped)
+    catalog = change.catalog()
+    homes = Homes(FileTexts(change), targets, None)
+    writer = SyncWriter(change, catalog, homes, may_create=has_rescoped)
+    writer.write_scopes(sorted(scopes))
+    writer.find_lingering(entry for entry in catalog.entries if entry.scope in scopes)
     for scope in sorted(scopes):
-        own = [entry for folder in STORE.folders_of(scope) for entry in change.entries_in(folder)]
-        writer.write_scope(
-            scope, [entry for entry in with_statuses(own) if entry.status == Status.LIVE]
-        )
-        writer.find_lingering(own)
         writer.clear(writer.rule_files(host_text.rule_prefix(scope)))
     if {"skills", *sync_targets.LISTS} & set(targets):
-        writer.write_store(change.catalog().live)
+        writer.write_store()
         writer.clear(writer.skill_files())
     if "docs-memory" in targets and not writer.files.why_not_ours(sync_targets.FACT_LOG):
         _log_rotation(change)
     writer.note()
     change.notes += writer.problems
-
-
-def _remove_originals(
-    change: Change, catalog: Catalog, tree: Tree, originals: list[Original], targets: list[str]
-) -> int:
-    from memtui.store.sync import removing_originals
-
-    removable = [FileKind.INSTRUCTIONS, FileKind.RULE_FILE]
-    if "docs-memory" in targets:
-        removable.append(FileKind.FACTS)
-    # An agent whose files are not being written keeps the ones it has. With no target at all,
-    # the team has said that hooks deliver everything.
-    unserved = [o for o in originals if targets and not sync_targets.is_served(o, targets)]
-    served = [original for original in originals if original not in unserved]
-    removed = removing_originals.remove_originals(change, catalog, tree, served, removable)
-    if kept := [original.path for original in unserved if original.kind in removable]:
-        change.notes.append(f"Kept, as no target stands in for them: {', '.join(kept[:5])}.")
-    return removed
 
 
 def _summary(synced: int, failed: int, removed: int) -> str:

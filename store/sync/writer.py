@@ -4,71 +4,84 @@ import os
 from collections.abc import Iterable, Sequence
 
 from memtui.store.debug import tolerating
-from memtui.store.entries.entry import Entry, in_reading_order
+from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import imported_from
-from memtui.store.entries.kinds import Status
+from memtui.store.entries.kinds import EntryType, Status
 from memtui.store.errors import Refusal, explain
-from memtui.store.formats import host_text, loose_front_matter, managed_block
+from memtui.store.formats import host_files, host_text, loose_front_matter, managed_block
+from memtui.store.formats.block_items import Item
 from memtui.store.formats.discovery import FileKind, other_case, recognise
 from memtui.store.repo import pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.place import Place
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change
-from memtui.store.sync import shaping, sync_targets
+from memtui.store.sync import audience, block_layout, pointers, sync_targets
 from memtui.store.sync.file_texts import FileTexts
 from memtui.store.sync.hand_edits import HandEdits
+from memtui.store.sync.homes import Homes
+from memtui.store.sync.skill_folders import SkillFolders
 from memtui.store.sync.sync_targets import BlockStyle, SyncedFile
 from memtui.store.text.plain import count, decode
 
 
 class SyncWriter:
-    def __init__(self, change: Change, targets: Sequence[str], *, may_create: bool) -> None:
-        self._change, self._repository = change, change.repository
-        self._targets, self._may_create = targets, may_create
-        self._writes_nested = not sync_targets.NESTED.keys().isdisjoint(targets)
+    def __init__(self, change: Change, catalog: Catalog, homes: Homes, *, may_create: bool) -> None:
+        self._change, self._repository, self._catalog = change, change.repository, catalog
+        self._homes, self._targets, self._may_create = homes, homes.targets, may_create
+        self._writes_nested = not sync_targets.NESTED.keys().isdisjoint(self._targets)
         self._not_created: list[str] = []
-        self._obstacles: dict[str, None] = {}
+        self._obstacles = dict.fromkeys(homes.closed.values() if may_create else ())
+        self._scopes: dict[str, list[Entry]] = {}
+        for entry in catalog.live:
+            if sync_targets.listable(self._repository, self._targets, entry):
+                self._scopes.setdefault(entry.scope, []).append(entry)
         self.files = FileTexts(change)
-        self.edits = HandEdits(change)
+        self.edits = HandEdits(change, catalog)
+        self.skills = SkillFolders(change, self.files)
         self.done: set[str] = set()
         self.problems: list[str] = []
         self.lingering: list[str] = []
 
-    def write_everything(self, catalog: Catalog, tree: Tree) -> None:
-        scopes: dict[str, list[Entry]] = {}
-        for entry in catalog.live:
-            scopes.setdefault(entry.scope, []).append(entry)
-        for scope in self._change.each(sorted(scopes)):
-            self.write_scope(scope, scopes[scope])
-        self.write_store(catalog.live)
-        self.find_lingering(catalog.entries)
+    def write_everything(self, tree: Tree) -> None:
+        self.write_scopes(sorted(self._scopes))
+        self.write_store()
+        self.find_lingering(self._catalog.entries)
         nested = [
             path for path in tree.files if pathname.name_of(path) in sync_targets.NESTED.values()
         ]
-        moved = self._moved_folders(nested, scopes)
+        moved = self._moved_folders(nested)
         self.clear(path for path in nested if pathname.parent(path) not in moved)
         self.clear(path for path, _ in sync_targets.LISTS.values())
         self.clear([*self.rule_files("memtui-"), *self.skill_files()])
 
-    def write_scope(self, scope: str, entries: Sequence[Entry]) -> None:
-        targets = self._targets
-        if self._writes_nested and not self._is_folder(scope):
-            targets = [name for name in targets if name not in sync_targets.NESTED]
-            if entries:
-                self._change.notes.append(f"{scope}/ is not there, so no file is written in it.")
-        ordered = in_reading_order([shaping.under_its_heading(entry) for entry in entries])
-        for document in sync_targets.for_scope(
-            self._repository, targets, scope, ordered, self.files.text
-        ):
-            self._write(document)
+    def write_scopes(self, scopes: Sequence[str]) -> None:
+        """Write the files that hold these scopes' entries."""
+        homes: dict[str, list[Entry]] = {self._homes.of(scope): [] for scope in scopes}
+        for scope, entries in self._scopes.items():
+            if self._writes_nested and not homes.keys().isdisjoint(pathname.ancestors(scope)):
+                homes.get(self._homes.of(scope), []).extend(entries)
+        for home in self._change.each(list(homes) if self._writes_nested else []):
+            if self._homes.is_folder(home):
+                folder = self._repository.spellings(home)[0]
+                for document in sync_targets.nested_files(
+                    self._targets, folder, homes[home], self.files.text
+                ):
+                    self._write(document._replace(place=Place(home)))
+            elif homes[home]:
+                self._change.notes.append(f"{home}/ is not there, so no file is written in it.")
+        for scope in scopes:
+            own = self._scopes.get(scope, [])
+            for document in sync_targets.rule_files(self._targets, scope, own, self.files.text):
+                self._write(document)
 
-    def write_store(self, live: Sequence[Entry]) -> None:
+    def write_store(self) -> None:
         def is_free(path: str) -> bool:
             text = host_text.text_of(self._repository, path)
             return not text or host_text.BEGIN in text
 
-        entries = sorted(filter(self._can_copy, live), key=lambda e: (e.scope, e.order, e.id))
+        live = filter(self._can_copy, self._catalog.live)
+        entries = sorted(live, key=lambda entry: (entry.scope, entry.order, entry.id))
         for document in sync_targets.for_store(self._targets, entries, is_free):
             self._write(document)
 
@@ -126,13 +139,13 @@ class SyncWriter:
         if missing := ", ".join(self._not_created[:3]):
             notes.append(f"Run `memtui sync` (W in the app) to write {missing}.")
 
-    def _moved_folders(self, paths: Iterable[str], scopes: dict[str, list[Entry]]) -> set[str]:
+    def _moved_folders(self, paths: Iterable[str]) -> set[str]:
         """Return the folders whose synced files hold entries of a scope that no longer exists.
 
         The files moved with a renamed folder. Until a rescope, only they deliver its entries.
         """
         homeless = {
-            e.id for scope, own in scopes.items() if not self._is_folder(scope) for e in own
+            e.id for s, own in self._scopes.items() if not self._homes.is_folder(s) for e in own
         }
         if not (homeless and self._writes_nested):
             return set()
@@ -144,23 +157,26 @@ class SyncWriter:
         return found
 
     def _can_copy(self, entry: Entry) -> bool:
-        """Whether sync can write a complete copy of the entry.
-
-        It cannot for a skill with scripts or host-specific keys, which the store does not hold.
-        """
+        """Whether other hosts can be given a copy: not of a skill with one host's own keys."""
         path = imported_from(entry)
-        data = self.files.data(path) if path.endswith("/SKILL.md") else b""
-        if not data:
+        is_copied = entry.type == EntryType.SKILL and "skills" in self._targets
+        if not (is_copied and path.endswith("/SKILL.md")):
             return True
-        keys = loose_front_matter.take(decode(data))[0].keys()
-        return keys <= {"name", "description"} and len(self._names(pathname.parent(path))) == 1
+        keys = loose_front_matter.take(decode(self.files.data(path)))[0].keys()
+        own = sorted(keys - {"name", "description", "license", "metadata", "compatibility"})
+        if own and self._may_create:
+            self._obstacles[f"{path} is not copied: a copy would lose `{own[0]}`."] = None
+        return not own
 
     def _write(self, document: SyncedFile) -> None:
         try:
             # Through a link to the file itself, so that the link stays one.
             if not (path := self.files.real(document.path)):
                 raise Refusal("it is a link that leads out of the repository")
-            if obstacle := document.obstacle or self.files.why_not_ours(path):
+            obstacle = document.obstacle or self.files.why_not_ours(path)
+            if document.entries and self._may_create and document.style != BlockStyle.ITEMS:
+                obstacle = obstacle or self._homes.obstacle(path)
+            if obstacle:
                 if document.entries:
                     self._obstacles[obstacle] = None
                 return
@@ -176,12 +192,10 @@ class SyncWriter:
         data = self._change.content(path)
         decode(data or b"")  # Refuses what is not UTF-8.
         text = document.head if data is None else data.decode()
-        sources = [document.path, *self.files.included_by(path)]
-        wanted = [
-            document.item(entry)
-            for entry in document.entries
-            if not any(self.files.states(source, entry) for source in sources)
-        ]
+        included = self.files.included_by(path)
+        entries = [e for e in document.entries if not self._is_said(document, included, e)]
+        by_id = self._catalog.by_id
+        wanted = block_layout.items(self.files, document._replace(entries=entries), text, by_id)
         if not (self._may_create or managed_block.span(text)):
             if wanted:
                 self._not_created.append(document.path)
@@ -190,9 +204,15 @@ class SyncWriter:
         found = managed_block.read(text, whole=document.style == BlockStyle.SKILL, current=current)
         if managed_block.is_conflicted(text):
             self._change.notes.append(f"The merge conflict in {path} is resolved; `git add` it.")
-        new = managed_block.write(
-            text, self.edits.merged(document, wanted, found), document.preface
-        )
+        items = self.edits.merged(document, self._as_found(wanted, found), found)
+        is_in_step = items == found and bool(document.preface) == managed_block.has_preface(text)
+        is_in_step = is_in_step and bool(items or document.preface)
+        if is_in_step and not managed_block.is_conflicted(text):
+            new = text
+        else:
+            signed = {item.id: item for item in wanted}
+            items = [i if i.version or i.is_edited else signed[i.id] for i in items]
+            new = managed_block.write(text, items, document.preface)
         if new != text and (page := other_case(self._repository, path)):
             raise Refusal(
                 f"this disk ignores letter case, so that would write into {page}; rename {page}"
@@ -203,20 +223,54 @@ class SyncWriter:
             self._change.put(path, None)
         else:
             self._change.put(path, new.encode())
+        if document.style == BlockStyle.SKILL:
+            for item in items or found:
+                if skill := by_id.get(item.id):
+                    (self.skills.copy if items else self.skills.remove)(
+                        skill, pathname.parent(path)
+                    )
+
+    def _is_said(self, document: SyncedFile, included: Sequence[str], entry: Entry) -> bool:
+        """Whether the file's readers have the entry from the team's own text."""
+        hosts = audience.HOSTS.get(document.target, ())
+        rules = [
+            path
+            for path in audience.originals_of(entry)
+            if any(f"/{f}/" in f"/{path}" for h in hosts for f in host_files.READS[h].rule_folders)
+        ]
+        return any(self.files.states(path, entry) for path in (document.path, *included, *rules))
+
+    def _as_found(self, wanted: Sequence[Item], found: Sequence[Item]) -> list[Item]:
+        """Return the items, in the file's own spelling where they say the same.
+
+        A formatter's work then stands, until someone changes the entry.
+        """
+        intact = {item.id: item for item in found if item.text and not item.is_edited}
+        changed = {entry.id for entry in self._change.entries}
+        return [
+            old
+            if (old := intact.get(new.id))
+            and (old.token == new.token if old.version else old.digest == new.digest)
+            and (new.id not in changed or old.text == new.text)
+            else new
+            for new in wanted
+        ]
 
     def _is_needed(self, path: str) -> bool:
-        """Whether an instruction file beside this one is a link, or includes it outside a block."""
+        """Whether an instruction file beside this one is a link, or anything points to it."""
         beside = {
             pathname.join(pathname.parent(path), name) for name in sync_targets.NESTED.values()
         }
-        return any(
+        return self._is_pointed_to(path) or any(
             os.path.islink(self._repository.locate(other))
             or f"@{pathname.name_of(path)}" in managed_block.blanked(self.files.text(other))
             for other in beside - {path}
         )
 
-    def _is_folder(self, name: str) -> bool:
-        return os.path.isdir(self._repository.locate(self._repository.spellings(name)[0]))
+    def _is_pointed_to(self, path: str) -> bool:
+        source = pointers.to(self._repository, path, self._catalog.live)
+        # The include in a block of ours goes when this file does.
+        return bool(source) and not managed_block.has_preface(self.files.before(source))
 
     def _names(self, folder: str) -> list[str]:
         path = self._repository.locate(folder)

@@ -23,10 +23,12 @@ class Document(NamedTuple):
     body: str
     top: str = ""
     """A title that someone put above the front matter."""
+    gap: str = "\n"
+    """The blank line above the body, which formatters want, unless the file had none."""
 
     def __str__(self) -> str:
         top = f"{self.top}\n\n" if self.top else ""
-        return f"{top}---\n{self.head}---\n{self.body}" + ("\n" if self.body else "")
+        return f"{top}---\n{self.head}---\n" + (f"{self.gap}{self.body}\n" if self.body else "")
 
 
 class FrontMatter(NamedTuple):
@@ -56,7 +58,8 @@ def split(text: str) -> Document:
     """Split an entry's file into front matter and body. Refuse front matter that never closes."""
     block = find(text)
     if block and (not block.top or _OUR_KEY.search(block.head)):
-        return Document(block.head, trim(text[block.end :]), block.top)
+        gap = "" if text[block.end : block.end + 1].strip() else "\n"
+        return Document(block.head, trim(text[block.end :]), block.top, gap)
     refuse_if_unclosed(text)
     return Document("", trim(text))
 

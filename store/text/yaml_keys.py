@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
+from unicodedata import east_asian_width
 
 import yaml
 
 from memtui.store.errors import Refusal
 
 MAX_DEPTH = 20
+_WIDTH = 80
 
 
 def key_name(key: str) -> str:
@@ -132,23 +134,51 @@ def _refusal(event: Any, reason: str) -> Refusal:
     return Refusal(f"line {event.start_mark.line + 2}: {reason}")
 
 
-def _written(key: str, value: Any) -> str:
-    pair = yaml.MappingNode("tag:yaml.org,2002:map", [(_node(key), _node(value))], flow_style=False)
-    return str(yaml.serialize(pair, Dumper=yaml.SafeDumper, allow_unicode=True, width=1 << 30))
+def _written(key: str, value: Any, indent: str = "") -> str:
+    """Write a key as Prettier would: on one line if that fits, and else an item to a line.
 
-
-def _node(value: Any) -> yaml.Node:
-    """Build the YAML node for a value: on one line, except a list of mappings, such as sources.
-
-    Those get a line each, so that diffs stay small.
+    A list of mappings, such as sources, always gets a line for each, so that diffs stay small.
     """
+    name = f"{indent}{_inline(key)}:"
+    line = f"{name} {_inline(value, is_alone=True)}"
+    is_list = isinstance(value, list | tuple)
+    has_mappings = is_list and any(isinstance(item, Mapping) for item in value)
+    if not (is_list or isinstance(value, Mapping)) or (_fits(line) and not has_mappings):
+        return f"{line}\n"
+    if is_list:
+        return f"{name}\n" + "".join(_list_item(item, f"{indent}  ") for item in value)
+    return f"{name}\n" + "".join(_written(k, item, f"{indent}  ") for k, item in value.items())
+
+
+def _list_item(value: Any, indent: str) -> str:
+    line = f"{indent}- {_inline(value, is_alone=True)}"
+    if _fits(line) or not isinstance(value, Mapping):
+        return f"{line}\n"
+    keys = "".join(_written(key, item, f"{indent}  ") for key, item in value.items())
+    return f"{indent}- {keys.lstrip(' ')}"
+
+
+def _fits(line: str) -> bool:
+    return len(line) + sum(east_asian_width(sign) in "WF" for sign in line) <= _WIDTH
+
+
+def _inline(value: Any, *, is_alone: bool = False) -> str:
+    """Write a value on one line. Between brackets, fewer strings can go without quotes."""
     if isinstance(value, Mapping):
-        pairs = [(_node(key), _node(item)) for key, item in value.items()]
-        return yaml.MappingNode("tag:yaml.org,2002:map", pairs, flow_style=True)
+        pairs = ", ".join(f"{_inline(key)}: {_inline(item)}" for key, item in value.items())
+        return f"{{ {pairs} }}" if pairs else "{}"
     if isinstance(value, list | tuple):
-        inline = not any(isinstance(item, Mapping) for item in value)
-        return yaml.SequenceNode("tag:yaml.org,2002:seq", [*map(_node, value)], flow_style=inline)
+        return f"[{', '.join(map(_inline, value))}]"
     if isinstance(value, bool):
-        return yaml.ScalarNode("tag:yaml.org,2002:bool", str(value).lower())
+        return str(value).lower()
     text = str(value)
-    return yaml.ScalarNode("tag:yaml.org,2002:str", text, style=None if text.isprintable() else '"')
+    written = _scalar(text, None if text.isprintable() else '"', is_alone)
+    needs_no_escape = written.startswith("'") and '"' not in text and "\\" not in text
+    return f'"{text}"' if needs_no_escape else written
+
+
+def _scalar(text: str, style: str | None, is_alone: bool) -> str:
+    node = yaml.ScalarNode("tag:yaml.org,2002:str", text, style=style)
+    holder = yaml.SequenceNode("tag:yaml.org,2002:seq", [node], flow_style=not is_alone)
+    line = str(yaml.serialize(holder, Dumper=yaml.SafeDumper, allow_unicode=True, width=1 << 30))
+    return line[2:-1] if is_alone else line[1:-2]

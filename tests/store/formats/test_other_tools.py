@@ -3,6 +3,7 @@ import json
 import pytest
 
 from memtui.store.formats import rule_files
+from memtui.store.sync import rule_heads
 from memtui.store.repo.place import Place
 
 
@@ -32,7 +33,7 @@ def test_globs_become_scope_and_match(repo, name, head, scope, match):
     (proposal,) = imported(repo, name, "\ufeff" + text.replace("\n", "\r\n"))
     assert (proposal["scope"], proposal["match"], proposal["body"]) == (scope, match, "Do it.")
     place = Place(scope, tuple(glob for glob in match if glob[0] != "!"))
-    assert rule_files.place_of("", rule_files.globs_of(place), lambda path: False) == place
+    assert rule_files.place_of("", rule_heads.globs_of(place), lambda path: False) == place
 
 
 def test_an_on_request_rule_is_a_skill_and_dead_globs_are_named(repo):
