@@ -159,6 +159,16 @@ def has_preface(text: str) -> bool:
     return inside.lstrip().removeprefix(_KEEP).lstrip().startswith(INCLUDE)
 
 
+def holds(text: str, found: Sequence[Item], items: Sequence[Item], preface: str) -> bool:
+    """Whether the block, read as `found`, has just these items, in whatever layout."""
+
+    def said(some: Sequence[Item]) -> tuple[list[tuple[str, str]], set[str]]:
+        return [(i.heading, i.text) for i in some if i.text], {i.token for i in some} - {""}
+
+    is_same = said(found) == said(items) and bool(preface) == has_preface(text)
+    return is_same and bool(items or preface) and not is_conflicted(text)
+
+
 def write(text: str, items: Sequence[Item], preface: str = "") -> str:
     """Return the text with its block set to these items, or removed if there is nothing to say."""
     body = [_KEEP, preface, *_body(items), _KEPT] if items else [preface]

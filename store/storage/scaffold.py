@@ -39,6 +39,7 @@ FILES = {
     layout.CONFIG: f"format = {FORMAT}\n\n[budgets]\n"
     f"# Facts and lessons that one scope may hold.\nfacts = {DEFAULT_BUDGET}\n",
     f"{layout.MEMORY}/README.md": _README,
-    f"{layout.MEMORY}/.gitignore": "!*/\n!*.md\n!*.jsonl\n!.keep\n!config.toml\n!.prettierrc\n!.git*\n",
+    f"{layout.MEMORY}/.gitignore": "!*/\n!*.md\n!*.jsonl\n!.keep\n!config.toml\n"
+    "!.prettierrc\n!.git*\n",
     f"{layout.MEMORY}/.gitattributes": "* text=auto eol=lf\nlog/*.jsonl merge=union\n",
 }

@@ -38,7 +38,12 @@ def items(
         if any(item.heading for _, item in found):
             outline.pass_list_heading()
         says_globs = document.style != BlockStyle.RULES
-        found += [(e.id, outline.section(e, shaping.globs(e, says_globs))) for e in guides]
+        for guide in guides:
+            globs, is_from_here = (
+                shaping.globs(guide, says_globs),
+                imported_from(guide) == document.path,
+            )
+            found.append((guide.id, outline.section(guide, globs, is_from_here=is_from_here)))
     return [item.signed(id, versions[id]) for id, item in found]
 
 

@@ -29,7 +29,9 @@ class Homes:
             return ""
         if discovery.is_generated(text):
             return f"{path} is generated, so sync does not write it."
-        if git.is_ignored(self._repository, path):
+        if git.is_ignored(self._repository, path) and not discovery.other_case(
+            self._repository, path
+        ):
             return f"Git ignores {path}, so sync does not write it."
         return ""
 

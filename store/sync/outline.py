@@ -53,13 +53,15 @@ class DocumentOutline:
     def pass_list_heading(self) -> None:
         self._open = [h for h in self._open if h.level < 3] + [SpelledHeading((), 3, "")]
 
-    def section(self, entry: Entry, globs: Sequence[str]) -> Item:
+    def section(self, entry: Entry, globs: Sequence[str], *, is_from_here: bool) -> Item:
+        """Return the next section. Hidden characters are spelled out, unless the file had them."""
         only = "(only " + ", ".join(f"`{glob}`" for glob in globs) + ")" if globs else ""
         reasons = [f"Why: {entry.why}"] if entry.why else []
         if entry.ruled_out:
             reasons.append(f"Ruled out: {'; '.join(entry.ruled_out)}")
         blocks = (*self._headings(entry), only, _closed(entry.body), *reasons)
-        return Item.of("", visible("\n\n".join(filter(None, blocks))), is_section=True)
+        text = "\n\n".join(filter(None, blocks))
+        return Item.of("", text if is_from_here else visible(text), is_section=True)
 
     def _headings(self, entry: Entry) -> Iterator[str]:
         trail = self._trail(entry)

@@ -30,7 +30,7 @@ from memtui.store.repo import pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change
-from memtui.store.sync import audience, pointers, sync_targets
+from memtui.store.sync import pointers, sync_targets, target_hosts
 from memtui.store.sync.homes import Homes
 from memtui.store.text import sections
 from memtui.store.text.plain import decode
@@ -153,7 +153,7 @@ class Remover:
         """Whether the original's host will have the entry from a synced file, or should not."""
         if self._is_hooks_only or entry.status != Status.LIVE:
             return True
-        return any(audience.takes(target, entry) for target in self._serving(original))
+        return any(target_hosts.takes(target, entry) for target in self._serving(original))
 
 
 def _protected(path: str, text: str) -> set[int]:

@@ -17,7 +17,7 @@ from memtui.store.formats.discovery import FileKind, Original, recognise
 from memtui.store.repo import pathname
 from memtui.store.repo.place import Place
 from memtui.store.repo.repository import Repository
-from memtui.store.sync import audience, rule_heads, shaping
+from memtui.store.sync import rule_heads, shaping, target_hosts
 from memtui.store.text import titles, yaml_keys
 from memtui.store.text.plain import digest, fold
 
@@ -145,16 +145,16 @@ def rule_files(
     """Yield the rule files to sync for one scope."""
     for name in RULES:
         if name in targets:
-            beside = _read_by(audience.HOSTS[name][0], [t for t in targets if t in NESTED])
-            # A section that the host has from an instruction file needs no second copy.
-            own = [
-                entry
-                for entry in entries
-                if not (shaping.is_section(entry) and any(audience.takes(t, entry) for t in beside))
-            ]
+            beside = _read_by(target_hosts.HOSTS[name][0], [t for t in targets if t in NESTED])
+            own = [entry for entry in entries if not _is_section_in(beside, entry)]
             for document in _rule_files(name, scope, own):
                 taken = _taken(name, document.entries, text_of(document.path))
                 yield document._replace(entries=taken)
+
+
+def _is_section_in(targets: Sequence[str], entry: Entry) -> bool:
+    """Whether the entry is a section that one of these targets holds, and so needs no copy."""
+    return shaping.is_section(entry) and any(target_hosts.takes(name, entry) for name in targets)
 
 
 def _taken(target: str, entries: Sequence[Entry], text: str) -> list[Entry]:
@@ -162,7 +162,7 @@ def _taken(target: str, entries: Sequence[Entry], text: str) -> list[Entry]:
     return [
         entry
         for entry in entries
-        if audience.takes(target, entry) or (not entry.agents and f" {entry.id}:" in text)
+        if target_hosts.takes(target, entry) or (not entry.agents and f" {entry.id}:" in text)
     ]
 
 
@@ -190,7 +190,7 @@ def _nested_file(
     shared = {entry.id for entry in _taken("agents", entries, text_of(agents)) if is_shared}
     rest = [entry for entry in document.entries if entry.id not in shared]
     has_agents = bool(shared) if is_shared else bool(_outside_block(text_of(agents)))
-    wants_all = shared <= {entry.id for entry in document.entries}
+    wants_all = all(name in e.agents for e in entries if e.agents and e.id in shared)
     if name == "claude" and has_agents and wants_all and not own_text:
         # Claude stops reading AGENTS.md once there is a CLAUDE.md, unless that includes it.
         return document._replace(entries=rest, preface=managed_block.INCLUDE if entries else "")

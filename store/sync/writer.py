@@ -16,7 +16,7 @@ from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.place import Place
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change
-from memtui.store.sync import audience, block_layout, pointers, sync_targets
+from memtui.store.sync import block_layout, pointers, sync_targets, target_hosts
 from memtui.store.sync.file_texts import FileTexts
 from memtui.store.sync.hand_edits import HandEdits
 from memtui.store.sync.homes import Homes
@@ -99,9 +99,10 @@ class SyncWriter:
                 continue
             # A reason that was added to the entry later does not make the old words less stale.
             if self.files.states(path, entry._replace(why="", ruled_out=())):
+                is_whole = entry.type == EntryType.GUIDE
                 self.lingering.append(
                     f"{path} still says “{entry.headline}”, which is archived; "
-                    "removing the originals takes it out."
+                    + ("removing the originals takes it out." if is_whole else "delete it there.")
                 )
 
     def clear(self, paths: Iterable[str]) -> None:
@@ -193,7 +194,7 @@ class SyncWriter:
         decode(data or b"")  # Refuses what is not UTF-8.
         text = document.head if data is None else data.decode()
         included = self.files.included_by(path)
-        entries = [e for e in document.entries if not self._is_said(document, included, e)]
+        entries = [e for e in document.entries if not self._is_said(document, included, e, text)]
         by_id = self._catalog.by_id
         wanted = block_layout.items(self.files, document._replace(entries=entries), text, by_id)
         if not (self._may_create or managed_block.span(text)):
@@ -205,9 +206,7 @@ class SyncWriter:
         if managed_block.is_conflicted(text):
             self._change.notes.append(f"The merge conflict in {path} is resolved; `git add` it.")
         items = self.edits.merged(document, self._as_found(wanted, found), found)
-        is_in_step = items == found and bool(document.preface) == managed_block.has_preface(text)
-        is_in_step = is_in_step and bool(items or document.preface)
-        if is_in_step and not managed_block.is_conflicted(text):
+        if managed_block.holds(text, found, items, document.preface):
             new = text
         else:
             signed = {item.id: item for item in wanted}
@@ -230,12 +229,14 @@ class SyncWriter:
                         skill, pathname.parent(path)
                     )
 
-    def _is_said(self, document: SyncedFile, included: Sequence[str], entry: Entry) -> bool:
+    def _is_said(
+        self, document: SyncedFile, included: Sequence[str], entry: Entry, text: str
+    ) -> bool:
         """Whether the file's readers have the entry from the team's own text."""
-        hosts = audience.HOSTS.get(document.target, ())
+        hosts = () if f" {entry.id}:" in text else target_hosts.HOSTS.get(document.target, ())
         rules = [
             path
-            for path in audience.originals_of(entry)
+            for path in target_hosts.originals_of(entry)
             if any(f"/{f}/" in f"/{path}" for h in hosts for f in host_files.READS[h].rule_folders)
         ]
         return any(self.files.states(path, entry) for path in (document.path, *included, *rules))

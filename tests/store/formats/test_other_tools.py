@@ -3,8 +3,8 @@ import json
 import pytest
 
 from memtui.store.formats import rule_files
-from memtui.store.sync import rule_heads
 from memtui.store.repo.place import Place
+from memtui.store.sync import rule_heads
 
 
 def imported(repo, name, text):
