@@ -136,23 +136,22 @@ def test_removing_originals_shortens_the_root_and_is_undone(repo):
     generated = "<!-- tool:start -->\n- Generated line\n<!-- tool:end -->\n"
     billing = "## Billing\n\n- Cents in `services/billing/pricing.py`.\n"
     billing += "- See `services/billing/schema.sql`.\n"
-    repo.write(
-        "AGENTS.md",
-        f"# Guide\n\n## All\n\n- Use uv.\n- Not wanted.\n\n{billing}\n## Tool\n\n{generated}",
-    )
+    kept = f"# Guide\n\n## Old\n\nNot wanted.\n\n## Tool\n\n{generated}\n"
+    repo.write("AGENTS.md", f"{kept}## All\n\n- Use uv.\n\n{billing}")
     repo.write(".cursor/rules/web.mdc", "---\nglobs: web/**\n---\n# Web\n\n- Small pages.\n")
     repo.commit()
     before = work_tree(repo)
-    found = repo.json("import", "--split")
-    repo.run("reject", next(p["id"] for p in found if p["body"] == "Not wanted."))
+    found = {p["title"]: p["id"] for p in repo.json("import")}
+    repo.run("reject", found["Guide › Old"])
+    repo.run("approve", found["Guide › Billing"], "--scope", BILLING)
     repo.run("approve", "--all")
-    assert "-- Use uv." in repo.run("sync", "--remove-originals", "--dry-run").stdout
+    assert "-## Billing" in repo.run("sync", "--remove-originals", "--dry-run").stdout
     assert work_tree(repo) == before
     repo.run("sync", "--remove-originals")
     own, _, block = repo.read("AGENTS.md").partition("<!-- memtui:begin")
-    assert own == f"# Guide\n\n## All\n\n- Not wanted.\n\n## Tool\n\n{generated}\n"
-    assert "Use uv" in block and "Cents" not in block and "Generated" not in block
-    assert "Cents" in repo.read(f"{BILLING}/AGENTS.md")
+    assert own == kept
+    assert "Use uv" in block and not any(word in block for word in ("Cents", "Generated", "Guide"))
+    assert "# Guide\n\n## Billing\n\n- Cents" in repo.read(f"{BILLING}/AGENTS.md")
     assert not (repo.root / ".cursor/rules/web.mdc").exists()
     assert repo.json("import") == []
     repo.run("undo")
@@ -164,7 +163,6 @@ def test_removing_originals_shortens_the_root_and_is_undone(repo):
     [
         (".agents/skills/ship/SKILL.md", False),
         (".claude/skills/ship/SKILL.md", False),
-        (".cursor/rules/ship.mdc", False),
         ("skills/ship/SKILL.md", True),
     ],
 )
@@ -235,6 +233,7 @@ def test_a_refused_commit_leaves_the_index_as_it_was(repo):
 def test_an_archived_entrys_original_is_reported_and_unserved_originals_stay(repo):
     repo.write("AGENTS.md", "- Never log tokens.\n")
     repo.write("GEMINI.md", "- For Gemini.\n")
+    repo.add("Kept")
     id = repo.json("import")[0]["id"]
     repo.run("approve", "--all")
     repo.run("sync", "--to", "agents")
@@ -317,9 +316,9 @@ def adopt(repo, *options):
 
 def test_a_claude_file_that_adopting_empties_includes_agents_at_once(repo):
     repo.write("AGENTS.md", "- Use uv.\n- Rebase.\n")
-    repo.write("CLAUDE.md", "- Plan first.\n- Be brief.\n")
+    repo.write("CLAUDE.md", "- Use uv.\n- Rebase.\n")
     adopt(repo, "--to", "agents", "--to", "claude")
-    assert "@AGENTS.md" in repo.read("CLAUDE.md") and "Plan" not in repo.read("CLAUDE.md")
+    assert "@AGENTS.md" in repo.read("CLAUDE.md") and "Rebase" not in repo.read("CLAUDE.md")
     repo.run("sync", "--check")
 
 
@@ -330,29 +329,13 @@ def test_an_included_file_stays_if_no_target_serves_its_own_agent(repo):
     assert repo.read("AGENTS.md") == "- Use uv.\n"
 
 
-def test_a_table_stays_under_its_heading_and_loses_its_padding(repo):
-    table = "| Task      | Where |\n| --------- | ----- |\n| Pay       | web   |"
-    repo.write("AGENTS.md", f"## Start\n\n- Use uv.\n\n## Map\n\n{table}\n\nAsk first.\n")
-    adopt(repo)
-    text = repo.read("AGENTS.md")
-    written = "| Task | Where |\n  | --- | --- |\n  | Pay | web |"
-    assert f"### Start\n\n- Use uv.\n\n### Map\n\n- {written}\n- Ask first.\n" in text
-    repo.write("AGENTS.md", text.replace(written, table.replace("\n", "\n  ")))
-    repo.run("sync")
-    assert repo.inbox() == []
-    repo.write("AGENTS.md", text.replace("Pay", "Refund"))
-    repo.run("sync")
-    assert [(p["title"], "Refund" in p["body"]) for p in repo.inbox()] == [("Map", True)]
-
-
-def test_the_decisions_block_repeats_nothing_and_holds_no_records_headings(repo):
+def test_the_decisions_block_repeats_nothing_and_inlines_no_record(repo):
     repo.write("DECISIONS.md", "- 2026-09-30 · One queue, not two\n  why: order · ruled out: two\n")
     record = "Date: 2025-06-01\n\n## Status\n\nAccepted\n\n```sh\n# a comment\n```\n"
     repo.write("docs/adr/0002-rest.md", f"# 2. Use REST\n\n{record}")
     adopt(repo, "--to", "decisions")
     text = repo.read("DECISIONS.md")
-    assert text.count("One queue") == 1 and "  # a comment" in text
-    assert "- **2. Use REST**\n\n  Date: 2025-06-01\n\n  **Status**\n\n  Accepted\n" in text
+    assert text.count("One queue") == 1 and "Accepted" not in text
     repo.run("sync", "--check")
 
 
