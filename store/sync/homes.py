@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from functools import cached_property
 
-from memtui.store.formats import discovery, managed_block
+from memtui.store.formats import discovery, managed_block, safe_folders
 from memtui.store.repo import git, pathname
 from memtui.store.repo.file_tree import Tree
-from memtui.store.sync import safe_folders, sync_targets
+from memtui.store.sync import sync_targets
 from memtui.store.sync.file_texts import FileTexts
 
 
