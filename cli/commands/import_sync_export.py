@@ -22,13 +22,26 @@ if TYPE_CHECKING:
 @click.command("import")
 @click.argument("files", metavar="[FILE]...", nargs=-1, type=click.Path())
 @click.option("--split", is_flag=True, help="Propose each at the narrowest scope that is safe.")
+@click.option(
+    "--replace-fragments",
+    is_flag=True,
+    help="Instead, replace the pieces that an earlier memtui cut from a file with its sections.",
+)
 @printing.json_option
-def import_files(files: tuple[str, ...], split: bool, as_json: bool) -> None:
+def import_files(
+    files: tuple[str, ...], split: bool, replace_fragments: bool, as_json: bool
+) -> None:
     """Turn instruction and memory files into proposals (default: all that are found)."""
+    from memtui.store.adopt.importer import Report
 
+    if split and replace_fragments:
+        raise click.UsageError("Use --split after --replace-fragments, not with it.")
     memory = memory_here()
-    named = [original for path in files for original in memory.files.at(path)]
-    report = memory.files.bring_in(named if files else None, split=split)
+    named = [original for path in files for original in memory.files.at(path)] if files else None
+    if replace_fragments:
+        report = Report(memory.files.replace_fragments(memory.files.fragments(named)), [], False)
+    else:
+        report = memory.files.bring_in(named, split=split)
     if as_json:
         printing.array(record(memory.repository, entry) for entry in report.outcome.entries)
     for problem in report.problems:

@@ -1,29 +1,20 @@
 """Turns a team's existing files into proposals. Importing again brings only what changed."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from memtui.store.adopt.passages import (
-    Known,
-    Passage,
-    link,
-    new_among,
-    passages,
-    rewordings,
-    still_standing,
-)
+from memtui.store.adopt import filing, fragments, sources
+from memtui.store.adopt.passages import Known, Passage, new_among
 from memtui.store.adopt.split import narrowing
-from memtui.store.curation import proposals
+from memtui.store.adopt.succession import link, rewordings, still_standing
 from memtui.store.curation.curate import relocate
-from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import imported_from, is_import
-from memtui.store.entries.kinds import Status
 from memtui.store.errors import Refusal
-from memtui.store.formats import dispatch, host_files, host_text
-from memtui.store.formats.candidate import Candidate
+from memtui.store.formats import host_files, host_text
 from memtui.store.formats.discovery import FileKind, Original
 from memtui.store.repo import pathname
 from memtui.store.repo.file_tree import Tree
@@ -34,7 +25,6 @@ from memtui.store.storage.change import Change, changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import count
-from memtui.store.text.secrets import Redactor
 from memtui.store.text.similarity import ALIKE, likeness
 
 _NEARLY = 75
@@ -48,42 +38,42 @@ class Report(NamedTuple):
 
 
 def run(store: Store, tree: Tree, originals: Sequence[Original], *, split: bool = False) -> Report:
-    problems: list[str] = []
-    redactor = Redactor(keep_lines=True)
-    readings: list[tuple[Original, Sequence[Candidate]]] = []
-    events: list[dict[str, str]] = []
-    failed = False
-    for original, read in dispatch.read_all(store.repository, tree, originals, redactor):
-        if isinstance(read, str):
-            problems.append(f"{original.path}: {read}")
-            failed = True
-            continue
-        problems += [f"{original.path}, {problem}" for problem in read.problems]
-        readings.append((original, read.candidates))
-        events += read.events
-
+    read = sources.read(store.repository, tree, originals)
+    found, problems = read.passages, read.problems
     with changing(store) as change:
         catalog = Catalog.read(store)
-        known = Known(catalog.everything())
-        found = [p for original, own in readings for p in passages(original, own)]
-        new = new_among(found, known)
+        everything = catalog.everything()
+        new = new_among(found, Known(everything))
+        held = fragments.held(new, found, everything)
+        new = [passage for passage in new if passage.id not in held]
         if new:
-            change.redactor.removed += redactor.removed
+            change.redactor.removed += read.redactor.removed
         link(found)
         reworded = rewordings(new, found, catalog)
         _note_disagreements(change, new)
         _note_dead_globs(change, tree, new)
-        _note_deleted(change, tree, found, catalog, reworded.values())
+        _note_fragments(change, held)
+        _note_deleted(change, tree, found, catalog, [*reworded.values(), *chain(*held.values())])
+        change.notes += read.notes
         for passage in change.each(new):
             try:
-                change.entries.append(_file(change, passage, reworded.get(passage.id)))
+                change.entries.append(filing.propose(change, passage, reworded.get(passage.id)))
             except Refusal as refusal:
                 problems.append(f"{passage.source['resource']}: {refusal}")
-        _log_new(change, events)
-        summary = _summary(len(change.entries), len(change.events), len(readings))
+        _log_new(change, read.events)
+        summary = _summary(len(change.entries), len(change.events), read.files)
         if split:
             summary += f"; narrowed {_split(change, tree, catalog):,}"
-        return Report(change.finish(summary), problems, failed)
+        return Report(change.finish(summary), problems, read.failed)
+
+
+def preview(store: Store, tree: Tree, originals: Sequence[Original]) -> list[sources.ImportSource]:
+    """Count what each source would add to the store."""
+    found = sources.read(store.repository, tree, originals).passages
+    everything = Catalog.read(store).everything()
+    new = new_among(found, Known(everything))
+    held = fragments.held(new, found, everything)
+    return sources.grouped(originals, [passage for passage in new if passage.id not in held])
 
 
 def _log_new(change: Change, events: Sequence[dict[str, str]]) -> None:
@@ -173,27 +163,13 @@ def _note_dead_globs(change: Change, tree: Tree, new: Sequence[Passage]) -> None
             change.notes.append(f"The globs of {file} match no file.")
 
 
-def _file(change: Change, passage: Passage, old: Entry | None) -> Entry:
-    candidate = passage.candidate
-    fields: dict[str, Any] = {**candidate.fields, "id": passage.id}
-    if candidate.text is not None:
-        return proposals.file(
-            change, Draft(None, fields, passage.place, candidate.text), by="import", verbatim=True
+def _note_fragments(change: Change, held: Mapping[str, Sequence[Entry]]) -> None:
+    if current := [entry for entry in chain(*held.values()) if fragments.is_replaceable(entry)]:
+        files = count(len({imported_from(entry) for entry in current}), "file")
+        change.notes.append(
+            f"The store holds {files} as {count(len(current), 'fragment')};"
+            " `memtui import --replace-fragments` makes whole sections of them."
         )
-    supersedes = list(dict.fromkeys(passage.supersedes))
-    related = [id for id in dict.fromkeys(passage.related) if id not in supersedes]
-    sources = [copy.source for copy in (passage, *passage.copies)]
-    fields |= {"sources": sources, "supersedes": supersedes, "related": related}
-    if passage.is_retired:
-        fields["status"] = "deprecated"
-    affects = [old] if old and old.status == Status.LIVE else []
-    if old and not affects:  # Nobody has decided on the earlier wording yet.
-        fields |= {"id": old.id, "supersedes": [*supersedes, *old.supersedes]}
-        change.put(old.file, None)
-    place = old.place if old else passage.place
-    return proposals.file(
-        change, Draft(candidate.body, fields, place), affects, by="import", verbatim=True
-    )
 
 
 def _split(change: Change, tree: Tree, catalog: Catalog) -> int:

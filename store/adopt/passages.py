@@ -7,18 +7,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from memtui.store.entries import entry_file
+from memtui.store.entries import entry_file, section_ids
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import cited_file, is_import
+from memtui.store.formats import audience
 from memtui.store.formats.candidate import Candidate
 from memtui.store.formats.discovery import Original
-from memtui.store.repo import layout, pathname
+from memtui.store.repo import layout
 from memtui.store.repo.pathname import RepoPath, composed
 from memtui.store.repo.place import Place
-from memtui.store.storage.catalog import Catalog
 from memtui.store.text import titles
 from memtui.store.text.plain import digest, fold
-from memtui.store.text.similarity import ALIKE, likeness, same, wording
+from memtui.store.text.similarity import same, wording
 
 
 @dataclass
@@ -29,12 +29,16 @@ class Passage:
     original: Original
     place: Place
     key: str
-    """A loose digest of its words and place. Entries keep it in their sources."""
+    """What entries keep in their sources: a section's digest, or else `key_of` its words."""
     id: str = ""
     copies: list["Passage"] = field(default_factory=list)
     related: list[str] = field(default_factory=list)
     supersedes: list[str] = field(default_factory=list)
     is_retired: bool = False
+    brought_by: str = ""
+    """The path of the chosen file that it is in, or that includes its file."""
+    widens: Entry | None = None
+    """An entry with its words that is not for all of its hosts."""
 
     @property
     def file(self) -> str:
@@ -58,6 +62,16 @@ class Passage:
         return str(self.fields.get("title") or "")
 
     @property
+    def hosts(self) -> tuple[str, ...]:
+        """The hosts that it or any copy of it is for. Empty for all."""
+        return audience.union(copy.fields.get("agents", ()) for copy in (self, *self.copies))
+
+    @cached_property
+    def section_id(self) -> str:
+        section = self.candidate.section
+        return section_ids.of(self.file, section.anchor) if section else ""
+
+    @property
     def identity(self) -> tuple[object, ...]:
         """Equal for two passages only if one entry can stand for both."""
         body, fields = self.candidate.body, self.fields
@@ -69,7 +83,8 @@ class Passage:
     def source(self) -> dict[str, str]:
         first, last = self.candidate.first, self.candidate.last
         lines = f"L{first}-L{last}" if last > first else f"L{first}"
-        return {"resource": f"{self.file}#{lines}", "digest": self.key}
+        source = {"resource": f"{self.file}#{lines}", "digest": self.key}
+        return source | ({"section": self.section_id} if self.section_id else {})
 
 
 class Known:
@@ -91,12 +106,22 @@ class Known:
             twin = self._by_id.get(str(passage.candidate.fields["id"]))
             if twin and twin.body == body:
                 return twin
+        if passage.section_id:
+            for entry in self._by_key.get(passage.key, ()):
+                if _is_copy_of_section(entry, passage):
+                    return entry
         # Which of two passages with equal words has which key depends on their order in the file.
-        for key in (passage.key, key_of(place, body), key_of(place, f"{title}\n{body}")):
+        for key in (key_of(place, body), key_of(place, f"{title}\n{body}")):
             for entry in self._by_key.get(key, ()):
                 if _came_from(passage, entry):
                     return entry
-        twin = self._by_words.get((place, _heading(title, body), wording(body or title)))
+        twin = self.twin(passage)
+        return twin if twin and audience.covers(twin.agents, passage.hosts) else None
+
+    def twin(self, passage: Passage) -> Entry | None:
+        """Return an entry that says the same in the same place, for whichever hosts."""
+        body, title = passage.candidate.body, passage.title
+        twin = self._by_words.get((passage.place, _heading(title, body), wording(body or title)))
         return twin if twin and not _adds_to(twin, passage) else None
 
     def has_id(self, id: str) -> bool:
@@ -109,6 +134,23 @@ def _heading(title: str, body: str) -> tuple[str, ...]:
     return tuple(map(wording, (context if body_leads else title).split(titles.CRUMB)))
 
 
+def _is_copy_of_section(entry: Entry, passage: Passage) -> bool:
+    """Whether an entry that holds a section's digest was made from it, under today's headings."""
+    own = [source for source in entry.sources if source.get("digest") == passage.key]
+    if entry.title == passage.title:
+        return any(cited_file(source.get("resource", "")) == passage.file for source in own)
+    # The id stands for its own heading. A title that ends otherwise is a person's; one that
+    # only begins otherwise shows that a heading above it has changed.
+    is_retitled = entry.title.split(titles.CRUMB)[-1] != passage.title.split(titles.CRUMB)[-1]
+    is_section = any(source.get("section") == passage.section_id for source in own)
+    return is_section and is_retitled and not _has_new_status(entry, passage)
+
+
+def _has_new_status(entry: Entry, passage: Passage) -> bool:
+    """Whether the titles differ in the status that they quote, which front matter can change."""
+    return entry.title.partition(" [")[0] == passage.title.partition(" [")[0]
+
+
 def _came_from(passage: Passage, entry: Entry) -> bool:
     """Whether an entry that holds the passage's key was made from it, and perhaps edited since.
 
@@ -118,6 +160,8 @@ def _came_from(passage: Passage, entry: Entry) -> bool:
     is_edited = key_of(passage.place, entry.body) != key_of(passage.place, body)
     if not (is_edited or same(entry.body, body)):
         return False
+    if not (entry.title or passage.section_id):  # Such a record has gained its file's title.
+        return True
     if entry.title == title or _heading(entry.title, entry.body) == _heading(title, body):
         return True
     # Import ends a title with the body's opening, so one that ends otherwise is a person's.
@@ -144,13 +188,15 @@ def key_of(place: Place, text: str) -> str:
 
 
 def passages(original: Original, candidates: Sequence[Candidate]) -> list[Passage]:
-    """The file's candidates that are worth a proposal, each with its place and key."""
+    """Return the file's candidates, each with its place and key."""
     first_titles: dict[str, str] = {}
     return [_passage(original, candidate, first_titles) for candidate in candidates]
 
 
 def _passage(original: Original, candidate: Candidate, first_titles: dict[str, str]) -> Passage:
     place = candidate.place or Place.of([RepoPath(original.scope, True)])
+    if candidate.section:
+        return Passage(candidate, original, place, digest(candidate.body.encode()))
     title = candidate.fields.get("title") or candidate.fields.get("id", "")
     key = key_of(place, candidate.body or title)
     if first_titles.setdefault(key, title) != title:  # Under another heading, another point.
@@ -171,62 +217,7 @@ def new_among(found: Sequence[Passage], known: Known) -> list[Passage]:
             passage.id = twin.id
             twin.copies.append(passage)
         else:
+            passage.widens = known.twin(passage)
             wanted = passage.candidate.fields.get("id")
             passage.id = wanted if wanted and not known.has_id(wanted) else entry_file.new_id()
     return list(new.values())
-
-
-def link(found: Sequence[Passage]) -> None:
-    """Fill in each passage's `related` and `supersedes` ids from the names that it refers to."""
-    by_name: dict[tuple[str, str], list[Passage]] = {}
-    for passage in found:
-        for name in set(passage.candidate.names):
-            by_name.setdefault((pathname.parent(passage.original.path), name), []).append(passage)
-    for passage in found:
-        folder = pathname.parent(passage.original.path)
-        for relation, names in passage.candidate.links.items():
-            for name in names:
-                others = [p for p in by_name.get((folder, name), ()) if p is not passage]
-                if len(others) != 1:
-                    continue
-                old, new = (passage, *others) if relation == "superseded_by" else (*others, passage)
-                # Dropping a partly superseded decision would lose rules that still hold.
-                is_partly = "partly-superseded" in old.candidate.fields.get("tags", ())
-                if relation == "related" or is_partly:
-                    passage.related.append(others[0].id)
-                else:
-                    new.supersedes.append(old.id)
-                    old.is_retired = True
-
-
-def still_standing(found: Sequence[Passage], catalog: Catalog) -> set[str]:
-    """Return the ids of entries that still have their passage, or a rewording in the Inbox."""
-    replaced = {id for proposal in catalog.inbox for id in proposal.supersedes}
-    return {passage.id for passage in found} | replaced
-
-
-def rewordings(
-    new: Sequence[Passage], found: Sequence[Passage], catalog: Catalog
-) -> dict[str, Entry]:
-    """Map the id of each new passage that rewords an earlier import to that import's entry."""
-    standing = still_standing(found, catalog)
-    gone: dict[str, dict[str, Entry]] = {}
-    for entry in (*catalog.live, *catalog.inbox):
-        for source in entry.sources:
-            if is_import(source) and entry.id not in standing:
-                gone.setdefault(cited_file(source.get("resource", "")), {})[entry.id] = entry
-    scored = []
-    for passage in new:
-        title = passage.candidate.fields.get("title") or titles.headline(passage.candidate.body)
-        for entry in gone.get(passage.file, {}).values():
-            score = likeness(passage.candidate.body, entry.body)
-            if entry.title and entry.title == title:
-                score = max(score, ALIKE)
-            if score >= ALIKE:
-                scored.append((score, passage.id, entry))
-    pairs: dict[str, Entry] = {}
-    for _, id, entry in sorted(scored, key=lambda scoring: -scoring[0]):
-        if id not in pairs and entry.id not in standing:
-            pairs[id] = entry
-            standing.add(entry.id)
-    return pairs

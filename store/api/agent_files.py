@@ -13,7 +13,9 @@ from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath
 
 if TYPE_CHECKING:
+    from memtui.store.adopt.fragments import Fragments
     from memtui.store.adopt.importer import Report
+    from memtui.store.adopt.sources import ImportSource
     from memtui.store.adopt.split.judge import Suggestion
     from memtui.store.formats.discovery import Original
     from memtui.store.storage.outcome import Outcome
@@ -44,12 +46,40 @@ class AgentFiles:
     ) -> Report:
         """Import files as proposals. By default, all that are found."""
         from memtui.store.adopt import importer
-        from memtui.store.formats.discovery import discover
 
         tree = tree or self._tree()
-        if originals is None:
-            originals = discover(self._repository, tree.files)
-        return importer.run(self._store, tree, originals, split=split)
+        return importer.run(self._store, tree, self._or_all(originals, tree), split=split)
+
+    def sources(
+        self, originals: Sequence[Original] | None = None, tree: Tree | None = None
+    ) -> list[ImportSource]:
+        """What importing would file, counted for each file or folder of files. Writes nothing."""
+        from memtui.store.adopt import importer
+
+        tree = tree or self._tree()
+        return importer.preview(self._store, tree, self._or_all(originals, tree))
+
+    def fragments(
+        self, originals: Sequence[Original] | None = None, tree: Tree | None = None
+    ) -> list[Fragments]:
+        """For each file that the store holds in pieces, those and the sections to replace them."""
+        from memtui.store.adopt import fragments
+
+        tree = tree or self._tree()
+        return fragments.find(
+            self._memory.catalog(), self._repository, tree, self._or_all(originals, tree)
+        )
+
+    def replace_fragments(self, found: Sequence[Fragments]) -> Outcome:
+        """Replace each file's fragments with its sections, in one step that can be undone."""
+        from memtui.store.adopt import fragments
+
+        return fragments.replace(self._store, found)
+
+    def _or_all(self, originals: Sequence[Original] | None, tree: Tree) -> Sequence[Original]:
+        from memtui.store.formats.discovery import discover
+
+        return discover(self._repository, tree.files) if originals is None else originals
 
     def narrower_scopes(self, tree: Tree | None = None) -> list[Suggestion]:
         """A narrower place for each entry and proposal that seems to apply too widely."""

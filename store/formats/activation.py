@@ -46,7 +46,8 @@ def of(path: str, fields: Mapping[str, Any]) -> Activation:
     else:
         is_always = str(fields.get("alwaysapply", "")).lower() in ("true", "yes")
         waits = "alwaysapply" in fields or _ON_REQUEST_BY_DEFAULT.search(path)
-        is_applied = is_always or bool(globs) or not waits
+        is_switched_off = "/.clinerules/" in f"/{path}" and fields.get("paths") == []
+        is_applied = is_always or bool(globs) or not (waits or is_switched_off)
     unknown = tuple(sorted(fields.keys() - known))
     is_on_request = bool(not is_applied or unknown or _FOR_ONE_MODE.search(path))
     return Activation(() if is_always else globs, is_on_request, unknown, hosts)

@@ -55,6 +55,11 @@ def of_file(scope: str, name: str, has: Callable[[str], bool]) -> tuple[str, ...
     return (owner,) if (owner := host_files.owner(name)) else ()
 
 
+def covers(hosts: Sequence[str], others: Sequence[str]) -> bool:
+    """Whether what is for `hosts` is for all of `others` too."""
+    return union([hosts, others]) == union([hosts])
+
+
 def union(audiences: Iterable[Sequence[str]]) -> tuple[str, ...]:
     """The hosts that any of the audiences takes in."""
     hosts = {host for audience in audiences for host in audience or host_files.READS}

@@ -50,7 +50,7 @@ def read_log(text: str) -> Reading:
 
 def _headed(record: Record) -> Candidate:
     found = record.candidate(EntryType.DECISION)
-    status = record_status.named(record.text, {}) if record.trail else ""
+    status = record_status.named(record.text, {}) if record.trail and not record.is_preamble else ""
     title = record_status.titled(found.fields["title"], status)
     fields = {**found.fields, "title": title, **_day(record.text, "")}
     if len(record.text.encode()) > _PUSHED_BYTES:

@@ -83,8 +83,17 @@ def read_all(
     """
     read = list(_each(repository, tree, originals, redactor))
     readings = {original: found for original, found in read if isinstance(found, Reading)}
-    readings = together.settled(readings, originals, lambda path: tree.has(RepoPath(path, False)))
+    read_as = {
+        real_path(repository, original.path): original.path for original in reversed(readings)
+    }
+    linked = [o._replace(same_as=read_as.get(real_path(repository, o.path), "")) for o in originals]
+    readings = together.settled(readings, linked, lambda path: tree.has(RepoPath(path, False)))
     return ((original, readings.get(original, found)) for original, found in read)
+
+
+def real_path(repository: Repository, path: str) -> str:
+    """Where on disk an original's path leads."""
+    return os.path.realpath(os.path.join(repository.root, path))
 
 
 def _each(
@@ -101,7 +110,7 @@ def _each(
     waiting = sorted(originals, key=depth, reverse=True)
     while waiting:
         original = waiting.pop()
-        real = os.path.realpath(os.path.join(repository.root, original.path))
+        real = real_path(repository, original.path)
         scopes = scopes_read.setdefault(real, [])
         if any(pathname.within(original.scope, scope) for scope in scopes):
             continue

@@ -24,7 +24,7 @@ def take(text: str) -> tuple[dict[str, Any], str]:
 
 def blanked(text: str) -> str:
     """Return the text with blank lines in place of its front matter, and nothing else changed."""
-    if not (block := front_matter.of_other_tool(text)):
+    if not (block := front_matter.of_other_tool(text.replace("\xa0", " "))):
         return text
     above = text[: block.start].rstrip().removesuffix("---")
     return above + "\n" * text.count("\n", len(above), block.end) + text[block.end :]

@@ -21,7 +21,7 @@ def titled(title: str, status: str) -> str:
 
 
 def named(text: str, fields: Mapping[str, Any]) -> str:
-    """Return what stands under a label for the status: in front matter, a line, table or section."""
+    """Return what is labelled as the status: in front matter, a line, a table or a section."""
     stated = [_flat(value) for key, value in fields.items() if re.fullmatch(_NAME, key) and value]
     stated += [f"{k} {_flat(v)}" for k, v in fields.items() if re.fullmatch(_SUCCESSOR, k) and v]
     text = without_blocks(text)

@@ -1,4 +1,4 @@
-"""Cuts a file that is a list of records, by its structure. Where that leaves doubt, it cuts less."""
+"""Cuts a file that is a list of records, by its structure. In doubt, it cuts less."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -32,6 +32,8 @@ class Record(NamedTuple):
     """What stands between its heading and its list or table."""
     section: Section | None = None
     """None for an item or a row, which nothing names but its own words."""
+    is_preamble: bool = False
+    """It only stands above other records."""
 
     def candidate(self, type: EntryType) -> Candidate:
         headings = [heading.text for heading in self.trail]
@@ -51,7 +53,7 @@ def cut(text: str, *, every_item: bool = False) -> list[Record]:
     The items of a list under a subheading may be the parts of one record, so they are cut apart
     only if each has a date or a number of its own, or with `every_item`.
     """
-    text = loose_front_matter.blanked(text)
+    text = loose_front_matter.take(text)[1]
     return list(_Log(text, every_item).records())
 
 
@@ -72,7 +74,9 @@ class _Log:
     def _group(
         self, trail: tuple[Heading, ...], last: int, below: list[Heading]
     ) -> Iterator[Record]:
-        yield from self._under(trail, below[0].first - 1 if below else last, [], is_group=True)
+        yield from self._under(
+            trail, below[0].first - 1 if below else last, [], is_group=bool(below)
+        )
         for at, following in pairwise([*_children(below), len(below)]):
             end = below[following].first - 1 if following < len(below) else last
             own, inner = (*trail, below[at]), below[at + 1 : following]
@@ -89,7 +93,7 @@ class _Log:
         top = trail[-1].last + 1 if trail else 1
         blocks = sections.blocks("\n".join(self._lines[top : last + 1]), top)
         said = [block for block in blocks if not self._is_silent(block)]
-        if not said and (is_group or not trail):
+        if not said and (is_group or trail in ((), self._title)):
             return
         if said and not inner and (parts := self._parts(trail, said)):
             yield from parts
@@ -97,7 +101,7 @@ class _Log:
         end = max((n for n in range(top, last + 1) if self._lines[n].strip()), default=top - 1)
         first, body = trail[-1].first if trail else blocks[0].first, self._text(top, end)
         section = Section(trail, first, end, body, inner=tuple(inner))
-        yield Record(trail, body, first, end, section=section)
+        yield Record(trail, body, first, end, section=section, is_preamble=is_group)
 
     def _parts(self, trail: tuple[Heading, ...], said: list[Block]) -> list[Record]:
         """Return the items or rows that the blocks end in. Text after them could be about any."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
 
 from memtui.store.text import titles
 
@@ -80,7 +81,7 @@ class Block(NamedTuple):
 def blocks(text: str, first_line: int = 1) -> list[Block]:
     """Return the text's blocks, with its lines counted from `first_line`."""
     found: list[Block] = []
-    for token in _PARSER.parse(text):
+    for token in _parse(text):
         if token.map:
             first, last = token.map[0] + first_line, token.map[1] + first_line - 1
             if not token.level:
@@ -122,6 +123,11 @@ _PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join
 _PARSER.block.ruler.at("html_block", _comment, {"alt": ["paragraph", "reference", "blockquote"]})
 
 
+def _parse(text: str) -> list[Token]:
+    # Text copied from a web page has no-break spaces, after which a bullet or `#` would be none.
+    return _PARSER.parse(text.replace("\xa0", " "))
+
+
 class _Outline:
     def __init__(self, text: str, gaps: Sequence[range]) -> None:
         self._lines = ["", *text.split("\n")]
@@ -130,7 +136,7 @@ class _Outline:
         literal: set[int] = set()
         self._held: set[int] = set()
         """The lines before which no cut may fall."""
-        for token, following in pairwise([*_PARSER.parse(text), None]):
+        for token, following in pairwise([*_parse(text), None]):
             if token and token.map and token.type != "inline":
                 first, last = token.map[0] + 1, token.map[1]
                 if token.type in ("fence", "code_block", "html_block"):

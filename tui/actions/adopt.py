@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 
+from memtui.store.adopt.sources import ImportSource
 from memtui.store.adopt.split.judge import Suggestion
 from memtui.store.errors import Refusal
 from memtui.store.formats.discovery import Original
@@ -12,6 +13,7 @@ from memtui.store.sync import sync_targets
 from memtui.store.sync.plan import SyncPlan
 from memtui.tui.actions.performer import Performer
 from memtui.tui.dialogs.asking import Ask
+from memtui.tui.dialogs.importing import ImportDialog
 from memtui.tui.dialogs.split import SplitDialog
 from memtui.tui.dialogs.sync import SyncDialog
 
@@ -27,7 +29,14 @@ class Adopter:
     def import_found(self, then: Filed) -> None:
         if not self._workspace.originals:
             raise Refusal("found no AGENTS.md or other instruction file; I imports one by name")
-        self._import(self._workspace.originals, then)
+        originals, tree = self._workspace.originals, self._workspace.tree
+
+        def show(sources: list[ImportSource]) -> None:
+            self._performer.open(ImportDialog(sources, lambda chosen: self._import(chosen, then)))
+
+        self._performer.wait_for(
+            "Reading files", lambda: self._files.sources(originals, tree), show
+        )
 
     def import_named(self, then: Filed) -> None:
         def chosen(path: str) -> None:
