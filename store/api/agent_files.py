@@ -15,7 +15,7 @@ from memtui.store.repo.pathname import RepoPath
 
 if TYPE_CHECKING:
     from memtui.store.adopt.importer import Report
-    from memtui.store.adopt.split.judge import Suggestion
+    from memtui.store.adopt.split.narrowing import Suggestion
     from memtui.store.formats.discovery import Original
     from memtui.store.storage.catalog import Catalog
     from memtui.store.storage.outcome import Outcome

@@ -21,14 +21,55 @@ def render(found: Slice, budget: int | None = None) -> str:
 
 
 def fit(found: Slice, budget: int, relevance: Mapping[str, float] = {}) -> Slice:
-    """Keep whole entries, by priority, relevance and nearness, within `budget` bytes in all."""
+    """Keep entries, by priority, relevance and nearness, within `budget` bytes in all.
+
+    A large guide may become an excerpt. `relevance` is by id, or by `excerpts.key` for its pieces.
+    """
+    from memtui.store.slices import excerpts
+
     if size(render(found)) <= budget:
         return found
-    ordered = sorted(found.entries, key=lambda entry: worth(entry, relevance))
     room = budget - size(_title(found) + _left_out(found.entries, 0))
-    kept = {e.id for e in choose(ordered, room, lambda e: item(e, found.is_offered(e)))}
+    headed: set[tuple[str, ...]] = set()
+    kept: dict[str, Entry] = {}
+    cut: dict[str, excerpts.Excerpter] = {}
+
+    def take(entry: Entry, piece: int | None) -> bool:
+        nonlocal room
+        cost = 0
+        if entry.id not in kept:
+            shown = entry if piece is None else entry._replace(body=".")
+            if len(shown.body) > room and not entry.may_be_offered:
+                return False
+            cost = size(item(shown, found.is_offered(entry)) + _new_headings(entry, headed))
+        more = 0 if piece is None else cut[entry.id].take(piece, room - cost)
+        if more is None or cost + more > room:
+            return False
+        room -= cost + more
+        kept[entry.id] = entry
+        headed.update([(entry.scope,), (entry.scope, entry.context)])
+        return True
+
+    ordered = sorted(found.entries, key=lambda entry: worth(entry, relevance))
+    ranked_by_piece = {name.partition("#")[0] for name in relevance if "#" in name}
+    turns: list[tuple[tuple[float, ...], Entry, int | None]] = []
+    for entry in ordered:
+        if entry.id not in ranked_by_piece:
+            turns.append((worth(entry, relevance), entry, None))
+            continue
+        cut[entry.id] = excerpts.Excerpter(entry)
+        for n in cut[entry.id].choices:
+            turns.append((worth(entry, {entry.id: relevance[excerpts.key(entry, n)]}), entry, n))
+    for _, entry, piece in sorted(turns, key=lambda turn: turn[0]):
+        if take(entry, piece) or piece is not None or found.is_offered(entry):
+            continue
+        if room > excerpts.LEAST_ROOM and excerpts.can_be_cut(entry):
+            cut[entry.id] = excerpts.Excerpter(entry)
+            for n in cut[entry.id].choices:  # Nothing ranks its pieces, so its opening is kept.
+                if not take(entry, n):
+                    break
     return found._replace(
-        entries=[entry for entry in found.entries if entry.id in kept],
+        entries=[cut[e.id].excerpt() if e.id in cut else e for e in found.entries if e.id in kept],
         left_out=[entry for entry in ordered if entry.id not in kept],
     )
 
@@ -39,23 +80,27 @@ def choose(
     text_of: Callable[[Entry], str],
     measure: Callable[[str], int] = lambda text: size(text),
 ) -> list[Entry]:
-    """Return the entries that fit in `room`, taken in order, counting their headings too."""
+    """Return the whole entries that fit in `room`, taken in order, counting their headings too."""
     kept = []
     headed: set[tuple[str, ...]] = set()
     for entry in ordered:
         # Once the room is nearly used, this spares a large scope the rendering of every entry.
         if len(entry.body) > room and not entry.may_be_offered:
             continue
-        text = text_of(entry)
-        if (entry.scope, entry.context) not in headed:
-            text += _context_heading(entry)
-        if (entry.scope,) not in headed:
-            text += _scope_heading(entry)
+        text = text_of(entry) + _new_headings(entry, headed)
         if len(text) <= room and (cost := measure(text)) <= room:
             room -= cost
             kept.append(entry)
             headed |= {(entry.scope,), (entry.scope, entry.context)}
     return kept
+
+
+def _new_headings(entry: Entry, headed: set[tuple[str, ...]]) -> str:
+    """The headings that an entry adds to those in `headed`, and the rule that may end a guide."""
+    text = "\n---\n" if _is_headed(entry) else ""
+    if (entry.scope, entry.context) not in headed:
+        text += _context_heading(entry)
+    return text if (entry.scope,) in headed else text + _scope_heading(entry)
 
 
 def listed(entries: Sequence[Entry], text_of: Callable[[Entry], str]) -> str:

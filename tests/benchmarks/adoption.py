@@ -58,11 +58,11 @@ def unsplit(folder, scratch):
         files = data.files_of(project / "files")
         ordered = sorted(files, key=lambda name: (name.count("/"), name))
         joined = "\n\n".join(re.sub(r"(?s)\A---\n.*?\n---\n", "", files[name]) for name in ordered)
-        root = data.repository(
-            scratch / "unsplit" / project.name, data.tree_of(project), {"AGENTS.md": joined}
-        )
+        root = data.repository(scratch / "unsplit" / project.name, data.tree_of(project), {})
+        (root / "AGENTS.md").write_text(joined)
         data.memtui(root, "import", "--split", "AGENTS.md")
         data.memtui(root, "approve", "--all")
+        (root / "AGENTS.md").unlink()  # Or it would be delivered in place as well.
         store, hits, sizes = Store.open(str(root)), [], []
         for task in (task for task in data.tasks_of(project) if task["needle"]):
             text = slice_text.render(

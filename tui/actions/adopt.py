@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 
-from memtui.store.adopt.split.judge import Suggestion
+from memtui.store.adopt.split.narrowing import Suggestion
 from memtui.store.errors import Refusal
 from memtui.store.formats.discovery import Original
 from memtui.store.storage import sessions
