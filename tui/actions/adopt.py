@@ -43,7 +43,8 @@ class Adopter:
         def show(suggestions: list[Suggestion]) -> None:
             if not suggestions:
                 raise Refusal("nothing looks safe to narrow; m rescopes an entry by hand")
-            self._performer.open(SplitDialog(suggestions, self._workspace.memory.catalog, accept))
+            catalog = self._workspace.memory.catalog
+            self._performer.open(SplitDialog(suggestions, tree, catalog, accept))
 
         tree = self._workspace.tree
         self._performer.wait_for(

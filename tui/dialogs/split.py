@@ -1,7 +1,7 @@
-"""The split dialog: lists narrower scopes by section, with their evidence and savings."""
+"""The split dialog: lists moves to narrower places, with their evidence, savings and losses."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 from rich.text import Text
 from textual.widget import Widget
@@ -9,25 +9,27 @@ from textual.widget import Widget
 from memtui.store.adopt.split import narrowing
 from memtui.store.adopt.split.narrowing import Suggestion
 from memtui.store.entries.kinds import Action, Status
+from memtui.store.repo.file_tree import Tree
 from memtui.store.storage.catalog import Catalog
-from memtui.store.text.plain import count
+from memtui.store.text.plain import count, shorten
+from memtui.store.text.titles import CRUMB
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, Dialog
 from memtui.tui.keys import Key
 from memtui.tui.views import prose
-from memtui.tui.views.rows import about, entry_row, justified, line
+from memtui.tui.views.rows import about, justified, line
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.row_list import RowList
 
-
-class Section(NamedTuple):
-    title: str
-    suggestions: list[Suggestion]
+SplitMove = list[Suggestion]
+"""The sections under one heading, which move together or not at all."""
+_MOST_NAMED = 6
 
 
 class SplitDialog(Dialog):
     KEYS = (
-        Key("a", "accept", "accept (a section, on its heading)", ""),
+        Key("a", "accept", "accept", ""),
+        Key("d", "skip", "skip", ""),
         Key("A", "accept_all", "accept all", ""),
         CANCEL._replace(label="close"),
     )
@@ -36,12 +38,14 @@ class SplitDialog(Dialog):
     def __init__(
         self,
         suggestions: list[Suggestion],
+        tree: Tree,
         catalog: Callable[[], Catalog],
         accept: Callable[[list[Suggestion], Callable[[object], None]], object],
     ) -> None:
         super().__init__("Split: narrower scopes")
         self._suggestions, self._catalog, self._move = suggestions, catalog, accept
-        self.list: RowList[Section | Suggestion] = RowList(_draw, _key, self._show, id="choices")
+        self._file_tree = tree
+        self.list: RowList[SplitMove] = RowList(_draw, _key, self._show, id="choices")
         self.preview = Pager("preview")
 
     def parts(self) -> Iterable[Widget]:
@@ -51,61 +55,63 @@ class SplitDialog(Dialog):
         self._list()
 
     def action_accept(self) -> None:
-        self._accept(self._chosen())
+        if move := self.list.current:
+            self._move(move, lambda _: self._list(without=move))
+
+    def action_skip(self) -> None:
+        self._list(without=self.list.current or ())
 
     def action_accept_all(self) -> None:
-        self._accept(self._suggestions)
+        self._move(self._suggestions, lambda _: self._list(without=self._suggestions))
 
-    def _chosen(self) -> list[Suggestion]:
-        row = self.list.current
-        if isinstance(row, Section):
-            return row.suggestions
-        return [row] if row else []
-
-    def _accept(self, chosen: list[Suggestion]) -> None:
-        def accepted(_: object) -> None:
-            done = {suggestion.entry.file for suggestion in chosen}
-            self._suggestions = [s for s in self._suggestions if s.entry.file not in done]
-            self._list()
-
-        self._move(chosen, accepted)
-
-    def _list(self) -> None:
-        sections: dict[str, list[Suggestion]] = {}
+    def _list(self, without: Iterable[Suggestion] = ()) -> None:
+        done = {suggestion.move for suggestion in without}
+        self._suggestions = [s for s in self._suggestions if s.move not in done]
+        moves: dict[tuple[str, ...], SplitMove] = {}
         for suggestion in self._suggestions:
-            sections.setdefault(suggestion.section or "By what each names", []).append(suggestion)
-        rows: list[Section | Suggestion] = []
-        for title, own in sections.items():
-            rows.append(Section(title, own))
-            rows += own
-        self.list.show(rows)
-        self.list.caption(line(count(len(self._suggestions), "suggestion"), "muted"))
-        if not self._suggestions:
+            moves.setdefault(suggestion.move, []).append(suggestion)
+        self.list.show(list(moves.values()))
+        self.list.caption(line(count(len(moves), "move"), "muted"))
+        if not moves:
             self.close()
 
     def _show(self) -> None:
-        if not (chosen := self._chosen()):
+        if not (move := self.list.current):
             return
-        catalog = self._catalog()
+        catalog, first = self._catalog(), move[0]
         # Proposals are in no slice yet, so they count only when it is they that would move.
-        waiting = catalog.inbox if any(s.entry.status != Status.LIVE for s in chosen) else []
+        waiting = catalog.inbox if any(s.entry.status != Status.LIVE for s in move) else []
         added = [proposal for proposal in waiting if proposal.action == Action.ADD]
-        savings = narrowing.savings([*catalog.live, *added], chosen)
-        sizes = []
-        for folder, before, after in savings[:3]:
-            change = f"{folder or 'the root'}: {about(before)} → {about(after)}"
-            sizes.append(line(change, "success" if after < before else "muted"))
-        facts = [("Evidence", "\n".join(chosen[0].evidence))]
-        if len(chosen) == 1:
-            facts.append(("Text", chosen[0].entry.body))
-        self.preview.show([*sizes, *prose.labelled(facts)])
+        sizes = [
+            line(f"{path}: {about(old)} → {about(new)}", "success" if new < old else "muted")
+            for path, old, new in narrowing.savings([*catalog.live, *added], move)
+        ]
+        hosts = ", ".join(narrowing.hosts_losing(first))
+        facts = [
+            ("To", str(first.place)),
+            ("Evidence", "\n".join(first.evidence)),
+            ("Lost by", _by_folder(narrowing.files_losing(self._file_tree, first), first)),
+            ("Hosts", hosts and f"without hooks, {hosts} will not load it on opening a file there"),
+            ("Moves", "\n".join(suggestion.entry.label for suggestion in move)),
+            ("Text", first.entry.body),
+        ]
+        self.preview.show([*sizes, *prose.labelled([fact for fact in facts if fact[1]])])
 
 
-def _key(row: Section | Suggestion) -> str:
-    return f"#{row.title}" if isinstance(row, Section) else row.entry.file
+def _by_folder(files: list[str], suggestion: Suggestion) -> str:
+    """Count the files, and name the folders of the entry's scope that have most of them."""
+    skip = len(suggestion.entry.scope) + bool(suggestion.entry.scope)
+    tops = Counter("".join(path[skip:].partition("/")[:2]) for path in files)
+    names = [f"{top} ({n:,})" if "/" in top else top for top, n in tops.most_common(_MOST_NAMED)]
+    listed = ", ".join(names) + ", …" * (len(tops) > _MOST_NAMED)
+    return f"{count(len(files), 'file')}: {listed}" if files else "no file"
 
 
-def _draw(row: Section | Suggestion, width: int) -> Text:
-    if isinstance(row, Section):
-        return justified(line(row.title, "key"), line(str(len(row.suggestions)), "muted"), width)
-    return entry_row(row.entry, width, line(f"→ {row.place}", "accent"))
+def _key(move: SplitMove) -> str:
+    return "\n".join(move[0].move)
+
+
+def _draw(move: SplitMove, width: int) -> Text:
+    heading = move[0].section.rpartition(CRUMB)[2]
+    place = shorten(f"→ {move[0].place}", max(width // 2, 20))
+    return justified(line(heading, "key"), line(place, "accent"), width)

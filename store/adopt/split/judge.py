@@ -43,11 +43,11 @@ class Judge:
 
     def narrower(self, heading: str, text: str) -> Narrower | None:
         """Return where a heading says that all the text under it applies, if it says so."""
-        # Documents and libraries are used from anywhere, so they do not say where this applies.
+        # Documents and libraries are used from anywhere, and a bare word may mean anything.
         clues = [
             mention
             for mention in self._resolver.mentions(text)
-            if mention.kind != MentionKind.PACKAGE and is_code(mention.name)
+            if mention.kind in (MentionKind.PATH, MentionKind.IDENTIFIER) and is_code(mention.name)
         ]
         if spelled := self._spelled_in(heading):
             is_opposed = len(clues) > 2 and len(self._inside(clues, spelled)) < len(clues) / 3
@@ -80,7 +80,7 @@ class Judge:
             own = _words(pathname.name_of(folder))
             if not {word for word in own if not re.fullmatch(r"v\d+", word)} <= words:
                 continue
-            family = self._family(folder, clues)
+            family = self._family(folder)
             inside = len(self._inside(clues, family))
             is_all_it_says = telling <= _words(folder)
             is_package = folder in self._packages
@@ -91,18 +91,13 @@ class Judge:
             scored.setdefault(rank, []).extend(family if is_borne_out else ())
         return scored[max(scored)] if scored else []
 
-    def _family(self, folder: str, clues: Sequence[Mention]) -> list[str]:
-        """Return a folder, with its siblings such as `NAME_core` if the text names any of them."""
-        siblings = [
-            child.path
-            for child in self._tree.children(pathname.parent(folder))
-            if child.is_folder and child.path.startswith((f"{folder}_", f"{folder}-"))
-        ]
-        return [folder, *siblings] if self._inside(clues, siblings) else [folder]
+    def _family(self, folder: str) -> list[str]:
+        """Return a folder and its siblings such as `NAME_core`, which the name may mean as well."""
+        prefixes = tuple(folder + mark for mark in "_-.")
+        siblings = self._tree.children(pathname.parent(folder))
+        return [folder, *(s.path for s in siblings if s.is_folder and s.path.startswith(prefixes))]
 
-    def _in_folders(
-        self, heading: str, folders: list[str], clues: Sequence[Mention]
-    ) -> Narrower:
+    def _in_folders(self, heading: str, folders: list[str], clues: Sequence[Mention]) -> Narrower:
         inside = self._inside(clues, folders)
         named = ", ".join(f"{folder}/" for folder in folders[:3]) + ", …" * (len(folders) > 3)
         evidence = [f"the heading “{heading}” names {named}"]

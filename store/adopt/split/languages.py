@@ -21,8 +21,8 @@ def globs_of(language: str, file_names: Collection[str]) -> list[str]:
     """Return the language's globs that match one of these names."""
     if find_lexer_class(language).__module__.rpartition(".")[2] in _USED_ANYWHERE:
         return []
-    own = _globs()[language]
-    # pygments takes `*.tsx` and `*.jsx` for other languages, but their authors do not.
+    own = dict.fromkeys((*_globs()[language], *_globs().get(f"{language}++", ())))
+    # pygments takes `*.mm`, `*.tsx` and `*.jsx` for other languages, but their authors do not.
     return [g for g in (*own, *(f"{glob}x" for glob in own)) if fnmatch.filter(file_names, g)]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -52,11 +52,23 @@ def suggest(repository: Repository, tree: Tree, entries: Sequence[Entry]) -> lis
     return [
         suggestion
         for (scope, _), document in documents.items()
-        for suggestion in _under(judges[scope], document, 1 if _has_title(document) else 0)
+        for suggestion in _in_document(judges[scope], document)
     ]
 
 
-def _under(judge: Judge, entries: Sequence[Entry], depth: int) -> Iterator[Suggestion]:
+def _in_document(judge: Judge, document: Sequence[Entry]) -> Iterator[Suggestion]:
+    """Judge a file's headings, but not its title: a first heading with others under it."""
+    trails = [trail for entry in document if (trail := _trail(entry))]
+    title = next((trail[:1] for trail in trails if trail[0] == trails[0][0] and trail[1:]), None)
+    if all(trail[:1] == title for trail in trails):
+        return _under(judge, document, 1)
+    is_opened_by_it = _trail(document[0])[:1] == title
+    return _under(judge, document, 0, title if is_opened_by_it else None)
+
+
+def _under(
+    judge: Judge, entries: Sequence[Entry], depth: int, title: tuple[str, ...] | None = None
+) -> Iterator[Suggestion]:
     """Judge each heading at this depth, and then those under a heading that has no text."""
     parts: dict[tuple[str, ...], list[Entry]] = {}
     for trail, run in groupby(entries, key=lambda entry: _trail(entry)[: depth + 1]):
@@ -66,18 +78,14 @@ def _under(judge: Judge, entries: Sequence[Entry], depth: int) -> Iterator[Sugge
     for trail, part in parts.items():
         if (numbering := _numbering(trail[-1])) is not None and steps[numbering] > 1:
             continue  # A step of a procedure moves only with the heading over all the steps.
-        is_free = not any(entry.match or entry.forbid or entry.problem for entry in part)
+        is_free = trail != title and not any(
+            entry.match or entry.forbid or entry.problem for entry in part
+        )
         found = is_free and judge.narrower(trail[-1], "\n\n".join(entry.body for entry in part))
         if found and found.place != part[0].place:
             yield from (Suggestion(e, found.place, CRUMB.join(trail), found.evidence) for e in part)
         elif all(_trail(entry) != trail for entry in part):
             yield from _under(judge, part, depth + 1)
-
-
-def _has_title(document: Sequence[Entry]) -> bool:
-    """Whether one heading stands over all the others. It names the file, and not a part of it."""
-    trails = [trail for entry in document if (trail := _trail(entry))]
-    return len({trail[0] for trail in trails}) == 1 and any(len(trail) > 1 for trail in trails)
 
 
 def _numbering(heading: str) -> str | None:
@@ -113,27 +121,28 @@ def hosts_losing(suggestion: Suggestion) -> list[str]:
 def savings(
     entries: Sequence[Entry], suggestions: Sequence[Suggestion]
 ) -> list[tuple[str, int, int]]:
-    """The bytes that each affected folder's slice holds before and after, as Browse counts."""
-    moves = {suggestion.entry.id: suggestion.place for suggestion in suggestions}
-    folders = {s.entry.scope for s in suggestions} | {
-        repo_path.folder
-        for s in suggestions
-        for repo_path in s.place.anchors()[:1] or [RepoPath(s.place.scope, True)]
-    }
-    before: dict[Place, list[Entry]] = {}
-    after: dict[Place, list[Entry]] = {}
-    for entry in entries:
-        before.setdefault(entry.place, []).append(entry)
-        after.setdefault(moves.get(entry.id, entry.place), []).append(entry)
+    """Name the paths that a move bears on, with their slices' bytes before and after.
 
-    def total(places: dict[Place, list[Entry]], folder: str) -> int:
-        repo_path = RepoPath(folder, True)
-        held = [
-            entry
-            for place, own in places.items()
-            if pathname.within(folder, place.scope) and place.reaches(repo_path)
-            for entry in own
-        ]
+    They are the scope that it leaves, and each folder or kind of file that it goes to.
+    """
+    everything = {entry.id: entry for entry in (*entries, *(s.entry for s in suggestions))}
+    moves = {suggestion.entry.id: suggestion.place for suggestion in suggestions}
+    paths: dict[str, RepoPath] = {}
+    for entry, place, *_ in suggestions:
+        # A folder's slice holds whatever could match in it, so a file stands for the rest.
+        paths[f"elsewhere in {entry.scope or 'the root'}"] = _file_in(entry.scope, "_")
+        folders = [anchor.path for anchor in place.anchors() if anchor.is_folder]
+        for folder in folders[:3] if place.match else [place.scope]:
+            paths[folder] = _file_in(folder, "_")
+        for glob in place.match if not folders else ():
+            paths[glob] = _file_in(place.scope, glob.replace("*", "_") + "_" * glob.endswith("/"))
+
+    def total(repo_path: RepoPath, moved: Mapping[str, Place]) -> int:
+        held = [e for e in everything.values() if moved.get(e.id, e.place).reaches(repo_path)]
         return slice_text.estimate(Slice(repo_path, held, [], []))
 
-    return [(folder, total(before, folder), total(after, folder)) for folder in sorted(folders)]
+    return [(name, total(path, {}), total(path, moves)) for name, path in paths.items()]
+
+
+def _file_in(folder: str, name: str) -> RepoPath:
+    return RepoPath(pathname.join(folder, name), False)
