@@ -31,7 +31,7 @@ _FORBIDS = re.compile(r"(?i)\b(?:never|don't|avoid|not|no)\b|不要|禁止")
 _CONDITION = re.compile(r"(?i)\b(?:when|if|whenever|before|after|new|every|all|any)\b")
 # Under 1, because a longer text also says more things.
 _LENGTH = 0.7
-_USUAL_BYTES = 200
+_USUAL_BYTES, _MARKS_BYTES = 200, 45
 # A piece is charged this share of what leads in to it, since its neighbours may need that too.
 _LEAD_IN = 0.5
 
@@ -85,10 +85,9 @@ def _units(found: Slice, entry: Entry) -> Iterator[_Ranked]:
         # What is only named is judged by its name: a long skill has a little of every subject.
         yield _Ranked(entry.id, entry, _named(entry) if is_offered else entry, size)
         return
+    heading = slice_text.size(slice_text.item(entry._replace(body=""))) + _MARKS_BYTES
     for n in cut.choices:
-        size = slice_text.size(cut.text(n)) + _LEAD_IN * (
-            cut.lead_in_bytes(n) + len(entry.title) + 50
-        )
+        size = slice_text.size(cut.text(n)) + _LEAD_IN * (cut.lead_in_bytes(n) + heading)
         yield _Ranked(excerpts.key(entry, n), entry, cut.as_entry(n), size)
 
 

@@ -21,10 +21,6 @@ def can_be_cut(entry: Entry) -> bool:
     return entry.type == EntryType.GUIDE and len(entry.body) > _SMALLEST and "\n" in entry.body
 
 
-def is_excerpt(entry: Entry) -> bool:
-    return entry.body.endswith(_pointer(entry))
-
-
 def key(entry: Entry, piece: int) -> str:
     """The name under which one piece of a guide is ranked."""
     return f"{entry.id}#{piece}"

@@ -19,6 +19,7 @@ from memtui.store.repo.references import Mention, MentionKind, Resolver, is_code
 # The share of what a text names that must lie in a folder, to bear its heading out.
 _SHARE = 0.5
 _MOST_ELSEWHERE = 4
+_MOST_OTHER_WORDS = 3
 # Words that say what kind of text or place this is, and nothing of its subject.
 _FILLER = {"the", "and", "for", "code", "coding", "style", "guide", "guideline", "rule", "standard"}
 _FILLER |= {"convention", "specific", "directory", "folder", "package", "module", "crate"}
@@ -51,7 +52,11 @@ class Judge:
         ]
         if spelled := self._spelled_in(heading):
             is_opposed = len(clues) > 2 and len(self._inside(clues, spelled)) < len(clues) / 3
-            return None if is_opposed else self._in_folders(heading, spelled, clues)
+            # A sentence uses a path as prose does: "New routes go to `api/v2`" is for those in v1.
+            is_a_sentence = len(_words(heading) - _FILLER - _words(*spelled)) > _MOST_OTHER_WORDS
+            return (
+                None if is_opposed or is_a_sentence else self._in_folders(heading, spelled, clues)
+            )
         if (named := languages.named_in(heading)) and _words(heading) - _FILLER <= _words(*named):
             return self._in_languages(heading, named)
         if folders := self._named_by(heading, clues):

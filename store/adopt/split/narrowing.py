@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memtui.store.adopt.split.judge import Judge
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import imported_from
-from memtui.store.entries.kinds import ON_DEMAND, Action, EntryType
+from memtui.store.entries.kinds import Action, EntryType
 from memtui.store.formats import host_files
 from memtui.store.repo import pathname
 from memtui.store.repo.file_tree import Tree
@@ -44,7 +44,7 @@ def suggest(repository: Repository, tree: Tree, entries: Sequence[Entry]) -> lis
     documents: dict[tuple[str, str], list[Entry]] = {}
     for entry in sorted(entries, key=lambda entry: entry.order[1:]):
         # What is offered by name costs one line, and is asked for from anywhere.
-        if entry.action == Action.ADD and entry.type not in ON_DEMAND:
+        if entry.action == Action.ADD and not entry.is_on_request:
             documents.setdefault((entry.scope, _document(entry)), []).append(entry)
     headed = (entry for document in documents.values() for entry in document if _trail(entry))
     resolver = Resolver(repository, tree, (entry.body for entry in headed))
@@ -99,7 +99,7 @@ def _trail(entry: Entry) -> tuple[str, ...]:
 
 
 def _document(entry: Entry) -> str:
-    return imported_from(entry) or entry.file
+    return entry.path if entry.in_file else imported_from(entry) or entry.file
 
 
 def files_losing(tree: Tree, suggestion: Suggestion) -> list[str]:
