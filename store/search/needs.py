@@ -81,7 +81,7 @@ def _units(found: Slice, entry: Entry) -> Iterator[_Ranked]:
     is_offered = found.is_offered(entry)
     cut = excerpts.Excerpter(entry) if excerpts.can_be_cut(entry) and not is_offered else None
     if not cut or len(cut.choices) < 2:
-        size = slice_text.size(slice_text.item(entry, is_offered))
+        size: float = slice_text.size(slice_text.item(entry, is_offered))
         # What is only named is judged by its name: a long skill has a little of every subject.
         yield _Ranked(entry.id, entry, _named(entry) if is_offered else entry, size)
         return

@@ -41,6 +41,7 @@ class Excerpter:
         self._previous = {after: n for n, after in self._next.items()}
         self._omitted = set(filled)
         self._taken: set[int] = set()
+        self._taken_bytes = 0
         self._sizes = [sum(map(self._size, piece.lines)) for piece in self.pieces]
         self._over: list[int] = []
         for _, under, _ in self.pieces:
@@ -62,6 +63,8 @@ class Excerpter:
     def take(self, piece: int, room: int) -> int | None:
         """Add a piece and what stands over it, and return the bytes added. None if too many."""
         cost = 0 if self._taken else len(_pointer(self._entry)) + _OMISSION_BYTES
+        if self._over[piece] + self._sizes[piece] - self._taken_bytes > room + _OMISSION_BYTES:
+            return None  # Known without walking up a long chain of paragraphs.
         new: list[int] = []
         at: int | None = piece
         while at is not None and at not in self._taken:
@@ -80,6 +83,7 @@ class Excerpter:
             self._omitted |= lines
             return None
         self._taken.update(new)
+        self._taken_bytes += sum(self._sizes[at] for at in new)
         return cost
 
     def excerpt(self) -> Entry:

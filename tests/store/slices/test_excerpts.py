@@ -89,7 +89,8 @@ def test_a_budget_keeps_the_item_that_the_prompt_needs(repo):
     repo.write("AGENTS.md", "# Shop\n## Limits\nNever do any of these.\n\n" + "\n".join(items))
     repo.commit()
     text = repo.run("slice", "--budget", "260", "--prompt", "push my branch").stdout
-    assert "Shop › Limits · AGENTS.md\n\nNever do any of these." in text and len(text.encode()) <= 260
+    assert "Shop › Limits · AGENTS.md\n\nNever do any of these." in text
+    assert len(text.encode()) <= 260
     assert "[…]\n- Force-push to main.\n[…]" in text
     assert items[39] in repo.run("show", text.partition("memtui show ")[2][:8]).stdout
     assert items[0] in repo.run("slice", "--budget", "400").stdout

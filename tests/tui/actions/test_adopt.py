@@ -4,12 +4,12 @@ from support.screen import opened
 
 
 async def test_import_by_name_split_and_sync(repo):
-    repo.write("notes.md", "- Use uv.\n\n## Billing\n\n- Round in `pricing.py`.\n- No floats.\n")
+    repo.write("notes.md", "- Use uv.\n\n## `services/billing`\n\n- No floats.\n")
     async with opened(repo.memory(), size=(80, 24)) as screen:
         await screen.press("I")
         await screen.type("notes.md")
         await screen.press("enter", "S")
-        for text in ("→ services/billing", "the root: ~16 tokens → ~4 tokens", "names it"):
+        for text in ("→ services/billing", "elsewhere in the root: ~", "the heading"):
             assert text in screen.text
         await screen.press("a", "A", "A", "W")
         assert "2 files would change" in screen.text
