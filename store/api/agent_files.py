@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from memtui.store.adopt.fragments import Fragments
     from memtui.store.adopt.importer import Report
     from memtui.store.adopt.sources import ImportSource
-    from memtui.store.adopt.split.judge import Suggestion
+    from memtui.store.adopt.split.narrowing import Suggestion
     from memtui.store.formats.discovery import Original
     from memtui.store.storage.catalog import Catalog
     from memtui.store.storage.outcome import Outcome

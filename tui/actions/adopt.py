@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 
 from memtui.store.adopt.sources import ImportSource
-from memtui.store.adopt.split.judge import Suggestion
+from memtui.store.adopt.split.narrowing import Suggestion
 from memtui.store.errors import Refusal
 from memtui.store.formats.discovery import Original
 from memtui.store.storage import sessions
@@ -52,7 +52,8 @@ class Adopter:
         def show(suggestions: list[Suggestion]) -> None:
             if not suggestions:
                 raise Refusal("nothing looks safe to narrow; m rescopes an entry by hand")
-            self._performer.open(SplitDialog(suggestions, self._workspace.memory.catalog, accept))
+            catalog = self._workspace.memory.catalog
+            self._performer.open(SplitDialog(suggestions, tree, catalog, accept))
 
         tree = self._workspace.tree
         self._performer.wait_for(
