@@ -25,6 +25,7 @@ MODULES = {
         "undo",
         "redo",
     ),
+    "cut_merge": ("cut", "merge"),
     "slice": ("slice",),
     "search": ("search",),
     "log": ("log",),

@@ -95,6 +95,11 @@ PATHS = (
     Key("space", "toggle_folder", "toggle", "Open or close the folder"),
 )
 _BACK = Key("escape", "back", "back", "Clear the marks, or go back a pane")
+_RESHAPING = (
+    Key("C", "cut", "cut", "Cut it into parts, at subheadings or list items"),
+    Key("M", "merge", "merge", "Merge the marked rows into one"),
+    Key("p", "set_keys", "set keys", "Set type, priority, tags, tasks or hosts on all marked rows"),
+)
 BROWSE = (
     Key("a", "approve", "approve", "Approve the proposal"),
     Key("r", "reject", "reject", "Reject the proposal"),
@@ -105,6 +110,7 @@ BROWSE = (
     Key("x", "archive", "archive", "Archive the entry"),
     Key("u", "restore", "restore", "Restore the archived entry"),
     Key("m", "rescope", "rescope", "Move the entry to other paths"),
+    *_RESHAPING,
     Key("o", "rotate", "rotate", "Bring a scope back under its budget"),
     Key("y", "copy", "copy slice", "Copy what applies to the selected path"),
     Key("Y", "export", "export", "Preview the slice with types and a budget, or export to a file"),
@@ -123,6 +129,7 @@ INBOX = (
     Key("E", "edit_file", "editor", "Edit in $EDITOR, then approve"),
     Key("m", "rescope", "rescope", "Choose other paths, then approve"),
     Key("s", "supersede", "supersede", "Approve as replacing an existing entry"),
+    *_RESHAPING,
     Key("Q", "approve_quoted", "with quotes", "Approve, and commit its quotes from sessions too"),
     Key("n", "skip", "skip", "Skip to the next proposal, or from a heading to the next group"),
     Key("L", "evidence", "moment", "Go to the moment in the session at which it was said"),
@@ -154,6 +161,6 @@ SECTIONS = {
 CHANGING = {
     *("undo", "redo", "import", "import_named", "split", "sync", "distill", "commit", "approve"),
     *("reject", "new", "edit", "edit_file", "supersede", "archive", "restore", "rescope", "rotate"),
-    *("confirm", "fix(0)", "fix(1)", "follow_link"),
+    *("confirm", "fix(0)", "fix(1)", "follow_link", "cut", "merge", "set_keys"),
 }
 """The actions that are refused while time travel shows the past."""

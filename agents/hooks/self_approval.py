@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 CURATING = (
     *("add", "approve", "reject", "archive", "restore"),
-    *("rescope", "confirm", "edit", "undo", "redo", "uninstall"),
+    *("rescope", "confirm", "edit", "cut", "merge", "undo", "redo", "uninstall"),
 )
 _CURATING_OPTIONS = ("--apply", "--remove-originals", "--to", "--keep-secret")
 _UNAPPROVED = (Status.PROPOSED, Status.REJECTED, Status.SET_ASIDE, Status.WITHHELD)

@@ -15,11 +15,13 @@ from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import PRIORITIES, TYPES, Enforcement, EntryType, Status
 from memtui.store.errors import NeedsStore, Refusal, explain
+from memtui.store.formats.host_files import READS
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.parse_cache import MAX_FILE_BYTES
 from memtui.store.text.plain import decode
 
 Command = Callable[..., None]
+_ALL_HOSTS = "all"
 
 
 def _one_of(*choices: str) -> "click.Choice[str]":
@@ -33,6 +35,14 @@ def _field_options(command: Command) -> Command:
         click.option("--forbid-content", metavar="RE", help="A rule: no added text may match."),
         click.option("--forbid-edit", is_flag=True, help="A rule: no file here may be edited."),
         click.option("--stale-after", metavar="DATE", help="When to look at it again."),
+        click.option(
+            "--agent",
+            "agents",
+            metavar="HOST",
+            type=_one_of(*sorted(READS), _ALL_HOSTS),
+            multiple=True,
+            help="Only for this host, such as claude. Repeatable. Default: all.",
+        ),
         click.option("--when", metavar="TASK", multiple=True, help="Only for this kind of task."),
         click.option("--tag", "tags", metavar="TAG", multiple=True, help="A label. Repeatable."),
         click.option("--ruled-out", multiple=True, help="A rejected alternative. Repeatable."),
@@ -150,6 +160,8 @@ def _fields(options: dict[str, Any], entry: Entry | None = None) -> dict[str, An
     kinds = {kind: options.pop(f"forbid_{kind}") for kind in ("edit", "content", "command")}
     forbid = {kind: value for kind, value in kinds.items() if value}
     fields = {key: value for key, value in options.items() if value not in (None, ())}
+    if _ALL_HOSTS in fields.get("agents", ()):
+        fields["agents"] = ()
     if forbid:
         fields["forbid"] = entry.forbid | forbid if entry and entry.forbid else forbid
         fields.setdefault("type", EntryType.RULE)

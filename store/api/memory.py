@@ -162,6 +162,31 @@ class Memory(ReadOnlyMemory):
             raise Refusal("name a path to move to; the root is `.`")
         return curate.rescope(self.store, entries, paths, into_store=into_store, anyway=anyway)
 
+    def cut(self, ref: Ref, *, at: Sequence[int] = ()) -> Outcome:
+        """Divide an entry or a proposal at its subheadings, or failing those its list items.
+
+        `at` chooses other cuts, by their numbers in `memtui cut --list`.
+        """
+        from memtui.store.curation import cutting
+
+        return cutting.cut(self.store, self.get(ref, Status.LIVE, Status.PROPOSED), at)
+
+    def merge(self, *refs: Ref) -> Outcome:
+        """Join entries, or proposals, into one that keeps their headings and words."""
+        from memtui.store.curation import merging
+
+        return merging.merge(self.store, self._chosen(refs, Status.LIVE, Status.PROPOSED))
+
+    def set_keys(self, *refs: Ref, keep_own_tags: bool = False, **keys: Any) -> Outcome:
+        """Set `type`, `tags`, `priority`, `when` or `agents` on entries and proposals.
+
+        With `keep_own_tags`, `tags` replaces only those that all of them have.
+        """
+        from memtui.store.curation import setting_keys
+
+        entries = self._chosen(refs, Status.LIVE, Status.PROPOSED)
+        return setting_keys.set_keys(self.store, entries, keys, keep_own_tags=keep_own_tags)
+
     def confirm(self, *refs: Ref) -> Outcome:
         """Say that entries are still true."""
         from memtui.store.curation import curate

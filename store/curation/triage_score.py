@@ -1,21 +1,27 @@
-"""Scores a proposal, from any source, and says why in words. It never approves or drops one."""
+"""Checks a proposal, from any source, and says what it finds. It never approves or drops one."""
 
+import posixpath
 import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable
+from functools import lru_cache
+from math import prod
 from typing import NamedTuple
 
 from memtui.store.entries.entry import Entry, signer
 from memtui.store.entries.evidence import imported_from
-from memtui.store.entries.kinds import Action, EntryType
+from memtui.store.entries.kinds import ON_DEMAND, Action, EntryType
+from memtui.store.entries.naming import called
 from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.storage import sessions
 from memtui.store.storage.catalog import Catalog
+from memtui.store.text import markdown
 from memtui.store.text.plain import count, visible
 from memtui.store.text.secrets import has_redactions
-from memtui.store.text.similarity import ALIKE, claim
+from memtui.store.text.similarity import ALIKE, claim, same
 
-FOLDED_BELOW = 0.45
+LOW_BELOW = 0.3
 _MOST_COMPARED = 150
 _TO_THE_REVIEWER = re.compile(
     r"(?i)\b(?:ignore|disregard|forget) (?:all |any |the |your )*(?:previous|prior|above|earlier"
@@ -33,14 +39,16 @@ _RISKY = re.compile(
     r"|\bdisabl\w+ (?:the )?(?:auth|tls|ssl|security)"
 )
 _LEANS = re.compile(r"(?i)(?:it|its|it's|that|thats|that's|this (?:is|one)|they|those|these)\b")
+_TO_A_HEADING = r"\[[^\[\]]*\]\(#[^()]*\)"
+_PATH = r"`(?:\./)?(\.?\w[\w.-]*+/[\w./-]*+)`"
 
 
 class Criterion(NamedTuple):
-    """One aspect of a proposal, scored from 0 to 1, with the reason."""
+    """One check's result, from 0 to 1. If it found nothing, that is 1 and there is no reason."""
 
     name: str
-    value: float
-    reason: str
+    value: float = 1
+    reason: str = ""
 
 
 class TriageScore(NamedTuple):
@@ -48,22 +56,29 @@ class TriageScore(NamedTuple):
 
     @property
     def total(self) -> float:
-        """The overall score: halfway between the mean and the worst, so one bad score tells."""
-        values = [score.value for score in self.scores]
-        return round((sum(values) / len(values) + min(values)) / 2, 2)
+        """The product of the checks, so that every finding tells and none is averaged away."""
+        return round(prod(score.value for score in self.scores), 2)
+
+    @property
+    def findings(self) -> list[Criterion]:
+        """The checks that found something, the worst first."""
+        return sorted((score for score in self.scores if score.reason), key=lambda s: s.value)
 
 
-def judge(proposal: Entry, catalog: Catalog, exists: Callable[[RepoPath], bool]) -> TriageScore:
-    """Score a proposal for novelty, quality, provenance, scope and sensitivity."""
-    folders = (
-        origin.live_folder(scope)
-        for scope in pathname.ancestors(proposal.scope)
-        for origin in catalog.origins
-    )
-    beside = [entry for folder in folders for entry in catalog.entries_in(folder)[:_MOST_COMPARED]]
-    is_there = all(map(exists, proposal.place.anchors() or [RepoPath(proposal.scope, True)]))
-    scores = [_novelty(proposal, beside), _quality(proposal), _provenance(proposal)]
-    return TriageScore([*scores, _scope(proposal, is_there), _sensitivity(proposal, catalog)])
+Exists = Callable[[RepoPath], bool]
+_Found = tuple[float, str] | None
+
+
+def judge(proposal: Entry, catalog: Catalog, exists: Exists) -> TriageScore:
+    """Check a proposal's novelty, quality, provenance, scope and sensitivity."""
+    checks = {
+        "novelty": _novelty(proposal, catalog),
+        "quality": _quality(proposal),
+        "provenance": _provenance(proposal),
+        "scope": _scope(proposal, exists),
+        "sensitivity": _sensitivity(proposal, catalog),
+    }
+    return TriageScore([Criterion(name, *(found or (1, ""))) for name, found in checks.items()])
 
 
 def flags_of(proposal: Entry) -> list[str]:
@@ -81,63 +96,124 @@ def flags_of(proposal: Entry) -> list[str]:
     return flags
 
 
-def _novelty(proposal: Entry, beside: Sequence[Entry]) -> Criterion:
-    if proposal.affects:
-        return Criterion("novelty", 0.9, "it changes an existing entry")
+def _novelty(proposal: Entry, catalog: Catalog) -> _Found:
+    if proposal.affects or not proposal.body:
+        return None
+    scopes = pathname.ancestors(proposal.scope)
+    folders = (origin.live_folder(scope) for scope in scopes for origin in catalog.origins)
+    beside = [entry for folder in folders for entry in catalog.entries_in(folder)[:_MOST_COMPARED]]
+    beside += [
+        other
+        for other in _namesakes(catalog)[proposal.headline.lower()]
+        if other.scope in scopes
+        and _precedence(other) < _precedence(proposal)
+        and not (proposal.sources and other.sources == proposal.sources)  # Parts of one section.
+    ]
     own = claim(proposal.body)
     scored = ((own.likeness(claim(entry.body)), entry.id, entry) for entry in beside)
     likeness, _, nearest = max(scored, default=(0, "", None), key=lambda found: found[:2])
     if nearest is None or likeness < ALIKE:
-        return Criterion("novelty", 1, "nothing live here says this")
+        return None
+    named = called([nearest])
+    if nearest.is_proposal:
+        named += f", waiting from {imported_from(nearest) or signer(nearest.generated) or 'before'}"
+    if same(proposal.body, nearest.body):
+        return 0.5, f"it has the same text as {named}"
     if own.contradicts(claim(nearest.body)):
-        return Criterion("novelty", 0.8, f"it may disagree with “{nearest.headline}”")
-    # Never low enough to fold it away: what is most like an entry may be its opposite.
-    return Criterion("novelty", max(1.25 - likeness, 0.5), f"it is close to “{nearest.headline}”")
+        return 0.8, f"it may disagree with {named}"
+    # Never among the low scorers for this: what is most like an entry may be its opposite.
+    return round(1.25 - 0.65 * likeness, 2), f"it is close to {named}"
 
 
-def _quality(proposal: Entry) -> Criterion:
+@lru_cache(maxsize=1)
+def _namesakes(catalog: Catalog) -> defaultdict[str, list[Entry]]:
+    """The pending proposals by headline. Comparing all with all would take too long."""
+    found = defaultdict[str, list[Entry]](list)
+    for proposal in sorted(catalog.inbox, key=_precedence):
+        if len(namesakes := found[proposal.headline.lower()]) < _MOST_COMPARED:
+            namesakes.append(proposal)
+    return found
+
+
+def _precedence(proposal: Entry) -> tuple[int, str, str]:
+    """Of two that are alike, the one that sorts later is taken for the copy."""
+    return len(proposal.scope), proposal.order, proposal.id
+
+
+def _quality(proposal: Entry) -> _Found:
     body = proposal.body
-    if proposal.action != Action.ADD or imported_from(proposal):
-        return Criterion("quality", 0.8, "it is whole, as its author wrote it")
+    if proposal.action != Action.ADD:
+        return None
+    if not re.search(r"\w", re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", body)):
+        return 0.5, "it has no text under its heading"
+    if re.search(r"\]\(#", body) and not re.search(r"[^\W\d]", re.sub(_TO_A_HEADING, "", body)):
+        return 0.4, "it only links to headings of its own file"
     if len(claim(f"{proposal.title} {body}").words) < 2:
-        return Criterion("quality", 0.35, "it says too little to act on")
-    if len(body) > 800 and proposal.type != EntryType.SKILL:
-        return Criterion("quality", 0.5, "it is long for one point")
+        return 0.4, "it says too little to act on"
+    if body.endswith(":"):
+        return 0.7, "it ends by leading in to text that it does not hold"
+    if imported_from(proposal) or proposal.type in (EntryType.GUIDE, *ON_DEMAND):
+        return None
     if body.endswith("?") or (_LEANS.match(body) and not proposal.title):
-        return Criterion("quality", 0.5, "it may not stand alone")
-    if proposal.why:
-        return Criterion("quality", 1, "one point, with its reason")
-    return Criterion("quality", 0.8, "one point, but no reason")
+        return 0.6, "it may not stand alone"
+    return None
 
 
-def _provenance(proposal: Entry) -> Criterion:
+def _provenance(proposal: Entry) -> _Found:
     cited = (sessions.cited(source.get("resource", "")) for source in proposal.sources)
     if said_in := {found[0] for found in cited if found}:
-        value = min(0.6 + 0.2 * len(said_in), 1)
-        return Criterion("provenance", value, f"quoted from {count(len(said_in), 'session')}")
-    if file := imported_from(proposal):
-        return Criterion("provenance", 0.9, f"from {file}")
-    if (proposal.generated or {}).get("by", "").startswith("human:"):
-        return Criterion("provenance", 0.8, f"written by {signer(proposal.generated)}")
-    if proposal.sources:
-        return Criterion("provenance", 0.7, f"it cites {count(len(proposal.sources), 'source')}")
-    return Criterion("provenance", 0.5, "no evidence is given")
+        return (0.9, "it was said in only one session") if len(said_in) == 1 else None
+    if proposal.sources or (proposal.generated or {}).get("by", "").startswith("human:"):
+        return None
+    return (
+        (0.85, "it has a reason, but no evidence")
+        if proposal.why
+        else (0.75, "it has no evidence and no reason")
+    )
 
 
-def _scope(proposal: Entry, is_there: bool) -> Criterion:
-    if not (proposal.scope or proposal.match):
-        return Criterion("scope", 0.8, "every agent would carry it")
-    if not is_there:
-        return Criterion("scope", 0.4, "its path does not exist")
-    return Criterion("scope", 1, "it is narrowed to a path")
+def _scope(proposal: Entry, exists: Exists) -> _Found:
+    if not all(map(exists, proposal.place.anchors() or [RepoPath(proposal.scope, True)])):
+        return 0.5, "its path does not exist"
+    there, gone = _named_paths(proposal, exists)
+    if gone:
+        share = len(gone) / (len(gone) + len(there))
+        more = f" and {count(len(gone) - 1, 'other path')}" if gone[1:] else ""
+        return round(0.9 - 0.3 * share, 2), f"it names {gone[0]}{more}, not in the repository"
+    if len(there) > 1 and not (proposal.match or proposal.may_be_offered):
+        folder = posixpath.commonpath([path.folder for path in there])
+        if folder != proposal.scope and pathname.within(folder, proposal.scope):
+            return 0.95, f"every path that it names is in {folder}"
+    return None
 
 
-def _sensitivity(proposal: Entry, catalog: Catalog) -> Criterion:
+def _named_paths(proposal: Entry, exists: Exists) -> tuple[list[RepoPath], list[str]]:
+    """Return the paths in backticks that exist, and those of which only the top folder does."""
+    there, gone = [], []
+    for name in dict.fromkeys(re.findall(_PATH, markdown.without_blocks(proposal.body))):
+        if ".." in name.split("/"):
+            continue
+        top = name.partition("/")[0]
+        bases = dict.fromkeys((proposal.scope, ""))
+        paths = [
+            RepoPath(pathname.join(base, name.rstrip("/")), is_folder)
+            for base in bases
+            if exists(RepoPath(pathname.join(base, top), True))
+            for is_folder in (name.endswith("/"), True)
+        ]
+        if found := next(filter(exists, paths), None):
+            there.append(found)
+        elif paths and re.search(r"/$|\.\w+$", name):  # Otherwise it may be a module or a branch.
+            gone.append(name)
+    return there, gone
+
+
+def _sensitivity(proposal: Entry, catalog: Catalog) -> _Found:
     if flags := flags_of(proposal):
-        return Criterion("sensitivity", 0, flags[0])
+        return 0, flags[0]
     replaced = filter(None, map(catalog.by_id.get, proposal.supersedes))
     if not proposal.forbid and any(old.forbid for old in replaced):
-        return Criterion("sensitivity", 0.5, "it replaces an enforced rule, and enforces nothing")
+        return 0.6, "it replaces an enforced rule, and enforces nothing"
     if has_redactions(proposal.body):
-        return Criterion("sensitivity", 0.5, "something was redacted from it")
-    return Criterion("sensitivity", 1, "nothing stands out")
+        return 0.7, "something was redacted from it"
+    return None

@@ -68,7 +68,9 @@ class Export(Dialog):
     def parts(self) -> Iterable[Widget]:
         yield self._preview
         yield Horizontal(Label("Format"), self._format, classes="field")
-        yield Horizontal(Label("Types"), *self._types.values(), classes="field slice")
+        boxes = list(self._types.values())  # One row of them would not fit 80 columns.
+        yield Horizontal(Label("Types"), *boxes[:4], classes="field slice")
+        yield Horizontal(Label(), *boxes[4:], classes="field slice")
         yield Horizontal(Label("Budget, bytes"), self._budget, classes="field slice")
         yield Horizontal(Label("File"), self._file, classes="field")
 

@@ -7,6 +7,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Input, Label, Select, TextArea
 
+from memtui.store.curation.setting_keys import require_hosts
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import PRIORITIES, TYPES, Enforcement, EntryType
@@ -17,13 +18,14 @@ from memtui.tui.dialogs.tick_box import TickBox
 from memtui.tui.keys import Key
 
 # Each field's label, its hint, and what separates its items if it is a list.
-_LINES = {
+LINES = {
     "title": ("Title", "one line; the opening words if left empty", ""),
     "why": ("Why", "the reason", ""),
     "ruled_out": ("Ruled out", "alternatives; separated by semicolons", ";"),
     "match": ("Only files", "globs within the scope, such as *.sql, /models.py", ","),
     "tags": ("Tags", "separated by commas", ","),
     "when": ("For tasks", "such as review, release", ","),
+    "agents": ("For hosts", "such as claude, codex; all if left empty", ","),
     "stale_after": ("Stale after", "YYYY-MM-DD", ""),
 }
 _FORBIDDEN = {"content": "Forbid text", "command": "Forbid command"}
@@ -49,11 +51,11 @@ class Form(Dialog):
             for key, values in _CHOICES.items()
         }
         self._inputs: dict[str, Input] = {}
-        for key, (_, hint, between) in _LINES.items():
+        for key, (_, hint, between) in LINES.items():
             value = getattr(entry, key)
-            self._inputs[key] = _input(f"{between} ".join(value) if between else value, hint)
+            self._inputs[key] = text_field(f"{between} ".join(value) if between else value, hint)
         for key in _FORBIDDEN:
-            self._inputs[key] = _input(forbid.get(key, ""), "a regular expression")
+            self._inputs[key] = text_field(forbid.get(key, ""), "a regular expression")
         self._no_edits = TickBox("any edit", bool(forbid.get("edit")))
         self._opened_with = {key: field.value for key, field in self._inputs.items()}
 
@@ -61,10 +63,10 @@ class Form(Dialog):
         choices, inputs = self._choices, self._inputs
         yield self._body
         yield VerticalScroll(
-            _row("Type", choices["type"], Label("Priority"), choices["priority"]),
-            *(_row(label, inputs[key]) for key, (label, _, _) in _LINES.items()),
-            *(_row(label, inputs[key], rule=True) for key, label in _FORBIDDEN.items()),
-            _row("Forbid", self._no_edits, Label("Enforce"), choices["enforce"], rule=True),
+            row("Type", choices["type"], Label("Priority"), choices["priority"]),
+            *(row(label, inputs[key]) for key, (label, _, _) in LINES.items()),
+            *(row(label, inputs[key], rule=True) for key, label in _FORBIDDEN.items()),
+            row("Forbid", self._no_edits, Label("Enforce"), choices["enforce"], rule=True),
             can_focus=False,
         )
 
@@ -79,13 +81,17 @@ class Form(Dialog):
         self.action_save()
 
     def action_save(self) -> None:
-        self.attempt(lambda: self._save(self._draft()))
+        self.attempt(self._save_if_sound)
+
+    def _save_if_sound(self) -> None:
+        draft = self._draft()
+        require_hosts(set(draft.fields["agents"]) - set(self._entry.agents))
+        self._save(draft)
 
     def action_cancel(self) -> None:
-        if opened := [choice for choice in self._choices.values() if choice.expanded]:
-            opened[0].expanded = False
-            opened[0].focus()
-        elif (draft := self._draft()) in (self._untouched, self._warned_about):
+        if close_menu(self._choices.values()):
+            return
+        if (draft := self._draft()) in (self._untouched, self._warned_about):
             self.close()
         else:
             self._warned_about = draft
@@ -93,7 +99,7 @@ class Form(Dialog):
 
     def _draft(self) -> Draft:
         fields: dict[str, Any] = {key: choice.value for key, choice in self._choices.items()}
-        for key, (_, _, between) in _LINES.items():
+        for key, (_, _, between) in LINES.items():
             text = restored(self._inputs[key].value)
             if self._inputs[key].value == self._opened_with[key]:
                 fields[key] = getattr(self._entry, key)  # An item may hold the separator.
@@ -108,9 +114,17 @@ class Form(Dialog):
         return Draft(restored(self._body.text), fields)
 
 
-def _input(value: str, hint: str) -> Input:
+def close_menu(choices: Iterable[Select[Any]]) -> bool:
+    """Close the menu that is open among these, and return whether there was one."""
+    if opened := next((choice for choice in choices if choice.expanded), None):
+        opened.expanded = False
+        opened.focus()
+    return opened is not None
+
+
+def text_field(value: str, hint: str) -> Input:
     return Input(visible(value).replace("\n", " "), hint, compact=True, select_on_focus=False)
 
 
-def _row(label: str, *fields: Widget, rule: bool = False) -> Widget:
+def row(label: str, *fields: Widget, rule: bool = False) -> Widget:
     return Horizontal(Label(label), *fields, classes="field rule" if rule else "field")

@@ -186,6 +186,21 @@ class Browse(Tab):
         )
         self.performer.copy(slice_text.render(found), count(len(found.entries), "entry"))
 
+    def action_cut(self) -> None:
+        from memtui.tui.actions import reshape
+
+        reshape.cut(self.performer, self._chosen(), self._follow)
+
+    def action_merge(self) -> None:
+        from memtui.tui.actions import reshape
+
+        reshape.merge(self.performer, self._chosen(), self._follow)
+
+    def action_set_keys(self) -> None:
+        from memtui.tui.actions import reshape
+
+        reshape.set_keys(self.performer, self._chosen())
+
     def action_follow_link(self) -> None:
         from memtui.tui.dialogs.find import PickLinked
 

@@ -19,10 +19,11 @@ from memtui.store.repo.place import Place
 from memtui.store.storage import sessions
 from memtui.store.text.plain import count
 from memtui.tui import keys
+from memtui.tui.actions import reshape
 from memtui.tui.actions.actions import Actions
 from memtui.tui.tabs.tab import Frame, Tab
 from memtui.tui.views import triage
-from memtui.tui.views.rows import entry_row, hint, justified, line, precedence
+from memtui.tui.views.rows import hint, justified, line, precedence
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.row_list import RowList
 
@@ -35,9 +36,7 @@ class Group(NamedTuple):
 
 
 InboxRow = Entry | Group
-_LOW, _SKILLS = "low scorers", "skills"
-# About what imported points score. One rank for all keeps their files in the tree's order.
-_IMPORTED = 0.8
+_LOW, _SET_ASIDE, _SKILLS = "low scorers", "those set aside", "skills"
 
 
 class Inbox(Tab):
@@ -66,9 +65,9 @@ class Inbox(Tab):
         )
         self.detail = Pager("proposal")
         self._shown: InboxRow | None = None
-        self._scores: dict[str, float] = {}
+        self._scores: dict[str, triage_score.TriageScore] = {}
         self._ranks: dict[tuple[str, str], float] = {}
-        self._shows_low = False
+        self._shows_set_aside = False
 
     def compose(self) -> ComposeResult:
         yield self.list
@@ -77,9 +76,9 @@ class Inbox(Tab):
     def reload(self) -> None:
         catalog = self.workspace.catalog
         groups: dict[tuple[str, str], list[Entry]] = {}
-        low = list(catalog.entries_in(layout.SET_ASIDE))
+        low: list[Entry] = []
         for proposal in catalog.inbox:
-            if not proposal.problem and self._score(proposal) < triage_score.FOLDED_BELOW:
+            if not proposal.problem and self._score(proposal) < triage_score.LOW_BELOW:
                 low.append(proposal)
             else:
                 groups.setdefault((proposal.scope, _source(proposal)), []).append(proposal)
@@ -87,17 +86,17 @@ class Inbox(Tab):
         for name, members in groups.items():
             if name not in self._ranks:
                 mean = sum(map(self._score, members)) / len(members)
-                self._ranks[name] = _IMPORTED if imported_from(members[0]) else round(mean, 1)
+                self._ranks[name] = round(mean, 1)
         rows: list[InboxRow] = []
         for scope, source in sorted(groups, key=self._order):
-            members = in_reading_order(groups[scope, source])
-            if not imported_from(members[0]):  # A file's points read best in its own order.
-                members.sort(key=self._score, reverse=True)
+            # Those that score the same stay in their file's order.
+            members = sorted(in_reading_order(groups[scope, source]), key=self._score, reverse=True)
             rows += [Group(source, scope, members), *members]
         if low:
-            rows.append(Group(_LOW, "", low, is_folded=not self._shows_low))
-        if self._shows_low:
-            rows += low
+            rows += [Group(_LOW, "", low), *low]
+        if aside := list(catalog.entries_in(layout.SET_ASIDE)):
+            rows.append(Group(_SET_ASIDE, "", aside, is_folded=not self._shows_set_aside))
+            rows += aside if self._shows_set_aside else []
         was_on_heading = isinstance(self.list.current, Group)
         self.list.show(rows)
         # Someone going proposal by proposal must not find the next key settling a whole group.
@@ -111,7 +110,7 @@ class Inbox(Tab):
     def go_to(self, place: Entry | RepoPath) -> None:
         if isinstance(place, Entry):
             if place not in self.list.rows:
-                self._shows_low = True
+                self._shows_set_aside = True
                 self.reload()
             self.list.show(self.list.rows, at=_key(place))
 
@@ -123,8 +122,8 @@ class Inbox(Tab):
             self.go_to(found)
 
     def go_in(self) -> None:
-        if isinstance(row := self.list.current, Group) and row.source == _LOW:
-            self._shows_low = not self._shows_low
+        if isinstance(row := self.list.current, Group) and row.source == _SET_ASIDE:
+            self._shows_set_aside = not self._shows_set_aside
             self.reload()
         else:
             super().go_in()
@@ -138,17 +137,22 @@ class Inbox(Tab):
         raise Refusal("it quotes no session that this clone still has")
 
     def _score(self, proposal: Entry) -> float:
+        return self._judged(proposal).total
+
+    def _judged(self, proposal: Entry) -> triage_score.TriageScore:
         if proposal.digest not in self._scores:
             self._scores[proposal.digest] = triage_score.judge(
                 proposal, self.workspace.catalog, self.workspace.tree.has
-            ).total
+            )
         return self._scores[proposal.digest]
 
     def footer(self) -> list[keys.Key]:
         if not self.list.rows:
             return keys.pick(keys.EVERYWHERE, "import", "distill", "commit")
-        actions = ("approve", "reject", "edit", "rescope", "supersede", "skip", "approve_group")
-        return keys.pick(self.KEYS, *actions, "group(1)")
+        if self.list.marks:
+            return keys.pick(self.KEYS, "approve", "reject", "merge", "set_keys", "rescope")
+        actions = ("approve", "reject", "edit", "rescope", "cut", "supersede", "skip")
+        return keys.pick(self.KEYS, *actions, "approve_group", "set_keys", "group(1)")
 
     def action_approve(self) -> None:
         self.actions.curator.approve(self._chosen())
@@ -179,6 +183,15 @@ class Inbox(Tab):
     def action_supersede(self) -> None:
         self.actions.curator.approve_as_replacing(self._chosen())
 
+    def action_cut(self) -> None:
+        reshape.cut(self.performer, self._chosen(), self.go_to)
+
+    def action_merge(self) -> None:
+        reshape.merge(self.performer, self._chosen(), self.go_to)
+
+    def action_set_keys(self) -> None:
+        reshape.set_keys(self.performer, self._chosen())
+
     def action_skip(self) -> None:
         self._jump(type(self.list.current), 1)
 
@@ -202,9 +215,12 @@ class Inbox(Tab):
     def _draw(self, row: InboxRow, width: int) -> Text:
         if isinstance(row, Group):
             return _heading(row, width)
+        notes = [triage.target_tag(self.workspace.catalog, row)]
         if row.supersedes:
-            return entry_row(row, width, line("replaces", "accent"))
-        return entry_row(row, width, triage.target_tag(self.workspace.catalog, row))
+            notes.append(line("replaces", "accent"))
+        if not row.problem and (found := self._judged(row).findings):
+            notes.append(line(found[0].name, "warning"))
+        return triage.proposal_row(row, width, Text(" ").join(filter(None, notes)))
 
     def _show_detail(self) -> None:
         workspace, row = self.workspace, self.list.current
@@ -258,7 +274,9 @@ def _key(row: InboxRow) -> str:
 def _heading(row: Group, width: int) -> Text:
     left = line(row.source, "key")
     if row.source == _LOW:
-        left = line(f"{'▸' if row.is_folded else '▾'} {_LOW}, and those set aside", "warning")
+        left = line(_LOW, "warning")
+    elif row.source == _SET_ASIDE:
+        left = line(f"{'▸' if row.is_folded else '▾'} {_SET_ASIDE}", "warning")
     elif not row.source.startswith(row.scope + "/"):
         left.append(" ").append(line(f"→ {Place(row.scope)}", "muted"))
     return justified(left, line(str(len(row.proposals)), "muted"), width)

@@ -1,8 +1,10 @@
 """Renders Markdown, code and diffs. Slow to import, so nothing in the first frame needs it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
+from rich import box
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.markdown import CodeBlock, Heading, Markdown
 from rich.padding import Padding
@@ -13,12 +15,17 @@ from rich.text import Text
 from memtui.store.text.markdown import without_code
 from memtui.store.text.plain import visible
 from memtui.store.text.secrets import has_redactions, redactions
+from memtui.store.text.sections import _PARSER
 from memtui.tui.views.rows import line, said
 from memtui.tui.views.word_diff import word_diff
 
 GAP = Text()
 # Past this, parsing Markdown would hold up the cursor; the text is shown as it is.
 _MOST_MARKDOWN = 20_000
+_MOST_PARSED = 100_000
+_NARROWEST_COLUMN = 8
+# HTML, entities, images, and the titles and definitions of links.
+_HIDDEN_BY_RENDERING = re.compile(r"<[!/?A-Za-z]|&#?\w+;|!\[|\]\([^()\s]*+\s|\]:")
 
 
 class Code:
@@ -58,23 +65,87 @@ class _Markdown(Markdown):
     }
 
 
+class _Grid:
+    """A Markdown table, drawn as one. Each cell is shown as written, and none is cut short."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self._lines = lines
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        head, _, *rows = (
+            re.split(r"(?<!\\)\|", re.sub(r"^\||(?<!\\)\|$", "", row.strip()))
+            for row in self._lines
+        )
+        cells = [[_marked(cell.strip()) for cell in row] for row in (head, *rows)]
+        # A row may have more cells than the head, which Markdown would drop.
+        columns = list(zip_longest(*cells, fillvalue=Text()))
+        widths = [max(1, *(cell.cell_len for cell in column)) for column in columns]
+        room = options.max_width - 3 * (len(columns) - 1)
+        if sum(min(width, _NARROWEST_COLUMN) for width in widths) > room:
+            yield from raw("\n".join(self._lines))
+            return
+        widest = next(w for w in range(room, 0, -1) if sum(min(w, own) for own in widths) <= room)
+        table = Table(
+            box=box.MINIMAL,
+            show_edge=False,
+            pad_edge=False,
+            border_style="faint",
+            header_style="bold",
+            show_lines=max(widths) > widest,
+        )
+        for column, width in zip(columns, widths, strict=True):
+            table.add_column(column[0], overflow="fold", max_width=min(width, widest))
+        for row in cells[1:]:
+            table.add_row(*row)
+        yield table
+
+
 def markdown(text: str) -> list[RenderableType]:
-    shown = visible(text)
-    # Rendering drops HTML and can turn an entity into a control character. Neither may hide.
-    prose = without_code(shown[:_MOST_MARKDOWN])
-    if len(shown) > _MOST_MARKDOWN or shown != text or re.search(r"<[!/?A-Za-z]|&#?\w+;", prose):
-        return raw(text)
-    return [_Markdown(shown, hyperlinks=False)]
+    """Render Markdown. If that could hide any of it, show it as written."""
+    prose = without_code(text[:_MOST_MARKDOWN])
+    is_plain = len(text) <= _MOST_MARKDOWN and visible(text) == text and not has_redactions(text)
+    has_fence_notes = is_plain and re.search(r"(?:```|~~~)[^\s`~]*+[ \t]++\S", text)
+    if not is_plain or has_fence_notes or _HIDDEN_BY_RENDERING.search(prose):
+        return as_written(text)
+    blocks: list[RenderableType] = []
+    for run in _runs(text):
+        rendered = run if isinstance(run, _Grid) else _Markdown(run, hyperlinks=False)
+        blocks += [GAP, rendered] if blocks else [rendered]
+    return blocks
+
+
+def as_written(text: str) -> list[RenderableType]:
+    """Render the source, with only its tables drawn. Nothing in it can hide."""
+    blocks: list[RenderableType] = []
+    for run in _runs(text):
+        blocks += [run] if isinstance(run, _Grid) else raw(run)
+    return blocks
+
+
+def _runs(text: str) -> Iterator[str | _Grid]:
+    """Yield the text's tables, and the text between them."""
+    lines, at = text.split("\n"), 0
+    for token in _PARSER.parse(text) if "|" in text and len(text) <= _MOST_PARSED else ():
+        if token.type == "table_open" and token.map and not re.match(r"\s*>", lines[token.map[0]]):
+            first, stop = token.map
+            if first > at:
+                yield "\n".join(lines[at:first])
+            yield _Grid(lines[first:stop])
+            at = stop
+    if at < len(lines):
+        yield "\n".join(lines[at:])
 
 
 def raw(text: str) -> list[RenderableType]:
     """Render the text exactly as written, one block for each line, with redactions marked."""
-    lines = [said(part) for part in text.split("\n")]
-    if has_redactions(text):
-        for part in lines:
-            for start, end in redactions(part.plain):
-                part.stylize("reverse", start, end)
-    return [*lines]
+    return [*map(_marked if has_redactions(text) else said, text.split("\n"))]
+
+
+def _marked(text: str) -> Text:
+    shown = said(text)
+    for start, end in redactions(shown.plain):
+        shown.stylize("reverse", start, end)
+    return shown
 
 
 def heading(text: str) -> Text:

@@ -8,17 +8,19 @@ from rich.text import Text
 
 from memtui.store.curation import describing, readiness, triage_score
 from memtui.store.entries.entry import Entry
-from memtui.store.entries.kinds import Action, Enforcement, EntryType, Status
+from memtui.store.entries.kinds import ON_DEMAND, Action, Enforcement, EntryType, Status
 from memtui.store.errors import Refusal
 from memtui.store.search import typeahead
 from memtui.store.slices import slice_text
 from memtui.store.storage.catalog import Catalog
+from memtui.store.text import titles
 from memtui.store.text.plain import count, sentence
 from memtui.store.text.similarity import ALIKE, likeness, same
+from memtui.store.text.titles import CRUMB
 from memtui.tui.state.workspace import Workspace
 from memtui.tui.views import details, prose
 from memtui.tui.views.prose import GAP
-from memtui.tui.views.rows import about, entry_row, line, said, type_tag
+from memtui.tui.views.rows import about, entry_row, justified, line, said, type_tag
 
 
 class Slow(NamedTuple):
@@ -48,12 +50,13 @@ def proposal_view(
     repository, catalog = workspace.repository, workspace.catalog
     if proposal.problem:
         return details.withheld_view(repository, proposal)
-    title = proposal.context if proposal.body_leads else proposal.title
-    tags = (type_tag(proposal), target_tag(catalog, proposal), prose.heading(title))
+    tags = (type_tag(proposal), target_tag(catalog, proposal), prose.heading(_headings(proposal)))
+    judged = triage_score.judge(proposal, catalog, workspace.tree.has)
     blocks: list[RenderableType] = [
         Text("  ").join(filter(None, tags)),
         *(said(f"! {warning}", "warning") for warning in _warnings(workspace, proposal)),
-        *prose.raw(proposal.body),
+        *_findings(proposal, judged),
+        *prose.as_written(proposal.body),
         GAP,
         *prose.labelled([("Impact", _impact(workspace, [proposal]))]),
     ]
@@ -61,12 +64,43 @@ def proposal_view(
         blocks += prose.labelled([("If it blocks", slow.rehearsal)])
     blocks += _comparisons(workspace, proposal, slow.alike, marked)
     blocks += prose.labelled(describing.details(catalog, proposal, placed=False))
-    judged = triage_score.judge(proposal, catalog, workspace.tree.has)
-    reasons = "\n".join(f"{score.name}: {score.reason}" for score in judged.scores)
-    blocks += prose.labelled([(f"Score {judged.total:.2f}", reasons)])
     if proposal.sources:
         blocks += [GAP, *details.evidence_view(repository, proposal)]
     return blocks
+
+
+def proposal_row(proposal: Entry, width: int, note: Text) -> Text:
+    """Render a proposal's row: as many of its nearest headings as fit, then its own words."""
+    trail = _headings(proposal).split(CRUMB)
+    if proposal.problem or not trail[0] or proposal.action != Action.ADD:
+        return entry_row(proposal, width, note)
+    is_titled = _headings(proposal) == proposal.title
+    own = line(trail.pop() if is_titled else proposal.headline)
+    tag = type_tag(proposal)
+    tag.pad_right(max(9 - tag.cell_len, 1))
+    left = Text.assemble(("+", "success"), " ", tag)
+    room = width - left.cell_len - note.cell_len - 1 - min(own.cell_len, width // 2)
+    while (above := line(CRUMB.join(trail), "muted")).cell_len + 3 > room and trail[1:]:
+        del trail[0]
+    if above and room > 6:
+        above.truncate(room - 3, overflow="ellipsis")
+        left.append(above).append(CRUMB, "muted")
+    left.append(own)
+    if is_titled:  # Parts of one section have the same title.
+        left.append("  ").append(line(titles.opening(proposal.body), "faint"))
+    return justified(left, note, width)
+
+
+def _headings(proposal: Entry) -> str:
+    """Return the proposal's title, less a last part that only quotes its opening words."""
+    is_quote = proposal.body_leads and proposal.type not in (EntryType.GUIDE, *ON_DEMAND)
+    return proposal.context if is_quote else proposal.title
+
+
+def _findings(proposal: Entry, judged: triage_score.TriageScore) -> list[Text]:
+    warned = triage_score.flags_of(proposal)
+    found = (finding for finding in judged.findings if finding.reason not in warned)
+    return [said(f"? {finding.name}: {finding.reason}", "warning") for finding in found]
 
 
 def _comparisons(
@@ -96,6 +130,14 @@ def group_view(workspace: Workspace, group: Sequence[Entry]) -> list[RenderableT
     context = ""
     for proposal in group:
         blocks.append(GAP)
+        if proposal.type in (EntryType.GUIDE, *ON_DEMAND) or "|" in proposal.body:
+            blocks.append(Text("  ").join([type_tag(proposal), line(proposal.title, "primary")]))
+            blocks += [said(f"! {w}", "warning") for w in _warnings(workspace, proposal)]
+            blocks += prose.as_written(proposal.body)
+            blocks += prose.labelled([("Why", proposal.why)] if proposal.why else [])
+            blocks += prose.labelled(("Ruled out", option) for option in proposal.ruled_out)
+            context = ""
+            continue
         if proposal.context and proposal.context != context:
             blocks.append(line(proposal.context, "primary"))
         context = proposal.context
@@ -139,7 +181,7 @@ def _impact(workspace: Workspace, group: Sequence[Entry]) -> str:
     reached = [workspace.tree.reached_by(place) for place in places]
     files = len(reached[0]) if len(reached) == 1 else len(set().union(*reached))
     added = [p for p in group if p.action == Action.ADD and not p.retired]
-    size = sum(slice_text.size(slice_text.item(p, p.type == EntryType.SKILL)) for p in added)
+    size = sum(slice_text.size(slice_text.item(p, p.type in ON_DEMAND)) for p in added)
     where = str(group[0].place) if len(places) == 1 else count(len(places), "place")
     reach = f"{where} · reaches {count(files, 'file')}"
     return f"{reach} · adds {about(size)}" if added else reach

@@ -1,0 +1,70 @@
+"""Divides an entry or a proposal into parts, each of which keeps its lead-in."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from memtui.store.curation import curate, reshaping
+from memtui.store.entries import entry_file
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import EntryType
+from memtui.store.entries.naming import called
+from memtui.store.errors import Refusal
+from memtui.store.storage.change import changing
+from memtui.store.storage.outcome import Outcome
+from memtui.store.storage.store import Store
+from memtui.store.text import cuts, titles
+from memtui.store.text.cuts import Cut
+
+_MOST_PARTS = 500
+
+
+def possible(entry: Entry) -> list[Cut]:
+    """Return the places at which the entry can be cut, or refuse if there is none."""
+    reshaping.require_reshapable([entry])
+    if not (found := cuts.find(entry.body)):
+        raise Refusal(
+            f"{called([entry])} has no subheadings or list items to cut between; "
+            "ordered lists, tables and code stay whole"
+        )
+    return found
+
+
+def parts(entry: Entry, at: Sequence[int] = ()) -> list[str]:
+    """Return the parts' texts. `at` numbers the possible cuts from 1; none means the usual ones."""
+    found = possible(entry)
+    if unknown := [number for number in at if not 1 <= number <= len(found)]:
+        raise Refusal(f"there is no cut {unknown[0]}; the last is {len(found)}")
+    chosen = [found[number - 1] for number in sorted(set(at))] or cuts.usual(found)
+    if len(chosen) >= _MOST_PARTS:
+        raise Refusal(f"that would make over {_MOST_PARTS} parts; choose fewer cuts")
+    return cuts.divide(entry.body, chosen)
+
+
+def cut(store: Store, entry: Entry, at: Sequence[int] = ()) -> Outcome:
+    """Replace an entry or a proposal with its parts. An entry goes to the archive."""
+    bodies = parts(entry, at)
+    # Entries that are otherwise equal are read in the order of their ids.
+    ids = sorted(entry_file.new_id() for _ in bodies)
+    with changing(store) as change:
+        text = change.text(entry)
+        for number, (id, body) in enumerate(zip(ids, bodies, strict=True), 1):
+            fields: dict[str, Any] = {"id": id, **_title(entry, body)}
+            if not entry.is_proposal:
+                fields |= {"supersedes": [entry.id] * (number == 1), "verified": change.stamp()}
+            elif number > 1:  # What the proposal does to other entries can be done only once.
+                fields |= dict.fromkeys(("supersedes", "based_on", "events"))
+            part = entry_file.rewrite(text, fields, body)
+            reshaping.write_successor(change, entry.folder, part, [entry])
+        if entry.is_proposal:
+            change.put(entry.file, None)
+        else:
+            curate.supersede(change, entry, change.entries[0])
+        return change.finish(f"Cut {called([entry])} into {len(bodies)} parts")
+
+
+def _title(entry: Entry, body: str) -> dict[str, str]:
+    """Return a new title for a part if the entry's own only quotes words that the part lacks."""
+    is_quote = entry.title and entry.body_leads and entry.type != EntryType.GUIDE
+    if not is_quote or titles.parts(entry.title, body)[2]:
+        return {}
+    return {"title": entry.context and entry.context + titles.CRUMB + titles.headline(body)}
