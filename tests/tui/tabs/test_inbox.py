@@ -1,9 +1,13 @@
 from support.screen import opened
 
 
+def sections(*bodies):
+    return "".join(f"## On {body}\n\n{body}\n\n" for body in bodies)
+
+
 def imported(repo):
-    repo.write("AGENTS.md", "- Alpha one\n- Beta two\n- Gamma three\n")
-    repo.write("web/AGENTS.md", "- Delta four\n- Epsilon five\n")
+    repo.write("AGENTS.md", sections("Alpha one", "Beta two", "Gamma three"))
+    repo.write("web/AGENTS.md", sections("Delta four", "Epsilon five"))
     repo.run("import")
     return opened(repo.memory())
 
@@ -37,9 +41,10 @@ async def test_a_key_on_a_heading_settles_the_group_in_one_step(repo):
 
 
 async def test_a_large_group_is_written_behind_a_progress_bar(repo):
-    repo.write("AGENTS.md", "".join(f"- Point {n}\n" for n in range(60)))
+    repo.write("AGENTS.md", sections(*(f"Point {n}" for n in range(60))))
+    repo.run("import")
     async with opened(repo.memory()) as screen:
-        await screen.press("i", "A")
+        await screen.press("]", "A")
         assert "Approved 60 proposals" in screen.text
     assert len(repo.json("log")) == 1
 
@@ -80,10 +85,11 @@ async def test_undo_returns_to_the_proposal(repo):
 
 
 async def test_a_long_list_gets_most_of_a_narrow_screen(repo):
-    repo.write("AGENTS.md", "".join(f"- Point {n}\n" for n in range(30)))
+    repo.write("AGENTS.md", sections(*(f"Point {n}" for n in range(30))))
+    repo.run("import")
     async with opened(repo.memory(), size=(100, 30)) as screen:
-        await screen.press("i")
-        assert screen.text.count("+ FACT") >= 13
+        await screen.press("]")
+        assert screen.text.count("+ GUIDE") >= 13
 
 
 async def test_a_proposal_to_move_or_archive_shows_the_type_of_its_target(repo):
@@ -114,3 +120,17 @@ async def test_a_rule_is_rehearsed_or_says_why_not(repo):
     async with opened(repo.memory(), size=(240, 36)) as screen:
         await screen.press("]")
         await screen.shows("Cannot tell what it would have denied: this clone lacks")
+
+
+async def test_proposals_stand_under_their_headings_and_findings_sort_them(repo):
+    repo.write(
+        "AGENTS.md",
+        "# Shop\n\n## Old\n\nEdit `web/gone.ts`.\n\n## Ports\n\n| App | Port |\n|-|-|\n| web | 80 |\n",
+    )
+    repo.run("import")
+    async with opened(repo.memory(), size=(80, 24)) as screen:
+        await screen.press("]")
+        assert "Shop › Ports" in screen.cursor
+        assert "App │ Port" in screen.text and "scope:" not in screen.text
+        await screen.press("j")
+        assert "scope: it names web/gone.ts" in screen.text
