@@ -6,7 +6,7 @@ from memtui.store.curation import typed_text
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Action, Status
 from memtui.store.entries.naming import called, require
-from memtui.store.entries.origin import STORE
+from memtui.store.entries.origin import FILES
 from memtui.store.errors import Refusal
 from memtui.store.storage.change import Change
 
@@ -15,7 +15,7 @@ def require_reshapable(entries: Sequence[Entry]) -> None:
     """Refuse all but the store's live entries, and proposals for such entries."""
     require(entries, Status.LIVE, Status.PROPOSED)
     for entry in entries:
-        if entry.origin != STORE.name:
+        if entry.origin == FILES:
             raise Refusal(f"{called([entry])} is read in place; move it into the store first")
         if entry.action != Action.ADD:
             raise Refusal(f"{called([entry])} only asks to {entry.action} an entry")

@@ -148,12 +148,12 @@ def _quality(proposal: Entry) -> _Found:
         return 0.5, "it has no text under its heading"
     if re.search(r"\]\(#", body) and not re.search(r"[^\W\d]", re.sub(_TO_A_HEADING, "", body)):
         return 0.4, "it only links to headings of its own file"
-    if len(claim(f"{proposal.title} {body}").words) < 2:
-        return 0.4, "it says too little to act on"
     if body.endswith(":"):
         return 0.7, "it ends by leading in to text that it does not hold"
     if imported_from(proposal) or proposal.type in (EntryType.GUIDE, *ON_DEMAND):
         return None
+    if not proposal.affects and len(claim(f"{proposal.title} {body}").words) < 2:
+        return 0.35, "it says too little to act on"
     if body.endswith("?") or (_LEANS.match(body) and not proposal.title):
         return 0.6, "it may not stand alone"
     return None
@@ -163,7 +163,11 @@ def _provenance(proposal: Entry) -> _Found:
     cited = (sessions.cited(source.get("resource", "")) for source in proposal.sources)
     if said_in := {found[0] for found in cited if found}:
         return (0.9, "it was said in only one session") if len(said_in) == 1 else None
-    if proposal.sources or (proposal.generated or {}).get("by", "").startswith("human:"):
+    if (
+        proposal.action != Action.ADD
+        or proposal.sources
+        or (proposal.generated or {}).get("by", "").startswith("human:")
+    ):
         return None
     return (
         (0.85, "it has a reason, but no evidence")

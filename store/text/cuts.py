@@ -7,38 +7,43 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from markdown_it.common.utils import normalizeReference
-from markdown_it.tree import SyntaxTreeNode
+from markdown_it.token import Token
 
 from memtui.store.text import titles
-from memtui.store.text.sections import _PARSER, _Outline
+from memtui.store.text.pieces import Piece, pieces
+from memtui.store.text.sections import _PARSER
 
-_LISTS = ("bullet_list", "ordered_list")
-_NEVER_CUT = ("table", "ol", "pre", "code", "script", "style")
-_DEEPEST_ELEMENT = 8
+_LITERAL_ELEMENT = re.compile(r"(?i)\s*<(?:table|ol|pre|code|script|style)[\s>]")
 
 
-class CutAt(StrEnum):
-    """What begins at a cut."""
+class PieceKind(StrEnum):
+    """What a piece of Markdown is. A cut falls at a heading, an item, an element or a label."""
 
     HEADING = "heading"
-    ITEM = "item"
+    ITEM = "list_item"
     ELEMENT = "element"
+    STEPS = "ordered_list"
+    PARAGRAPH = "paragraph"
+    RULE = "hr"
+    OTHER = "other"
 
 
 class LeadIn(NamedTuple):
     """Lines, from 0, that stand over what follows them, linked to what stands over them."""
 
-    lines: range
+    lines: Sequence[int]
     outer: "LeadIn | None"
     closing: int | None = None
     """For the opening tag of an element, the line of its closing tag."""
+    is_label: bool = False
+    """It is the paragraph right before a list, and gives way to the next paragraph."""
 
 
 class Cut(NamedTuple):
     """A place at which a new part can begin."""
 
     line: int
-    at: CutAt
+    at: PieceKind
     depth: int
     """A heading's level, or the number of items and elements that enclose it."""
     words: str
@@ -47,7 +52,7 @@ class Cut(NamedTuple):
     @property
     def indent(self) -> int:
         """How far to indent it in a list of cuts."""
-        return 0 if self.at == CutAt.HEADING else self.depth + 1
+        return 0 if self.at == PieceKind.HEADING else self.depth + 1
 
 
 def find(text: str) -> list[Cut]:
@@ -57,7 +62,7 @@ def find(text: str) -> list[Cut]:
 
 def usual(cuts: Sequence[Cut]) -> list[Cut]:
     """Return the cuts at the highest subheadings, or failing those at the outermost items."""
-    among = [cut for cut in cuts if cut.at == CutAt.HEADING] or cuts
+    among = [cut for cut in cuts if cut.at == PieceKind.HEADING] or cuts
     top = min((cut.depth for cut in among), default=0)
     return [cut for cut in among if cut.depth == top]
 
@@ -97,111 +102,96 @@ def _excerpt(lines: Sequence[str], filled: Sequence[int]) -> str:
     return "\n".join(kept)
 
 
-class _Block(NamedTuple):
-    lines: range
-    node: SyntaxTreeNode | None
-    """None for an element whose tags have lines of their own."""
-
-    @property
-    def type(self) -> str:
-        return self.node.type if self.node else "element"
-
-
 class _Finder:
     def __init__(self, text: str) -> None:
         self._lines = text.split("\n")
-        self._held: set[int] = set()
-        self._has_own = False
-        """Whether anything but a lead-in has stood since the last cut."""
+        self._pieces = pieces(text)
+        self._kinds = [*map(self._kind, self._pieces)]
+        self._leads: dict[int | None, LeadIn | None] = {None: None}
+        """What stands over whatever comes under each piece."""
+        self._depths: dict[int | None, int] = {None: 0}
         self.cuts: list[Cut] = []
-        self._walk(self._blocks(range(len(self._lines)), 0), 0, None, 0)
+        self._find()
 
-    def _blocks(self, within: range, depth: int) -> list[_Block]:
-        """Parse these lines. An element is one block, since Markdown does not see its end."""
-        lines, top, blocks = self._lines[within.start : within.stop], within.start, []
-        for element in _Outline("\n".join(lines), ())._elements:
-            first, last = element.start - 1, element.stop - 2
-            tag = re.fullmatch(r"<([\w:.-]++)(?:\s[^<]*)?>\s*", lines[first])
-            is_plain = tag and lines[last].rstrip() == f"</{tag[1]}>"
-            if tag and is_plain and tag[1].lower() not in _NEVER_CUT and depth < _DEEPEST_ELEMENT:
-                blocks.append(_Block(range(top + first, top + last + 1), None))
-                lines[first : last + 1] = ["***", *[""] * (last - first)]
-            else:
-                self._held.update(range(top + first + 1, top + last + 1))
-        starts = {block.lines.start for block in blocks}
-        parsed = _children(SyntaxTreeNode(_PARSER.parse("\n".join(lines))), top)
-        blocks += [block for block in parsed if block.lines.start not in starts]
-        return sorted(blocks, key=lambda block: block.lines.start)
-
-    def _walk(self, blocks: list[_Block], top: int, over: LeadIn | None, depth: int) -> None:
-        """Find the cuts among the blocks of one container, whose parse began at line `top`."""
-        headings: list[tuple[int, LeadIn | None]] = []
-        labels: list[LeadIn] = []  # Of the lists under the latest heading.
-        for before, block in zip([None, *blocks], blocks, strict=False):
-            is_spent = bool(labels) and over is labels[-1]
-            if block.node and block.type == "heading":
-                level = int(block.node.tag[1])
-                # The only label under a heading may speak of its subheadings too.
-                if is_spent and len(labels) > 1:
-                    over = labels[-1].outer
-                while headings and headings[-1][0] >= level:
-                    over, self._has_own = headings.pop()[1], True
-                self._offer(block.lines.start, CutAt.HEADING, level, over)
-                headings.append((level, over))
-                over, labels = LeadIn(block.lines, over), []
-            elif block.type in _LISTS or (not block.node and self._has_structure(block)):
-                label = over if before and before.type == "paragraph" else None
-                at = CutAt.ITEM if block.node else CutAt.ELEMENT
-                start = (label.lines if label else block.lines).start
-                self._offer(start, at, depth, label.outer if label else over)
-                labels += [label] if label else []
-                self._enter(block, top, over, depth)
-                self._has_own = True
-            elif block.type != "hr":
-                if is_spent and block.type == "paragraph":
-                    over = labels[-1].outer
-                over = LeadIn(block.lines, over)
-
-    def _has_structure(self, element: _Block) -> bool:
-        inside = "\n".join(self._lines[element.lines.start + 1 : element.lines.stop - 1])
-        return any(
-            token.type in ("heading_open", "list_item_open") for token in _PARSER.parse(inside)
+    def _kind(self, piece: Piece) -> PieceKind:
+        first = self._lines[piece.lines[0]]
+        if piece.is_frame and len(piece.lines) == 2 and first.lstrip().startswith("<"):
+            return PieceKind.ELEMENT
+        tokens = self._parsed(piece)
+        name = (
+            tokens[0].type.removesuffix("_open").replace("bullet_list", "list_item")
+            if tokens
+            else ""
+        )
+        # Indented code, and a table's row, read otherwise when they are taken alone.
+        outer = None if piece.under is None else self._lines[self._pieces[piece.under].lines[0]]
+        is_code = first.startswith(("    ", "\t")) and not re.match(r"\s*[-*+]\s", outer or "")
+        is_row = outer is not None and self._is_table_head(self._pieces[piece.under or 0])
+        return (
+            PieceKind(name) if name in [*PieceKind] and not (is_code or is_row) else PieceKind.OTHER
         )
 
-    def _enter(self, block: _Block, top: int, over: LeadIn | None, depth: int) -> None:
-        if block.node is None:
-            inside = block.lines[1:-1]
-            opening = LeadIn(block.lines[:1], over, block.lines[-1])
-            self._walk(self._blocks(inside, depth + 1), inside.start, opening, depth + 1)
-        elif block.type == "bullet_list":
-            for item in _children(block.node, top):
-                self._offer(item.lines.start, CutAt.ITEM, depth, over)
-                first, *rest = _children(item.node, top) or [item]
-                if first.type == "paragraph":
-                    parent = LeadIn(range(item.lines.start, first.lines.stop), over)
-                    self._walk(rest, top, parent, depth + 1)
-                self._has_own = True
-                # An unindented line is the item's end or the next one's label: nobody can tell.
-                if self._ends_unindented(item):
-                    break
+    def _parsed(self, piece: Piece) -> list[Token]:
+        return _PARSER.parse("\n".join(self._lines[n].lstrip() for n in piece.lines[:2]))
 
-    def _ends_unindented(self, item: _Block) -> bool:
-        first, *rest = (self._lines[n] for n in item.lines if self._lines[n].strip())
-        return bool(rest) and _indent(rest[-1]) <= _indent(first)
+    def _is_table_head(self, piece: Piece) -> bool:
+        return piece.is_frame and len(piece.lines) == 2 and "|" in self._lines[piece.lines[1]]
 
-    def _offer(self, line: int, at: CutAt, depth: int, over: LeadIn | None) -> None:
-        is_new = not self.cuts or self.cuts[-1].line < line
-        if self._has_own and is_new and line not in self._held:
-            self.cuts.append(Cut(line, at, depth, titles.plain(self._lines[line][:300]), over))
-        self._has_own = False
+    def _find(self) -> None:
+        has_own = False  # Whether anything but a lead-in has stood since the last cut.
+        is_unsure, held_until = False, 0
+        for n, (piece, kind) in enumerate(zip(self._pieces, self._kinds, strict=True)):
+            first, over, is_label = piece.lines[0], self._over(n), self._is_label(n)
+            has_own |= n > 0 and over is not self._leads[n - 1]
+            is_unsure &= kind == PieceKind.ITEM
+            if is_label or kind in (PieceKind.HEADING, PieceKind.ITEM, PieceKind.ELEMENT):
+                if has_own and not is_unsure and first >= held_until:
+                    words = titles.plain(self._lines[first][:300])
+                    self.cuts.append(Cut(first, kind, self._depth(n), words, over))
+                has_own = False
+            if kind == PieceKind.ELEMENT and _LITERAL_ELEMENT.match(self._lines[first]):
+                held_until = max(held_until, piece.lines[-1])
+            # An unindented line is an item's end or the next one's label: nobody can tell which.
+            is_unsure |= kind == PieceKind.ITEM and self._ends_unindented(piece)
+            self._remember(n, over, is_label)
 
+    def _over(self, n: int) -> LeadIn | None:
+        """Return what stands over a piece, less a label whose list has ended."""
+        over, kind = self._leads[self._pieces[n].under], self._kinds[n]
+        if not (over and over.is_label):
+            return over
+        under = self._pieces[self._pieces[n].under or 0].under
+        # The only label under a heading may speak of its subheadings too.
+        is_one_of_several = under is not None and self._is_label(under)
+        is_ended = kind == PieceKind.PARAGRAPH or (kind == PieceKind.HEADING and is_one_of_several)
+        return over.outer if is_ended else over
 
-def _children(node: SyntaxTreeNode | None, top: int) -> list[_Block]:
-    return [
-        _Block(range(top + child.map[0], top + child.map[1]), child)
-        for child in (node.children if node else ())
-        if child.map
-    ]
+    def _is_label(self, n: int) -> bool:
+        return (
+            self._kinds[n] == PieceKind.PARAGRAPH
+            and n + 1 < len(self._pieces)
+            and self._pieces[n + 1].under == n
+            and self._kinds[n + 1] in (PieceKind.ITEM, PieceKind.STEPS, PieceKind.ELEMENT)
+        )
+
+    def _remember(self, n: int, over: LeadIn | None, is_label: bool) -> None:
+        piece, kind = self._pieces[n], self._kinds[n]
+        self._depths[n] = self._depths[piece.under] + (kind in (PieceKind.ITEM, PieceKind.ELEMENT))
+        self._leads[n] = LeadIn(piece.lines, over, is_label=is_label)
+        if kind == PieceKind.RULE:
+            self._leads[n] = over
+        elif kind == PieceKind.ELEMENT:
+            self._leads[n] = LeadIn(piece.lines[:1], over, piece.lines[-1])
+
+    def _depth(self, n: int) -> int:
+        piece = self._pieces[n]
+        if self._kinds[n] != PieceKind.HEADING:
+            return self._depths[piece.under]
+        return int(self._parsed(piece)[0].tag[1])
+
+    def _ends_unindented(self, item: Piece) -> bool:
+        first, last = (self._lines[n] for n in (item.lines[0], item.lines[-1]))
+        return len(item.lines) > 1 and _indent(last) <= _indent(first)
 
 
 def _indent(line: str) -> int:

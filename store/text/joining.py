@@ -58,7 +58,7 @@ def _continuation(before: str, body: str) -> str:
         for gap in ("\n", "\n\n"):
             joined, seam = before + gap + rest, len(earlier) + len(gap) - 1
             at_seam = [cut for cut in cuts.find(joined) if cut.line == seam]
-            is_spaced = at_seam and (gap == "\n\n" or at_seam[0].at == cuts.CutAt.ITEM)
+            is_spaced = at_seam and (gap == "\n\n" or at_seam[0].at == cuts.PieceKind.ITEM)
             if is_spaced and _filled(cuts.divide(joined, at_seam)[1]) == _filled(body):
                 return gap + rest
     is_prose = all(token.tag in ("p", "") for token in _PARSER.parse(f"{before}\n\n{body}"))

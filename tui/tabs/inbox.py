@@ -85,7 +85,7 @@ class Inbox(Tab):
         # A group keeps its first rank, or it would move about under the cursor as it empties.
         for name, members in groups.items():
             if name not in self._ranks:
-                mean = sum(map(self._score, members)) / len(members)
+                mean = sum(0 if p.problem else self._score(p) for p in members) / len(members)
                 self._ranks[name] = round(mean, 1)
         rows: list[InboxRow] = []
         for scope, source in sorted(groups, key=self._order):

@@ -104,8 +104,9 @@ def test_an_entry_is_given_back_to_all_hosts(repo):
 
 
 def test_a_section_read_in_place_is_refused(repo):
-    memory = repo.memory()
-    section = memory.add(LIST).entries[0]._replace(origin="files")
+    repo.write("AGENTS.md", f"## Tests\n\n{LIST}\n")
+    repo.commit()
+    memory, section = repo.memory(), repo.json("slice", ".")[0]["id"]
     for work in (
         lambda: memory.cut(section),
         lambda: memory.merge(section, repo.add("Two")),
