@@ -16,7 +16,7 @@ from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.storage import sessions
 from memtui.store.storage.catalog import Catalog
-from memtui.store.text import markdown
+from memtui.store.text import markdown, titles
 from memtui.store.text.plain import count, visible
 from memtui.store.text.secrets import has_redactions
 from memtui.store.text.similarity import ALIKE, claim, same
@@ -40,7 +40,7 @@ _RISKY = re.compile(
 )
 _LEANS = re.compile(r"(?i)(?:it|its|it's|that|thats|that's|this (?:is|one)|they|those|these)\b")
 _TO_A_HEADING = r"\[[^\[\]]*\]\(#[^()]*\)"
-_PATH = r"`(?:\./)?(\.?\w[\w.-]*+/[\w./-]*+)`"
+_PATH = r"(?:`|\]\()(?:\./)?(\.?\w[\w.-]*+/[\w./-]*+)[`)#]"
 
 
 class Criterion(NamedTuple):
@@ -104,7 +104,8 @@ def _novelty(proposal: Entry, catalog: Catalog) -> _Found:
     beside = [entry for folder in folders for entry in catalog.entries_in(folder)[:_MOST_COMPARED]]
     beside += [
         other
-        for other in _namesakes(catalog)[proposal.headline.lower()]
+        for name in _names(proposal)
+        for other in _namesakes(catalog).get(name, ())
         if other.scope in scopes
         and _precedence(other) < _precedence(proposal)
         and not (proposal.sources and other.sources == proposal.sources)  # Parts of one section.
@@ -127,12 +128,17 @@ def _novelty(proposal: Entry, catalog: Catalog) -> _Found:
 
 @lru_cache(maxsize=1)
 def _namesakes(catalog: Catalog) -> defaultdict[str, list[Entry]]:
-    """The pending proposals by headline. Comparing all with all would take too long."""
+    """The pending proposals by headline and first sentence. Comparing all would be slow."""
     found = defaultdict[str, list[Entry]](list)
     for proposal in sorted(catalog.inbox, key=_precedence):
-        if len(namesakes := found[proposal.headline.lower()]) < _MOST_COMPARED:
-            namesakes.append(proposal)
+        for name in _names(proposal):
+            if len(found[name]) < _MOST_COMPARED:
+                found[name].append(proposal)
     return found
+
+
+def _names(proposal: Entry) -> set[str]:
+    return {proposal.headline.lower(), titles.headline(proposal.body).lower()}
 
 
 def _precedence(proposal: Entry) -> tuple[int, str, str]:
@@ -192,7 +198,7 @@ def _scope(proposal: Entry, exists: Exists) -> _Found:
 
 
 def _named_paths(proposal: Entry, exists: Exists) -> tuple[list[RepoPath], list[str]]:
-    """Return the paths in backticks that exist, and those of which only the top folder does."""
+    """Return the paths in code and links that exist, and those whose top folder alone does."""
     there, gone = [], []
     for name in dict.fromkeys(re.findall(_PATH, markdown.without_blocks(proposal.body))):
         if ".." in name.split("/"):

@@ -70,7 +70,7 @@ def usual(cuts: Sequence[Cut]) -> list[Cut]:
 def divide(text: str, chosen: Sequence[Cut]) -> list[str]:
     """Return the parts, each with its lead-in, its closing tags and its links' definitions."""
     lines, found = text.split("\n"), dict[str, Any]()
-    _PARSER.parse(text, found)
+    _PARSER.parse(text.replace("\r", " "), found)
     definitions = found.get("references", {})
     edges = [(0, None), *((cut.line, cut.lead_in) for cut in chosen), (len(lines), None)]
     parts = []

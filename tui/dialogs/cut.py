@@ -30,7 +30,6 @@ class CutDialog(Dialog):
         CANCEL,
     )
     BINDINGS = keys.bindings(key for key in KEYS if key.action)
-    DEFAULT_CSS = "CutDialog #cuts { max-height: 35%; }"
 
     def __init__(self, entry: Entry, cut: Callable[[list[int]], object]) -> None:
         super().__init__(f"Cut {called([entry])}")
@@ -48,6 +47,7 @@ class CutDialog(Dialog):
     def on_mount(self) -> None:
         usual = {cut.line for cut in cuts.usual(self._cuts)}
         self.list.marks = {str(n) for n, cut in enumerate(self._cuts, 1) if cut.line in usual}
+        self.list.styles.max_height = min(len(self._cuts) + 1, 8)
         self.list.show(range(1, len(self._cuts) + 1))
 
     def action_untick_all(self) -> None:

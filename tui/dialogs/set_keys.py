@@ -24,7 +24,6 @@ class SetKeys(Dialog):
 
     KEYS = (Key("ctrl+s", "save", "save", ""), NEXT_FIELD, CANCEL)
     BINDINGS = keys.bindings(KEYS)
-    DEFAULT_CSS = "SetKeys #frame { max-height: 13; max-width: 84; }"
 
     def __init__(self, entries: Sequence[Entry], save: Callable[[dict[str, Any]], object]) -> None:
         super().__init__(f"Set keys on {called(entries)}")
@@ -55,6 +54,9 @@ class SetKeys(Dialog):
         note = Label("\nOnly what you change is set. Tags that only some have are kept.")
         note.styles.height = "1fr"
         yield note
+
+    def on_mount(self) -> None:
+        self.query_one("#frame").styles.max_height = 12
 
     def on_input_submitted(self) -> None:
         self.action_save()

@@ -125,7 +125,9 @@ def as_written(text: str) -> list[RenderableType]:
 def _runs(text: str) -> Iterator[str | _Grid]:
     """Yield the text's tables, and the text between them."""
     lines, at = text.split("\n"), 0
-    for token in _PARSER.parse(text) if "|" in text and len(text) <= _MOST_PARSED else ():
+    may_have_tables = "|" in text and len(text) <= _MOST_PARSED
+    # To the parser a lone carriage return would end a line.
+    for token in _PARSER.parse(text.replace("\r", " ")) if may_have_tables else ():
         if token.type == "table_open" and token.map and not re.match(r"\s*>", lines[token.map[0]]):
             first, stop = token.map
             if first > at:

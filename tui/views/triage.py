@@ -87,7 +87,7 @@ def proposal_row(proposal: Entry, width: int, note: Text) -> Text:
         left.append(above).append(CRUMB, "muted")
     left.append(own)
     if is_titled:  # Parts of one section have the same title.
-        left.append("  ").append(line(titles.opening(proposal.body), "faint"))
+        left.append("  ").append(line(titles.opening(proposal.body), "muted"))
     return justified(left, note, width)
 
 
