@@ -23,7 +23,7 @@ def possible(entry: Entry) -> list[Cut]:
     reshaping.require_reshapable([entry])
     if not (found := cuts.find(entry.body)):
         raise Refusal(
-            f"{called([entry])} has no subheadings or list items to cut between; "
+            f"{called([entry])} has no two subheadings or list items to cut between; "
             "ordered lists, tables and code stay whole"
         )
     return found

@@ -1,5 +1,6 @@
 import pytest
 
+from memtui.agents.hooks.self_approval import CURATING
 from memtui.store.errors import Refusal
 
 LIST = "Never do these.\n\n- Zip logs.\n- Mock time.\n- Add sleeps."
@@ -114,3 +115,7 @@ def test_a_section_read_in_place_is_refused(repo):
     ):
         with pytest.raises(Refusal, match="move it into the store first"):
             work()
+
+
+def test_agents_are_denied_cut_and_merge():
+    assert {"cut", "merge"} <= set(CURATING)

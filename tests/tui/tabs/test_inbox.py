@@ -125,7 +125,8 @@ async def test_a_rule_is_rehearsed_or_says_why_not(repo):
 async def test_proposals_stand_under_their_headings_and_findings_sort_them(repo):
     repo.write(
         "AGENTS.md",
-        "# Shop\n\n## Old\n\nEdit `web/gone.ts`.\n\n## Ports\n\n| App | Port |\n|-|-|\n| web | 80 |\n",
+        "# Shop\n\n## Old\n\nEdit `web/gone.ts`.\n\n"
+        "## Ports\n\n| App | Port |\n|-|-|\n| web | 80 |\n",
     )
     repo.run("import")
     async with opened(repo.memory(), size=(80, 24)) as screen:
