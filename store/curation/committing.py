@@ -15,7 +15,7 @@ from memtui.store.errors import GitError, Refusal
 from memtui.store.repo import diffs, git, layout, pathname
 from memtui.store.repo.diffs import Changed, FileChange
 from memtui.store.repo.repository import Repository
-from memtui.store.storage import transaction, undo_stack
+from memtui.store.storage import log_files, transaction, undo_stack
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -43,7 +43,9 @@ def pending(repository: Repository) -> Pending:
     paths = ("--", *_paths(beside))
     head = git.head(repository)
     with _scratch_index(repository, head or "--empty") as env:
-        git.run(repository, "add", "--all", *paths, env=env)
+        with transaction.locked(repository):
+            git.run(repository, "add", "--all", *paths, env=env)
+            log_files.close(repository)
         listed = diffs.between(repository, "--cached", "-p", "--text", "-M", *paths, env=env)
         tree = git.run(repository, "write-tree", env=env)
     entries = _paired(repository, listed)

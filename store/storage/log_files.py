@@ -32,6 +32,11 @@ def open_file(repository: Repository, now: datetime) -> str:
     return name
 
 
+def close(repository: Repository) -> None:
+    """Make later lines start a new file, since the open one may be committed as it stands."""
+    cache.write(repository, "log", None)
+
+
 def without(data: bytes, lines: str) -> bytes | None:
     """Return a file's bytes less these lines, or None if nothing is left."""
     going = set(lines.encode().split(b"\n"))

@@ -71,3 +71,15 @@ def test_the_log_shows_an_entrys_present_words(repo):
     assert [event["summary"] for event in repo.json("log")] == ["Added “Two”", "Edited “Two”"]
     (log,) = repo.root.glob(".memory/log/*")
     assert json.loads(log.read_text().splitlines()[0])["summary"] == f"Added {id}"
+
+
+def test_a_line_written_after_a_commit_was_shown_starts_a_new_file(repo):
+    committed(repo, "First")
+    repo.add("Shown")
+    git = repo.memory().git
+    pending = git.pending()
+    repo.add("Late")
+    shown = git.commit(pending, "Shown")
+    repo.commit("Late")
+    repo.git("revert", "--no-edit", shown)
+    assert repo.slice() == ["First", "Late"]
