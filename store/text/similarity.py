@@ -29,8 +29,8 @@ _LONGEST_NAMED = 16
 def same(one: str, other: str) -> bool:
     """Whether two texts are equal, word for word and sign for sign.
 
-    Only white space, Unicode normal form, a first capital and a final full stop may differ, and
-    nothing inside code.
+    Only where lines wrap, Unicode normal form, a first capital and a final full stop may differ,
+    and nothing inside code.
     """
     return one == other or wording(one) == wording(other)
 
@@ -46,7 +46,7 @@ def wording(text: str) -> str:
 
 
 def _evened(prose: str) -> str:
-    """Even out the white space and the normal form of all but code spans and indentation."""
+    """Even out the line wraps and the normal form of all but code spans and indentation."""
     parts = re.split(_INDENTED, prose)
     parts[::2] = (_outside_spans(part.strip()) for part in parts[::2])
     return "".join(parts)
@@ -58,8 +58,13 @@ def _outside_spans(text: str) -> str:
         if at % 2:
             opened_by = "" if part == opened_by else opened_by or part
         elif not opened_by:
-            parts[at] = re.sub(r"\s+", " ", unicodedata.normalize("NFC", part))
+            parts[at] = re.sub(r"[ \t\r\n]+", _unwrapped, unicodedata.normalize("NFC", part))
     return "".join(parts)
+
+
+def _unwrapped(gap: re.Match[str]) -> str:
+    """A line wrap is a space. White space within a line may be what the text is about."""
+    return (gap[0], " ", "\n\n")[min(gap[0].count("\n"), 2)]
 
 
 class Claim(NamedTuple):

@@ -9,9 +9,9 @@ from support.strategies import examples, joined
 @pytest.mark.parametrize(
     ("one", "other"),
     [
-        ("Use uv, not pip.", " use  uv,\nnot pip\n"),
+        ("Use uv, not pip.", " use uv,\nnot pip\n"),
         ("Café first", "Cafe\u0301 first."),
-        ("Run `a  b`  now.", "run `a  b` now"),
+        ("Run `a  b`\n  now.", "run `a  b` now"),
         ("金额用整数。", "金额用整数"),
         ("Так надо.", "так надо"),
         ("Run:\n\n```\na\n```", "Run:\n```\na\n```\n"),
@@ -51,3 +51,9 @@ def test_any_word_sign_or_code_makes_a_difference(one, other):
 @given(text=joined([*"ab <.`\n-", "```\n", "    "], 0, 12), at=st.integers(0, 12))
 def test_no_added_letter_goes_unnoticed(text, at):
     assert not same(text, f"{text[:at]}x{text[at:]}")
+
+
+@pytest.mark.parametrize("quotes", ['""', "''", "“”", "«»", "[]"])
+@pytest.mark.parametrize("gap", ["  ", "\t", "\u00a0", "\u3000"])
+def test_only_a_line_wrap_equals_a_space(quotes, gap):
+    assert not same(f"Indent with {gap.join(quotes)}", f"Indent with {' '.join(quotes)}")
