@@ -70,7 +70,6 @@ def _repeats(new: Entry, old: Entry) -> bool:
     return (
         not differences(new, old)
         and new.priority in (Priority.NORMAL, old.priority)
-        and new.stale_after in ("", old.stale_after)
         and set(new.tags) <= set(old.tags)
         and set(new.related) <= set(old.related)
         and set(new.ruled_out) <= set(old.ruled_out)

@@ -20,8 +20,8 @@ def merged(entries: Sequence[Entry]) -> tuple[str, dict[str, object]]:
         "ruled_out": _once(option for entry in entries for option in entry.ruled_out),
         "sources": [source for entry in entries for source in entry.sources],
     }
-    if dates := [entry.stale_after for entry in entries if entry.stale_after]:
-        fields["stale_after"] = min(dates)
+    if kept.stale_after:
+        fields["stale_after"] = kept.stale_after
     if kept.forbid:
         fields |= {"forbid": kept.forbid, "enforce": kept.enforce}
     return kept.body, fields

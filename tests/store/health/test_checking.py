@@ -503,3 +503,12 @@ def test_the_cause_of_a_deletion_names_the_files(repo):
         "Not committed yet",
         "deleted services/search/query.py",
     ]
+
+
+@pytest.mark.parametrize("other", ["", "stale_after: 2098-01-01\n"])
+def test_entries_that_expire_differently_are_not_duplicates(repo, other):
+    repo.write(".memory/scopes/a.md", "---\nstale_after: 2099-01-01\n---\nUse queues\n")
+    repo.write(".memory/scopes/b.md", f"---\n{other}---\nUse queues\n")
+    (found,) = repo.json("check", "--fix")
+    assert (found["kind"], found["evidence"]) == ("alike", ["They differ in `stale_after`."])
+    assert repo.inbox() == []
