@@ -26,9 +26,11 @@ _STATUS_IN = {
     layout.SET_ASIDE: Status.SET_ASIDE,
 }
 _DEFAULTS = {key: field.default for key, field in Fields.model_fields.items()}
-_KEY = "(?:" + "|".join(keys.ALL).replace("_", r"\\?_") + r"):\s"
-# A rule and then one of our keys, or with no rule left, an id and then another key.
-_FLATTENED = rf"(?i)\s*+(?:(?:[-_*] ?){{3,}}+\s*+(?:#++ )?{_KEY}|(?:#++ )?id: \w{{8}}\s++{_KEY})"
+_NAMES = "|".join(sorted({*keys.ALL, *Fields.model_fields})).replace("_", r"\\?[_-]")
+_KEY = rf"[\"']?(?:{_NAMES})[\"']?:(?!\S)"
+_BREAK = r"\s*+(?:[-_*] *+){3,}+(?![^\r\n])"
+# What YAML becomes as Markdown: a comment or the last lines a heading, a list, or lines of keys.
+_WAS_YAML = r"#|[-*+] |[ \t]|[^\s:]++(?: [^\s:]++)?:(?!\S)"
 _CONFLICT = re.compile(r"(?m)^(?:<{7}|>{7})(?: |$)")
 
 
@@ -127,13 +129,25 @@ def parse(file: str, text: str, file_digest: str = "", origin: Origin = STORE) -
 
 def _refuse_if_flattened(text: str, written: Mapping[str, Any]) -> None:
     """Refuse front matter that a formatter has made prose of, or whose indents it has removed."""
-    if not written and re.match(_FLATTENED, text):
+    if not written and _is_flattened(text):
         raise Refusal(
             "its front matter has been turned into Markdown, as some formatters do; "
             "restore the file with git, and keep .memory/ away from that formatter"
         )
     if "forbid" in written and (loose := [key for key in Forbid.model_fields if key in written]):
         raise Refusal(f"`{loose[0]}` stands beside `forbid`; indent it, so that it is part of it")
+
+
+def _is_flattened(text: str) -> bool:
+    """Whether one of our keys stands between an opening thematic break and the real text."""
+    if not (opening := re.match(_BREAK, text)):
+        return bool(re.match(rf"(?i)\s*+(?:#++ )?id: \w{{8}}\s++{_KEY}", text))
+    for block in re.split(r"\n(?:[ \t]*+\n)++", text[opening.end() :].strip()):
+        if not re.match(_WAS_YAML, block):
+            return bool(re.search(f"(?im)^{_KEY}", block))
+        if re.search(rf"(?i)(?<!\S){_KEY}", block):
+            return True
+    return False
 
 
 def rewrite(text: str, updates: Mapping[str, Any], body: str | None = None) -> str:
