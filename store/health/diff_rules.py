@@ -1,8 +1,11 @@
 """Applies rules to a git diff, so that they also hold for people and agents without hooks."""
 
+import codecs
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from functools import cache
+from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +16,7 @@ from memtui.store.errors import GitError, Refusal
 from memtui.store.health import diff_summary
 from memtui.store.health.finding import Finding, FindingKind
 from memtui.store.repo import diffs, git, layout, pathname
-from memtui.store.repo.diffs import FileChange
+from memtui.store.repo.diffs import Changed, FileChange
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.repository import Repository
 from memtui.store.slices import rules
@@ -22,6 +25,11 @@ from memtui.store.storage.catalog import Catalog
 from memtui.store.text.plain import shorten
 
 REHEARSED = 200
+# UTF-32 comes first, since one of its marks starts like one of UTF-16's.
+_MARKED = {
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+}
 
 
 class _BrokenLine(NamedTuple):
@@ -56,8 +64,10 @@ class _Versions:
 
     @staticmethod
     def _text(data: bytes) -> str:
-        is_binary = b"\0" in data[:8000]  # Git's own test.
-        return "" if is_binary else data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        marked = next((name for name, marks in _MARKED.items() if data.startswith(marks)), "")
+        if not marked and b"\0" in data[:8000]:  # Git's own test for a binary file.
+            return ""
+        return data.decode(marked or "utf-8-sig", "replace").replace("\r\n", "\n")
 
 
 class Range(NamedTuple):
@@ -92,7 +102,7 @@ def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Findi
         if e.forbid
     ]
     in_force = {rule.id: rule for rule in (*new, *(e for e in before.live if e.forbid))}
-    changes = diffs.between(repository, "-M", *span.arguments, "--")
+    changes = _changes(repository, span)
     findings = []
     with closing(_Versions(repository)) as versions:
         for rule in in_force.values():
@@ -109,6 +119,34 @@ def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Findi
                 message = "its pattern is too slow to apply"
                 findings.append(Finding(FindingKind.UNREADABLE, message, [rule]))
     return findings, diff_summary.described(before, after)
+
+
+def _changes(repository: Repository, span: Range) -> list[FileChange]:
+    """Return the range's changes, with each file that left along with its whole folder as a move.
+
+    Git pairs files by their contents, so it loses a short one that was also edited.
+    """
+
+    @cache
+    def is_gone(folder: str) -> bool:
+        listing = ("ls-tree", span.head) if span.head else ("ls-files",)
+        return not git.run(repository, *listing, "--", *git.literal([folder]))
+
+    changes = diffs.between(repository, "-M", *span.arguments, "--")
+    deleted: dict[str, list[FileChange]] = {}
+    for change in changes:
+        if change.how == Changed.DELETED:
+            deleted.setdefault(change.name, []).append(change)
+    found, moved = [], set()
+    for change in changes:
+        namesakes = deleted.get(change.name, ()) if change.how == Changed.ADDED else ()
+        if left := [old for old in namesakes if is_gone(pathname.parent(old.old))]:
+            was = max(left, key=lambda old: len(commonprefix([old.old[::-1], change.new[::-1]])))
+            moved.add(was)
+            found.append(change._replace(how=Changed.MOVED, old=was.old, blob=was.blob))
+        else:
+            found.append(change)
+    return [change for change in found if change not in moved]
 
 
 def rehearse(repository: Repository, rule: Entry) -> list[str]:
@@ -151,7 +189,7 @@ def _breaches(
         reached = [path for path in paths if rule.place.reaches(RepoPath(path, False))]
         if reached and forbid.get("edit"):
             yield _BrokenLine(reached[0], 1, "this change")
-        elif change.new in reached and forbid.get("content"):
+        elif reached and change.new and forbid.get("content"):
             after = versions.after(change)
             if not rules.broken_by_text(rule, "", after):
                 continue

@@ -104,3 +104,26 @@ def test_no_setting_changes_an_answer(repo):
     for name, value in SETTINGS.items():
         repo.git("config", name, value)
     assert answers() == before
+
+
+def test_a_file_moved_out_of_the_scope_stays_under_the_rule(repo):
+    ruled(repo)
+    repo.git("mv", "web/app.js", "tools/app.js")
+    repo.write("tools/app.js", FILLER + "console.log(1)\n")
+    assert breaches(repo) == [("tools/app.js", 31)]
+
+
+def test_only_new_matches_count_in_a_moved_folder_even_of_short_files(repo):
+    repo.write("web/short.js", "a\n")
+    repo.write("web/known.js", "console.log(0)\n")
+    ruled(repo)
+    repo.git("mv", "web", "app")
+    repo.write("app/short.js", "a\nconsole.log(1)\n")
+    assert [found for found in breaches(repo) if found[1]] == [("app/short.js", 2)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_file_with_a_byte_order_mark_is_searched(repo, encoding):
+    ruled(repo)
+    repo.write("web/wide.js", "\ufeffa\r\nconsole.log(1)\r\n".encode(encoding))
+    assert breaches(repo) == [("web/wide.js", 2)]
