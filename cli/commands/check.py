@@ -29,6 +29,8 @@ def check(fix: bool, span: str | None, staged: bool, github: bool, as_json: bool
     changes: list[str] = []
     if span or staged:
         findings, changes = memory.health.in_diff(span)
+    if span and staged:
+        findings += [found for found in memory.health.in_diff(None)[0] if found not in findings]
     findings += memory.health.findings()
     findings.sort(key=lambda finding: finding.rank)
     if as_json:

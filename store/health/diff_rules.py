@@ -13,7 +13,7 @@ from memtui.store.entries import patterns
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Enforcement
 from memtui.store.errors import GitError, Refusal
-from memtui.store.health import diff_summary
+from memtui.store.health import diff_summary, versions_in_git
 from memtui.store.health.finding import Finding, FindingKind
 from memtui.store.repo import diffs, git, layout, pathname
 from memtui.store.repo.diffs import Changed, FileChange
@@ -25,6 +25,7 @@ from memtui.store.storage.catalog import Catalog
 from memtui.store.text.plain import shorten
 
 REHEARSED = 200
+_STAGED = ("--cached",)
 # UTF-32 comes first, since one of its marks starts like one of UTF-16's.
 _MARKED = {
     "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
@@ -80,7 +81,7 @@ class Range(NamedTuple):
 def parse_range(repository: Repository, text: str | None) -> Range:
     """Parse `A...B`, `A..B` or `A` as `git diff` does. None means the staged changes."""
     if text is None:
-        return Range(git.head(repository) or "", "", ("--cached",))
+        return Range(git.head(repository) or "", "", _STAGED)
     parts = re.fullmatch(r"(?s)(.*?)(?:(\.{2,3})(.*))?", text)
     assert parts  # Every part of the pattern is optional.
     first, dots, last = parts.groups("")
@@ -92,7 +93,7 @@ def parse_range(repository: Repository, text: str | None) -> Range:
 
 
 def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Finding], list[str]]:
-    """Return findings for the rules that the range breaks, and its entry changes in Markdown."""
+    """Return the range's broken rules and faulty entry files, and its entry changes in Markdown."""
     before = revisions.catalog(repository, span.base, like=now) if span.base else Catalog({})
     after = revisions.catalog(repository, span.head, like=now) if span.head else now
     # A change cannot get past a rule by removing it, nor be stopped from adding what it freezes.
@@ -118,6 +119,8 @@ def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Findi
             except rules.TooSlow:
                 message = "its pattern is too slow to apply"
                 findings.append(Finding(FindingKind.UNREADABLE, message, [rule]))
+    commit = None if span.arguments == _STAGED else span.head or git.head(repository)
+    findings += versions_in_git.errors(repository, commit, now)
     return findings, diff_summary.described(before, after)
 
 

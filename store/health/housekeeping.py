@@ -43,7 +43,7 @@ def in_files(store: Store, catalog: Catalog, pause: Callable[[], object]) -> Ite
             with tolerating(OSError, Refusal):
                 data = read_bytes(store.repository.locate(entry.file), MAX_FILE_BYTES)
                 text = decode(data)
-                if found := _secret_in(entry, text):
+                if found := secret_in(entry, text):
                     yield found
                 else:
                     # Not the entry's digest: the file may have changed since.
@@ -71,7 +71,7 @@ def _misspelt(entry: Entry, key: str, meant: str) -> Finding:
     )
 
 
-def _secret_in(entry: Entry, text: str) -> Finding | None:
+def secret_in(entry: Entry, text: str) -> Finding | None:
     from memtui.store.entries import kept_secrets  # A repeated check needs no parser.
 
     if not (secrets := kept_secrets.unkept(text)):

@@ -127,3 +127,22 @@ def test_a_file_with_a_byte_order_mark_is_searched(repo, encoding):
     ruled(repo)
     repo.write("web/wide.js", "\ufeffa\r\nconsole.log(1)\r\n".encode(encoding))
     assert breaches(repo) == [("web/wide.js", 2)]
+
+
+@pytest.mark.parametrize("option", ["--staged", "--diff=HEAD~..HEAD", "--diff=HEAD~"])
+@pytest.mark.parametrize("is_deleted", [False, True])
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [("Use ghp_" + "q7Rw2ZkP9xLm4VbT6nYc1HsD8fJg3KaE5uWo", "secret"), ("---\nid: [", "unreadable")],
+)
+def test_an_error_that_only_git_still_has(repo, option, is_deleted, text, kind):
+    ruled(repo)
+    file = repo.write(".memory/scopes/note.md", text)
+    repo.git("add", "-A")
+    if option != "--staged":
+        repo.commit()
+    assert [found["kind"] for found in repo.json("check", option, status=1)] == [kind]
+    file.unlink() if is_deleted else file.write_text("Mended\n")
+    repo.run("check")
+    assert [found["kind"] for found in repo.json("check", option, status=1)] == [kind]
+    assert "q7Rw" not in repo.run("check", option, status=1).output
