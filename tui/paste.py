@@ -14,7 +14,12 @@ from weakref import WeakKeyDictionary
 from textual._xterm_parser import XTermParser
 
 _START, _END = "\x1b[200~", "\x1b[201~"
-_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))?")
+# As ECMA-48 and ECMA-35 define them, in their 7-bit and 8-bit forms.
+_ESCAPES = re.compile(
+    r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]"  # A control sequence.
+    r"|(?:\x1b[\]PX^_]|[\x90\x98\x9d-\x9f])[^\x07\x1b\x80-\x9f]*+(?:\x07|\x1b\\|\x9c)"  # A string.
+    r"|\x1b(?: [@-_]|(?:[!-/][ -/]*+)?[0-~])?"  # Any other sequence, or a stray escape.
+)
 
 
 class PasteFilter:
