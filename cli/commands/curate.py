@@ -66,17 +66,19 @@ def approve(
 @click.command()
 @_ids(Status.PROPOSED)
 @_why
-def reject(ids: tuple[str, ...], why: str) -> None:
+@secret_option.keep
+def reject(ids: tuple[str, ...], why: str, keep_secret: bool) -> None:
     """Reject proposals. They are remembered, and not proposed again."""
-    printing.outcome(memory_here().reject(*ids, why=why))
+    printing.outcome(memory_here().reject(*ids, why=why, keep_secret=keep_secret))
 
 
 @click.command()
 @_ids(Status.LIVE)
 @_why
-def archive(ids: tuple[str, ...], why: str) -> None:
+@secret_option.keep
+def archive(ids: tuple[str, ...], why: str, keep_secret: bool) -> None:
     """Move entries to their scope's archive."""
-    printing.outcome(memory_here().archive(*ids, why=why))
+    printing.outcome(memory_here().archive(*ids, why=why, keep_secret=keep_secret))
 
 
 @click.command()

@@ -126,17 +126,20 @@ class Memory(ReadOnlyMemory):
             anyway=anyway,
         )
 
-    def reject(self, *refs: Ref, why: str = "") -> Outcome:
+    def reject(self, *refs: Ref, why: str = "", keep_secret: bool = False) -> Outcome:
         """Reject proposals. They are remembered, and not filed again."""
         from memtui.store.curation import proposals
 
-        return proposals.reject(self.store, self.pinned()._chosen(refs, Status.PROPOSED), why)
+        chosen = self.pinned()._chosen(refs, Status.PROPOSED)
+        return proposals.reject(self.store, chosen, why, keep_secret=keep_secret)
 
-    def archive(self, *refs: Ref, why: str = "") -> Outcome:
+    def archive(self, *refs: Ref, why: str = "", keep_secret: bool = False) -> Outcome:
         """Move entries to their scope's archive."""
         from memtui.store.curation import curate
 
-        return curate.archive(self.store, self._chosen(refs, Status.LIVE), why)
+        return curate.archive(
+            self.store, self._chosen(refs, Status.LIVE), why, keep_secret=keep_secret
+        )
 
     def restore(self, *refs: Ref) -> Outcome:
         """Bring archived entries back. A superseded one returns as a new version."""

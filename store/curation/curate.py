@@ -109,9 +109,11 @@ def rewritten(
     return change.write(folder or entry.folder, text, name=pathname.name_of(entry.file))
 
 
-def archive(store: Store, entries: Sequence[Entry], why: str = "") -> Outcome:
+def archive(
+    store: Store, entries: Sequence[Entry], why: str = "", *, keep_secret: bool = False
+) -> Outcome:
     with changing(store) as change:
-        why = fold(typed_text.for_the_log(change, why))
+        why = fold(typed_text.for_the_log(change, why, keep=keep_secret))
         for entry in change.each(entries):
             change.entries.append(retire(change, entry, Verb.ARCHIVED, why=why))
         return change.finish(f"Archived {called(entries)}")

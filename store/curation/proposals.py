@@ -154,11 +154,14 @@ def approve(
         return change.finish(summary)
 
 
-def reject(store: Store, proposals: Sequence[Entry], why: str = "") -> Outcome:
+def reject(
+    store: Store, proposals: Sequence[Entry], why: str = "", *, keep_secret: bool = False
+) -> Outcome:
     """Reject proposals. They are kept, privately, so that they are not filed again."""
     readable = [proposal for proposal in proposals if not _is_unreadable(proposal)]
     require(readable, Status.PROPOSED, Status.SET_ASIDE)
     with changing(store) as change:
+        why = typed_text.for_the_log(change, why, keep=keep_secret)
         for proposal in change.each(proposals):
             if _is_unreadable(proposal):
                 name = pathname.name_of(proposal.file)

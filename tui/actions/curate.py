@@ -1,6 +1,7 @@
 """The curation actions: approve, reject, archive, restore, rescope, rotate, undo and redo."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from memtui.store.curation import readiness, rotation
 from memtui.store.entries.entry import Entry
@@ -11,7 +12,7 @@ from memtui.store.repo.pathname import RepoPath
 from memtui.store.storage.outcome import Outcome
 from memtui.store.text.plain import count, sentence
 from memtui.tui.actions.performer import Performer
-from memtui.tui.dialogs.asking import Ask, Confirm
+from memtui.tui.dialogs.asking import AskToStore, Confirm
 from memtui.tui.dialogs.find import PickReplaced
 from memtui.tui.dialogs.rescope import Rescope
 from memtui.tui.dialogs.rotate import Rotate
@@ -55,12 +56,14 @@ class Curator:
 
         self._performer.open(PickReplaced(catalog, proposal, replace))
 
-    def reject(self, chosen: Sequence[Entry], why: str = "") -> None:
-        self._performer.perform(lambda: self._memory.reject(*chosen, why=why), size=len(chosen))
+    def reject(self, chosen: Sequence[Entry], why: str = "", keep_secret: bool = False) -> None:
+        self._performer.perform(
+            lambda: self._memory.reject(*chosen, why=why, keep_secret=keep_secret), size=len(chosen)
+        )
 
     def reject_with_reason(self, chosen: Sequence[Entry]) -> None:
         title = f"Reject {called(chosen)}"
-        self._performer.open(Ask(title, "Why? (optional)", lambda why: self.reject(chosen, why)))
+        self._performer.open(AskToStore(title, "Why? (optional)", partial(self.reject, chosen)))
 
     def archive(self, chosen: Sequence[Entry]) -> None:
         if all(entry.status == Status.PROPOSED for entry in chosen):

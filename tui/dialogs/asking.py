@@ -7,6 +7,7 @@ from textual.widget import Widget
 from textual.widgets import Input, ProgressBar, Static
 
 from memtui.store.text.plain import visible
+from memtui.store.text.secrets import sure, without_private
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, Dialog
 from memtui.tui.keys import Key
@@ -26,6 +27,22 @@ class Ask(Dialog):
 
     def action_accept(self) -> None:
         self.close_then(lambda: self._then(self._input.value))
+
+
+class AskToStore(Ask):
+    """Asks for text to store. `then` is also told whether to keep a sure secret in it."""
+
+    def __init__(self, title: str, hint: str, then: Callable[[str, bool], object]) -> None:
+        super().__init__(title, hint, lambda text: then(text, text == self._warned_of))
+        self._warned_of: str | None = None
+
+    def action_accept(self) -> None:
+        text = self._input.value
+        if text != self._warned_of and sure(without_private(text)):
+            self._warned_of = text
+            self.complain("it holds a secret. Take it out, or press Enter again to keep it")
+        else:
+            super().action_accept()
 
 
 class Confirm(Dialog):

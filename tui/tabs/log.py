@@ -12,7 +12,7 @@ from memtui.store.storage import sessions, usage
 from memtui.store.text.plain import count
 from memtui.tui import keys
 from memtui.tui.actions.actions import Actions
-from memtui.tui.dialogs.asking import Ask
+from memtui.tui.dialogs.asking import AskToStore
 from memtui.tui.tabs.tab import Frame, Tab
 from memtui.tui.views import log_rows
 from memtui.tui.views.log_rows import LogRow
@@ -85,10 +85,10 @@ class Log(Tab):
             super().action_back()
 
     def action_new(self) -> None:
-        def append(text: str) -> None:
-            self.performer.perform(lambda: self.workspace.memory.log(text))
+        def append(text: str, keep_secret: bool) -> None:
+            self.performer.perform(lambda: self.workspace.memory.log(text, keep_secret=keep_secret))
 
-        self.app.push_screen(Ask("A note for the log", "What happened?", append))
+        self.app.push_screen(AskToStore("A note for the log", "What happened?", append))
 
     def on_input_changed(self) -> None:
         self._show_rows()

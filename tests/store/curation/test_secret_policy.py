@@ -129,3 +129,13 @@ async def test_the_form_keeps_a_secret_on_the_second_save(repo):
         assert not holds_noise(repo)
         await screen.press("ctrl+s")
     assert repo.entry(id)["body"] == f"Use {TOKEN}"
+
+
+@pytest.mark.parametrize("command", ["archive", "reject"])
+def test_a_reason_is_typed_text(repo, command):
+    id = (repo.add if command == "archive" else repo.propose)("Use queues")
+    why = f"Leaked {TOKEN} <private>by Zebulon</private>"
+    assert "--keep-secret" in repo.refused(command, id, "--why", why)
+    assert not holds_noise(repo)
+    repo.run(command, id, "--why", why, "--keep-secret")
+    assert holds_noise(repo) and "Zebulon" not in repo.everything_stored()
