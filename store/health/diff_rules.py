@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import cache
-from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
 
@@ -144,12 +143,17 @@ def _changes(repository: Repository, span: Range) -> list[FileChange]:
     for change in changes:
         namesakes = deleted.get(change.name, ()) if change.how == Changed.ADDED else ()
         if left := [old for old in namesakes if is_gone(pathname.parent(old.old))]:
-            was = max(left, key=lambda old: len(commonprefix([old.old[::-1], change.new[::-1]])))
+            was = max(left, key=lambda old: _shared_ending(old.old, change.new))
             moved.add(was)
             found.append(change._replace(how=Changed.MOVED, old=was.old, blob=was.blob))
         else:
             found.append(change)
     return [change for change in found if change not in moved]
+
+
+def _shared_ending(one: str, other: str) -> int:
+    """Count the names that two paths have in the same place, from their ends."""
+    return sum(map(str.__eq__, reversed(one.split("/")), reversed(other.split("/"))))
 
 
 def rehearse(repository: Repository, rule: Entry) -> list[str]:
