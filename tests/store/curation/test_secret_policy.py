@@ -139,3 +139,14 @@ def test_a_reason_is_typed_text(repo, command):
     assert not holds_noise(repo)
     repo.run(command, id, "--why", why, "--keep-secret")
     assert holds_noise(repo) and "Zebulon" not in repo.everything_stored()
+
+
+async def test_the_log_note_warns_of_a_secret_and_keeps_it_on_a_second_enter(repo):
+    repo.add("Use queues")
+    async with opened(repo.memory(), size=(160, 36)) as screen:
+        await screen.press("4", "n")
+        await screen.type(TOKEN)
+        await screen.press("enter")
+        assert "It holds a secret" in screen.text and not holds_noise(repo)
+        await screen.press("enter")
+    assert repo.json("log")[-1]["summary"] == TOKEN
