@@ -10,6 +10,7 @@ from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.storage.catalog import Catalog
 from memtui.store.text.plain import shorten
+from memtui.store.text.secrets import without_sure
 
 _Note = tuple[Place, str]
 
@@ -79,7 +80,8 @@ def _covers(wide: Place, narrow: Place) -> bool:
 
 
 def _line(verb: str, entry: Entry, remark: str = "") -> str:
-    text = shorten(entry.label if entry.title and not entry.body_leads else entry.body, 200)
+    said = entry.label if entry.title and not entry.body_leads else entry.body
+    text = shorten(without_sure(said), 200)  # This is printed in CI.
     aside = f" ({remark})" if remark else ""
     return f"- {verb} {entry.type} {entry.id}{aside}: `{_quoted(text)}`"
 
