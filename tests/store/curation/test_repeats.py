@@ -8,7 +8,7 @@ def test_only_the_very_same_proposal_is_a_repeat(repo, fate):
     first = repo.propose(TEXT)
     if fate:
         repo.run(fate, first)
-    assert repo.propose("turn the  cache on in tests") == first
+    assert repo.propose("turn the\ncache on in tests") == first
     others = [
         ["Turn the cache off in tests."],
         [TEXT, "--why", "It is slow"],
