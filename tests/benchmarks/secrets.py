@@ -83,7 +83,7 @@ def main():
     parser.add_argument("--show", action="store_true")
     arguments = parser.parse_args()
     if not arguments.folders:
-        recall("Tuned", secret_forms.TUNED, arguments.show)
+        recall("Tuned", secret_forms.TUNED.rstrip() + secret_forms.LAID_OUT, arguments.show)
         recall("Held-out", secret_forms.HELD_OUT, arguments.show)
     for folder in arguments.folders:
         harm(f"{folder.name}, documents", documents(folder), arguments.show)

@@ -169,8 +169,6 @@ error: invalid API key "¶" for project shop
 请用这个令牌 § 登录
 新しいパスワードを「§」に変更しました
 관리자 토큰: §
-"""
-HELD_OUT = r"""
 NEXTAUTH_SECRET="¶"
 ELASTIC_PASSWORD_OLD = §
 TF_VAR_cloudflare_api_token=§ terraform apply
@@ -236,6 +234,44 @@ user: ada, pass: §
 API 키는 §입니다
 """
 
+LAID_OUT = """
+## Staging password⏎⏎```⏎§⏎```
+## Staging password⏎⏎§
+## API key⏎⏎§
+**Database password**⏎⏎`§`
+Password:⏎⏎```text⏎§⏎```
+- Password:⏎  - §
+| User | Password |⏎|---|---|⏎| admin | `§` |
+db.internal:5432:shop:app:§
+openssl enc -aes-256-cbc -k § -in dump.sql
+Log in to staging as admin / §
+mysql.connect('db','root','§')
+"""
+
+# Never tune on these: they give the figure for forms that the rules have not seen.
+HELD_OUT = """
+### Grafana admin password (prod)⏎⏎    §
+Deploy token⏎------------⏎⏎§
+# Secrets⏎⏎## Stripe⏎⏎~~~⏎§⏎~~~
+The Redis password is below.⏎⏎```⏎§⏎```
+> **Client secret:**⏎> §
+1. Open the console⏎2. Enter this passphrase:⏎⏎   ```⏎   §⏎   ```
+* Passwords⏎    * staging: §⏎    * production: ask Ada
+Service | API token | Owner⏎--- |---| ---⏎billing | § | Ada
+| Setting | Value |⏎|---|---|⏎| Password | § |
+| Host | Login | Pwd |⏎|:---|---|---|⏎| a | root | none |⏎| b | root | **§** |
+## 数据库密码⏎⏎§
+<summary>Root password</summary>⏎⏎§
+SMTP password⏎: §
+## Access token⏎⏎Rotated monthly.⏎⏎`§`
+echo '*:*:*:postgres:§' >> ~/.pgpass
+Sign in with qa@shop.test / § on the demo site.
+ftp.login("backup", "§")
+DriverManager.getConnection(url, "sa", "§");
+openssl rsa -in key.pem -passin pass:§
+htpasswd -b .htpasswd ada §
+"""
+
 
 def samples(forms, random, each):
     """Yield (form, kind, text, secret as written). Chosen passwords go where a password does."""
@@ -248,6 +284,8 @@ def samples(forms, random, each):
                 secret = draw(random)
                 if not any(f"{q}{mark}{q}" in form for q in "\"'`"):
                     secret = secret.replace(" ", "-")
+                if "---|" in form:
+                    secret = secret.replace("|", r"\|")
                 secret = {
                     "§": secret,
                     "¶": json.dumps(secret)[1:-1],

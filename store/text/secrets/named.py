@@ -14,6 +14,7 @@ from memtui.store.text.secrets.values import (
     is_generated,
     is_passphrase,
     is_stand_in,
+    is_term,
     value_at,
 )
 from memtui.store.text.vocabulary import STOP_WORDS
@@ -66,14 +67,14 @@ def _given(text: str, name: SecretName) -> WrittenValue | None:
         return None
     is_tied = name.is_assigned or name.is_said
     if name.secrecy == Secrecy.POSSIBLE:
-        is_likely = name.is_assigned and not _is_term(value.text)
+        is_likely = name.is_assigned and not is_term(value.text)
         is_phrase = name.text.lower() == "pass" and is_passphrase(value.text)
         is_secret = is_likely and (is_phrase or is_generated(value.text, _NEARBY))
         return value if is_secret else None
     if name.secrecy == Secrecy.SECRET:
         if name.is_assigned and is_passphrase(value.text):
             return value
-        if not name.is_assigned and _is_term(value.text):
+        if not name.is_assigned and is_term(value.text):
             return None
     if is_generated(value.text, _GIVEN if is_tied or value.quote else _NEARBY):
         return value
@@ -99,11 +100,6 @@ def _is_chosen(text: str, name: SecretName) -> bool:
         ends_line = text[value.end : value.end + 1] in ("", "\n") and not name.text.istitle()
         return (link["sign"] == "=" and not link["gap"]) or (link["sign"] == ":" and ends_line)
     return name.is_assigned or name.text.isupper()
-
-
-def _is_term(word: str) -> bool:
-    """Whether a word is written as algorithms and standards are: short, and in one case."""
-    return bool(re.fullmatch(r"[(\[#~]?(?:[A-Z]?[a-z\d./+(-]{1,15}|[A-Z\d./+-]{1,15})", word))
 
 
 def _surroundings(text: str, name: SecretName) -> tuple[int, int]:
@@ -152,7 +148,7 @@ def _is_nearby_secret(text: str, name: SecretName, value: WrittenValue) -> bool:
     is_of_login = follows and bool(re.search("(?i)(?:auth|login)$", name.text))
     if is_passphrase(word):
         return (is_password and (is_set_apart or follows)) or (is_of_login and bool(value.quote))
-    if _is_term(word) and not (is_password and is_set_apart):
+    if is_term(word) and not (is_password and is_set_apart):
         return False
     if is_hex(word.lstrip("(`[")):
         is_secret_id = re.search("(?i)cookie|secret|sess", name.text)

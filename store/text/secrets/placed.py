@@ -1,4 +1,4 @@
-"""Finds the passwords that have no name, by their place in a URL or a command."""
+"""Finds the passwords that have no name, by their place in a URL, a command or a login."""
 
 import re
 from collections.abc import Iterator
@@ -13,15 +13,24 @@ _HOST = r"@(?!sha\d+:)(?=[\w\[$<{])"
 # Options and commands that take a password, and say nothing of it in their names.
 _OPTION = (
     r"(?<![^\s\"'])(?:(?:-u|--user|--proxy-user|-U)[ =]?(?P<quote>[\"']?)[\w.@-]{0,100}[:%](?!//)"
-    r"|-[pPaw] ?(?![ -]))"
+    r"|-[pPaw] ?(?![ -])|-[kK] (?![ -]))"
 )
 _TAKES_PASSWORD = (
     r"(?:\bcurl\b[^\n|;`]* (?:-u|--user)[ =]?[\"']?[^\s:]*:|\bredis-cli\b[^\n|;`&]* -a "
-    r"|\b(?:login|mongo\w*)\b[^\n|;`&]* -p |\bsshpass -p ?"
+    r"|\b(?:login|mongo\w*)\b[^\n|;`&]* -p |\bsshpass -p ?|\bopenssl\b[^\n|;`&]* -[kK] "
     r"|\b(?:mysql|mysqldump|mariadb)(?: +-\S+(?: +\w\S*)?){0,8} -p)$"
 )
 _AFTER_USER = r" (?:-[uU]|--user(?:name)?)[ =]?\S+ +-[pPw] ?$"
 _LOGIN = r"(?a)(?<![^\s\"'`=(])[a-z_][\w-]{1,30}+[:/](?!//)([!-~]{8,100})@[a-z][\w-]+[(:/.\s]"
+# A line of PostgreSQL's password file: host, port, database, user and password.
+_PGPASS = r"(?<![^\s\"'`])[\w.*/-]++:(?:\d{4,5}|\*):[A-Za-z_*][\w-]*+:[A-Za-z_*][\w.@-]*+:(?=\S)"
+# A user and then a password, in a sentence. With no spaces and no capital, it is rather a path.
+_AFTER_A_USER = (
+    r"\b(?i:as|with|user(?:name)?:?|account:?) `?[\w.@-]{2,60}+`?(?: / |/(?=\S{0,40}[A-Z]))"
+)
+# A call that logs in, and a quoted name among its arguments, which a password may follow.
+_LOGIN_CALL = r"(?i:connect|login|auth|credential)\w{0,20}\("
+_NAME_ARGUMENT = r"[\"'][\w.@-]{1,60}[\"'], ?(?=[\"'])"
 
 
 def url_secrets(text: str) -> Iterator[SecretSpan]:
@@ -44,6 +53,27 @@ def login_passwords(text: str) -> Iterator[SecretSpan]:
         for found in re.finditer(_LOGIN, text + " "):
             if is_generated(found[1], _NOISE) or is_passphrase(found[1]):
                 yield SecretSpan(*found.span(1), SecretKind.PASSWORD)
+
+
+def paired_passwords(text: str) -> Iterator[SecretSpan]:
+    """Yield the password that follows a user's name in a `.pgpass` line, a sentence or a call."""
+    for found in re.finditer(_PGPASS, text):
+        if not is_stand_in((value := value_at(text, found.end())).text):
+            yield SecretSpan(value.start, value.end, SecretKind.PASSWORD)
+    starts = {found.end() for found in re.finditer(_AFTER_A_USER, text)}
+    argument = re.compile(_NAME_ARGUMENT)
+    for call in re.finditer(_LOGIN_CALL, text):
+        length = len(re.split(r"[)\n]", text[call.end() : call.end() + 200], maxsplit=1)[0])
+        starts.update(f.end() for f in argument.finditer(text, call.end(), call.end() + length))
+    for at in starts:
+        name = argument.match(text, at)
+        value = (
+            value_at(text[at : name.end()], 0)._replace(start=at + 1)
+            if name
+            else value_at(text, at)
+        )
+        if len(value.text) >= 8 and is_generated(value.text, _NOISE):
+            yield SecretSpan(value.start, value.end, SecretKind.PASSWORD)
 
 
 def option_passwords(text: str) -> Iterator[SecretSpan]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from memtui.store.text.secrets import named, placed, shapes
+from memtui.store.text.secrets.laid_out import laid_out_secrets
 from memtui.store.text.secrets.personal import personal_data
 from memtui.store.text.secrets.private import private_spans
 from memtui.store.text.secrets.spans import SecretSpan, masked, merged, replaced
@@ -55,9 +56,12 @@ class Redactor:
                 *shapes.tokens(text),
                 *placed.url_secrets(text),
                 *named.named_secrets(text),
+                *laid_out_secrets(text),
+                *placed.paired_passwords(text),
                 *placed.option_passwords(text),
                 *placed.login_passwords(text),
                 *shapes.random_runs(text),
+                *shapes.random_words(text),
                 *(personal_data(text) if self._personal else ()),
             ]
         )

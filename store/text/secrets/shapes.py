@@ -47,6 +47,11 @@ _PRIVATE_KEY = (
     r"(?:\n[A-Za-z0-9+/=]++(?![^\n]))?)"
 )
 _LONG_RUN = r"(?a)(?<![\w+/-])[\w+/-]{20,}+=*+"
+# Letters of both cases that stand alone: no part of a path, an address or a name in code.
+_MIXED_WORD = (
+    r"(?a)(?<![^\s\"'`(=:,|*])(?=[a-z\d]*+[A-Z])(?=[A-Z\d]*+[a-z])[A-Za-z\d]{12,19}+"
+    r"(?![\w/(=+-]|\.\w)"
+)
 # Checksums, embedded files, public keys and ids say what they are.
 _PUBLISHED = r"(?:sha\d+[-:=]|SHA256:|h1:|base64,|ssh-\w+ |nistp\d+ |(?:[\W_]id|Id|_ID)\W{1,6})$"
 
@@ -78,6 +83,16 @@ def random_runs(text: str) -> Iterator[SecretSpan]:
         if lead and len(lead[0]) > 3 and noise(lead[0]) < 0:
             start += lead.end()
         yield SecretSpan(start, end, SecretKind.RANDOM)
+
+
+def random_words(text: str) -> Iterator[SecretSpan]:
+    """Yield shorter random text, which must be plainly so, since names in code are as long."""
+    for word in re.finditer(_MIXED_WORD, text):
+        before = text[max(word.start() - 12, 0) : word.start()]
+        in_words = sum(map(len, re.findall("[A-Z]?[a-z]{3,}", word[0])))
+        is_plain = noise(word[0]) >= 8 + in_words // 2
+        if is_plain and not is_hex(word[0]) and not re.search(_PUBLISHED, before):
+            yield SecretSpan(*word.span(), SecretKind.RANDOM)
 
 
 def _is_generated(run: str) -> bool:

@@ -126,6 +126,11 @@ def is_passphrase(value: str) -> bool:
     return small <= len(words) // 4 - (" " in value and len(words) < 6) and not is_name
 
 
+def is_term(word: str) -> bool:
+    """Whether a word is written as algorithms and standards are: short, and in one case."""
+    return bool(re.fullmatch(r"[(\[#~]?(?:[A-Z]?[a-z\d./+(-]{1,15}|[A-Z\d./+-]{1,15})", word))
+
+
 def is_generated(value: str, least: int) -> bool:
     """Whether a value is one unbroken string that a machine chose, given `least` noise."""
     if len(value) < 5 or " " in value:

@@ -260,3 +260,30 @@ def test_personal_data_goes_from_text_without_spaces():
         "卡号[redacted card number]，电话[redacted phone number]，"
         "メールは[redacted e-mail address]です"
     )
+
+
+@pytest.mark.parametrize("form", secret_forms.LAID_OUT.strip().splitlines())
+@pytest.mark.parametrize("secret", ["Wa4A91KUhJhr", "x9#Kq2!zT7", HASH[:32]])
+def test_layout_or_place_names_a_value(form, secret):
+    clean = Redactor().text(form.replace("⏎", "\n").replace("§", secret))
+    assert secret_forms.is_gone(secret, form, clean) and has_redactions(clean)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Password\n\nAsk Ada.\n\n```sh\nmake reset-db\n```",
+        f"## API key\n\n$API_KEY\n\n## Release\n\n{HASH}",
+        f"| Commit | Password |\n|---|---|\n| {HASH} | required |",
+        f"- Password:\n  - in the vault\n- {HASH}",
+        "Call toBeInTheDOM, getElementsByTagNS and X509Certificate2.",
+    ],
+)
+def test_layout_leaves_what_it_does_not_name(text):
+    assert Redactor().text(text) == text
+
+
+def test_only_the_password_goes_from_a_list_or_a_call():
+    form = "- Passwords:\n  - staging: {0}\n  - demo: {0}\n\nconnect('db','root','{1}','shop')"
+    clean = Redactor().text(form.format("Summer2024!", "VFCmyAsmcHS6xj"))
+    assert clean == form.format(*["[redacted password]"] * 2)
