@@ -21,6 +21,7 @@ from memtui.store.storage.event_log import MAX_SUMMARY
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import decode, fold, today
+from memtui.store.text.secrets import Redactor
 
 _AGAIN_AFTER_DAYS = 180
 
@@ -257,6 +258,7 @@ def log(
         raise Refusal(f"an event can hold at most {MAX_SUMMARY:,} characters")
     with changing(store) as change:
         if by:
+            change.redactor = Redactor(personal=True)
             text = change.redactor.text(text)
         else:
             text = typed_text.for_the_log(change, text, keep=keep_secret)

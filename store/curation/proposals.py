@@ -24,6 +24,7 @@ from memtui.store.storage.change import Change, changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import count, fold
+from memtui.store.text.secrets import Redactor
 
 # Past this many approvals at once, the log gets a line for each scope and not for each entry.
 _MOST_LOGGED = 20
@@ -35,6 +36,7 @@ def propose(
     """File a proposal. `affects` is what it would supersede, or the target of its action."""
     require(affects, Status.LIVE)
     with changing(store) as change:
+        change.redactor = Redactor(personal=True)
         proposal, repeat = file_once(change, draft, affects, by=by, shared=shared)
         if repeat:
             why = (proposal.rejected or {}).get("why")

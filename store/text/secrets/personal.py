@@ -10,6 +10,9 @@ _ADDRESS = (
     rf"(?<![.+-])(?<!{_LETTER})(?!git@)(?:{_LETTER}|[.+-])++@[\w-]++(?:\.[\w-]+)*"
     r"\.[A-Za-z]{2,}(?![A-Za-z0-9])"
 )
+# What has the form of an address and is nobody's: a login to a host, or a picture's density.
+_LOGIN_BEFORE = r"(?:://[^\s/]*|\b(?:ssh|sftp|scp|rsync|mosh)(?: +-\S+(?: +[^\s-]\S*)?){0,8} +)$"
+_NOBODYS = r"(?i)no-?reply|@\d+x\.\w+$"
 # In ASCII mode, because Chinese and Japanese put no space around a number.
 _NUMBER = (
     r"(?a)(?=[+(\dA-Z])(?<![\w.-])(?:(?P<CARD>[2-6]\d{3}(?:[ -]?\d){9,15})"
@@ -23,11 +26,21 @@ _NUMBER = (
 def personal_data(text: str) -> Iterator[SecretSpan]:
     if "@" in text:
         for found in re.finditer(_ADDRESS, text):
-            yield SecretSpan(*found.span(), SecretKind.ADDRESS)
+            if _is_a_persons(text, found):
+                yield SecretSpan(*found.span(), SecretKind.ADDRESS)
     for found in re.finditer(_NUMBER, text):
         kind = SecretKind[str(found.lastgroup)]
         if kind != SecretKind.CARD or _has_check_digit(found[0]):
             yield SecretSpan(*found.span(), kind)
+
+
+def _is_a_persons(text: str, address: re.Match[str]) -> bool:
+    start, end = address.span()
+    return not (
+        re.search(_NOBODYS, address[0])
+        or re.search(_LOGIN_BEFORE, text[max(start - 200, 0) : start])
+        or re.match(r":(?:[~/]|[\w.-]+/)", text[end : end + 100])  # A path on that host.
+    )
 
 
 def _has_check_digit(number: str) -> bool:

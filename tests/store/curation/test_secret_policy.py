@@ -150,3 +150,15 @@ async def test_the_log_note_warns_of_a_secret_and_keeps_it_on_a_second_enter(rep
         assert "It holds a secret" in screen.text and not holds_noise(repo)
         await screen.press("enter")
     assert repo.json("log")[-1]["summary"] == TOKEN
+
+
+def test_an_agents_words_lose_personal_data_and_keep_logins(repo):
+    kept = (
+        "Use git@github.com:acme/shop, ssh -p 22 deploy@bastion.acme.io, ci@files.acme.io:/srv, "
+        "postgres://app@db.acme.io/shop, logo@2x.png and 1+bot@users.noreply.github.com."
+    )
+    text = f"{kept} Zebulon is zeb@acme.io, on +44 20 7946 0958."
+    clean = f"{kept} Zebulon is [redacted e-mail address], on [redacted phone number]."
+    assert repo.entry(repo.propose(text))["body"] == clean
+    repo.memory().log(text, by="agent")
+    assert repo.json("log")[-1]["summary"] == clean
