@@ -36,7 +36,9 @@ def find(store: Store, prompt: str, near: str, report: Callable[[str], object]) 
         if searcher.has_vectors():
             searcher.use_meaning()
             searcher.fill(most=_NEW_VECTORS)
-        hits, bearing = searcher.search(prompt, limit=2 * _MOST, near=near, depth=_RANKED)
+        hits, bearing = searcher.search(
+            prompt, limit=2 * _MOST, near=near, depth=_RANKED, is_asked=False
+        )
     except (sqlite3.Error, Refusal) as error:
         debug.note("The search for a prompt failed", error)
         report(f"search failed: {error}")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.store.search.fts import KeywordIndex, WordList
-from memtui.store.text import scripts, words
+from memtui.store.text import scripts, word_forms, words
 from memtui.store.text.stemming import stems
 from memtui.store.text.vocabulary import SYNONYMS
 from memtui.store.text.words import QueryTerm, TermKind
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from memtui.store.search.relatives import Relatives
 
 _DERIVED, _SYNONYM, _REPAIRED = 0.6, 0.6, 0.8
-_TOGETHER = 0.3
+_TOGETHER, _SLIGHT = 0.3, 0.3
 _MOST_TERMS = 24
 # In a large store, a word that this share of entries has costs much and tells little.
 _COMMON, _LARGE = 0.1, 2000
@@ -38,24 +38,28 @@ class Term(NamedTuple):
     """For each entry that has only a relative of the word, how much that counts."""
     size: float = 1
     """How much of a word it is."""
+    is_optional: bool = False
+    """Whether an entry loses nothing by lacking it."""
 
 
 class Keywords:
     """A query's keyword scores, by each entry's row number in the index."""
 
-    def __init__(self, index: KeywordIndex, query: str) -> None:
+    def __init__(self, index: KeywordIndex, query: str, *, is_asked: bool = False) -> None:
+        """`is_asked` says that the query is a search, not a prompt, so stop words may be meant."""
         self._index, self._size = index, index.size()
         typed, in_order = words.terms(query), words.in_order(query)
         self.is_chat = words.is_chat(in_order)
         self._is_english, self._length = words.is_english({*typed, *in_order}), len(in_order)
+        if is_asked:
+            typed |= words.stop_terms(query)
         self._relatives: dict[WordList, Relatives] = {}
         counts = {word: index.frequency(word) for word in typed}
         known = sorted((word for word in typed if counts[word]), key=counts.__getitem__)
         if self._size > _LARGE:
             known = [w for w in known if counts[w] < _COMMON * self._size] or known[:2]
-        unknown = [
-            word for word in typed if not counts[word] and typed[word].kind != TermKind.DERIVED
-        ]
+        optional = (TermKind.DERIVED, TermKind.SLIGHT)
+        unknown = [word for word in typed if not counts[word] and typed[word].kind not in optional]
         self.terms = [
             self._term(word, typed[word], counts[word])
             for word in (*known[:_MOST_TERMS], *unknown[:_MOST_TERMS])
@@ -83,13 +87,18 @@ class Keywords:
         Words that no entry has count against it.
         """
         typed = [term for term in self.terms if term.is_typed]
+        typed = [term for term in typed if n in term.scores or not term.is_optional]
         found = sum(term.rarity * term.partly.get(n, 1) for term in typed if n in term.scores)
         return found / (sum(term.rarity for term in typed) or 1)
 
     def _term(self, word: str, term: QueryTerm, count: int) -> Term:
+        if term.kind == TermKind.SLIGHT:
+            rarity = self._rarity(count)
+            scores = self._index.matches(word, _SLIGHT, 0.3 * rarity)
+            return Term(word, rarity, scores, True, term.typed, is_optional=True)
         is_typed = term.kind != TermKind.DERIVED
         ways = {word: 1 if is_typed else _DERIVED} if count else {}
-        ways |= dict.fromkeys(_synonyms(word), _SYNONYM)
+        ways |= dict.fromkeys((*_synonyms(word), *word_forms.other_number(word)), _SYNONYM)
         if not ways and term.kind == TermKind.WORD and (repaired := self._repaired(word)):
             ways[repaired] = _REPAIRED
         found = {}
@@ -119,7 +128,10 @@ class Keywords:
         from memtui.store.search.relatives import Relatives
 
         among = WordList.ALL if is_last_resort else WordList.UNSTEMMED
-        return self._relatives.setdefault(among, Relatives(self._index, among)).of(word)
+        found = self._relatives.setdefault(among, Relatives(self._index, among)).of(word)
+        if self._length > 1:  # The other words tell a form from a chance likeness.
+            return found
+        return {other: found[other] for other in found if word_forms.share_a_trunk(word, other)}
 
     def _add_relatives(
         self, scores: dict[int, float], relatives: dict[str, float]

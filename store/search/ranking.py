@@ -91,9 +91,16 @@ class Contender(NamedTuple):
 class Question:
     """Scores the entries of one index against one query."""
 
-    def __init__(self, index: KeywordIndex, query: str, vectors: "Vectors | None" = None) -> None:
+    def __init__(
+        self,
+        index: KeywordIndex,
+        query: str,
+        vectors: "Vectors | None" = None,
+        *,
+        is_asked: bool = True,
+    ) -> None:
         self._index = index
-        self.keywords = Keywords(index, query)
+        self.keywords = Keywords(index, query, is_asked=is_asked)
         self._cosines: Vector | None = None
         self._usual = 0.0
         if vectors and self.keywords.terms and len(cosines := vectors.similarities(query[:2000])):

@@ -120,14 +120,16 @@ class Searcher:
         archived: bool = False,
         near: str | None = None,
         depth: int = 30,
+        is_asked: bool = True,
     ) -> Results:
         """Return up to `limit` entries that answer the query, best first.
 
-        `depth` is the fewest candidates that each signal puts forward.
+        `depth` is the fewest candidates that each signal puts forward. A prompt is not `is_asked`,
+        so its stop words never count.
         """
         wanted = max(limit, _RERANKED) if self._reranker else limit
         hits, bearing = self._mending(
-            lambda: self._results(query, scope, wanted, max(4 * wanted, depth), archived)
+            lambda: self._results(query, scope, wanted, max(4 * wanted, depth), archived, is_asked)
         )
         if not any(hit.is_plausible for hit in hits):
             return Results([], bearing)
@@ -150,12 +152,18 @@ class Searcher:
         return list(found.items())
 
     def _results(
-        self, query: str, scope: RepoPath | None, wanted: int, depth: int, archived: bool
+        self,
+        query: str,
+        scope: RepoPath | None,
+        wanted: int,
+        depth: int,
+        archived: bool,
+        is_asked: bool,
     ) -> Results:
         allowed = None
         if scope and scope.path:
             allowed = self.index.within(pathname.ancestors(scope.folder), scope.path)
-        question = Question(self.index, query, self.vectors)
+        question = Question(self.index, query, self.vectors, is_asked=is_asked)
         candidates = question.candidates(depth, allowed)
         reader = FtsReader(self.store, self.index, archived=archived)
         hits: dict[str, Hit] = {}

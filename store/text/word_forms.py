@@ -15,6 +15,19 @@ def trunk(word: str) -> str:
     )
 
 
+def share_a_trunk(one: str, other: str) -> bool:
+    """Whether words in plain letters have more in common than `index` and `indent`, by chance."""
+    short, long = sorted((one, other), key=len)
+    return not (one + other).isascii() or short[:5] in long
+
+
+def other_number(word: str) -> list[str]:
+    """The plural of a Latin noun such as `index` or `matrix`, or the singular. Stems miss both."""
+    if word.endswith("ices"):
+        return [f"{word[:-4]}ex", f"{word[:-4]}ix"] if len(word) > 6 else []
+    return [f"{word[:-2]}ices"] if len(word) > 4 and word.endswith(("ex", "ix")) else []
+
+
 def cores(word: str) -> list[str]:
     """What to look for inside other words."""
     if _takes_articles(word):

@@ -23,6 +23,8 @@ _DOTTED_NAME = r"\.(?<!\.\.)([A-Z]{2,}+)\b"
 _DOT_FILE = r"\.(?<![\w.)\]]\.)([A-Za-z][a-z0-9]++)"
 _SIGNS = {"++": "plusplus", "#": "sharp"}
 _MOST_TERMS = 150
+# Written as a name: in capitals, with a capital inside a sentence, or alone in quotes.
+_AS_A_NAME = r"\b[A-Z]{2,}\b|(?<=[\w,] )[A-Z][a-z]+\b|(?<=[`\"“])\w+(?=[`\"”])"
 
 
 class TermKind(Enum):
@@ -35,6 +37,8 @@ class TermKind(Enum):
     """A few neighbouring letters of a script without spaces."""
     DERIVED = 4
     """A part of an identifier, or its parts joined."""
+    SLIGHT = 5
+    """A stop word that may be the subject. It counts for an entry, and never against one."""
 
 
 class QueryTerm(NamedTuple):
@@ -128,6 +132,19 @@ def terms(query: str) -> dict[str, QueryTerm]:
     for word in map(str.lower, parts.derived):
         found.setdefault(word, QueryTerm(TermKind.DERIVED, word))
     return dict([pair for pair in found.items() if pair[0] not in STOP_WORDS][:_MOST_TERMS])
+
+
+def stop_terms(query: str) -> dict[str, QueryTerm]:
+    """Return the stop words that someone who searches may mean, such as `Go`, `make` or `IT`.
+
+    Those are all of them in a query of two words or with no other term, and else those written as
+    names.
+    """
+    said, has_others = in_order(query), bool(terms(query))
+    if has_others and len(said) > 2:
+        said = [name.lower() for name in re.findall(_AS_A_NAME, query[:2000])]
+    kind = TermKind.SLIGHT if has_others else TermKind.WORD
+    return {word: QueryTerm(kind, word) for word in said if word in STOP_WORDS}
 
 
 def in_order(query: str) -> list[str]:

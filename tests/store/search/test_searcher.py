@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from memtui.agents.hooks import prompt_search
 from memtui.store.search import fts_refresh
 from memtui.store.search.searcher import Searcher
 from memtui.store.search.semantic import models
@@ -51,7 +52,9 @@ def test_keywords(repo, query, first):
     assert found(repo, query)[0] == first
 
 
-@pytest.mark.parametrize("query", ["thanks, run along", "who won the cup?", "kubernetes", "the of"])
+@pytest.mark.parametrize(
+    "query", ["thanks, run along", "who won the cup?", "kubernetes", "the kubernetes"]
+)
 def test_silence(repo, query):
     assert found(repo, query) == []
 
@@ -220,3 +223,30 @@ def test_an_english_model_has_no_say_on_another_script(repo, model, monkeypatch)
     assert "meaning" in repo.json("search", "整数", "--why")[0]["signals"]
     monkeypatch.setattr(models, "EMBEDDER", str(model))
     assert "meaning" not in repo.json("search", "整数", "--why")[0]["signals"]
+
+
+@pytest.mark.parametrize(
+    ("query", "body"),
+    [
+        *((query, "Go modules are vendored") for query in ("Go", "use go", "we use Go")),
+        ("make", "Build with make"),
+        ("IT", "Laptops come from IT"),
+        ("any", "Never write `any`"),
+        ("index", "Indices are rebuilt nightly"),
+        ("matrices", "One matrix a job"),
+    ],
+)
+def test_a_stop_word_or_a_latin_plural_is_found(repo, query, body):
+    id = repo.add(body)
+    assert id in found(repo, query)
+
+
+def test_a_chance_start_is_no_other_form(repo):
+    repo.add("Indent four spaces")
+    assert found(repo, "index") == []
+
+
+@pytest.mark.parametrize("prompt", ["ok go", "Make IT Go", "go make it"])
+def test_stop_words_in_a_prompt_push_nothing(repo, prompt):
+    repo.add("Go and make it")
+    assert not prompt_search.find(repo.store(), prompt, "", print).confident
