@@ -22,6 +22,7 @@ from memtui.store.storage.event_log import MAX_SUMMARY
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import decode, fold, today
+from memtui.store.text.secrets import Redactor
 
 _AGAIN_AFTER_DAYS = 180
 
@@ -138,9 +139,11 @@ def rewritten(
     return change.write(folder or entry.folder, text, name=pathname.name_of(entry.file))
 
 
-def archive(store: Store, entries: Sequence[Entry], why: str = "") -> Outcome:
+def archive(
+    store: Store, entries: Sequence[Entry], why: str = "", *, keep_secret: bool = False
+) -> Outcome:
     with changing(store) as change:
-        why = fold(typed_text.for_the_log(change, why))
+        why = fold(typed_text.for_the_log(change, why, keep=keep_secret))
         for entry in change.each(entries):
             change.entries.append(retire(change, entry, Verb.ARCHIVED, why=why))
         return change.finish(f"Archived {called(entries)}")
@@ -312,6 +315,7 @@ def log(
         raise Refusal(f"an event can hold at most {MAX_SUMMARY:,} characters")
     with changing(store) as change:
         if by:
+            change.redactor = Redactor(personal=True)
             text = change.redactor.text(text)
         else:
             text = typed_text.for_the_log(change, text, keep=keep_secret)

@@ -25,6 +25,7 @@ from memtui.store.storage.change import Change, changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import count, fold
+from memtui.store.text.secrets import Redactor
 
 # Past this many approvals at once, the log gets a line for each scope and not for each entry.
 _MOST_LOGGED = 20
@@ -36,6 +37,7 @@ def propose(
     """File a proposal. `affects` is what it would supersede, or the target of its action."""
     require(affects, Status.LIVE)
     with changing(store) as change:
+        change.redactor = Redactor(personal=True)
         proposal, repeat = file_once(change, draft, affects, by=by, shared=shared)
         if repeat:
             why = (proposal.rejected or {}).get("why")
@@ -162,11 +164,14 @@ def approve(
         return change.finish(summary)
 
 
-def reject(store: Store, proposals: Sequence[Entry], why: str = "") -> Outcome:
+def reject(
+    store: Store, proposals: Sequence[Entry], why: str = "", *, keep_secret: bool = False
+) -> Outcome:
     """Reject proposals. They are kept, privately, so that they are not filed again."""
     readable = [proposal for proposal in proposals if not _is_unreadable(proposal)]
     require(readable, Status.PROPOSED, Status.SET_ASIDE)
     with changing(store) as change:
+        why = typed_text.for_the_log(change, why, keep=keep_secret)
         for proposal in change.each(proposals):
             if _is_unreadable(proposal):
                 name = pathname.name_of(proposal.file)

@@ -1,8 +1,10 @@
 """Applies rules to a git diff, so that they also hold for people and agents without hooks."""
 
+import codecs
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +12,10 @@ from memtui.store.entries import patterns
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Enforcement
 from memtui.store.errors import GitError, Refusal
-from memtui.store.health import diff_summary
+from memtui.store.health import diff_summary, versions_in_git
 from memtui.store.health.finding import Finding, FindingKind
 from memtui.store.repo import diffs, git, layout, pathname
-from memtui.store.repo.diffs import FileChange
+from memtui.store.repo.diffs import Changed, FileChange
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.repository import Repository
 from memtui.store.slices import rules
@@ -22,6 +24,12 @@ from memtui.store.storage.catalog import Catalog
 from memtui.store.text.plain import shorten
 
 REHEARSED = 200
+_STAGED = ("--cached",)
+# UTF-32 comes first, since one of its marks starts like one of UTF-16's.
+_MARKED = {
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+}
 
 
 class _BrokenLine(NamedTuple):
@@ -56,8 +64,10 @@ class _Versions:
 
     @staticmethod
     def _text(data: bytes) -> str:
-        is_binary = b"\0" in data[:8000]  # Git's own test.
-        return "" if is_binary else data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        marked = next((name for name, marks in _MARKED.items() if data.startswith(marks)), "")
+        if not marked and b"\0" in data[:8000]:  # Git's own test for a binary file.
+            return ""
+        return data.decode(marked or "utf-8-sig", "replace").replace("\r\n", "\n")
 
 
 class Range(NamedTuple):
@@ -70,7 +80,7 @@ class Range(NamedTuple):
 def parse_range(repository: Repository, text: str | None) -> Range:
     """Parse `A...B`, `A..B` or `A` as `git diff` does. None means the staged changes."""
     if text is None:
-        return Range(git.head(repository) or "", "", ("--cached",))
+        return Range(git.head(repository) or "", "", _STAGED)
     parts = re.fullmatch(r"(?s)(.*?)(?:(\.{2,3})(.*))?", text)
     assert parts  # Every part of the pattern is optional.
     first, dots, last = parts.groups("")
@@ -82,17 +92,9 @@ def parse_range(repository: Repository, text: str | None) -> Range:
 
 
 def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Finding], list[str]]:
-    """Return findings for the rules that the range breaks, and its entry changes in Markdown."""
-    before = (
-        revisions.catalog(repository, span.base, like=now, with_sections=False)
-        if span.base
-        else Catalog({})
-    )
-    after = (
-        revisions.catalog(repository, span.head, like=now, with_sections=False)
-        if span.head
-        else now
-    )
+    """Return the range's broken rules and faulty entry files, and its entry changes in Markdown."""
+    before = revisions.catalog(repository, span.base, like=now) if span.base else Catalog({})
+    after = revisions.catalog(repository, span.head, like=now) if span.head else now
     # A change cannot get past a rule by removing it, nor be stopped from adding what it freezes.
     new = [
         e._replace(forbid={"content": e.forbid.get("content")})
@@ -100,7 +102,7 @@ def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Findi
         if e.forbid
     ]
     in_force = {rule.id: rule for rule in (*new, *(e for e in before.live if e.forbid))}
-    changes = diffs.between(repository, "-M", *span.arguments, "--")
+    changes = _changes(repository, span)
     findings = []
     with closing(_Versions(repository)) as versions:
         for rule in in_force.values():
@@ -116,7 +118,42 @@ def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Findi
             except rules.TooSlow:
                 message = "its pattern is too slow to apply"
                 findings.append(Finding(FindingKind.UNREADABLE, message, [rule]))
+    commit = None if span.arguments == _STAGED else span.head or git.head(repository)
+    findings += versions_in_git.errors(repository, commit, now)
     return findings, diff_summary.described(before, after)
+
+
+def _changes(repository: Repository, span: Range) -> list[FileChange]:
+    """Return the range's changes, with each file that left along with its whole folder as a move.
+
+    Git pairs files by their contents, so it loses a short one that was also edited.
+    """
+
+    @cache
+    def is_gone(folder: str) -> bool:
+        listing = ("ls-tree", span.head) if span.head else ("ls-files",)
+        return not git.run(repository, *listing, "--", *git.literal([folder]))
+
+    changes = diffs.between(repository, "-M", *span.arguments, "--")
+    deleted: dict[str, list[FileChange]] = {}
+    for change in changes:
+        if change.how == Changed.DELETED:
+            deleted.setdefault(change.name, []).append(change)
+    found, moved = [], set()
+    for change in changes:
+        namesakes = deleted.get(change.name, ()) if change.how == Changed.ADDED else ()
+        if left := [old for old in namesakes if is_gone(pathname.parent(old.old))]:
+            was = max(left, key=lambda old: _shared_ending(old.old, change.new))
+            moved.add(was)
+            found.append(change._replace(how=Changed.MOVED, old=was.old, blob=was.blob))
+        else:
+            found.append(change)
+    return [change for change in found if change not in moved]
+
+
+def _shared_ending(one: str, other: str) -> int:
+    """Count the names that two paths have in the same place, from their ends."""
+    return sum(map(str.__eq__, reversed(one.split("/")), reversed(other.split("/"))))
 
 
 def rehearse(repository: Repository, rule: Entry) -> list[str]:
@@ -159,7 +196,7 @@ def _breaches(
         reached = [path for path in paths if rule.place.reaches(RepoPath(path, False))]
         if reached and forbid.get("edit"):
             yield _BrokenLine(reached[0], 1, "this change")
-        elif change.new in reached and forbid.get("content"):
+        elif reached and change.new and forbid.get("content"):
             after = versions.after(change)
             if not rules.broken_by_text(rule, "", after):
                 continue

@@ -64,7 +64,7 @@ def catalog(
     scopes: Sequence[str] = (),
     *,
     like: Catalog | None = None,
-    with_sections: bool = True,
+    with_sections: bool = False,
 ) -> Catalog:
     """Read the entries as they were at a commit; with `scopes`, only those scopes' own.
 

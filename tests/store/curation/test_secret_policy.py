@@ -129,3 +129,36 @@ async def test_the_form_keeps_a_secret_on_the_second_save(repo):
         assert not holds_noise(repo)
         await screen.press("ctrl+s")
     assert repo.entry(id)["body"] == f"Use {TOKEN}"
+
+
+@pytest.mark.parametrize("command", ["archive", "reject"])
+def test_a_reason_is_typed_text(repo, command):
+    id = (repo.add if command == "archive" else repo.propose)("Use queues")
+    why = f"Leaked {TOKEN} <private>by Zebulon</private>"
+    assert "--keep-secret" in repo.refused(command, id, "--why", why)
+    assert not holds_noise(repo)
+    repo.run(command, id, "--why", why, "--keep-secret")
+    assert holds_noise(repo) and "Zebulon" not in repo.everything_stored()
+
+
+async def test_the_log_note_warns_of_a_secret_and_keeps_it_on_a_second_enter(repo):
+    repo.add("Use queues")
+    async with opened(repo.memory(), size=(160, 36)) as screen:
+        await screen.press("[", "n")
+        await screen.type(TOKEN)
+        await screen.press("enter")
+        assert "It holds a secret" in screen.text and not holds_noise(repo)
+        await screen.press("enter")
+    assert repo.json("log")[-1]["summary"] == TOKEN
+
+
+def test_an_agents_words_lose_personal_data_and_keep_logins(repo):
+    kept = (
+        "Use git@github.com:acme/shop, ssh -p 22 deploy@bastion.acme.io, ci@files.acme.io:/srv, "
+        "postgres://app@db.acme.io/shop, logo@2x.png and 1+bot@users.noreply.github.com."
+    )
+    text = f"{kept} Zebulon is zeb@acme.io, on +44 20 7946 0958."
+    clean = f"{kept} Zebulon is [redacted e-mail address], on [redacted phone number]."
+    assert repo.entry(repo.propose(text))["body"] == clean
+    repo.memory().log(text, by="agent")
+    assert repo.json("log")[-1]["summary"] == clean
