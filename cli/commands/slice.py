@@ -70,7 +70,7 @@ def print_slice(
 def _commit_at(memory: Memory, at: str) -> str:
     revision = memory.git.revision(at)
     if not memory.git.had_memory(revision):
-        printing.message(f"There was no memory at {revision}.")
+        printing.message(f"There was no .memory/ at {revision}.")
     return revision.commit
 
 

@@ -33,5 +33,7 @@ class Commits:
 
     def as_of(self, revision: Revision) -> tuple[Catalog, Tree]:
         """The entries and the files of a commit."""
-        past = revisions.catalog(self._repository, revision.commit, like=self._memory.catalog())
+        past = revisions.catalog(
+            self._repository, revision.commit, like=self._memory.catalog(), with_sections=True
+        )
         return past, revisions.tree(self._repository, revision.commit)

@@ -248,7 +248,9 @@ class ReadOnlyMemory:
         from memtui.store.storage import revisions
 
         then = revisions.as_it_was(self.repository, commit, repo_path)
-        return then, revisions.catalog(self.repository, commit, pathname.ancestors(then.folder))
+        return then, revisions.catalog(
+            self.repository, commit, pathname.ancestors(then.folder), with_sections=True
+        )
 
     @cached_property
     def _live(self) -> LiveSearch:

@@ -15,8 +15,8 @@ from memtui.store.errors import GitError, Refusal
 from memtui.store.repo import diffs, git, layout, pathname
 from memtui.store.repo.diffs import Changed, FileChange
 from memtui.store.repo.repository import Repository
-from memtui.store.storage.documents.record import SectionRecord
 from memtui.store.storage import log_files, transaction, undo_stack
+from memtui.store.storage.documents.record import SectionRecord
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",

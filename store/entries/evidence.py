@@ -74,3 +74,8 @@ def excerpt(repository: Repository, source: dict[str, str]) -> Excerpt | None:
         return Excerpt(found["path"], 0, "", "the file is shorter now")
     shown = islice(lines, first - 1, first - 1 + min(length, _MOST_LINES))
     return Excerpt(found["path"], first, "\n".join(line[:1000] for line in shown))
+
+
+def follows(source: dict[str, str]) -> bool:
+    """Whether the entry is a copy of text that its file is still meant to hold."""
+    return is_import(source) and "removed" not in source

@@ -141,6 +141,8 @@ class Source(Schema):
     digest: str = ""
     section: str = ""
     """The id of the section that it was imported from, or that it was."""
+    removed: str = ""
+    """The day on which memtui removed the imported text from its file."""
     under: str = ""
     before: str = ""
     """For an archived section, the headings over it and the id of the next: where it goes back."""

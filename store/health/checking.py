@@ -68,6 +68,7 @@ def _from_git(store: Store, catalog: Catalog, pause: Callable[[], object]) -> It
         "disagreements",
         lambda: conflicts.unsettled(store, conflicts.in_meaning(catalog.live, history.tree, pause)),
     )
+    yield from remembered("fragments", lambda: in_documents.in_pieces(store, catalog, history.tree))
     yield from housekeeping.in_synced_files(store, history.whole_tree)
     yield from housekeeping.lost_approvals(store, catalog)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
+from memtui.store.adopt import fragments
 from memtui.store.curation import curate, proposals
 from memtui.store.curation.curate import record, rewritten
 from memtui.store.entries import entry_file, kept_secrets, wording
@@ -13,11 +14,13 @@ from memtui.store.entries.evidence import is_import
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.naming import called
 from memtui.store.entries.origin import STORE
+from memtui.store.formats.discovery import discover
 from memtui.store.health import merging, unknown_keys
 from memtui.store.health.code.path_fix import respelled
 from memtui.store.health.finding import Finding, FindingKind, Fix, FixAction
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.file_tree import Tree
+from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
@@ -100,6 +103,13 @@ def _detach(store: Store, fix: Fix) -> Outcome:
         return change.finish(f"Kept {called(fix.entries)}")
 
 
+def _rejoin(store: Store, fix: Fix) -> Outcome:
+    tree, files = Tree(git.files(store.repository)), {entry.file for entry in fix.entries}
+    originals = discover(store.repository, tree.files)
+    found = fragments.find(Catalog.read(store), store.repository, tree, originals)
+    return fragments.replace(store, [f for f in found if files & {e.file for e in f.entries}])
+
+
 def _separate(store: Store, fix: Fix) -> Outcome:
     """Fix a repeated id: delete the copies that say the same, and give the others new ids."""
     kept, *others = fix.entries
@@ -179,6 +189,7 @@ ACTIONS: dict[FixAction, Callable[[Store, Fix], Outcome]] = {
     FixAction.MERGE: lambda store, fix: curate.add(store, _successor(fix), fix.entries),
     FixAction.REWORD: _reword,
     FixAction.DETACH: _detach,
+    FixAction.REJOIN: _rejoin,
     FixAction.SEPARATE: _separate,
     FixAction.UNCYCLE: _uncycle,
     FixAction.REDACT: _redact,

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from memtui.store.entries.entry import Entry
-from memtui.store.entries.evidence import cited_file, is_import
+from memtui.store.entries.evidence import cited_file, follows
+from memtui.store.entries.kinds import Status
 from memtui.store.formats import host_text
 from memtui.store.health.finding import Finding, FindingKind, Fix, FixAction
 from memtui.store.repo import layout
+from memtui.store.repo.file_tree import Tree
 from memtui.store.storage import cache
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.store import Store
@@ -55,7 +57,7 @@ def outdated_copies(store: Store, catalog: Catalog) -> Iterator[Finding]:
     for key, entries in imported.items():
         paths = key.split("\0")
         whole = "\n".join(host_text.text_of(store.repository, path) for path in paths)
-        # Format 1 first kept no record of removing an original, but these are the signs of it.
+        # 0.2.0 kept no record of removing an original, but these are the signs of it.
         may_be_removed = host_text.BEGIN in whole or store.sync_targets == ()
         text = "\0".join(fold(section.body) for path in paths for section in said[path])
         gone = [
@@ -76,4 +78,20 @@ def outdated_copies(store: Store, catalog: Catalog) -> Iterator[Finding]:
 def _is_a_copy(entry: Entry, source: dict[str, str]) -> bool:
     """Whether the entry was imported from this source, and is not known to be edited since."""
     is_edited = "section" in source and source.get("digest") != digest(entry.body.encode())
-    return is_import(source) and not is_edited
+    return follows(source) and not is_edited
+
+
+def in_pieces(store: Store, catalog: Catalog, tree: Tree) -> Iterator[Finding]:
+    """Yield a finding for each file that an earlier import cut into fragments."""
+    sources = (source for entry in catalog.live for source in entry.sources)
+    if not any(follows(source) and "section" not in source for source in sources):
+        return
+    from memtui.store.adopt import fragments
+    from memtui.store.formats.discovery import discover
+
+    originals = discover(store.repository, tree.files)
+    for found in fragments.find(catalog, store.repository, tree, originals):
+        if live := [entry for entry in found.entries if entry.status == Status.LIVE]:
+            message = f"{found.path} is stored in pieces, which can lose what leads in to them"
+            fix = Fix(FixAction.REJOIN, "replace them with its sections", live)
+            yield Finding(FindingKind.FRAGMENTS, message, live, [fix])

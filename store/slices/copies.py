@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from memtui.store.entries.entry import Entry
-from memtui.store.entries.evidence import cited_file, is_import
+from memtui.store.entries.evidence import cited_file, follows
 from memtui.store.entries.kinds import Priority
 from memtui.store.text.plain import digest, fold
 
@@ -23,7 +23,7 @@ def needless(
     found: dict[str, str] = {}
     texts: dict[str, str] = {}
     for entry in stored:
-        for source in filter(is_import, entry.sources):
+        for source in filter(follows, entry.sources):
             if not (own := by_path.get(path := cited_file(source.get("resource", "")))):
                 continue
             if equal := [s for s in own if s.body == entry.body and s.title == entry.title]:
@@ -37,6 +37,11 @@ def needless(
                 if fold(entry.body) in texts[path]:
                     found[entry.file] = f"{path}, from which it was imported, still says it"
     return found
+
+
+def overruled(stored: Sequence[Entry], sections: Sequence[Entry]) -> set[str]:
+    """Return the files of the imported entries whose sections have been reworded since."""
+    return needless(stored, sections, only_reworded=True).keys() & {e.file for e in stored}
 
 
 def _is_reworded(entry: Entry, source: dict[str, str], sections: Sequence[Entry]) -> bool:

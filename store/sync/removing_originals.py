@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from itertools import islice
 
 from memtui.store.adopt.passages import Known, passages
+from memtui.store.entries import entry_file
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.evidence import cited_file, follows
 from memtui.store.entries.kinds import ON_DEMAND, Status
 from memtui.store.formats import (
     discovery,
@@ -69,16 +71,30 @@ class Remover:
             data = self._change.content(path) or b""
             if not (spans := self._adopted(original, found, decode(data))):
                 continue
-            left = _without(data, {line for span in spans for line in span})
+            left = _without(data, {line for span, _ in spans for line in span})
             is_empty = not loose_front_matter.take(decode(left))[1].strip()
             pointer = is_empty and pointers.to(repository, path, self._catalog.live)
             if reason := self._why_kept(original, decode(data), generated, pointer or ""):
                 self._change.notes.append(f"{original.path} is kept: {reason}.")
                 continue
             removed += len(spans)
+            self._note_removed([entry for _, entry in spans], original.path)
             can_go = is_empty and not pointer and path not in needed and path == original.path
             self._change.put(path, None if can_go else left)
         return removed
+
+    def _note_removed(self, entries: Sequence[Entry], path: str) -> None:
+        """Mark the entries as standing by themselves, so that the file no longer overrules them."""
+        change, mark = self._change, {"removed": self._change.now.date().isoformat()}
+        for entry in entries:
+            text = decode(change.content(entry.file) or b"")
+            sources = [
+                source | mark
+                if follows(source) and cited_file(source["resource"]) == path
+                else source
+                for source in entry_file.parse(entry.file, text).sources
+            ]
+            change.put(entry.file, entry_file.rewrite(text, {"sources": sources}).encode())
 
     def _chosen(self, originals: Sequence[Original]) -> list[Original]:
         kinds = [FileKind.INSTRUCTIONS, FileKind.RULE_FILE]
@@ -122,7 +138,7 @@ class Remover:
             return f"{generated} may be generated from it"
         return pointer and f"{pointer} points to it"
 
-    def _adopted(self, original: Original, found: Reading, text: str) -> list[range]:
+    def _adopted(self, original: Original, found: Reading, text: str) -> list[tuple[range, Entry]]:
         """Return the line ranges of the passages that the store holds and that can be removed."""
         spans: list[tuple[range, Entry]] = []
         staying = _protected(original.path, text)
@@ -138,13 +154,13 @@ class Remover:
                 staying.update(span)
         spans = [(span, entry) for span, entry in spans if staying.isdisjoint(span)]
         if not self._is_rewritten(original):
-            return [span for span, _ in spans]
+            return spans
         # The block comes last, so a section that returns in it must not pass one that stays.
         going = {line for span, _ in spans for line in span}
         own = documents.sections_of(text)
         last = max((s.last for s in own if s.last - 1 not in going), default=0)
         return [
-            span
+            (span, entry)
             for span, entry in spans
             if span.start >= last or entry.status != Status.LIVE or entry.scope != original.scope
         ]

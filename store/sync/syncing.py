@@ -6,13 +6,16 @@ from functools import cache
 
 from memtui.store.entries.entry import signer
 from memtui.store.entries.events import EventType, Verb
+from memtui.store.entries.evidence import follows
 from memtui.store.entries.naming import in_words
 from memtui.store.entries.origin import STORE
 from memtui.store.formats import docs_memory, host_files, host_text
 from memtui.store.formats.discovery import discover
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.file_tree import Tree
+from memtui.store.slices import copies
 from memtui.store.storage import scaffold
+from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change, changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
@@ -43,7 +46,7 @@ def run(
         chosen = sync_targets.in_use(originals) if saved is None else saved
     targets = sync_targets.known(chosen)
     with changing(store, writes=apply) as change:
-        catalog = change.catalog()
+        catalog = _to_sync(change)
         homes = Homes(FileTexts(change), targets, tree)
         removed = 0
         if remove_originals:
@@ -88,7 +91,7 @@ def refresh(change: Change) -> None:
         return
     # An entry that leaves one block must not be missing from every file until the next sync.
     has_rescoped = any(event.get("did") == Verb.RESCOPED for event in change.events)
-    catalog = change.catalog()
+    catalog = _to_sync(change)
     homes = Homes(FileTexts(change), targets, None)
     writer = SyncWriter(change, catalog, homes, may_create=has_rescoped)
     writer.write_scopes(sorted(scopes))
@@ -102,6 +105,17 @@ def refresh(change: Change) -> None:
         _log_rotation(change)
     writer.note()
     change.notes += writer.problems
+
+
+def _to_sync(change: Change) -> Catalog:
+    """Return the store as the change leaves it, less the imports that their files have reworded."""
+    catalog = change.catalog()
+    imported = [entry for entry in catalog.live if any(map(follows, entry.sources))]
+    sections = change.store.entries_in(layout.DOCUMENTS) if imported else []
+    if not (gone := copies.overruled(imported, [s for s in sections if not s.is_uncommitted])):
+        return catalog
+    folders = {f: [e for e in own if e.file not in gone] for f, own in catalog.folders.items()}
+    return Catalog(folders, catalog.origins)
 
 
 def _summary(synced: int, failed: int, removed: int) -> str:

@@ -17,6 +17,9 @@ from markdown_it import MarkdownIt
 from memtui.store.api import Memory
 from memtui.store.errors import Refusal
 from memtui.store.formats import host_files, loose_front_matter
+from memtui.store.slices import slice_text
+from memtui.store.text import sections, titles
+from memtui.store.text.plain import decode, visible
 
 FILE = "AGENTS.md"
 MOST_GROWTH = 0.10
@@ -66,13 +69,47 @@ def sync_keeps_meaning(root):
     }
 
 
-CHECKS = [sync_keeps_meaning]
+def slice_has_every_line(root):
+    """Read in place, every line is in the slice, in its order. A heading is there as a trail."""
+    text = loose_front_matter.blanked(decode((root / FILE).read_bytes()))
+    told = slice_text.render(Memory.open(root).context("."))
+    headings = sections.headings(text)
+    in_headings = {n for heading in headings for n in range(heading.first, heading.last + 1)}
+    lines = [line.rstrip() for n, line in enumerate(text.split("\n"), 1) if n not in in_headings]
+    at = 0
+    for line in filter(None, lines):
+        if (at := told.find(visible(line), at)) < 0:
+            raise BrokenPromiseError(f"the slice lacks {line:.150}")
+    if missing := [h.text for h in headings if h.text not in titles.plain(told) + told]:
+        raise BrokenPromiseError(f"the slice lacks the heading {missing[0]:.150}")
+    return {"lines": sum(map(bool, lines)) + len(headings)}
+
+
+def archiving_can_be_taken_back(root):
+    """Archiving a section and undoing it gives the same bytes. Restoring it is only counted."""
+    before, memory = (root / FILE).read_bytes(), Memory.open(root)
+    found = [s for s in memory.entries(origin="files") if not s.in_file.generated]
+    chosen, restored = found[:: max(len(found) // 2, 1)], 0
+    for section in chosen:
+        (archived,) = memory.archive(section).entries
+        memory.restore(archived)
+        restored += (root / FILE).read_bytes() == before
+        memory.undo()
+        memory.undo()
+        if (root / FILE).read_bytes() != before:
+            raise BrokenPromiseError(f"undo did not bring back {section.title}")
+    return {"sections": len(chosen), "restored to the same bytes": restored}
+
+
+CHECKS = [slice_has_every_line, archiving_can_be_taken_back, sync_keeps_meaning]
 
 
 def repository_with(data, root):
     subprocess.run(["git", "init", "-q", root], check=True)
     (root / FILE).write_bytes(data)
     subprocess.run(["git", "add", FILE], cwd=root, check=True)
+    who = ("-c", "user.name=Ada Example", "-c", "user.email=ada@example.com")
+    subprocess.run(["git", *who, "commit", "-qm", "Add it"], cwd=root, check=True)
     return root
 
 

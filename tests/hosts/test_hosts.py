@@ -94,6 +94,21 @@ def test_a_synced_entry_arrives_once_from_the_file_or_the_hook(shop, name, root_
 
 
 @pytest.mark.parametrize("name", NAMES)
+def test_a_teams_own_sections_arrive_once_with_no_store(repo, name):
+    repo.write("AGENTS.md", "## Root\n\nZebra at the root.\n")
+    repo.write("services/billing/AGENTS.md", "## Billing\n\nOkapi in billing.\n")
+    if name == "claude":
+        repo.write("CLAUDE.md", "@AGENTS.md\n")
+        repo.write(".claude/CLAUDE.md", "Ibex for Claude.\n")
+    repo.commit()
+    repo.run("install", name)
+    with real_host(name, repo, read_then_edit(name, str(repo.root / PRICING))[:1]) as host:
+        after_read = host.ask("Change the price")[1]
+    counts = [after_read.count(word) for word in ("Zebra", "Okapi", "Ibex")]
+    assert counts == [1, 1, name == "claude"]
+
+
+@pytest.mark.parametrize("name", NAMES)
 def test_a_teammate_without_memtui_can_edit(shop, name):
     shop.run("install", name)
     with real_host(name, shop, read_then_edit(name, str(shop.root / PRICING))) as host:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from memtui.store.adopt.passages import key_of
+from memtui.store.repo.place import Place
 from support.documents import GUIDE, committed, id_of, sections
 
 
@@ -191,3 +193,31 @@ def test_history_has_each_wording_with_its_commit(repo):
     new, old = repo.json("history", id_of(repo, "Style"))
     assert "spaces" in new["body"] and "tabs" in old["body"] and new["supersedes"] == [old["id"]]
     assert [v["commits"][0]["subject"] for v in (new, old)] == ["Spaces", "Write the guide"]
+
+
+def test_sync_does_not_spread_a_copy_that_its_source_has_reworded(repo):
+    committed(repo, {"AGENTS.md": GUIDE})
+    repo.run("import")
+    repo.run("approve", "--all")
+    committed(repo, {"AGENTS.md": GUIDE.replace("Use tabs", "Use spaces")})
+    repo.run("sync", "--to", "agents")
+    assert "Use tabs" not in repo.read("AGENTS.md")
+
+
+def test_an_entry_stands_by_itself_once_its_original_is_removed(repo):
+    committed(repo, {"AGENTS.md": GUIDE})
+    repo.run("import")
+    repo.run("approve", "--all")
+    repo.run("sync", "--to", "none", "--remove-originals", "--yes")
+    committed(repo, {"AGENTS.md": "# Shop\n\n## Style\n\nShort lines.\n"})
+    assert "Use tabs" in repo.run("slice").stdout and repo.json("check") == []
+
+
+def test_health_replaces_a_files_fragments_with_its_sections(repo):
+    committed(repo, {"AGENTS.md": GUIDE})
+    source = f"{{resource: 'AGENTS.md#L14', digest: {key_of(Place(), 'Force-push to main.')}}}"
+    repo.write(".memory/scopes/a.md", f"---\nsources: [{source}]\n---\nForce-push to main.\n")
+    health = repo.memory().health
+    (finding,) = health.findings()
+    health.fix(finding.fixes[0])
+    assert repo.bodies("list") == ["Never do any of these.\n\n- Force-push to main."]
