@@ -32,22 +32,21 @@ def import_files(
     files: tuple[str, ...], split: bool, replace_fragments: bool, as_json: bool
 ) -> None:
     """Turn instruction and memory files into proposals (default: all that are found)."""
-    from memtui.store.adopt.importer import Report
-
     if split and replace_fragments:
         raise click.UsageError("Use --split after --replace-fragments, not with it.")
     memory = memory_here()
     named = [original for path in files for original in memory.files.at(path)] if files else None
     if replace_fragments:
-        report = Report(memory.files.replace_fragments(memory.files.fragments(named)), [], False)
+        outcome = memory.files.replace_fragments(memory.files.fragments(named))
+        problems, failed = list[str](), False
     else:
-        report = memory.files.bring_in(named, split=split)
+        outcome, problems, failed = memory.files.bring_in(named, split=split)
     if as_json:
-        printing.array(record(memory.repository, entry) for entry in report.outcome.entries)
-    for problem in report.problems:
+        printing.array(record(memory.repository, entry) for entry in outcome.entries)
+    for problem in problems:
         printing.message(f"Left out: {problem}")
-    printing.outcome(report.outcome)
-    if report.failed:
+    printing.outcome(outcome)
+    if failed:
         raise SystemExit(1)
 
 

@@ -42,5 +42,5 @@ def propose(change: Change, passage: Passage, old: Entry | None) -> Entry:
         else:  # Nobody has decided on the earlier wording yet.
             fields |= {"id": old.id, "supersedes": [*fields["supersedes"], *old.supersedes]}
             change.put(old.file, None)
-        new = Draft(new.body, fields, old.place)
+        new = Draft(new.body, fields, new.place if passage.is_narrower_than(old) else old.place)
     return proposals.file(change, new, affects, by="import", verbatim=True)

@@ -10,10 +10,11 @@ from typing import Any
 from memtui.store.entries import entry_file, section_ids
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import cited_file, is_import
+from memtui.store.entries.kinds import Status
 from memtui.store.formats import audience
 from memtui.store.formats.candidate import Candidate
-from memtui.store.formats.discovery import Original
-from memtui.store.repo import layout
+from memtui.store.formats.discovery import FileKind, Original
+from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath, composed
 from memtui.store.repo.place import Place
 from memtui.store.text import titles
@@ -71,6 +72,12 @@ class Passage:
         section = self.candidate.section
         return section_ids.of(self.file, section.anchor) if section else ""
 
+    def is_narrower_than(self, entry: Entry) -> bool:
+        """Whether the entry reaches further than the globs of this passage's rule file."""
+        scope, match = self.place
+        is_within = pathname.within(entry.scope, scope) and (not match or entry.match == match)
+        return self.original.kind == FileKind.RULE_FILE and not is_within
+
     @property
     def identity(self) -> tuple[object, ...]:
         """Equal for two passages only if one entry can stand for both."""
@@ -94,7 +101,15 @@ class Known:
         self._by_id: dict[str, Entry] = {entry.id: entry for entry in reversed(entries)}
         self._by_key: dict[str, list[Entry]] = {}
         self._by_words: dict[tuple[Place, object, str], Entry] = {}
-        for entry in entries:
+        # A file can go back to what it once said, and that is a new version too.
+        earlier = {
+            id
+            for entry in entries
+            if entry.status in (Status.LIVE, Status.ARCHIVED)
+            for id in entry.supersedes
+            if id in self._by_id and _sections(entry) & _sections(self._by_id[id])
+        }
+        for entry in (entry for entry in entries if entry.id not in earlier):
             said = _heading(entry.title, entry.body), wording(entry.body or entry.title)
             self._by_words.setdefault((entry.place, *said), entry)
             for source in filter(is_import, entry.sources):
@@ -108,7 +123,7 @@ class Known:
                 return twin
         if passage.section_id:
             for entry in self._by_key.get(passage.key, ()):
-                if _is_copy_of_section(entry, passage):
+                if _is_copy_of_section(entry, passage) and not passage.is_narrower_than(entry):
                     return entry
         # Which of two passages with equal words has which key depends on their order in the file.
         for key in (key_of(place, body), key_of(place, f"{title}\n{body}")):
@@ -126,6 +141,10 @@ class Known:
 
     def has_id(self, id: str) -> bool:
         return id in self._by_id
+
+
+def _sections(entry: Entry) -> set[str]:
+    return {source["section"] for source in entry.sources if "section" in source}
 
 
 def _heading(title: str, body: str) -> tuple[str, ...]:

@@ -62,7 +62,7 @@ _KINDS: dict[FileKind, str] = {
     FileKind.DECISIONS: _SHELF + r"decisions?(?:[-_]log)?\.md",
     FileKind.RECORD: _SHELF
     + r"(?:adrs?|decisions|decision-records)/(?!.*template)(?:adr[-_]?)?\d[^/]*\.md"
-    + rf"|{_SHELF}(?:(?:docs?|\.[\w-]+)/(?:[^/]+/)+)?adr[-_]?\d(?![^/]*template)[^/]*\.md",
+    + rf"|(?:{_SHELF}|(?:docs?|\.[\w-]+)/(?:[^/]+/){{1,4}})adr[-_]?\d(?![^/]*template)[^/]*\.md",
     FileKind.LESSONS: _SHELF + r"lessons(?:[-_]learned)?\.md",
     FileKind.RULES: _SHELF + r"rules\.md",
 }

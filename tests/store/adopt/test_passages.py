@@ -95,3 +95,15 @@ def test_text_that_another_host_gains_widens_its_entry(repo):
     approved(repo, "Use uv.\n", "GEMINI.md")
     assert [entry.agents for entry in repo.catalog().live] == [("cursor", "gemini")]
     assert repo.json("import") == []
+
+
+def test_a_section_that_goes_back_to_its_old_words_is_a_new_version(repo):
+    for version in "121":
+        (entry,) = approved(repo, f"## Node\n\nUse {version}.\n")
+        assert entry["body"] == f"Use {version}."
+
+
+def test_a_rule_whose_globs_narrow_takes_its_entry_along(repo):
+    for glob, scope in (("**", ""), ("web/**", "web"), ("services/**", "services")):
+        (entry,) = approved(repo, f"---\nglobs: {glob}\n---\nNo any.\n", ".cursor/rules/a.mdc")
+        assert entry["scope"] == scope

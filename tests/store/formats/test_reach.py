@@ -14,7 +14,13 @@ def reach(repo):
     ("name", "head", "type", "scope", "host"),
     [
         (".kiro/steering/a.md", "", "guide", "", "kiro"),
-        (".kiro/steering/a.md", "inclusion: fileMatch\nfileMatchPattern: web/**", "guide", "web", "kiro"),
+        (
+            ".kiro/steering/a.md",
+            "inclusion: fileMatch\nfileMatchPattern: web/**",
+            "guide",
+            "web",
+            "kiro",
+        ),
         (".kiro/steering/a.md", "inclusion: fileMatch", "reference", "", "kiro"),
         (".kiro/steering/a.md", "inclusion: someday", "reference", "", "kiro"),
         (".windsurf/rules/a.md", "trigger: always_on", "guide", "", "windsurf"),
@@ -31,11 +37,17 @@ def reach(repo):
         (".rulesync/rules/a.md", "targets: [claudecode]\nglobs: web/**", "guide", "web", "claude"),
         (".claude/rules/a.md", "only_on: Fridays", "reference", "", "claude"),
         (".clinerules/a.md", "paths: []", "reference", "", "cline"),
-        (".github/instructions/a.instructions.md", "applyTo: '**'\nexcludeAgent: x", "reference", "", "copilot"),
+        (
+            ".github/instructions/a.instructions.md",
+            "applyTo: '**'\nexcludeAgent: x",
+            "reference",
+            "",
+            "copilot",
+        ),
         (".agents/architecture/ADR-007-db.md", "", "reference", "", ""),
         ("docs/design/ADR-7.md", "", "reference", "", ""),
     ],
-)  # fmt: skip
+)
 def test_a_file_has_the_reach_that_its_host_gives_it(repo, name, head, type, scope, host):
     repo.write(name, f"---\n{head}\n---\nDo it.\n" if head else "Do it.\n")
     assert reach(repo) == [("Do it.", type, scope, (host,) if host else ())]
