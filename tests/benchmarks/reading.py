@@ -1,6 +1,8 @@
 """Reads real instruction files, and checks that the units hold every line in its order.
 
-Usage: `python -m benchmarks.reading FOLDER` in tests/. FOLDER has a folder for each repository.
+    python -P tests/benchmarks/reading.py DATA
+
+Each folder in DATA stands for one repository.
 """
 
 import re

@@ -34,7 +34,7 @@ def test_one_step_replaces_the_fragments_and_can_be_undone(cut_up):
     assert (
         "Replaced 4 fragments with 2 sections" in cut_up.run("import", "--replace-fragments").stderr
     )
-    assert cut_up.bodies("list") == [GIT, "- Use uv."]
+    assert cut_up.bodies("list") == ["- Use uv.", GIT]
     assert cut_up.json("import") == [] and cut_up.memory().files.fragments() == []
     cut_up.run("undo")
     assert cut_up.bodies("list") == before
