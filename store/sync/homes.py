@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from functools import cached_property
 
-from memtui.store.formats import discovery, managed_block, safe_folders
+from memtui.store.formats import discovery, host_text, safe_folders
 from memtui.store.repo import git, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.sync import sync_targets
@@ -25,7 +25,7 @@ class Homes:
     def obstacle(self, path: str) -> str:
         """Return why sync must not write this file, or "" if it may."""
         text = self._files.text(path)
-        if managed_block.BEGIN in text:
+        if host_text.BEGIN in text:
             return ""
         if discovery.is_generated(text):
             return f"{path} is generated, so sync does not write it."

@@ -1,10 +1,12 @@
 """Copies the scripts and other files that lie beside an imported skill."""
 
 import shutil
+from functools import cached_property
 
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import imported_from
 from memtui.store.repo import git, pathname
+from memtui.store.repo.file_tree import Tree
 from memtui.store.storage.change import Change
 from memtui.store.sync.file_texts import FileTexts
 
@@ -30,6 +32,10 @@ class SkillFolders:
         for copy, source in self._copies.items():
             shutil.copymode(*map(self._change.repository.locate, (source, copy)))
 
+    @cached_property
+    def _tree(self) -> Tree:
+        return Tree(git.files(self._change.repository))
+
     def _beside(self, skill: Entry, folder: str) -> dict[str, str]:
         original = imported_from(skill)
         home = pathname.parent(original)
@@ -37,7 +43,7 @@ class SkillFolders:
             return {}
         pairs = (
             (path, self._files.real(pathname.join(folder, pathname.below(path, home))))
-            for path in git.files(self._change.repository, home)
+            for path in self._tree.beneath(home)
             if path != original and self._files.is_file(path)
         )
         return {path: copy for path, copy in pairs if copy and copy != self._files.real(path)}

@@ -223,11 +223,9 @@ class SyncWriter:
         else:
             self._change.put(path, new.encode())
         if document.style == BlockStyle.SKILL:
-            for item in items or found:
-                if skill := by_id.get(item.id):
-                    (self.skills.copy if items else self.skills.remove)(
-                        skill, pathname.parent(path)
-                    )
+            follow = self.skills.copy if items else self.skills.remove
+            for skill in filter(None, (by_id.get(item.id) for item in items or found)):
+                follow(skill, pathname.parent(path))
 
     def _is_said(
         self, document: SyncedFile, included: Sequence[str], entry: Entry, text: str
