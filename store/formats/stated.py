@@ -49,7 +49,9 @@ def passages(text: str, candidates: Sequence["Candidate"]) -> dict[str, bool]:
         title, why = (str(candidate.fields.get(name) or "") for name in ("title", "why"))
         key = _key(title, candidate.body, why, *candidate.fields.get("ruled_out") or ())
         section = candidate.section
-        found[key] = found.get(key, False) or not (section and section.lead_in)
+        # A key does not tell code or a quotation from the same words as an instruction.
+        is_quoted = candidate.body.startswith(("```", "~~~", ">", "    ", "\t"))
+        found[key] = found.get(key, False) or not (is_quoted or (section and section.lead_in))
         if not section:
             continue
         top = section.heading.last if section.heading else section.first - 1

@@ -143,8 +143,8 @@ def test_removing_originals_shortens_the_root_and_is_undone(repo):
     before = work_tree(repo)
     found = {p["title"]: p["id"] for p in repo.json("import")}
     repo.run("reject", found["Guide › Old"])
-    repo.run("approve", found["Guide › Billing"], "--scope", BILLING)
     repo.run("approve", "--all")
+    repo.run("rescope", found["Guide › Billing"], "--to", BILLING)
     assert "-## Billing" in repo.run("sync", "--remove-originals", "--dry-run").stdout
     assert work_tree(repo) == before
     repo.run("sync", "--remove-originals")
