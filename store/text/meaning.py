@@ -1,6 +1,7 @@
 """Reduces Markdown to what a formatter leaves alone. Hooks use it, so it has no parser."""
 
 import re
+from functools import lru_cache
 
 from memtui.store.text.plain import digest
 
@@ -20,6 +21,7 @@ _STYLE = (
 _SAME = {"_": "*", "'": '"', "&lt;": "<", "&gt;": ">", "&amp;": "&", "&nbsp;": " "}
 
 
+@lru_cache(maxsize=1024)
 def of(text: str) -> str:
     """Return a digest of the text's words and signs, whatever its layout and style of markup."""
     for needs, pattern, kept in _STYLE:
