@@ -117,15 +117,10 @@ def _chunks(block: str) -> list[tuple[str, list[str]]]:
         (trim(block[above.end() : marker.start()]), marker[2].split())
         for above, marker in pairwise(_MARKER.finditer(block))
     ]
-    chunks[0] = (_without_preface(chunks[0][0]), chunks[0][1])
+    opening = trim(chunks[0][0].removeprefix(INCLUDE)).removeprefix(_KEEP)
+    chunks[0] = (trim(opening), chunks[0][1])
     chunks[-1] = (trim(chunks[-1][0].replace(_KEPT, "")), chunks[-1][1])
     return chunks
-
-
-def _without_preface(text: str) -> str:
-    if not text.startswith((_KEEP, "@")):
-        return text
-    return trim(trim(text.removeprefix(_KEEP)).removeprefix(INCLUDE))
 
 
 def _parts(block: str) -> list[Item]:
@@ -156,7 +151,7 @@ def _items(block: str, whole: bool) -> list[Item]:
 def has_preface(text: str) -> bool:
     """Whether the block opens by including AGENTS.md."""
     inside = text[slice(*span(text) or (0, 0))].partition("\n")[2]
-    return inside.lstrip().removeprefix(_KEEP).lstrip().startswith(INCLUDE)
+    return inside.lstrip().startswith(INCLUDE)
 
 
 def holds(text: str, found: Sequence[Item], items: Sequence[Item], preface: str) -> bool:
@@ -171,7 +166,7 @@ def holds(text: str, found: Sequence[Item], items: Sequence[Item], preface: str)
 
 def write(text: str, items: Sequence[Item], preface: str = "") -> str:
     """Return the text with its block set to these items, or removed if there is nothing to say."""
-    body = [_KEEP, preface, *_body(items), _KEPT] if items else [preface]
+    body = [preface, _KEEP, *_body(items), _KEPT] if items else [preface]
     parts = filter(None, [_OPENING, *body, f"{END} -->\n"])
     block = "\n\n".join(parts) if items or preface else ""
     newline = "\r\n" if "\r\n" in text else "\n"
