@@ -1,5 +1,7 @@
 import pytest
 
+from memtui.store.curation.triage_score import LOW_BELOW
+
 TEXT = "Turn the cache on in tests."
 
 
@@ -29,7 +31,7 @@ def test_a_line_of_an_agents_file_drops_nothing(repo):
     assert len(repo.inbox()) == 1
 
 
-def test_what_is_most_like_an_entry_is_not_folded_away(repo):
+def test_what_is_most_like_an_entry_is_no_low_scorer(repo):
     repo.add(TEXT)
     repo.propose("Turn the cache off in tests.")
-    assert repo.inbox()[0]["score"] > 0.45
+    assert repo.inbox()[0]["score"] > LOW_BELOW
