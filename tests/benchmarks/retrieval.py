@@ -10,6 +10,7 @@ from statistics import mean
 from benchmarks import data
 from memtui.store.entries import entry_file
 from memtui.store.entries.origin import STORE
+from memtui.store.formats.host_files import owner
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.search.for_task import for_task
@@ -68,10 +69,12 @@ def adopted(folder, scratch):
 def hooks(folder, scratch):
     for project, files, root in adopted(folder, scratch):
         store = Store.open(str(root))
+        # These are Claude Code's hooks, and Cursor's rules are for Cursor alone.
+        tasks = [t for t in data.tasks_of(project) if owner(t.get("source") or "") != "cursor"]
         for mode in modes():
             searcher_for(root)
             hits, sent, native, chatter = [], 0, 0, 0
-            for task in data.tasks_of(project):
+            for task in tasks:
                 session = f"{mode} {task['id']}"
                 text = hooked(root, session, "SessionStart")
                 if not task["needle"]:
@@ -89,7 +92,7 @@ def hooks(folder, scratch):
                 sources = {
                     s["resource"].partition("#")[0]
                     for e in entries
-                    if e.type != "skill"
+                    if e.type != "skill" and "claude" in (e.agents or ["claude"])
                     for s in e.sources[:1]
                 }
                 sent, native = (
@@ -99,7 +102,7 @@ def hooks(folder, scratch):
                 if not hits[-1]:
                     print(f"  lost {task['id']}")
             print(
-                f"hooks, {project.name}, {mode}: coverage {mean(hits):.2f} for "
+                f"hooks, {project.name}, {mode}: coverage {mean(hits):.2f} of {len(hits)} for "
                 f"{sent / native:.2f}x the native bytes; {chatter} pushes for small talk"
             )
 
