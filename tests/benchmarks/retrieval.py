@@ -7,7 +7,7 @@ import sqlite3
 from collections import Counter
 from statistics import mean
 
-from benchmarks import data
+from benchmarks import data, stores
 from memtui.store.entries import entry_file
 from memtui.store.entries.origin import STORE
 from memtui.store.formats.host_files import owner
@@ -62,7 +62,8 @@ def adopted(folder, scratch):
         root = data.repository(scratch / project.name, data.tree_of(project), files)
         data.memtui(root, "import")
         data.memtui(root, "approve", "--all")
-        data.memtui(root, "sync", "--to", "none", "--remove-originals")
+        # Hooks leave out what a host loads by itself, and sync keeps files that others point to.
+        stores.git(root, "rm", "-q", "--", *files)
         yield project, files, root
 
 
