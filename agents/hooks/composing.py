@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 from memtui.agents.calls.call import Stage
 from memtui.agents.hooks import already_loaded, withdrawals
 from memtui.agents.hooks.already_loaded import LoadedFile
-from memtui.agents.hooks.delivery import REPLY_BYTES, SIGNATURE, Outbox, measure
+from memtui.agents.hooks.delivery import (
+    ANSWERS,
+    EXCERPT_BYTES,
+    REPLY_BYTES,
+    SIGNATURE,
+    Outbox,
+    measure,
+)
 from memtui.store.entries.entry import Entry, in_reading_order
 from memtui.store.entries.kinds import Status
 from memtui.store.repo.pathname import RepoPath
@@ -69,7 +76,9 @@ class Composer:
             del outbox.notes[0]
         ranked = self._state.get("ranked", [])
         relevance = {id: len(ranked) - at for at, id in enumerate(ranked)}
-        ordered = sorted((e for e, _ in due.values()), key=lambda e: slice_text.worth(e, relevance))
+        cut = self._excerpts([entry for entry, why in due.values() if why == ANSWERS])
+        shown = (cut.get(id, entry) for id, (entry, _) in due.items())
+        ordered = sorted(shown, key=lambda e: slice_text.worth(e, relevance))
         # New text waits for the line that withdraws the old, or that would seem to mean the new.
         room = 0 if outbox.notes else room - measure(notes + _OPENING + _MORE)
         kept = slice_text.choose(ordered, room, self._text, measure)
@@ -78,7 +87,8 @@ class Composer:
         waiting = next((entry for entry in ordered if entry.id not in kept_ids), None)
         if waiting and room > 2000 and measure(self._text(waiting)) > _LONGEST_WHOLE:
             text += self._next_part(waiting, room - measure(text), kept)
-        outbox.mark_sent(kept)
+        outbox.mark_sent([entry for entry in kept if entry.id not in cut])
+        outbox.mark_excerpted([due[entry.id][0] for entry in kept if entry.id in cut])
         given: dict[str, list[Entry]] = {}
         for entry in kept:
             given.setdefault(due.pop(entry.id)[1], []).append(entry)
@@ -92,6 +102,22 @@ class Composer:
                 del outbox.waiting[repo_path]
         text = notes + (text and _OPENING + text)
         return text and text + (_MORE if held or outbox.notes else "")
+
+    def _excerpts(self, answers: Sequence[Entry]) -> dict[str, Entry]:
+        """By id, excerpts of the large guides that only the prompt calls for, if not yet sent."""
+        outbox = self._outbox
+        large = [e for e in answers if len(e.body) > EXCERPT_BYTES and not outbox.sent.get(e.id)]
+        if not (large and outbox.call.prompt):
+            return {}
+        from memtui.store.search.hit_excerpts import excerpt_for
+
+        due_whole = {entry.id for path in outbox.waiting for entry in outbox.lacking_at(path)}
+        return {
+            entry.id: cut
+            for entry in large
+            if entry.id not in due_whole and not outbox.is_offered(entry)
+            if (cut := excerpt_for(entry, outbox.call.prompt, EXCERPT_BYTES)) != entry
+        }
 
     def _due(self) -> dict[str, tuple[Entry, str]]:
         """Return the entries to send, by id, each with the reason. The newest path's come first."""

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 SIGNATURE = "[memtui]"
 REPLY_BYTES = 9_750
 """With the host's own wrapping, under the 10,000 that every host lets through."""
+ANSWERS = "it answers the prompt"
+EXCERPT_BYTES = 1200
 _MOST_TASK_WORDS = 2000
 
 
@@ -65,7 +67,7 @@ class Outbox:
     def hear(self, prompt: str, answers: Sequence[Entry], bearing: Sequence[str]) -> None:
         """Remember the tasks that a prompt names, and the entries found for it."""
         self.state["tasks"] = list(self._tasks.hear(prompt).digests)[:_MOST_TASK_WORDS]
-        self.expect_entries(answers, "it answers the prompt")
+        self.expect_entries(answers, ANSWERS)
         if bearing:
             self.state["ranked"] = bearing
 
@@ -151,6 +153,11 @@ class Outbox:
         for entry in filter(_is_high_rule, entries):
             if self.high.get(entry.id, [""])[0] != self.version(entry):
                 self.high[entry.id] = [self.version(entry), time.time()]
+
+    def mark_excerpted(self, entries: Sequence[Entry]) -> None:
+        """Record them as if only named: they can be withdrawn, and are still due in full."""
+        self.sent |= {entry.id: entry.digest[:6] + "?" for entry in entries}
+        self.withdrawals.watch(entries)
 
     def mark_sent(self, entries: Sequence[Entry]) -> None:
         self.sent |= {entry.id: self.version(entry) for entry in entries}

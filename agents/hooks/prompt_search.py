@@ -4,6 +4,7 @@ import _sqlite3 as sqlite3
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from memtui.agents.hooks.delivery import EXCERPT_BYTES
 from memtui.store import debug
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import EntryType
@@ -47,7 +48,8 @@ def find(store: Store, prompt: str, near: str, report: Callable[[str], object]) 
     kept: list[Entry] = []
     size = 0
     for entry in confident[:_MOST]:
-        size += 80 if entry.type == EntryType.SKILL else len(entry.body)
+        most = EXCERPT_BYTES if entry.type == EntryType.GUIDE else _MOST_BYTES
+        size += 80 if entry.type == EntryType.SKILL else min(len(entry.body), most)
         if size <= _MOST_BYTES or not kept:
             kept.append(entry)
     return Found(kept, bearing[:_RANKED])

@@ -122,7 +122,7 @@ class SearchTool(Tool):
             [hit.entry for hit in hits if hit.entry.status == Status.LIVE], "found by a search"
         )
         return (
-            "\n".join(describing.describe_hit(hit.entry) for hit in hits)
+            "\n".join(describing.describe_hit(hit.entry, self.query) for hit in hits)
             or "Nothing is recorded about that."
         )
 

@@ -111,8 +111,11 @@ def describe_history(history: "History") -> str:
     return "\n".join(filter(None, [*lines, history.problem]))
 
 
-def describe_hit(entry: Entry) -> str:
+def describe_hit(entry: Entry, query: str) -> str:
     """Render a search hit for an agent: cut if long, and labelled if it is not to be followed."""
+    from memtui.store.search.hit_excerpts import excerpt_for
+
+    entry = excerpt_for(entry, query, 1500)
     marks = {"archived": " ARCHIVED, no longer applies.", "unreviewed": " UNREVIEWED log line."}
     text = slice_text.item(
         entry._replace(match=(), body=entry.body[:1500]), entry.type == EntryType.SKILL
