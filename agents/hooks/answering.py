@@ -56,12 +56,18 @@ class Answering:
         call: Call,
         occasion: Occasion,
         report: Callable[[str], object],
+        earlier: Sequence["Answering"] = (),
     ) -> None:
+        clone = store.repository.common_dir
+        self._beside: list[Answering] = [
+            other for other in earlier if other._store.repository.common_dir == clone
+        ]
         self._store, self._host, self._call = store, host, call
         self._occasion, self._report = occasion, report
         self._reader = SliceReader(store)
         self._judgement = Judgement(store, call, self._reader.slice_at, report)
-        self._recall = Recall(store.repository, call.session, host.name, report)
+        beside = self._beside[0]._recall if self._beside else None
+        self._recall: Recall = Recall(store.repository, call.session, host.name, report, beside)
         self._here = self._judgement.here
         self._may_stop = call.stage == Stage.BEFORE
         self._stopped_for: Sequence[Entry] = ()
@@ -143,6 +149,7 @@ class Answering:
             denial, self._stopped_for = Composer(outbox).first_write(unseen)
             if denial:
                 return Reply(denial=denial)
+        outbox.elsewhere += [other._outbox.state for other in self._beside if other._outbox]
         self._expect(outbox, is_opening)
         is_heard = self._occasion.is_heard and call.stage in self._host.speaks_at
         if not is_heard or outbox.has_nothing_to_send():
@@ -198,7 +205,9 @@ class Answering:
 
             parent, resumes = self._recall.state(""), self._occasion.resumes
             beginnings.note(state, parent, host, call, self._store.repository, resumes=resumes)
-        return Outbox(self._reader, host, self._call._replace(agent=who), state)
+        outbox = Outbox(self._reader, host, self._call._replace(agent=who), state)
+        outbox.elsewhere = self._recall.elsewhere(who, state)
+        return outbox
 
     def _agent(self) -> tuple[str, State]:
         call, host = self._call, self._host

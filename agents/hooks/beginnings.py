@@ -8,7 +8,7 @@ import time
 
 from memtui.agents.calls.call import Call, Stage
 from memtui.agents.hooks import already_loaded
-from memtui.agents.hooks.recall import State
+from memtui.agents.hooks.recall import State, compact
 from memtui.agents.hosts.host import Host
 from memtui.store.repo.repository import Repository
 
@@ -20,7 +20,7 @@ def note(
     # Whether the host has read its files just now, and whether it has also forgotten nested ones.
     reads_now = is_afresh = False
     if call.stage in (Stage.COMPACTING, Stage.COMPACTED):
-        _forget(state, "sent", "left", "high", "started", "parts", "checked", "since", "opening")
+        compact(state)
         is_over = call.stage == Stage.COMPACTED and not call.agent
         reads_now = is_afresh = is_over and reads.rereads_on_compaction
     elif call.agent:

@@ -39,6 +39,8 @@ class Outbox:
     def __init__(self, reader: SliceReader, host: Host, call: Call, state: State) -> None:
         self.reader, self.host, self.call, self.state = reader, host, call, state
         self.deliveries: list[Delivery] = []
+        self.elsewhere: list[State] = []
+        """The agent's states in the clone's other work trees."""
         self.withdrawals = Withdrawals(reader, state)
         self.sent: dict[str, str] = state.setdefault("sent", {})
         """By id, the version that a hook sent."""
@@ -128,7 +130,13 @@ class Outbox:
         return list(unseen.values())
 
     def has(self, entry: Entry) -> bool:
-        return (self.sent.get(entry.id) or self.left.get(entry.id)) == self.version(entry)
+        id, version = entry.id, self.version(entry)
+        if id in self.sent or id in self.left or not self.elsewhere:
+            return (self.sent.get(id) or self.left.get(id)) == version
+        has = any((s["sent"].get(id) or s["left"].get(id)) == version for s in self.elsewhere)
+        if has and id not in self.state["given"]:
+            self.withdrawals.watch([entry])
+        return has
 
     def version(self, entry: Entry) -> str:
         """Return the tag that records which version of an entry an agent has.

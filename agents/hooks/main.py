@@ -116,7 +116,7 @@ def _reply(
     from memtui.agents.hooks.answering import Answering, send_and_record
     from memtui.store.storage.store import BadConfig, Store
 
-    answers = []
+    answers: list[Answering] = []
     # Every hook takes the stores' locks in the same order, a superproject's first.
     for repository in sorted(calls):
         store, report = Store(repository), partial(_record, repository, arguments)
@@ -128,7 +128,7 @@ def _reply(
         except Refusal as refusal:  # One store that cannot be read must not silence the others.
             report(str(refusal))
             continue
-        answers.append(Answering(store, host, calls[repository], occasion, report))
+        answers.append(Answering(store, host, calls[repository], occasion, report, answers))
     send_and_record(answers, send)
 
 
