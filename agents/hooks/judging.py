@@ -70,7 +70,13 @@ class Judgement:
         self.touched = [*self._writes, *read]
 
     def _placed(self, touches: Iterable[Touch]) -> list[tuple[Touch, RepoPath]]:
-        return [(t, path) for t in dict.fromkeys(touches) if (path := self._touched_path(t))]
+        placed = [(t, path) for t in dict.fromkeys(touches) if (path := self._touched_path(t))]
+        # To remove a whole repository from outside is not to edit its files.
+        return [
+            (touch, path)
+            for touch, path in placed
+            if not (touch.goes and path == ROOT) or self._store.repository.contains(self._call.cwd)
+        ]
 
     def _touched_path(self, touch: Touch) -> RepoPath | None:
         repository = self._store.repository

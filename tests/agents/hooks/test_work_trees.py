@@ -44,3 +44,11 @@ def test_a_compaction_holds_for_every_work_tree(ids, agent):
     agent.raw("PreCompact")
     assert "Routes" in agent.read("web/routes/i.tsx")
     assert "Dropped" in agent.read(f"{TREE}/README.md")
+
+
+def test_removing_another_repository_is_no_edit_under_its_rules(repo, ids, agent):
+    repo.git("clone", ".", "../clone")
+    for command in (f"rm -rf {TREE}", "rm -rf ../clone/", "mv ../clone ../old"):
+        assert agent.denial("Bash", command=command) == "", command
+    for command in (f"rm -rf {TREE}/web", "rm -rf ../clone/web", f"rm -rf {repo.root}"):
+        assert "Routes" in agent.denial("Bash", command=command), command
