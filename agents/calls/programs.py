@@ -63,6 +63,8 @@ class Program(NamedTuple):
     """It has no effect with any of these."""
     skips: int = 0
     """How many operands come before the command that it wraps."""
+    interprets: bool = False
+    """It runs the code that it is given, as a file or as text."""
 
 
 def _each(names: str, program: Program) -> dict[str, Program]:
@@ -95,7 +97,7 @@ PROGRAMS = {
     **_each("su, nix-shell", Program(script="-c --command --run")),
     **_each("sh, bash, zsh, dash, ksh, ash", Program(Effect.IS_BASH, "-o -O --rcfile", idle="-n")),
     **_each("pwsh, powershell", Program(Effect.IS_POWERSHELL)),
-    "python": Program(_WRAPS, "-W -X", text="-c", needs="-m"),
+    "python": Program(_WRAPS, "-W -X", text="-c", needs="-m", interprets=True),
     **_each("uv, pipx, poetry, pdm, hatch, pixi, pipenv, conda, bundle, npm, pnpm, yarn", Program(
         _DISPATCHES, "--project --filter -F --prefix", folder="--directory -C --dir --cwd")),
     **_each("uvx, uv run, pipx run, poetry run, pdm run, hatch run, pixi run, pipenv run", Program(
@@ -135,7 +137,8 @@ PROGRAMS = {
     **_each("sed, gsed", Program(
         Effect.EDITS, "-l", "-e --expression -f --file", attached="-i", needs="-i --in-place")),
     **_each("perl, ruby", Program(
-        Effect.EDITS, "-I -r", "-e -E", attached="-i -M -m -F -x -C -d", needs="-i")),
+        Effect.EDITS, "-I -r", "-e -E", attached="-i -M -m -F -x -C -d", needs="-i",
+        interprets=True)),
     **_each("awk, gawk", Program(Effect.EDITS, "-F -v -i", "-f -e", needs="-i")),
     "yq": Program(Effect.EDITS, "-o -p -I", needs="-i --inplace"),
     "dd": Program(Effect.DUMPS),

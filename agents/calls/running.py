@@ -171,8 +171,8 @@ def _take_script(program: Program, arguments: Arguments) -> None:
         del arguments.operands[0]
     if arguments.operands and not arguments.has(program.text):
         script = arguments.operands.pop(0)
-        script.is_text = True
-        arguments.options.append(("-e", script.value))
+        script.is_text = not program.interprets  # To `ruby`, it is the script's file.
+        arguments.options.append(("-e", script.value if script.is_text else ""))
 
 
 def _root(folder: str) -> str:

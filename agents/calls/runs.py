@@ -86,12 +86,17 @@ class Run:
 
     def named(self) -> Iterator[str]:
         """Yield the existing paths that its words name."""
-        for word in (*self.forms[-1][1:], *self.forms[0][:1], *self.redirections):
+        programs = (word for form in self.forms for word in form[:1] if "/" in word.value)
+        for word in (*self.forms[-1][1:], *programs, *self.redirections):
             for found in [] if word.is_text else word.expanded(self.folder):
                 name = found.value.partition("=")[2] if found.value[:1] == "-" else found.value
-                path = locate(self.folder, name.partition("::")[0])
-                if name and UNKNOWN not in path and os.path.lexists(path):
-                    yield path
+                # A test runner takes `file:12`, `file::test` and `file[1:2]`.
+                for part in dict.fromkeys((name, name.partition(":")[0], name.rpartition("[")[0])):
+                    path = locate(self.folder, part)
+                    is_there = part and UNKNOWN not in path and os.path.lexists(path)
+                    if is_there and (part == name or os.path.isfile(path)):
+                        yield path
+                        break
 
 
 def locate(folder: str, name: str) -> str:

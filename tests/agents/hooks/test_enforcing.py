@@ -243,3 +243,14 @@ def test_a_rule_is_found_however_its_folder_is_spelled(repo, agent):
         'rm -r "$(git rev-parse --show-toplevel)/my app"',
     ):
         assert "Odd" in agent.denial("Bash", command=command), command
+
+
+def test_a_script_or_a_line_of_a_file_names_its_path(repo, agent):
+    repo.write("python/x.py", "")
+    repo.add("Not here", "--scope", "python", "--forbid-command", "^(ruby|python3|perl|rspec|x.py)")
+    for start in ("ruby", "python3", "perl -w", "bundle exec ruby", "uv run python3 -u", "sudo"):
+        assert "Not here" in agent.denial("Bash", command=f"{start} python/x.py"), start
+    for suffix in (":12", ":12:30", "::test_a", "[1:2]"):
+        assert "Not here" in agent.denial("Bash", command=f"rspec python/x.py{suffix}"), suffix
+    for command in ("ruby -e python/x.py", "rspec python:3", "uv run python -m rspec"):
+        assert agent.denial("Bash", command=command) == "", command
