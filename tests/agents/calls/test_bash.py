@@ -135,6 +135,7 @@ def test_commands_are_told_from_mentions(bash):
         (r"> */etc/", "echo a >/etc/b", "echo '> /etc/b'"),
         (r"rm -rf (~|\$HOME|\*)", 'rm -rf "$HOME"', "rm -rf a"),
         (r"bash <\(curl", "bash <(curl u)", "echo 'bash <(curl u)'"),
+        ("^pip3? install", "sudo python3 -m pip install x", "uv pip install x"),
         ("^HUSKY=0", "HUSKY=0 git commit", "echo HUSKY=0"),
     ],
 )
