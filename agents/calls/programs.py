@@ -18,6 +18,9 @@ class Effect(Enum):
     IS_BASH = auto()
     IS_POWERSHELL = auto()
     FINDS = auto()
+    MENTIONS = auto()
+    """They may spell a command, but it does not run here."""
+    MAKES_A_NAME = auto()
     PRINTS = auto()
     SEARCHES = auto()
     """The first is a pattern, unless a `text` option gives it."""
@@ -108,6 +111,11 @@ PROGRAMS = {
     **_each("npx, bunx, npm exec, pnpm exec, pnpm dlx, yarn exec, yarn dlx, bundle exec", Program(
         _WRAPS, "-p --package", script="-c --call")),
     "find": Program(Effect.FINDS),
+    **_each("man, info, help, tldr, whatis, apropos, which, whereis, type, git help", Program(
+        Effect.MENTIONS)),
+    **_each("ssh, mosh", Program(
+        Effect.MENTIONS, "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w", skips=1)),
+    "mktemp": Program(Effect.MAKES_A_NAME, "-p --suffix"),
 
     **_each("echo, printf", Program(Effect.PRINTS)),
     **_each("grep, egrep, fgrep, git grep", Program(

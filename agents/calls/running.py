@@ -9,7 +9,7 @@ from memtui.agents.calls.arguments import Arguments
 from memtui.agents.calls.call import CommandLine, Dialect
 from memtui.agents.calls.files import Files
 from memtui.agents.calls.programs import PROGRAMS, Effect, Program, name_of
-from memtui.agents.calls.runs import UNKNOWN, Run, Word, locate
+from memtui.agents.calls.runs import TEMPORARY, UNKNOWN, Run, Word, locate
 from memtui.store.errors import Refusal
 from memtui.store.repo.repository import Repository
 
@@ -17,7 +17,7 @@ _MOST_FORMS = 30
 _MOST_RUNS = 20_000
 _IN_ORDER = (
     *(Effect.DISPATCHES, Effect.WRAPS, Effect.WRAPS_WITH_INPUT),
-    *(Effect.EVALUATES, Effect.IS_BASH),
+    *(Effect.EVALUATES, Effect.IS_BASH, Effect.MENTIONS),
 )
 Reader = Callable[["Script", CommandLine, Sequence[Word], str], str]
 """Walks a command in its dialect, given its arguments and input, and returns what it prints."""
@@ -95,10 +95,27 @@ class Script:
                 return self.read(CommandLine(" ".join(w.value for w in operands), run.folder))
             case Effect.IS_BASH:
                 return self._shell(arguments, run)
+            case Effect.MENTIONS:
+                for word in operands:
+                    word.is_mention = True
+                return UNKNOWN
+            case Effect.MAKES_A_NAME:
+                return self._mktemp(arguments, run) + "\n"
         return writing.apply(self.files, name, program, arguments, run)
 
     def _files(self, word: Word, run: Run) -> list[Word]:
         return (word.expanded(run.folder) if self._may_write else []) or [word]
+
+    def _mktemp(self, arguments: Arguments, run: Run) -> str:
+        """Return a stand-in for the new path, in the folder where it would be."""
+        template = "".join(word.value for word in arguments.operands[:1])
+        is_placed = template and not arguments.has("-t -p --tmpdir")
+        temp = "" if is_placed else os.environ.get("TMPDIR") or "/tmp"
+        folder = "".join(arguments.values("-p --tmpdir")[-1:]) or temp
+        name = os.path.join(folder, os.path.dirname(template), f"{TEMPORARY}{len(self.runs)}")
+        if arguments.has("-d --directory"):
+            self.files.make_folder(locate(run.folder, name))
+        return locate(run.folder, name)
 
     def _shell(self, arguments: Arguments, run: Run) -> str:
         operands = arguments.operands

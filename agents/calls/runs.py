@@ -6,13 +6,15 @@ from collections.abc import Iterator, Sequence
 
 UNKNOWN = "\0"
 """Stands in a value for any part that is known only once the command runs."""
+TEMPORARY = "mktemp-made-this-"
+"""Begins the name that stands for one that `mktemp` makes up."""
 _MOST_JOINED = 12
 
 
 class Word:
     """One argument, after the shell has removed its quotes and filled in its variables."""
 
-    __slots__ = ("glob", "is_text", "shown", "value")
+    __slots__ = ("glob", "is_mention", "is_text", "shown", "value")
 
     def __init__(self, value: str, shown: str | None = None, glob: str = "") -> None:
         self.value, self.glob = value, glob
@@ -20,10 +22,13 @@ class Word:
         """The value, with what is unknown left as it was typed."""
         self.is_text = " " in value or "\n" in value or "\t" in value
         """Whether it is a message, a pattern or a script, in which no rule looks for commands."""
+        self.is_mention = False
+        """Whether no command that runs here begins at it or after it, as with `man`'s topic."""
 
     def spelled(self, with_text: bool) -> str:
         if not self.is_text:
-            return self.shown or "''"
+            _, is_made_up, rest = self.shown.partition(TEMPORARY)
+            return f"$(mktemp){rest.lstrip('0123456789')}" if is_made_up else self.shown or "''"
         if with_text:
             return self.shown
         name, equals, _ = self.shown.partition("=")
@@ -60,11 +65,14 @@ class Run:
         """Whether its folder is known."""
         return UNKNOWN not in self.folder
 
-    def lines(self, *, with_text: bool, whole_list: bool) -> Iterator[tuple[str, int]]:
-        """Yield each way to spell it with the rest of its pipeline, and where its own part ends."""
+    def lines(self, *, with_text: bool, across: Sequence[str]) -> Iterator[tuple[str, int]]:
+        """Yield each way to spell it and the offset before which a match must begin.
+
+        The commands that follow are included for as long as their operators are in `across`.
+        """
         following: list[tuple[str, Run]] = []
         step = self.next
-        while step and (whole_list or step[0] == "|") and len(following) < _MOST_JOINED:
+        while step and step[0] in across and len(following) < _MOST_JOINED:
             following.append(step)
             step = step[1].next
         rests = dict.fromkeys(
@@ -74,10 +82,13 @@ class Run:
             )
             for form in (0, -1)
         )
-        for own in dict.fromkeys(self.spelled(n, with_text) for n in range(len(self.forms))):
-            for rest in rests:
-                # A pattern may begin at the operator.
-                yield own + rest, len(own) + (len(following[0][0]) + 1 if following else 0)
+        for form, words in enumerate(self.forms):
+            own = self.spelled(form, with_text)
+            # A pattern may begin at the operator.
+            limit = len(own) + (len(following[0][0]) + 1 if following else 0)
+            if not with_text and (mentions := [n for n, w in enumerate(words) if w.is_mention]):
+                limit = sum(len(word.spelled(False)) + 1 for word in words[: mentions[0]])
+            yield from ((own + rest, limit) for rest in rests)
 
     def spelled(self, form: int = 0, with_text: bool = False) -> str:
         words = " ".join(w.spelled(with_text) for w in (*self.forms[form], *self.redirections))

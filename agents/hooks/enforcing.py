@@ -155,8 +155,10 @@ def _named_by(rule: Entry) -> list[RepoPath]:
 
 
 def _by_runs(runs: Sequence["Run"], rule: Entry) -> Breach | None:
-    with_text, whole_list = rules.reads_text(rule), rules.spans_commands(rule)
-    lines = (line for run in runs for line in run.lines(with_text=with_text, whole_list=whole_list))
+    with_text = rules.reads_text(rule)
+    across = ["|"] if rules.spans_pipes(rule) else []
+    across += ["&&", "||", ";", "&"] if rules.spans_commands(rule) else []
+    lines = (line for run in runs for line in run.lines(with_text=with_text, across=across))
     words = rules.broken_by_command(rule, list(dict.fromkeys(lines)))
     return Breach(rule, "The command", words) if words else None
 

@@ -1,5 +1,6 @@
 """Checks whether added text or a command breaks a rule."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -17,7 +18,19 @@ def reads_text(rule: Entry) -> bool:
 
 def spans_commands(rule: Entry) -> bool:
     """Whether a command rule spells an operator that joins one pipeline to the next."""
-    return any(operator in _pattern(rule, "command") for operator in ("&&", ";", r"\|\|"))
+    spelled = _spelled(_pattern(rule, "command"))
+    return any(operator in spelled for operator in ("&&", ";", "||"))
+
+
+def spans_pipes(rule: Entry) -> bool:
+    """Whether a command rule spells a pipe."""
+    return "|" in _spelled(_pattern(rule, "command"))
+
+
+def _spelled(pattern: str) -> str:
+    """Return a pattern without its escapes, its `|` of choice, and the sets that it rules out."""
+    parts = re.findall(r"(?s)\\.|\[\^?+\]?+(?:\\.|[^\]\\])*+\]|.", pattern)
+    return "".join(" " if p == "|" or p.startswith("[^") else p.removeprefix("\\") for p in parts)
 
 
 def broken_by_command(rule: Entry, lines: Sequence[tuple[str, int]]) -> str:

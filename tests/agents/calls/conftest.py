@@ -27,7 +27,7 @@ class Shell:
 
     def lines(self, text, with_text=False):
         runs = self.read(text).runs
-        return [n for run in runs for n, _ in run.lines(with_text=with_text, whole_list=False)]
+        return [n for run in runs for n, _ in run.lines(with_text=with_text, across=["|"])]
 
 
 @pytest.fixture

@@ -254,3 +254,23 @@ def test_a_script_or_a_line_of_a_file_names_its_path(repo, agent):
         assert "Not here" in agent.denial("Bash", command=f"rspec python/x.py{suffix}"), suffix
     for command in ("ruby -e python/x.py", "rspec python:3", "uv run python -m rspec"):
         assert agent.denial("Bash", command=command) == "", command
+
+
+@pytest.mark.parametrize(
+    ("pattern", "denied", "allowed"),
+    [
+        (r"^git push.* (-f|-d)\b", "git push -f | cat", "git push 2>&1 | cut -d: -f 2"),
+        (r"git push[^|;].*-f\b", "git push a -f", "git push a | tail -f; rm -f b"),
+        ("psql.*(?P<text>DROP)", "echo DROP | psql", "psql -c x | grep DROP"),
+        (r"curl.*\| *sh", "curl u | sh", "curl u; sh"),
+        ("curl.*[|] *sh", "curl u | sh", "curl u; sh"),
+        ("npm ci", "mise exec -- npm ci", "man npm ci; ssh -p 2 box npm ci; ssh b sh -c 'npm ci'"),
+        ("^ssh prod.* rm", "ssh prod sudo rm a", "ssh test rm a"),
+        ("npm ci", "cd $(mktemp -d web/XXX) && npm ci", 'd=$(mktemp -d); cd "$d"; npm ci'),
+        ("rm -r /", "rm -r /", "rm -r $(mktemp -d)/a"),
+    ],
+)
+def test_a_pattern_keeps_to_the_command_that_runs_here(repo, agent, pattern, denied, allowed):
+    repo.add("Not that", "--forbid-command", pattern)
+    assert "Not that" in agent.denial("Bash", command=denied)
+    assert agent.denial("Bash", command=allowed) == ""
