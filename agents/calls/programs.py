@@ -114,7 +114,8 @@ PROGRAMS = {
     **_each("man, info, help, tldr, whatis, apropos, which, whereis, type, git help", Program(
         Effect.MENTIONS)),
     **_each("ssh, mosh", Program(
-        Effect.MENTIONS, "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w", skips=1)),
+        Effect.MENTIONS, "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w", skips=1,
+        interprets=True)),
     "mktemp": Program(Effect.MAKES_A_NAME, "-p --suffix"),
 
     **_each("echo, printf", Program(Effect.PRINTS)),
@@ -158,10 +159,12 @@ PROGRAMS = {
     **_each("apply_patch, applypatch", Program(Effect.PATCHES)),
     "curl": Program(
         valued="-X -u -A -b -e -m -x -T -F -K -r --output-dir", text="-d --data -H --header -w",
-        output="-o --output -D --dump-header -c --cookie-jar"),
+        output="-o --output -D --dump-header -c --cookie-jar", interprets=True),
     "wget": Program(output="-O --output-document -o --output-file -P --directory-prefix"),
     "sort": Program(valued="-k -t -S -T", output="-o --output"),
     "memtui": Program(_DISPATCHES, folder="-C"),
+    **_each("memtui propose, memtui search, memtui slice, memtui log", Program()),
+    **_each("gh, glab, hub, jq, head, tail, wc, cut, tr, uniq, diff, less, pbcopy, test", Program()),
     "memtui export": Program(output="-o --output"),
 
     "git": Program(_DISPATCHES, "-c --git-dir --work-tree --namespace", folder="-C"),

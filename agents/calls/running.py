@@ -57,7 +57,7 @@ class Script:
         if name == "git rev-parse" and [word.value for word in rest] == ["--show-toplevel"]:
             return _root(run.folder)
         if not (program := PROGRAMS.get(name)):
-            self._shell_among(rest)
+            run.may_run_text = not self._shell_among(rest)
             return UNKNOWN
         if program.effect == Effect.PRINTS:
             for word in rest:
@@ -70,6 +70,9 @@ class Script:
             text = " ".join(word.value for word in rest[flags[0] + 1 :]) if flags else ""
             return self.read(CommandLine(text, run.folder, Dialect.POWERSHELL))
         arguments = Arguments(program, rest, in_order=program.effect in _IN_ORDER)
+        is_wrapper = program.effect == Effect.WRAPS and arguments.has(program.needs)
+        is_editor = program.effect == Effect.EDITS and arguments.has("-i -p")
+        run.may_run_text = program.interprets and not (is_wrapper or is_editor)
         if program.effect in (Effect.SEARCHES, Effect.EDITS):
             _take_script(program, arguments)
         if arguments.has(f"{program.idle} --help") or (
@@ -126,8 +129,8 @@ class Script:
         text = self.files.written(locate(run.folder, operands[0].value))
         return self.read(CommandLine(text or "", run.folder), operands, run.input)
 
-    def _shell_among(self, words: Sequence[Word]) -> None:
-        """Follow the `sh -c` of an unknown wrapper. Its files may be those of a container."""
+    def _shell_among(self, words: Sequence[Word]) -> bool:
+        """Follow an unknown wrapper's `sh -c`, if it has one. Its files may be a container's."""
         for at, word in enumerate(words[:-2]):
             is_shell = PROGRAMS.get(name_of(word.value), Program()).effect == Effect.IS_BASH
             if is_shell and re.fullmatch(r"-[a-z]*c", words[at + 1].value):
@@ -136,7 +139,8 @@ class Script:
                     self.read(CommandLine(words[at + 2].value, UNKNOWN))
                 finally:
                     self.files = own
-                return
+                return True
+        return False
 
     def _xargs(self, arguments: Arguments, run: Run) -> str:
         marks = [mark or "{}" for mark in arguments.values("-I -J -i --replace")]

@@ -59,11 +59,19 @@ class Run:
         """Operators and their files, in turn."""
         self.next: tuple[str, Run] | None = None
         """The operator and the command that follow it."""
+        self.may_run_text = False
+        """Whether its program might run an argument or its input, in a way that was not parsed."""
 
     @property
     def is_placed(self) -> bool:
         """Whether its folder is known."""
         return UNKNOWN not in self.folder
+
+    @property
+    def has_code(self) -> bool:
+        """Whether it is given text that its program might run."""
+        has_text = self.input.strip(UNKNOWN) or any(word.is_text for word in self.forms[-1])
+        return self.may_run_text and bool(has_text)
 
     def lines(self, *, with_text: bool, across: Sequence[str]) -> Iterator[tuple[str, int]]:
         """Yield each way to spell it and the offset before which a match must begin.

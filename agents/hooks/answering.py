@@ -91,7 +91,7 @@ class Answering:
 
             for breach in self._breaches:
                 outcome = DeliveryOutcome.DENIED if breach.blocks else DeliveryOutcome.WARNED
-                outbox.note(outcome, breach.deed, [breach.rule])
+                outbox.note(outcome, breach.record, [breach.rule])
         self._room = room
         self._reply = Reply(denial=self.denial) if self.denial else self._delivered(outbox, room)
         return self._reply

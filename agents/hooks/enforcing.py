@@ -26,17 +26,27 @@ class Breach(NamedTuple):
     deed: str
     words: str = ""
     """Those that match. They stay out of the usage record, as they may be a secret."""
+    is_in_text: bool = False
+    """The match is in text that may or may not be run, so it only warns."""
 
     @property
     def blocks(self) -> bool:
-        return self.rule.enforce == Enforcement.BLOCK
+        return self.rule.enforce == Enforcement.BLOCK and not self.is_in_text
+
+    @property
+    def record(self) -> str:
+        """What a person reads in the log."""
+        if self.is_in_text and self.rule.enforce == Enforcement.BLOCK:
+            return f"{self.deed}. To block it, mark that part of the pattern as (?P<text>…)"
+        return self.deed
 
     def __str__(self) -> str:
         rule = self.rule
         deed = f"{self.deed} (`{shorten(self.words, 80)}`)" if self.words else self.deed
         said = rule.body if rule.body_leads else ": ".join(filter(None, (rule.title, rule.body)))
         why = f"\nWhy: {fold(rule.why)[:1000]}" if rule.why else ""
-        return f"{deed} breaks the team's rule {rule.id}.\n{(said or rule.title)[:2000]}{why}"
+        verb = "may break" if self.is_in_text else "breaks"
+        return f"{deed} {verb} the team's rule {rule.id}.\n{(said or rule.title)[:2000]}{why}"
 
 
 _Check = tuple[Entry, Callable[[Entry], Breach | None]]
@@ -156,11 +166,19 @@ def _named_by(rule: Entry) -> list[RepoPath]:
 
 def _by_runs(runs: Sequence["Run"], rule: Entry) -> Breach | None:
     with_text = rules.reads_text(rule)
+    if words := _matched(runs, rule, with_text=with_text):
+        return Breach(rule, "The command", words)
+    doubtful = [run for run in runs if run.has_code and not with_text]
+    if doubtful and (words := _matched(doubtful, rule, with_text=True)):
+        return Breach(rule, "Text that the command may run", words, is_in_text=True)
+    return None
+
+
+def _matched(runs: Sequence["Run"], rule: Entry, *, with_text: bool) -> str:
     across = ["|"] if rules.spans_pipes(rule) else []
     across += ["&&", "||", ";", "&"] if rules.spans_commands(rule) else []
     lines = (line for run in runs for line in run.lines(with_text=with_text, across=across))
-    words = rules.broken_by_command(rule, list(dict.fromkeys(lines)))
-    return Breach(rule, "The command", words) if words else None
+    return rules.broken_by_command(rule, list(dict.fromkeys(lines)))
 
 
 def _text_of(path: str) -> str:

@@ -8,6 +8,7 @@ import pytest
 from memtui.agents.hooks.self_approval import CURATING
 from memtui.cli.group import memtui
 from memtui.store.entries import patterns
+from memtui.store.storage import usage
 
 PRICING = "services/billing/pricing.py"
 LOOSE_MESSAGE = "\"$(cat <<'EOF'\nFix\nEOF\n) and more\""
@@ -274,3 +275,20 @@ def test_a_pattern_keeps_to_the_command_that_runs_here(repo, agent, pattern, den
     repo.add("Not that", "--forbid-command", pattern)
     assert "Not that" in agent.denial("Bash", command=denied)
     assert agent.denial("Bash", command=allowed) == ""
+
+
+def test_a_match_in_text_that_may_run_warns_and_is_recorded(repo, agent):
+    repo.add("Keep tables", "--forbid-command", "DROP TABLE")
+    for command in (
+        *('psql -c "DROP TABLE x"', "psql <<E\nDROP TABLE x\nE", "echo 'DROP TABLE x' | mysql"),
+        *("uv run python -c 'run(\"DROP TABLE x\")'", "sh -c 'sqlite3 a \"DROP TABLE x\"'"),
+    ):
+        assert "(`DROP TABLE`) may break" in agent.tool("Bash", command=command), command
+    last = [d for d in usage.deliveries(repo.store().repository, "one") if d.outcome == "warned"]
+    assert len(last) == 5 and "(?P<text>" in last[0].why
+    for command in (
+        "echo 'DROP TABLE' | head; grep 'DROP TABLE' a; sed 's/DROP TABLE//' a # DROP TABLE",
+        "git commit -m 'DROP TABLE'; gh pr create -b 'DROP TABLE'; cat > a <<E\nDROP TABLE\nE",
+        "sh -c 'echo \"DROP TABLE\"'; perl -pi -e 's/DROP TABLE//' a; memtui propose 'DROP TABLE'",
+    ):
+        assert agent.raw("PreToolUse", tool_name="Bash", tool_input={"command": command}) is None
