@@ -86,9 +86,11 @@ class Answering:
             outbox = self._opened()
             self._recall.keep(outbox.call.agent, outbox.finished())
         self._outbox = outbox = self._opened()
-        if self._breaches:
+        if self._breaches or self.denial:
             from memtui.store.storage.usage import DeliveryOutcome
 
+            if self._judgement.overstep:
+                outbox.record(DeliveryOutcome.DENIED, self._judgement.overstep)
             for breach in self._breaches:
                 outcome = DeliveryOutcome.DENIED if breach.blocks else DeliveryOutcome.WARNED
                 outbox.note(outcome, breach.record, [breach.rule])

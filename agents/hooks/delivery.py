@@ -159,12 +159,14 @@ class Outbox:
         self.withdrawals.watch(entries)
 
     def note(self, outcome: "DeliveryOutcome", why: str, entries: Sequence[Entry]) -> None:
+        if entries:
+            self.record(outcome, why, " ".join(entry.id for entry in entries))
+
+    def record(self, outcome: "DeliveryOutcome", why: str, ids: str = "") -> None:
         from memtui.store.storage.usage import Delivery
 
-        if entries:
-            call, ids = self.call, " ".join(entry.id for entry in entries)
-            about = (self.host.name, call.session, call.agent, call.stage)
-            self.deliveries.append(Delivery(time.time(), *about, outcome, why, ids))
+        about = (self.host.name, self.call.session, self.call.agent, self.call.stage)
+        self.deliveries.append(Delivery(time.time(), *about, outcome, why, ids))
 
     @cached_property
     def _tasks(self) -> "NamedTasks":

@@ -33,6 +33,8 @@ class Judgement:
         self.touched = self._placed(call.touches)
         """What the call reads or writes, each with its path in the repository."""
         self._writes = [pair for pair in self.touched if pair[0].writes and not pair[0].by_shell]
+        self.overstep = ""
+        """What the verdict found that the security boundary denies."""
         self._runs: Sequence[Run] = ()
         if call.command and call.stage == Stage.BEFORE:
             self._read_command()
@@ -46,8 +48,10 @@ class Judgement:
         rules = enforcing.Rules(self._store, self._slice_at, self._resolve, self._report)
         breaches = rules.broken_by(self._writes, self._runs)
         reasons = [str(breach) for breach in breaches if breach.blocks][:2]
-        if refusal := self_approval.refusal(self._writes, self._runs):
-            reasons.insert(0, refusal)
+        deed, reason = self_approval.refusal(self._writes, self._runs)
+        if deed:
+            self.overstep = f"{deed} is for a person to do"
+            reasons.insert(0, f"{self.overstep}. {reason}")
         denial = visible(f"{SIGNATURE} Blocked. " + "\n\n".join(reasons)) if reasons else ""
         return denial, breaches
 

@@ -32,11 +32,16 @@ _UNREAD = (
 )
 
 
-def refusal(touched: Sequence[tuple[Touch, RepoPath]], runs: Sequence["Run"]) -> str:
-    """Return the reason to deny a call with these writes and commands, or ""."""
-    if any(touch.writes and is_guarded(repo_path.path) for touch, repo_path in touched):
-        return _PROPOSE
-    return next(filter(None, map(_by_command, runs)), "")
+def refusal(touched: Sequence[tuple[Touch, RepoPath]], runs: Sequence["Run"]) -> tuple[str, str]:
+    """Return what a call with these writes and commands may not do, and why. Or two of ""."""
+    for touch, repo_path in touched:
+        if touch.writes and is_guarded(repo_path.path):
+            return f"Changing {repo_path.path}", _PROPOSE
+    for run in runs:
+        if reason := _by_command(run):
+            # Its arguments stay out of the usage record, as they may be a secret.
+            return f"Running `memtui {run.forms[-1][1].shown}`", reason
+    return "", ""
 
 
 def is_guarded(path: str) -> bool:

@@ -141,7 +141,8 @@ def session_view(
         ids = delivery.ids.split()
         when = time.strftime("%H:%M:%S", time.localtime(delivery.at))
         who = f" (sub-agent {delivery.agent[:12]})" if delivery.agent else ""
-        outcome = (f"{delivery.outcome} {len(ids)}", _COLOURS.get(delivery.outcome, "muted"))
+        label = f"{delivery.outcome} {len(ids)}" if ids else delivery.outcome
+        outcome = (label, _COLOURS.get(delivery.outcome, "muted"))
         blocks.append(
             Text.assemble((f"{when}  ", "muted"), outcome, said(f": {delivery.why}{who}"))
         )

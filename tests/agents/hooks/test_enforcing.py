@@ -292,3 +292,14 @@ def test_a_match_in_text_that_may_run_warns_and_is_recorded(repo, agent):
         "sh -c 'echo \"DROP TABLE\"'; perl -pi -e 's/DROP TABLE//' a; memtui propose 'DROP TABLE'",
     ):
         assert agent.raw("PreToolUse", tool_name="Bash", tool_input={"command": command}) is None
+
+
+def test_denials_at_the_security_boundary_are_recorded(repo, agent):
+    agent.denial("Bash", command="memtui approve hunter2")
+    assert ".memory/scopes/a.md" in agent.denial("Write", file_path=".memory/scopes/a.md")
+    repository = repo.store().repository
+    assert [delivery.why for delivery in usage.deliveries(repository, "one")] == [
+        "Running `memtui approve` is for a person to do",
+        "Changing .memory/scopes/a.md is for a person to do",
+    ]
+    assert usage.sessions(repository)[0].denied == 2
