@@ -1,6 +1,7 @@
 """Collects the writes of one shell command, and remembers them for its later parts."""
 
 import os
+from collections import deque
 from collections.abc import Sequence
 
 from memtui.agents.calls.call import Touch
@@ -14,6 +15,7 @@ class Files:
         self.touches: list[Touch] = []
         self._texts: dict[str, str] = {}
         self._folders: set[str] = set()
+        self._read: deque[str] = deque(maxlen=20)
 
     def is_folder(self, path: str) -> bool:
         return os.path.normpath(path) in self._folders or os.path.isdir(path)
@@ -29,20 +31,32 @@ class Files:
         return self._texts.get(os.path.normpath(path))
 
     def read(self, path: str) -> str:
+        """Return a file's text, which the command may go on to write elsewhere."""
+        self._read.append(os.path.normpath(path))
+        return self.text_of(path)
+
+    def text_of(self, path: str) -> str:
         if (text := self.written(path)) is not None:
             return text
         if not (os.path.isfile(path) and os.access(path, os.R_OK)):
             return UNKNOWN
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
+        with open(path, encoding="utf-8-sig", errors="replace", newline="") as file:
             return file.read(_MOST_READ) + (UNKNOWN if file.read(1) else "")
 
     def write(self, path: str, text: str = UNKNOWN, *, append: bool = False) -> None:
         """Note that a file is given this text."""
         if not self.is_folder(path):
             before = self.written(path) if append else ""
-            self.edit(path, text, "" if append else None)
+            others = () if append else (p for p in self._read if p != os.path.normpath(path))
+            added, removed = text if text.strip(UNKNOWN) else "", "" if append else None
+            self._note(Touch(path, True, added, removed, drawn_from=tuple(others)))
             if len(before or "") < _MOST_READ:
                 self._texts[os.path.normpath(path)] = (UNKNOWN if before is None else before) + text
+
+    def replace(self, path: str, text: str) -> None:
+        """Note that a file is replaced by one with this text, unless that is what it holds."""
+        if UNKNOWN in text or text != self.text_of(path):
+            self.write(path, text)
 
     def edit(self, path: str, added: str = "", removed: str | None = "") -> None:
         """Note that a file changes, or something unknown inside a folder."""
@@ -63,7 +77,7 @@ class Files:
             return
         text = UNKNOWN if UNKNOWN in source else self.written(source)
         if text is not None:
-            self.write(destination, text)
+            self.replace(destination, text)
         else:
             self._note(Touch(destination, True, "", None, source=source))
 

@@ -75,10 +75,11 @@ class Script:
         run.may_run_text = program.interprets and not (is_wrapper or is_editor)
         if program.effect in (Effect.SEARCHES, Effect.EDITS):
             _take_script(program, arguments)
-        if arguments.has(f"{program.idle} --help") or (
-            program.needs and not arguments.has(program.needs)
-        ):
+        if arguments.has(f"{program.idle} --help"):
             return UNKNOWN
+        if program.needs and not arguments.has(program.needs):
+            is_filter = program.effect == Effect.EDITS and self._may_write
+            return writing.filtered(self.files, name, arguments, run) if is_filter else UNKNOWN
         for folder in arguments.values(program.folder):
             run.folder = os.path.normpath(locate(run.folder, folder))
         for script in arguments.values(program.script):

@@ -58,12 +58,9 @@ def apply(files: Files, name: str, program: Program, arguments: Arguments, run: 
         case Effect.MIRRORS if len(paths) > 1 and ":" not in names[-1][2:]:
             _mirror(files, arguments, paths)
         case Effect.EDITS if "awk" not in name or "inplace" in arguments.values("-i"):
-            scripts = "\n".join(arguments.values(program.text))
-            changes = _changes_by(scripts, is_sed=name.endswith("sed"))
             for path in paths:
                 if not files.is_folder(path):
-                    for added, removed in changes or [("", "")]:
-                        files.edit(path, added, removed)
+                    _edit(files, name, program, arguments, path)
         case Effect.DUMPS:
             given = dict(name.partition("=")[::2] for name in names)
             if given.get("of"):
@@ -81,6 +78,31 @@ def apply(files: Files, name: str, program: Program, arguments: Arguments, run: 
         case Effect.PATCHES if not arguments.has(program.output):
             _patch(files, name, arguments, run)
     return UNKNOWN
+
+
+def filtered(files: Files, name: str, arguments: Arguments, run: Run) -> str:
+    """Return what `sed` or `perl` prints, when it does not edit in place."""
+    from memtui.agents.calls import stream_edits
+
+    found = [found for word in arguments.operands for found in word.expanded(run.folder)]
+    texts = [files.read(locate(run.folder, word.value)) for word in found]
+    text = stream_edits.result(name, arguments, "".join(texts) if arguments.operands else run.input)
+    return UNKNOWN if text is None else text
+
+
+def _edit(files: Files, name: str, program: Program, arguments: Arguments, path: str) -> None:
+    """Note an edit in place: exactly if it can be worked out, or else by the script's own text."""
+    from memtui.agents.calls import stream_edits
+
+    text = stream_edits.result(name, arguments, files.text_of(path))
+    if text is not None:
+        if suffix := "".join(arguments.values("-i --in-place")):
+            files.copy(path, path + suffix, recursive=False)
+        files.replace(path, text)
+        return
+    scripts = "\n".join(arguments.values(program.text))
+    for added, removed in _changes_by(scripts, is_sed=name.endswith("sed")) or [("", "")]:
+        files.edit(path, added, removed)
 
 
 def _named_by(program: str, names: list[str], paths: list[str]) -> list[str]:

@@ -151,13 +151,18 @@ class Rules:
             return Breach(rule, f"Changing {path or 'the root'}")
         if touch.source and forbid.get("content"):
             # What comes from a file under the same rule is not new to it.
-            source = self._resolve(touch.source)
-            if not (source and rule.place.reaches(source._replace(is_folder=False))):
+            if not self._is_under(rule, touch.source):
                 touch = touch._replace(added=_text_of(touch.source))
         if touch.added and forbid.get("content"):
-            words = rules.broken_by_text(rule, *_before_and_after(touch))
+            before, after = _before_and_after(touch)
+            sources = (name for name in touch.drawn_from if self._is_under(rule, name))
+            words = rules.broken_by_text(rule, "\n".join([before, *map(_text_of, sources)]), after)
             return Breach(rule, f"What is added to {path}", words) if words else None
         return None
+
+    def _is_under(self, rule: Entry, file: str) -> bool:
+        repo_path = self._resolve(file)
+        return bool(repo_path and rule.place.reaches(repo_path._replace(is_folder=False)))
 
 
 def _named_by(rule: Entry) -> list[RepoPath]:

@@ -303,3 +303,24 @@ def test_denials_at_the_security_boundary_are_recorded(repo, agent):
         "Changing .memory/scopes/a.md is for a person to do",
     ]
     assert usage.sessions(repository)[0].denied == 2
+
+
+def test_a_sed_is_judged_by_its_result(repo, agent):
+    repo.write("services/a.sql", "select one\n")
+    for command in (
+        "find . -name '*.md' -exec sed -i 's/colour/color/' {} +",
+        "sed -i 's/two/2/g; /three/d; 1,5s/four/4/' services/a.sql",
+        "perl -pi -e 's/\\btwo\\b/2/' services/a.sql",
+        "t=$(mktemp); sed s/two/2/ services/a.sql > $t && mv $t services/a.sql",
+        f"sed s/old/new/ {PRICING} > {PRICING}.new && mv {PRICING}.new {PRICING}",
+        f"sed -i 's/absent/float(/' {PRICING}",
+    ):
+        assert agent.denial("Bash", command=command) == "", command
+    for command, rule in {
+        "find . -name '*.md' -exec sed -i 's/Frozen/Free/' {} +": "schema.md",
+        "sed -i s/one/1/ services/a.sql": "Frozen",
+        "sed s/two/2/ services/a.sql > services/a.sql": "Frozen",
+        f"sed -i -E 's/(flo)$/\\1at(/' {PRICING}": "Use cents",
+        f"sed 's/flo$/&at(/' {PRICING} > /tmp/t && mv /tmp/t {PRICING}": "Use cents",
+    }.items():
+        assert rule in agent.denial("Bash", command=command), command
