@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from contextlib import nullcontext
+from enum import StrEnum
 
 from tree_sitter import Node
 
-from memtui.agents.calls import bash_syntax
+from memtui.agents.calls import bash_syntax, bash_tests
 from memtui.agents.calls.bash_steps import REDIRECTS, BashStep, steps_in
 from memtui.agents.calls.bash_syntax import text_of
 from memtui.agents.calls.bash_words import Expander
@@ -17,7 +18,14 @@ from memtui.agents.calls.shell_state import ShellState
 _SIMPLE = ("command", "declaration_command", "unset_command", "variable_assignments")
 _BLOCKS = ("compound_statement", "do_group")
 _BRANCHES = ("elif_clause", "else_clause", "case_item")
-_CHOICES = ("if_statement", "case_statement", "while_statement", "c_style_for_statement")
+_CHOICES = ("case_statement", "while_statement", "c_style_for_statement")
+
+
+class _Jump(StrEnum):
+    CONTINUE = "continue"
+    BREAK = "break"
+    RETURN = "return"
+    EXIT = "exit"
 
 
 class Bash:
@@ -28,6 +36,10 @@ class Bash:
         self._functions: dict[str, Node] = {}
         self._last: Run | None = None
         self._operator = ";"
+        self._succeeded: bool | None = None
+        """Whether the last command did, if that is sure."""
+        self._jump: _Jump | None = None
+        """One that is sure to be taken, and has not landed yet."""
         if arguments:
             self._set_arguments(arguments)
 
@@ -37,14 +49,26 @@ class Bash:
 
     def _sequence(self, nodes: Sequence[Node], input: str) -> str:
         steps, printed, piped = steps_in(nodes), [], input
+        will_run: bool | None = True
         for step, after in zip(steps, [*steps[1:], BashStep(";", None)], strict=False):
+            if step.operator in ("&&", "||"):
+                is_known = self._succeeded is not None
+                will_run = self._succeeded == (step.operator == "&&") if is_known else None
+            elif step.operator != "|":
+                will_run = True
+            if self._jump or will_run is False:
+                continue
             if step.operator != ";":
                 self._operator = step.operator
             is_apart = step.operator == "|" or after.operator in ("|", "&")
-            scope = self._state.perhaps if step.operator == "||" else nullcontext
+            scope = self._state.perhaps if step.operator == "||" and not will_run else nullcontext
             folder = self._state.folder
             with self._state.subshell() if is_apart else scope():
                 piped = self._step(step, piped if step.operator == "|" else input)
+            if is_apart or not will_run:
+                self._succeeded = self._jump = None
+            elif step.is_negated and self._succeeded is not None:
+                self._succeeded = not self._succeeded
             is_lost = self._state.folder != folder and after.operator != "&&"
             if is_lost and not self._script.files.is_folder(self._state.folder):
                 self._state.set("PWD")  # What follows runs whether or not the `cd` fails.
@@ -73,6 +97,7 @@ class Bash:
             elif part.type != "comment":
                 words += self._expand.words(part)
         run.forms = [[*settings, *words], words] if settings else [words]
+        self._succeeded = None
         printed = "" if is_simple or not node else self._block(node, run.input)
         if run.forms[0] or run.redirections:
             self._script.runs.append(run)
@@ -144,11 +169,19 @@ class Bash:
             printed = self._block(body, run.input)
             self._set_arguments(outer)
             self._functions[name] = body
+            self._jump = self._jump if self._jump == _Jump.EXIT else None
             return printed
         if name in ("cd", "pushd"):
             found = operands[0].expanded(state.folder) if operands else []
             target = found[0].value if len(found) == 1 else UNKNOWN
             (state.enter if name == "cd" else state.push)(target)
+        elif name in tuple(_Jump):
+            is_far = name in (_Jump.CONTINUE, _Jump.BREAK) and operands
+            self._jump = None if is_far else _Jump(name)
+        elif name == "test":
+            self._succeeded = bash_tests.decide(
+                words[1:], self._script, run.folder, has_globs=False
+            )
         elif name == "popd":
             state.pop()
         elif name == "pwd":
@@ -177,7 +210,19 @@ class Bash:
         children, state = node.children, self._state
         if node.type == "subshell":
             with state.subshell():
-                return self._sequence(children, input)
+                printed = self._sequence(children, input)
+            self._jump = None
+            return printed
+        if node.type == "test_command":
+            words = list(bash_tests.words_of(children[1:-1], self._expand))
+            has_globs = children[0].type == "[["
+            holds = bash_tests.decide(words, self._script, state.folder, has_globs=has_globs)
+            self._succeeded = holds if children[0].type in ("[", "[[") else None
+            return ""
+        if node.type == "if_statement":
+            return self._if(children, input)
+        if node.type == "case_statement" and (taken := self._case(node)) is not None:
+            return self._sequence(taken, input)
         if node.type in _BLOCKS and children[0].type != "((":
             return self._sequence(children, input)
         if node.type == "for_statement":
@@ -190,7 +235,7 @@ class Bash:
         if node.type in _CHOICES:
             own = [child for child in children if child.type not in _BRANCHES]
             branches = (own, *(child.children for child in children if child.type in _BRANCHES))
-            return "".join(self._sequence(branch, input) for branch in state.one_of(branches))
+            return self._any_of(branches, input)
         if node.type == "function_definition":
             name, body = (node.child_by_field_name(field) for field in ("name", "body"))
             if name and body:
@@ -201,6 +246,46 @@ class Bash:
             self._expand.run_inside(node)
         return ""
 
+    def _if(self, nodes: Sequence[Node], input: str) -> str:
+        """Walk the branch that an `if` takes, or every branch that it may take."""
+        own = [node for node in nodes if node.type not in _BRANCHES]
+        clauses = [own, *(node.children for node in nodes if node.type in _BRANCHES)]
+        possible: list[Sequence[Node]] = []
+        for clause in clauses:
+            then = next((at for at, node in enumerate(clause) if node.type == "then"), 0)
+            self._succeeded = True  # An `else` has no condition.
+            self._sequence(clause[:then], input)
+            if self._succeeded and not possible:
+                self._succeeded = None
+                return self._sequence(clause[then:], input)
+            if self._succeeded is not False:
+                possible.append(clause[then:])
+            if self._succeeded:
+                break
+        return self._any_of(possible, input)
+
+    def _case(self, node: Node) -> Sequence[Node] | None:
+        """Return the commands that a `case` runs, or None if that cannot be told."""
+        subject = node.child_by_field_name("value")
+        items = [child for child in node.children if child.type == "case_item"]
+        if not subject or any(item.children[-1].type in (";&", ";;&") for item in items):
+            return None
+        value = self._expand.value(subject).value
+        for item in items:
+            typed = item.children_by_field_name("value")
+            fits = bash_tests.fits(value, list(bash_tests.words_of(typed, self._expand)))
+            if fits is not False:
+                return [child for child in item.children if child not in typed] if fits else None
+        return []
+
+    def _any_of(self, branches: Sequence[Sequence[Node]], input: str) -> str:
+        printed = ""
+        for branch in self._state.one_of(branches):
+            printed += self._sequence(branch, input)
+            self._jump = None
+        self._succeeded = None
+        return printed
+
     def _loop(self, name: str, values: list[str], body: Node, input: str) -> str:
         printed = []
         for value in values or [UNKNOWN]:
@@ -208,7 +293,10 @@ class Bash:
             self._script.turns += 1
             self._state.set(name, [UNKNOWN if is_last else value])
             printed.append(self._block(body, input))
-            if is_last:
+            jump, self._succeeded = self._jump, None
+            if jump in (_Jump.CONTINUE, _Jump.BREAK) or UNKNOWN in value:
+                self._jump = None
+            if is_last or self._jump or jump == _Jump.BREAK:
                 break
         return "".join(printed)
 
@@ -221,6 +309,7 @@ class Bash:
             else:
                 printed = self._sequence(commands, UNKNOWN)
         self._last, self._operator = outer
+        self._succeeded = self._jump = None
         inner = self._script.runs[first : first + 1]
         is_read = any(node.type == "file_redirect" for node in commands if isinstance(node, Node))
         return UNKNOWN if is_read else printed, inner[0].spelled()[:200] if inner else ""

@@ -15,6 +15,9 @@ class Files:
         self.touches: list[Touch] = []
         self._texts: dict[str, str] = {}
         self._folders: set[str] = set()
+        self._parents: set[str] = set()
+        self.are_in_doubt = False
+        """Whether a program has run whose writes are not known."""
         self._read: deque[str] = deque(maxlen=20)
 
     def is_folder(self, path: str) -> bool:
@@ -25,6 +28,15 @@ class Files:
         while path not in self._folders:
             self._folders.add(path)
             path = os.path.dirname(path)
+
+    def may_have_changed(self, path: str) -> bool:
+        """Whether an earlier part of the command may have made or removed this path."""
+        path = os.path.normpath(path)
+        if self.are_in_doubt or path in self._folders or path in self._parents:
+            return True
+        while path not in self._texts and path != os.path.dirname(path):
+            path = os.path.dirname(path)
+        return path in self._texts
 
     def written(self, path: str) -> str | None:
         """Return what an earlier part of the command left in a file, or None if none wrote it."""
@@ -87,7 +99,9 @@ class Files:
 
     def _note(self, touch: Touch) -> None:
         self._texts[os.path.normpath(touch.path)] = UNKNOWN
+        self._parents.add(os.path.dirname(os.path.normpath(touch.path)))
         known, is_open, rest = touch.path.partition(UNKNOWN)
+        self.are_in_doubt |= bool(is_open)
         if is_open:  # Of `generated/$name`, the folder is all that is known.
             touch = Touch(os.path.dirname(known), True)
             if ".." in rest or not os.path.isdir(touch.path):

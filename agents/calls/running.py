@@ -58,6 +58,7 @@ class Script:
             return _root(run.folder)
         if not (program := PROGRAMS.get(name)):
             run.may_run_text = not self._shell_among(rest)
+            self.files.are_in_doubt = True
             return UNKNOWN
         if program.effect == Effect.PRINTS:
             for word in rest:
@@ -73,6 +74,7 @@ class Script:
         is_wrapper = program.effect == Effect.WRAPS and arguments.has(program.needs)
         is_editor = program.effect == Effect.EDITS and arguments.has("-i -p")
         run.may_run_text = program.interprets and not (is_wrapper or is_editor)
+        self.files.are_in_doubt |= run.may_run_text
         if program.effect in (Effect.SEARCHES, Effect.EDITS):
             _take_script(program, arguments)
         if arguments.has(f"{program.idle} --help"):
