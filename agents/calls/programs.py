@@ -164,7 +164,7 @@ PROGRAMS = {
     "sort": Program(valued="-k -t -S -T", output="-o --output"),
     "memtui": Program(_DISPATCHES, folder="-C"),
     **_each("memtui propose, memtui search, memtui slice, memtui log", Program()),
-    **_each("gh, glab, hub, jq, head, tail, wc, cut, tr, uniq, diff, less, pbcopy, test", Program()),
+    **_each("gh, glab, hub, jq, head, tail, wc, cut, tr, uniq, diff, less, pbcopy", Program()),
     "memtui export": Program(output="-o --output"),
 
     "git": Program(_DISPATCHES, "-c --git-dir --work-tree --namespace", folder="-C"),

@@ -6,6 +6,7 @@ Whatever is outside that part raises `Inexact`, so a result is either right or a
 import re
 from collections.abc import Sequence
 from enum import Enum, auto
+from itertools import pairwise
 
 from memtui.agents.calls.runs import UNKNOWN
 from memtui.store.entries import patterns
@@ -40,18 +41,21 @@ class Search:
     def __init__(self, pattern: str, syntax: RegexSyntax, *, ignores_case: bool = False) -> None:
         self._syntax = syntax
         parts = re.findall(_PART, pattern)
-        source = "".join(self._translated(parts, at) for at in range(len(parts)))
+        translated = [self._translated(parts, at) for at in range(len(parts))]
+        source = "".join(translated)
         is_perl = syntax == RegexSyntax.PERL
         if not source or UNKNOWN in source:
             raise Inexact
-        if not is_perl and re.search(r"(?<!\\)(?:[*+?}][?+]|\(\?)", source):
+        if not is_perl and any(
+            a in ("*", "+", "?", "}", "(") and b in ("?", "+") for a, b in pairwise(translated)
+        ):
             raise Inexact  # Python would read these as its own extensions.
         try:
             flags = ("(?i)" if ignores_case else "") + ("" if is_perl else "(?s)")
             self._regex = re.compile(flags + source)
         except (re.error, OverflowError):
             raise Inexact from None
-        self._takes_longest = not is_perl and "|" in source
+        self._takes_longest = not is_perl and "|" in translated
 
     def among(self, texts: Sequence[str]) -> list[int]:
         """Return the positions of the texts that hold a match."""
