@@ -22,7 +22,7 @@ _VALUED = (
     *("erroraction", "ea", "errorvariable", "warningaction", "width", "variable", "target"),
     *("method", "headers", "body", "stream", "credential"),
 )
-_SWITCHES = ("recurse", "force", "append", "whatif")
+_SWITCHES = ("recurse", "force", "append", "whatif", "raw")
 _SAME = {"literalpath": "path", "filepath": "path", "type": "itemtype", "inputobject": "value"}
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from itertools import pairwise
 
-from memtui.agents.calls import cmdlets
+from memtui.agents.calls import cmdlets, powershell_values
 from memtui.agents.calls.powershell_syntax import PowerShellToken, TokenKind, tokens
 from memtui.agents.calls.programs import CMDLETS
 from memtui.agents.calls.running import Script
@@ -15,6 +15,7 @@ from memtui.agents.calls.shell_state import ShellState
 
 _Tokens = Sequence[PowerShellToken]
 _INSIDE_QUOTES = r"(?s)`(.)|\$\(((?:[^()]|\([^()]*+\))*+)\)|\$\{?([\w:]*\w)\}?"
+_END = PowerShellToken(TokenKind.OPERATOR, ";", [])
 _KEYWORDS = ("if", "elseif", "else", "while", "for", "do", "try", "catch", "finally", "switch")
 
 
@@ -72,7 +73,7 @@ class PowerShell:
             self._script.runs.append(run)
             printed = self._command(arguments[0][0].value.lower(), arguments[1:], run)
         else:
-            printed = [word.value for word in arguments[0]] if len(arguments) == 1 else [UNKNOWN]
+            printed = powershell_values.of_expression([[w.value for w in a] for a in arguments])
         for operator, name in outputs:
             text = "\n".join(printed) if operator[0] in ">1*" else UNKNOWN
             path = locate(run.folder, name.replace("\\", "/"))
@@ -93,6 +94,9 @@ class PowerShell:
             state.pop()
         elif name in ("pwd", "gl", "get-location"):
             return [state.folder]
+        elif name in ("get-content", "gc", "cat", "type"):
+            bound = cmdlets.bind("get-content", arguments)
+            return powershell_values.content(self._script.files, bound, run.folder)
         elif name == "join-path":
             return ["/".join(operands)]
         elif name in ("echo", "write", "write-output", "write-host", "select-string", "sls"):
@@ -114,8 +118,20 @@ class PowerShell:
         """Return a statement's arguments, each a list, and its redirections with their files."""
         arguments: list[list[Word]] = []
         outputs: list[tuple[str, str]] = []
-        operator, is_joined, is_listed = "", False, False
-        for part in parts:
+        operator, method, is_joined, is_listed = "", "", False, False
+        for part, after in pairwise([*parts, _END]):
+            if part.text == "(" and is_joined and arguments and method:
+                given = self._values(part.inside)
+                values = [word.value for word in arguments[-1]]
+                arguments[-1] = [*map(Word, powershell_values.of_method(values, method, given))]
+                method = ""
+                continue
+            method = ""
+            if after.text == "(" and (call := re.fullmatch(r"(\$\w+)?\.(\w+)", part.text)):
+                method = call[2]
+                if not call[1]:
+                    continue
+                part = part._replace(text=call[1])
             if part.kind == TokenKind.REDIRECTION:
                 run.redirections.append(Word(part.text))
                 operator = "" if "&" in part.text else part.text
@@ -129,9 +145,13 @@ class PowerShell:
                 elif is_joined and arguments and arguments[-1] and words:
                     left = arguments[-1].pop()
                     is_member = left.value[:1] != "-" and re.fullmatch(r"\.\w+", part.text)
-                    rest = words[0].value if not is_member else UNKNOWN
-                    rest = "" if part.text.lower() == ".path" else rest
-                    arguments[-1].append(Word(left.value + rest, left.shown + words[0].shown))
+                    if part.text.lower() == ".path":
+                        value = left.value
+                    elif is_member or part.text[0] in "([":  # A property, a call or an item.
+                        value, arguments[-1] = UNKNOWN, []
+                    else:
+                        value = left.value + words[0].value
+                    arguments[-1].append(Word(value, left.shown + words[0].shown))
                 elif is_listed:
                     arguments[-1] += words
                 else:
@@ -140,6 +160,16 @@ class PowerShell:
                 continue
             is_joined = False
         return arguments, outputs
+
+    def _values(self, parts: _Tokens) -> list[str]:
+        """Return the arguments of a method. Each is `UNKNOWN` unless it is one string."""
+        groups: list[list[PowerShellToken]] = [[]]
+        for part in parts:
+            if part.kind == TokenKind.COMMA:
+                groups.append([])
+            else:
+                groups[-1].append(part)
+        return [found[0] if len(found) == 1 else UNKNOWN for found in map(self._sequence, groups)]
 
     def _words(self, part: PowerShellToken) -> list[Word]:
         text = part.text
@@ -180,7 +210,7 @@ def _statements(parts: _Tokens) -> Iterator[tuple[str, _Tokens]]:
     """Yield each command or expression, with the operator before it."""
     statement: list[PowerShellToken] = []
     operator = ";"
-    for part in (*parts, PowerShellToken(TokenKind.OPERATOR, ";", [])):
+    for part in (*parts, _END):
         if part.kind == TokenKind.OPERATOR and part.text != "&":
             if statement:
                 yield operator, statement

@@ -42,3 +42,23 @@ def test_each_file_gets_only_its_own_text(powershell):
 )
 def test_commands_are_told_from_mentions(powershell, text, runs):
     assert any("pip install" in line for line in powershell.lines(text)) == runs
+
+
+@pytest.mark.parametrize(
+    ("text", "added"),
+    [
+        ("(Get-Content f -Raw).Replace('a.b', 'x') | Set-Content f", "x\nA-b\n"),
+        ("(gc f).Replace('a','c').Replace('b','') | sc f", "c.\nA-"),
+        ("$c = gc f -Raw; $c = $c.Replace('a.b','x'); Set-Content f $c", "x\nA-b\n"),
+        ("$c = gc f -Raw; Set-Content f -Value $c.Replace('a.b','x')", "x\nA-b\n"),
+        ("(Get-Content f) -replace '(a).b','$1!' -creplace 'A' | Set-Content f", "a!\n!"),
+        ("(gc f).Split('word') | sc f", ""),
+        ("[regex]::Replace((gc f -Raw), 'word', '') | sc f", ""),
+        ("(gc f)[0] | sc f; (gc f).Length | sc f; gc f -Tail 1 | sc f", ""),
+        ("(gc f) -notmatch 'word' | sc f; gc f | % { $_.Replace('word', '') } | sc f", ""),
+        ("'word'.Replace($x, '') | sc f", ""),
+    ],
+)
+def test_a_replacement_adds_its_result_and_not_its_arguments(small, powershell, text, added):
+    (small.root / "f").write_bytes(b"a.b\nA-b\n")
+    assert powershell.added(text) == {"f": added}
