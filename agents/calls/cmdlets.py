@@ -14,6 +14,7 @@ _POSITIONS = {
     "copy-item": ("path", "destination"),
     "rename-item": ("path", "newname"),
     "invoke-webrequest": ("uri",),
+    "get-childitem": ("path", "filter"),
 }
 # A parameter can be shortened. The first that fits is taken.
 _VALUED = (

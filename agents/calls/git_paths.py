@@ -35,6 +35,15 @@ def matching(names: list[str], folder: str) -> list[str]:
     return _listed(folder, "ls-files", "-z", "--full-name", "--", *globs) if globs else []
 
 
+def tracked(arguments: Arguments, folder: str) -> str:
+    """Return what a plain `git ls-files` prints."""
+    if any(name != "-z" for name, _ in arguments.options):
+        return UNKNOWN
+    paths = _listed(folder, "ls-files", "-z", "--full-name", "--", *_names(arguments, folder))
+    start = os.path.realpath(folder) if paths else ""
+    return "".join(f"{os.path.relpath(path, start)}\n" for path in paths) or UNKNOWN
+
+
 def clean(files: Files, arguments: Arguments, folder: str) -> None:
     """Note what `git clean` removes."""
     names = _names(arguments, folder)

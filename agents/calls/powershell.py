@@ -22,6 +22,9 @@ _KEYWORDS = ("if", "elseif", "else", "while", "for", "do", "try", "catch", "fina
 class PowerShell:
     def __init__(self, script: Script, folder: str) -> None:
         self._script, self._state = script, ShellState(folder)
+        self._start = folder
+        self._wants_items = False
+        """Whether the next command takes files. Any other would get a table of them."""
 
     def read(self, text: str) -> str:
         """Walk a script, and return what it prints, an item on each line."""
@@ -32,11 +35,13 @@ class PowerShell:
         piped: list[str] = []
         last: Run | None = None
         statements, assigned = list(_statements(parts)), None
-        for (operator, statement), (after, _) in pairwise([*statements, (";", ())]):
+        for (operator, statement), (after, following) in pairwise([*statements, (";", ())]):
             if operator != "|":
                 piped, assigned = [UNKNOWN], _assignment(statement)
                 statement = assigned[2] if assigned else statement
             run = Run(self._state.folder, [], "\n".join(piped))
+            taker = CMDLETS.get(following[0].text.lower(), "") if after == "|" and following else ""
+            self._wants_items = taker.endswith("-item")
             piped = self._statement(statement, run) if statement else [UNKNOWN]
             if last:
                 last.next = (operator, run)
@@ -58,6 +63,12 @@ class PowerShell:
                 self._script.turns += 1
                 if self._script.is_long:
                     break
+            return [UNKNOWN]
+        if (call := re.fullmatch(r"\[(?:system\.)?io\.file\]::(\w+)", first)) and parts[1:]:
+            # .NET's folder does not follow `cd`, so after one a relative path is left open.
+            folder = self._start if run.folder == self._start else UNKNOWN
+            given = self._values(parts[1].inside)
+            powershell_values.write_by_method(self._script.files, call[1], given, folder)
             return [UNKNOWN]
         if first in _KEYWORDS:
             with nullcontext() if first == "try" else self._state.perhaps():
@@ -97,6 +108,8 @@ class PowerShell:
         elif name in ("get-content", "gc", "cat", "type"):
             bound = cmdlets.bind("get-content", arguments)
             return powershell_values.content(self._script.files, bound, run.folder)
+        elif name in ("get-childitem", "gci", "dir", "ls") and self._wants_items:
+            return powershell_values.children(cmdlets.bind("get-childitem", arguments), run.folder)
         elif name == "join-path":
             return ["/".join(operands)]
         elif name in ("echo", "write", "write-output", "write-host", "select-string", "sls"):

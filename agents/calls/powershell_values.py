@@ -1,6 +1,8 @@
 """Works out the values of PowerShell's replacements and of its commands that read files."""
 
+import os
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 
 from memtui.agents.calls.files import Files
 from memtui.agents.calls.runs import UNKNOWN, Word, locate
@@ -46,3 +48,27 @@ def content(files: Files, bound: _Bound, folder: str) -> list[str]:
     names = [found.value for word in bound["path"] for found in word.expanded(folder)]
     texts = [files.read(locate(folder, name)) for name in names]
     return texts if "raw" in bound else [line for text in texts for line in text.splitlines()]
+
+
+def children(bound: _Bound, folder: str) -> list[str]:
+    """Return the paths that `Get-ChildItem` lists in plainly named folders."""
+    paths = [locate(folder, word.value) for word in bound.get("path", [Word(".")])]
+    glob = "".join(word.value for word in bound.get("filter", [Word("*")])).lower()
+    is_plain = not bound.keys() - {"path", "filter", "force"} and "[" not in glob
+    if not (is_plain and all(os.path.isdir(path) and os.access(path, os.R_OK) for path in paths)):
+        return [UNKNOWN]
+    return [
+        os.path.join(path, name)
+        for path in paths
+        for name in sorted(os.listdir(path))
+        if fnmatchcase(name.lower(), glob) and ("force" in bound or name[0] != ".")
+    ]
+
+
+def write_by_method(files: Files, method: str, arguments: list[str], folder: str) -> None:
+    """Note the write of a method of `[IO.File]`."""
+    path = locate(folder, arguments[0].replace("\\", "/") or UNKNOWN)
+    if method == "delete":
+        files.remove(path, recursive=False)
+    elif method.startswith(("writeall", "appendall")) and len(arguments) > 1:
+        files.write(path, arguments[1], append=method.startswith("append"))

@@ -17,6 +17,7 @@ class Effect(Enum):
     """Joined, they are a shell script."""
     IS_BASH = auto()
     IS_POWERSHELL = auto()
+    IS_CMD = auto()
     FINDS = auto()
     MENTIONS = auto()
     """They may spell a command, but it does not run here."""
@@ -42,6 +43,7 @@ class Effect(Enum):
     PATCHES = auto()
     RESTORES = auto()
     CLEANS = auto()
+    LISTS_TRACKED = auto()
 
 
 class Program(NamedTuple):
@@ -100,6 +102,7 @@ PROGRAMS = {
     **_each("su, nix-shell", Program(script="-c --command --run")),
     **_each("sh, bash, zsh, dash, ksh, ash", Program(Effect.IS_BASH, "-o -O --rcfile", idle="-n")),
     **_each("pwsh, powershell", Program(Effect.IS_POWERSHELL)),
+    "cmd": Program(Effect.IS_CMD),
     "python": Program(_WRAPS, "-W -X", text="-c", needs="-m", interprets=True),
     **_each("uv, pipx, poetry, pdm, hatch, pixi, pipenv, conda, bundle, npm, pnpm, yarn", Program(
         _DISPATCHES, "--project --filter -F --prefix", folder="--directory -C --dir --cwd")),
@@ -171,6 +174,7 @@ PROGRAMS = {
     **_each("git commit, git tag, git stash, git merge, git notes", Program(text="-m --message")),
     **_each("git log, git show, git diff", Program(
         text="-S -G --grep --author", output="--output")),
+    "git ls-files": Program(Effect.LISTS_TRACKED),
     "git rm": Program(Effect.REMOVES, idle=f"{_DRY} --cached"),
     "git mv": Program(Effect.MOVES, idle=_DRY),
     "git checkout": Program(Effect.RESTORES, "-b -B --orphan", idle="-b -B --orphan --detach"),
@@ -213,8 +217,14 @@ WRITERS = {
 """A command that has none of these words, and no `>`, writes nothing that can be seen."""
 
 
+def without_suffix(name: str) -> str:
+    """Return a program's name without the ending that it has on Windows."""
+    return name[:-4] if name.lower().endswith((".exe", ".cmd", ".bat")) else name
+
+
 def name_of(word: str) -> str:
     """Return a program's name in the table, from the way that a command spells it."""
-    name = word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+    name = word.replace("\\", "/").rpartition("/")[2].lower()
+    name = without_suffix(name)
     name = name.partition("@")[0].partition("==")[0]
     return "python" if name.rstrip("0123456789.") in ("python", "py", "pypy") else name

@@ -8,7 +8,7 @@ from memtui.agents.calls import writing
 from memtui.agents.calls.arguments import Arguments
 from memtui.agents.calls.call import CommandLine, Dialect
 from memtui.agents.calls.files import Files
-from memtui.agents.calls.programs import PROGRAMS, Effect, Program, name_of
+from memtui.agents.calls.programs import PROGRAMS, Effect, Program, name_of, without_suffix
 from memtui.agents.calls.runs import TEMPORARY, UNKNOWN, Run, Word, locate
 from memtui.store.errors import Refusal
 from memtui.store.repo.repository import Repository
@@ -47,7 +47,7 @@ class Script:
         if not words or len(run.forms) > _MOST_FORMS:
             return UNKNOWN
         name = name_of(words[0].value)
-        if (bare := re.split(r"[/\\]", words[0].value)[-1].removesuffix(".exe")) != words[0].value:
+        if (bare := without_suffix(re.split(r"[/\\]", words[0].value)[-1])) != words[0].value:
             run.forms.append([Word(bare), *words[1:]])
         return self._as(name, run.forms[-1], 1, run)
 
@@ -70,6 +70,10 @@ class Script:
             flags = [n for n, word in enumerate(rest) if word.value.lower() in ("-c", "-command")]
             text = " ".join(word.value for word in rest[flags[0] + 1 :]) if flags else ""
             return self.read(CommandLine(text, run.folder, Dialect.POWERSHELL))
+        if program.effect == Effect.IS_CMD:
+            return self._cmd(rest, run)
+        if program.effect == Effect.LISTS_TRACKED and not self._may_write:
+            return UNKNOWN
         arguments = Arguments(program, rest, in_order=program.effect in _IN_ORDER)
         is_wrapper = program.effect == Effect.WRAPS and arguments.has(program.needs)
         is_editor = program.effect == Effect.EDITS and arguments.has("-i -p")
@@ -137,13 +141,25 @@ class Script:
         for at, word in enumerate(words[:-2]):
             is_shell = PROGRAMS.get(name_of(word.value), Program()).effect == Effect.IS_BASH
             if is_shell and re.fullmatch(r"-[a-z]*c", words[at + 1].value):
-                own, self.files = self.files, Files()
-                try:
-                    self.read(CommandLine(words[at + 2].value, UNKNOWN))
-                finally:
-                    self.files = own
+                self._without_writes(CommandLine(words[at + 2].value, UNKNOWN))
                 return True
         return False
+
+    def _cmd(self, words: Sequence[Word], run: Run) -> str:
+        """Follow `cmd /c`, if its commands are so plain that Bash would read them alike."""
+        flags = [n for n, word in enumerate(words) if word.value.lower() in ("/c", "//c")]
+        text = " ".join(word.value for word in words[flags[0] + 1 :]) if flags else ""
+        run.may_run_text = not re.fullmatch(r"(?:[\w .:/=@|-]|&&)+", text)
+        if not run.may_run_text:
+            self._without_writes(CommandLine(text, run.folder))
+        return UNKNOWN
+
+    def _without_writes(self, line: CommandLine) -> None:
+        own, self.files = self.files, Files()
+        try:
+            self.read(line)
+        finally:
+            self.files = own
 
     def _xargs(self, arguments: Arguments, run: Run) -> str:
         marks = [mark or "{}" for mark in arguments.values("-I -J -i --replace")]

@@ -20,9 +20,11 @@ def apply(files: Files, name: str, program: Program, arguments: Arguments, run: 
             files.edit(locate(folder, os.path.join(*arguments.values("--output-dir"), value)))
     if program.effect in (Effect.NONE, Effect.SEARCHES, Effect.DISPATCHES):
         return UNKNOWN
-    if program.effect in (Effect.RESTORES, Effect.CLEANS):
+    if program.effect in (Effect.RESTORES, Effect.CLEANS, Effect.LISTS_TRACKED):
         from memtui.agents.calls import git_paths
 
+        if program.effect == Effect.LISTS_TRACKED:
+            return git_paths.tracked(arguments, folder)
         if program.effect == Effect.CLEANS:
             git_paths.clean(files, arguments, folder)
         else:

@@ -33,7 +33,7 @@ class Stakes:
     def may_write(self) -> bool:
         from memtui.agents.calls.programs import WRITERS
 
-        return ">" in self._words or not self._words.isdisjoint(WRITERS)
+        return ">" in self._words or "file]::" in self._text or not self._words.isdisjoint(WRITERS)
 
     def are_raised(self, here: RepoPath, named: Sequence[RepoPath]) -> bool:
         """Whether a rule, or the guard on approved memory, could apply to the command."""

@@ -63,6 +63,7 @@ WRITES = {
     "find gen -mtime +3 -delete": "gen",
     "echo f g | xargs -n1 rm; echo h | xargs -I% cp x gen/%; a | xargs rm": "f g gen/h",
     "git -C gen rm a.py; git rm --cached f; git mv g h": "g gen/a.py h",
+    "git ls-files gen | xargs sed -i s/x/y/; rm $(git ls-files -m)": "gen/a.py gen/b.txt",
     "git rm '*.txt'": "*.txt gen/b.txt",
     "git checkout main -- f; git checkout gen/a.py; git restore -s main g": "f g gen/a.py",
     "git checkout main; git checkout -b gen; git restore --staged f": "",
@@ -79,6 +80,13 @@ WRITES = {
 
 def test_what_is_written(bash):
     assert {text: bash.written(text) for text in WRITES} == WRITES
+
+
+def test_checking_out_an_older_tree_writes_what_differs(small, bash):
+    small.write("gen/a.py", "changed")
+    small.write("gen/new.py", "")
+    small.commit()
+    assert bash.written("git checkout HEAD~1 -- .") == ". gen/a.py"
 
 
 def test_git_is_asked_what_a_folder_holds(small, bash):

@@ -15,6 +15,10 @@ WRITES = {
     "(Get-Content f) -replace 'a', 'b' | Set-Content f": "f",
     "gci | % { rm $_.FullName }; function F { rm f }; # rm g\n<# rm h #>": "",
     "git checkout -- gen\\a.py; iwr u -OutFile f": "f gen/a.py",
+    "Get-ChildItem gen | Remove-Item; gci docs -Filter *.py | rm": "gen/a.py gen/b.txt",
+    "gci gen | ? Length | rm; gci gen -Exclude a.py | rm; gci docs -Name | rm": "",
+    "[IO.File]::WriteAllText('f', 'x'); [IO.File]::ReadAllText('g')": "f",
+    'cd gen; [System.IO.File]::Delete("$PWD\\f"); [IO.File]::Delete("g")': "gen/f",
     "rm f; echo 'open": "",
 }
 
@@ -34,6 +38,9 @@ def test_each_file_gets_only_its_own_text(powershell):
         ("& 'C:\\Python\\pip.exe' install x", True),
         ("ls && py -m pip install x", True),
         ("$a = pip install x", True),
+        ("pip.cmd install x", True),
+        ('cmd /c "cd web && pip install x"', True),
+        ('cmd /c "echo pip install x"', False),
         ("iex 'pip install x'", True),
         ('echo "$(pip install x)"', True),
         ("git commit -m 'pip install x'; Write-Host pip install x", False),

@@ -324,3 +324,13 @@ def test_a_sed_is_judged_by_its_result(repo, agent):
         f"sed 's/flo$/&at(/' {PRICING} > /tmp/t && mv /tmp/t {PRICING}": "Use cents",
     }.items():
         assert rule in agent.denial("Bash", command=command), command
+
+
+def test_checking_out_an_older_tree_is_denied_if_a_frozen_file_differs(repo, agent):
+    repo.commit()
+    repo.write("README.md", "changed")
+    repo.commit()
+    assert agent.denial("Bash", command="git checkout HEAD~1 -- .") == ""
+    repo.write("services/billing/schema.sql", "changed")
+    repo.commit()
+    assert "Frozen" in agent.denial("Bash", command="git checkout HEAD~1 -- .")
