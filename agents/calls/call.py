@@ -32,6 +32,8 @@ class Touch(NamedTuple):
     """It is removed or moved away, with all that is in it."""
     source: str = ""
     """The file or folder that is copied or moved here."""
+    everywhere: bool = False
+    """The removed text is replaced wherever it is."""
     drawn_from: tuple[str, ...] = ()
     """The files that the command had read, from which the text may come."""
 

@@ -12,6 +12,7 @@ from memtui.store.errors import Refusal
 from memtui.store.repo.repository import Repository
 
 _FILE = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file")
+_ALL = ("replace_all", "replaceAll", "allow_multiple")
 
 
 class _Editor(NamedTuple):
@@ -148,7 +149,8 @@ def _writes(editor: _Editor, arguments: dict[str, Any], cwd: str) -> list[Touch]
             found.append(Touch(path, True, whole, None))
         else:
             new, old = text_in(edit, *editor.new), text_in(edit, *editor.old)
-            found.append(Touch(path, True, new, old, goes=editor.removes))
+            everywhere = isinstance(edit, dict) and any(edit.get(key) is True for key in _ALL)
+            found.append(Touch(path, True, new, old, goes=editor.removes, everywhere=everywhere))
         if destination := text_in(edit, editor.moves_to):
             found.append(Touch(os.path.join(folder, destination), True, "", None, source=path))
     return found

@@ -26,6 +26,7 @@ _PROPOSE = (
     "Only a person changes approved memory. Suggest it instead, with the `propose` tool or "
     '`memtui propose "TEXT" --scope PATH`; add `--supersedes ID` to replace an entry.'
 )
+_OUTSIDE = "The text outside the block is free to edit."
 _UNREAD = (
     "That would print text that no person has approved, which agents do not read. "
     "`memtui search`, `memtui slice` and `memtui list` give the approved entries."
@@ -34,9 +35,13 @@ _UNREAD = (
 
 def refusal(touched: Sequence[tuple[Touch, RepoPath]], runs: Sequence["Run"]) -> tuple[str, str]:
     """Return what a call with these writes and commands may not do, and why. Or two of ""."""
+    from memtui.agents.hooks import synced_block
+
     for touch, repo_path in touched:
         if touch.writes and is_guarded(repo_path.path):
             return f"Changing {repo_path.path}", _PROPOSE
+        if touch.writes and synced_block.is_changed_by(touch, repo_path.path):
+            return f"Changing memtui's block in {repo_path.path}", f"{_PROPOSE} {_OUTSIDE}"
     for run in runs:
         if reason := _by_command(run):
             # Its arguments stay out of the usage record, as they may be a secret.
