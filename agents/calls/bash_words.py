@@ -9,9 +9,8 @@ from tree_sitter import Node
 from memtui.agents.calls import bash_syntax
 from memtui.agents.calls.bash_syntax import HIDDEN_UNKNOWN, text_of
 from memtui.agents.calls.running import unescaped
-from memtui.agents.calls.runs import UNKNOWN, Word
+from memtui.agents.calls.runs import UNKNOWN, Word, braces
 
-_MOST_WORDS = 10_000
 _MOST_CHARACTERS = 4_000_000
 # While a word is expanded, its quoted characters hide in a private-use plane. A part that is not
 # known keeps its spelling between UNKNOWN and _KNOWN.
@@ -34,7 +33,11 @@ class Expander:
         self._variable, self._substitute = variable, substitute
 
     def words(self, node: Node) -> list[Word]:
-        fields = (f for text in _braces(self._marked(node, False)) for f in text.split(" "))
+        fields = (
+            f
+            for text in braces(self._marked(node, False), UNKNOWN + _KNOWN)
+            for f in text.split(" ")
+        )
         return [_word(field) for field in fields if field]
 
     def value(self, node: Node) -> Word:
@@ -143,27 +146,6 @@ def _filled(values: Sequence[str], typed: str, is_quoted: bool) -> str:
         text = " ".join(" ".join(values).split()).translate(_HIDE_BRACES)
     spelling = typed.strip().replace(UNKNOWN, "").translate(_HIDE) if text == UNKNOWN else ""
     return text.replace(UNKNOWN, UNKNOWN + spelling + _KNOWN)
-
-
-def _braces(text: str) -> list[str]:
-    """Return the words that `{a,b}` and `{1..3}` stand for."""
-    done, waiting = [], [text]
-    while waiting:
-        text = waiting.pop()
-        pattern = r"\{(?:([^{},]*+,[^{}]*+)|(\d{1,4})\.\.(\d{1,4}))\}"
-        if "{" not in text or not (found := re.search(pattern, text)):
-            done.append(text)
-            continue
-        if len(done) + len(waiting) > _MOST_WORDS:
-            choices = [UNKNOWN + _KNOWN]
-        elif found[1]:
-            choices = found[1].split(",")
-        else:
-            low, high = sorted((int(found[2]), int(found[3])))
-            width = len(found[2]) if found[2][0] == "0" else 0
-            choices = [str(number).zfill(width) for number in range(low, high + 1)]
-        waiting += (text[: found.start()] + c + text[found.end() :] for c in reversed(choices))
-    return list(dict.fromkeys(done))
 
 
 def _word(marked: str) -> Word:

@@ -4,10 +4,12 @@ import os
 
 from memtui.agents.calls.arguments import Arguments
 from memtui.agents.calls.files import Files
-from memtui.agents.calls.runs import UNKNOWN, locate
+from memtui.agents.calls.runs import UNKNOWN, braces, locate
 from memtui.store.errors import Refusal
 from memtui.store.repo import git
 from memtui.store.repo.repository import Repository
+
+_MOST_GLOBBED = 300
 
 
 def restore(files: Files, command: str, arguments: Arguments, folder: str) -> None:
@@ -33,6 +35,16 @@ def matching(names: list[str], folder: str) -> list[str]:
     """Return the tracked files that git's own wildcards match."""
     globs = [name for name in names if "*" in name]
     return _listed(folder, "ls-files", "-z", "--full-name", "--", *globs) if globs else []
+
+
+def globbed(globs: list[str], excluded: list[str], folder: str) -> list[str]:
+    """Return the files that a tool's globs match: the first few, then one of a kind per folder."""
+    wanted, unwanted = ([one for g in own for one in braces(g)] for own in (globs, excluded))
+    specs = [*(f":(glob){glob}" for glob in wanted), *(f":(glob,exclude){g}" for g in unwanted)]
+    options = ("-z", "--full-name", "--cached", "--others", "--exclude-standard")
+    paths = _listed(folder, "ls-files", *options, "--", *specs) if wanted else []
+    kinds = {(os.path.dirname(p), os.path.splitext(p)[1]): p for p in paths[_MOST_GLOBBED:]}
+    return [*paths[:_MOST_GLOBBED], *kinds.values()][: 3 * _MOST_GLOBBED]
 
 
 def tracked(arguments: Arguments, folder: str) -> str:

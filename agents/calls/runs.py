@@ -1,6 +1,7 @@
 """The commands that a shell would run, and the lines that a rule's pattern is matched against."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 
@@ -9,6 +10,7 @@ UNKNOWN = "\0"
 TEMPORARY = "mktemp-made-this-"
 """Begins the name that stands for one that `mktemp` makes up."""
 _MOST_JOINED = 12
+_MOST_WORDS = 10_000
 
 
 class Word:
@@ -125,3 +127,24 @@ def locate(folder: str, name: str) -> str:
     if sys.platform == "win32" and name[:1] == "/" and name[1:2].isalpha() and name[2:3] in "/":
         name = f"{name[1]}:/{name[3:]}"  # Git Bash's spelling of a drive.
     return os.path.join(folder, name)
+
+
+def braces(text: str, too_many: str = UNKNOWN) -> list[str]:
+    """Return the words that `{a,b}` and `{1..3}` stand for."""
+    done, waiting = [], [text]
+    while waiting:
+        text = waiting.pop()
+        pattern = r"\{(?:([^{},]*+,[^{}]*+)|(\d{1,4})\.\.(\d{1,4}))\}"
+        if "{" not in text or not (found := re.search(pattern, text)):
+            done.append(text)
+            continue
+        if len(done) + len(waiting) > _MOST_WORDS:
+            choices = [too_many]
+        elif found[1]:
+            choices = found[1].split(",")
+        else:
+            low, high = sorted((int(found[2]), int(found[3])))
+            width = len(found[2]) if found[2][0] == "0" else 0
+            choices = [str(number).zfill(width) for number in range(low, high + 1)]
+        waiting += (text[: found.start()] + c + text[found.end() :] for c in reversed(choices))
+    return list(dict.fromkeys(done))

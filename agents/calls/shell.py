@@ -5,6 +5,8 @@ import re
 
 from memtui.agents.calls import patch
 from memtui.agents.calls.call import CommandLine, Dialect, Touch
+from memtui.store.errors import Refusal
+from memtui.store.repo.repository import Repository
 
 MOST_PATHS = 40
 _MOST_FOLDERS = 8
@@ -27,8 +29,10 @@ def touches(line: CommandLine) -> list[Touch]:
     words, folders = _candidates(text), [line.folder]
     found: dict[str, Touch] = {}
     parents = set()
+    has_revisions = "git" in words and ("show" in words or "cat-file" in words)
     for before, word in dict.fromkeys(zip(["", *words], words, strict=False)):
-        for path in _paths(word, folders, is_output=before == ">"):
+        paths = _at_revision(word, folders[0]) if has_revisions and before != ">" else []
+        for path in paths or _paths(word, folders, is_output=before == ">"):
             if before.lower() in ("cd", "pushd", "-c", "set-location") and os.path.isdir(path):
                 folders = [path, *folders[:-1][:_MOST_FOLDERS], line.folder]
             # Any further folder may be in another repository, which has its own rules.
@@ -49,6 +53,19 @@ def _candidates(text: str) -> list[str]:
         whole = sentence[1:-1].replace("\0", "")
         words += [";", whole, *(word for word in words_in(whole) if "/" in word)]
     return words
+
+
+def _at_revision(word: str, folder: str) -> list[str]:
+    """Return the file of git's `REVISION:PATH`, which is from the root unless it begins `./`."""
+    name = word.rpartition(":")[2] if ":" in word and len(word) < 1000 else ""
+    if name and not name.startswith(("./", "../")):
+        try:
+            folder = Repository.holding(folder).root
+        except Refusal:
+            return []
+    path = os.path.join(folder, name)
+    is_path = os.path.lexists(path) or ("/" in name and os.path.isdir(os.path.dirname(path)))
+    return [path] if name and name[0] != "/" and is_path else []
 
 
 def _paths(word: str, folders: list[str], *, is_output: bool) -> list[str]:

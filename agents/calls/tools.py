@@ -164,9 +164,16 @@ def _reads(arguments: dict[str, Any], cwd: str) -> list[Touch]:
     several = arguments.get("include") or arguments.get("paths")
     if not isinstance(several, list):
         return []
-    # Of a glob, the folder before its first wildcard.
+    # Of a glob, the folder before its first wildcard, and then the files that it matches.
     names = (re.sub(r"(?s)(?<![^/])[^/*?]*+[*?].*", "", n) for n in several if isinstance(n, str))
-    return [Touch(os.path.join(cwd, name)) for name in dict.fromkeys(names)]
+    from memtui.agents.calls import git_paths
+
+    files = git_paths.globbed(_texts(several), _texts(arguments.get("exclude")), cwd)
+    return [Touch(os.path.join(cwd, name)) for name in dict.fromkeys((*names, *files))]
+
+
+def _texts(values: Any) -> list[str]:
+    return [v for v in values if v and isinstance(v, str)] if isinstance(values, list) else []
 
 
 def _project(cwd: str) -> str:

@@ -18,7 +18,7 @@ import json
 import subprocess
 import sys
 import tempfile
-from contextlib import chdir
+from contextlib import chdir, redirect_stdout
 from importlib import import_module, metadata, util
 from pathlib import Path
 
@@ -47,7 +47,10 @@ def denial(root, command, cwd):
         "tool_input": {"command": command.replace("/REPO", str(root))},
     }
     sys.stdin = io.TextIOWrapper(io.BytesIO(json.dumps(payload).encode()))
-    answer = hook._answer(["claude", "PreToolUse"], []) or {}
+    with redirect_stdout(io.TextIOWrapper(printed := io.BytesIO())) as output:
+        hook.main(["claude", "PreToolUse"])
+        output.flush()
+        answer = json.loads(printed.getvalue() or "{}")
     return answer.get("hookSpecificOutput", {}).get("permissionDecisionReason", "")
 
 

@@ -57,3 +57,19 @@ def test_a_move_writes_both_ends(repo):
 def test_only_a_known_shell_has_a_command():
     assert tools.touches("run_in_terminal", {"command": "ls"}, "/")[1] == "ls"
     assert tools.touches("mcp__remote__exec", {"command": "ls"}, "/") == ([], "")
+
+
+def test_a_glob_reads_the_files_that_it_matches(repo):
+    for name in ("app/a.rb", "app/jobs/b.rb", "app/jobs/c.js", "app/old/d.rb", "app/e.md"):
+        repo.write(f"web/{name}", "")
+    arguments = {"include": ["app/**/*.{rb,js}"], "exclude": ["**/old/**"]}
+    paths = [path for path, _, _ in seen(repo, "read_many_files", arguments)]
+    assert paths == ["app", "app/a.rb", "app/jobs/b.rb", "app/jobs/c.js"]
+
+
+@pytest.mark.parametrize(
+    "name", ["HEAD:web/app/a.rb", "origin/main:./app/a.rb", ":2:web/app/a.rb", "@{1}:web/app/a.rb"]
+)
+def test_a_file_at_a_revision_is_read(repo, name):
+    repo.write("web/app/a.rb", "")
+    assert ("app/a.rb", False, "") in seen(repo, "Bash", {"command": f"git show {name} | head"})
