@@ -179,9 +179,7 @@ class Bash:
             is_far = name in (_Jump.CONTINUE, _Jump.BREAK) and operands
             self._jump = None if is_far else _Jump(name)
         elif name == "test":
-            self._succeeded = bash_tests.decide(
-                words[1:], self._script, run.folder, has_globs=False
-            )
+            self._succeeded = bash_tests.decide(words[1:], self._script, run.folder)
         elif name == "popd":
             state.pop()
         elif name == "pwd":
@@ -275,7 +273,8 @@ class Bash:
             typed = item.children_by_field_name("value")
             fits = bash_tests.fits(value, list(bash_tests.words_of(typed, self._expand)))
             if fits is not False:
-                return [child for child in item.children if child not in typed] if fits else None
+                start = [child.type for child in item.children].index(")")
+                return item.children[start:] if fits else None
         return []
 
     def _any_of(self, branches: Sequence[Sequence[Node]], input: str) -> str:

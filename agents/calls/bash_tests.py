@@ -26,7 +26,9 @@ def words_of(nodes: Sequence[Node], expand: Expander) -> Iterator[Word]:
             yield expand.value(node)
 
 
-def decide(words: Sequence[Word], script: Script, folder: str, *, has_globs: bool) -> bool | None:
+def decide(
+    words: Sequence[Word], script: Script, folder: str, *, has_globs: bool = False
+) -> bool | None:
     """Return whether a test holds. With `has_globs`, as in `[[`, its right side is a pattern."""
     values = [word.value for word in words]
     if any(UNKNOWN in word.value or (word.glob and not has_globs) for word in words):

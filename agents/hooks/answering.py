@@ -58,10 +58,8 @@ class Answering:
         report: Callable[[str], object],
         earlier: Sequence["Answering"] = (),
     ) -> None:
-        clone = store.repository.common_dir
-        self._beside: list[Answering] = [
-            other for other in earlier if other._store.repository.common_dir == clone
-        ]
+        self._clone: str = store.repository.common_dir
+        self._beside: list[Answering] = [other for other in earlier if other._clone == self._clone]
         self._store, self._host, self._call = store, host, call
         self._occasion, self._report = occasion, report
         self._reader = SliceReader(store)

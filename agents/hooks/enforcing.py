@@ -149,10 +149,9 @@ class Rules:
         forbid, path = rule.forbid or {}, repo_path.path
         if forbid.get("edit"):
             return Breach(rule, f"Changing {path or 'the root'}")
-        if touch.source and forbid.get("content"):
-            # What comes from a file under the same rule is not new to it.
-            if not self._is_under(rule, touch.source):
-                touch = touch._replace(added=_text_of(touch.source))
+        # What comes from a file under the same rule is not new to it.
+        if touch.source and forbid.get("content") and not self._is_under(rule, touch.source):
+            touch = touch._replace(added=_text_of(touch.source))
         if touch.added and forbid.get("content"):
             before, after = _before_and_after(touch)
             sources = (name for name in touch.drawn_from if self._is_under(rule, name))
