@@ -5,7 +5,6 @@ import os
 from memtui.agents.calls.call import Touch
 from memtui.store.errors import Refusal
 from memtui.store.formats import host_files
-from memtui.store.formats.host_text import BEGIN
 
 
 def is_changed_by(touch: Touch, path: str) -> bool:
@@ -24,7 +23,7 @@ def is_changed_by(touch: Touch, path: str) -> bool:
             return False
         after = before.replace(removed, after)
     # Someone has to mend broken markers or a merge conflict.
-    if BEGIN not in before or not (words := _words(before)) or "<<<<<<<" in words:
+    if not (words := _words(before)) or "<<<<<<<" in words:
         return False
     return _words(after) != words
 

@@ -321,7 +321,7 @@ def test_a_sed_is_judged_by_its_result(repo, agent):
         "sed -i s/one/1/ services/a.sql": "Frozen",
         "sed s/two/2/ services/a.sql > services/a.sql": "Frozen",
         f"sed -i -E 's/(flo)$/\\1at(/' {PRICING}": "Use cents",
-        f"sed 's/flo$/&at(/' {PRICING} > /tmp/t && mv /tmp/t {PRICING}": "Use cents",
+        f"sed 's/flo$/&at(/' {PRICING} > ../t && mv ../t {PRICING}": "Use cents",
     }.items():
         assert rule in agent.denial("Bash", command=command), command
 
