@@ -14,6 +14,7 @@ _POSITIONS = {
     "copy-item": ("path", "destination"),
     "rename-item": ("path", "newname"),
     "invoke-webrequest": ("uri",),
+    "get-childitem": ("path", "filter"),
 }
 # A parameter can be shortened. The first that fits is taken.
 _VALUED = (
@@ -22,7 +23,7 @@ _VALUED = (
     *("erroraction", "ea", "errorvariable", "warningaction", "width", "variable", "target"),
     *("method", "headers", "body", "stream", "credential"),
 )
-_SWITCHES = ("recurse", "force", "append", "whatif")
+_SWITCHES = ("recurse", "force", "append", "whatif", "raw")
 _SAME = {"literalpath": "path", "filepath": "path", "type": "itemtype", "inputobject": "value"}
 
 

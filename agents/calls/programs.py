@@ -17,7 +17,11 @@ class Effect(Enum):
     """Joined, they are a shell script."""
     IS_BASH = auto()
     IS_POWERSHELL = auto()
+    IS_CMD = auto()
     FINDS = auto()
+    MENTIONS = auto()
+    """They may spell a command, but it does not run here."""
+    MAKES_A_NAME = auto()
     PRINTS = auto()
     SEARCHES = auto()
     """The first is a pattern, unless a `text` option gives it."""
@@ -39,6 +43,7 @@ class Effect(Enum):
     PATCHES = auto()
     RESTORES = auto()
     CLEANS = auto()
+    LISTS_TRACKED = auto()
 
 
 class Program(NamedTuple):
@@ -63,6 +68,8 @@ class Program(NamedTuple):
     """It has no effect with any of these."""
     skips: int = 0
     """How many operands come before the command that it wraps."""
+    interprets: bool = False
+    """It runs the code that it is given, as a file or as text."""
 
 
 def _each(names: str, program: Program) -> dict[str, Program]:
@@ -95,7 +102,8 @@ PROGRAMS = {
     **_each("su, nix-shell", Program(script="-c --command --run")),
     **_each("sh, bash, zsh, dash, ksh, ash", Program(Effect.IS_BASH, "-o -O --rcfile", idle="-n")),
     **_each("pwsh, powershell", Program(Effect.IS_POWERSHELL)),
-    "python": Program(_WRAPS, "-W -X", text="-c", needs="-m"),
+    "cmd": Program(Effect.IS_CMD),
+    "python": Program(_WRAPS, "-W -X", text="-c", needs="-m", interprets=True),
     **_each("uv, pipx, poetry, pdm, hatch, pixi, pipenv, conda, bundle, npm, pnpm, yarn", Program(
         _DISPATCHES, "--project --filter -F --prefix", folder="--directory -C --dir --cwd")),
     **_each("uvx, uv run, pipx run, poetry run, pdm run, hatch run, pixi run, pipenv run", Program(
@@ -106,6 +114,12 @@ PROGRAMS = {
     **_each("npx, bunx, npm exec, pnpm exec, pnpm dlx, yarn exec, yarn dlx, bundle exec", Program(
         _WRAPS, "-p --package", script="-c --call")),
     "find": Program(Effect.FINDS),
+    **_each("man, info, help, tldr, whatis, apropos, which, whereis, type, git help", Program(
+        Effect.MENTIONS)),
+    **_each("ssh, mosh", Program(
+        Effect.MENTIONS, "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w", skips=1,
+        interprets=True)),
+    "mktemp": Program(Effect.MAKES_A_NAME, "-p --suffix"),
 
     **_each("echo, printf", Program(Effect.PRINTS)),
     **_each("grep, egrep, fgrep, git grep", Program(
@@ -135,7 +149,8 @@ PROGRAMS = {
     **_each("sed, gsed", Program(
         Effect.EDITS, "-l", "-e --expression -f --file", attached="-i", needs="-i --in-place")),
     **_each("perl, ruby", Program(
-        Effect.EDITS, "-I -r", "-e -E", attached="-i -M -m -F -x -C -d", needs="-i")),
+        Effect.EDITS, "-I -r", "-e -E", attached="-i -M -m -F -x -C -d", needs="-i",
+        interprets=True)),
     **_each("awk, gawk", Program(Effect.EDITS, "-F -v -i", "-f -e", needs="-i")),
     "yq": Program(Effect.EDITS, "-o -p -I", needs="-i --inplace"),
     "dd": Program(Effect.DUMPS),
@@ -147,16 +162,19 @@ PROGRAMS = {
     **_each("apply_patch, applypatch", Program(Effect.PATCHES)),
     "curl": Program(
         valued="-X -u -A -b -e -m -x -T -F -K -r --output-dir", text="-d --data -H --header -w",
-        output="-o --output -D --dump-header -c --cookie-jar"),
+        output="-o --output -D --dump-header -c --cookie-jar", interprets=True),
     "wget": Program(output="-O --output-document -o --output-file -P --directory-prefix"),
     "sort": Program(valued="-k -t -S -T", output="-o --output"),
     "memtui": Program(_DISPATCHES, folder="-C"),
+    **_each("memtui propose, memtui search, memtui slice, memtui log", Program()),
+    **_each("gh, glab, hub, jq, head, tail, wc, cut, tr, uniq, diff, less, pbcopy", Program()),
     "memtui export": Program(output="-o --output"),
 
     "git": Program(_DISPATCHES, "-c --git-dir --work-tree --namespace", folder="-C"),
     **_each("git commit, git tag, git stash, git merge, git notes", Program(text="-m --message")),
     **_each("git log, git show, git diff", Program(
         text="-S -G --grep --author", output="--output")),
+    "git ls-files": Program(Effect.LISTS_TRACKED),
     "git rm": Program(Effect.REMOVES, idle=f"{_DRY} --cached"),
     "git mv": Program(Effect.MOVES, idle=_DRY),
     "git checkout": Program(Effect.RESTORES, "-b -B --orphan", idle="-b -B --orphan --detach"),
@@ -199,8 +217,14 @@ WRITERS = {
 """A command that has none of these words, and no `>`, writes nothing that can be seen."""
 
 
+def without_suffix(name: str) -> str:
+    """Return a program's name without the ending that it has on Windows."""
+    return name[:-4] if name.lower().endswith((".exe", ".cmd", ".bat")) else name
+
+
 def name_of(word: str) -> str:
     """Return a program's name in the table, from the way that a command spells it."""
-    name = word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+    name = word.replace("\\", "/").rpartition("/")[2].lower()
+    name = without_suffix(name)
     name = name.partition("@")[0].partition("==")[0]
     return "python" if name.rstrip("0123456789.") in ("python", "py", "pypy") else name

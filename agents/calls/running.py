@@ -8,8 +8,8 @@ from memtui.agents.calls import writing
 from memtui.agents.calls.arguments import Arguments
 from memtui.agents.calls.call import CommandLine, Dialect
 from memtui.agents.calls.files import Files
-from memtui.agents.calls.programs import PROGRAMS, Effect, Program, name_of
-from memtui.agents.calls.runs import UNKNOWN, Run, Word, locate
+from memtui.agents.calls.programs import PROGRAMS, Effect, Program, name_of, without_suffix
+from memtui.agents.calls.runs import TEMPORARY, UNKNOWN, Run, Word, locate
 from memtui.store.errors import Refusal
 from memtui.store.repo.repository import Repository
 
@@ -17,7 +17,7 @@ _MOST_FORMS = 30
 _MOST_RUNS = 20_000
 _IN_ORDER = (
     *(Effect.DISPATCHES, Effect.WRAPS, Effect.WRAPS_WITH_INPUT),
-    *(Effect.EVALUATES, Effect.IS_BASH),
+    *(Effect.EVALUATES, Effect.IS_BASH, Effect.MENTIONS),
 )
 Reader = Callable[["Script", CommandLine, Sequence[Word], str], str]
 """Walks a command in its dialect, given its arguments and input, and returns what it prints."""
@@ -47,7 +47,7 @@ class Script:
         if not words or len(run.forms) > _MOST_FORMS:
             return UNKNOWN
         name = name_of(words[0].value)
-        if (bare := re.split(r"[/\\]", words[0].value)[-1].removesuffix(".exe")) != words[0].value:
+        if (bare := without_suffix(re.split(r"[/\\]", words[0].value)[-1])) != words[0].value:
             run.forms.append([Word(bare), *words[1:]])
         return self._as(name, run.forms[-1], 1, run)
 
@@ -57,7 +57,8 @@ class Script:
         if name == "git rev-parse" and [word.value for word in rest] == ["--show-toplevel"]:
             return _root(run.folder)
         if not (program := PROGRAMS.get(name)):
-            self._shell_among(rest)
+            run.may_run_text = not self._shell_among(rest)
+            self.files.are_in_doubt = True
             return UNKNOWN
         if program.effect == Effect.PRINTS:
             for word in rest:
@@ -69,13 +70,22 @@ class Script:
             flags = [n for n, word in enumerate(rest) if word.value.lower() in ("-c", "-command")]
             text = " ".join(word.value for word in rest[flags[0] + 1 :]) if flags else ""
             return self.read(CommandLine(text, run.folder, Dialect.POWERSHELL))
+        if program.effect == Effect.IS_CMD:
+            return self._cmd(rest, run)
+        if program.effect == Effect.LISTS_TRACKED and not self._may_write:
+            return UNKNOWN
         arguments = Arguments(program, rest, in_order=program.effect in _IN_ORDER)
+        is_wrapper = program.effect == Effect.WRAPS and arguments.has(program.needs)
+        is_editor = program.effect == Effect.EDITS and arguments.has("-i -p")
+        run.may_run_text = program.interprets and not (is_wrapper or is_editor)
+        self.files.are_in_doubt |= run.may_run_text
         if program.effect in (Effect.SEARCHES, Effect.EDITS):
             _take_script(program, arguments)
-        if arguments.has(f"{program.idle} --help") or (
-            program.needs and not arguments.has(program.needs)
-        ):
+        if arguments.has(f"{program.idle} --help"):
             return UNKNOWN
+        if program.needs and not arguments.has(program.needs):
+            is_filter = program.effect == Effect.EDITS and self._may_write
+            return writing.filtered(self.files, name, arguments, run) if is_filter else UNKNOWN
         for folder in arguments.values(program.folder):
             run.folder = os.path.normpath(locate(run.folder, folder))
         for script in arguments.values(program.script):
@@ -95,10 +105,27 @@ class Script:
                 return self.read(CommandLine(" ".join(w.value for w in operands), run.folder))
             case Effect.IS_BASH:
                 return self._shell(arguments, run)
+            case Effect.MENTIONS:
+                for word in operands:
+                    word.is_mention = True
+                return UNKNOWN
+            case Effect.MAKES_A_NAME:
+                return self._mktemp(arguments, run) + "\n"
         return writing.apply(self.files, name, program, arguments, run)
 
     def _files(self, word: Word, run: Run) -> list[Word]:
         return (word.expanded(run.folder) if self._may_write else []) or [word]
+
+    def _mktemp(self, arguments: Arguments, run: Run) -> str:
+        """Return a stand-in for the new path, in the folder where it would be."""
+        template = "".join(word.value for word in arguments.operands[:1])
+        is_placed = template and not arguments.has("-t -p --tmpdir")
+        temp = "" if is_placed else os.environ.get("TMPDIR") or "/tmp"
+        folder = "".join(arguments.values("-p --tmpdir")[-1:]) or temp
+        name = os.path.join(folder, os.path.dirname(template), f"{TEMPORARY}{len(self.runs)}")
+        if arguments.has("-d --directory"):
+            self.files.make_folder(locate(run.folder, name))
+        return locate(run.folder, name)
 
     def _shell(self, arguments: Arguments, run: Run) -> str:
         operands = arguments.operands
@@ -109,17 +136,30 @@ class Script:
         text = self.files.written(locate(run.folder, operands[0].value))
         return self.read(CommandLine(text or "", run.folder), operands, run.input)
 
-    def _shell_among(self, words: Sequence[Word]) -> None:
-        """Follow the `sh -c` of an unknown wrapper. Its files may be those of a container."""
+    def _shell_among(self, words: Sequence[Word]) -> bool:
+        """Follow an unknown wrapper's `sh -c`, if it has one. Its files may be a container's."""
         for at, word in enumerate(words[:-2]):
             is_shell = PROGRAMS.get(name_of(word.value), Program()).effect == Effect.IS_BASH
             if is_shell and re.fullmatch(r"-[a-z]*c", words[at + 1].value):
-                own, self.files = self.files, Files()
-                try:
-                    self.read(CommandLine(words[at + 2].value, UNKNOWN))
-                finally:
-                    self.files = own
-                return
+                self._without_writes(CommandLine(words[at + 2].value, UNKNOWN))
+                return True
+        return False
+
+    def _cmd(self, words: Sequence[Word], run: Run) -> str:
+        """Follow `cmd /c`, if its commands are so plain that Bash would read them alike."""
+        flags = [n for n, word in enumerate(words) if word.value.lower() in ("/c", "//c")]
+        text = " ".join(word.value for word in words[flags[0] + 1 :]) if flags else ""
+        run.may_run_text = not re.fullmatch(r"(?:[\w .:/=@|-]|&&)+", text)
+        if not run.may_run_text:
+            self._without_writes(CommandLine(text, run.folder))
+        return UNKNOWN
+
+    def _without_writes(self, line: CommandLine) -> None:
+        own, self.files = self.files, Files()
+        try:
+            self.read(line)
+        finally:
+            self.files = own
 
     def _xargs(self, arguments: Arguments, run: Run) -> str:
         marks = [mark or "{}" for mark in arguments.values("-I -J -i --replace")]
@@ -171,8 +211,8 @@ def _take_script(program: Program, arguments: Arguments) -> None:
         del arguments.operands[0]
     if arguments.operands and not arguments.has(program.text):
         script = arguments.operands.pop(0)
-        script.is_text = True
-        arguments.options.append(("-e", script.value))
+        script.is_text = not program.interprets  # To `ruby`, it is the script's file.
+        arguments.options.append(("-e", script.value if script.is_text else ""))
 
 
 def _root(folder: str) -> str:

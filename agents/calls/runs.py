@@ -1,18 +1,22 @@
 """The commands that a shell would run, and the lines that a rule's pattern is matched against."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 
 UNKNOWN = "\0"
 """Stands in a value for any part that is known only once the command runs."""
+TEMPORARY = "mktemp-made-this-"
+"""Begins the name that stands for one that `mktemp` makes up."""
 _MOST_JOINED = 12
+_MOST_WORDS = 10_000
 
 
 class Word:
     """One argument, after the shell has removed its quotes and filled in its variables."""
 
-    __slots__ = ("glob", "is_text", "shown", "value")
+    __slots__ = ("glob", "is_mention", "is_text", "shown", "value")
 
     def __init__(self, value: str, shown: str | None = None, glob: str = "") -> None:
         self.value, self.glob = value, glob
@@ -20,10 +24,13 @@ class Word:
         """The value, with what is unknown left as it was typed."""
         self.is_text = " " in value or "\n" in value or "\t" in value
         """Whether it is a message, a pattern or a script, in which no rule looks for commands."""
+        self.is_mention = False
+        """Whether no command that runs here begins at it or after it, as with `man`'s topic."""
 
     def spelled(self, with_text: bool) -> str:
         if not self.is_text:
-            return self.shown or "''"
+            _, is_made_up, rest = self.shown.partition(TEMPORARY)
+            return f"$(mktemp){rest.lstrip('0123456789')}" if is_made_up else self.shown or "''"
         if with_text:
             return self.shown
         name, equals, _ = self.shown.partition("=")
@@ -54,17 +61,28 @@ class Run:
         """Operators and their files, in turn."""
         self.next: tuple[str, Run] | None = None
         """The operator and the command that follow it."""
+        self.may_run_text = False
+        """Whether its program might run an argument or its input, in a way that was not parsed."""
 
     @property
     def is_placed(self) -> bool:
         """Whether its folder is known."""
         return UNKNOWN not in self.folder
 
-    def lines(self, *, with_text: bool, whole_list: bool) -> Iterator[tuple[str, int]]:
-        """Yield each way to spell it with the rest of its pipeline, and where its own part ends."""
+    @property
+    def has_code(self) -> bool:
+        """Whether it is given text that its program might run."""
+        has_text = self.input.strip(UNKNOWN) or any(word.is_text for word in self.forms[-1])
+        return self.may_run_text and bool(has_text)
+
+    def lines(self, *, with_text: bool, across: Sequence[str]) -> Iterator[tuple[str, int]]:
+        """Yield each way to spell it and the offset before which a match must begin.
+
+        The commands that follow are included for as long as their operators are in `across`.
+        """
         following: list[tuple[str, Run]] = []
         step = self.next
-        while step and (whole_list or step[0] == "|") and len(following) < _MOST_JOINED:
+        while step and step[0] in across and len(following) < _MOST_JOINED:
             following.append(step)
             step = step[1].next
         rests = dict.fromkeys(
@@ -74,10 +92,13 @@ class Run:
             )
             for form in (0, -1)
         )
-        for own in dict.fromkeys(self.spelled(n, with_text) for n in range(len(self.forms))):
-            for rest in rests:
-                # A pattern may begin at the operator.
-                yield own + rest, len(own) + (len(following[0][0]) + 1 if following else 0)
+        for form, words in enumerate(self.forms):
+            own = self.spelled(form, with_text)
+            # A pattern may begin at the operator.
+            limit = len(own) + (len(following[0][0]) + 1 if following else 0)
+            if not with_text and (mentions := [n for n, w in enumerate(words) if w.is_mention]):
+                limit = sum(len(word.spelled(False)) + 1 for word in words[: mentions[0]])
+            yield from ((own + rest, limit) for rest in rests)
 
     def spelled(self, form: int = 0, with_text: bool = False) -> str:
         words = " ".join(w.spelled(with_text) for w in (*self.forms[form], *self.redirections))
@@ -86,12 +107,17 @@ class Run:
 
     def named(self) -> Iterator[str]:
         """Yield the existing paths that its words name."""
-        for word in (*self.forms[-1][1:], *self.forms[0][:1], *self.redirections):
+        programs = (word for form in self.forms for word in form[:1] if "/" in word.value)
+        for word in (*self.forms[-1][1:], *programs, *self.redirections):
             for found in [] if word.is_text else word.expanded(self.folder):
                 name = found.value.partition("=")[2] if found.value[:1] == "-" else found.value
-                path = locate(self.folder, name.partition("::")[0])
-                if name and UNKNOWN not in path and os.path.lexists(path):
-                    yield path
+                # A test runner takes `file:12`, `file::test` and `file[1:2]`.
+                for part in dict.fromkeys((name, name.partition(":")[0], name.rpartition("[")[0])):
+                    path = locate(self.folder, part)
+                    is_there = part and UNKNOWN not in path and os.path.lexists(path)
+                    if is_there and (part == name or os.path.isfile(path)):
+                        yield path
+                        break
 
 
 def locate(folder: str, name: str) -> str:
@@ -101,3 +127,24 @@ def locate(folder: str, name: str) -> str:
     if sys.platform == "win32" and name[:1] == "/" and name[1:2].isalpha() and name[2:3] in "/":
         name = f"{name[1]}:/{name[3:]}"  # Git Bash's spelling of a drive.
     return os.path.join(folder, name)
+
+
+def braces(text: str, too_many: str = UNKNOWN) -> list[str]:
+    """Return the words that `{a,b}` and `{1..3}` stand for."""
+    done, waiting = [], [text]
+    while waiting:
+        text = waiting.pop()
+        pattern = r"\{(?:([^{},]*+,[^{}]*+)|(\d{1,4})\.\.(\d{1,4}))\}"
+        if "{" not in text or not (found := re.search(pattern, text)):
+            done.append(text)
+            continue
+        if len(done) + len(waiting) > _MOST_WORDS:
+            choices = [too_many]
+        elif found[1]:
+            choices = found[1].split(",")
+        else:
+            low, high = sorted((int(found[2]), int(found[3])))
+            width = len(found[2]) if found[2][0] == "0" else 0
+            choices = [str(number).zfill(width) for number in range(low, high + 1)]
+        waiting += (text[: found.start()] + c + text[found.end() :] for c in reversed(choices))
+    return list(dict.fromkeys(done))

@@ -12,6 +12,7 @@ from memtui.store.errors import Refusal
 from memtui.store.repo.repository import Repository
 
 _FILE = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file")
+_ALL = ("replace_all", "replaceAll", "allow_multiple")
 
 
 class _Editor(NamedTuple):
@@ -148,7 +149,8 @@ def _writes(editor: _Editor, arguments: dict[str, Any], cwd: str) -> list[Touch]
             found.append(Touch(path, True, whole, None))
         else:
             new, old = text_in(edit, *editor.new), text_in(edit, *editor.old)
-            found.append(Touch(path, True, new, old, goes=editor.removes))
+            everywhere = isinstance(edit, dict) and any(edit.get(key) is True for key in _ALL)
+            found.append(Touch(path, True, new, old, goes=editor.removes, everywhere=everywhere))
         if destination := text_in(edit, editor.moves_to):
             found.append(Touch(os.path.join(folder, destination), True, "", None, source=path))
     return found
@@ -162,9 +164,16 @@ def _reads(arguments: dict[str, Any], cwd: str) -> list[Touch]:
     several = arguments.get("include") or arguments.get("paths")
     if not isinstance(several, list):
         return []
-    # Of a glob, the folder before its first wildcard.
+    # Of a glob, the folder before its first wildcard, and then the files that it matches.
     names = (re.sub(r"(?s)(?<![^/])[^/*?]*+[*?].*", "", n) for n in several if isinstance(n, str))
-    return [Touch(os.path.join(cwd, name)) for name in dict.fromkeys(names)]
+    from memtui.agents.calls import git_paths
+
+    files = git_paths.globbed(_texts(several), _texts(arguments.get("exclude")), cwd)
+    return [Touch(os.path.join(cwd, name)) for name in dict.fromkeys((*names, *files))]
+
+
+def _texts(values: Any) -> list[str]:
+    return [v for v in values if v and isinstance(v, str)] if isinstance(values, list) else []
 
 
 def _project(cwd: str) -> str:

@@ -56,12 +56,16 @@ class Answering:
         call: Call,
         occasion: Occasion,
         report: Callable[[str], object],
+        earlier: Sequence["Answering"] = (),
     ) -> None:
+        self._clone: str = store.repository.common_dir
+        self._beside: list[Answering] = [other for other in earlier if other._clone == self._clone]
         self._store, self._host, self._call = store, host, call
         self._occasion, self._report = occasion, report
         self._reader = SliceReader(store, Audience(host.reads_as, is_agent=True))
         self._judgement = Judgement(store, call, self._reader.slice_at, report)
-        self._recall = Recall(store.repository, call.session, host.name, report)
+        beside = self._beside[0]._recall if self._beside else None
+        self._recall: Recall = Recall(store.repository, call.session, host.name, report, beside)
         self._here = self._judgement.here
         self._may_stop = call.stage == Stage.BEFORE
         self._stopped_for: Sequence[Entry] = ()
@@ -80,12 +84,14 @@ class Answering:
             outbox = self._opened()
             self._recall.keep(outbox.call.agent, outbox.finished())
         self._outbox = outbox = self._opened()
-        if self._breaches:
+        if self._breaches or self.denial:
             from memtui.store.storage.usage import DeliveryOutcome
 
+            if self._judgement.overstep:
+                outbox.record(DeliveryOutcome.DENIED, self._judgement.overstep)
             for breach in self._breaches:
                 outcome = DeliveryOutcome.DENIED if breach.blocks else DeliveryOutcome.WARNED
-                outbox.note(outcome, breach.deed, [breach.rule])
+                outbox.note(outcome, breach.record, [breach.rule])
         self._room = room
         self._reply = Reply(denial=self.denial) if self.denial else self._delivered(outbox, room)
         return self._reply
@@ -143,6 +149,7 @@ class Answering:
             denial, self._stopped_for = Composer(outbox).first_write(unseen)
             if denial:
                 return Reply(denial=denial)
+        outbox.elsewhere += [other._outbox.state for other in self._beside if other._outbox]
         self._expect(outbox, is_opening)
         is_heard = self._occasion.is_heard and call.stage in self._host.speaks_at
         if not is_heard or outbox.has_nothing_to_send():
@@ -198,7 +205,9 @@ class Answering:
 
             parent, resumes = self._recall.state(""), self._occasion.resumes
             beginnings.note(state, parent, host, call, self._store.repository, resumes=resumes)
-        return Outbox(self._reader, host, self._call._replace(agent=who), state)
+        outbox = Outbox(self._reader, host, self._call._replace(agent=who), state)
+        outbox.elsewhere = self._recall.elsewhere(who, state)
+        return outbox
 
     def _agent(self) -> tuple[str, State]:
         call, host = self._call, self._host

@@ -41,6 +41,8 @@ class Outbox:
     def __init__(self, reader: SliceReader, host: Host, call: Call, state: State) -> None:
         self.reader, self.host, self.call, self.state = reader, host, call, state
         self.deliveries: list[Delivery] = []
+        self.elsewhere: list[State] = []
+        """The agent's states in the clone's other work trees."""
         self.withdrawals = Withdrawals(reader, state)
         self.sent: dict[str, str] = state.setdefault("sent", {})
         """By id, the version that a hook sent."""
@@ -137,7 +139,13 @@ class Outbox:
         return list(unseen.values())
 
     def has(self, entry: Entry) -> bool:
-        return (self.sent.get(entry.id) or self.left.get(entry.id)) == self.version(entry)
+        id, version = entry.id, self.version(entry)
+        if id in self.sent or id in self.left or not self.elsewhere:
+            return (self.sent.get(id) or self.left.get(id)) == version
+        has = any((s["sent"].get(id) or s["left"].get(id)) == version for s in self.elsewhere)
+        if has and id not in self.state["given"]:
+            self.withdrawals.watch([entry])
+        return has
 
     def version(self, entry: Entry) -> str:
         """Return the tag that records which version of an entry an agent has.
@@ -165,12 +173,14 @@ class Outbox:
         self.withdrawals.watch(entries)
 
     def note(self, outcome: "DeliveryOutcome", why: str, entries: Sequence[Entry]) -> None:
+        if entries:
+            self.record(outcome, why, " ".join(entry.id for entry in entries))
+
+    def record(self, outcome: "DeliveryOutcome", why: str, ids: str = "") -> None:
         from memtui.store.storage.usage import Delivery
 
-        if entries:
-            call, ids = self.call, " ".join(entry.id for entry in entries)
-            about = (self.host.name, call.session, call.agent, call.stage)
-            self.deliveries.append(Delivery(time.time(), *about, outcome, why, ids))
+        about = (self.host.name, self.call.session, self.call.agent, self.call.stage)
+        self.deliveries.append(Delivery(time.time(), *about, outcome, why, ids))
 
     @cached_property
     def _tasks(self) -> "NamedTasks":

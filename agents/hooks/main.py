@@ -118,7 +118,7 @@ def _reply(
     from memtui.agents.hooks.answering import Answering, send_and_record
     from memtui.store.storage.store import BadConfig, Store
 
-    answers = []
+    answers: list[Answering] = []
     # Every hook takes the stores' locks in the same order, a superproject's first.
     for repository in sorted(calls):
         store, report = Store(repository), partial(_record, repository, arguments)
@@ -131,7 +131,7 @@ def _reply(
             report(str(refusal))
             continue
         if store.exists or store.documents.exist:
-            answers.append(Answering(store, host, calls[repository], occasion, report))
+            answers.append(Answering(store, host, calls[repository], occasion, report, answers))
     if answers:
         send_and_record(answers, send)
 

@@ -16,6 +16,16 @@ WRITES = {
     'cd "$X"; rm f; cd $(mktemp -d); rm g; cd; rm h': "",
     "if a; then cd gen; rm f; else rm g; fi; rm h": "g gen/f",
     "a || cd gen; rm f": "",
+    'for f in gen/*; do [ "$f" = gen/a.py ] && continue; rm "$f"; done; rm g': "g gen/b.txt",
+    "for f in a b.c d; do if [[ $f == *.c ]]; then break; fi; rm $f; done; rm g": "a g",
+    "for f in a b.c d; do case $f in *.c|d) continue;; esac; rm $f; done": "a",
+    "for f in a b; do x && continue; [ $y = a ] && break; rm $f; done": "a b",
+    "[ -f gen/a.py ] || touch f; test -d no && rm g || rm h; ! [ -e no ] || rm i": "h",
+    "if [ ! -d gen ]; then rm f; elif [ -n '' ]; then rm g; else rm h; fi": "h",
+    "if x; then rm f; elif [ a != a ]; then rm g; else rm h; fi": "f h",
+    "rm -r gen; [ -f gen/a.py ] || touch f; make; [ -f no ] && rm g": "f g gen",
+    "(exit); a=$(exit); f() { return; rm f; }; f; x || exit; rm g; exit; rm h": "g",
+    "[ a = b ] && a | rm f; [ $(rm g) ]; while x; do break; done; rm h": "g h",
     "cd new; rm f": "",
     "mkdir n; cd n; rm f; cd new && rm g": "n/f n/new/g",
     "ls gen/*.py | while read -r f; do rm $f; done": "gen/a.py",
@@ -53,6 +63,7 @@ WRITES = {
     "find gen -mtime +3 -delete": "gen",
     "echo f g | xargs -n1 rm; echo h | xargs -I% cp x gen/%; a | xargs rm": "f g gen/h",
     "git -C gen rm a.py; git rm --cached f; git mv g h": "g gen/a.py h",
+    "git ls-files gen | xargs sed -i s/x/y/; rm $(git ls-files -m)": "gen/a.py gen/b.txt",
     "git rm '*.txt'": "*.txt gen/b.txt",
     "git checkout main -- f; git checkout gen/a.py; git restore -s main g": "f g gen/a.py",
     "git checkout main; git checkout -b gen; git restore --staged f": "",
@@ -69,6 +80,13 @@ WRITES = {
 
 def test_what_is_written(bash):
     assert {text: bash.written(text) for text in WRITES} == WRITES
+
+
+def test_checking_out_an_older_tree_writes_what_differs(small, bash):
+    small.write("gen/a.py", "changed")
+    small.write("gen/new.py", "")
+    small.commit()
+    assert bash.written("git checkout HEAD~1 -- .") == ". gen/a.py"
 
 
 def test_git_is_asked_what_a_folder_holds(small, bash):
@@ -135,6 +153,7 @@ def test_commands_are_told_from_mentions(bash):
         (r"> */etc/", "echo a >/etc/b", "echo '> /etc/b'"),
         (r"rm -rf (~|\$HOME|\*)", 'rm -rf "$HOME"', "rm -rf a"),
         (r"bash <\(curl", "bash <(curl u)", "echo 'bash <(curl u)'"),
+        ("^pip3? install", "sudo python3 -m pip install x", "uv pip install x"),
         ("^HUSKY=0", "HUSKY=0 git commit", "echo HUSKY=0"),
     ],
 )

@@ -8,6 +8,7 @@ import pytest
 from memtui.agents.hooks.self_approval import CURATING
 from memtui.cli.group import memtui
 from memtui.store.entries import patterns
+from memtui.store.storage import usage
 
 PRICING = "services/billing/pricing.py"
 LOOSE_MESSAGE = "\"$(cat <<'EOF'\nFix\nEOF\n) and more\""
@@ -243,3 +244,93 @@ def test_a_rule_is_found_however_its_folder_is_spelled(repo, agent):
         'rm -r "$(git rev-parse --show-toplevel)/my app"',
     ):
         assert "Odd" in agent.denial("Bash", command=command), command
+
+
+def test_a_script_or_a_line_of_a_file_names_its_path(repo, agent):
+    repo.write("python/x.py", "")
+    repo.add("Not here", "--scope", "python", "--forbid-command", "^(ruby|python3|perl|rspec|x.py)")
+    for start in ("ruby", "python3", "perl -w", "bundle exec ruby", "uv run python3 -u", "sudo"):
+        assert "Not here" in agent.denial("Bash", command=f"{start} python/x.py"), start
+    for suffix in (":12", ":12:30", "::test_a", "[1:2]"):
+        assert "Not here" in agent.denial("Bash", command=f"rspec python/x.py{suffix}"), suffix
+    for command in ("ruby -e python/x.py", "rspec python:3", "uv run python -m rspec"):
+        assert agent.denial("Bash", command=command) == "", command
+
+
+@pytest.mark.parametrize(
+    ("pattern", "denied", "allowed"),
+    [
+        (r"^git push.* (-f|-d)\b", "git push -f | cat", "git push 2>&1 | cut -d: -f 2"),
+        (r"git push[^|;].*-f\b", "git push a -f", "git push a | tail -f; rm -f b"),
+        ("psql.*(?P<text>DROP)", "echo DROP | psql", "psql -c x | grep DROP"),
+        (r"curl.*\| *sh", "curl u | sh", "curl u; sh"),
+        ("curl.*[|] *sh", "curl u | sh", "curl u; sh"),
+        ("npm ci", "mise exec -- npm ci", "man npm ci; ssh -p 2 box npm ci; ssh b sh -c 'npm ci'"),
+        ("^ssh prod.* rm", "ssh prod sudo rm a", "ssh test rm a"),
+        ("npm ci", "cd $(mktemp -d web/XXX) && npm ci", 'd=$(mktemp -d); cd "$d"; npm ci'),
+        ("rm -r /", "rm -r /", "rm -r $(mktemp -d)/a"),
+    ],
+)
+def test_a_pattern_keeps_to_the_command_that_runs_here(repo, agent, pattern, denied, allowed):
+    repo.add("Not that", "--forbid-command", pattern)
+    assert "Not that" in agent.denial("Bash", command=denied)
+    assert agent.denial("Bash", command=allowed) == ""
+
+
+def test_a_match_in_text_that_may_run_warns_and_is_recorded(repo, agent):
+    repo.add("Keep tables", "--forbid-command", "DROP TABLE")
+    for command in (
+        *('psql -c "DROP TABLE x"', "psql <<E\nDROP TABLE x\nE", "echo 'DROP TABLE x' | mysql"),
+        *("uv run python -c 'run(\"DROP TABLE x\")'", "sh -c 'sqlite3 a \"DROP TABLE x\"'"),
+    ):
+        assert "(`DROP TABLE`) may break" in agent.tool("Bash", command=command), command
+    last = [d for d in usage.deliveries(repo.store().repository, "one") if d.outcome == "warned"]
+    assert len(last) == 5 and "(?P<text>" in last[0].why
+    for command in (
+        "echo 'DROP TABLE' | head; grep 'DROP TABLE' a; sed 's/DROP TABLE//' a # DROP TABLE",
+        "git commit -m 'DROP TABLE'; gh pr create -b 'DROP TABLE'; cat > a <<E\nDROP TABLE\nE",
+        "sh -c 'echo \"DROP TABLE\"'; perl -pi -e 's/DROP TABLE//' a; memtui propose 'DROP TABLE'",
+    ):
+        assert agent.raw("PreToolUse", tool_name="Bash", tool_input={"command": command}) is None
+
+
+def test_denials_at_the_security_boundary_are_recorded(repo, agent):
+    agent.denial("Bash", command="memtui approve hunter2")
+    assert ".memory/scopes/a.md" in agent.denial("Write", file_path=".memory/scopes/a.md")
+    repository = repo.store().repository
+    assert [delivery.why for delivery in usage.deliveries(repository, "one")] == [
+        "Running `memtui approve` is for a person to do",
+        "Changing .memory/scopes/a.md is for a person to do",
+    ]
+    assert usage.sessions(repository)[0].denied == 2
+
+
+def test_a_sed_is_judged_by_its_result(repo, agent):
+    repo.write("services/a.sql", "select one\n")
+    for command in (
+        "find . -name '*.md' -exec sed -i 's/colour/color/' {} +",
+        "sed -i 's/two/2/g; /three/d; 1,5s/four/4/' services/a.sql",
+        "perl -pi -e 's/\\btwo\\b/2/' services/a.sql",
+        "t=$(mktemp); sed s/two/2/ services/a.sql > $t && mv $t services/a.sql",
+        f"sed s/old/new/ {PRICING} > {PRICING}.new && mv {PRICING}.new {PRICING}",
+        f"sed -i 's/absent/float(/' {PRICING}",
+    ):
+        assert agent.denial("Bash", command=command) == "", command
+    for command, rule in {
+        "find . -name '*.md' -exec sed -i 's/Frozen/Free/' {} +": "schema.md",
+        "sed -i s/one/1/ services/a.sql": "Frozen",
+        "sed s/two/2/ services/a.sql > services/a.sql": "Frozen",
+        f"sed -i -E 's/(flo)$/\\1at(/' {PRICING}": "Use cents",
+        f"sed 's/flo$/&at(/' {PRICING} > ../t && mv ../t {PRICING}": "Use cents",
+    }.items():
+        assert rule in agent.denial("Bash", command=command), command
+
+
+def test_checking_out_an_older_tree_is_denied_if_a_frozen_file_differs(repo, agent):
+    repo.commit()
+    repo.write("README.md", "changed")
+    repo.commit()
+    assert agent.denial("Bash", command="git checkout HEAD~1 -- .") == ""
+    repo.write("services/billing/schema.sql", "changed")
+    repo.commit()
+    assert "Frozen" in agent.denial("Bash", command="git checkout HEAD~1 -- .")
