@@ -69,7 +69,9 @@ def styles(theme: Theme) -> Styles:
         "type.decision": named["accent"],
         "type.lesson": named["warning"],
         "type.fact": named["secondary"],
+        "type.guide": named["primary"],
         "type.skill": named["success"],
+        "type.reference": named["success"],
     }
     return Styles(named | _markdown(named))
 

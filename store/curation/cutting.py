@@ -43,14 +43,13 @@ def parts(entry: Entry, at: Sequence[int] = ()) -> list[str]:
 def cut(store: Store, entry: Entry, at: Sequence[int] = ()) -> Outcome:
     """Replace an entry or a proposal with its parts. An entry goes to the archive."""
     bodies = parts(entry, at)
-    # Entries that are otherwise equal are read in the order of their ids.
-    ids = sorted(entry_file.new_id() for _ in bodies)
     with changing(store) as change:
         text = change.text(entry)
-        for number, (id, body) in enumerate(zip(ids, bodies, strict=True), 1):
-            fields: dict[str, Any] = {"id": id, **_title(entry, body)}
+        for number, body in enumerate(bodies, 1):
+            fields: dict[str, Any] = {"id": entry_file.new_id(), **_title(entry, body)}
+            fields["part"] = f"{entry.part or titles.slug(entry.headline) or entry.id}.{number:03}"
             if not entry.is_proposal:
-                fields |= {"supersedes": [entry.id] * (number == 1), "verified": change.stamp()}
+                fields |= {"supersedes": [entry.id], "verified": change.stamp()}
             elif number > 1:  # What the proposal does to other entries can be done only once.
                 fields |= dict.fromkeys(("supersedes", "based_on", "events"))
             part = entry_file.rewrite(text, fields, body)

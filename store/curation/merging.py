@@ -37,6 +37,7 @@ def merge(store: Store, entries: Sequence[Entry]) -> Outcome:
         "type": EntryType.GUIDE if EntryType.GUIDE in types else first.type,
         "title": CRUMB.join(whole.trail),
         "match": place.match,
+        "part": first.part and first.part + ".001",  # The first one's place in the order.
         "why": "\n".join(_once(entry.why for entry in entries if entry.why)),
     }
     if whole.trail and fields["type"] != EntryType.GUIDE and first.body_leads:

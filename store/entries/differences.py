@@ -12,6 +12,7 @@ def differences(one: Entry, other: Entry) -> list[str]:
         "type": one.type == other.type,
         "when": set(one.when) == set(other.when),
         "stale_after": one.stale_after == other.stale_after,
+        "agents": set(one.agents) == set(other.agents),
         "forbid": (one.forbid or None) == (other.forbid or None),
         "enforce": not (one.forbid and other.forbid) or one.enforce == other.enforce,
     }

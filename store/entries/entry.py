@@ -36,6 +36,8 @@ class Entry(NamedTuple):
     why: str = ""
     ruled_out: tuple[str, ...] = ()
     supersedes: tuple[str, ...] = ()
+    part: str = ""
+    """For a part of a cut entry, the whole's name and its own number: `testing.002`."""
     sources: tuple[dict[str, str], ...] = ()
     generated: dict[str, str] | None = None
     verified: dict[str, str] | None = None

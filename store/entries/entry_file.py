@@ -177,5 +177,5 @@ def _order(fields: Fields, headline: str) -> str:
     rank = PRIORITIES.index(Priority.NORMAL if fields.type == EntryType.GUIDE else fields.priority)
     for source in fields.sources:
         if source.digest and (found := re.fullmatch(r"(.*)#L(\d+)\S*", source.resource)):
-            return f"{rank}1{found[1]}\n{found[2]:0>8}"
-    return f"{rank}0{TYPES.index(fields.type)}{headline.lower()}"
+            return f"{rank}1{found[1]}\n{found[2]:0>8}{fields.part}"
+    return f"{rank}0{TYPES.index(fields.type)}{fields.part or headline.lower()}"

@@ -42,6 +42,7 @@ _ROLES = {
     "why": _PUBLIC,
     "ruled_out": _PUBLIC,
     "supersedes": Role.REPORTED | Role.EXACT,
+    "part": Role.EXACT,
     "related": Role.UNSYNCED | _PUBLIC | Role.EXACT,
     "based_on": Role.PROPOSAL | Role.EXACT,
     "sources": Role.REPORTED,

@@ -205,6 +205,7 @@ class Fields(Schema):
     why: Annotated[str, AfterValidator(str.strip)] = ""
     ruled_out: Annotated[tuple[Line, ...], BeforeValidator(_one_or_more)] = ()
     supersedes: Annotated[tuple[Id, ...], Listed] = ()
+    part: Line = ""
     related: Annotated[tuple[Id, ...], Listed] = ()
     based_on: dict[str, str] | None = None
     sources: Annotated[tuple[Source, ...], BeforeValidator(_one_or_more)] = ()

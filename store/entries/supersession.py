@@ -42,9 +42,11 @@ def with_statuses(entries: Sequence[Entry]) -> list[Entry]:
     """Return the entries with their `status` and `conflicts` set in the light of each other.
 
     A live entry counts as archived if it is superseded, or has a copy in its scope's archive. Live
-    entries that replace the same one conflict.
+    entries that replace the same one conflict, unless they are its parts.
     """
     lineage = Lineage([entry for entry in entries if entry.supersedes])
+    # Of the parts of a cut entry only the first stands for it, so they are not each other's rivals.
+    versions = Lineage(e for e in entries if e.supersedes and e.part[-4:] in ("", ".001"))
     archived = {(entry.scope, entry.id) for entry in entries if entry.status == Status.ARCHIVED}
     archived_ids = {id for _, id in archived}
     settled = list(entries)
@@ -58,7 +60,7 @@ def with_statuses(entries: Sequence[Entry]) -> list[Entry]:
         ):
             settled[position] = entry._replace(status=Status.ARCHIVED)
         elif entry.supersedes:
-            for old in (id, *lineage.predecessors(id)):
+            for old in (id, *versions.predecessors(id)):
                 claims.setdefault(old, []).append(position)
     for positions in claims.values():
         if len(positions) > 1:

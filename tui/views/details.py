@@ -29,7 +29,7 @@ def entry_view(repository: Repository, catalog: Catalog, entry: Entry) -> list[R
     if entry.in_file and entry.in_file.lead_in:
         blocks += [said(entry.in_file.lead_in, "muted"), GAP]
     # What waits for approval is shown as written: rendering can hide text.
-    blocks += prose.raw(entry.body) if entry.is_proposal else prose.markdown(entry.body)
+    blocks += prose.as_written(entry.body) if entry.is_proposal else prose.markdown(entry.body)
     details = [*describing.details(catalog, entry), *describing.whereabouts(repository, entry)]
     return [*blocks, GAP, *prose.labelled(details)]
 

@@ -71,7 +71,7 @@ def entry_row(entry: Entry, width: int, note: Text | None = None) -> Text:
     """Render an entry as one row. `note` replaces the usual remarks on the right."""
     sign = {"proposed": ("+", "success"), "withheld": ("!", "error"), "live": (" ", "")}
     tag = type_tag(entry)
-    tag.truncate(9, pad=True)
+    tag.pad_right(max(9 - tag.cell_len, 1))
     left = Text.assemble(sign.get(entry.status, ("○", "muted")), " ", tag)
     left.append(line(entry.headline, "retired" if entry.status == Status.ARCHIVED else ""))
     right = _note(entry) if note is None else note
@@ -126,7 +126,9 @@ def _note(entry: Entry) -> Text:
         notes.append(
             line(entry.priority, "warning" if entry.priority == Priority.HIGH else "muted")
         )
-    if entry.supersedes:
+    if entry.part:
+        notes.append(line(f"part {entry.part.rpartition('.')[2].lstrip('0')}", "accent"))
+    elif entry.supersedes:
         notes.append(line(f"replaces {len(entry.supersedes)}", "accent"))
     if entry.match:
         notes.append(line(str(Place("", entry.match)).removeprefix("the root "), "muted"))

@@ -22,6 +22,16 @@ def test_a_cut_keeps_order_keys_and_place_and_is_one_step(repo):
     assert repo.entry_files() == before
 
 
+def test_every_part_supersedes_the_whole_and_only_a_real_rival_is_a_fork(repo):
+    id = repo.add("- Zip logs.\n- Mock time.\n- Add sleeps.")
+    ids = repo.run("cut", id).stdout.split()
+    assert [(e["id"], e["supersedes"]) for e in repo.json("slice", ".")] == [(n, [id]) for n in ids]
+    repo.add("Freeze time.", "--supersedes", ids[1])
+    assert not any(entry.conflicts for entry in repo.catalog().live)
+    repo.write(".memory/scopes/rival.md", f"---\nsupersedes: [{id}]\n---\nRival\n")
+    assert sum(bool(entry.conflicts) for entry in repo.catalog().live) == 2
+
+
 def test_cuts_are_listed_and_chosen(repo):
     id = repo.propose(LIST)
     assert repo.run("cut", id, "--list").stdout.split("\n")[1].split()[:2] == ["2", "*"]
