@@ -106,9 +106,9 @@ def test_a_host_that_runs_two_sets_of_hooks_gets_one_answer(repo):
     alone = repo.spawn("hook", "claude", "SessionStart", input=payload).stdout
     assert list(json.loads(alone)) == ["additionalContext"]
     repo.run("install", "copilot", "cursor")
-    for extra in ({"timestamp": "now"}, {"cursor_version": "2"}):
+    for extra, silence in (({"timestamp": "now"}, ""), ({"cursor_version": "2"}, "{}\n")):
         payload = json.dumps({"session_id": "t", "cwd": str(repo.root), **extra})
-        assert repo.spawn("hook", "claude", "SessionStart", input=payload).stdout == "{}\n"
+        assert repo.spawn("hook", "claude", "SessionStart", input=payload).stdout == silence
 
 
 def test_gemini_is_told_after_the_tool_and_its_sub_agents_and_compactions_are_seen(repo, session):
