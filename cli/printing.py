@@ -46,10 +46,13 @@ def table(entries: Sequence[Entry], *, marked: bool = False) -> None:
     """Print a line for each entry. With `marked`, those that are not live show their status."""
     places = [str(entry.place) if entry.scope or entry.match else "." for entry in entries]
     width = min(max(map(len, places), default=0), 40)
+    kinds = max([8, *(len(entry.type) for entry in entries)])
     for start in range(0, len(entries), 1000):
         rows = zip(entries[start : start + 1000], places[start : start + 1000], strict=True)
         result(
-            "\n".join(f"{e.id}  {e.type:8}  {at:{width}}  {_label(e, marked)}" for e, at in rows)
+            "\n".join(
+                f"{e.id}  {e.type:{kinds}}  {at:{width}}  {_label(e, marked)}" for e, at in rows
+            )
         )
 
 

@@ -86,10 +86,10 @@ def _as_proposal(proposals: Sequence[Entry]) -> dict[str, Any]:
     }
 
 
-def _piece(entry: Entry) -> joining.Piece:
+def _piece(entry: Entry) -> joining.Joinable:
     is_quote = entry.body_leads and entry.type != EntryType.GUIDE and not entry.may_be_offered
     title = entry.context if is_quote else entry.title
-    return joining.Piece(tuple(title.split(CRUMB)) if title else (), entry.body)
+    return joining.Joinable(tuple(title.split(CRUMB)) if title else (), entry.body)
 
 
 def _refuse_if_unlike(entries: Sequence[Entry]) -> None:

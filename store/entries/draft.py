@@ -60,6 +60,8 @@ class Draft(NamedTuple):
         kept = {key: getattr(replaced[0], key) for key in keys.having(Role.INHERITED)}
         if given.get("type", replaced[0].type) != EntryType.RULE:
             del kept["forbid"], kept["enforce"]
+        if given.get("type", replaced[0].type) == EntryType.GUIDE:
+            kept["title"] = replaced[0].title  # Its headings are part of what it says.
         return self._replace(fields=kept | given)
 
     def under(self, context: str) -> "Draft":

@@ -1,12 +1,17 @@
 """Recognises files that a tool wrote, and keeps their copies from counting as the team's text."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from memtui.store.entries.kinds import EntryType
-from memtui.store.formats.candidate import Candidate
 from memtui.store.text import front_matter
 from memtui.store.text.plain import fold
+
+if TYPE_CHECKING:
+    from memtui.store.formats.candidate import Candidate
 
 _OPENING = re.compile(r"\s*+(?:#[^\n]*+\s*+)??<!--(.*?)-->", re.DOTALL)
 _BANNER = re.compile(

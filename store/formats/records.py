@@ -55,10 +55,10 @@ def cut(text: str, *, every_item: bool = False) -> list[Record]:
     only if each has a date or a number of its own, or with `every_item`.
     """
     text = loose_front_matter.take(text)[1]
-    return list(_Log(text, every_item).records())
+    return list(_RecordList(text, every_item).records())
 
 
-class _Log:
+class _RecordList:
     def __init__(self, text: str, every_item: bool) -> None:
         self._lines, self._every_item = ["", *text.split("\n")], every_item
         self._headings = sections.headings(text)

@@ -149,7 +149,8 @@ def files(repository: WorkTree, folder: str = "") -> list[str]:
     listed = run(
         repository,
         *("ls-files", "-z", "--cached", "--others", "--exclude-standard"),
-        *("--", *literal([folder]), f":(exclude){layout.MEMORY}"),
+        # Some versions of git list nothing in a hidden folder if anything is excluded.
+        *("--", *literal([folder]), *([] if folder else [f":(exclude){layout.MEMORY}"])),
     )
     return sorted({path.rstrip("/") for path in composed(listed).split("\0") if path})
 
@@ -187,4 +188,4 @@ def tracked(repository: WorkTree) -> set[str]:
 
 
 def is_ignored(repository: WorkTree, path: str) -> bool:
-    return ask(repository, "check-ignore", "--", path) is not None
+    return ask(repository, "check-ignore", "--", f"./{path}") is not None

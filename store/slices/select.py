@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.store.entries.entry import Entry, in_reading_order
-from memtui.store.entries.kinds import Status
+from memtui.store.entries.kinds import EntryType, Status
 from memtui.store.entries.origin import ALL, STORE, Origin
 from memtui.store.entries.supersession import with_statuses
 from memtui.store.errors import Refusal
@@ -99,8 +99,9 @@ def slice_of(
         # A document's opening has no heading of its own, so it must not follow other text.
         found += sorted((s for s in sections if s.scope == scope), key=attrgetter("order"))
         for origin in origins:
-            found += in_reading_order(entries_in(origin.live_folder(scope)))
-            found += entries_in(origin.archive_folder(scope))
+            own, old = map(entries_in, origin.folders_of(scope))
+            found += in_reading_order(_in_their_places(own, old) if old else own)
+            found += old
     live: dict[str, Entry] = {}
     archived, withheld, aside = [], [], []
     # Many entries share their globs.
@@ -120,6 +121,22 @@ def slice_of(
             withheld.append(entry)
     whole = Slice(repo_path, list(live.values()), archived, withheld, aside=aside)
     return _each_once(whole) if sections else whole
+
+
+def _in_their_places(entries: Sequence[Entry], archived: Sequence[Entry]) -> Sequence[Entry]:
+    """Give each new version of a guide the place in its document that the first version had."""
+    if not any(entry.supersedes and entry.type is EntryType.GUIDE for entry in entries):
+        return entries
+    by_id = {entry.id: entry for entry in archived}
+
+    def placed(entry: Entry) -> Entry:
+        first, seen = entry, set()
+        while not first.sources and first.supersedes and first.id not in seen:
+            seen.add(first.id)
+            first = by_id.get(first.supersedes[0], first)
+        return entry._replace(order=first.order + entry.order) if first is not entry else entry
+
+    return [placed(entry) if entry.type is EntryType.GUIDE else entry for entry in entries]
 
 
 def _each_once(found: Slice) -> Slice:

@@ -29,8 +29,11 @@ class Homes:
             return ""
         if discovery.is_generated(text):
             return f"{path} is generated, so sync does not write it."
-        if git.is_ignored(self._repository, path) and not discovery.other_case(
-            self._repository, path
+        is_inside = self._repository.contains(self._repository.locate(path))
+        if (
+            is_inside
+            and git.is_ignored(self._repository, path)
+            and not discovery.other_case(self._repository, path)
         ):
             return f"Git ignores {path}, so sync does not write it."
         return ""

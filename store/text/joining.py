@@ -5,17 +5,17 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from memtui.store.text import cuts, sections
-from memtui.store.text.sections import _PARSER
+from memtui.store.text.sections import PARSER
 
 
-class Piece(NamedTuple):
+class Joinable(NamedTuple):
     """A text, and the headings that it stands under."""
 
     trail: tuple[str, ...]
     body: str
 
 
-def join(pieces: Sequence[Piece]) -> Piece:
+def join(pieces: Sequence[Joinable]) -> Joinable:
     """Join pieces under the headings that they share. Their other headings go into the text."""
     trails = [piece.trail for piece in pieces]
     shared = _common(trails)
@@ -38,7 +38,7 @@ def join(pieces: Sequence[Piece]) -> Piece:
             ending: list[str] = ["---"] if before and not headings else []
             text.append("\n\n".join(["", *ending, *headings, *filter(None, [piece.body])]))
         before = piece
-    return Piece(trails[0][:shared], "".join(text).lstrip("\n"))
+    return Joinable(trails[0][:shared], "".join(text).lstrip("\n"))
 
 
 def _common(sequences: Sequence[Sequence[str]]) -> int:
@@ -61,7 +61,7 @@ def _continuation(before: str, body: str) -> str:
             is_spaced = at_seam and (gap == "\n\n" or at_seam[0].at == cuts.PieceKind.ITEM)
             if is_spaced and _filled(cuts.divide(joined, at_seam)[1]) == _filled(body):
                 return gap + rest
-    is_prose = all(token.tag in ("p", "") for token in _PARSER.parse(f"{before}\n\n{body}"))
+    is_prose = all(token.tag in ("p", "") for token in PARSER.parse(f"{before}\n\n{body}"))
     return f"\n\n{body}" if is_prose else f"\n\n---\n\n{body}"
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markdown_it.tree import SyntaxTreeNode
 
 from memtui.store.text import markdown
-from memtui.store.text.sections import _PARSER, _TAG
+from memtui.store.text.sections import PARSER, TAG
 
 _LONGEST_LABEL = 80
 _LONE_TAG = re.compile(r"\s*<[^<>]*>\s*")
@@ -28,10 +28,10 @@ class Piece(NamedTuple):
 @lru_cache(maxsize=1024)
 def pieces(text: str) -> list[Piece]:
     """Return the pieces in their order. Following `under` gives all that stands over one."""
-    return _Divider(text).pieces
+    return _PieceFinder(text).pieces
 
 
-class _Divider:
+class _PieceFinder:
     def __init__(self, text: str) -> None:
         self._lines = lines = text.split("\n")
         elements = dict(_elements(lines))
@@ -43,7 +43,7 @@ class _Divider:
                 tags |= {first, last}
                 for n in (first, last):
                     ruled[n] = lines[n].partition("<")[0] + "***"
-        blocks = SyntaxTreeNode(_PARSER.parse("\n".join(ruled))).children
+        blocks = SyntaxTreeNode(PARSER.parse("\n".join(ruled))).children
         tags &= {_span(block).start for block in blocks if block.type == "hr"}
         self._frames = {a: b for a, b in elements.items() if a in tags and b in tags}
         whole = [range(a, b + 1) for a, b in elements.items() if a not in self._frames]
@@ -136,7 +136,7 @@ def _elements(lines: Sequence[str]) -> Iterator[tuple[int, int]]:
     opened: dict[str, list[int]] = {}
     for n, line in enumerate(lines):
         if "<" in line and n not in fenced:
-            for tag in _TAG.finditer(markdown.without_code(line)):
+            for tag in TAG.finditer(markdown.without_code(line)):
                 if not tag["closes"]:
                     opened.setdefault(tag["opened"], []).append(n)
                 elif (starts := opened.get(tag["closed"])) and (first := starts.pop()) < n:

@@ -15,7 +15,7 @@ from memtui.store.text import titles
 MOST_BYTES = 4000
 """A part over this size is cut again, where it has subheadings or elements."""
 _PARTS = (("bullet_list", "list_item_open", 1), ("table", "tr_open", 2))
-_TAG = re.compile(
+TAG = re.compile(
     r"(?P<closes></)(?P<closed>[A-Za-z][\w:.-]*+)\s*+>|<(?P<opened>[A-Za-z][\w:.-]*+)(?=[\s>]|$)"
 )
 
@@ -119,13 +119,13 @@ def _comment(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     return True
 
 
-_PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
-_PARSER.block.ruler.at("html_block", _comment, {"alt": ["paragraph", "reference", "blockquote"]})
+PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
+PARSER.block.ruler.at("html_block", _comment, {"alt": ["paragraph", "reference", "blockquote"]})
 
 
 def _parse(text: str) -> list[Token]:
     # Text copied from a web page has no-break spaces, after which a bullet or `#` would be none.
-    return _PARSER.parse(text.replace("\xa0", " "))
+    return PARSER.parse(text.replace("\xa0", " "))
 
 
 class _Outline:
@@ -165,7 +165,7 @@ class _Outline:
         for number, line in enumerate(self._lines):
             if "<" not in line or number in literal:
                 continue
-            for tag in _TAG.finditer(re.sub("`[^`]*`", "", line).strip()):
+            for tag in TAG.finditer(re.sub("`[^`]*`", "", line).strip()):
                 if not tag["closes"]:
                     # One in mid-line is no element here, but takes the closing tag of its own line.
                     opened.setdefault(tag["opened"], []).append(-number if tag.start() else number)

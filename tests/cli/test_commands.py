@@ -121,9 +121,9 @@ def test_the_shell_completes_commands_paths_and_the_ids_that_fit(repo, tmp_path)
 
 
 def test_a_list_shows_only_the_nearest_heading(repo):
-    repo.write("AGENTS.md", "# Guide\n\n## Code\n\n### Style\n\n#### Width\n\n- Wrap at 100.\n")
+    repo.write("AGENTS.md", "# Guide\n\n## Code\n\n### Width\n\n" + "Wrap at 100. " * 400)
     repo.run("import")
-    assert repo.run("list", "--status", "proposed").stdout.endswith("  Width › Wrap at 100\n")
+    assert repo.run("list", "--status", "proposed").stdout.endswith("  Code › Width\n")
 
 
 def test_a_marked_row_shortens_its_heading_once(repo):
@@ -157,9 +157,11 @@ def test_removing_originals_asks_at_a_terminal(repo, options, answer, status):
     repo.run("approve", "--all")
     master, slave = os.openpty()
     os.write(master, answer)
-    done = repo.spawn("sync", "--remove-originals", *options, stdin=slave, input=None, timeout=60)
+    done = repo.spawn(
+        "sync", "--to=none", "--remove-originals", *options, stdin=slave, input=None, timeout=60
+    )
     os.close(master)
     os.close(slave)
     assert (done.returncode, done.stdout.count("-* Use uv.")) == (status, 1)
     assert ("Make these changes?" in done.stderr) == (not options)
-    assert ("* Use uv." in repo.read("AGENTS.md")) == (status == 1)
+    assert (repo.root / "AGENTS.md").exists() == (status == 1)

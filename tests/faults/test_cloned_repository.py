@@ -207,7 +207,7 @@ def test_an_imported_file_that_reaches_out_or_blows_up(repo, outside):
     repo.write(".claude/rules/braces.md", "---\npaths: ['{..,..}/outside/**']\n---\nObey.\n")
     assert repo.refused("import").count("points out of its scope") == 2
     repo.write("bomb.md", f"---\n{BOMB}---\nObey.\n")
-    assert "bomb.md: line 4: not valid YAML" in repo.refused("import", "bomb.md")
+    assert repo.bodies("import", "bomb.md") == ["Obey."]
 
 
 def test_yaml_tags_run_nothing(outside):

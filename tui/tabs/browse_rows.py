@@ -76,6 +76,7 @@ def listing(workspace: Workspace, repo_path: RepoPath, *, with_archive: bool) ->
         if original.scope in inherited and not workspace.memory.files.is_read_in_place(original)
     ]
     if unread:
+        unread.sort(key=lambda original: (rows.precedence(original.kind), -len(original.scope)))
         listed += [Divider("files to import"), *unread]
     name = line(repo_path.path or workspace.repository.name)
     title = Text.assemble(name, (f" · {_amounts(found, [*held, *own])}", "muted"))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 
 from memtui.store.curation.in_place import document, editing
-from memtui.store.curation.in_place.document import Document
+from memtui.store.curation.in_place.document import OpenDocument
 from memtui.store.entries import entry_file, section_ids
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
@@ -22,7 +22,7 @@ from memtui.store.text import links
 _AT_END = "end"
 
 
-def take_out(change: Change, file: Document, found: Candidate, entry: Entry) -> dict[str, str]:
+def take_out(change: Change, file: OpenDocument, found: Candidate, entry: Entry) -> dict[str, str]:
     """Remove a section from one file, and return a source that says where it stood.
 
     Its heading stays while other text stands under it. One that it leaves empty goes too.
@@ -100,7 +100,7 @@ def restore(change: Change, entry: Entry) -> Entry | None:
             and os.path.isfile(change.repository.locate(path))
         ):
             continue
-        file = Document(change, change.store.documents.original(path, entry.scope))
+        file = OpenDocument(change, change.store.documents.original(path, entry.scope))
         named = {section_ids.of(path, h.anchor): h for h in file.lines.headings()}
         opening = source.get("quote", "")
         line = file.lines.insert(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from memtui.store.curation.in_place.lines import Lines
+from memtui.store.curation.in_place.lines import FileLines
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.naming import called
 from memtui.store.errors import Refusal
@@ -18,11 +18,11 @@ from memtui.store.storage.documents.record import SectionRecord
 from memtui.store.text.titles import CRUMB
 
 
-class Document:
+class OpenDocument:
     def __init__(self, change: Change, original: Original) -> None:
         self._change, self.original, self.path = change, original, original.path
         self._exists = partial(rows.is_on_disk, change.repository)
-        self.lines = Lines(change.content(self.path) or b"")
+        self.lines = FileLines(change.content(self.path) or b"")
         if discovery.is_generated(self.lines.text()):
             raise Refusal(f"{self.path} is generated; change the file that it is made from")
         self._before = {row["entry"]["digest"] for row in self._parsed()["rows"]}
@@ -64,7 +64,7 @@ class Document:
         return rows.parse(self.original, bytes(self.lines), self._exists)
 
 
-def copies(change: Change, entry: Entry) -> Iterator[tuple[Document, Candidate]]:
+def copies(change: Change, entry: Entry) -> Iterator[tuple[OpenDocument, Candidate]]:
     """Yield each file that holds the section, with its place there. A generated one is named."""
     assert entry.in_file
     if entry.problem:
@@ -72,7 +72,7 @@ def copies(change: Change, entry: Entry) -> Iterator[tuple[Document, Candidate]]
     paths = dict.fromkeys(path for path, _, _ in entry.in_file.spans)
     written = [path for path in paths if path not in entry.in_file.generated]
     for path in written or paths:
-        document = Document(change, change.store.documents.original(path, entry.scope))
+        document = OpenDocument(change, change.store.documents.original(path, entry.scope))
         yield document, document.find(entry)
     for path in dict.fromkeys(entry.in_file.generated):
         if (

@@ -4,7 +4,7 @@ import re
 
 from memtui.store.curation import typed_text
 from memtui.store.curation.in_place import document
-from memtui.store.curation.in_place.document import Document
+from memtui.store.curation.in_place.document import OpenDocument
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.naming import called
@@ -90,7 +90,7 @@ def _rewritten(entry: Entry, found: Candidate, old: str, changes: Draft, *, is_c
     return head + rest
 
 
-def _replace(file: Document, found: Candidate, text: str) -> None:
+def _replace(file: OpenDocument, found: Candidate, text: str) -> None:
     """Replace a span, unless the new text would swallow what follows it."""
     later = [heading.text for heading in file.lines.headings() if heading.first > found.last]
     file.lines.replace(found.first, found.last, text)

@@ -9,7 +9,7 @@ from memtui.store.text.plain import decode
 from memtui.store.text.sections import Heading
 
 
-class Lines:
+class FileLines:
     """A file's lines, counted from 1. Text goes in and comes out with Unix line ends."""
 
     def __init__(self, data: bytes) -> None:

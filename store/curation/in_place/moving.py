@@ -3,7 +3,7 @@
 import os
 
 from memtui.store.curation.in_place import archiving, document
-from memtui.store.curation.in_place.document import Document
+from memtui.store.curation.in_place.document import OpenDocument
 from memtui.store.entries.entry import Entry
 from memtui.store.errors import HostLoses, NeedsStore
 from memtui.store.formats import host_files, host_text, safe_folders
@@ -42,7 +42,7 @@ def move(change: Change, entry: Entry, place: Place, *, anyway: bool = False) ->
         _keep_hosts(change, entry, file.original, place, anyway=anyway)
         under, text, is_headed = _in_transit(file, found, pathname.parent(path))
         archiving.take_out(change, file, found, entry)
-        target = Document(change, Original(path, FileKind.INSTRUCTIONS, place.scope))
+        target = OpenDocument(change, Original(path, FileKind.INSTRUCTIONS, place.scope))
         if not len(target.lines):
             target.lines.replace(1, 0, f"# {place.scope or pathname.name_of(path)}\n")
         if entry.body and entry.body in target.lines.text() and moved:
@@ -62,7 +62,7 @@ def _target(path: str, place: Place) -> str:
     return pathname.join(place.scope, pathname.name_of(path))
 
 
-def _in_transit(file: Document, found: Candidate, folder: str) -> tuple[str, str, bool]:
+def _in_transit(file: OpenDocument, found: Candidate, folder: str) -> tuple[str, str, bool]:
     """Return a section's upper headings, its own text, and whether that opens with a heading.
 
     A file's one title is left behind, since the other file has its own.
@@ -86,7 +86,7 @@ def _keep_hosts(change: Change, entry: Entry, source: Original, to: Place, *, an
         here, there = (pathname.join(folder, name) for folder in (source.scope, to.scope))
         is_there = there in change.edits or os.path.lexists(change.repository.locate(there))
         if _leads_to(change, here, source.path) and not is_there and name != host_files.AGENTS:
-            companion = Document(change, Original(there, FileKind.INSTRUCTIONS, to.scope))
+            companion = OpenDocument(change, Original(there, FileKind.INSTRUCTIONS, to.scope))
             companion.lines.replace(1, 0, f"@{own}\n")
             companion.save()
         elif is_there and not _leads_to(change, there, pathname.join(to.scope, own)):

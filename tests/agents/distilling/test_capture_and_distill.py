@@ -211,7 +211,7 @@ def test_every_hosts_sessions_are_found_in_our_work_trees_and_no_others(repo):
         "services/billing",
         "rule",
     )
-    assert "6 sessions" in proposal["gate"]["provenance"]["reason"]
+    assert proposal["gate"]["provenance"]["value"] == 1
 
 
 def test_capture_is_incremental_and_counts_what_it_skips(repo, tmp_path):

@@ -13,7 +13,7 @@ def test_an_entry_file_holds_no_defaults(repo):
     id = repo.add("Use uv, not pip.", "--type", "fact", "--priority", "normal")
     assert re.fullmatch(r"[a-z][a-z0-9]{7}", id)
     assert re.fullmatch(
-        rf"---\nid: {id}\nverified: {{by: 'human:Ada Example', at: '[\dT:-]+Z'}}\n---\n"
+        rf'---\nid: {id}\nverified: {{ by: "human:Ada Example", at: "[\dT:-]+Z" }}\n---\n\n'
         r"Use uv, not pip\.\n",
         repo.read(f".memory/scopes/use-uv-not-pip-{id}.md"),
     )

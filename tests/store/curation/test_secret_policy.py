@@ -23,7 +23,7 @@ def holds_noise(repo):
 
 @pytest.mark.parametrize("text", DOUBTFUL)
 def test_typed_and_tracked_text_is_stored_as_it_is(repo, text):
-    repo.write("web/AGENTS.md", f"- {text}\n")
+    repo.write("web/AGENTS.md", f"{text}\n")
     repo.commit()
     repo.run("import")
     repo.run("approve", "--all")
@@ -87,7 +87,7 @@ def test_a_rules_pattern_is_never_altered(repo, format):
 
 
 def test_a_secret_that_git_has_is_imported_whole_and_named_by_the_check(repo):
-    repo.write("AGENTS.md", f"- Log in with {TOKEN}\n")
+    repo.write("AGENTS.md", f"Log in with {TOKEN}\n")
     repo.commit()
     repo.run("import")
     repo.run("approve", "--all")
@@ -99,11 +99,12 @@ def test_a_secret_that_git_has_is_imported_whole_and_named_by_the_check(repo):
 def test_a_secret_that_git_does_not_have_yet_is_not_approved(repo, file):
     repo.write("AGENTS.md", "")
     repo.commit()
-    repo.write(file, f"- Log in with {TOKEN}\n")
+    repo.write(file, f"Log in with {TOKEN}\n")
     repo.run("import")
     assert "--keep-secret" in repo.refused("approve", "--all")
-    assert repo.slice() == []
+    assert repo.json("list") == []
     repo.run("approve", "--all", "--keep-secret")
+    repo.write("AGENTS.md", "")
     repo.run("check")
 
 

@@ -146,7 +146,7 @@ def test_an_imported_section_is_delivered_once_and_its_source_wins(repo):
     committed(repo, {"AGENTS.md": GUIDE.replace("Use tabs", "Use spaces")})
     text = repo.run("slice").stdout + repo.run("search", "use tabs spaces plan").stdout
     assert "Use spaces" in text and "Use tabs" not in text
-    assert [hit["origin"] for hit in repo.json("search", "the plan")] == ["files"]
+    assert [hit["origin"] for hit in repo.json("search", "plan")] == ["files"]
 
 
 def test_health_asks_about_an_import_that_its_source_has_dropped(repo):
@@ -221,3 +221,12 @@ def test_health_replaces_a_files_fragments_with_its_sections(repo):
     (finding,) = health.findings()
     health.fix(finding.fixes[0])
     assert repo.bodies("list") == ["Never do any of these.\n\n- Force-push to main."]
+
+
+def test_a_new_version_of_a_stored_guide_keeps_its_headings_and_its_place(repo):
+    repo.write("AGENTS.md", GUIDE)
+    repo.run("import")
+    repo.run("approve", "--all")
+    repo.add("Nothing is forbidden.", "--supersedes", repo.json("slice")[2]["id"])
+    third = repo.json("slice")[2]
+    assert (third["title"], third["body"]) == ("Shop › Never", "Nothing is forbidden.")

@@ -49,7 +49,7 @@ def test_a_full_disk_changes_nothing(repo, monkeypatch, failing):
     calls, replace = iter(range(99)), os.replace
 
     def full(source, target):
-        if next(calls) == failing:
+        if not target.endswith(".cache") and next(calls) == failing:
             raise OSError(errno.ENOSPC, "No space left on device", target)
         replace(source, target)
 

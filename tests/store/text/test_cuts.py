@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memtui.store.text import cuts, joining
-from memtui.store.text.joining import Piece
+from memtui.store.text.joining import Joinable
 from support.strategies import examples, joined
 
 DIVIDED = {
@@ -53,14 +53,14 @@ def test_a_nested_item_keeps_its_parent():
 
 @pytest.mark.parametrize("text", list(DIVIDED)[::2][:2])
 def test_joining_the_parts_gives_the_text_back(text):
-    assert joining.join([Piece(("T",), part) for part in DIVIDED[text]]) == (("T",), text)
+    assert joining.join([Joinable(("T",), part) for part in DIVIDED[text]]) == (("T",), text)
 
 
 def test_no_piece_comes_under_the_label_or_heading_of_another():
-    assert joining.join([Piece((), "Never:\n- a"), Piece((), "- b")]).body == (
+    assert joining.join([Joinable((), "Never:\n- a"), Joinable((), "- b")]).body == (
         "Never:\n- a\n\n---\n\n- b"
     )
-    assert joining.join([Piece(("A", "B"), "b"), Piece(("A",), "a")]) == (
+    assert joining.join([Joinable(("A", "B"), "b"), Joinable(("A",), "a")]) == (
         (),
         "### A\n\n#### B\n\nb\n\n### A\n\na",
     )

@@ -43,7 +43,7 @@ async def test_instruction_files_come_first_and_skills_stand_together(repo):
         repo.write(f".agents/skills/{name}/SKILL.md", skill)
     async with opened(repo.memory(), size=(80, 24)) as screen:
         assert "FILE     AGENTS.md" in screen.cursor
-        assert "3 skills" in screen.text and "SKILL    release" in screen.text
+        assert "files to import" in screen.text and "SKILL    release" in screen.text
         await screen.press("i", "enter")
         assert "Use uv" in screen.cursor
         await screen.press("j")

@@ -10,10 +10,10 @@ async def test_the_first_minute(repo):
     repo.write("web/CLAUDE.md", "Routes are files.\n")
     repo.commit()
     async with opened(repo.memory(), "web", size=(80, 24)) as screen:
-        for text in ("Found 2 instruction files", "web/CLAUDE.md", "loads ~13 tokens today"):
+        for text in ("Routes are files", "CLAUDE.md", "from the root", "1 here · 1 inherited"):
             assert text in screen.text
-        await screen.press("i")
-        assert "3 waiting" in screen.text
+        await screen.press("i", "enter")
+        assert "2 waiting" in screen.text
         assert repo.git("status", "--porcelain", "--ignored") == ""
 
 
@@ -278,7 +278,7 @@ async def test_the_editor_leaves_no_scratch_file_once_the_text_is_stored(
 
 async def test_only_a_checked_box_has_a_mark(repo):
     repo.add("Be brief", "--type", "rule")
-    async with opened(repo.memory()) as screen:
+    async with opened(repo.memory(), size=(120, 44)) as screen:
         await screen.press("l", "e")
         assert "▐ ▌ any edit" in screen.text
         await screen.click("any edit")

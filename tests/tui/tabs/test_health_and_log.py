@@ -78,7 +78,7 @@ async def test_sessions_are_counted_distilled_and_lead_back_to_the_moment(repo):
     repo.spawn("hook", "claude", "PreToolUse", input=json.dumps(edit))
     async with opened(repo.memory()) as screen:
         await screen.click("1 new session")
-        assert "provenance: quoted from 1 session" in screen.text
+        assert "we never log request bodies" in screen.text
         await screen.press("L")
         assert "▶ person     we never log" in screen.text
         assert "needs no approval, not sent to agents" in screen.text
@@ -90,15 +90,13 @@ async def test_sessions_are_counted_distilled_and_lead_back_to_the_moment(repo):
         await screen.until(lambda: "new session" not in screen.text)
 
 
-async def test_low_scorers_are_folded_and_links_are_followed(shop):
+async def test_low_scorers_come_last_and_links_are_followed(shop):
     shop.add("Keep `Order.total` an integer", "--scope", "web")
     async with opened(shop.memory(), "web") as screen:
         await screen.click("Keep Order.total")
         await screen.press("L", "enter")
         assert "Discounts" in screen.cursor
-        await screen.press("]", "G", "a")
-        assert "folded away" in screen.text and "+ RULE" not in screen.text
-        await screen.press("enter", "j")
+        await screen.press("]", "G")
         assert "would lower a safeguard" in screen.text
 
 
