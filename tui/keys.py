@@ -129,6 +129,7 @@ INBOX = (
     Key("E", "edit_file", "editor", "Edit in $EDITOR, then approve"),
     Key("m", "rescope", "rescope", "Choose other paths, then approve"),
     Key("s", "supersede", "supersede", "Approve as replacing an existing entry"),
+    Key("u", "approve_under", "into a file", "Approve, under a heading of one of your own files"),
     *_RESHAPING,
     Key("Q", "approve_quoted", "with quotes", "Approve, and commit its quotes from sessions too"),
     Key("n", "skip", "skip", "Skip to the next proposal, or from a heading to the next group"),

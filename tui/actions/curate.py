@@ -8,12 +8,13 @@ from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.naming import called, require
 from memtui.store.errors import Blocked, HostLoses, NeedsStore, Refusal
+from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.storage.outcome import Outcome
 from memtui.store.text.plain import count, sentence
 from memtui.tui.actions.performer import Performer
 from memtui.tui.dialogs.asking import AskToStore, Confirm
-from memtui.tui.dialogs.find import PickReplaced
+from memtui.tui.dialogs.find import PickReplaced, PickSection
 from memtui.tui.dialogs.rescope import Rescope
 from memtui.tui.dialogs.rotate import Rotate
 
@@ -58,6 +59,19 @@ class Curator:
             self._performer.perform(lambda: self._memory.approve(proposal, supersedes=[old]))
 
         self._performer.open(PickReplaced(catalog, proposal, replace))
+
+    def approve_under(self, chosen: Sequence[Entry]) -> None:
+        require(chosen, Status.PROPOSED)
+        sections = [s for s in self._workspace.catalog.sections if not s.is_on_request]
+        if not sections:
+            raise Refusal("git tracks no AGENTS.md or other instruction file here")
+        scope = chosen[0].scope
+        sections.sort(key=lambda s: -len(s.scope) if pathname.within(scope, s.scope) else 1)
+
+        def place(section: Entry) -> None:
+            self._performer.perform(lambda: self._memory.approve(*chosen, under=section))
+
+        self._performer.open(PickSection(sections, place))
 
     def reject(self, chosen: Sequence[Entry], why: str = "", keep_secret: bool = False) -> None:
         self._performer.perform(

@@ -114,6 +114,21 @@ class PickReplaced(Picker[Entry]):
         self._then(choice)
 
 
+class PickSection(Picker[Entry]):
+    def __init__(self, sections: Sequence[Entry], then: Callable[[Entry], object]) -> None:
+        super().__init__("Under which heading?", "nearest first; type to search")
+        self._sections, self._finder, self._then = sections, EntryFinder(sections), then
+
+    def choices(self, typed: str) -> Sequence[Entry]:
+        return self._finder.find(Query.parse(typed)) if typed.strip() else self._sections
+
+    def preview_of(self, choice: Entry) -> list[RenderableType]:
+        return [line(f"{choice.path} › {choice.title}", "bold"), *prose.raw(choice.body[:2000])]
+
+    def chosen(self, choice: Entry) -> None:
+        self._then(choice)
+
+
 class PickLinked(Picker[Entry]):
     def __init__(self, linked: list[tuple[Entry, str]], then: Callable[[Entry], object]) -> None:
         super().__init__("Linked entries", "type to narrow")

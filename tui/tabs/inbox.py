@@ -183,6 +183,9 @@ class Inbox(Tab):
     def action_supersede(self) -> None:
         self.actions.curator.approve_as_replacing(self._chosen())
 
+    def action_approve_under(self) -> None:
+        self.actions.curator.approve_under(self._chosen())
+
     def action_cut(self) -> None:
         reshape.cut(self.performer, self._chosen(), self.go_to)
 

@@ -278,7 +278,7 @@ async def test_the_editor_leaves_no_scratch_file_once_the_text_is_stored(
 
 async def test_only_a_checked_box_has_a_mark(repo):
     repo.add("Be brief", "--type", "rule")
-    async with opened(repo.memory(), size=(120, 44)) as screen:
+    async with opened(repo.memory(), size=(80, 24)) as screen:
         await screen.press("l", "e")
         assert "▐ ▌ any edit" in screen.text
         await screen.click("any edit")

@@ -67,3 +67,10 @@ async def test_an_outside_edit_shows_as_uncommitted_and_one_key_accepts_it(repo)
         await screen.press("a")
         assert "Accepted" in screen.text
     assert "Read this last." in repo.run("slice", "--for", "codex").stdout
+
+
+async def test_a_proposal_is_approved_under_a_heading(repo):
+    repo.propose("Skip hooks.")
+    async with opened(repo.memory(), size=(100, 30)) as screen:
+        await screen.press("]", "u", *"force", "enter")
+    assert "- Force-push to main.\n- Skip hooks.\n" in repo.read("AGENTS.md")
