@@ -16,7 +16,7 @@ KEYS = {
     "inbox": "] j",
     "health": "] ]",
     "log": "[",
-    "split": "i S",
+    "split": "i enter S",
     "light": "2",
 }
 INSTRUCTIONS = """\
@@ -24,12 +24,12 @@ INSTRUCTIONS = """\
 
 - Open a pull request for every change.
 
-## Billing
+## `services/billing/`
 
 - Keep rounding in `services/billing/pricing.py`, and nowhere else.
 - Every invoice change needs a test with two currencies.
 
-## Web
+## `web/`
 
 - Components in `web/` take their colours from the theme.
 """

@@ -77,7 +77,8 @@ def slice_has_every_line(root):
     in_headings = {n for heading in headings for n in range(heading.first, heading.last + 1)}
     lines = [line.rstrip() for n, line in enumerate(text.split("\n"), 1) if n not in in_headings]
     at = 0
-    for line in filter(None, lines):
+    # An include stands for the file that it names, which here is this one.
+    for line in (line for line in lines if line and line != f"@{FILE}"):
         if (at := told.find(visible(line), at)) < 0:
             raise BrokenPromiseError(f"the slice lacks {line:.150}")
     if missing := [h.text for h in headings if h.text not in titles.plain(told) + told]:

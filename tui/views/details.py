@@ -1,6 +1,7 @@
 """Renders the detail pane: an entry, its history, evidence or links, or an original."""
 
 import os
+from difflib import SequenceMatcher
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -18,6 +19,7 @@ from memtui.tui.views.prose import GAP, Labelled
 from memtui.tui.views.rows import line, said
 
 _MOST_SHOWN = 200_000
+_CONTEXT = 1
 
 
 def entry_view(repository: Repository, catalog: Catalog, entry: Entry) -> list[RenderableType]:
@@ -53,7 +55,7 @@ def history_view(history: History, *, marked: bool) -> list[RenderableType]:
         if held := history.held(version):
             notes.append(said(f"Held {held}", "muted"))
         notes += [
-            prose.changes(by_id[old].body, version.body, marked=marked)
+            prose.changes(*_where_they_differ(by_id[old].body, version.body), marked=marked)
             for old in version.supersedes
             if old in by_id
         ]
@@ -71,6 +73,15 @@ def history_view(history: History, *, marked: bool) -> list[RenderableType]:
         blocks += [Labelled(rail, note, rail) for note in notes]
         blocks.append(rail if version is not history.versions[-1] else GAP)
     return [*blocks, said(history.problem, "warning")] if history.problem else blocks
+
+
+def _where_they_differ(old: str, new: str) -> tuple[str, str]:
+    """Shorten each long run of lines that two texts share, so that the changes are in sight."""
+    one, other = old.split("\n"), new.split("\n")
+    for how, a, a_end, b, b_end in reversed(SequenceMatcher(None, one, other).get_opcodes()):
+        if how == "equal" and a_end - a > 2 * _CONTEXT + 1:
+            one[a + _CONTEXT : a_end - _CONTEXT] = other[b + _CONTEXT : b_end - _CONTEXT] = ["…"]
+    return "\n".join(one), "\n".join(other)
 
 
 def _version_heading(version: Entry) -> Labelled:

@@ -10,6 +10,7 @@ from memtui.store.formats.discovery import FileKind, Original
 from memtui.store.repo import pathname
 from memtui.store.repo.place import Place
 from memtui.store.text.plain import fold, today, tokens, visible
+from memtui.store.text.titles import CRUMB
 
 _PRECEDENCE: dict[FileKind | None, int] = {
     FileKind.INSTRUCTIONS: 0,
@@ -76,7 +77,8 @@ def entry_row(entry: Entry, width: int, note: Text | None = None) -> Text:
     left.append(line(entry.headline, "retired" if entry.status == Status.ARCHIVED else ""))
     right = _note(entry) if note is None else note
     room = width - left.cell_len - right.cell_len - 3
-    if entry.context and room > 8:
+    # Of a section, the file's name is shown, which says as much as its title.
+    if entry.context and room > 8 and (CRUMB in entry.context or not entry.in_file):
         context = line(entry.context.rpartition(" › ")[2], "muted")
         context.truncate(room, overflow="ellipsis")
         left.append("  ").append(context)

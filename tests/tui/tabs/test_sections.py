@@ -74,3 +74,13 @@ async def test_a_proposal_is_approved_under_a_heading(repo):
     async with opened(repo.memory(), size=(100, 30)) as screen:
         await screen.press("]", "u", *"force", "enter")
     assert "- Force-push to main.\n- Skip hooks.\n" in repo.read("AGENTS.md")
+
+
+async def test_history_leaves_out_the_lines_that_did_not_change(repo):
+    text = "".join(f"- Point {n}\n" for n in range(60))
+    committed(repo, {"AGENTS.md": text})
+    committed(repo, {"AGENTS.md": text.replace("Point 50", "Changed 50")})
+    async with opened(repo.memory(), size=(100, 40)) as screen:
+        await screen.press("t")
+        await screen.shows("Changed")
+        assert "Point 20" not in screen.text
