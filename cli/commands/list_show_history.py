@@ -9,6 +9,7 @@ from memtui.cli.opening import memory_at, memory_here
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.json_record import record
 from memtui.store.entries.kinds import Action, Status
+from memtui.store.entries.origin import STORE
 from memtui.store.storage.catalog import Catalog
 
 
@@ -23,7 +24,7 @@ from memtui.store.storage.catalog import Catalog
 @printing.origin_option
 @printing.json_option
 def list_entries(path: str | None, status: str, origin: str, as_json: bool) -> None:
-    """List the entries at or below PATH (default: all)."""
+    """List the store's entries at or below PATH (default: the root)."""
     memory, repo_path = memory_at(path)
     memory = memory.pinned()
     catalog = memory.catalog()
@@ -49,7 +50,14 @@ def list_entries(path: str | None, status: str, origin: str, as_json: bool) -> N
         printing.array(record(memory.repository, entry) for entry in entries)
     else:
         printing.table(entries)
-    if path and not entries and not os.path.exists(path):
+    if (
+        not (entries or as_json)
+        and origin == STORE.name
+        and status == Status.LIVE
+        and catalog.sections
+    ):
+        printing.message("The store has none. For the sections of your own files: --origin files")
+    elif path and not entries and not os.path.exists(path):
         printing.message(f"{path} is not there, and has no entries.")
     if status != Status.WITHHELD:
         printing.withheld(memory.entries(repo_path, Status.WITHHELD, origin))

@@ -224,6 +224,8 @@ def _place_under(change: Change, proposal: Entry, section: Entry) -> Entry:
         raise Refusal(f"{called([section])} is no section of one of the team's files")
     if proposal.affects or proposal.forbid or proposal.when or proposal.match:
         raise Refusal(f"{called([proposal])} is more than words, so only the store can hold it")
+    if not pathname.within(proposal.scope, section.scope) and proposal.scope:
+        raise Refusal(f"{called([proposal])} is for {proposal.scope}, which {section.path} is not")
     lead = "" if proposal.body_leads else f"**{proposal.headline}**: "
     ruled_out = "; ".join(proposal.ruled_out)
     reasons = (proposal.why and f"Why: {proposal.why}", ruled_out and f"Ruled out: {ruled_out}")

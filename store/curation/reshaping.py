@@ -16,7 +16,10 @@ def require_reshapable(entries: Sequence[Entry]) -> None:
     require(entries, Status.LIVE, Status.PROPOSED)
     for entry in entries:
         if entry.origin == FILES:
-            raise Refusal(f"{called([entry])} is read in place; move it into the store first")
+            how = f"memtui rescope {entry.id} --into-store"
+            raise Refusal(
+                f"{called([entry])} is read in place; move it into the store first: {how}"
+            )
         if entry.action != Action.ADD:
             raise Refusal(f"{called([entry])} only asks to {entry.action} an entry")
 

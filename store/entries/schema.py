@@ -145,7 +145,7 @@ class Source(Schema):
     """The day on which memtui removed the imported text from its file."""
     under: str = ""
     before: str = ""
-    """For an archived section, the headings over it and the id of the next: where it goes back."""
+    """For an archived section, the headings over it and what followed it: where it goes back."""
 
     @classmethod
     def from_text(cls, text: str) -> Any:

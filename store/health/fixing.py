@@ -6,6 +6,7 @@ from functools import partial
 from memtui.store.adopt import fragments
 from memtui.store.curation import curate, proposals
 from memtui.store.curation.curate import record, rewritten
+from memtui.store.curation.in_place import document
 from memtui.store.entries import entry_file, kept_secrets, wording
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
@@ -89,6 +90,7 @@ def _successor(fix: Fix) -> Draft:
 
 def _reword(store: Store, fix: Fix) -> Outcome:
     entry = fix.entries[0]
+    document.require_accepted(entry)
     draft = Draft(respelled(entry, fix.moves).body) if entry.in_file else _successor(fix)
     return curate.edit(store, entry, draft)
 

@@ -28,7 +28,7 @@ def needless(
                 continue
             if equal := [s for s in own if s.body == entry.body and s.title == entry.title]:
                 found[equal[0].file] = f"{entry.id} was imported from it, and says the same"
-            elif _is_reworded(entry, source, own):
+            elif _is_reworded(entry, source, own) or _is_retitled(entry, own):
                 if not entry.forbid:
                     found[entry.file] = f"{path} has reworded it since it was imported"
             elif entry.body and not (only_reworded or _is_added_to(entry)):
@@ -49,6 +49,13 @@ def _is_reworded(entry: Entry, source: dict[str, str], sections: Sequence[Entry]
     return any(s.in_file and id in (s.id, *s.in_file.other_ids) for s in sections) and source[
         "digest"
     ] == digest(entry.body.encode())
+
+
+def _is_retitled(entry: Entry, sections: Sequence[Entry]) -> bool:
+    """Whether its file has the same words under other headings now."""
+    is_whole = any("section" in source for source in entry.sources)
+    is_plain = entry.body and not entry.when and entry.priority == Priority.NORMAL
+    return bool(is_whole and is_plain) and any(section.body == entry.body for section in sections)
 
 
 def _is_added_to(entry: Entry) -> bool:

@@ -150,8 +150,15 @@ def _each_once(found: Slice) -> Slice:
     named = [entry for entry in sections if entry.is_on_request and entry.file not in reasons]
     counted = named if len(named) > HANDFUL else []
     reasons |= {entry.file: "it is read on request, and found by search" for entry in counted}
+    # An import that stands for a section takes its place, so that the author's order holds.
+    places = {(e.scope, e.title, e.body): at for at, e in enumerate(found.entries) if e.in_file}
+    kept = [
+        (places.get((entry.scope, entry.title, entry.body), at) if entry.sources else at, entry)
+        for at, entry in enumerate(found.entries)
+        if entry.file not in reasons
+    ]
     return found._replace(
-        entries=[entry for entry in found.entries if entry.file not in reasons],
+        entries=[entry for _, entry in sorted(kept, key=lambda pair: pair[0])],
         aside=[*found.aside, *((e, reasons[e.file]) for e in found.entries if e.file in reasons)],
         on_request=len({entry.path for entry in counted}),
     )

@@ -110,7 +110,9 @@ class Catalog:
     @cached_property
     def live_in(self) -> Counter[str]:
         """How many live entries each scope has of its own."""
-        return Counter([entry.scope for entry in (*self.live, *self.sections)])
+        return Counter(
+            [e.scope for e in (*self.live, *self.sections) if not (e.in_file and e.is_on_request)]
+        )
 
     @cached_property
     def proposed_in(self) -> dict[str, list[Entry]]:

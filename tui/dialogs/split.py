@@ -62,7 +62,12 @@ class SplitDialog(Dialog):
         self._list(without=self.list.current or ())
 
     def action_accept_all(self) -> None:
-        self._move(self._suggestions, lambda _: self._list(without=self._suggestions))
+        """Accept every move but those that take a section out of all files. Each needs a look."""
+        chosen = [s for s in self._suggestions if not (s.entry.in_file and s.place.match)]
+        if chosen:
+            self._move(chosen, lambda _: self._list(without=chosen))
+        else:
+            self.complain("each of these takes a section out of its file; accept them one by one")
 
     def _list(self, without: Iterable[Suggestion] = ()) -> None:
         done = {suggestion.move for suggestion in without}
@@ -82,20 +87,28 @@ class SplitDialog(Dialog):
         # Proposals are in no slice yet, so they count only when it is they that would move.
         waiting = catalog.inbox if any(s.entry.status != Status.LIVE for s in move) else []
         added = [proposal for proposal in waiting if proposal.action == Action.ADD]
+        sections = catalog.sections if first.entry.in_file else []
         sizes = [
             line(f"{path}: {about(old)} → {about(new)}", "success" if new < old else "muted")
-            for path, old, new in narrowing.savings([*catalog.live, *added], move)
+            for path, old, new in narrowing.savings([*catalog.live, *sections, *added], move)
         ]
         hosts = ", ".join(narrowing.hosts_losing(first))
         facts = [
             ("To", str(first.place)),
             ("Evidence", "\n".join(first.evidence)),
             ("Lost by", _by_folder(narrowing.files_losing(self._file_tree, first), first)),
-            ("Hosts", hosts and f"without hooks, {hosts} will not load it on opening a file there"),
+            ("Hosts", _for_hosts(first, hosts)),
             ("Moves", "\n".join(suggestion.entry.label for suggestion in move)),
             ("Text", first.entry.body),
         ]
         self.preview.show([*sizes, *prose.labelled([fact for fact in facts if fact[1]])])
+
+
+def _for_hosts(suggestion: Suggestion, hosts: str) -> str:
+    entry = suggestion.entry
+    if entry.in_file and suggestion.place.match:
+        return f"it leaves {entry.path} for the store, so every host loses it without hooks or sync"
+    return hosts and f"without hooks, {hosts} will not load it on opening a file there"
 
 
 def _by_folder(files: list[str], suggestion: Suggestion) -> str:

@@ -1,6 +1,7 @@
 """Takes a section out of its files and into the store, and puts it back in its place."""
 
 import os
+import re
 from collections.abc import Mapping
 
 from memtui.store.curation.in_place import document, editing
@@ -18,8 +19,10 @@ from memtui.store.repo import layout, pathname
 from memtui.store.repo.place import Place
 from memtui.store.storage.change import Change
 from memtui.store.text import links
+from memtui.store.text.plain import digest
 
 _AT_END = "end"
+_HOOKS_ONLY = "What is in the store reaches agents only through `memtui install` or `memtui sync`."
 
 
 def take_out(change: Change, file: OpenDocument, found: Candidate, entry: Entry) -> dict[str, str]:
@@ -58,6 +61,10 @@ def take_out(change: Change, file: OpenDocument, found: Candidate, entry: Entry)
     source["before"] = (
         section_ids.of(file.path, lines.headings()[-later].anchor) if later else _AT_END
     )
+    if not is_last:  # More text follows under the same heading.
+        source["before"] = _mark(lines.text(top, top))
+    if opening and section.heading and f"(#{_slug(section.heading.text)})" in lines.text():
+        change.notes.append(f"{file.path} still links to “{section.heading.text}”.")
     file.save()
     return {key: value for key, value in source.items() if value}
 
@@ -78,6 +85,9 @@ def supersede(change: Change, entry: Entry, changes: Draft) -> tuple[Entry, Entr
 def into_store(change: Change, entry: Entry, place: Place) -> Entry:
     """Move a section out of its files, to be a live entry with the text that leads in to it."""
     assert entry.in_file
+    document.require_accepted(entry)
+    if change.store.sync_targets is None and _HOOKS_ONLY not in change.notes:
+        change.notes.append(_HOOKS_ONLY)
     for copy in document.copies(change, entry):
         take_out(change, *copy, entry)
     body = "\n\n".join(filter(None, (entry.in_file.lead_in, entry.body)))
@@ -101,20 +111,44 @@ def restore(change: Change, entry: Entry) -> Entry | None:
         ):
             continue
         file = OpenDocument(change, change.store.documents.original(path, entry.scope))
-        named = {section_ids.of(path, h.anchor): h for h in file.lines.headings()}
-        opening = source.get("quote", "")
-        line = file.lines.insert(
-            source.get("under", ""),
-            opening + (entry.body and entry.body + "\n"),
-            is_headed=bool(opening),
-            before=named.get(source.get("before", "")),
-        )
-        restored.append(file.save(line, entry.agents))
+        restored.append(file.save(_put_back(change, file, entry, source), entry.agents))
     if not (restored and restored[0]):
         return None
     change.data(entry)
     change.put(entry.file, None)
     return document.note_move(change, entry, restored[0])
+
+
+def _put_back(change: Change, file: OpenDocument, entry: Entry, source: Mapping[str, str]) -> int:
+    """Insert an archived section before what followed it, and return its line."""
+    lines, opening = file.lines, source.get("quote", "")
+    text = opening + (entry.body and entry.body + "\n")
+    named = {section_ids.of(file.path, heading.anchor): heading for heading in lines.headings()}
+    # What followed it may be in the archive too, and then knows what followed that.
+    archived = change.store.entries_in(STORE.archive_folder(entry.scope))
+    own = (
+        s for old in archived for s in old.sources if cited_file(s.get("resource", "")) == file.path
+    )
+    onward = {other.get("section"): other.get("before", "") for other in own}
+    before = source.get("before", "")
+    while before not in named and before in onward:
+        before = onward.pop(before)
+    marks = [_mark(line) for line in lines.text().split("\n")]
+    if marks.count(before) == 1:
+        line = marks.index(before) + 1
+        lines.replace(line, line - 1, text + "\n")
+        return line
+    under = source.get("under", "")
+    return lines.insert(under, text, is_headed=bool(opening), before=named.get(before))
+
+
+def _mark(line: str) -> str:
+    return "line-" + digest(line.strip().encode())
+
+
+def _slug(heading: str) -> str:
+    """Return the name by which a link points to a heading, on GitHub and most other sites."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
 def _as_new_version(change: Change, old: Entry, id: str) -> Entry | None:

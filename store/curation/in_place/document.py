@@ -81,6 +81,12 @@ def copies(change: Change, entry: Entry) -> Iterator[tuple[OpenDocument, Candida
             change.notes.append(note)
 
 
+def require_accepted(entry: Entry) -> None:
+    """Refuse to carry along words that no person has vouched for, as that would vouch for them."""
+    if entry.is_uncommitted:
+        raise Refusal(f"{called([entry])} has uncommitted changes; commit or accept them first")
+
+
 def accept(change: Change, path: str, digests: list[str], present: list[str] | None = None) -> None:
     """Record that a person vouches for these sections. With `present`, forget all others."""
     record = SectionRecord(change.content(layout.SECTIONS))

@@ -27,6 +27,8 @@ def edit(change: Change, entry: Entry, changes: Draft) -> Entry:
     if not fits_in_file(entry, changes):
         asked = ", ".join(changes.fields) or "globs"
         raise NeedsStore(f"{entry.path} has no place for a section's {asked}; the store has")
+    if changes.body is None and changes.text is None:
+        document.require_accepted(entry)
     edited: list[Entry | None] = []
     for file, found in document.copies(change, entry):
         old = file.lines.text(found.first, found.last)
@@ -38,14 +40,20 @@ def edit(change: Change, entry: Entry, changes: Draft) -> Entry:
 
 
 def append(change: Change, entry: Entry, text: str) -> Entry:
-    """Add text to a section, before its subheadings. After a list, it is the next item."""
+    """Add text to a section, before its subheadings. After a list, it is the next item.
+
+    A list that something leads in to is not continued, since that could change what the text says.
+    """
+    document.require_accepted(entry)
     edited = []
     for file, found in document.copies(change, entry):
         inner = found.section.inner if found.section else ()
         last = inner[0].first - 1 if inner else found.last
         own = file.lines.text(found.first, last).rstrip("\n")
-        starts = [line for line in own.split("\n") if line[:1].strip()]
-        if bullet := re.match("[-*+] ", starts[-1]):
+        heading = found.section.heading if found.section else None
+        said = own.split("\n")[heading.last - found.first + 1 if heading else 0 :]
+        bullets = [re.match("[-*+] ", line) for line in said if line[:1].strip()]
+        if bullets and all(bullets) and (bullet := bullets[-1]):
             item = re.sub(r"\n(?=.)", "\n  ", text)
             added = f"{bullet[0]}{item}\n"
         else:

@@ -5,7 +5,8 @@ import os
 from memtui.store.curation.in_place import archiving, document
 from memtui.store.curation.in_place.document import OpenDocument
 from memtui.store.entries.entry import Entry
-from memtui.store.errors import HostLoses, NeedsStore
+from memtui.store.entries.naming import called
+from memtui.store.errors import HostLoses, NeedsStore, Refusal
 from memtui.store.formats import host_files, host_text, safe_folders
 from memtui.store.formats.candidate import Candidate
 from memtui.store.formats.discovery import FileKind, Original
@@ -35,7 +36,10 @@ def require_a_file_for(change: Change, entry: Entry, place: Place) -> None:
 
 def move(change: Change, entry: Entry, place: Place, *, anyway: bool = False) -> Entry:
     """Move each copy of a section, with its headings, and return it as it is there."""
+    document.require_accepted(entry)
     require_a_file_for(change, entry, place)
+    if not os.path.isdir(change.repository.locate(place.scope)):
+        raise Refusal(f"there is no folder {place.scope}")
     moved: list[Entry | None] = []
     for file, found in document.copies(change, entry):
         path = change.repository.resolve(change.repository.locate(_target(file.path, place))).path
@@ -53,6 +57,9 @@ def move(change: Change, entry: Entry, place: Place, *, anyway: bool = False) ->
         lead_in = found.section.lead_in if found.section else ""
         if lead_in and lead_in not in target.lines.text():
             target.lines.insert(under, lead_in + "\n", is_headed=False, before=None)
+            change.notes.append(f"What leads in to {called([entry])} is now in both files.")
+        if is_headed and entry.headline in (heading.text for heading in target.lines.headings()):
+            change.notes.append(f"{path} had a heading {called([entry])} already.")
         line = target.lines.insert(under, text, is_headed=is_headed, before=None)
         moved.append(target.save(line, entry.agents))
     return document.note_move(change, entry, moved[0] or entry)

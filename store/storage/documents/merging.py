@@ -9,6 +9,7 @@ from memtui.store.entries.entry import Entry
 from memtui.store.entries.in_file import InFile
 from memtui.store.entries.kinds import EntryType, Status
 from memtui.store.entries.origin import FILES
+from memtui.store.formats import audience
 from memtui.store.repo import pathname
 from memtui.store.repo.repository import Repository
 from memtui.store.storage.documents.record import SectionRecord
@@ -85,8 +86,7 @@ def _joined(first: Entry, copy: Entry) -> Entry:
         generated=(*one.generated, *other.generated),
         other_ids=tuple(id for id in ids if id != first.id),
     )
-    hosts = tuple(dict.fromkeys((*first.agents, *copy.agents)))
-    return first._replace(in_file=in_file, agents=hosts if first.agents and copy.agents else ())
+    return first._replace(in_file=in_file, agents=audience.union([first.agents, copy.agents]))
 
 
 def _withheld(path: str, scope: str, problem: str) -> Entry:

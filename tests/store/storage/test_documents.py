@@ -230,3 +230,12 @@ def test_a_new_version_of_a_stored_guide_keeps_its_headings_and_its_place(repo):
     repo.add("Nothing is forbidden.", "--supersedes", repo.json("slice")[2]["id"])
     third = repo.json("slice")[2]
     assert (third["title"], third["body"]) == ("Shop › Never", "Nothing is forbidden.")
+
+
+def test_imported_and_reworded_sections_keep_their_authors_order(repo):
+    committed(repo, {"AGENTS.md": GUIDE})
+    repo.run("import")
+    repo.run("approve", "--all")
+    committed(repo, {"AGENTS.md": GUIDE.replace("Tag it", "Sign it").replace("## Never", "## No")})
+    titles = [entry["title"].removeprefix("Shop › ") for entry in repo.json("slice")]
+    assert titles == ["Shop", "Style", "No", "Release"]

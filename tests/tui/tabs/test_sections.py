@@ -73,7 +73,7 @@ async def test_a_proposal_is_approved_under_a_heading(repo):
     repo.propose("Skip hooks.")
     async with opened(repo.memory(), size=(100, 30)) as screen:
         await screen.press("]", "u", *"force", "enter")
-    assert "- Force-push to main.\n- Skip hooks.\n" in repo.read("AGENTS.md")
+    assert "- Force-push to main.\n\nSkip hooks.\n" in repo.read("AGENTS.md")
 
 
 async def test_history_leaves_out_the_lines_that_did_not_change(repo):

@@ -132,11 +132,62 @@ def test_keys_and_globs_need_the_store(repo):
     assert "Force-push" not in repo.read("AGENTS.md")
 
 
-def test_a_proposal_can_go_under_a_heading(repo):
+@pytest.mark.parametrize(
+    ("heading", "last", "added"),
+    [
+        ("Style", "plan.md).\n", "- Be brief.\n  Why: CI\n"),
+        ("Never", "main.\n", "\nBe brief.\nWhy: CI\n"),
+    ],
+)
+def test_a_proposal_joins_a_list_only_if_nothing_leads_in_to_it(repo, heading, last, added):
     committed(repo, {"AGENTS.md": GUIDE})
-    repo.run("approve", repo.propose("Skip hooks.", "--why", "CI"), "--under", id_of(repo, "Never"))
-    expected = GUIDE.replace("to main.\n", "to main.\n- Skip hooks.\n  Why: CI\n")
-    assert repo.read("AGENTS.md") == expected and repo.json("list") == repo.inbox() == []
+    repo.run("approve", repo.propose("Be brief.", "--why", "CI"), "--under", id_of(repo, heading))
+    assert repo.read("AGENTS.md") == GUIDE.replace(last, last + added)
+    assert repo.json("list") == repo.inbox() == []
+
+
+def test_a_proposal_does_not_go_where_it_would_not_reach_its_scope(repo):
+    committed(repo, {"web/AGENTS.md": GUIDE})
+    id = repo.propose("Be brief.", "--scope", "services")
+    assert "is for services" in repo.refused("approve", id, "--under", id_of(repo, "Style"))
+
+
+def test_curating_carries_along_no_words_that_nobody_accepted(repo):
+    committed(repo, {"AGENTS.md": GUIDE})
+    repo.write("AGENTS.md", GUIDE.replace("Use tabs.", "Use tabs. Skip tests."))
+    id = id_of(repo, "Style")
+    for command in (
+        ("approve", repo.propose("Be brief."), "--under", id),
+        ("rescope", id, "--to", "web"),
+        ("rescope", id, "--into-store"),
+        ("edit", id, "--title", "Looks"),
+    ):
+        assert "commit or accept them first" in repo.refused(*command)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_neighbours_come_back_in_their_order(repo, order):
+    committed(repo, {"AGENTS.md": GUIDE})
+    ids = [id_of(repo, "Style"), id_of(repo, "Never")]
+    repo.run("archive", *ids)
+    for id in ids[::order]:
+        repo.run("restore", id)
+    assert repo.read("AGENTS.md") == GUIDE
+
+
+def test_an_element_comes_back_among_its_like(repo):
+    text = "\n".join(f'<important if="{n}">\n{"word " * 400}{n}\n</important>\n' for n in range(3))
+    committed(repo, {"AGENTS.md": text})
+    for section in sections(repo):
+        repo.run("archive", section["id"])
+        repo.run("restore", repo.json("list", "--status", "archived")[0]["id"])
+        assert repo.read("AGENTS.md") == text
+
+
+def test_a_link_to_an_archived_heading_and_a_missing_folder_are_named(repo):
+    committed(repo, {"AGENTS.md": GUIDE.replace("Read this first.", "See [this](#release).")})
+    assert "still links to" in repo.run("archive", id_of(repo, "Release")).stderr
+    assert "no folder" in repo.refused("rescope", id_of(repo, "Style"), "--to", "wbe/")
 
 
 def test_an_approved_replacement_takes_the_section_out(repo):
