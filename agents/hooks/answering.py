@@ -199,7 +199,8 @@ class Answering:
         state.setdefault("launched", self._here.path)
         if self._was_compacted(state):
             call = call._replace(stage=Stage.COMPACTING)
-        rereads = call.stage == Stage.PROMPT and host.reads.rereads_for_each_prompt
+        is_start = host.reads.may_prompt_first and not who and "started" not in state
+        rereads = call.stage == Stage.PROMPT and (is_start or host.reads.rereads_for_each_prompt)
         if rereads or call.stage in (Stage.START, Stage.COMPACTING, Stage.COMPACTED):
             from memtui.agents.hooks import beginnings
 

@@ -38,6 +38,7 @@ class Reads:
         rereads_on_resume: bool = False,
         rereads_on_compaction: bool = False,
         rereads_for_each_prompt: bool = False,
+        may_prompt_first: bool = False,
     ) -> None:
         self.nested = nested
         """In each folder, the first of each group that exists."""
@@ -58,6 +59,8 @@ class Reads:
         self.rereads_on_resume = rereads_on_resume
         self.rereads_on_compaction = rereads_on_compaction
         self.rereads_for_each_prompt = rereads_for_each_prompt
+        self.may_prompt_first = may_prompt_first
+        """Whether the hook for its first prompt can overtake the one for its start."""
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -94,6 +97,7 @@ READS = {
         nested_after=("view", "Read"),
         includes_in=(CLAUDE, AGENTS, "copilot-instructions.md"),
         rereads_on_resume=True,
+        may_prompt_first=True,
     ),
     "opencode": Reads(((AGENTS, CLAUDE),), nested_after=("read",), rereads_for_each_prompt=True),
     "cline": Reads(((AGENTS,),), (CLINE_RULES,), (CLINE_RULES,)),
