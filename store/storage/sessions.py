@@ -27,6 +27,28 @@ class MomentKind(StrEnum):
     COMMAND = "command"
 
 
+class Result(StrEnum):
+    """How a command ended, as far as the transcript shows."""
+
+    UNKNOWN = ""
+    PASSED = "passed"
+    FAILED = "failed"
+    REFUSED = "refused"
+    """The person, a hook or the host kept it from running."""
+
+
+class Via(StrEnum):
+    """How the person's words came."""
+
+    PROMPT = ""
+    REFUSAL = "refusal"
+    """Typed on refusing a tool call."""
+    ANSWER = "answer"
+    """Given to a question of the agent's, which is the moment before."""
+    INTERRUPTION = "interruption"
+    """Typed while the agent worked, or just after stopping it."""
+
+
 class Moment(NamedTuple):
     """One thing said or done in a captured session."""
 
@@ -35,6 +57,8 @@ class Moment(NamedTuple):
     at: str = ""
     failure: str = ""
     """What a command that failed said."""
+    result: Result = Result.UNKNOWN
+    via: Via = Via.PROMPT
 
 
 class Note(NamedTuple):
@@ -113,8 +137,9 @@ def note(repository: Repository, id: str) -> Note | None:
 def moments(repository: Repository, note: Note) -> Iterator[Moment]:
     with tolerating(OSError, ValueError), open(_path(repository, note.id, "jsonl"), "rb") as file:
         for line in file.read(note.size).splitlines():
-            kind, *rest = json.loads(line)
-            yield Moment(MomentKind(kind), *rest)
+            kind, text, at, failure, *rest = json.loads(line)
+            result, via = rest or (Result.FAILED if failure else Result.UNKNOWN, Via.PROMPT)
+            yield Moment(MomentKind(kind), text, at, failure, Result(result), Via(via))
 
 
 def cited(resource: str) -> tuple[str, int] | None:
