@@ -92,11 +92,14 @@ def add(text: str, keep_secret: bool, **options: Any) -> None:
 @_place_options
 @_field_options
 @click.option("--shared", is_flag=True, help="Put it in .memory/proposals/, to be committed.")
-def propose(text: str, shared: bool, **options: Any) -> None:
+@click.option("--mine", is_flag=True, help="For this person alone; it is never committed.")
+def propose(text: str, shared: bool, mine: bool, **options: Any) -> None:
     """File a proposal for a person to approve, and print its id."""
     memory = memory_here()
     by = "" if sys.stdin.isatty() else "cli"  # Without a terminal it is most likely an agent.
-    _print_id(memory.propose(_body(text), by=by, shared=shared, **_options(memory, options)))
+    _print_id(
+        memory.propose(_body(text), by=by, shared=shared, mine=mine, **_options(memory, options))
+    )
 
 
 @click.command()

@@ -76,13 +76,20 @@ class Memory(ReadOnlyMemory):
         supersedes: Ref | Sequence[Ref] = (),
         by: str = "",
         shared: bool = False,
+        mine: bool = False,
         **keys: Any,
     ) -> Outcome:
-        """File a proposal, signed `by` an agent or else by the person. Otherwise like `add`."""
+        """File a proposal, signed `by` an agent or else by the person. Otherwise like `add`.
+
+        With `mine`, approving it makes a personal entry.
+        """
         from memtui.store.curation import proposals
 
         replaced = self._found(supersedes, Status.LIVE)
         draft = self._draft(text, scope, match, replaced, keys)
+        draft = draft._replace(mine=draft.mine or mine)
+        if shared and draft.mine:
+            raise Refusal("a personal proposal cannot be shared")
         return proposals.propose(self.store, draft, replaced, by=by, shared=shared)
 
     def edit(
@@ -291,6 +298,8 @@ def _known(given: dict[str, Any]) -> dict[str, Any]:
         raise Refusal(f"an entry has no key `{unknown[0]}`")
     if "id" in given:
         raise Refusal("memtui chooses an entry's id")
+    if "origin" in given:
+        raise Refusal("use `mine=True` for a personal entry, and `offer` to give one to the team")
     if "scope" in given:
         raise Refusal("use `rescope` to move an entry")
     return given

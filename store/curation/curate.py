@@ -253,7 +253,7 @@ def record(change: Change, verb: Verb, entry: Entry, **about: str) -> None:
     """
     type = EventType.FACT_ARCHIVE if verb == Verb.ROTATED else EventType.CURATION
     summary = events.summary(verb, entry.id, **about)
-    change.log(type, summary, scope=entry.scope, id=entry.id, did=verb, **about)
+    change.log(type, summary, entry.is_mine, scope=entry.scope, id=entry.id, did=verb, **about)
 
 
 def _to_archive(change: Change, entry: Entry) -> Entry:

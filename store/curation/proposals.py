@@ -15,7 +15,7 @@ from memtui.store.entries.evidence import imported_from
 from memtui.store.entries.keys import Role
 from memtui.store.entries.kinds import Action, Status
 from memtui.store.entries.naming import called, require
-from memtui.store.entries.origin import STORE
+from memtui.store.entries.origin import MINE, STORE
 from memtui.store.errors import HoldsSecret, Refusal, TargetChanged
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.pathname import RepoPath
@@ -65,8 +65,9 @@ def file_once(
     data = change.data(proposal)
     change.put(proposal.file, None)
     repeat = repeats.earlier(change, proposal)
+    is_shared = proposal.folder == layout.SHARED
     is_private = repeat and repeat.entry.folder == layout.INBOX
-    if repeat is None or repeat.status == Status.SET_ASIDE or (shared and is_private):
+    if repeat is None or repeat.status == Status.SET_ASIDE or (is_shared and is_private):
         change.put(proposal.file, data)
         return proposal, None
     if repeat.status == Status.PROPOSED:
@@ -85,8 +86,11 @@ def file(
 ) -> Entry:
     """Write a proposal to the Inbox, or the shared folder, without checking for repeats.
 
-    It is redacted, unless it is `verbatim`: words that the repository has already.
+    It is redacted, unless it is `verbatim`: words that the repository has already. A personal one
+    goes to the Inbox even if `shared`. So does one that would change a personal entry.
     """
+    mine = draft.mine or any(entry.is_mine for entry in affects)
+    shared = shared and not mine
     draft = draft if verbatim else draft.filtered(change.redactor.text)
     place = draft.place or (affects[0].place if affects else Place())
     fixed: dict[str, Any] = {
@@ -95,6 +99,8 @@ def file(
         "branch": change.branch,
         "based_on": {entry.id: entry.meaning for entry in affects},
     }
+    if mine:
+        fixed["origin"] = MINE.name
     if draft.text is None:
         fixed["generated"] = {**change.stamp(by), **draft.fields.get("generated", {})}
     if affects and draft.fields.get("action", Action.ADD) == Action.ADD:
@@ -222,6 +228,8 @@ def _place(store: Store, proposal: Entry) -> Place:
 def _place_under(change: Change, proposal: Entry, section: Entry) -> Entry:
     if not section.in_file:
         raise Refusal(f"{called([section])} is no section of one of the team's files")
+    if proposal.is_mine:
+        raise Refusal(f"{called([proposal])} is personal, and {section.path} is the team's")
     if proposal.affects or proposal.forbid or proposal.when or proposal.match:
         raise Refusal(f"{called([proposal])} is more than words, so only the store can hold it")
     if not pathname.within(proposal.scope, section.scope) and proposal.scope:
@@ -261,7 +269,7 @@ def _admit(
     elif proposal.verified:  # It is history, and so is its approval.
         del fields["verified"]
     for event in proposal.events:
-        change.log_as_it_was(event)
+        change.log_as_it_was(event, mine=proposal.is_mine)
     if place.match != proposal.match:
         fields["match"] = place.match
     supersedes = list(dict.fromkeys([*proposal.supersedes, *(old.id for old in replaces)]))
@@ -269,7 +277,8 @@ def _admit(
         fields["supersedes"] = supersedes
     if has_private_quotes(proposal) and not with_quotes:
         fields["sources"] = without_session_quotes(proposal.sources)
-    folder = (STORE.archive_folder if proposal.retired else STORE.live_folder)(place.scope)
+    origin = MINE if proposal.is_mine else STORE
+    folder = (origin.archive_folder if proposal.retired else origin.live_folder)(place.scope)
     entry = change.write(folder, entry_file.rewrite(text, fields))
     change.entries.append(entry)
     for id in supersedes:
@@ -284,7 +293,7 @@ def _admit(
 def _record_approvals(change: Change, entries: Sequence[Entry]) -> None:
     groups: dict[str, list[Entry]] = {}
     for entry in entries:
-        key = entry.scope if len(entries) > _MOST_LOGGED else entry.id
+        key = entry.scope if len(entries) > _MOST_LOGGED and not entry.is_mine else entry.id
         groups.setdefault(key, []).append(entry)
     for first, *others in groups.values():
         if others:

@@ -76,7 +76,8 @@ def _unlog(change: Change, step: undo_stack.Step) -> undo_stack.Step:
 
     Return the step with the lines that were taken out, for a redo to put back.
     """
-    if not step.logged or git.committed(change.repository, list(step.logged)):
+    shared = [file for file in step.logged if file != layout.MY_LOG]
+    if not step.logged or (shared and git.committed(change.repository, shared)):
         _record(change, step, Verb.UNDID)
         return step._replace(logged={})
     for file, lines in step.logged.items():
@@ -89,8 +90,9 @@ def _log_again(change: Change, step: undo_stack.Step) -> undo_stack.Step:
     if not step.logged:
         _record(change, step, Verb.REDID)
         return step
-    for lines in step.logged.values():
-        change.events += map(json.loads, lines.split("\n")[:-1])
+    for file, lines in step.logged.items():
+        for line in lines.split("\n")[:-1]:
+            change.log_as_it_was(json.loads(line), mine=file == layout.MY_LOG)
     return step._replace(logged=change.logged())
 
 

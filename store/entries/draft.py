@@ -24,6 +24,8 @@ class Draft(NamedTuple):
     """Store it even if it holds a sure secret."""
     into_store: bool = False
     """Move a section into the store, if its own file cannot hold these changes."""
+    mine: bool = False
+    """It is for this person alone, and not for the team."""
 
     def applied_to(self, text: str = "", /, **fixed: Any) -> str:
         """Return a file's text with this draft applied. `fixed` keys override the draft's."""
@@ -81,4 +83,4 @@ class Draft(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        return self._replace(keep_secret=False, into_store=False) == Draft()
+        return self._replace(keep_secret=False, into_store=False, mine=False) == Draft()

@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memtui.store.entries.kinds import ON_DEMAND, Action, Enforcement, EntryType, Priority, Status
-from memtui.store.entries.origin import STORE
+from memtui.store.entries.origin import MINE, STORE
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.place import Place
 from memtui.store.text.plain import digest
@@ -24,7 +24,7 @@ class Entry(NamedTuple):
     scope: str
     match: tuple[str, ...] = ()
     origin: str = STORE.name
-    """The name of the origin that it lives in."""
+    """The name of the origin that it lives in, or that a proposal is for."""
     title: str = ""
     body: str = ""
     tags: tuple[str, ...] = ()
@@ -103,6 +103,10 @@ class Entry(NamedTuple):
     def label(self) -> str:
         """The title, or the opening words of an entry that has none."""
         return self.title or self.headline
+
+    @property
+    def is_mine(self) -> bool:
+        return self.origin == MINE.name
 
     @property
     def is_proposal(self) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 from memtui.store.entries import keys
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import PRIORITIES, TYPES, Action, EntryType, Priority, Status
-from memtui.store.entries.origin import STORE, Origin
+from memtui.store.entries.origin import MINE, STORE, Origin
 from memtui.store.entries.schema import Fields, Forbid, Schema, validated
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout, pathname
@@ -89,6 +89,7 @@ def parse(file: str, text: str, file_digest: str = "", origin: Origin = STORE) -
     folder = pathname.parent(file)
     if folder in layout.PROPOSAL_FOLDERS:
         status, scope = _STATUS_IN[folder], fields.scope
+        origin = MINE if fields.origin == MINE.name else origin
     else:
         status = Status.ARCHIVED if layout.is_archive(folder) else Status.LIVE
         scope = origin.scope_of(folder)
@@ -112,12 +113,12 @@ def parse(file: str, text: str, file_digest: str = "", origin: Origin = STORE) -
         status=status,
         scope=scope,
         title=title,
+        origin=origin.name,
     )
     return Entry(
         **values,
         file=file,
         digest=file_digest,
-        origin=origin.name,
         body=document.body,
         retired=fields.status == "deprecated",
         context=context,

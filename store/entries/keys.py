@@ -25,6 +25,7 @@ _KEPT = Role.INHERITED | Role.UNSYNCED | Role.EXPORTED | Role.REPORTED
 _PUBLIC = Role.EXPORTED | Role.REPORTED
 _ROLES = {
     "id": _PUBLIC | Role.EXACT,
+    "origin": Role.PROPOSAL | Role.EXACT,
     "action": Role.PROPOSAL,
     "target": Role.PROPOSAL | Role.EXACT,
     "scope": Role.PROPOSAL | _PUBLIC | Role.EXACT,

@@ -34,6 +34,10 @@ STORE = Origin("store", layout.SCOPES)
 """The team's approved entries. Proposals are for this one."""
 
 
+MINE = Origin("mine", layout.MINE)
+"""A person's own entries for this clone. Git never sees them."""
+
+
 FILES = "files"
 """The name of the origin of sections, which are read in place from the team's own documents."""
 

@@ -188,6 +188,8 @@ class Fields(Schema):
     """An entry's front matter, in the order it is written. Other keys are left alone."""
 
     id: Id = ""
+    origin: Annotated[Any, Lower] = ""
+    """Only `mine` means anything. Older entries may use the key for something of their own."""
     action: Annotated[Action, Lower] = Action.ADD
     target: Id = ""
     scope: Scope = ""

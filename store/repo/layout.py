@@ -1,5 +1,7 @@
 """The names of memtui's files and folders: `/`-separated, from the repository's root."""
 
+import os
+
 MEMORY = ".memory"
 CONFIG = f"{MEMORY}/config.toml"
 SCOPES = f"{MEMORY}/scopes"
@@ -19,12 +21,19 @@ SET_ASIDE = f"{PRIVATE}/set-aside"
 SESSIONS = f"{PRIVATE}/sessions"
 UNDO_STEPS = f"{PRIVATE}/journal"
 PENDING = f"{PRIVATE}/pending.json"
+MINE = f"{PRIVATE}/mine"
+MY_LOG = f"{PRIVATE}/mine.jsonl"
 
 SECTIONS = f"{PRIVATE}/sections.json"
 DOCUMENTS = ":documents"
 """Stands for a folder wherever entries are kept by folder. It holds every section read in place."""
 
 PROPOSAL_FOLDERS = (SHARED, INBOX, REJECTED, APPROVED, SET_ASIDE)
+
+
+def is_private(name: str) -> bool:
+    """Whether a name is out of git's reach: in git's own folder, or given by its whole path."""
+    return name.startswith(".git/") or os.path.isabs(name)
 
 
 def is_archive(folder: str) -> bool:

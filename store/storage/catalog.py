@@ -6,7 +6,7 @@ from functools import cached_property
 
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import EntryType, Status
-from memtui.store.entries.origin import STORE, Origin
+from memtui.store.entries.origin import MINE, STORE, Origin
 from memtui.store.entries.supersession import Lineage, with_statuses
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout
@@ -44,6 +44,12 @@ class Catalog:
         return Catalog(
             {folder: entries for folder, entries in fresh.items() if entries}, store.origins
         )
+
+    def without_mine(self) -> "Catalog":
+        """Return what the team has, which is all that may be committed, synced or served."""
+        folders = {f: [e for e in own if not e.is_mine] for f, own in self.folders.items()}
+        origins = [origin for origin in self.origins if origin.name != MINE.name]
+        return Catalog({folder: own for folder, own in folders.items() if own}, origins)
 
     def entries_in(self, folder: str) -> Sequence[Entry]:
         return self.folders.get(folder, ())

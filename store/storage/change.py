@@ -38,6 +38,8 @@ class Change:
         self.notes: list[str] = []
         self.edits: dict[str, tuple[bytes | None, bytes | None]] = {}
         self.events: list[dict[str, str]] = []
+        self.my_events: list[dict[str, str]] = []
+        """The lines about personal entries, which have a log of their own."""
 
     def stamp(self, by: str = "") -> dict[str, str]:
         """Return a stamp of this change's time, signed `by` someone or else by the person."""
@@ -109,7 +111,7 @@ class Change:
         self.put(file, data)
         return entry_file.read(file, data, self.store.origin_at(folder))
 
-    def log(self, type: str, summary: str, **about: str) -> None:
+    def log(self, type: str, summary: str, mine: bool = False, /, **about: str) -> None:
         """Add a line to the log. `about` holds any other keys of an `Event`."""
         event = {
             "date": self.now.date().isoformat(),
@@ -120,11 +122,12 @@ class Change:
             # Readers drop identical lines, so doing a thing twice must not write the same one.
             "at": self.now.isoformat(timespec="milliseconds").replace("+00:00", "Z"),
         }
-        self.log_as_it_was(event)
+        self.log_as_it_was(event, mine=mine)
 
-    def log_as_it_was(self, event: dict[str, str]) -> None:
+    def log_as_it_was(self, event: dict[str, str], *, mine: bool = False) -> None:
         """Add a line to the log with the date and author that it already has."""
-        self.events.append({key: value for key, value in event.items() if value})
+        events = self.my_events if mine else self.events
+        events.append({key: value for key, value in event.items() if value})
 
     def entries_in(self, folder: str) -> list[Entry]:
         """A folder's entries as this change leaves them so far."""
@@ -146,7 +149,9 @@ class Change:
 
     def folders(self) -> set[str]:
         """Return the folders in which this change touches an entry or a proposal."""
-        is_beside = any(not name.startswith((layout.MEMORY, ".git/")) for name in self.edits)
+        is_beside = any(
+            not (name.startswith(layout.MEMORY) or layout.is_private(name)) for name in self.edits
+        )
         sections = {layout.DOCUMENTS} if is_beside or layout.SECTIONS in self.edits else set()
         return sections | {
             pathname.parent(name)
@@ -181,7 +186,10 @@ class Change:
 
     def logged(self) -> dict[str, str]:
         """Return this change's log lines, under the name of the file that takes them."""
-        return {self._log_file: json_lines.write(self.events)} if self.events else {}
+        logged = {self._log_file: json_lines.write(self.events)} if self.events else {}
+        return logged | (
+            {layout.MY_LOG: json_lines.write(self.my_events)} if self.my_events else {}
+        )
 
     @cached_property
     def _log_file(self) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Action, Enforcement, EntryType, Priority, Status
-from memtui.store.entries.origin import STORE, Origin
+from memtui.store.entries.origin import MINE, STORE, Origin
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout
 from memtui.store.repo.pathname import composed
@@ -32,7 +32,7 @@ class Store:
     def __init__(
         self,
         repository: Repository,
-        origins: Sequence[Origin] = (STORE,),
+        origins: Sequence[Origin] = (STORE, MINE),
         followers: Sequence[Callable[[Any], None]] = (),
     ) -> None:
         self.repository = repository

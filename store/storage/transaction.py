@@ -83,7 +83,7 @@ def _busy(seconds: float) -> Busy:
 def current(repository: Repository, name: str) -> bytes | None:
     """Return a file's bytes, or None if it is absent. Refuse a link on its work-tree path."""
     path = repository.locate(name)
-    if not (name.startswith(".git/") or os.path.isabs(name)):
+    if not layout.is_private(name):
         for step in pathname.ancestors(name)[1:]:
             if os.path.islink(repository.locate(step)):
                 raise Refusal(f"{step} is a symbolic link, which memtui does not follow")

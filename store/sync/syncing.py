@@ -109,7 +109,7 @@ def refresh(change: Change) -> None:
 
 def _to_sync(change: Change) -> Catalog:
     """Return the store as the change leaves it, less the imports that their files have reworded."""
-    catalog = change.catalog()
+    catalog = change.catalog().without_mine()
     imported = [entry for entry in catalog.live if any(map(follows, entry.sources))]
     sections = change.store.entries_in(layout.DOCUMENTS) if imported else []
     if not (gone := copies.overruled(imported, [s for s in sections if not s.is_uncommitted])):
