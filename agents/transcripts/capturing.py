@@ -1,40 +1,27 @@
-"""Turns transcripts into private session notes. Nothing is kept before it has been redacted."""
+"""Turns transcripts into private session notes, taking in each record once however it is copied."""
 
-import os
-import re
-import string
 import time
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from hashlib import blake2b
+from typing import Any, NamedTuple
 
-from memtui.agents.transcripts import own_words, sources
+from memtui.agents.transcripts import outcomes, sources
+from memtui.agents.transcripts.folders import Folders
+from memtui.agents.transcripts.reader import Reader
 from memtui.agents.transcripts.sources import Transcript
-from memtui.store.repo import layout
+from memtui.agents.transcripts.trimming import Trimmer
+from memtui.store.debug import tolerating
+from memtui.store.errors import Refusal
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import sessions, transaction
-from memtui.store.storage.sessions import Moment, MomentKind, Note
-from memtui.store.text.plain import fold, shorten
-from memtui.store.text.secrets import Redactor, redactions
+from memtui.store.storage.sessions import Moment, MomentKind, Note, Result
+from memtui.store.text.plain import shorten
+from memtui.store.text.secrets import Redactor
 
-_LONGEST: dict[MomentKind, int] = {
-    MomentKind.PERSON: 8000,
-    MomentKind.AGENT: 1500,
-    MomentKind.COMMAND: 500,
-    MomentKind.READ: 500,
-    MomentKind.EDIT: 500,
-}
-# Past this much of one session, only the person's words and the files changed are kept.
-_FULL_BYTES, _MOST_BYTES = 1_500_000, 6_000_000
 _MOST_LISTED = 30
-# Of one message or output. It is far more than is kept, and little enough for a hook to redact.
-_MOST_READ = 30_000
-_IN_A_WORD = string.ascii_letters + string.digits + string.punctuation
-TESTS = re.compile(r"\b(?:\w*test\w*|jest|rspec|tox|nox|phpunit|mocha|check)\b")
-_ERROR = re.compile(r"(?im)^.*(?:error|fail|fatal|denied|not found|cannot|no such|exception).*$")
-_DECIDED = re.compile(
-    r"(?i)\b(?:decided|settled on|go with|went with|we chose|switch(?:ing)? to)\b"
-)
-_LATER = re.compile(r"(?i)\b(?:todo|follow[- ]?up|next steps?|still needs?|remains? to|later on)\b")
+# How many records back the next capture may start, to find the call that a result belongs to.
+_MOST_READ_AGAIN = 500
 
 
 class Captured(NamedTuple):
@@ -46,12 +33,20 @@ class Captured(NamedTuple):
 
 def waiting(repository: Repository) -> int:
     """How many sessions hold something that has not been captured and distilled."""
-    notes = {note.id: note for note in sessions.notes(repository)}
-    new = {
-        id for id, note in notes.items() if note.moments > max(note.distilled.values(), default=0)
-    }
-    found = sources.discover(repository, sessions.oldest_kept())
-    return len(new | {t.id for t in found if _has_news(t, notes.get(t.id))})
+    notes = sessions.every_note(repository)
+    new = {n.id for n in notes if n.moments > max(n.distilled.values(), default=0)}
+    by_name = _by_name(notes)
+    for transcript in sources.discover(repository, sessions.oldest_kept()):
+        note = _note_for(transcript, by_name)
+        if _has_news(transcript, note):
+            new.add(note.id)
+    return len(new)
+
+
+def finished(notes: Iterable[Note]) -> set[str]:
+    """Return the transcript files that were read to their end."""
+    files = (item for note in notes for item in note.cursor.get("files", {}).items())
+    return {file for file, cursor in files if cursor["is_done"]}
 
 
 def capture(
@@ -60,109 +55,126 @@ def capture(
     deadline: float = float("inf"),
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Captured:
-    redactor, changed, skipped = Redactor(personal=True), [], 0
-    transcripts = list(transcripts)
+    """Capture what is new in the transcripts. If time runs out, the next capture goes on."""
+    # An original comes before its copies, so that a session's moments stay together and in order.
+    transcripts = sorted(transcripts, key=lambda one: (one.began, one.modified))
+    changed: dict[str, Note] = {}
+    skipped = 0
     with transaction.holding(repository, "capture-lock", min(deadline - time.monotonic(), 60)):
+        notes = sessions.every_note(repository)
+        by_name, run = _by_name(notes), _Run(repository, notes, deadline)
         for done, transcript in enumerate(transcripts, 1):
-            before = sessions.note(repository, transcript.id)
+            before = _note_for(transcript, by_name)
             if _has_news(transcript, before):
-                before = before or Note(transcript.id, transcript.reader.host)
-                note = _Capture(repository, transcript, before, redactor).run(deadline)
-                if note.moments > before.moments:
-                    changed.append(note)
-                skipped += note.skipped - before.skipped
+                with tolerating(Refusal):  # A file that is being written anew is read next time.
+                    note = run.take_in(transcript, before)
+                    by_name |= _by_name([note])
+                    skipped += note.skipped - before.skipped
+                    if note.moments > before.moments or note.id in changed:
+                        changed[note.id] = note
             progress(done, len(transcripts))
         if changed and time.monotonic() < deadline:
             sessions.prune(repository)
-    return Captured(changed, skipped, redactor.report())
+    return Captured(list(changed.values()), skipped, run.redactor.report())
 
 
-def _has_news(transcript: Transcript, note: Note | None) -> bool:
-    return (
-        note is None
-        or not note.cursor.get("is_done")
-        or note.cursor.get("seen") != transcript.modified
-    )
+def _by_name(notes: Iterable[Note]) -> dict[str, Note]:
+    return {name: note for note in notes for name in (note.session, note.id)}
 
 
-class _Capture:
-    def __init__(
-        self, repository: Repository, transcript: Transcript, note: Note, redactor: Redactor
-    ) -> None:
-        self._repository, self._transcript = repository, transcript
-        self._note, self._redactor = note, redactor
-        # A transcript from another machine names its files from its own folder.
-        roots = [*sorted(repository.work_trees(), key=len, reverse=True), transcript.cwd]
-        self._roots = [f"{root}/" for root in roots if root]
-        self._size = note.size
-        self._last = Moment(MomentKind.AGENT, "")
-        self._edited: set[str] = set()
+def _note_for(transcript: Transcript, by_name: dict[str, Note]) -> Note:
+    known = by_name.get(transcript.id) or by_name.get(transcript.session)
+    return known or Note(transcript.id, transcript.reader.host)
 
-    def run(self, deadline: float) -> Note:
-        note, transcript = self._note, self._transcript
-        reader = transcript.reader(dict(note.cursor.get("state", {})))
-        position, is_done = note.cursor.get("position", 0), True
-        new: list[Moment] = []
-        for record, after in transcript.records(position):
-            position = after
-            if record is None:
-                reader.skipped += 1
-            else:
-                try:
-                    new += filter(None, map(self._kept, reader.read(record)))
-                except sources.MALFORMED:
-                    reader.skipped += 1
-            if time.monotonic() > deadline:
-                is_done = False
-                break
-        cursor = {"position": position, "state": reader.state, "is_done": is_done}
-        cursor |= {"seen": transcript.modified, "modified": time.time()}
+
+def _cursor(transcript: Transcript, note: Note) -> dict[str, Any]:
+    # memtui 0.2.0 kept one transcript to a note.
+    files = note.cursor.get("files", {transcript.file: note.cursor})
+    return dict(files.get(transcript.file, {}))
+
+
+def _has_news(transcript: Transcript, note: Note) -> bool:
+    cursor = _cursor(transcript, note)
+    return not cursor.get("is_done") or cursor.get("seen") != transcript.modified
+
+
+class _Run:
+    def __init__(self, repository: Repository, notes: list[Note], deadline: float) -> None:
+        self._repository, self._notes, self._deadline = repository, notes, deadline
+        self._work_trees = repository.work_trees()
+        self._marks: set[int] | None = None
+        self.redactor = Redactor(personal=True)
+
+    def take_in(self, transcript: Transcript, note: Note) -> Note:
+        """Add to the note what no note has yet of the transcript, and save it."""
+        if self._marks is None:
+            self._marks = sessions.marks(self._repository, self._notes)
+        folders = Folders(self._work_trees, transcript.cwd, note.cursor.get("roots", ()))
+        trimmer, marks = Trimmer(folders, self.redactor, note.size), {}
+        cursor = _cursor(transcript, note)
+        skipped_before = cursor.get("skipped", 0) + cursor.get("skipped_again", 0)
+        for mark, moment in self._moments(transcript, cursor):
+            if not moment.text:
+                trimmer.add(moment)
+            elif mark not in self._marks and mark not in marks:
+                marks[mark] = True
+                trimmer.add(moment)
+        new = trimmer.finish()
+        files = note.cursor.get("files", {}) | {transcript.file: cursor}
         started = next((moment.at for moment in new if moment.at), "")
-        fallback = sessions.in_utc(transcript.modified)
+        skipped = cursor["skipped"] + cursor["skipped_again"] - skipped_before
         note = note._replace(
-            cursor=cursor,
-            skipped=note.skipped + reader.skipped,
-            started=note.started or started or fallback,
+            cursor={"files": files, "roots": folders.found, "modified": time.time()},
+            skipped=note.skipped + max(skipped, 0),
+            started=note.started
+            or started
+            or sessions.in_utc(transcript.began)
+            or sessions.in_utc(transcript.modified or time.time()),
+            cwd=note.cwd or transcript.cwd or "".join(folders.found[:1]),
+            session=transcript.session,
         )
-        return sessions.keep(self._repository, _summarised(note, new), new)
+        note = sessions.keep(self._repository, _summarised(note, new), new, list(marks))
+        self._marks.update(marks)
+        return note
 
-    def _kept(self, moment: Moment) -> Moment | None:
-        kind, text = moment.kind, moment.text
-        if self._size > (
-            _MOST_BYTES if kind in (MomentKind.PERSON, MomentKind.EDIT) else _FULL_BYTES
-        ):
-            return None
-        if kind in (MomentKind.READ, MomentKind.EDIT):
-            root = next((root for root in self._roots if text.startswith(root)), "")
-            text = os.path.normpath(text.removeprefix(root)).replace(os.sep, "/")
-            is_known = self._size > _FULL_BYTES and text in self._edited
-            if os.path.isabs(text) or text.startswith(("..", layout.MEMORY)) or is_known:
-                return None
-            if kind == MomentKind.EDIT:
-                self._edited.add(text)
-        elif kind == MomentKind.PERSON:
-            text = own_words.without_injections(text)
-        failure = self._clean(moment.failure, 2000)
-        failure = shorten((_ERROR.findall(failure) or [failure])[0], 240)
-        kept = Moment(kind, self._clean(text, _LONGEST[kind]), sessions.in_utc(moment.at), failure)
-        if not kept.text or (kind != MomentKind.COMMAND and kept[:2] == self._last[:2]):
-            return None
-        self._size += len(kept.text) + min(len(moment.failure), 2000) + 50
-        self._last = kept
-        return kept
+    def _moments(
+        self, transcript: Transcript, cursor: dict[str, Any]
+    ) -> Iterator[tuple[int, Moment]]:
+        """Yield each moment from the cursor on, with its mark, and move the cursor."""
+        reader = transcript.reader(dict(cursor.get("state", {})))
+        start = cursor.get("position", 0)
+        skipped, held, last, nth = cursor.setdefault("skipped", 0), 0, start, 0
+        cursor |= {"seen": transcript.modified, "is_done": True}
+        for record, position in transcript.records(start):
+            has_moved, last = position != last, position
+            nth = 0 if has_moved else nth + 1
+            try:
+                if record is None:
+                    skipped += 1
+                else:
+                    yield from _marked(reader, record, f"{transcript.id} {position} {nth}")
+            except sources.MALFORMED:
+                skipped += 1
+            held += 1
+            if has_moved and (held > _MOST_READ_AGAIN or not reader.is_waiting()):
+                cursor |= {"position": position, "state": dict(reader.state), "skipped": skipped}
+                held = 0
+            if time.monotonic() > self._deadline:
+                cursor["is_done"] = False
+                break
+        cursor["skipped_again"] = skipped - cursor["skipped"]
 
-    def _clean(self, text: str, longest: int) -> str:
-        """Return the text redacted, and only then cut: half of a secret is not recognised."""
-        if len(text) > _MOST_READ:
-            # What is removed can bring this cut into view, so it falls between words.
-            text = text[:_MOST_READ].rstrip(_IN_A_WORD) + "…"
-        for root in self._roots:
-            text = text.replace(root, "")
-        text = self._redactor.text(text.replace(os.path.expanduser("~/"), "~/")).strip()
-        if len(text) <= longest:
-            return text
-        cut = next((start for start, end in redactions(text) if start < longest < end), longest)
-        return text[:cut].rstrip(_IN_A_WORD) + "…"
+
+def _marked(reader: Reader, record: dict[str, Any], place: str) -> Iterator[tuple[int, Moment]]:
+    """Yield a record's moments, marked by its identity or, if it has none, by its place."""
+    reader.identity = ""
+    numbers: Counter[str] | None = None
+    for moment in reader.read(record):
+        numbers = numbers or Counter()
+        name = f"{reader.identity or place} {moment.kind}"
+        numbers[name] += 1
+        named = f"{name} {numbers[name]}".encode(errors="surrogatepass")
+        yield int.from_bytes(blake2b(named, digest_size=8).digest()), moment
 
 
 def _summarised(note: Note, new: Sequence[Moment]) -> Note:
@@ -171,32 +183,22 @@ def _summarised(note: Note, new: Sequence[Moment]) -> Note:
     def latest(old: Sequence[str], lines: Iterable[str]) -> list[str]:
         return list(dict.fromkeys([*old, *lines]))[-_MOST_LISTED:]
 
-    def sentences(kind: tuple[MomentKind, ...], pattern: re.Pattern[str]) -> list[str]:
-        texts = [m.text for m in new if m.kind in kind][-300:]
-        found = (s for text in texts if pattern.search(text) for s in own_words.sentences(text))
-        return [shorten(s, 200) for s in found if pattern.search(s) and not s.endswith("?")]
-
-    outcomes = {shorten(m.text, 160): m.failure for m in new if m.kind == MomentKind.COMMAND}
+    commands = (m for m in new if m.kind == MomentKind.COMMAND and m.result != Result.REFUSED)
+    runs = {shorten(moment.text, 160): moment for moment in commands}
     tests = {line.rpartition(": ")[0]: line for line in note.tests}
     tests |= {
-        run: f"{run}: {'failed' if failure else 'passed'}"
-        for run, failure in outcomes.items()
-        if TESTS.search(run)
+        run: f"{run}: {moment.result or 'unknown'}"
+        for run, moment in runs.items()
+        if outcomes.is_test_run(moment.text)
     }
-    unresolved = [line for line in note.blockers if line.partition(" → ")[0] not in outcomes]
+    unresolved = [line for line in note.blockers if line.partition(" → ")[0] not in runs]
+    blockers = (f"{run} → {shorten(m.failure, 240)}" for run, m in runs.items() if m.failure)
+    edited = (moment.text for moment in new if moment.kind == MomentKind.EDIT)
     return note._replace(
         goal=note.goal
-        or next((shorten(fold(m.text), 300) for m in new if m.kind == MomentKind.PERSON), ""),
-        files=list(
-            dict.fromkeys([*note.files, *(m.text for m in new if m.kind == MomentKind.EDIT)])
-        )[:300],
-        commands=latest(note.commands, outcomes),
+        or next((shorten(m.text, 300) for m in new if m.kind == MomentKind.PERSON), ""),
+        files=list(dict.fromkeys([*note.files, *edited]))[:300],
+        commands=latest(note.commands, runs),
         tests=latest((), tests.values()),
-        blockers=latest(
-            unresolved, (f"{run} → {failure}" for run, failure in outcomes.items() if failure)
-        ),
-        decisions=latest(note.decisions, sentences((MomentKind.PERSON,), _DECIDED)),
-        follow_ups=latest(
-            note.follow_ups, sentences((MomentKind.PERSON, MomentKind.AGENT), _LATER)
-        ),
+        blockers=latest(unresolved, blockers),
     )

@@ -5,11 +5,9 @@ from glob import escape, iglob
 from typing import Any
 
 from memtui.agents.calls.call import text_in
-from memtui.agents.transcripts.reader import Reader
+from memtui.agents.transcripts.reader import Reader, by_last_lines
 from memtui.store.formats import host_homes
-from memtui.store.storage.sessions import Moment
-
-_IGNORED = ("session.", "assistant.", "system.", "subagent.", "hook.", "tool.", "permission.")
+from memtui.store.storage.sessions import Moment, Result
 
 
 class CopilotReader(Reader):
@@ -25,6 +23,7 @@ class CopilotReader(Reader):
 
     def read(self, record: dict[str, Any]) -> Iterator[Moment]:
         kind, data, at = record["type"], record["data"], record.get("timestamp", "")
+        self.identity = f"{record['id']} {at}" if "id" in record else ""
         if kind == "session.start":
             self.state |= {
                 "session": data.get("sessionId", ""),
@@ -42,6 +41,7 @@ class CopilotReader(Reader):
         elif kind == "tool.execution_complete":
             output = text_in(data.get("result"), "content") or text_in(data.get("error"), "message")
             own = output.partition('\n\nTool "')[0]  # What follows is a hook's.
-            yield from self.ended(data["toolCallId"], not data.get("success"), own, at)
-        else:
-            self.skip(is_known=kind.startswith(_IGNORED))
+            result = by_last_lines(own, Result.UNKNOWN if data.get("success") else Result.FAILED)
+            if text_in(data.get("error"), "code") in ("denied", "rejected"):
+                result = Result.REFUSED
+            yield from self.ended(data["toolCallId"], result, own, at)

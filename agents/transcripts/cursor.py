@@ -7,7 +7,7 @@ from typing import Any
 
 from memtui.agents.transcripts.reader import Reader, blocks_of, text_of
 from memtui.store.formats import host_homes
-from memtui.store.storage.sessions import Moment
+from memtui.store.storage.sessions import Moment, Result
 
 
 class CursorReader(Reader):
@@ -26,11 +26,10 @@ class CursorReader(Reader):
 
     def read(self, record: dict[str, Any]) -> Iterator[Moment]:
         if "role" not in record:
-            self.skip(is_known=record.get("type") == "turn_ended")
             return
         content = record["message"]["content"]
         text = re.sub(r"</?user_query>", "", text_of(content))
         yield from self.said(record["role"] == "user", text, "")
         for block in blocks_of(content):
             if block.get("type") == "tool_use":
-                yield from self.used(block["name"], block.get("input"), False, "", "")
+                yield from self.used(block["name"], block.get("input"), Result.UNKNOWN, "", "")

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from memtui.agents.calls.call import text_in
-from memtui.agents.transcripts.reader import Reader
+from memtui.agents.transcripts.reader import Reader, by_status
 from memtui.store.formats import host_homes
-from memtui.store.storage.sessions import Moment, in_utc
+from memtui.store.storage.sessions import Moment, Result, in_utc
 
 
 class OpenCodeReader(Reader):
@@ -33,6 +33,7 @@ class OpenCodeReader(Reader):
             self.state |= about | {"is_helper": bool(info.get("parentID"))}
             return
         at = in_utc(info.get("time", {}).get("created"))
+        self.identity = f"{info['id']} {at}" if "id" in info else ""
         if info.get("summary") is True:
             return
         for part in record["parts"]:
@@ -42,9 +43,11 @@ class OpenCodeReader(Reader):
                     info["role"] == "user", part["text"].removeprefix('"').removesuffix('"'), at
                 )
             elif state.get("status") in ("completed", "error"):
-                failed = state["status"] == "error" or bool(state.get("metadata", {}).get("exit"))
+                result = by_status(state.get("metadata", {}).get("exit"))
+                if state["status"] == "error":  # A command that ran is completed, however it ended.
+                    result = Result.REFUSED
                 output = text_in(state, "output", "error").partition("[memtui]")[0]
-                yield from self.used(part["tool"], state.get("input"), failed, output, at)
+                yield from self.used(part["tool"], state.get("input"), result, output, at)
 
 
 def sessions_in(path: str) -> list[tuple[dict[str, Any], float]]:

@@ -5,10 +5,17 @@ import re
 from memtui.store.text.markdown import without_blocks
 
 # Hosts wrap their own text in tags with a hyphen or an underscore, which no HTML element has.
-_TAG = re.compile(r"<([a-z]+[-_][\w-]+|INSTRUCTIONS)(?: [^<>]*)?>")
-_WHOLLY_INJECTED = (
+_TAG = re.compile(r"\s*+<([a-z]+[-_][\w-]+|INSTRUCTIONS)(?: [^<>]*)?>")
+_APPENDED = re.compile(r"<(system[-_]\w+|hook_context|ide_\w+)>")
+_STOP = re.compile(r"\[Request interrupted by user[^\]]*\]")
+# How the fixed messages begin that hosts write in the person's role, with nothing to mark them.
+_HOSTS_OWN = (
     *("This session is being continued", "# AGENTS.md instructions", "Caveat: The messages below"),
-    *("Another language model started", "Base directory for this skill"),
+    *("Another language model started", "Base directory for this skill", "<task-notification>"),
+    *("Implement the following plan:", "Operation stopped by hook", "Stop hook feedback"),
+    *("Unknown skill:", "Unknown slash command", "[Image: ", "Tool loaded.", "[memtui]"),
+    *("Continue from where you left off", "The user wants to clarify these questions"),
+    *("@agent Continue", "@agent Try Again"),
 )
 _OUTPUT = re.compile(
     r"(?i)\s*(?:[>$#|]|//|--> |at \S+ ?\(|File \"|Traceback|\S+:\d+[:)]|LINE \d|npm (?:warn|err)"
@@ -28,21 +35,34 @@ _PRESENTS = re.compile(
 _LONGEST_TYPED = 700
 
 
+def is_stop(text: str) -> bool:
+    """Whether a message is the host's notice that the person stopped the agent."""
+    return bool(_STOP.match(text.lstrip()))
+
+
 def without_injections(text: str) -> str:
-    if text.lstrip().startswith(_WHOLLY_INJECTED):
+    """Return a message less what the host put around it. A slash command leaves its arguments."""
+    text, start = text.strip(), 0
+    if stop := _STOP.match(text):
+        start = stop.end()
+    while (tag := _TAG.match(text, start)) and (end := text.find(f"</{tag[1]}>", tag.end())) >= 0:
+        if tag[1] == "command-args":
+            return text[tag.end() : end].strip()
+        if tag[1] == "task-notification":
+            return ""
+        start = end + len(f"</{tag[1]}>")
+    text = text[start:].lstrip()
+    if text.startswith(_HOSTS_OWN):
         return ""
-    text, position = text[:200_000], 0
-    while tag := _TAG.search(text, position):
-        end = text.find(closing := f"</{tag[1]}>", tag.end())
-        if end < 0:
-            position = tag.end()
-        else:
-            text, position = text[: tag.start()] + text[end + len(closing) :], tag.start()
-    if text.lstrip().startswith("[memtui]"):  # Copilot puts it before a sub-agent's prompt.
-        return ""
-    text = text.partition("\n[memtui]")[0]
-    text = re.split(r"(?im)^#+ (?:my )?request(?: for \w+)?:\s*", text)[-1]
-    return re.sub(r"\[Request interrupted[^\]]*\]", "", text).strip()
+    while (start := text.rfind("</")) >= 0 and (
+        tag := _APPENDED.fullmatch(f"<{text[start + 2 :]}")
+    ):
+        if tag[0] not in text:
+            break
+        text = text[: text.rindex(tag[0])].rstrip()
+    if text.startswith(("# Context from my IDE", "# Files mentioned by the user")):
+        text = re.split(r"(?im)^#+ my request(?: for \w+)?:", text, maxsplit=1)[-1]
+    return text.partition("\n[memtui]")[0].strip()
 
 
 def typed(text: str) -> str:

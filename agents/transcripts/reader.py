@@ -1,4 +1,4 @@
-"""The base class of transcript readers, which turn records into moments and count unknown ones."""
+"""The base class of transcript readers, which turn records into moments."""
 
 import os
 import re
@@ -7,21 +7,29 @@ from typing import Any, ClassVar
 
 from memtui.agents.calls import tools
 from memtui.agents.calls.call import text_in
+from memtui.agents.transcripts import own_words
 from memtui.store.errors import Refusal
 from memtui.store.repo.repository import Repository
-from memtui.store.storage.sessions import Moment, MomentKind
+from memtui.store.storage.sessions import Moment, MomentKind, Result, Via
 
-_EXIT = re.compile(r"(?i)exit code:? (-?\d+)")
+_EXIT = re.compile(r"(?im)(?:^exit code: |with exit code )(-?\d+)")
 _MOST_OPEN_CALLS = 200
 
 
 class Reader:
+    """Turns one transcript's records into raw moments.
+
+    A command's `result` is what the host reported, and its `failure` is its whole output. A
+    person's moment with no text marks a turn that someone else began.
+    """
+
     host: ClassVar[str]
 
     def __init__(self, state: dict[str, Any]) -> None:
         """Start from `state`, which lasts between captures and must hold no one's words."""
         self.state = state
-        self.skipped = 0
+        self.identity = ""
+        """Names what is being read, alike in every copy of it. Empty if nothing does."""
         self._calls: dict[str, tuple[str, Any]] = {}
 
     @staticmethod
@@ -36,21 +44,32 @@ class Reader:
     def read(self, record: dict[str, Any]) -> Iterator[Moment]:
         raise NotImplementedError
 
-    def skip(self, *, is_known: bool) -> None:
-        if not is_known:
-            self.skipped += 1
+    def is_waiting(self) -> bool:
+        """Whether it holds something that only a later record makes a moment of."""
+        return bool(self._calls)
+
+    def prompted(self, text: str, at: str, via: Via = Via.PROMPT) -> Iterator[Moment]:
+        """Yield the moment for a message in the person's role."""
+        if own_words.is_stop(text):
+            self.state["is_stopped"] = True
+        # What a sub-agent is told comes from its parent, not from the person.
+        text = "" if self.state.get("is_helper") else own_words.without_injections(text)
+        if text and self.state.pop("is_stopped", False):
+            via = via or Via.INTERRUPTION
+        yield Moment(MomentKind.PERSON, text, at, via=via)
 
     def said(self, by_person: bool, text: str, at: str) -> Iterator[Moment]:
         """Yield the moment for a message, unless it is blank."""
-        # What a sub-agent is told comes from its parent, not from the person.
-        if text.strip():
-            yield Moment(
-                MomentKind.PERSON
-                if by_person and not self.state.get("is_helper")
-                else MomentKind.AGENT,
-                text,
-                at,
-            )
+        if by_person and text.strip():
+            yield from self.prompted(text, at)
+        elif text.strip():
+            self.state.pop("is_stopped", None)
+            yield Moment(MomentKind.AGENT, text, at)
+
+    def answered(self, question: str, answer: str, at: str) -> Iterator[Moment]:
+        if answer.strip() and not self.state.get("is_helper"):
+            yield Moment(MomentKind.AGENT, question, at)
+            yield Moment(MomentKind.PERSON, answer, at, via=Via.ANSWER)
 
     def began(self, id: str, tool: str, arguments: Any) -> None:
         """Remember a tool call until `ended` is given its result."""
@@ -58,24 +77,35 @@ class Reader:
             del self._calls[next(iter(self._calls))]
         self._calls[id] = (tool, arguments)
 
-    def ended(self, id: str, failed: bool, output: str, at: str) -> Iterator[Moment]:
+    def ended(self, id: str, result: Result, output: str, at: str) -> Iterator[Moment]:
         if id in self._calls:
-            yield from self.used(*self._calls.pop(id), failed, output, at)
+            yield from self.used(*self._calls.pop(id), result, output, at)
 
     def used(
-        self, tool: str, arguments: Any, failed: bool, output: str, at: str
+        self, tool: str, arguments: Any, result: Result, output: str, at: str
     ) -> Iterator[Moment]:
         """Yield the moments of a finished tool call: a command, or the files read or edited."""
         command = tools.command_in(arguments)
         if command and "*** Begin Patch" not in command:
-            tail = output[-300:]
-            if "code" in tail.lower() and (status := _EXIT.search(tail)):
-                failed = status[1] != "0"
-            failure = output or "failed"
-            yield Moment(MomentKind.COMMAND, command, at, failure if failed else "")
-        elif not failed:
+            yield Moment(MomentKind.COMMAND, command, at, output, result)
+        elif result not in (Result.FAILED, Result.REFUSED):
             for touch in tools.touches(tool, arguments, self.state.get("cwd", ""))[0]:
-                yield Moment(MomentKind.EDIT if touch.writes else MomentKind.READ, touch.path, at)
+                # Only on Windows is a path with a drive known to be absolute when it is joined.
+                path = re.sub(r"^.*/(?=[A-Za-z]:[\\/])", "", touch.path)
+                yield Moment(MomentKind.EDIT if touch.writes else MomentKind.READ, path, at)
+
+
+def by_status(status: object) -> Result:
+    """Return what an exit status says. None says nothing."""
+    if status is None:
+        return Result.UNKNOWN
+    return Result.PASSED if str(status) == "0" else Result.FAILED
+
+
+def by_last_lines(output: str, otherwise: Result) -> Result:
+    """Return the result for a host that ends a command's output with its exit status."""
+    statuses = _EXIT.findall(output[-300:])
+    return by_status(statuses[-1]) if statuses else otherwise
 
 
 def text_of(content: Any) -> str:

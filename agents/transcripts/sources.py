@@ -9,15 +9,25 @@ from itertools import islice
 from sqlite3 import Error as DatabaseError
 from typing import Any, NamedTuple
 
-from memtui.agents.transcripts import claude, codex, copilot, cursor, gemini, opencode
+from memtui.agents.transcripts import (
+    claude,
+    codex,
+    copilot,
+    cursor,
+    gemini,
+    opencode,
+    records,
+    specstory,
+)
 from memtui.agents.transcripts.reader import Reader, same_repository
+from memtui.agents.transcripts.records import Records
 from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal
 from memtui.store.repo.repository import Repository
-from memtui.store.text.plain import decode, digest, read_bytes
+from memtui.store.text.plain import digest
 
-MAX_LINE_BYTES = 32 * 1024 * 1024
 _READERS = (
+    specstory.SpecStoryReader,
     codex.CodexReader,
     copilot.CopilotReader,
     gemini.GeminiReader,
@@ -25,17 +35,21 @@ _READERS = (
     claude.ClaudeReader,
     opencode.OpenCodeReader,
 )
-_PEEKED = 60
+_PEEKED = 1000
 MALFORMED = (LookupError, TypeError, AttributeError, ValueError)
 """What a reader raises on a record of an unexpected shape."""
-Records = Iterator[tuple[dict[str, Any] | None, int]]
-"""Each record, or None for one that cannot be read, with the position after it."""
 
 
 class Transcript(NamedTuple):
+    """One file's worth of a session. A session can have several: its checkpoints and resumes."""
+
     reader: type[Reader]
     id: str
+    """The id of the note that it begins, if its session has none."""
+    session: str
+    file: str
     cwd: str
+    began: str
     modified: float
     records: Callable[[int], Records]
 
@@ -63,24 +77,50 @@ def _is_ours(transcript: Transcript, found_by: type[Reader], roots: list[str]) -
     return found_by in (gemini.GeminiReader, cursor.CursorReader)
 
 
+def named(path: str, left_out: Callable[[str, Refusal | OSError], None]) -> list[Transcript]:
+    """Return the sessions in a file, or at any depth in a folder, which may hold other files."""
+    if not os.path.isdir(path):
+        return opened(path)
+    found = []
+    for folder, _, names in os.walk(path):
+        for file in (os.path.join(folder, name) for name in sorted(names)):
+            try:
+                if file.endswith((".jsonl", ".json", ".md", ".db")) and os.path.isfile(file):
+                    found += opened(file)
+            except (Refusal, OSError) as error:
+                if file.endswith(".jsonl") or isinstance(error, OSError):
+                    left_out(file, error)
+    if not found:
+        raise Refusal("it holds no transcript of a host that memtui knows")
+    return found
+
+
 def opened(path: str) -> list[Transcript]:
     """Return the sessions in a transcript file of any host, refusing a file of another kind."""
     with open(path, "rb") as file:
-        start = file.read(4096)
-    if start.startswith(b"SQLite format 3"):
-        return _in_database(path)
-    is_export = start.lstrip(b"\xef\xbb\xbf \r\n{").startswith(b'"info"')
-    records = partial(_exported if is_export else _lines, path)
-    first = _opening(records(0))
+        if file.read(15) == b"SQLite format 3":
+            return _in_database(path)
+    return [in_file(partial(open, path, "rb"), os.path.realpath(path), os.path.getmtime(path))]
+
+
+def in_file(opening: records.Opening, path: str, modified: float) -> Transcript:
+    """Describe the transcript in the file that `opening` opens, or refuse it."""
+    read = records.of(opening, path)
+    first = _first(read(0))
     for record in first:
         for reader in _READERS:
             if reader.recognises(record):
-                return [_described(reader, first, path, os.path.getmtime(path), records)]
+                return _described(reader, first, path, modified, read)
     problem = "it is no transcript of a host that memtui knows"
-    if not start.strip() and not first:
-        problem += ": it is empty"
-    elif not first:
-        problem += f": no line of it is a JSON object in UTF-8 of at most {MAX_LINE_BYTES >> 20} MB"
+    if not first:
+        with opening() as file:
+            is_empty = not file.read(4096).strip()
+        most = records.MAX_LINE_BYTES >> 20
+        problem += (
+            ": it is empty"
+            if is_empty
+            else f": no line of it is a JSON object in UTF-8 of at most {most} MB"
+        )
     raise Refusal(problem)
 
 
@@ -96,16 +136,16 @@ def _in_database(path: str) -> list[Transcript]:
         raise Refusal(f"it is no OpenCode database ({error})") from None
 
 
-def _opening(records: Records) -> list[dict[str, Any]]:
+def _first(found: Records) -> list[dict[str, Any]]:
     """The records up to the one that says which session this is."""
     first = []
-    for record, _ in islice(records, _PEEKED):
+    for record, _ in islice(found, _PEEKED):
         if not record:
             continue
         first.append(record)
         kind = record.get("type")
-        is_header = {"cwd", "payload", "projectHash"} & record.keys() or kind == "session.start"
-        if is_header and kind not in ("attachment", "system"):
+        is_header = {"cwd", "payload", "projectHash", "specstory", "info", "role"} & record.keys()
+        if (is_header or kind == "session.start") and kind not in ("attachment", "system"):
             break
     return first
 
@@ -115,55 +155,23 @@ def _described(
     first: list[dict[str, Any]],
     path: str,
     modified: float,
-    records: Callable[[int], Records],
+    read: Callable[[int], Records],
 ) -> Transcript:
+    def short(name: str) -> str:
+        return digest(f"{kind.host} {name}".encode(errors="surrogatepass"))
+
     reader = kind({})
     for record in first:
         with suppress(*MALFORMED):
             list(reader.read(record))
-    name = str(reader.state.get("session") or os.path.realpath(path))
-    if kind is not opencode.OpenCodeReader:  # A position in one file means nothing in another.
+    name = session = str(reader.state.get("session") or path)
+    if kind is not opencode.OpenCodeReader:
         name += f" {os.path.basename(path)} {json.dumps(first[0])[:2000]}"
-    return Transcript(
-        kind,
-        digest(f"{kind.host} {name}".encode(errors="surrogatepass")),
-        str(reader.state.get("cwd", "")),
-        modified,
-        records,
-    )
-
-
-def _lines(path: str, position: int) -> Records:
-    with open(path, "rb") as file:
-        file.seek(position)
-        while line := file.readline(MAX_LINE_BYTES):
-            size, is_whole = len(line), line.endswith(b"\n")
-            while (
-                size % MAX_LINE_BYTES == 0
-                and not is_whole
-                and (rest := file.readline(MAX_LINE_BYTES))
-            ):
-                size, is_whole, line = size + len(rest), rest.endswith(b"\n"), b"too long"
-            try:
-                record = json.loads(line)
-            except (ValueError, RecursionError):
-                record = None
-            # A last line that is half written is read again next time.
-            if is_whole or record:
-                position += size
-            if record is not None or line.strip():
-                yield record if isinstance(record, dict) else None, position
-
-
-def _exported(path: str, position: int) -> Records:
-    try:
-        export = json.loads(decode(read_bytes(path, 4 * MAX_LINE_BYTES)))
-        messages = list(export["messages"])
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
-        raise Refusal(f"it is no OpenCode export ({error})") from None
-    yield {"info": export["info"]}, position
-    for number, message in enumerate(messages[position:], position + 1):
-        yield message if isinstance(message, dict) else None, number
+    began = next((str(record["timestamp"]) for record in first if "timestamp" in record), "")
+    cwd = str(reader.state.get("cwd", ""))
+    # A position in one file means nothing in another.
+    file = short(f"{name} {path}")
+    return Transcript(kind, short(name), short(session), file, cwd, began, modified, read)
 
 
 def _rows(path: str, info: dict[str, Any], position: int) -> Records:

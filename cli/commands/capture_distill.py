@@ -11,37 +11,56 @@ from memtui.store.text.plain import count, tokens
 
 
 @click.command()
-@click.argument("files", metavar="[FILE]...", nargs=-1, type=click.Path())
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
+@click.option("--branch", metavar="REF", help="Read the transcripts published in this git ref.")
 @printing.json_option
-def capture(files: tuple[str, ...], as_json: bool) -> None:
+def capture(paths: tuple[str, ...], branch: str | None, as_json: bool) -> None:
     """Turn transcripts into private, redacted notes (default: this repository's, from any host)."""
-    from memtui.agents.transcripts import capturing, sources
+    import shlex
+    from contextlib import ExitStack
+
+    from memtui.agents.transcripts import capturing, published, sources
     from memtui.store.storage import sessions
 
     memory = memory_here()
-    found = [] if files else list(sources.discover(memory.repository, sessions.oldest_kept()))
-    failed = False
-    for path in files:
+    repository, is_named = memory.repository, bool(paths) or branch is not None
+    found = [] if is_named else list(sources.discover(repository, sessions.oldest_kept()))
+    failed, known = False, 0
+    for path in paths:
         try:
-            found += sources.opened(path)
+            found += sources.named(path, lambda *left: printing.message(_left_out(*left)))
         except (Refusal, OSError) as error:
-            printing.message(f"Left out {path}: {explain(error)}")
+            printing.message(_left_out(path, error))
             failed = True
-    done = capturing.capture(memory.repository, found, progress=memory.store.progress)
+    with ExitStack() as stack:
+        if branch is not None:
+            ref = stack.enter_context(published.opened(repository, branch))
+            found, known = found + ref.transcripts, ref.known
+            if ref.absent:
+                printing.message(f"Left out {count(ref.absent, 'file')} that this clone lacks.")
+        done = capturing.capture(repository, found, progress=memory.store.progress)
     if as_json:
+        private = ("cursor", "size", "distilled", "session", "marks")
         printing.array(
-            {k: v for k, v in note._asdict().items() if k not in ("cursor", "size", "distilled")}
-            for note in done.notes
+            {k: v for k, v in note._asdict().items() if k not in private} for note in done.notes
         )
     else:
         for note in done.notes:
-            printing.result(f"{note.id}  {note.host:8}  {note.started[:10]}  {note.goal[:80]}")
-    summary = f"Captured {count(len(done.notes), 'session')} of {len(found)} found"
+            printing.result(f"{note.id}  {note.host:9}  {note.started[:10]}  {note.goal[:80]}")
+    summary = f"Captured {count(len(done.notes), 'session')}"
+    summary += f" from {count(len(found) + known, 'transcript')}"
     if done.skipped:
-        summary += f"; skipped {count(done.skipped, 'record')}: unknown, cut off or too long"
+        summary += f"; skipped {count(done.skipped, 'record')}: cut off, too long or malformed"
     printing.message(f"{summary}. {done.removed}".strip())
+    for name in [] if is_named or found else published.refs(repository):
+        command = f"memtui capture --branch {shlex.quote(name)}"
+        printing.message(f"To read the sessions that this repository publishes: {command}")
     if failed:
         raise SystemExit(1)
+
+
+def _left_out(path: str, error: Refusal | OSError) -> str:
+    return f"Left out {path}: {explain(error)}"
 
 
 @click.command()

@@ -4,7 +4,8 @@ import json
 import os
 import re
 import time
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -56,7 +57,7 @@ class Moment(NamedTuple):
     text: str
     at: str = ""
     failure: str = ""
-    """What a command that failed said."""
+    """The lines of a command's output that name an error."""
     result: Result = Result.UNKNOWN
     via: Via = Via.PROMPT
 
@@ -74,6 +75,7 @@ class Note(NamedTuple):
     blockers: Sequence[str] = ()
     decisions: Sequence[str] = ()
     follow_ups: Sequence[str] = ()
+    """Only the notes of memtui 0.2.0 have decisions and follow-ups."""
     moments: int = 0
     distilled: dict[str, int] = {}
     """How many moments each distiller has seen."""
@@ -81,7 +83,13 @@ class Note(NamedTuple):
     size: int = 0
     """The copy's size in bytes. Anything past it is from a capture that was cut short."""
     cursor: dict[str, Any] = {}
-    """Where capture stopped in the transcript."""
+    """When the session was last captured, and where capture stopped in each of its transcripts."""
+    cwd: str = ""
+    """The session's own folder, on the machine where it ran."""
+    session: str = ""
+    """A digest of the host's name for the session. Transcripts that share it share the note."""
+    marks: int = 0
+    """How many marks are stored. A mark names a moment, alike in every copy of a transcript."""
 
     def parts(self) -> list[tuple[str, Sequence[str]]]:
         """Return the note's non-empty sections, each as a label and its lines."""
@@ -115,7 +123,12 @@ def in_utc(at: object) -> str:
 
 
 def notes(repository: Repository) -> list[Note]:
-    """Return the note of every captured session, newest first."""
+    """Return the note of every captured session that holds something, newest first."""
+    return [note for note in every_note(repository) if note.moments or note.parts()]
+
+
+def every_note(repository: Repository) -> list[Note]:
+    """Return all notes, newest first, with those that only say which transcripts were read."""
     folder = repository.locate(layout.SESSIONS)
     names = os.listdir(folder) if os.path.isdir(folder) else ()
     found = (
@@ -142,6 +155,16 @@ def moments(repository: Repository, note: Note) -> Iterator[Moment]:
             yield Moment(MomentKind(kind), text, at, failure, Result(result), Via(via))
 
 
+def marks(repository: Repository, notes: Iterable[Note]) -> set[int]:
+    """Return the marks of all that these notes have taken in, even if their copies were pruned."""
+    found = array("Q")
+    for note in notes:
+        with suppress(OSError, EOFError, ValueError):
+            with open(_path(repository, note.id, "marks"), "rb") as file:
+                found.fromfile(file, note.marks)
+    return set(found)
+
+
 def cited(resource: str) -> tuple[str, int] | None:
     """Return the session id and moment number in a `session:` source, or None for any other."""
     if not resource.startswith(SOURCE):
@@ -150,8 +173,10 @@ def cited(resource: str) -> tuple[str, int] | None:
     return id, int(number) if number.isdecimal() else 0
 
 
-def keep(repository: Repository, note: Note, new: Sequence[Moment] = ()) -> Note:
-    """Save a session's note, append the `new` moments to its copy, and return the updated note.
+def keep(
+    repository: Repository, note: Note, new: Sequence[Moment] = (), marks: Sequence[int] = ()
+) -> Note:
+    """Save a session's note, append the `new` moments and their `marks`, and return the note.
 
     The note is replaced last, so that it never counts a moment that is not there.
     """
@@ -161,6 +186,11 @@ def keep(repository: Repository, note: Note, new: Sequence[Moment] = ()) -> Note
             file.truncate(note.size)
             written = file.write("".join(json.dumps(moment) + "\n" for moment in new).encode())
         note = note._replace(size=note.size + written, moments=note.moments + len(new))
+    if marks:
+        with open(_path(repository, note.id, "marks"), "ab") as file:
+            file.truncate(note.marks * 8)
+            array("Q", marks).tofile(file)
+        note = note._replace(marks=note.marks + len(marks))
     staged = _path(repository, note.id, f"{os.getpid()}.tmp")
     with open(staged, "w", encoding="ascii") as text:
         text.write(json.dumps(note._asdict()))
@@ -176,7 +206,7 @@ def oldest_kept() -> float:
 def prune(repository: Repository) -> None:
     """Delete the sessions that are too old, then the oldest copies until all fit the size cap."""
     room, oldest = user_config.read()["session_megabytes"] * 1024 * 1024, oldest_kept()
-    for kept in notes(repository):
+    for kept in every_note(repository):
         room -= kept.size
         is_old = kept.cursor.get("modified", oldest) < oldest
         if is_old or (room < 0 and kept.size):
@@ -184,6 +214,8 @@ def prune(repository: Repository) -> None:
                 os.remove(_path(repository, kept.id, "jsonl"))
             if is_old:
                 os.remove(_path(repository, kept.id, "json"))
+                with suppress(FileNotFoundError):
+                    os.remove(_path(repository, kept.id, "marks"))
             else:  # The note stays, or the next capture would bring it all back.
                 keep(repository, kept._replace(size=0, moments=0, distilled={}))
 
