@@ -146,6 +146,9 @@ HEALTH = (
     _BACK,
 )
 LOG = (
+    Key("m", "marked(1)", "next moment", "Go to the next marked moment, in any session"),
+    Key("M", "marked(-1)", "previous moment", "Go to the previous marked moment"),
+    Key("e", "from_moment", "make entry", "Start an entry from the moment that is shown"),
     Key("n", "new", "note", "Add a note to the log"),
     _BACK._replace(help="Clear the filter, or go back a pane"),
 )
@@ -162,6 +165,6 @@ SECTIONS = {
 CHANGING = {
     *("undo", "redo", "import", "import_named", "split", "sync", "distill", "commit", "approve"),
     *("reject", "new", "edit", "edit_file", "supersede", "archive", "restore", "rescope", "rotate"),
-    *("confirm", "fix(0)", "fix(1)", "follow_link", "cut", "merge", "set_keys"),
+    *("confirm", "fix(0)", "fix(1)", "follow_link", "cut", "merge", "set_keys", "from_moment"),
 }
 """The actions that are refused while time travel shows the past."""

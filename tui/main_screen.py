@@ -225,7 +225,9 @@ class MainScreen(Screen[None]):
         self._actions.adopter.sync()
 
     def action_distill(self) -> None:
-        self._actions.adopter.distill(self._show_filed)
+        from memtui.tui.actions.learn import Learning
+
+        Learning(self._performer, self._show_filed).begin()
 
     def action_travel(self) -> None:
         from memtui.tui.actions import time_travel

@@ -8,7 +8,10 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
+from contextlib import suppress
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 from memtui.agents.hosts.host import GUARD
@@ -16,6 +19,7 @@ from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal
 from memtui.store.text.plain import shorten
 
+SECONDS = 300
 _COMMANDS = {
     "claude": "claude -p --safe-mode --tools '' --no-session-persistence --output-format json "
     "--json-schema SCHEMA",
@@ -39,10 +43,15 @@ _ENVIRONMENT = {
 }
 
 
-def ask(host: str, text: str, schema: dict[str, Any], seconds: float) -> str:
+def installed() -> list[str]:
+    """Return the hosts whose CLI is on PATH."""
+    return [host for host, command in _COMMANDS.items() if shutil.which(command.split()[0])]
+
+
+def ask(host: str, text: str, schema: dict[str, Any], seconds: float, stop: Event) -> str:
     """Send the text to the host's CLI, and return what it printed.
 
-    Only some hosts can be held to the schema.
+    Only some hosts can be held to the schema. Setting `stop` ends the call.
     """
     if GUARD in os.environ:
         raise Refusal("this is already running inside a distiller")
@@ -60,24 +69,38 @@ def ask(host: str, text: str, schema: dict[str, Any], seconds: float) -> str:
         for file, content in (_FILES | {"schema.json": shape}).items():
             Path(folder, file).parent.mkdir(exist_ok=True)
             Path(folder, file).write_text(content, encoding="utf-8")
-        return _run(host, [os.path.abspath(program), *arguments], folder, text, seconds)
+        return _run(host, [os.path.abspath(program), *arguments], folder, text, seconds, stop)
 
 
-def _run(host: str, command: list[str], folder: str, text: str, seconds: float) -> str:
+def _run(host: str, command: list[str], folder: str, text: str, seconds: float, stop: Event) -> str:
     pipe, env = subprocess.PIPE, os.environ | _ENVIRONMENT | {"PWD": folder}
-    with subprocess.Popen(
-        command, cwd=folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-    ) as process:
-        try:
-            output, errors = process.communicate(text.encode(errors="replace"), seconds)
-        except subprocess.TimeoutExpired:
-            raise Refusal(f"{host} gave no answer in {seconds:g} seconds") from None
-        finally:
-            _end(process)
+    # From a file, since `communicate` does not go on writing its input after a timeout.
+    with tempfile.TemporaryFile() as input:
+        input.write(text.encode(errors="replace"))
+        input.seek(0)
+        with subprocess.Popen(
+            command, cwd=folder, env=env, stdin=input, stdout=pipe, stderr=pipe, start_new_session=True
+        ) as process:
+            try:
+                output, errors = _awaited(host, process, seconds, stop)
+            finally:
+                _end(process)
     if process.returncode:
         said = (errors.strip() or output).decode(errors="replace")
         raise Refusal(f"{host} ended with status {process.returncode}: {shorten(said[-400:], 400)}")
     return output.decode(errors="replace")
+
+
+def _awaited(
+    host: str, process: subprocess.Popen[bytes], seconds: float, stop: Event
+) -> tuple[bytes, bytes]:
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        if stop.is_set():
+            raise Refusal(f"{host} was stopped")
+        with suppress(subprocess.TimeoutExpired):
+            return process.communicate(timeout=0.1)
+    raise Refusal(f"{host} gave no answer in {seconds:g} seconds")
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

@@ -1,106 +1,121 @@
-"""Distils what is new in the session notes."""
+"""Turns what is new in the session notes into proposals, with the person's agent or without."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from threading import Event
 
-from memtui.agents.distilling import built_in
+from memtui.agents.distilling import instructions, recurring, repetitions
 from memtui.agents.distilling.filing import Filing
-from memtui.agents.distilling.statements import Statement
+from memtui.agents.distilling.requests import AGENT, Requests
+from memtui.agents.distilling.statements import Repetition, Statement
 from memtui.store.errors import Refusal
-from memtui.store.storage import sessions, transaction
+from memtui.store.storage import said_again, sessions, transaction
 from memtui.store.storage.change import changing
 from memtui.store.storage.outcome import Outcome
-from memtui.store.storage.sessions import Moment, MomentKind, Note
+from memtui.store.storage.said_again import SaidAgain
+from memtui.store.storage.sessions import MomentKind, Note, Via
 from memtui.store.storage.store import Store
+from memtui.store.text.cues import sounds_like_correction
 from memtui.store.text.plain import count
 
 BUILT_IN = "built-in"
-MOST_BYTES = 200_000
-_MOST_BYTES_A_CALL = 60_000
-_MOST_CALLS = 20
+"""The name under which a note records how far it has been read without a model."""
+_INSTRUCTIONS, _FAILURES = "standing instructions", "recurring failures"
 
 
-class Batch(NamedTuple):
-    note: Note
-    end: int
-    statements: Sequence[Statement] = ()
-    prompt: str = ""
-
-
-def by_wording(store: Store) -> Outcome:
-    """Distil the new moments of each session with the built-in distiller, and file proposals."""
-    batches = []
-    for note in reversed(sessions.notes(store.repository)):
-        if (start := note.distilled.get(BUILT_IN, 0)) < note.moments:
-            statements = list(built_in.distil(_moments(store, note), start))
-            batches.append(Batch(note, note.moments, statements))
-    return _file(store, batches, BUILT_IN, "distilled")
-
-
-def to_send(store: Store, most_bytes: int = MOST_BYTES) -> list[Batch]:
-    """What `by_agent` would send: the newest sessions, as far as the cap allows."""
-    from memtui.agents.distilling import by_agent
-
-    batches = []
-    for note in sessions.notes(store.repository):
-        start = note.distilled.get("agent", 0)
-        moments = _moments(store, note) if start < note.moments else []
-        if any(moment.kind == MomentKind.PERSON for moment in moments[start:]):
-            text, end = by_agent.prompt(moments, start, min(most_bytes, _MOST_BYTES_A_CALL))
-            if end > start:
-                batches.append(Batch(note, end, prompt=text))
-                most_bytes -= len(text.encode())
-    return batches[:_MOST_CALLS][::-1]
+def without_a_model(store: Store) -> Outcome:
+    """File the standing instructions in the new moments, and the failures that recur."""
+    repository, known = store.repository, repetitions.Known(store)
+    notes = sessions.notes(repository)[::-1]
+    new = [note for note in notes if note.distilled.get(BUILT_IN, 0) < note.moments]
+    stated: list[Statement] = []
+    repeated: list[Repetition] = []
+    for done, note in enumerate(new, 1):
+        start = max(note.distilled.values(), default=0)  # An agent has found these, and more.
+        for number, moment in enumerate(sessions.moments(repository, note)):
+            if number < start or moment.kind != MomentKind.PERSON:
+                continue
+            found = list(instructions.in_message(moment.text, note.id, number))
+            stated += (_unless_known(statement, known) for statement in found)
+            if found or moment.via == Via.REFUSAL or sounds_like_correction(moment.text):
+                repeated += known.repeated_in(moment.text, note.id, number)
+        store.progress(done, len(new))
+    found_by = {_INSTRUCTIONS: stated, _FAILURES: recurring.failures(repository) if new else []}
+    return _file(store, found_by, repeated, BUILT_IN, {note.id: note.moments for note in new})
 
 
 def by_agent(
     store: Store,
     host: str,
-    batches: Sequence[Batch],
+    requests: Requests,
     seconds: float,
     failed: Callable[[str], object],
+    stop: Event | None = None,
 ) -> Outcome:
-    """Have the host's agent distil each batch, and file the proposals.
+    """Have the host's agent answer each request, and file what it proposes.
 
     It stops at the first failure: the next call would most likely fail too, and cost as much.
     """
-    from memtui.agents.distilling.by_agent import distil
+    from memtui.agents.distilling import agent_cli, answers
 
-    answered = []
-    for batch in batches:
+    statements, repeated, read = [], [], {}
+    for done, request in enumerate(requests.calls):
+        store.progress(done, len(requests.calls))
         try:
-            statements = distil(host, batch.prompt, _moments(store, batch.note), seconds)
+            output = agent_cli.ask(host, request.text, answers.schema(), seconds, stop or Event())
+            answer = answers.read(output, request, host)
         except Refusal as refusal:
             failed(str(refusal))
             break
-        answered.append(batch._replace(statements=statements))
-        store.progress(len(answered), len(batches))
-    return _file(store, answered, "agent", f"distilled by {host}")
+        statements += answer.statements
+        repeated += answer.repetitions
+        read |= {part.note.id: part.end for part in request.parts}
+    return _file(store, {f"distilled by {host}": statements}, repeated, AGENT, read)
 
 
-def _moments(store: Store, note: Note) -> list[Moment]:
-    return list(sessions.moments(store.repository, note))
+def _unless_known(statement: Statement, known: repetitions.Known) -> Statement:
+    line = known.nearest(statement.text)
+    if line and repetitions.only_insists(statement.text, line.text):
+        return statement._replace(problem=f"{line.entry.id} says it already")
+    return statement
 
 
-def _file(store: Store, batches: Sequence[Batch], distiller: str, by: str) -> Outcome:
-    notes = []
+def _file(
+    store: Store,
+    found_by: Mapping[str, Sequence[Statement]],
+    repeated: Sequence[Repetition],
+    distiller: str,
+    read: Mapping[str, int],
+) -> Outcome:
+    """File the statements, then record the repetitions and how far each session has been read."""
+    repository = store.repository
     with changing(store) as change:
-        filing = Filing(change, by)
-        for batch in change.each(batches):
-            moments = _moments(store, batch.note) if batch.statements else []
-            for statement in batch.statements:
-                try:
-                    filing.file(statement, batch.note, moments)
-                except Refusal as refusal:
-                    notes.append(f"One statement could not be filed: {refusal}.")
-        change.notes += [*notes, *filing.notes()]
+        filing = Filing(change)
+        for by, statements in found_by.items():
+            for statement in statements:
+                filing.file(statement, by)
+        change.notes += (f"{number} {what}." for what, number in filing.tally.items())
         made = count(len(change.entries), "proposal")
-        outcome = change.finish(
-            f"Distilled {made} from {count(len(batches), 'session')}", undoable=False
+        summary = f"Distilled {made} from {count(len(read), 'session')}"
+        if distiller == AGENT:  # A model can make an id up.
+            repeated = [said for said in repeated if said.entry in filing.catalog.by_id]
+        outcome = change.finish(summary, undoable=False)
+    with transaction.holding(repository, "capture-lock", 60):
+        notes = {id: note for id in read if (note := sessions.note(repository, id))}
+        again = _said_again([*repeated, *filing.repetitions], notes)
+        said_again.record(repository, again)
+        for note in notes.values():
+            seen = {**note.distilled, distiller: read[note.id]}
+            sessions.keep(repository, note._replace(distilled=seen))
+    if ids := sorted({said.entry for said in again}):
+        outcome.notes.append(
+            f"{count(len(ids), 'entry')} had to be said again: {', '.join(ids[:5])}."
         )
-    with transaction.holding(store.repository, "capture-lock", 60):
-        for batch in batches:
-            if note := sessions.note(store.repository, batch.note.id):
-                seen = {**note.distilled, distiller: batch.end}
-                sessions.keep(store.repository, note._replace(distilled=seen))
     return outcome
+
+
+def _said_again(repeated: Sequence[Repetition], notes: Mapping[str, Note]) -> set[SaidAgain]:
+    return {
+        SaidAgain(entry, quote.session, quote.moment, notes[quote.session].started)
+        for entry, quote in repeated
+        if quote.session in notes
+    }

@@ -1,23 +1,45 @@
-"""`Statement`: a would-be proposal, as either distiller returns it."""
+"""What a distiller finds: would-be proposals, and the moments that they rest on."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from memtui.store.entries.kinds import EntryType
+from memtui.store.storage import sessions
+
+
+class Quote(NamedTuple):
+    """Words from one moment of a session."""
+
+    session: str
+    moment: int
+    words: str
+
+    @property
+    def source(self) -> dict[str, str]:
+        return {"resource": f"{sessions.SOURCE}{self.session}#{self.moment}", "quote": self.words}
 
 
 class Statement(NamedTuple):
+    """A would-be proposal."""
+
     text: str
     type: EntryType
-    quote: str
-    moment: int
+    quotes: Sequence[Quote]
     why: str = ""
-    ruled_out: Sequence[str] = ()
-    paths: Sequence[str] = ()
-    """Where a distiller says that it applies, if it says."""
+    path: str = ""
+    """The file or folder that it is for, if it is not for the whole repository."""
+    is_mine: bool = False
+    """It is one person's habit, and no rule of the team's."""
+    replaces: str = ""
+    """The id of an entry that it makes untrue."""
+    failure: str = ""
+    """For a recurring failure, a name that stays the same as its count grows."""
     problem: str = ""
-    """Why it cannot be trusted, if it cannot."""
-    only_takes_back: bool = False
-    """It does not sound lasting by itself, so it is set aside unless it reverses something."""
-    is_exact: bool = False
-    """It is made of commands, in which every word matters."""
+    """Why it is to be set aside, if it is."""
+
+
+class Repetition(NamedTuple):
+    """A moment at which a person said what an entry already says."""
+
+    entry: str
+    quote: Quote

@@ -7,7 +7,7 @@ from memtui.cli import printing
 from memtui.cli.opening import memory_here
 from memtui.store.entries.json_record import record
 from memtui.store.errors import Refusal, explain
-from memtui.store.text.plain import count, tokens
+from memtui.store.text.plain import count
 
 
 @click.command()
@@ -67,7 +67,7 @@ def _left_out(path: str, error: Refusal | OSError) -> str:
 @click.option(
     "--agent",
     type=click.Choice(hosts.NAMES),
-    help="Ask your own agent CLI, not the built-in distiller.",
+    help="Have your own agent CLI read them. It finds far more.",
 )
 @click.option(
     "--max-bytes",
@@ -79,8 +79,8 @@ def _left_out(path: str, error: Refusal | OSError) -> str:
     "--timeout",
     metavar="SECONDS",
     type=click.FloatRange(0.1),
-    default=120,
-    help="For each session. Default: 120.",
+    default=300,
+    help="For each call. Default: 300.",
 )
 @click.option("--dry-run", is_flag=True, help="Print what it would be sent, and send nothing.")
 @printing.json_option
@@ -91,24 +91,24 @@ def distill(
     from memtui.agents.distilling import distill as distilling
 
     if dry_run and not agent:
-        raise click.UsageError("--dry-run goes with --agent; the built-in distiller sends nothing.")
+        raise click.UsageError("--dry-run goes with --agent; without one, nothing is sent.")
     memory = memory_here()
     failures: list[str] = []
     if agent:
-        batches = distilling.to_send(memory.store, max_bytes)
-        size = sum(len(batch.prompt.encode()) for batch in batches)
-        printing.message(
-            f"To send to {agent}: {size:,} bytes (about {tokens(size):,} tokens), redacted, "
-            f"in {count(len(batches), 'call')}."
-        )
+        from memtui.agents.distilling import requests
+
+        asked = requests.to_send(memory.store, max_bytes)
+        if asked.left and not asked.calls:
+            raise Refusal(f"{max_bytes:,} bytes hold no session; raise --max-bytes")
+        printing.message(asked.describe(agent))
         if dry_run:
-            printing.result("\n\n".join(batch.prompt for batch in batches))
+            printing.result(asked.text)
             return
-        if batches:
+        if asked.calls:
             printing.confirm("Send it?")
-        done = distilling.by_agent(memory.store, agent, batches, timeout, failures.append)
+        done = distilling.by_agent(memory.store, agent, asked, timeout, failures.append)
     else:
-        done = distilling.by_wording(memory.store)
+        done = distilling.without_a_model(memory.store)
     if as_json:
         printing.array(record(memory.repository, entry) for entry in done.entries)
     else:

@@ -8,7 +8,7 @@ from memtui.store.entries.entry import Entry, day, signer
 from memtui.store.entries.kinds import Action, EntryType, Priority, Status
 from memtui.store.repo.repository import Repository
 from memtui.store.slices import slice_text
-from memtui.store.storage import usage
+from memtui.store.storage import said_again, usage
 from memtui.store.storage.catalog import Catalog
 from memtui.store.text.plain import count
 
@@ -126,7 +126,7 @@ def describe_hit(entry: Entry, query: str) -> str:
 
 
 def whereabouts(repository: Repository, entry: Entry) -> list[tuple[str, str]]:
-    """Return labelled lines for how often the entry was delivered in this clone, and its file."""
+    """Return labelled lines for how often it was said again and delivered here, and its file."""
     lines = [("File", repository.shown(entry.file))]
     if entry.in_file:
         lines = [
@@ -136,6 +136,9 @@ def whereabouts(repository: Repository, entry: Entry) -> list[tuple[str, str]]:
     if use := usage.uses(repository, [entry.id]).get(entry.id):
         last = time.strftime("%Y-%m-%d", time.localtime(use.last))
         lines.insert(0, ("Delivered", f"{count(use.times, 'time')}, last on {last}"))
+    if times := said_again.of(repository, entry.id):
+        last = times[0].at[:10]
+        lines.insert(0, ("Said again", f"{count(len(times), 'time')} in sessions, last on {last}"))
     return lines
 
 

@@ -1,40 +1,11 @@
-"""Precision and recall of the built-in distiller, and the cost of capturing a large transcript."""
+"""The cost of capturing a large transcript, and of distilling many sessions."""
 
-import json
 import random
 import sys
 
 from benchmarks import data, stores
 from benchmarks.stores import record
 from benchmarks.timing import PROGRAM, once
-
-
-def turns(folder, scratch):
-    for labelled in sorted(folder.glob("distill*/turns.jsonl")):
-        turns = [json.loads(line) for line in labelled.read_text().splitlines()]
-        root = data.repository(scratch / labelled.parent.name, ["a.txt"], {})
-        for turn in turns:
-            said = record(turn["id"], "assistant", turn["before"]) + record(
-                turn["id"], "user", turn["text"]
-            )
-            (root / f"{turn['id']}.jsonl").write_text(said)
-        data.memtui(root, "capture", *(f"{turn['id']}.jsonl" for turn in turns))
-        made = json.loads(data.memtui(root, "distill", "--json"))
-
-        def is_right(proposal, turn):
-            quoted = any(data.holds(turn["text"], s["quote"][:25]) for s in proposal["sources"])
-            return (
-                quoted
-                and turn["key"].lower() in proposal["body"].lower()
-                and len(proposal["body"]) <= 400
-            )
-
-        durable = [turn for turn in turns if turn["durable"]]
-        right = sum(any(is_right(proposal, turn) for proposal in made) for turn in durable)
-        print(
-            f"{labelled.parent.name}: precision {right / len(made):.2f}, "
-            f"recall {right / len(durable):.2f}"
-        )
 
 
 def large(_folder, scratch):
@@ -73,3 +44,17 @@ def large(_folder, scratch):
         f"200 MB transcript: {capture.seconds / parse.seconds:.1f}x "
         f"parsing its lines, {peak:.0f} MB"
     )
+
+
+def many(_folder, scratch):
+    seconds = []
+    for sessions in (200, 2000):
+        root, rng = data.repository(scratch / str(sessions), ["a.py"], {}), random.Random(1)
+        (folder := scratch / f"transcripts-{sessions}").mkdir()
+        for id in map(str, range(sessions)):
+            said = [f"No, {sentence}" for sentence in rng.sample(stores.SENTENCES, 10)]
+            said.append(f"From now on, keep the table t{id} sorted.")
+            (folder / f"{id}.jsonl").write_text("".join(record(id, "user", text) for text in said))
+        data.memtui(root, "capture", folder)
+        seconds.append(once([PROGRAM, "distill"], root).seconds)
+    print(f"Ten times the sessions take {seconds[1] / seconds[0]:.1f} times as long to distil")

@@ -13,7 +13,7 @@ PARTS = {
     "budget": retrieval.budget,
     "pathrule": retrieval.pathrule,
     "devmembench": retrieval.devmembench,
-    "distill": distilling.turns,
+    "distill": distilling.many,
     "transcript": distilling.large,
     "locomo": retrieval.locomo,
 }

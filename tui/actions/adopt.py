@@ -1,4 +1,4 @@
-"""The actions that import, split, sync and distil."""
+"""The actions that import, split and sync."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -7,7 +7,6 @@ from memtui.store.adopt.sources import ImportSource
 from memtui.store.adopt.split.narrowing import Suggestion
 from memtui.store.errors import Refusal
 from memtui.store.formats.discovery import Original
-from memtui.store.storage import sessions
 from memtui.store.storage.outcome import Outcome
 from memtui.store.sync import sync_targets
 from memtui.store.sync.plan import SyncPlan
@@ -76,19 +75,6 @@ class Adopter:
         saved = self._files.sync_targets
         chosen = sync_targets.in_use(self._workspace.originals) if saved is None else saved
         self._performer.open(SyncDialog(self._performer.jobs, chosen, plan, perform))
-
-    def distill(self, then: Filed) -> None:
-        from memtui.agents.distilling import distill
-        from memtui.agents.transcripts import capturing, sources
-
-        store = self._workspace.memory.store
-
-        def run() -> Outcome:
-            found = sources.discover(store.repository, sessions.oldest_kept())
-            capturing.capture(store.repository, found, progress=store.progress)
-            return distill.by_wording(store)
-
-        self._performer.perform(run, then, title="Reading agents' sessions")
 
     def _import(self, originals: Sequence[Original], then: Filed) -> None:
         def run() -> Outcome:

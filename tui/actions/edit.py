@@ -37,6 +37,15 @@ class Editing:
 
         self._fill_in(f"New entry for {place}", blank, add, then)
 
+    def from_session(self, start: Entry) -> None:
+        """Write a new entry, beginning with the text and source of `start`."""
+
+        def add(draft: Draft) -> Outcome:
+            fields = {**draft.fields, "sources": list(start.sources)}
+            return self._memory.add(draft._replace(fields=fields, place=Place("", fields["match"])))
+
+        self._fill_in("New entry from this moment", start, add)
+
     def edit(self, chosen: Sequence[Entry], *, approve: bool = False) -> None:
         entry = only(chosen)
         if entry.problem and entry.in_file:

@@ -53,11 +53,18 @@ class Performer:
             with self.jobs.reporting():
                 finish(work())
 
-    def wait_for(self, title: str, work: Callable[[], T], then: Callable[[T], object]) -> None:
-        """Do slow work behind a progress bar, so that no key can overlap it."""
-        from memtui.tui.dialogs.asking import Working
+    def wait_for(
+        self,
+        title: str,
+        work: Callable[[], T],
+        then: Callable[[T], object],
+        *,
+        stop: Callable[[], object] | None = None,
+    ) -> None:
+        """Do slow work behind a progress bar, so that no key can overlap it. Esc calls `stop`."""
+        from memtui.tui.dialogs.asking import Stoppable, Working
 
-        dialog = Working(title)
+        dialog = Stoppable(title, stop) if stop else Working(title)
         self.workspace.memory.store.progress = dialog.report
         self.open(dialog)
         self.jobs.in_background(work, then, always=dialog.close)

@@ -81,3 +81,20 @@ class Working(Dialog):
     def _show_progress(self) -> None:
         done, total = self._progress
         self._bar.update(progress=done, total=total or None)
+
+
+class Stoppable(Working):
+    """A progress dialog for work that can be told to stop."""
+
+    KEYS = (Key("escape", "stop", "stop", ""),)
+    BINDINGS = keys.bindings(KEYS)
+
+    def __init__(self, title: str, stop: Callable[[], object]) -> None:
+        super().__init__(title)
+        self._stop = stop
+
+    def action_stop(self) -> None:
+        self._stop()
+
+    def on_unmount(self) -> None:
+        self._stop()  # Quitting would otherwise wait for the work.

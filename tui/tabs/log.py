@@ -5,7 +5,9 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Input
 
+from memtui.agents.distilling import likely
 from memtui.store.entries.schema import Event
+from memtui.store.errors import Refusal
 from memtui.store.repo import layout
 from memtui.store.search.typeahead import Query, Texts
 from memtui.store.storage import sessions, usage
@@ -27,7 +29,7 @@ class Log(Tab):
     PURPOSES = (
         "What happened, newest first: events, what each agent session was given or denied, and "
         "the notes captured from transcripts. Nobody reviews these, and no agent is sent them. "
-        "Enter goes to the entry that an event is about.",
+        "Enter goes to the entry that an event is about. ◆ counts a session's likely moments.",
         "The event or session in full.",
     )
 
@@ -43,9 +45,10 @@ class Log(Tab):
         self.filter = Input(placeholder="words, type:pitfall", compact=True, id="filter")
         self.filter.display = False
         self._rows: list[LogRow] = []
+        self._has_marks = False
         self._problems: list[str] = []
         self._moment = ("", 0)
-        """The session and moment that a proposal's evidence led to."""
+        """The session and moment that a proposal's evidence, or a mark, led to."""
         self._way_back = ""
         """The tab that a jump to a moment came from, until this one is left."""
         self._texts = Texts([])
@@ -62,7 +65,9 @@ class Log(Tab):
         )
 
     def footer(self) -> list[keys.Key]:
-        shown = keys.pick(self.KEYS, "new") + keys.pick(keys.EVERYWHERE, "distill", "commit")
+        own = ["from_moment"] * (self._shown_moment() is not None)
+        own += ["marked(1)"] * self._has_marks
+        shown = keys.pick(self.KEYS, *own, "new") + keys.pick(keys.EVERYWHERE, "distill", "commit")
         return keys.pick(self.KEYS, "back") + shown if self._way_back else shown
 
     def follows(self, folders: set[str]) -> bool:
@@ -89,6 +94,31 @@ class Log(Tab):
             self.performer.perform(lambda: self.workspace.memory.log(text, keep_secret=keep_secret))
 
         self.app.push_screen(AskToStore("A note for the log", "What happened?", append))
+
+    def action_marked(self, direction: int) -> None:
+        at = self._shown_moment()
+        for row in self.list.rows[self.list.cursor :: direction]:
+            numbers = list(row.marks)[::direction]
+            if row is self.list.current and at is not None:
+                numbers = [number for number in numbers if (number - at) * direction > 0]
+            if numbers:
+                self._moment = (row.about.id, numbers[0])
+                self._show_rows()
+                return
+        raise Refusal(f"no moment is marked {'after' if direction > 0 else 'before'} this one")
+
+    def action_from_moment(self) -> None:
+        row, number = self.list.current, self._shown_moment()
+        if not row or number is None or not isinstance(row.about, sessions.Note):
+            raise Refusal("no moment is shown; m goes to the next marked one")
+        moments = list(sessions.moments(self.workspace.repository, row.about))
+        if number >= len(moments):
+            raise Refusal("this clone no longer has that moment")
+        self.actions.editing.from_session(likely.as_entry(row.about, moments, number))
+
+    def _shown_moment(self) -> int | None:
+        row, (session, number) = self.list.current, self._moment
+        return number if session and row and row.about.id == session else None
 
     def on_input_changed(self) -> None:
         self._show_rows()
@@ -117,6 +147,7 @@ class Log(Tab):
 
     def _loaded(self, found: tuple[list[LogRow], list[str]]) -> None:
         self._rows, self._problems = found
+        self._has_marks = any(row.marks for row in self._rows)
         self._texts = Texts([" ".join((*row[:4], row.words)).casefold() for row in self._rows])
         self._show_rows()
 
@@ -146,9 +177,10 @@ class Log(Tab):
             blocks = log_rows.event_view(catalog, about)
         elif isinstance(about, usage.Session):
             blocks = log_rows.session_view(repository, catalog, about)
-        elif about:
-            start = self._moment[1] if about.id == self._moment[0] else None
-            blocks = log_rows.note_view(about, list(sessions.moments(repository, about)), start)
+        elif row and about:
+            moments = list(sessions.moments(repository, about))
+            blocks = log_rows.note_view(about, moments, row.marks, self._shown_moment())
         is_private = row is not None and not isinstance(about, Event)
         self.detail.caption(Text("Session · private to this clone" if is_private else "Event"))
         self.detail.show(blocks)
+        self.frame.show_bars()

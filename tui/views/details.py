@@ -13,6 +13,7 @@ from memtui.store.entries.entry import Entry, day, signer
 from memtui.store.entries.kinds import Status
 from memtui.store.formats.discovery import Original
 from memtui.store.repo.repository import Repository
+from memtui.store.storage import said_again
 from memtui.store.storage.catalog import Catalog
 from memtui.tui.views import prose
 from memtui.tui.views.prose import GAP, Labelled
@@ -111,6 +112,9 @@ def evidence_view(repository: Repository, entry: Entry) -> list[RenderableType]:
             else:
                 blocks.append(prose.Code(cited.code, _lexer(cited.path), cited.first))
         blocks.append(GAP)
+    for again in said_again.of(repository, entry.id)[:20]:
+        blocks.append(line(f"Seems to have been said again on {again.at[:10]}", "warning"))
+        blocks += [Labelled(bar, said(said_again.words(repository, again), "italic"), bar), GAP]
     return blocks or [said("No evidence is recorded for this entry.", "muted")]
 
 

@@ -1,12 +1,14 @@
 """The Log tab's rows and details: events, and agents' sessions."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rich.console import RenderableType
 from rich.text import Text
 
+from memtui.agents.distilling import likely
+from memtui.agents.distilling.likely import Likely
 from memtui.store.api import Memory
 from memtui.store.entries.entry import signer
 from memtui.store.entries.events import Verb
@@ -16,7 +18,7 @@ from memtui.store.repo.repository import Repository
 from memtui.store.storage import sessions, usage
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.sessions import MomentKind
-from memtui.store.text.plain import count
+from memtui.store.text.plain import count, fold
 from memtui.tui.views import prose
 from memtui.tui.views.prose import GAP
 from memtui.tui.views.rows import justified, line, said
@@ -35,6 +37,8 @@ _COLOURS = {
     "person": "key",
 }
 _MOST_NAMED = 40
+_LEAD_IN = 160
+"""How much of the moment before is shown, so that the one that is wanted stays in sight."""
 
 
 class LogRow(NamedTuple):
@@ -47,6 +51,8 @@ class LogRow(NamedTuple):
     """What a filter looks in."""
     entry: str = ""
     """The headline of the entry that an event is about."""
+    marks: Mapping[int, Likely] = {}
+    """A session's likely moments, by their numbers."""
 
 
 def rows(memory: Memory) -> tuple[list[LogRow], list[str]]:
@@ -72,15 +78,13 @@ def rows(memory: Memory) -> tuple[list[LogRow], list[str]]:
         at = sessions.in_utc(session.at)
         found.append(LogRow(at, "session", summary, "", session, session.id))
     for note in sessions.notes(memory.repository):
-        said_in_it = (
-            m.text for m in sessions.moments(memory.repository, note) if m.kind == MomentKind.PERSON
-        )
+        moments = list(sessions.moments(memory.repository, note))
+        said_in_it = (moment.text for moment in moments if moment.kind == MomentKind.PERSON)
         words = " ".join(
             [note.id, *(text for _, lines in note.parts() for text in lines), *said_in_it]
         )
-        found.append(
-            LogRow(note.started, "note", note.goal or "(no prompt)", note.host, note, words)
-        )
+        goal, marks = note.goal or "(no prompt)", likely.marks(moments)
+        found.append(LogRow(note.started, "note", goal, note.host, note, words, marks=marks))
     return sorted(found, key=lambda row: row.at)[::-1], problems
 
 
@@ -97,7 +101,9 @@ def draw(row: LogRow, width: int) -> Text:
     if isinstance(row.about, Event) and row.about.did == Verb.RESCOPED:
         return left.append(_rescope(row.about, row.entry, width - left.cell_len))
     left.append(line(row.summary[:400]))
-    return justified(left, line(row.aside if width > 90 else "", "muted"), width)
+    marks = line(f"◆ {len(row.marks)}" * bool(row.marks), "warning")
+    aside = line(row.aside if width > 90 else "", "muted")
+    return justified(left, Text(" ").join(filter(None, (marks, aside))), width)
 
 
 def _rescope(event: Event, entry: str, width: int) -> Text:
@@ -153,7 +159,10 @@ def session_view(
 
 
 def note_view(
-    note: sessions.Note, moments: Sequence[sessions.Moment], start: int | None
+    note: sessions.Note,
+    moments: Sequence[sessions.Moment],
+    marks: Mapping[int, Likely],
+    start: int | None,
 ) -> list[RenderableType]:
     """Render a session note and its moments; with `start`, only the moments from just before it."""
     blocks: list[RenderableType] = []
@@ -165,6 +174,10 @@ def note_view(
         if number == start:
             label, style = f"▶ {label}", "bold"
         text = said(moment.text, style)
+        if start is not None and number < start and len(moment.text) > _LEAD_IN:
+            text = said(f"…{fold(moment.text)[-_LEAD_IN:]}", style)
+        if number in marks:
+            text = Text.assemble(said(f"◆ {marks[number]}\n", "warning"), text)
         if moment.failure:
             text.append(said(f"\n{moment.failure}", "error"))
         blocks.append(

@@ -31,10 +31,10 @@ class Slow(NamedTuple):
 
 
 def slow_parts(workspace: Workspace, proposal: Entry) -> Slow:
-    rehearsal = ""
+    rehearsal, catalog = "", workspace.catalog
     if {"edit", "content"} & set(proposal.forbid or ()) and proposal.enforce == Enforcement.BLOCK:
         rehearsal = _rehearsal(workspace, proposal)
-    return Slow(typeahead.lookalike(proposal, workspace.catalog.live), rehearsal)
+    return Slow(typeahead.lookalike(proposal, [*catalog.live, *catalog.sections]), rehearsal)
 
 
 def _rehearsal(workspace: Workspace, rule: Entry) -> str:

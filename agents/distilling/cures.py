@@ -1,0 +1,146 @@
+"""Finds what an agent did, after a command failed, that made the same job work without an edit."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import dropwhile
+from typing import TYPE_CHECKING, NamedTuple
+
+from memtui.agents.distilling.session_text import without_homes
+from memtui.store.storage.sessions import Moment, MomentKind, Result
+from memtui.store.text.plain import shorten
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+MOST_MOMENTS = 12
+_MOST_PARSED = 5000
+_LONGEST_SHOWN = 160
+_SHELLS_OWN = frozenset(("cd", "echo", "printf", "true", "sleep", "set", "export"))
+
+
+class Command(NamedTuple):
+    """One program's run within a shell command, as it was typed."""
+
+    text: str
+    words: tuple[str, ...]
+    """An option and its value are two words, whether or not `=` joins them."""
+
+    @property
+    def name(self) -> str:
+        """The program and its subcommand, if it seems to have one."""
+        words = list(dropwhile(lambda word: "=" in word, self.words))
+        has_subcommand = re.fullmatch(r"[a-z]+", "".join(words[1:2]))
+        return " ".join(words[: 2 if has_subcommand else 1])
+
+
+class Cure(NamedTuple):
+    """A failed command and the one that then worked: another spelling, or the same after a step."""
+
+    error: str
+    failed: Command
+    worked: Command
+    moment: int
+    step: Command | None = None
+
+    @property
+    def added(self) -> list[str]:
+        return [word for word in self.worked.words if word not in self.failed.words]
+
+    @property
+    def removed(self) -> list[str]:
+        return [word for word in self.failed.words if word not in self.worked.words]
+
+    @property
+    def advice(self) -> str:
+        """What happened, in words that can begin an entry."""
+        worked = f"It works after {code(self.step.text)}" if self.step else ""
+        worked = worked or f"{code(self.worked.text)} works"
+        return f"{code(self.failed.text)} fails with {code(self.error)}. {worked}."
+
+
+def after(moments: Sequence[Moment], number: int) -> list[Cure]:
+    """Return each way in which the next commands may have cured the failure at `number`.
+
+    An edit ends the search: the code was then at fault, which teaches nothing lasting.
+    """
+    failure, steps = moments[number], list[Command]()
+    error, failed = failure.failure.partition("\n")[0], _commands(failure.text)
+    for later in range(number + 1, min(number + MOST_MOMENTS, len(moments))):
+        moment = moments[later]
+        if moment.kind in (MomentKind.EDIT, MomentKind.PERSON):
+            break
+        if moment.kind != MomentKind.COMMAND or moment.result == Result.REFUSED:
+            continue
+        ran = _commands(moment.text)
+        if moment.failure:
+            # To fail further on is to have got past the first error.
+            if kind_of(moment.failure) != kind_of(error):
+                return [Cure(error, a, b, later) for a in failed for b in ran if _is_retry(a, b)]
+            continue
+        if set(failed) <= set(ran):
+            if moment.result != Result.PASSED:  # A filter may only have hidden the error.
+                break
+            steps += (command for command in ran if command not in failed)
+            return [Cure(error, failed[-1], failed[-1], later, s) for s in steps if failed]
+        if found := [Cure(error, a, b, later) for a in failed for b in ran if _is_retry(a, b)]:
+            return found
+        steps += ran
+    return []
+
+
+def kind_of(error: str) -> str:
+    """Return the error's first line, without the numbers and hashes that differ on each run."""
+    return re.sub(r"\b[0-9a-f]{7,}\b|\d+", "0", without_homes(error.partition("\n")[0]))
+
+
+def words_in(script: str) -> set[str]:
+    """Return the words of all of a script's commands."""
+    return {word for command in _commands(script) for word in command.words}
+
+
+def code(text: str) -> str:
+    """Return the text as a Markdown code span on one line."""
+    text = shorten(text, _LONGEST_SHOWN)
+    ticks = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
+
+
+def _is_retry(failed: Command, other: Command) -> bool:
+    """Whether the other runs the same program, or a namesake, with most of the same words."""
+    old, new = set(failed.words), set(other.words)
+    program, others = (command.name.partition(" ")[0] for command in (failed, other))
+    if _unnumbered(program) == _unnumbered(others) and program != others:
+        return True
+    is_alike = len(old & new) * 2 >= len(old) and len(old & new) * 3 >= len(new)
+    return program in new and bool(new - old) and is_alike
+
+
+def _unnumbered(program: str) -> str:
+    return program.rpartition("/")[2].rstrip("0123456789.")
+
+
+@lru_cache(maxsize=1000)
+def _commands(script: str) -> list[Command]:
+    """Return a script's commands, less the shell's own and those that filter another's output."""
+    from memtui.agents.calls import bash_syntax
+
+    def runs(nodes: Sequence["Node"]) -> Iterator[Command]:
+        for node in nodes:
+            if node.type == "command":
+                parts = [bash_syntax.text_of(child) for child in node.named_children]
+                words = [
+                    word
+                    for part in parts
+                    for word in (part.split("=", 1) if part.startswith("-") else [part])
+                ]
+                if words and words[0] not in _SHELLS_OWN:
+                    yield Command(" ".join(parts), tuple(words))
+            else:
+                yield from runs(node.children[:1] if node.type == "pipeline" else node.children)
+
+    if len(script) <= _MOST_PARSED:
+        with suppress(RecursionError):
+            return list(runs(bash_syntax.statements(script, {})))
+    return []

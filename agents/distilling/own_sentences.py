@@ -1,0 +1,52 @@
+"""Finds the sentences that a person wrote, leaving out code, quotations and pasted documents."""
+
+import re
+from collections.abc import Iterator
+
+from markdown_it.tree import SyntaxTreeNode
+
+from memtui.store.text import markdown
+from memtui.store.text.plain import fold
+from memtui.store.text.sections import PARSER
+
+_BETWEEN = re.compile(
+    r"(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!\bvs\.)(?<=[.!?])\s+|(?<=[。！？])|\n"
+)
+_OPEN_QUOTE = re.compile(r'(?s)[^"“”]*+(?:["“][^"“”]*+["”][^"“”]*+)*+["“][^"“”]*+')
+_MOST_READ = 4000
+
+
+def own_sentences(message: str) -> Iterator[str]:
+    """Yield the sentences of a message's paragraphs. One that leads in to a list includes it.
+
+    A message with a heading is a document, such as a plan or a ticket, and has none.
+    """
+    if len(message) > _MOST_READ:
+        return
+    lines = message.split("\n")
+    blocks = SyntaxTreeNode(PARSER.parse(message)).children
+    if any(block.type == "heading" and block.markup[0] == "#" for block in blocks):
+        return
+    texts = ["\n".join(lines[slice(*block.map or (0, 0))]).strip() for block in blocks]
+    before, is_presented = "", False
+    for number, block in enumerate(blocks):
+        text = texts[number]
+        if block.type == "paragraph":
+            has_list = any(after.type.endswith("_list") for after in blocks[number + 1 :][:1])
+            for part in filter(None, _BETWEEN.split(text)):
+                # Whatever follows a line that ends in a colon is being shown, not said.
+                if not is_presented and not _OPEN_QUOTE.fullmatch(before):
+                    leads_in = has_list and part.endswith(":") and text.endswith(part)
+                    yield f"{fold(part)}\n\n{texts[number + 1]}" if leads_in else fold(part)
+                before += part
+                is_presented |= part.rstrip().endswith(":")
+        else:
+            is_presented = False
+
+
+def sentences(text: str) -> list[str]:
+    """Return the sentences of an entry's prose and lists, without its headings and code blocks."""
+    prose = re.sub(r"(?m)^#+ .*", "\n", markdown.without_blocks(text, "\n"))
+    unwrapped = re.sub(r"(?<!\n)\n(?![ \t]*(?:[-*+|\n]|\d+[.)]))", " ", prose)
+    parts = (re.sub(r"^\s*[-*+] ", "", part) for part in _BETWEEN.split(unwrapped))
+    return [fold(part) for part in parts if part.strip()]

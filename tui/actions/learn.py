@@ -1,0 +1,81 @@
+"""The action that captures agents' sessions, and distils them into proposals."""
+
+from collections.abc import Callable
+from functools import partial
+from threading import Event
+
+from memtui.agents.distilling import agent_cli, distill, requests
+from memtui.agents.distilling.requests import Requests
+from memtui.agents.transcripts import capturing, published, sources
+from memtui.store.storage import sessions
+from memtui.store.storage.outcome import Outcome
+from memtui.store.text.plain import count
+from memtui.tui.actions.performer import Performer
+from memtui.tui.dialogs.distill import DistillDialog, Way
+
+_PLAIN = (
+    "Files a sentence that states a standing instruction in so many words, and a failure that "
+    "three sessions met and cured in one way. Other likely moments are marked in the Log."
+)
+
+
+class Learning:
+    def __init__(self, performer: Performer, then: Callable[[Outcome], object]) -> None:
+        """`then` is called once proposals have been filed."""
+        self._performer, self._then = performer, then
+        self._store = performer.workspace.memory.store
+
+    def begin(self, ref: str = "") -> None:
+        """Capture this machine's sessions, or those published on `ref`, and ask how to go on."""
+        self._performer.wait_for("Reading agents' sessions", partial(self._ways, ref), self._offer)
+
+    def _ways(self, ref: str) -> list[Way]:
+        store, repository = self._store, self._store.repository
+        if ref:
+            with published.opened(repository, ref) as in_ref:
+                capturing.capture(repository, in_ref.transcripts, progress=store.progress)
+        else:
+            found = sources.discover(repository, sessions.oldest_kept())
+            capturing.capture(repository, found, progress=store.progress)
+        ways = []
+        if (hosts := agent_cli.installed()) and (asked := requests.to_send(store)).calls:
+            used = [note.host for note in sessions.notes(repository)]
+            ways += [self._asking(host, asked) for host in sorted(hosts, key=lambda h: -used.count(h))]
+        ways.append(Way("Without a model", "sends nothing, finds less", _PLAIN, self._plainly))
+        others = [self._reading(name) for name in published.refs(repository) if not ref]
+        return ways + others if sessions.notes(repository) else others or ways
+
+    def _offer(self, ways: list[Way]) -> None:
+        if [way.run for way in ways] == [self._plainly]:
+            self._plainly()
+        else:
+            self._performer.open(DistillDialog(ways))
+
+    def _asking(self, host: str, asked: Requests) -> Way:
+        effect = f"sends {count(asked.sessions, 'session')} to its model's provider"
+        explanation = f"{asked.describe(host)} Enter sends exactly this:"
+        return Way(f"Ask {host}", effect, explanation, partial(self._ask, host, asked), asked.text)
+
+    def _reading(self, ref: str) -> Way:
+        explanation = (
+            f"{ref} holds sessions that people have published with this repository. They are "
+            "read into private notes, and then you choose how to distil them."
+        )
+        return Way(f"Read {ref}", "sends nothing", explanation, partial(self.begin, ref))
+
+    def _plainly(self) -> None:
+        work = partial(distill.without_a_model, self._store)
+        self._performer.perform(work, self._then, title="Distilling")
+
+    def _ask(self, host: str, asked: Requests) -> None:
+        stop, failures = Event(), list[str]()
+
+        def show(done: Outcome) -> None:
+            self._performer.show_outcome(done)
+            self._then(done)
+            if failures:
+                self._performer.say(f"{done.summary}, then {failures[0]}.", "error")
+
+        seconds = agent_cli.SECONDS
+        work = partial(distill.by_agent, self._store, host, asked, seconds, failures.append, stop)
+        self._performer.wait_for(f"Asking {host}", work, show, stop=stop.set)
