@@ -1,7 +1,6 @@
 """Turns transcripts into private session notes, taking in each record once however it is copied."""
 
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import blake2b
 from typing import Any, NamedTuple
@@ -65,7 +64,7 @@ def capture(
         by_name, run = _by_name(notes), _Run(repository, notes, deadline)
         for done, transcript in enumerate(transcripts, 1):
             before = _note_for(transcript, by_name)
-            if _has_news(transcript, before):
+            if _has_news(transcript, before) or "files" not in before.cursor:
                 with tolerating(Refusal):  # A file that is being written anew is read next time.
                     note = run.take_in(transcript, before)
                     by_name |= _by_name([note])
@@ -88,9 +87,11 @@ def _note_for(transcript: Transcript, by_name: dict[str, Note]) -> Note:
 
 
 def _cursor(transcript: Transcript, note: Note) -> dict[str, Any]:
-    # memtui 0.2.0 kept one transcript to a note.
-    files = note.cursor.get("files", {transcript.file: note.cursor})
-    return dict(files.get(transcript.file, {}))
+    if "files" in note.cursor:
+        return dict(note.cursor["files"].get(transcript.file, {}))
+    # A note of memtui 0.2.0 has no marks: what it holds is read again, only to mark it.
+    cursor = {key: note.cursor.get(key) for key in ("is_done", "seen")}
+    return cursor | {"kept": note.cursor.get("position", 0), "skipped_again": note.skipped}
 
 
 def _has_news(transcript: Transcript, note: Note) -> bool:
@@ -114,7 +115,9 @@ class _Run:
         cursor = _cursor(transcript, note)
         skipped_before = cursor.get("skipped", 0) + cursor.get("skipped_again", 0)
         for mark, moment in self._moments(transcript, cursor):
-            if not moment.text:
+            if moment is None:
+                marks[mark] = True
+            elif not moment.text:
                 trimmer.add(moment)
             elif mark not in self._marks and mark not in marks:
                 marks[mark] = True
@@ -139,8 +142,8 @@ class _Run:
 
     def _moments(
         self, transcript: Transcript, cursor: dict[str, Any]
-    ) -> Iterator[tuple[int, Moment]]:
-        """Yield each moment from the cursor on, with its mark, and move the cursor."""
+    ) -> Iterator[tuple[int, Moment | None]]:
+        """Yield each mark from the cursor on, with its moment unless that is kept already."""
         reader = transcript.reader(dict(cursor.get("state", {})))
         start = cursor.get("position", 0)
         skipped, held, last, nth = cursor.setdefault("skipped", 0), 0, start, 0
@@ -152,7 +155,9 @@ class _Run:
                 if record is None:
                     skipped += 1
                 else:
-                    yield from _marked(reader, record, f"{transcript.id} {position} {nth}")
+                    place = f"{transcript.id} {position} {nth}"
+                    for mark, moment in _marked(reader, record, place):
+                        yield mark, None if 0 < position <= cursor.get("kept", 0) else moment
             except sources.MALFORMED:
                 skipped += 1
             held += 1
@@ -166,13 +171,15 @@ class _Run:
 
 
 def _marked(reader: Reader, record: dict[str, Any], place: str) -> Iterator[tuple[int, Moment]]:
-    """Yield a record's moments, marked by its identity or, if it has none, by its place."""
+    """Yield a record's moments, marked by its identity, its time and contents, or its place."""
     reader.identity = ""
-    numbers: Counter[str] | None = None
+    numbers: dict[str, int] = {}
     for moment in reader.read(record):
-        numbers = numbers or Counter()
-        name = f"{reader.identity or place} {moment.kind}"
-        numbers[name] += 1
+        if not isinstance(moment.text, str) or not isinstance(moment.failure, str):
+            raise TypeError("a record has something else in the place of text")
+        name = reader.identity or (repr(record) if record.get("timestamp") else place)
+        name = f"{name} {moment.kind}"
+        numbers[name] = numbers.get(name, 0) + 1
         named = f"{name} {numbers[name]}".encode(errors="surrogatepass")
         yield int.from_bytes(blake2b(named, digest_size=8).digest()), moment
 

@@ -42,6 +42,8 @@ class ClaudeReader(Reader):
         self._passed_on: list[tuple[str, str]] = []
         """Those given to the agent in mid-turn. Older versions record them nowhere else."""
         self._waited: set[str] = set()
+        self._yielded: set[str] = set()
+        """Those taken from the queue, which some versions attach after the agent's next words."""
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
@@ -115,6 +117,7 @@ class ClaudeReader(Reader):
             text, at = self._passed_on.pop(0)
             if not text.startswith(("{", "/")):  # A background task's report, or a command.
                 self.identity = f"{at} {text}"
+                self._yielded.add(text)
                 yield from self.prompted(text, at, Via.INTERRUPTION)
 
     def _attached(
@@ -124,7 +127,9 @@ class ClaudeReader(Reader):
         # A version that attaches prompts says whose each one is, which the queue does not.
         self._passed_on.clear()
         is_prompt = queued.get("commandMode", "prompt") == "prompt"
-        if is_prompt and _is_typed(record) and _is_typed(queued):
+        if text in self._yielded:
+            self._yielded.remove(text)
+        elif is_prompt and _is_typed(record) and _is_typed(queued):
             yield from self.prompted(text, at, Via.INTERRUPTION)
         self._queue = [("" if waiting == text else waiting, at) for waiting, at in self._queue]
 

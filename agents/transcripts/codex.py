@@ -77,9 +77,8 @@ class CodexReader(Reader):
             if payload["name"] in (*_SHELLS, "write_stdin", "apply_patch", "request_user_input"):
                 arguments = payload.get("arguments") or payload.get("input")
                 self.began(payload["call_id"], payload["name"], arguments)
-        elif kind in ("function_call_output", "custom_tool_call_output"):
-            if payload["call_id"] in self._calls:
-                yield from self._output(payload["call_id"], text_of(payload["output"]), at)
+        elif "output" in payload and payload.get("call_id") in self._calls:
+            yield from self._output(payload["call_id"], text_of(payload["output"]), at)
 
     def _is_the_parents(self) -> bool:
         """Whether a sub-agent was only handed this turn. Ids sort by the time of their making."""

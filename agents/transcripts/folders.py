@@ -6,6 +6,8 @@ import re
 from collections.abc import Sequence
 
 from memtui.store.repo import layout
+from memtui.store.repo.repository import Repository
+from memtui.store.storage.sessions import Note
 
 _HOME = r"(?:(?:[A-Za-z]:|/mnt/[a-z]|/[a-z])?[\\/]+Users|/home)[\\/]+[\w.-]+"
 _BEFORE, _AFTER = r"(?<![\w./~-])", r"(?![\w.-])"
@@ -21,6 +23,11 @@ class Folders:
         """Roots on other machines, each shown by a file beneath it that this repository has."""
         self._paths: dict[str, str] = {}
         self._arrange()
+
+    @classmethod
+    def of(cls, repository: Repository, note: Note) -> "Folders":
+        """Return the folders of a captured session."""
+        return cls(repository.work_trees(), note.cwd, note.cursor.get("roots", ()))
 
     def _arrange(self) -> None:
         roots = {*self._here, *self.found}
@@ -51,11 +58,20 @@ class Folders:
         names = path.split("/")
         for cut in range(2, min(len(names) - 1, 30)):
             root, rest = "/".join(names[:cut]), "/".join(names[cut:])
-            if self._has(rest) and not os.path.exists(root) and not re.fullmatch(_HOME, root):
+            if self._has(rest) and self._may_be_a_root(root, rest):
                 self.found.append(root)
                 self._arrange()
                 return rest
         return ""
+
+    def _may_be_a_root(self, folder: str, rest: str) -> bool:
+        if os.path.exists(folder) or re.fullmatch(_HOME, folder):
+            return False
+        # Inside a root, a file that was moved looks the same as one in a second work tree.
+        if outer := next((root for root in self._roots if folder.startswith(f"{root}/")), ""):
+            return "worktree" in folder.removeprefix(outer).lower()
+        # Unrelated repositories have the same hidden files.
+        return self._cwd.startswith(f"{folder}/") or not rest.startswith(".")
 
     def shortened(self, text: str) -> str:
         """Return text with its paths relative to the repository, and `~` for any home folder."""
@@ -81,6 +97,6 @@ def _is_absolute(path: str) -> bool:
 def _spellings(root: str) -> str:
     """Return a pattern for a folder. Git Bash and WSL have their own names for Windows' drives."""
     if root[1:2] != ":":
-        return re.escape(root)
+        return r"\\? ".join(map(re.escape, root.split(" ")))
     rest = r"[\\/]+".join(map(re.escape, root[2:].split("/")))
     return f"(?i:(?:{root[0]}:|(?:/mnt)?/{root[0]}){rest})"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from glob import escape, iglob
@@ -78,4 +79,5 @@ class GeminiReader(Reader):
 
 def _output(call: dict[str, Any]) -> str:
     answers = (part.get("functionResponse", {}) for part in call.get("result") or ())
-    return "\n".join(text_in(answer.get("response"), "output", "error") for answer in answers)
+    text = "\n".join(text_in(answer.get("response"), "output", "error") for answer in answers)
+    return re.sub(r"(?m)^</?untrusted_context>$|^Output: ", "", text)

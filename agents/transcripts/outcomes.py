@@ -9,7 +9,8 @@ from memtui.store.storage.sessions import Result
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+# Colours, and the name that a task runner puts before each line of a task.
+_DECORATION = re.compile(r"(?m)\x1b\[[0-9;?]*[A-Za-z]|^\[[a-z][\w:-]*\] ")
 _STATUS = re.compile(
     r"(?i)(?:exit (?:code|status):? -?\d+|<.*exit code \d+>|Shell cwd was reset.*|\W*"
     r"|(?:Process Group PGID|Signal|Background PIDs): .*|Error: \(none\))"
@@ -18,11 +19,12 @@ _STATUS = re.compile(
 _FORMS = [
     re.compile(form)
     for form in (
-        r"(?:E +)?(?:[\w.]*(?:Error|Exception)(?: \[\w+\])?|(?i:error|fatal(?: error)?|panic)(?:\[\w+\])?): +\S"
+        r"(?:E +)?[\w.]*(?:Error|Exception)(?: \[\w+\])?: +\S"
+        r"|(?i:error|fatal(?: error)?|panic)(?:\[\w+\])?: +\S"
         r"|[^\s:]+(?::\d+:\d+:|\(\d+,\d+\):) (?!warning|note)\S|vet: \S"
-        r"|[^\s:]+:(?: ?(?:line )?\d+:)? (?:.{0,200}: )?(?i:command not found|no such file or directory"
-        r"|permission denied|operation not permitted|no matches found)",
-        r" *(?:--- FAIL: |FAILED |FAIL +\S|npm (?:ERR!|error) |ERR_\w+ |(?:\[[\w:-]+\] |mise )?ERROR\b)",
+        r"|(?!warning)[^\s:]+:(?: ?(?:line )?\d+:)? (?:.{0,200}: )?(?i:command not found"
+        r"|no such file or directory|permission denied|operation not permitted|no matches found)",
+        r" *(?:--- FAIL: |FAILED |FAIL +\S|npm (?:ERR!|error) |ERR_\w+ |(?:mise )?ERROR:? )",
         r"FAIL\b|make(?:\[\d+\])?: \*\*\*| *ELIFECYCLE|[= ]*(?:Tests:? +)?[1-9]\d* failed\b",
     )
 ]
@@ -31,10 +33,14 @@ _LAST_LINES = 6
 _MOST_PARSED = 20_000
 _PREPARING = ("cd", "echo", "printf", "set", "source", ".", "sleep", "pushd", "mkdir")
 _RUNNERS = r"pytest|jest|vitest|rspec|tox|nox|phpunit|mocha|ctest|gotestsum|unittest"
+_LAUNCHERS = (
+    r"go|cargo|make|just|mise|task|p?npm|npx|yarn|bunx?|deno|uvx?|poetry|python[\d.]*"
+    r"|bundle|mix|dotnet|swift|mvnw?|gradlew?|rake"
+)
 _TEST_RUN = re.compile(
     r"(?m)(?:^|[;&|(]) *+(?:\w+=\S*+ +|(?:env|time|timeout \w+) +)*+(?:[\w./-]*/)?"
-    rf"(?:(?:{_RUNNERS})|(?:go|cargo|make|just|mise|task|p?npm|npx|yarn|bunx?|deno|uvx?|poetry|python[\d.]*"
-    rf"|bundle|mix|dotnet|swift|mvnw?|gradlew?|rake) +(?:[^\s;&|]++ +){{0,4}}?(?:{_RUNNERS}|tests?|check))(?![\w./])"
+    rf"(?:{_RUNNERS}|(?:{_LAUNCHERS}) +(?:[^\s;&|]++ +){{0,4}}?(?:{_RUNNERS}|tests?|check))"
+    r"(?![\w./])"
 )
 
 
@@ -66,7 +72,7 @@ def failure_in(output: str) -> str:
 
 
 def _lines(output: str) -> list[str]:
-    lines = (line.rstrip()[:1000] for line in _COLOUR.sub("", output).splitlines())
+    lines = (line.rstrip()[:1000] for line in _DECORATION.sub("", output).splitlines())
     return [line for line in lines if not _STATUS.fullmatch(line)]
 
 

@@ -15,7 +15,7 @@ _HOSTS_OWN = (
     *("Implement the following plan:", "Operation stopped by hook", "Stop hook feedback"),
     *("Unknown skill:", "Unknown slash command", "[Image: ", "Tool loaded.", "[memtui]"),
     *("Continue from where you left off", "The user wants to clarify these questions"),
-    *("@agent Continue", "@agent Try Again"),
+    *("@agent Continue", "@agent Try Again", "System: Please continue."),
 )
 _OUTPUT = re.compile(
     r"(?i)\s*(?:[>$#|]|//|--> |at \S+ ?\(|File \"|Traceback|\S+:\d+[:)]|LINE \d|npm (?:warn|err)"

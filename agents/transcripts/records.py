@@ -12,6 +12,7 @@ from memtui.store.text.plain import decode
 
 MAX_LINE_BYTES = 32 * 1024 * 1024
 _MAX_WHOLE_BYTES = 4 * MAX_LINE_BYTES
+_DECODER = json.JSONDecoder()
 Opening = Callable[[], IO[bytes]]
 Records = Iterator[tuple[dict[str, Any] | None, int]]
 """Each record, or None for one that cannot be read, with the position to go on from after it."""
@@ -52,7 +53,7 @@ def _lines(opening: Opening, position: int) -> Records:
 
 
 def _values(line: bytes) -> list[Any]:
-    """Return a line's JSON values, with None for a rest that is none. Joined files put two in one."""
+    """Return a line's JSON values (joined files can have two), then None for any other rest."""
     values: list[Any] = []
     try:
         text, end = line.decode("utf-8-sig").strip(), 0
@@ -64,18 +65,12 @@ def _values(line: bytes) -> list[Any]:
     return values if values and end == len(text) else [*values, None]
 
 
-_DECODER = json.JSONDecoder()
-
-
 def _whole(opening: Opening) -> str:
     with opening() as file:
         if file.seek(0, 2) > _MAX_WHOLE_BYTES:
             raise Refusal(f"it is over the limit of {_MAX_WHOLE_BYTES >> 20} MB")
         file.seek(0)
         return decode(file.read())
-
-
-# The files below are written anew as a session goes on, so each is read from its start.
 
 
 def _messages(opening: Opening, position: int) -> Records:
@@ -89,9 +84,13 @@ def _messages(opening: Opening, position: int) -> Records:
             header["kind"] = chat.get("kind", "main")
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise Refusal(f"it is no Gemini chat and no OpenCode export ({error})") from None
-    for record in (header, *messages):
-        yield record if isinstance(record, dict) else None, 0
+    # Gemini changes messages that it has written, so its chat is always read from the start.
+    step = int("info" in chat)
+    yield header, position
+    for number, message in enumerate(messages[position:], position + 1):
+        yield message if isinstance(message, dict) else None, number * step
 
 
 def _sections(opening: Opening, path: str, position: int) -> Records:
+    """Read from the start, whatever the position: SpecStory writes the whole file each time."""
     return ((record, 0) for record in specstory.records(_whole(opening), path))

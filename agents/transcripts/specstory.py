@@ -1,6 +1,5 @@
-"""Reads the Markdown that SpecStory keeps of any host's sessions. A record is one speaker's part."""
+"""Reads SpecStory's Markdown of any host's sessions. A record is one speaker's part."""
 
-import html
 import os
 import re
 from collections import Counter
@@ -18,7 +17,9 @@ _TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?")
 _SESSION = re.compile(r"(?m)^<!-- .*?Session ([\w-]+)")
 # An element that is never closed runs to the end, so that nothing is searched twice.
 _NOT_SPEECH = re.compile(
-    r"(?ms)^<think>.*?(?:</think>|\Z)|^(<tool-use .*?(?:</tool-use>$|\Z)|Tool use: \*\*.*?(?:^---$|\Z))"
+    r"(?ms)^<think>.*?(?:</think>|\Z)|^(<tool-use .*?(?:</tool-use>$|\Z)"
+    # Older versions set a call apart only by the rules around it.
+    r"|(?:Tool use: \*\*|<details>|(?<=^---\n\n)```bash\n).*?(?:^---$|\Z))"
 )
 _TOOL = re.compile(r'data-tool-name="([^"]*)"|Tool use: \*\*(.*?)\*\*')
 _CODE = re.compile(r"(?ms)^(`{3,})(\w*)\n(.*?)\n?(?:^\1$|\Z)")
@@ -26,8 +27,8 @@ _INLINE = re.compile(r"(?m)(?:^ ?|\*\* )`(.+)`(?:</summary>)?$")
 _SHELLS = ("bash", "shell", "exec_command", "run_terminal", "run_shell_command")
 _READ = re.compile(r"Read file: ([^<\n]+)")
 _EDITED = re.compile(
-    r"(?m)Edit file: ([^<\n]+)|^The file (.+?) has been updated|^File created successfully at: (\S+)"
-    r"|^\*\*(?:Add|Update|Modify|Delete): `(.+)`\*\*"
+    r"(?m)Edit file: ([^<\n]+)|^\*\*(?:Add|Update|Modify|Delete): `(.+)`\*\*"
+    r"|^The file (.+?) has been updated|^File created successfully at: (\S+)"
 )
 
 
@@ -117,34 +118,25 @@ class SpecStoryReader(Reader):
         self.identity = f"{name} {self._times[name]}"
 
     def _call(self, text: str, at: str) -> Iterator[Moment]:
-        named = _TOOL.search(text)
+        lead, blocks = text.partition("\n```")[0], _CODE.findall(text)
+        named, inline = _TOOL.search(lead), _INLINE.search(lead)
         tool = (named[1] or named[2] or "").lower() if named else ""
         self._expands = tool == "skill"
-        lead, blocks = text.partition("\n```")[0], _CODE.findall(text)
         output = blocks[-1][2] if blocks else ""
-        inline = _INLINE.search(lead)
-        if tool.startswith(_SHELLS):
+        if tool.startswith(_SHELLS) or text.startswith("```"):
             is_fenced = bool(blocks) and blocks[0][1] in ("bash", "sh", "shell")
             if command := blocks.pop(0)[2] if is_fenced else inline and inline[1]:
                 result, printed = _ending(tool, blocks[0][2]) if blocks else (Result.UNKNOWN, "")
-                yield Moment(
-                    MomentKind.COMMAND,
-                    html.unescape(command) if "&#96;" in command else command,
-                    at,
-                    printed,
-                    result,
-                )
+                yield Moment(MomentKind.COMMAND, command.replace("&#96;", "`"), at, printed, result)
         elif tool == "askuserquestion" and "\n**Answer:** " in text:
             asked, _, answer = text.partition("\n**Answer:** ")
             questions = "\n".join(re.findall(r"(?m)^\*\*(.+)\*\*$", asked))
             yield from self.answered(questions, answer.partition("</details>")[0], at)
-        elif claude.is_refusal(output):
-            pass
-        elif tool.startswith("read"):
-            if found := _READ.search(lead) or inline:
-                yield Moment(MomentKind.READ, self._placed(found[1]), at)
-        elif 'data-tool-type="write"' in lead or tool in ("edit", "write", "multiedit"):
-            for groups in _EDITED.findall(text):
+        elif not claude.is_refusal(output):
+            if read := _READ.search(lead) or (tool == "read" and inline):
+                yield Moment(MomentKind.READ, self._placed(read[1]), at)
+            is_editor = 'data-tool-type="write"' in lead or tool in ("edit", "write", "multiedit")
+            for groups in _EDITED.findall(text if is_editor else lead):
                 yield Moment(MomentKind.EDIT, self._placed("".join(groups)), at)
         if reason := claude.reason_in(output):
             yield from self.prompted(reason, at, Via.REFUSAL)

@@ -9,7 +9,7 @@ from memtui.store.storage.sessions import Moment, MomentKind
 from memtui.store.text.secrets import Redactor, redactions
 
 _PERSON, _CLOSING, _CHATTER, _COMMAND, _FAILURE = 200_000, 4000, 300, 500, 400
-# Past this much of one session, only what was said in closing or by the person, and edits, are kept.
+# Past this much of one session, only the person's words, closing replies and edits are kept.
 _FULL_BYTES, _MOST_BYTES = 1_500_000, 6_000_000
 # How far past a cut the redactor reads, and how much of a failed command's output.
 _MARGIN, _MOST_OUTPUT = 4000, 30_000

@@ -159,9 +159,9 @@ def marks(repository: Repository, notes: Iterable[Note]) -> set[int]:
     """Return the marks of all that these notes have taken in, even if their copies were pruned."""
     found = array("Q")
     for note in notes:
-        with suppress(OSError, EOFError, ValueError):
-            with open(_path(repository, note.id, "marks"), "rb") as file:
-                found.fromfile(file, note.marks)
+        path = _path(repository, note.id, "marks")
+        with suppress(OSError, EOFError, ValueError), open(path, "rb") as file:
+            found.fromfile(file, note.marks)
     return set(found)
 
 

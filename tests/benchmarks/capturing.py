@@ -1,5 +1,6 @@
-"""Measures capture on real transcripts: python -m tests.benchmarks.capturing DATA FOLDER...
+"""Measures how much of what people said in real transcripts is captured.
 
+From `tests/`: `python -m benchmarks.capturing DATA FOLDER... [--show]`.
 DATA holds an `extract.py`, whose `turns(format, text)` gives the person's turns by other means.
 Each FOLDER holds one repository's transcripts. `--show` prints the turns on which the two differ.
 """
@@ -52,7 +53,7 @@ def measure(extract, folder, scratch, show):
         f"{len(done.notes)} sessions, {done.skipped} records skipped\n"
         f"  {len(wanted)} distinct turns: {1 - len(missed) / len(wanted):.2%} arrive, "
         f"{len(touched)} of them redacted; {len(missed)} differ; "
-        f"{repeats.total() - len(repeats)} kept twice\n"
+        f"{repeats.total() - len(repeats)} have the time and text of another\n"
         f"  kept: {dict(Counter(m.via.name for m in theirs))}\n"
         f"  only capture has: {dict(Counter(m.via.name for m in extra))}\n"
         f"  commands: {dict(Counter(m.result.name for m in commands))}, "

@@ -42,7 +42,8 @@ def moments(folder):
         for line in path.read_bytes().splitlines():
             try:
                 for moment in reader.read(json.loads(line)):
-                    texts |= {moment.text: None, moment.failure: None}
+                    failure = moment.failure if moment.result == "failed" else ""
+                    texts |= {moment.text: None, failure: None}
             except (LookupError, TypeError, AttributeError, ValueError):
                 continue
     return [text for text in texts if text]

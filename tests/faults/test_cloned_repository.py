@@ -9,7 +9,7 @@ import pytest
 
 from memtui.agents import hosts
 from memtui.agents.hooks import already_loaded
-from memtui.agents.transcripts import sources
+from memtui.agents.transcripts import records
 from memtui.store.entries import entry_file, evidence
 from support.repo import PROGRAM
 from support.screen import opened
@@ -285,7 +285,7 @@ def test_the_limit_of_a_transcript_line(repo):
     def line(text):
         return json.dumps({"type": "user", "sessionId": "s", "message": {"content": text}}) + "\n"
 
-    too_long = line("x" * sources.MAX_LINE_BYTES)
+    too_long = line("x" * records.MAX_LINE_BYTES)
     assert "at most 32 MB" in repo.refused("capture", str(repo.write("a.jsonl", too_long)))
     (note,) = repo.json("capture", str(repo.write("a.jsonl", too_long + line("Fix the cart"))))
     assert (note["goal"], note["skipped"]) == ("Fix the cart", 1)

@@ -63,6 +63,8 @@ def test_opencodes_database_can_be_named(repo, tmp_path, monkeypatch, is_absolut
 
 def test_what_a_fork_copied_is_not_captured_again(repo):
     copied = said(repo, "Said before", forkedFrom={"sessionId": "first", "messageUuid": "1"})
-    write(repo, f"{claude_folders.project(str(repo.root))}/s.jsonl", copied, said(repo, "Anew"))
-    assert [note["goal"] for note in repo.json("capture")] == ["Anew"]
-    assert "Said before" not in repo.everything_stored()
+    folder = claude_folders.project(str(repo.root))
+    write(repo, f"{folder}/first.jsonl", said(repo, "Said before", uuid="1", sessionId="first"))
+    write(repo, f"{folder}/s.jsonl", copied, said(repo, "Anew"))
+    notes = repo.json("capture")
+    assert [(note["goal"], note["moments"]) for note in notes] == [("Said before", 1), ("Anew", 1)]
