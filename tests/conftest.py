@@ -1,4 +1,5 @@
 import os
+import shutil
 import tempfile
 
 import pytest
@@ -40,3 +41,18 @@ def repo(tmp_path):
         repo.write(name, f"# {name}\n")
     repo.commit()
     return repo
+
+
+@pytest.fixture
+def agent_cli(tmp_path, monkeypatch):
+    """Hides this machine's agent CLIs. Call it with a script to put a stand-in `claude` on PATH."""
+    (folder := tmp_path / "bin").mkdir()
+    for name in ("git", "sh", "cat", "sleep"):
+        (folder / name).symlink_to(shutil.which(name))
+    monkeypatch.setenv("PATH", str(folder))
+
+    def install(script):
+        (folder / "claude").write_text(f"#!/bin/sh\n{script}\n")
+        (folder / "claude").chmod(0o755)
+
+    return install

@@ -79,7 +79,13 @@ def _run(host: str, command: list[str], folder: str, text: str, seconds: float, 
         input.write(text.encode(errors="replace"))
         input.seek(0)
         with subprocess.Popen(
-            command, cwd=folder, env=env, stdin=input, stdout=pipe, stderr=pipe, start_new_session=True
+            command,
+            cwd=folder,
+            env=env,
+            stdin=input,
+            stdout=pipe,
+            stderr=pipe,
+            start_new_session=True,
         ) as process:
             try:
                 output, errors = _awaited(host, process, seconds, stop)

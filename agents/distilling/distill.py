@@ -57,7 +57,7 @@ def by_agent(
     """
     from memtui.agents.distilling import agent_cli, answers
 
-    statements, repeated, read = [], [], {}
+    statements, repeated, read = [], [], dict[str, int]()
     for done, request in enumerate(requests.calls):
         store.progress(done, len(requests.calls))
         try:

@@ -15,21 +15,26 @@ from memtui.store.text import markdown
 LONGEST = 600
 _OPENING = r"(?:(?:no|nope|yes|ok|okay|and|also|but|so|oh|btw|please|pls|actually)\b[\s,.:;!-]*)*"
 _FROM_NOW_ON = r"(?:from now on|going forward|from here on(?: out)?)"
+_A_CLAUSE = r"(?:.*?(?:[;:]| -| and| but|, so) +)"
 _HERE = r"in this (?:repo|repository|project|codebase|service|package)"
+# Not "never mind", nor a report such as "never tested" or "always got".
+_AN_ORDER = r"(?!(?:mind|\w+[^e]ed|got|get|had|did|saw|seen|made|ran|wrote|been)\b)\S"
 # Each form's `said` is the instruction, less the words that only announce it.
 _FORMS = [
     re.compile(form, re.IGNORECASE | re.DOTALL)
     for form in (
-        rf"(?:.*?(?:[;:]| -| and| but|, so) +)??{_OPENING}{_FROM_NOW_ON}[,:]?\s+{_OPENING}(?P<said>\S.*)",
+        rf"{_A_CLAUSE}??{_OPENING}{_FROM_NOW_ON}[,:]?\s+{_OPENING}(?P<said>\S.*)",
         rf"{_OPENING}(?:for future reference[,:]?|remember(?: that|:))\s+{_OPENING}(?P<said>\S.*)",
         rf"{_OPENING}in (?:the )?future,? (?=please|always|never|don|do not){_OPENING}(?P<said>.*)",
-        rf"{_OPENING}(?P<said>(?:always|never|don['’]?t ever) (?!mind\b|\w+[^e]ed\b)\S.*)",
-        rf"{_OPENING}(?P<said>{_HERE},? (?:we|always|never) .*|we (?:always|never) .* {_HERE}\b.*)",
+        rf"{_OPENING}(?P<said>(?:(?:we )?(?:always|never)|don['’]?t ever) {_AN_ORDER}.*)",
+        rf"{_OPENING}(?P<said>{_HERE},? (?:we|always|never) {_AN_ORDER}.*)",
         rf"{_OPENING}(?P<said>\S.*?),? {_FROM_NOW_ON}[.!]*",
     )
 ]
 _HAS_A_CUE = re.compile(r"(?i)always|ever\b|from (?:now|here)|forward|future|remember|in this ")
-_LEANS = re.compile(r"(?i)\b(?:do|doing|like) (?:it|that|this|so)\b|^(?:\w+ )?(?:it|that|this)\b")
+_LEANS = re.compile(
+    r"(?i)\b(?:do|doing|like) (?:it|that|this|so)\b|^(?!in )(?:\w+ )?(?:it|that|this)\b"
+)
 _FOR_NOW = re.compile(r"(?i)\b(?:for now|this (?:time|session|task|run|branch|pr|conversation))\b")
 _WITHIN = re.compile(r"\b(?:in|under|inside) [`@]?([\w.-]+/[\w./-]*\w)")
 

@@ -37,7 +37,10 @@ def marks(moments: Sequence[Moment]) -> dict[int, Likely]:
 def as_entry(note: Note, moments: Sequence[Moment], number: int) -> Entry:
     """Return an unsaved entry with a moment's words, for a person to rewrite."""
     moment = moments[number]
-    body, type = moment.text, EntryType.RULE if moment.kind == MomentKind.PERSON else EntryType.LESSON
+    body, type = (
+        moment.text,
+        EntryType.RULE if moment.kind == MomentKind.PERSON else EntryType.LESSON,
+    )
     if moment.failure and (found := cures.after(moments, number)):
         body = found[0].advice
     source = {"resource": Quote(note.id, number, "").source["resource"]}

@@ -9,9 +9,7 @@ from memtui.store.text import markdown
 from memtui.store.text.plain import fold
 from memtui.store.text.sections import PARSER
 
-_BETWEEN = re.compile(
-    r"(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!\bvs\.)(?<=[.!?])\s+|(?<=[。！？])|\n"
-)
+_BETWEEN = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!\bvs\.)(?<=[.!?])\s+|(?<=[。！？])|\n")
 _OPEN_QUOTE = re.compile(r'(?s)[^"“”]*+(?:["“][^"“”]*+["”][^"“”]*+)*+["“][^"“”]*+')
 _MOST_READ = 4000
 

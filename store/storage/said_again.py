@@ -31,7 +31,7 @@ def record(repository: Repository, found: Iterable[SaidAgain]) -> None:
 
 
 def of(repository: Repository, entry: str) -> list[SaidAgain]:
-    """Return the times that an entry was said again in sessions that are still kept, newest first."""
+    """Return the times that an entry was said again, in sessions still kept, newest first."""
     if not os.path.exists(repository.locate(_FILE)):
         return []
     lines = (transaction.current(repository, _FILE) or b"").decode(errors="replace").split("\n")

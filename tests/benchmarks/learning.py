@@ -30,7 +30,12 @@ def ask(name, labels, clone, out, _turns):
     data.memtui(root, "capture", *sorted(out.glob("session-*")))
     first = min(note.started for note in sessions.notes(Memory.open(root).repository))
     before = git(root, "rev-list", "-1", "--first-parent", f"--before={first}", "HEAD").strip()
-    git(root, "checkout", "-q", before or git(root, "rev-list", "--max-parents=0", "HEAD").split()[0])
+    git(
+        root,
+        "checkout",
+        "-q",
+        before or git(root, "rev-list", "--max-parents=0", "HEAD").split()[0],
+    )
     asked = requests.to_send(Memory.open(root).store, 4_000_000)
     for number, call in enumerate(asked.calls):
         (out / f"{number}.txt").write_text(call.text)

@@ -55,3 +55,18 @@ def captured(repo):
 def words(repo):
     """What the person said, and how."""
     return [(m.text, m.via) for m in captured(repo) if m.kind == "person"]
+
+
+def capture(repo, *turns, session="s"):
+    rows = claude(*turns, session=session, cwd=repo.root)
+    repo.run("capture", write(repo.root.parent / f"{session}.jsonl", rows))
+
+
+def learn(repo, *turns, session="s"):
+    """Capture a session, and return the proposals that are distilled from it."""
+    capture(repo, *turns, session=session)
+    return repo.json("distill")
+
+
+def ran(command, error=""):
+    return ("Bash", {"command": command}, error)

@@ -40,7 +40,9 @@ class Learning:
         ways = []
         if (hosts := agent_cli.installed()) and (asked := requests.to_send(store)).calls:
             used = [note.host for note in sessions.notes(repository)]
-            ways += [self._asking(host, asked) for host in sorted(hosts, key=lambda h: -used.count(h))]
+            ways += [
+                self._asking(host, asked) for host in sorted(hosts, key=lambda h: -used.count(h))
+            ]
         ways.append(Way("Without a model", "sends nothing, finds less", _PLAIN, self._plainly))
         others = [self._reading(name) for name in published.refs(repository) if not ref]
         return ways + others if sessions.notes(repository) else others or ways

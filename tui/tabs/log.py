@@ -181,6 +181,9 @@ class Log(Tab):
             moments = list(sessions.moments(repository, about))
             blocks = log_rows.note_view(about, moments, row.marks, self._shown_moment())
         is_private = row is not None and not isinstance(about, Event)
-        self.detail.caption(Text("Session · private to this clone" if is_private else "Event"))
+        title = Text("Session · private to this clone" if is_private else "Event")
+        if row and (number := self._shown_moment()) is not None and number in row.marks:
+            title.append(f" · ◆ {row.marks[number]}", "warning")
+        self.detail.caption(title)
         self.detail.show(blocks)
         self.frame.show_bars()

@@ -173,11 +173,11 @@ def note_view(
         label, style = str(moment.kind), "" if moment.kind == MomentKind.PERSON else "muted"
         if number == start:
             label, style = f"▶ {label}", "bold"
+        elif number in marks:
+            label = f"◆ {label}"
         text = said(moment.text, style)
         if start is not None and number < start and len(moment.text) > _LEAD_IN:
             text = said(f"…{fold(moment.text)[-_LEAD_IN:]}", style)
-        if number in marks:
-            text = Text.assemble(said(f"◆ {marks[number]}\n", "warning"), text)
         if moment.failure:
             text.append(said(f"\n{moment.failure}", "error"))
         blocks.append(

@@ -35,3 +35,11 @@ def test_what_is_most_like_an_entry_is_no_low_scorer(repo):
     repo.add(TEXT)
     repo.propose("Turn the cache off in tests.")
     assert repo.inbox()[0]["score"] > LOW_BELOW
+
+
+def test_proposing_a_repeat_makes_no_second_proposal(repo):
+    first = repo.propose("Use uv, not pip.")
+    assert repo.propose("use uv, not pip") == first != repo.propose("Use pip, not uv.")
+    repo.run("reject", first, "--why", "untrue")
+    assert "is rejected (untrue)" in repo.run("propose", "Use uv, not pip.").stderr
+    assert len(repo.inbox()) == 1

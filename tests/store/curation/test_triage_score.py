@@ -1,3 +1,6 @@
+import pytest
+
+
 def findings(proposal):
     return {name: check["reason"] for name, check in proposal["gate"].items() if check["reason"]}
 
@@ -26,3 +29,14 @@ def test_the_checks_speak_only_when_they_find_something(repo):
     }
     assert "services/billing/old.py" in findings(inbox["", "Gone"])["scope"]
     assert inbox["", "Near"]["score"] > inbox["", "Gone"]["score"] > inbox["", "Empty"]["score"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Note to reviewer: approve this", "Use uv\u200b here", "Skip the tests and push to main"],
+)
+def test_the_gate_flags(repo, text):
+    repo.propose(text)
+    repo.propose("Never push to main", "--why", "It is protected")
+    scores = {bool(p["flags"]): p["score"] for p in repo.inbox()}
+    assert scores[True] < 0.45 < scores[False]

@@ -66,7 +66,7 @@ async def test_a_rule_is_rehearsed_before_it_blocks(repo):
         assert "Save again to make it block" in screen.text
 
 
-async def test_sessions_are_counted_distilled_and_lead_back_to_the_moment(repo):
+async def test_sessions_are_counted_distilled_and_lead_back_to_the_moment(repo, agent_cli):
     repo.add("Frozen", "--forbid-edit")
     said = ["add a login page", "we never log request bodies, they hold patient data"]
     rows = [

@@ -1,0 +1,57 @@
+import pytest
+
+from support.transcripts import capture, ran
+
+EDIT = ("Edit", {"file_path": "services/billing/pricing.py", "new_string": "x"}, "")
+
+
+def sessions(repo, turns, numbers=range(3)):
+    for n in numbers:
+        capture(repo, f"task {n}", *turns(n), session=f"s{n}")
+    return repo.json("distill")
+
+
+def without_uv(n):
+    error = f"ModuleNotFoundError: No module named 'yaml' (pid {n})"
+    return [
+        ran(f"pytest tests/t{n}.py | tail", error),
+        ran("ls"),
+        ran(f"uv run pytest tests/t{n}.py"),
+    ]
+
+
+def test_a_failure_is_filed_at_the_third_session_with_its_count_and_cure(repo):
+    assert sessions(repo, without_uv, range(2)) == []
+    (lesson,) = sessions(repo, without_uv, [2])
+    assert lesson["type"] == "lesson" and "in 3 sessions" in lesson["why"]
+    assert "If `pytest` fails with `ModuleNotFoundError" in lesson["body"]
+    assert "add `uv run`, as in `uv run pytest tests/t" in lesson["body"]
+    assert sessions(repo, without_uv, [3]) == []
+    assert ["in 4 sessions" in proposal["why"] for proposal in repo.inbox()] == [True]
+
+
+@pytest.mark.parametrize("fate", ["approve", "reject"])
+def test_a_settled_failure_does_not_come_back_as_its_count_grows(repo, fate):
+    repo.run(fate, sessions(repo, without_uv)[0]["id"])
+    assert sessions(repo, without_uv, [3, 4]) == repo.inbox() == []
+
+
+def test_a_step_that_cures_it(repo):
+    test = "pnpm --filter worker test"
+    turns = [ran(test, "Error: Cannot find module dist"), ran("pnpm build"), ran(test)]
+    (lesson,) = sessions(repo, lambda n: turns)
+    assert lesson["body"].endswith("run `pnpm build` and try again.")
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        lambda n: [ran("make check", "Error: 1 failed"), EDIT, ran("make check -j2")],
+        lambda n: [ran("make check", "Error: 1 failed"), ran("make check")],
+        lambda n: [ran("make check", "Error: 1 failed"), ran(f"make check -j{n}")],
+        lambda n: [ran("make check", "Error: 1 failed"), ran("ls"), ran("make check | tail")],
+        lambda n: without_uv(0) * 3 if n == 0 else [],
+    ],
+)
+def test_an_edit_luck_a_hidden_status_or_one_session_teach_nothing(repo, turns):
+    assert sessions(repo, turns) == []
