@@ -26,6 +26,7 @@ MODULES = {
         "redo",
     ),
     "cut_merge": ("cut", "merge"),
+    "offer_withdraw": ("offer", "withdraw"),
     "slice": ("slice",),
     "search": ("search",),
     "log": ("log",),

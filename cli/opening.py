@@ -11,9 +11,9 @@ from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.repository import Repository
 
 
-def memory_here(path: str = ".") -> Memory:
+def memory_here(path: str = ".", *, mine: bool = True) -> Memory:
     """Open the memory of the current folder, with its progress and its messages on stderr."""
-    memory = Memory.open(path, tell=printing.message)
+    memory = Memory.open(path, tell=printing.message, mine=mine)
     memory.store.progress = printing.Progress()
     return memory
 

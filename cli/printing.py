@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON array.")
 origin_option = click.option(
-    "--origin", metavar="NAME", default="store", help="files, store or all. Default: store."
+    "--origin", metavar="NAME", default="store", help="files, store, mine or all. Default: store."
 )
+mine_option = click.option("--mine", is_flag=True, help="Only for me; it is never committed.")
+everywhere_option = click.option("--everywhere", is_flag=True, help="Mine, in every repository.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
 
@@ -65,7 +67,7 @@ def _brief(entry: Entry) -> str:
 def _label(entry: Entry, marked: bool) -> str:
     if entry.problem:
         return f"{entry.file}: {entry.problem}"
-    label = _brief(entry)
+    label = "[mine] " * entry.is_mine + _brief(entry)
     if marked and entry.status != Status.LIVE:
         label = f"[{entry.status}] {label}"
     if entry.in_file:

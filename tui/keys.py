@@ -111,8 +111,10 @@ BROWSE = (
     Key("u", "restore", "restore", "Restore the archived entry"),
     Key("m", "rescope", "rescope", "Move the entry to other paths"),
     *_RESHAPING,
+    Key("O", "for_team", "offer", "Offer my own entry to the team, by moving it into the store"),
+    Key("P", "for_me", "make mine", "Take the entry out of the team's store, and keep it as mine"),
     Key("o", "rotate", "rotate", "Bring a scope back under its budget"),
-    Key("y", "copy", "copy slice", "Copy what applies to the selected path"),
+    Key("y", "copy", "copy slice", "Copy what applies to the selected path, less my own entries"),
     Key("Y", "export", "export", "Preview the slice with types and a budget, or export to a file"),
     Key("A", "toggle_archive", "archived", "Show or hide archived entries"),
     Key("full_stop", "toggle_paths", "paths", "Show all paths, or only those with memory"),
@@ -123,6 +125,8 @@ BROWSE = (
 INBOX = (
     Key("a", "approve", "approve", "Approve the proposal, or the group on a heading"),
     Key("A", "approve_group", "group", "Approve the whole group that the cursor is in"),
+    Key("P", "for_me", "as mine", "Approve as a personal entry, which is never committed"),
+    Key("O", "for_team", "for team", "Approve for the team, even if it is marked mine"),
     Key("r,x", "reject", "reject", "Reject the proposal, or the group on a heading"),
     Key("R", "reject_with_reason", "reject why", "Reject, with a reason"),
     Key("e", "edit", "edit", "Edit in a form, then approve"),
@@ -163,5 +167,6 @@ CHANGING = {
     *("undo", "redo", "import", "import_named", "split", "sync", "distill", "commit", "approve"),
     *("reject", "new", "edit", "edit_file", "supersede", "archive", "restore", "rescope", "rotate"),
     *("confirm", "fix(0)", "fix(1)", "follow_link", "cut", "merge", "set_keys"),
+    *("for_team", "for_me"),
 }
 """The actions that are refused while time travel shows the past."""

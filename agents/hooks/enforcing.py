@@ -46,7 +46,8 @@ class Breach(NamedTuple):
         said = rule.body if rule.body_leads else ": ".join(filter(None, (rule.title, rule.body)))
         why = f"\nWhy: {fold(rule.why)[:1000]}" if rule.why else ""
         verb = "may break" if self.is_in_text else "breaks"
-        return f"{deed} {verb} the team's rule {rule.id}.\n{(said or rule.title)[:2000]}{why}"
+        whose = "a rule of mine," if rule.is_mine else "the team's rule"
+        return f"{deed} {verb} {whose} {rule.id}.\n{(said or rule.title)[:2000]}{why}"
 
 
 _Check = tuple[Entry, Callable[[Entry], Breach | None]]

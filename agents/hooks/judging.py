@@ -36,6 +36,7 @@ class Judgement:
         self.overstep = ""
         """What the verdict found that the security boundary denies."""
         self._runs: Sequence[Run] = ()
+        self._personal: list[str] = []
         if call.command and call.stage == Stage.BEFORE:
             self._read_command()
 
@@ -49,6 +50,8 @@ class Judgement:
         breaches = rules.broken_by(self._writes, self._runs)
         reasons = [str(breach) for breach in breaches if breach.blocks][:2]
         deed, reason = self_approval.refusal(self._writes, self._runs)
+        if self._personal and not deed:
+            deed, reason = self_approval.for_personal(self._personal[0])
         if deed:
             self.overstep = f"{deed} is for a person to do"
             reasons.insert(0, f"{self.overstep}. {reason}")
@@ -69,6 +72,8 @@ class Judgement:
 
             script = reading.read(line, may_write=stakes.may_write)
             self._runs, self._writes = script.runs, self._placed(script.files.touches)
+            changed = (touch.path for touch in script.files.touches if touch.writes)
+            self._personal = [*filter(self._store.repository.is_personal, changed)]
         written = {repo_path for _, repo_path in self._writes}
         read = [(t._replace(writes=False), p) for t, p in self.touched if p not in written]
         self.touched = [*self._writes, *read]

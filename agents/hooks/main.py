@@ -92,6 +92,9 @@ def _answer(arguments: list[str], repositories: list[Repository], output: _Outpu
         call = host.call(own_event, payload)
     calls = _by_repository(call)
     repositories += calls
+    if call.stage == Stage.BEFORE and (denial := _guard_personal(call, repositories)):
+        output.write(json.dumps(host.answer(event, Reply(denial=denial)), ensure_ascii=False))
+        return
     if not calls or call.stage == Stage.OTHER:
         return
 
@@ -108,6 +111,19 @@ def _answer(arguments: list[str], repositories: list[Repository], output: _Outpu
             _capture(repository, host, call)
 
 
+def _guard_personal(call: Call, repositories: list[Repository]) -> str:
+    """Deny an editing tool the person's own entries, wherever it works and before there are any."""
+    for path in (touch.path for touch in call.touches if touch.writes and not touch.by_shell):
+        if layout.is_in_user_folder(path) or any(own.is_personal(path) for own in repositories):
+            from memtui.agents.hooks import self_approval
+            from memtui.agents.hooks.delivery import SIGNATURE
+            from memtui.store.text.plain import visible
+
+            deed, reason = self_approval.for_personal(path)
+            return visible(f"{SIGNATURE} Blocked. {deed} is for a person to do. {reason}")
+    return ""
+
+
 def _reply(
     host: hosts.Host,
     calls: dict[Repository, Call],
@@ -116,12 +132,17 @@ def _reply(
     send: Callable[[Reply], None],
 ) -> None:
     from memtui.agents.hooks.answering import Answering, send_and_record
+    from memtui.store.entries.origin import MINE, personal
     from memtui.store.storage.store import BadConfig, Store
 
     answers: list[Answering] = []
     # Every hook takes the stores' locks in the same order, a superproject's first.
     for repository in sorted(calls):
-        store, report = Store(repository), partial(_record, repository, arguments)
+        # A submodule's paths get what is for every repository from the superproject.
+        is_inner = any(repository.root.startswith(other.root + os.sep) for other in calls)
+        wanted = [MINE] if is_inner and repository.with_superprojects()[1:] else personal()
+        mine = [origin for origin in wanted if os.access(repository.locate(origin.root), os.R_OK)]
+        store, report = Store(repository, mine), partial(_record, repository, arguments)
         store.parse_cache.patience = _PARSING_TURN_SECONDS / len(calls)
         try:
             store.check()
@@ -130,10 +151,15 @@ def _reply(
         except Refusal as refusal:  # One store that cannot be read must not silence the others.
             report(str(refusal))
             continue
-        if store.exists or store.documents.exist:
+        if store.has_entries or _may_make_personal(calls[repository].command):
             answers.append(Answering(store, host, calls[repository], occasion, report, answers))
     if answers:
         send_and_record(answers, send)
+
+
+def _may_make_personal(command: str) -> bool:
+    """Whether a command needs judging even where there is no memory yet."""
+    return "memtui" in command and ("mine" in command or "everywhere" in command)
 
 
 def _payload() -> dict[str, Any]:

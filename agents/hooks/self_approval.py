@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 CURATING = (
     *("add", "approve", "reject", "archive", "restore"),
     *("rescope", "confirm", "edit", "cut", "merge", "undo", "redo", "uninstall"),
+    *("offer", "withdraw"),
 )
 _CURATING_OPTIONS = ("--apply", "--remove-originals", "--to", "--keep-secret")
 _UNAPPROVED = (Status.PROPOSED, Status.REJECTED, Status.SET_ASIDE, Status.WITHHELD)
@@ -47,6 +48,11 @@ def refusal(touched: Sequence[tuple[Touch, RepoPath]], runs: Sequence["Run"]) ->
             # Its arguments stay out of the usage record, as they may be a secret.
             return f"Running `memtui {run.forms[-1][1].shown}`", reason
     return "", ""
+
+
+def for_personal(path: str) -> tuple[str, str]:
+    """Return the refusal of a write among the person's own entries."""
+    return f"Changing {path}", f"{_PROPOSE} With `--mine`, it is for this person alone."
 
 
 def is_guarded(path: str) -> bool:

@@ -80,11 +80,21 @@ def _place_options(command: Command) -> Command:
 @click.argument("text")
 @_place_options
 @_field_options
+@printing.mine_option
+@printing.everywhere_option
 @secret_option.keep
-def add(text: str, keep_secret: bool, **options: Any) -> None:
+def add(text: str, mine: bool, everywhere: bool, keep_secret: bool, **options: Any) -> None:
     """Add an approved entry and print its id. With `-`, TEXT is read from stdin."""
     memory = memory_here()
-    _print_id(memory.add(_body(text), keep_secret=keep_secret, **_options(memory, options)))
+    _print_id(
+        memory.add(
+            _body(text),
+            keep_secret=keep_secret,
+            mine=mine,
+            everywhere=everywhere,
+            **_options(memory, options),
+        )
+    )
 
 
 @click.command()
@@ -92,7 +102,7 @@ def add(text: str, keep_secret: bool, **options: Any) -> None:
 @_place_options
 @_field_options
 @click.option("--shared", is_flag=True, help="Put it in .memory/proposals/, to be committed.")
-@click.option("--mine", is_flag=True, help="For this person alone; it is never committed.")
+@printing.mine_option
 def propose(text: str, shared: bool, mine: bool, **options: Any) -> None:
     """File a proposal for a person to approve, and print its id."""
     memory = memory_here()

@@ -24,7 +24,9 @@ _MOST_NAMED = 8
 @printing.json_option
 def check(fix: bool, span: str | None, staged: bool, github: bool, as_json: bool) -> None:
     """List what has gone wrong or stale. Exits 1 on errors; advice is only listed."""
-    memory = memory_here().pinned()
+    is_github = github or os.environ.get("GITHUB_ACTIONS") == "true"
+    # What a range or a CI job prints is read by the whole team.
+    memory = memory_here(mine=not (span or is_github or os.environ.get("CI"))).pinned()
     findings: list[Finding] = []
     changes: list[str] = []
     if span or staged:
@@ -36,7 +38,6 @@ def check(fix: bool, span: str | None, staged: bool, github: bool, as_json: bool
     if as_json:
         printing.array(map(_record, findings))
     else:
-        is_github = github or os.environ.get("GITHUB_ACTIONS") == "true"
         for finding in findings:
             printing.result(_annotation(finding) if is_github else _described(finding))
         if changes:
@@ -68,7 +69,10 @@ def _described(finding: Finding) -> str:
     if finding.is_committed:
         headline += f" (in {finding.commit[:7]})"
     lines = [headline, *finding.evidence]
-    lines += [f"{entry.id}  {entry.label}" for entry in finding.entries[:_MOST_NAMED]]
+    lines += [
+        f"{entry.id}  {'[mine] ' * entry.is_mine}{entry.label}"
+        for entry in finding.entries[:_MOST_NAMED]
+    ]
     if len(finding.entries) > _MOST_NAMED:
         lines.append(f"and {len(finding.entries) - _MOST_NAMED} more")
     return "\n        ".join(lines)

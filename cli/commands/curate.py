@@ -33,6 +33,9 @@ def _ids(*statuses: Status, required: bool = True) -> Callable[[_Command], _Comm
 @click.option("--with-quotes", is_flag=True, help="Also commit what was quoted from sessions.")
 @click.option("--anyway", is_flag=True, help="Even if its target changed since it was proposed.")
 @click.option("--under", metavar="ID", help="Add the words to this section, not to the store.")
+@printing.mine_option
+@printing.everywhere_option
+@click.option("--team", is_flag=True, help="For the team, even if it is marked mine.")
 @secret_option.keep
 def approve(
     ids: tuple[str, ...],
@@ -40,16 +43,22 @@ def approve(
     with_quotes: bool,
     anyway: bool,
     under: str | None,
+    mine: bool,
+    everywhere: bool,
+    team: bool,
     keep_secret: bool,
 ) -> None:
     """Approve proposals."""
     if bool(ids) == everything:
         raise click.UsageError("Give the ids of proposals, or --all.")
+    if team and (mine or everywhere):
+        raise click.UsageError("It is either mine or the team's.")
+    is_mine = False if team else mine or everywhere or None
     memory = memory_here().pinned()
     catalog, chosen = memory.catalog(), [memory.get(id, Status.PROPOSED) for id in ids]
     held: dict[str, str] = {}
     if everything:
-        chosen, held = readiness.ready(catalog, catalog.inbox, anyway=anyway)
+        chosen, held = readiness.ready(catalog, catalog.inbox, anyway=anyway, mine=is_mine)
     if chosen:
         try:
             done = memory.approve(
@@ -58,6 +67,8 @@ def approve(
                 anyway=anyway,
                 under=under,
                 keep_secret=keep_secret,
+                mine=is_mine,
+                everywhere=everywhere,
             )
         except TargetChanged as refusal:
             raise Refusal(f"{refusal}. Look again, then reject it or add --anyway") from None

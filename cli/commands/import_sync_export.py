@@ -145,4 +145,6 @@ def export(path: str | None, format: str, output: str | None, force: bool, origi
         write_file(output, memory.files.export(repo_path, format, origin))
     else:
         printing.result(memory.files.export(repo_path, format, origin), newline=False)
+    if mine := memory.files.left_out(repo_path, origin):
+        printing.message(f"Left out {len(mine):,} of mine; --origin mine exports those.")
     printing.withheld(memory.entries(repo_path, Status.WITHHELD))

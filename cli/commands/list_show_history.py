@@ -9,7 +9,7 @@ from memtui.cli.opening import memory_at, memory_here
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.json_record import record
 from memtui.store.entries.kinds import Action, Status
-from memtui.store.entries.origin import STORE
+from memtui.store.entries.origin import MINE, STORE
 from memtui.store.storage.catalog import Catalog
 
 
@@ -59,6 +59,9 @@ def list_entries(path: str | None, status: str, origin: str, as_json: bool) -> N
         printing.message("The store has none. For the sections of your own files: --origin files")
     elif path and not entries and not os.path.exists(path):
         printing.message(f"{path} is not there, and has no entries.")
+    own = [e for e in memory.entries(repo_path, status, MINE.name) if not e.is_proposal]
+    if own and origin == STORE.name and not as_json:
+        printing.message(f"And {len(own):,} of mine: --origin mine")
     if status != Status.WITHHELD:
         printing.withheld(memory.entries(repo_path, Status.WITHHELD, origin))
 

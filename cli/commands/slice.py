@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import click
 
 from memtui.cli import printing
-from memtui.cli.opening import memory_at
+from memtui.cli.opening import memory_at, memory_here
 from memtui.store.api import Memory
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.json_record import record
 from memtui.store.errors import Refusal
 from memtui.store.slices import slice_text
-from memtui.store.slices.select import Audience
+from memtui.store.slices.select import Audience, Slice
 from memtui.store.text.plain import count
 
 
@@ -26,7 +26,8 @@ from memtui.store.text.plain import count
     "--for", "host", metavar="HOST", default="", help="Only what this host's agents have."
 )
 @click.option("--why", is_flag=True, help="Say why each entry is in or out, in place of the slice.")
-@click.option("--copy", is_flag=True, help="Also copy it to the clipboard.")
+@click.option("--copy", is_flag=True, help="Also copy it, less my own entries, to the clipboard.")
+@click.option("--with-mine", is_flag=True, help="With --copy, copy my own entries too.")
 @printing.json_option
 def print_slice(
     path: str,
@@ -37,19 +38,24 @@ def print_slice(
     host: str,
     why: bool,
     copy: bool,
+    with_mine: bool,
     as_json: bool,
 ) -> None:
     """Print what applies to PATH, as Markdown. PATH need not exist yet."""
     memory, repo_path = memory_at(path)
     commit = None if at is None else _commit_at(memory, at)
-    found = memory.context(
-        repo_path,
-        task=task,
-        prompt=prompt,
-        budget=budget,
-        commit=commit,
-        audience=Audience.of(host),
-    )
+
+    def slice_in(memory: Memory) -> Slice:
+        return memory.context(
+            repo_path,
+            task=task,
+            prompt=prompt,
+            budget=budget,
+            commit=commit,
+            audience=Audience.of(host),
+        )
+
+    found = slice_in(memory)
     text = slice_text.render(found, budget)
     if why:
         _print_verdicts(memory, memory.reasons(found, commit), as_json)
@@ -64,6 +70,12 @@ def print_slice(
     if found.left_out and (as_json or not text):
         printing.message(f"{count(len(found.left_out), 'entry')} left out for size.")
     if copy:
+        mine = sum(entry.is_mine for entry in (*found.entries, *found.left_out))
+        if not with_mine and (mine or found.withheld):
+            team = memory_here(memory.repository.root, mine=False)
+            text = slice_text.render(slice_in(team), budget)
+        if mine and not with_mine:
+            printing.message(f"Not copied: {mine:,} of mine; --with-mine copies those too.")
         _copy(text)
 
 
@@ -84,7 +96,8 @@ def _print_verdicts(
         )
     else:
         for entry, outcome, reason in verdicts:
-            printing.result(f"{entry.id}  {outcome:9}  {entry.label}\n{'':21}{reason}")
+            label = "[mine] " * entry.is_mine + entry.label
+            printing.result(f"{entry.id}  {outcome:9}  {label}\n{'':21}{reason}")
 
 
 def _copy(text: str) -> None:

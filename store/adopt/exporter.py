@@ -8,7 +8,7 @@ from memtui.store.entries import entry_file
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.json_record import record
 from memtui.store.entries.kinds import Status
-from memtui.store.entries.origin import ALL
+from memtui.store.entries.origin import ALL, MINE
 from memtui.store.entries.schema import Event
 from memtui.store.errors import Refusal
 from memtui.store.formats import mcp_memory, memtui_export
@@ -21,7 +21,11 @@ from memtui.store.text.plain import decode, write_file
 
 
 def of_origin(catalog: Catalog, origin: str) -> Catalog:
-    """Return a catalog of just one origin, or of all. Uncommitted sections are left out."""
+    """Return a catalog of just one origin, or of all. Uncommitted sections are left out.
+
+    So are personal entries, unless their origin is asked for by name.
+    """
+    catalog = catalog if origin == MINE.name else catalog.without_mine()
     folders = {
         folder: [entry for entry in entries if is_from(entry, origin) and not entry.is_uncommitted]
         for folder, entries in catalog.folders.items()
@@ -72,7 +76,7 @@ def _events(
     ids = {entry.id for entry in entries}
     return [
         event
-        for event in event_log.read(store, raw=raw).events
+        for event in event_log.read(store, raw=raw, mine=any(e.is_mine for e in entries)).events
         if event.id in ids or not repo_path.path
     ]
 

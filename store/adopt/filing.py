@@ -43,4 +43,5 @@ def propose(change: Change, passage: Passage, old: Entry | None) -> Entry:
             fields |= {"id": old.id, "supersedes": [*fields["supersedes"], *old.supersedes]}
             change.put(old.file, None)
         new = Draft(new.body, fields, new.place if passage.is_narrower_than(old) else old.place)
+    new = new._replace(mine=passage.is_mine or bool(old and old.is_mine))
     return proposals.file(change, new, affects, by="import", verbatim=True)

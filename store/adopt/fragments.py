@@ -55,6 +55,7 @@ def find(
     catalog: Catalog, repository: Repository, tree: Tree, originals: Sequence[Original]
 ) -> list[Fragments]:
     """Return those of the files that have fragments to replace."""
+    catalog = catalog.without_mine()
     current = [entry for entry in (*catalog.live, *catalog.inbox) if any(_cuts(entry))]
     if not current:
         return []
@@ -65,7 +66,7 @@ def find(
     everything = [entry for entry in everything if entry.id not in items]
     # A fragment that happens to be a whole section is replaced too, to gain the section's id.
     whole = Known([entry for entry in everything if not any(_cuts(entry))])
-    found = [passage for passage in found if passage.section_id]
+    found = [passage for passage in found if passage.section_id and not passage.is_mine]
     new = new_among(found, whole)
     holders = held(new, found, everything)
     files: dict[str, list[Replacement]] = {}

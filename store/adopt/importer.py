@@ -60,8 +60,15 @@ def run(store: Store, tree: Tree, originals: Sequence[Original], *, split: bool 
                 change.entries.append(filing.propose(change, passage, reworded.get(passage.id)))
             except Refusal as refusal:
                 problems.append(f"{passage.source['resource']}: {refusal}")
-        _log_new(change, read.events)
-        summary = _summary(len(change.entries), len(change.events), read.files)
+        _log_new(change, read.events, mine=False)
+        _log_new(change, read.my_events, mine=True)
+        if mine := sum(proposal.is_mine for proposal in change.entries) + len(change.my_events):
+            change.notes.append(
+                f"{mine:,} marked mine, so never committed: from the home folder, or"
+                " ignored by git. `memtui approve --team` gives a proposal to the team."
+            )
+        logged = len(change.events) + len(change.my_events)
+        summary = _summary(len(change.entries), logged, read.files)
         if split:
             summary += f"; narrowed {_split(change, tree, catalog):,}"
         return Report(change.finish(summary), problems, read.failed)
@@ -76,7 +83,7 @@ def preview(store: Store, tree: Tree, originals: Sequence[Original]) -> list[sou
     return sources.grouped(originals, [passage for passage in new if passage.id not in held])
 
 
-def _log_new(change: Change, events: Sequence[dict[str, str]]) -> None:
+def _log_new(change: Change, events: Sequence[dict[str, str]], *, mine: bool) -> None:
     """Append the imported events that the log lacks. They need no proposal or review."""
     if not events:
         return
@@ -85,7 +92,7 @@ def _log_new(change: Change, events: Sequence[dict[str, str]]) -> None:
     for event in events:
         if (key := frozenset(event.items())) not in seen:
             seen.add(key)
-            change.log_as_it_was(event)
+            change.log_as_it_was(event, mine=mine)
 
 
 def _summary(proposed: int, logged: int, files: int) -> str:

@@ -40,6 +40,8 @@ class Passage:
     """The path of the chosen file that it is in, or that includes its file."""
     widens: Entry | None = None
     """An entry with its words that is not for all of its hosts."""
+    is_mine: bool = False
+    """It comes from the home folder, or from a file that git ignores."""
 
     @property
     def file(self) -> str:
@@ -229,12 +231,13 @@ def new_among(found: Sequence[Passage], known: Known) -> list[Passage]:
     Copies of one point are gathered under the first of them.
     """
     new: dict[tuple[object, ...], Passage] = {}
-    for passage in found:
+    for passage in sorted(found, key=lambda passage: passage.is_mine):
         if entry := known.get(passage):
             passage.id = entry.id
         elif (twin := new.setdefault(passage.identity, passage)) is not passage:
             passage.id = twin.id
-            twin.copies.append(passage)
+            if twin.is_mine == passage.is_mine:  # Or the team's entry would cite my file.
+                twin.copies.append(passage)
         else:
             passage.widens = known.twin(passage)
             wanted = passage.candidate.fields.get("id")

@@ -1,15 +1,16 @@
 """Reads the files chosen for an import, and groups files into the sources that a person chooses."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from memtui.store.adopt.passages import Passage, passages
-from memtui.store.formats import discovery, dispatch
+from memtui.store.formats import discovery, dispatch, host_homes
 from memtui.store.formats.candidate import Reading
 from memtui.store.formats.discovery import FileKind, Original
-from memtui.store.repo import pathname
+from memtui.store.repo import git, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.repository import Repository
 from memtui.store.text.secrets import Redactor
@@ -44,6 +45,7 @@ class Harvest:
     redactor: Redactor
     passages: list[Passage] = field(default_factory=list)
     events: list[dict[str, str]] = field(default_factory=list)
+    my_events: list[dict[str, str]] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     files: int = 0
@@ -72,14 +74,29 @@ def read(repository: Repository, tree: Tree, chosen: Sequence[Original]) -> Harv
             harvest.failed = True
             continue
         harvest.files += 1
-        harvest.events += reading.events
+        is_mine = _is_mine(repository, tree, original)
+        (harvest.my_events if is_mine else harvest.events).extend(reading.events)
         harvest.problems += [f"{original.path}, {problem}" for problem in reading.problems]
         if reading.is_generated:
             harvest.notes.append(f"{original.path} is generated; what it copies is counted once.")
         for passage in passages(original, reading.candidates):
             passage.brought_by = brought_by[original.path]
+            passage.is_mine = is_mine
             harvest.passages.append(passage)
     return harvest
+
+
+def _is_mine(repository: Repository, tree: Tree, original: Original) -> bool:
+    """Whether a file is in the home folder or a host's own, or is one that git ignores."""
+    path = dispatch.real_path(repository, original.path)
+    if not repository.contains(path):
+        homes = tuple(os.path.join(home, "") for home in host_homes.chosen())
+        paths = (path, original.path)
+        return original.kind == FileKind.AUTO_MEMORY or any(p.startswith(homes) for p in paths)
+    file = repository.resolve(path)
+    if tree.has(file) or repository.inner_repository(file.folder):
+        return False
+    return git.is_ignored(repository, file.path)
 
 
 def _follow(

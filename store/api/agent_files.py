@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from memtui.store.api.reading import ReadOnlyMemory
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
-from memtui.store.entries.origin import STORE
+from memtui.store.entries.origin import MINE, STORE
 from memtui.store.repo import git
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath
@@ -93,7 +93,7 @@ class AgentFiles:
 
         catalog = self._memory.catalog()
         sections = [s for s in catalog.sections if s.in_file and not s.in_file.generated]
-        entries = [*catalog.live, *catalog.inbox, *sections]
+        entries = [*(e for e in catalog.live if not e.is_everywhere), *catalog.inbox, *sections]
         return narrowing.suggest(self._repository, tree or self._tree(), entries)
 
     def narrow(self, suggestions: Sequence[Suggestion]) -> Outcome:
@@ -134,6 +134,11 @@ class AgentFiles:
         from memtui.store.adopt import exporter
 
         return exporter.chosen(self._of(origin), path, Status.LIVE)
+
+    def left_out(self, path: RepoPath, origin: str = STORE.name) -> list[Entry]:
+        """The personal entries for this path that an export of this origin does not hold."""
+        is_asked = origin == MINE.name or not self._store.my_origins
+        return [] if is_asked else self.exported(path, MINE.name)
 
     def export(self, path: RepoPath, format: str, origin: str = STORE.name) -> str:
         """Return the entries for a path as one document: `markdown`, `jsonl` or `mcp`."""

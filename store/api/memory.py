@@ -37,13 +37,15 @@ class Memory(ReadOnlyMemory):
         *,
         tell: Callable[[str], object] | None = None,
         stays_open: bool = False,
+        mine: bool = True,
     ) -> Memory:
         """The memory of the nearest repository that holds the path.
 
         `tell` is given messages about the search model, which is never fetched without it.
         With `stays_open`, search follows the disk and learns meanings in the background.
+        Without `mine`, it has no personal entry, proposal or log line, and can make none.
         """
-        store = Store(Repository.holding(os.fspath(path)), followers=[_keep_synced])
+        store = Store(Repository.holding(os.fspath(path)), None if mine else (), [_keep_synced])
         store.check()
         return cls(store, tell=tell, stays_open=stays_open)
 
@@ -55,16 +57,20 @@ class Memory(ReadOnlyMemory):
         match: str | Sequence[str] = (),
         supersedes: Ref | Sequence[Ref] = (),
         keep_secret: bool = False,
+        mine: bool = False,
+        everywhere: bool = False,
         **keys: Any,
     ) -> Outcome:
         """Add an approved entry. `keys` are those of the format, such as `type` and `why`.
 
-        A sure secret raises `HoldsSecret`, unless `keep_secret` is set.
+        A sure secret raises `HoldsSecret`, unless `keep_secret` is set. With `mine` it is
+        personal, and with `everywhere` also for every repository. So is one that supersedes such.
         """
         from memtui.store.curation import curate
 
         replaced = self._found(supersedes, Status.LIVE)
         draft = self._draft(text, scope, match, replaced, keys)
+        draft = draft._replace(mine=draft.mine or mine, everywhere=draft.everywhere or everywhere)
         return curate.add(self.store, _keeping(draft, keep_secret), replaced)
 
     def propose(
@@ -88,7 +94,7 @@ class Memory(ReadOnlyMemory):
         replaced = self._found(supersedes, Status.LIVE)
         draft = self._draft(text, scope, match, replaced, keys)
         draft = draft._replace(mine=draft.mine or mine)
-        if shared and draft.mine:
+        if shared and (draft.mine or any(entry.is_mine for entry in replaced)):
             raise Refusal("a personal proposal cannot be shared")
         return proposals.propose(self.store, draft, replaced, by=by, shared=shared)
 
@@ -114,10 +120,13 @@ class Memory(ReadOnlyMemory):
         anyway: bool = False,
         under: Ref | None = None,
         keep_secret: bool = False,
+        mine: bool | None = None,
+        everywhere: bool = False,
     ) -> Outcome:
         """Approve proposals, perhaps for another scope, or in place of live entries.
 
         One whose target has changed since raises `TargetChanged`, unless `anyway` is set.
+        `mine` makes them personal, or if false the team's, whomever they were proposed for.
         """
         from memtui.store.curation import proposals
         from memtui.store.entries.draft import Draft
@@ -133,7 +142,21 @@ class Memory(ReadOnlyMemory):
             with_quotes=with_quotes,
             anyway=anyway,
             under=None if under is None else memory.get(under, Status.LIVE),
+            mine=mine,
+            everywhere=everywhere,
         )
+
+    def offer(self, *refs: Ref, keep_secret: bool = False) -> Outcome:
+        """Move personal entries into the team's store."""
+        from memtui.store.curation import offering
+
+        return offering.offer(self.store, self._chosen(refs, Status.LIVE), keep_secret=keep_secret)
+
+    def withdraw(self, *refs: Ref) -> Outcome:
+        """Move entries out of the team's store, to be personal ones with new ids."""
+        from memtui.store.curation import offering
+
+        return offering.withdraw(self.store, self._chosen(refs, Status.LIVE))
 
     def reject(self, *refs: Ref, why: str = "", keep_secret: bool = False) -> Outcome:
         """Reject proposals. They are remembered, and not filed again."""

@@ -141,7 +141,8 @@ class ReadOnlyMemory:
         return at_or_below(self.catalog(), self.resolve(path), Status(status), origin)
 
     def require_origin(self, origin: str) -> None:
-        if origin not in (names := [*(own.name for own in self.store.origins), FILES, ALL]):
+        names = [*dict.fromkeys(own.name for own in self.store.origins), FILES, ALL]
+        if origin not in names:
             raise Refusal(f"`{origin}` is no origin; there are {', '.join(names)}")
 
     def text(self, entry: Entry) -> bytes:

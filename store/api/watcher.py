@@ -84,7 +84,8 @@ class Watcher(threading.Thread):
                 self.stopped.wait(0.5)
 
     def _roots(self) -> dict[str, tuple[str, int]]:
-        paths = {n: self._store.repository.locate(n) for n in (layout.MEMORY, layout.PRIVATE)}
+        names = (layout.MEMORY, layout.PRIVATE, *filter(os.path.isabs, self._store.roots))
+        paths = {name: self._store.repository.locate(name) for name in names}
         return {n: (path, os.stat(path).st_ino) for n, path in paths.items() if os.path.isdir(path)}
 
     def _watch(self, polling: bool) -> None:
@@ -127,20 +128,23 @@ class Watcher(threading.Thread):
         folders, locate = set(), self._store.repository.locate
         for name in names:
             folder = pathname.parent(name)
+            is_stored = any(origin.holds(name) for origin in self._store.origins)
             if folder in layout.PROPOSAL_FOLDERS or folder == layout.LOG:
                 folders.add(folder)
+            elif name == layout.MY_LOG:
+                folders.add(layout.LOG)
             elif name == usage.FILE or folder == layout.SESSIONS:
                 folders.add(layout.SESSIONS)
             elif name.endswith((".tmp", layout.KEEP)):
                 continue
-            elif pathname.within(name, layout.SCOPES) and name.lower().endswith(".md"):
+            elif is_stored and name.lower().endswith(".md"):
                 folders.add(folder)
-            elif pathname.within(name, layout.SCOPES) and os.path.isdir(locate(name)):
+            elif is_stored and os.path.isdir(locate(name)):
                 # Files can land in a new folder before it is watched.
                 folders |= {beneath for beneath, _ in self._store.walk(name)}
             elif name in layout.PROPOSAL_FOLDERS:
                 folders.add(name)
-            elif name.startswith(layout.MEMORY):  # The config, or a folder that was moved away.
+            elif is_stored or name.startswith(layout.MEMORY):  # The config, or a moved folder.
                 everything = True
         if everything or len(folders) > _FEW_FOLDERS:
             self._tell(News(catalog=Catalog.read(self._store, with_sections=True)))

@@ -31,13 +31,30 @@ def add(store: Store, draft: Draft, replaces: Sequence[Entry] = ()) -> Outcome:
     """Add an approved entry. What it replaces moves to the archive in the same step."""
     with changing(store) as change:
         draft = typed_text.without_private_spans(change, draft)
+        mine = draft.mine or any(old.is_mine for old in replaces)
+        origin = origin_for(store, replaces, mine=mine, everywhere=draft.everywhere)
         if len(replaces) == 1 and (new := _supersede_in_file(change, replaces[0], draft)):
             return change.finish(f"Superseded {called(replaces)} in {new.path}")
-        entry = _create(change, STORE, draft, "", replaces)
+        entry = _create(change, origin, draft, "", replaces)
         if replaces:
             return change.finish(f"Superseded {called(replaces)} with {called([entry])}")
         record(change, Verb.ADDED, entry)
-        return change.finish(f"Added {called([entry])} to {entry.place}")
+        return change.finish(f"Added {called([entry])} to {entry.place}{as_mine([entry])}")
+
+
+def origin_for(store: Store, affects: Sequence[Entry], *, mine: bool, everywhere: bool) -> Origin:
+    """Return where a new entry goes. A personal one may change none of the team's."""
+    if not (mine or everywhere):
+        return STORE
+    if theirs := [old for old in affects if not old.is_mine]:
+        raise Refusal(f"what is mine cannot replace or change the team's {called(theirs)}")
+    return store.mine(is_everywhere=everywhere or any(old.is_everywhere for old in affects))
+
+
+def as_mine(entries: Sequence[Entry]) -> str:
+    """Return the end of a summary, which says that some of the entries are personal."""
+    number = sum(entry.is_mine for entry in entries)
+    return f", {number} as mine" if 0 < number < len(entries) else ", as mine" * bool(number)
 
 
 def _supersede_in_file(change: Change, old: Entry, draft: Draft) -> Entry | None:

@@ -44,6 +44,7 @@ def details(catalog: Catalog, entry: Entry, *, placed: bool = True) -> list[tupl
 
     rejection = entry.rejected or {}
     lines = [
+        ("Mine", _whose(entry)),
         ("Problem", entry.problem),
         ("May be stale", entry.drift),
         (
@@ -77,6 +78,11 @@ def details(catalog: Catalog, entry: Entry, *, placed: bool = True) -> list[tupl
     return [(label, value) for label, value in lines if value]
 
 
+def _whose(entry: Entry) -> str:
+    where = "every repository" if entry.is_everywhere else "this repository"
+    return f"only for me, in {where}; never committed" * entry.is_mine
+
+
 def describe(repository: Repository, catalog: Catalog, entry: Entry) -> str:
     lines = details(catalog, entry)
     for source in entry.sources:
@@ -96,7 +102,8 @@ def describe_history(history: "History") -> str:
     lines = []
     for version in history.versions:
         mark = "●" if version.status == "live" else "○"
-        lines.append(f"{mark} {version.id}  {version.status}  {version.label}")
+        whose = " [mine]" * version.is_mine
+        lines.append(f"{mark} {version.id}  {version.status}  {version.label}{whose}")
         notes = [
             version.why and f"Why: {version.why}",
             history.held(version) and f"Held {history.held(version)}",

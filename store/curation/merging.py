@@ -9,7 +9,6 @@ from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import imported_from
 from memtui.store.entries.kinds import PRIORITIES, EntryType
 from memtui.store.entries.naming import called
-from memtui.store.entries.origin import STORE
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout
 from memtui.store.repo.place import Place
@@ -48,7 +47,7 @@ def merge(store: Store, entries: Sequence[Entry]) -> Outcome:
             folder = layout.SHARED if is_shared else layout.INBOX
             fields |= _as_proposal(entries) | {"scope": place.scope or "."}
         else:
-            folder = STORE.live_folder(place.scope)
+            folder = store.origin_at(first.folder).live_folder(place.scope)
             fields |= {"supersedes": [entry.id for entry in entries], "verified": change.stamp()}
         text = entry_file.rewrite(change.text(first), fields, whole.body)
         merged = reshaping.write_successor(change, folder, text, entries)
@@ -109,6 +108,8 @@ def _unlike(one: Entry, other: Entry) -> str:
     """Say what two entries differ in that one entry could not say, or return ""."""
     causes = {
         "only one of them is approved": one.is_proposal != other.is_proposal,
+        "only one of them is mine": one.is_mine != other.is_mine,
+        "only one of them is for every repository": one.is_everywhere != other.is_everywhere,
         "one of them is for the archive": one.retired != other.retired,
         "they differ in enforcement (`forbid`)": one.forbid != other.forbid,
         "they differ in enforcement (`enforce`)": one.forbid and one.enforce != other.enforce,

@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from memtui.store.curation import repeats, typed_text
-from memtui.store.curation.curate import record, relocate, retire, rewritten, supersede
+from memtui.store.curation.curate import (
+    as_mine,
+    origin_for,
+    record,
+    relocate,
+    retire,
+    rewritten,
+    supersede,
+)
 from memtui.store.curation.in_place import editing
 from memtui.store.curation.readiness import has_private_quotes, obstacle, without_session_quotes
 from memtui.store.entries import entry_file, kept_secrets, keys
@@ -15,7 +23,7 @@ from memtui.store.entries.evidence import imported_from
 from memtui.store.entries.keys import Role
 from memtui.store.entries.kinds import Action, Status
 from memtui.store.entries.naming import called, require
-from memtui.store.entries.origin import MINE, STORE
+from memtui.store.entries.origin import MINE, Origin
 from memtui.store.errors import HoldsSecret, Refusal, TargetChanged
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.pathname import RepoPath
@@ -66,11 +74,11 @@ def file_once(
     change.put(proposal.file, None)
     repeat = repeats.earlier(change, proposal)
     is_shared = proposal.folder == layout.SHARED
-    is_private = repeat and repeat.entry.folder == layout.INBOX
+    is_private = repeat and (repeat.entry.folder == layout.INBOX or repeat.entry.is_mine)
     if repeat is None or repeat.status == Status.SET_ASIDE or (is_shared and is_private):
         change.put(proposal.file, data)
         return proposal, None
-    if repeat.status == Status.PROPOSED:
+    if repeat.status == Status.PROPOSED and (repeat.entry.is_mine or not proposal.is_mine):
         return repeats.strengthen(change, repeat.entry, proposal.sources), repeat
     return repeat.entry, repeat
 
@@ -89,7 +97,7 @@ def file(
     It is redacted, unless it is `verbatim`: words that the repository has already. A personal one
     goes to the Inbox even if `shared`. So does one that would change a personal entry.
     """
-    mine = draft.mine or any(entry.is_mine for entry in affects)
+    mine = draft.mine or draft.everywhere or any(entry.is_mine for entry in affects)
     shared = shared and not mine
     draft = draft if verbatim else draft.filtered(change.redactor.text)
     place = draft.place or (affects[0].place if affects else Place())
@@ -100,7 +108,7 @@ def file(
         "based_on": {entry.id: entry.meaning for entry in affects},
     }
     if mine:
-        fixed["origin"] = MINE.name
+        fixed["origin"] = change.store.mine().name
     if draft.text is None:
         fixed["generated"] = {**change.stamp(by), **draft.fields.get("generated", {})}
     if affects and draft.fields.get("action", Action.ADD) == Action.ADD:
@@ -127,11 +135,13 @@ def approve(
     with_quotes: bool = False,
     anyway: bool = False,
     under: Entry | None = None,
+    mine: bool | None = None,
+    everywhere: bool = False,
 ) -> Outcome:
     """Approve proposals, perhaps edited, moved to `repo_paths`, or as replacing live entries.
 
     `anyway` is for a person who has seen that a target changed. With `under`, their words are added
-    to that section of the team's own file, and not to the store.
+    to that section of the team's own file, and not to the store. `mine` overrules whom each is for.
     """
     require(proposals, Status.PROPOSED, Status.REJECTED, Status.SET_ASIDE)
     for proposal in proposals:
@@ -139,9 +149,24 @@ def approve(
             raise TargetChanged(f"{called([proposal])} was not applied: {reason}")
     with changing(store) as change:
         added = []
+        if mine is False:
+            change.my_ids -= {proposal.id for proposal in proposals}
         for proposal in change.each(proposals):
             text = change.text(proposal)
-            change.move(proposal, layout.APPROVED)
+            affects = [catalog.by_id[id] for id in proposal.affects if id in catalog.by_id]
+            origin = origin_for(
+                store,
+                [old for old in (*affects, *replaces) if old.status == Status.LIVE],
+                mine=proposal.is_mine if mine is None else mine,
+                everywhere=everywhere,
+            )
+            if origin.is_mine and under:
+                raise Refusal(f"{called([proposal])} is mine, and {under.path} is the team's")
+            if origin.is_mine == proposal.is_mine:
+                change.move(proposal, layout.APPROVED)
+            else:
+                whose = {"id": proposal.id, "origin": origin.is_mine and MINE.name}
+                rewritten(change, proposal, whose, layout.APPROVED)
             edits = (draft or Draft()).changes_to(proposal)
             edits = typed_text.without_private_spans(change, edits)
             if not edits.is_empty and proposal.action == Action.ADD:
@@ -155,7 +180,9 @@ def approve(
                 under = _place_under(change, proposal, under)
                 change.entries[:] = [under]
             elif proposal.action == Action.ADD:
-                added.append(_admit(change, catalog, proposal, text, place, replaces, with_quotes))
+                added.append(
+                    _admit(change, catalog, proposal, text, origin, place, replaces, with_quotes)
+                )
             else:
                 change.entries.append(_act(change, catalog, proposal, place))
         _record_approvals(change, added)
@@ -164,6 +191,7 @@ def approve(
             summary += f", under {called([under])} in {under.path}"
         elif repo_paths:
             summary += f" for {Place.of(repo_paths)}"
+        summary += as_mine(added)
         superseded = (catalog.by_id.get(id) for entry in added for id in entry.supersedes)
         if retired := [old for old in superseded if old and old.status == Status.LIVE]:
             summary += f", replacing {called(retired)}"
@@ -228,8 +256,6 @@ def _place(store: Store, proposal: Entry) -> Place:
 def _place_under(change: Change, proposal: Entry, section: Entry) -> Entry:
     if not section.in_file:
         raise Refusal(f"{called([section])} is no section of one of the team's files")
-    if proposal.is_mine:
-        raise Refusal(f"{called([proposal])} is personal, and {section.path} is the team's")
     if proposal.affects or proposal.forbid or proposal.when or proposal.match:
         raise Refusal(f"{called([proposal])} is more than words, so only the store can hold it")
     if not pathname.within(proposal.scope, section.scope) and proposal.scope:
@@ -257,6 +283,7 @@ def _admit(
     catalog: Catalog,
     proposal: Entry,
     text: str,
+    origin: Origin,
     place: Place,
     replaces: Sequence[Entry],
     with_quotes: bool,
@@ -269,7 +296,7 @@ def _admit(
     elif proposal.verified:  # It is history, and so is its approval.
         del fields["verified"]
     for event in proposal.events:
-        change.log_as_it_was(event, mine=proposal.is_mine)
+        change.log_as_it_was(event, mine=origin.is_mine)
     if place.match != proposal.match:
         fields["match"] = place.match
     supersedes = list(dict.fromkeys([*proposal.supersedes, *(old.id for old in replaces)]))
@@ -277,13 +304,13 @@ def _admit(
         fields["supersedes"] = supersedes
     if has_private_quotes(proposal) and not with_quotes:
         fields["sources"] = without_session_quotes(proposal.sources)
-    origin = MINE if proposal.is_mine else STORE
     folder = (origin.archive_folder if proposal.retired else origin.live_folder)(place.scope)
     entry = change.write(folder, entry_file.rewrite(text, fields))
     change.entries.append(entry)
     for id in supersedes:
         old = catalog.by_id.get(id)
         if old and old.status == Status.LIVE:
+            origin_for(change.store, [old], mine=entry.is_mine, everywhere=False)  # After an edit.
             if old.file in change.edits:
                 raise Refusal(f"two of those proposals change {called([old])}; approve one of them")
             supersede(change, old, entry)

@@ -24,7 +24,7 @@ def obstacle(catalog: Catalog, proposal: Entry) -> str:
 
 
 def ready(
-    catalog: Catalog, proposals: Sequence[Entry], *, anyway: bool = False
+    catalog: Catalog, proposals: Sequence[Entry], *, anyway: bool = False, mine: bool | None = None
 ) -> tuple[list[Entry], dict[str, str]]:
     """Return the proposals that can be approved together, and by id why the others must wait."""
     chosen, held = [], {}
@@ -34,12 +34,19 @@ def ready(
             held[proposal.id] = f"{proposal.file} cannot be read: {proposal.problem}"
         elif not anyway and (reason := obstacle(catalog, proposal)):
             held[proposal.id] = reason
+        elif (proposal.is_mine if mine is None else mine) and _affects_the_team(catalog, proposal):
+            held[proposal.id] = "it changes an entry of the team's, so approve it for the team"
         elif taken.intersection(proposal.affects) - catalog.retired:
             held[proposal.id] = "another proposal changes the same entry"
         else:
             taken.update(proposal.affects)
             chosen.append(proposal)
     return chosen, held
+
+
+def _affects_the_team(catalog: Catalog, proposal: Entry) -> bool:
+    targets = filter(None, map(catalog.by_id.get, proposal.affects))
+    return any(target.status == Status.LIVE and not target.is_mine for target in targets)
 
 
 def has_private_quotes(entry: Entry) -> bool:

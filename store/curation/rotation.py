@@ -37,7 +37,8 @@ def overflows(store: Store, catalog: Catalog) -> dict[str, Overflow]:
     if not crowded:
         return {}
     for entry in catalog.live:
-        if entry.scope in crowded and entry.type in (EntryType.FACT, EntryType.LESSON):
+        is_counted = entry.type in (EntryType.FACT, EntryType.LESSON) and not entry.is_mine
+        if entry.scope in crowded and is_counted:
             crowded[entry.scope].append(entry)
     now = today()
 

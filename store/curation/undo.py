@@ -62,7 +62,10 @@ def _replay(store: Store, verb: str, skip: bool) -> Outcome:
 
 
 def _put_back(change: Change, step: undo_stack.Step, backwards: bool) -> None:
-    if step.branch != change.branch:
+    is_mine = all(map(layout.is_private, step.edits)) and any(
+        origin.holds(file) for origin in change.store.my_origins for file in step.edits
+    )
+    if step.branch != change.branch and not is_mine:
         raise Refusal(f"it was done on the branch {step.branch}, and this is {change.branch}")
     for file, (before, after) in step.edits.items():
         expected, wanted = (after, before) if backwards else (before, after)

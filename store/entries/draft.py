@@ -26,6 +26,8 @@ class Draft(NamedTuple):
     """Move a section into the store, if its own file cannot hold these changes."""
     mine: bool = False
     """It is for this person alone, and not for the team."""
+    everywhere: bool = False
+    """It is personal, and for every repository."""
 
     def applied_to(self, text: str = "", /, **fixed: Any) -> str:
         """Return a file's text with this draft applied. `fixed` keys override the draft's."""
@@ -83,4 +85,7 @@ class Draft(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        return self._replace(keep_secret=False, into_store=False, mine=False) == Draft()
+        return (
+            self._replace(keep_secret=False, into_store=False, mine=False, everywhere=False)
+            == Draft()
+        )

@@ -109,6 +109,11 @@ class Entry(NamedTuple):
         return self.origin == MINE.name
 
     @property
+    def is_everywhere(self) -> bool:
+        """Whether it is a personal entry for every repository."""
+        return self.is_mine and layout.is_in_user_folder(self.file)
+
+    @property
     def is_proposal(self) -> bool:
         return self.folder in layout.PROPOSAL_FOLDERS
 

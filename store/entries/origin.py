@@ -11,6 +11,11 @@ class Origin(NamedTuple):
 
     name: str
     root: str
+    is_read_only: bool = False
+
+    @property
+    def is_mine(self) -> bool:
+        return self.name == MINE.name
 
     def live_folder(self, scope: str) -> str:
         return pathname.join(self.root, scope)
@@ -36,6 +41,15 @@ STORE = Origin("store", layout.SCOPES)
 
 MINE = Origin("mine", layout.MINE)
 """A person's own entries for this clone. Git never sees them."""
+
+
+def everywhere() -> Origin:
+    """A person's own entries for every repository."""
+    return Origin(MINE.name, f"{layout.user_folder()}/mine")
+
+
+def personal() -> tuple[Origin, Origin]:
+    return MINE, everywhere()
 
 
 FILES = "files"

@@ -44,18 +44,20 @@ def with_statuses(entries: Sequence[Entry]) -> list[Entry]:
     A live entry counts as archived if it is superseded, or has a copy in its scope's archive. Live
     entries that replace the same one conflict, unless they are its parts.
     """
+    if any(entry.supersedes and entry.is_mine for entry in entries):
+        entries = _sparing_the_team(entries)
     lineage = Lineage([entry for entry in entries if entry.supersedes])
     # Of the parts of a cut entry only the first stands for it, so they are not each other's rivals.
     versions = Lineage(e for e in entries if e.supersedes and e.part[-4:] in ("", ".001"))
-    archived = {(entry.scope, entry.id) for entry in entries if entry.status == Status.ARCHIVED}
-    archived_ids = {id for _, id in archived}
+    archived = {(e.origin, e.scope, e.id) for e in entries if e.status == Status.ARCHIVED}
+    archived_ids = {id for _, _, id in archived}
     settled = list(entries)
     claims: dict[str, list[int]] = {}
     for position, entry in enumerate(entries):
         if entry.status != Status.LIVE or entry.in_file:  # What a file says is never overruled.
             continue
         id = entry.id
-        if (id in archived_ids and (entry.scope, id) in archived) or (
+        if (id in archived_ids and (entry.origin, entry.scope, id) in archived) or (
             id in lineage.after and lineage.is_superseded(id)
         ):
             settled[position] = entry._replace(status=Status.ARCHIVED)
@@ -70,6 +72,17 @@ def with_statuses(entries: Sequence[Entry]) -> list[Entry]:
                 rivals = (ids | set(entry.conflicts)) - {entry.id}
                 settled[position] = entry._replace(conflicts=tuple(sorted(rivals)))
     return settled
+
+
+def _sparing_the_team(entries: Sequence[Entry]) -> list[Entry]:
+    """Drop each personal entry's claim to supersede one of the team's."""
+    theirs = {entry.id for entry in entries if not entry.is_mine}
+    return [
+        entry._replace(supersedes=tuple(id for id in entry.supersedes if id not in theirs))
+        if entry.is_mine
+        else entry
+        for entry in entries
+    ]
 
 
 def _reachable(links: dict[str, list[str]], start: str) -> list[str]:

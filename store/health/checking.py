@@ -45,6 +45,9 @@ def findings(
 
 def _from_git(store: Store, catalog: Catalog, pause: Callable[[], object]) -> Iterator[Finding]:
     pause()
+    # What is for every repository says nothing about this one's code.
+    here = {f: own for f, own in catalog.folders.items() if not os.path.isabs(f)}
+    catalog = catalog if len(here) == len(catalog.folders) else Catalog(here, catalog.origins)
     sections = _instructions(catalog)
     repository = store.repository
     history = FileHistory(repository, sorted({section.path for section in sections}))

@@ -49,11 +49,11 @@ def _repeated_ids(catalog: Catalog) -> Iterator[Finding]:
     def worth(entry: Entry) -> tuple[bool, bool, int]:
         return entry.status == Status.LIVE, layout.is_archive(entry.folder), len(entry.scope)
 
-    copies: dict[str, list[Entry]] = {}
+    copies: dict[tuple[str, bool], list[Entry]] = {}
     for entry in catalog.entries:
         if not entry.problem:
-            copies.setdefault(entry.id, []).append(entry)
-    for id, own in copies.items():
+            copies.setdefault((entry.id, entry.is_mine), []).append(entry)
+    for (id, _), own in copies.items():
         if len(own) > 1:
             own.sort(key=worth, reverse=True)
             fixes = [_keeping(kept, own) for kept in own[:2]]
@@ -122,11 +122,15 @@ def _copies(entries: Sequence[Entry], pause: Callable[[], object]) -> Iterator[l
     for entry in {entry.id: entry for entry in entries}.values():
         pause()
         near = groups.setdefault(tuple(map(wording, (entry.body, entry.title, entry.why))), [])
-        if group := next((own for own in near if not differences(own[0], entry)), None):
+        if group := next((own for own in near if _can_be_one(own[0], entry)), None):
             group.append(entry)
         else:
             near.append([entry])
     return (group for near in groups.values() for group in near if len(group) > 1)
+
+
+def _can_be_one(one: Entry, other: Entry) -> bool:
+    return one.is_mine == other.is_mine and not differences(one, other)
 
 
 def _by_widest(copies: Sequence[Entry]) -> list[list[Entry]]:
@@ -231,4 +235,5 @@ def _either(rivals: Sequence[Entry]) -> list[Fix]:
             [e for e in rivals if e is not kept],
         )
         for kept in rivals[:2]
+        if not kept.is_mine or all(rival.is_mine for rival in rivals)
     ]

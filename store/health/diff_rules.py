@@ -101,7 +101,9 @@ def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Findi
         for e in (*now.live, *after.live)
         if e.forbid
     ]
-    in_force = {rule.id: rule for rule in (*new, *(e for e in before.live if e.forbid))}
+    in_force = {
+        (rule.id, rule.is_mine): rule for rule in (*new, *(e for e in before.live if e.forbid))
+    }
     changes = _changes(repository, span)
     findings = []
     with closing(_Versions(repository)) as versions:
@@ -120,7 +122,7 @@ def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Findi
                 findings.append(Finding(FindingKind.UNREADABLE, message, [rule]))
     commit = None if span.arguments == _STAGED else span.head or git.head(repository)
     findings += versions_in_git.errors(repository, commit, now)
-    return findings, diff_summary.described(before, after)
+    return findings, diff_summary.described(before, after.without_mine())
 
 
 def _changes(repository: Repository, span: Range) -> list[FileChange]:

@@ -14,7 +14,6 @@ from memtui.store.entries.events import Verb
 from memtui.store.entries.evidence import is_import
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.naming import called
-from memtui.store.entries.origin import STORE
 from memtui.store.formats.discovery import discover
 from memtui.store.health import merging, unknown_keys
 from memtui.store.health.code.path_fix import respelled
@@ -122,7 +121,8 @@ def _separate(store: Store, fix: Fix) -> Outcome:
                 change.put(copy.file, None)
             else:
                 is_retired = copy.scope == kept.scope or layout.is_archive(kept.folder)
-                folder = STORE.archive_folder(copy.scope) if is_retired else ""
+                origin = store.origin_at(copy.folder)
+                folder = origin.archive_folder(copy.scope) if is_retired else ""
                 rewritten(change, copy, {"id": entry_file.new_id()}, folder)
         record(change, Verb.EDITED, kept, why="a merge had left several copies")
         return change.finish(f"Gave the id {kept.id} to {pathname.below(kept.file, layout.SCOPES)}")

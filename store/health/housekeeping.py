@@ -112,7 +112,7 @@ def _unused(store: Store, catalog: Catalog) -> Iterator[Finding]:
     scopes: dict[str, list[Entry]] = {}
     for entry in catalog.live:
         is_idle = day(entry.verified) < since and last_used.get(entry.id, 0) < long_ago
-        if is_idle and not entry.forbid:
+        if is_idle and not (entry.forbid or entry.is_everywhere):
             scopes.setdefault(entry.scope, []).append(entry)
     for scope, own in scopes.items():
         which = f"{count(len(own), 'entry')} of {Place(scope)}"
@@ -160,7 +160,7 @@ def lost_approvals(store: Store, catalog: Catalog) -> Iterator[Finding]:
         copy
         for copy in catalog.entries_in(layout.APPROVED)
         if copy.action == Action.ADD
-        and not copy.problem
+        and not (copy.problem or copy.is_mine)
         and copy.id not in catalog.by_id
         and copy.id not in pending
     ]

@@ -1,6 +1,7 @@
 """The names of memtui's files and folders: `/`-separated, from the repository's root."""
 
 import os
+import sys
 
 MEMORY = ".memory"
 CONFIG = f"{MEMORY}/config.toml"
@@ -29,6 +30,24 @@ DOCUMENTS = ":documents"
 """Stands for a folder wherever entries are kept by folder. It holds every section read in place."""
 
 PROPOSAL_FOLDERS = (SHARED, INBOX, REJECTED, APPROVED, SET_ASIDE)
+
+
+def user_folder() -> str:
+    """The whole path of the folder for what a person keeps for every repository.
+
+    It is the one that platformdirs would name, which a hook has no time to import.
+    """
+    data = os.environ.get("LOCALAPPDATA" if os.name == "nt" else "XDG_DATA_HOME", "")
+    if not os.path.isabs(data):
+        is_mac = sys.platform == "darwin"
+        data = os.path.expanduser("~/Library/Application Support" if is_mac else "~/.local/share")
+    return os.path.abspath(os.path.join(data, "memtui")).replace(os.sep, "/")
+
+
+def is_in_user_folder(path: str) -> bool:
+    return os.path.normcase(os.path.normpath(path) + "/").startswith(
+        os.path.normcase(user_folder() + "/")
+    )
 
 
 def is_private(name: str) -> bool:

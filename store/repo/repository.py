@@ -25,6 +25,12 @@ class Repository(NamedTuple):
         raise Refusal(f"{os.path.abspath(path)} is not in a git repository")
 
     @classmethod
+    def of_user(cls, folder: str = "") -> "Repository":
+        """A stand-in whose private folder is the user's own, for its lock and its pending write."""
+        above = os.path.dirname(folder or layout.user_folder())
+        return cls(above, above, above)
+
+    @classmethod
     def _nearest(cls, folder: str) -> "Repository | None":
         while not (git_dir := _git_dir(folder)):
             above = os.path.dirname(folder)
@@ -127,7 +133,7 @@ class Repository(NamedTuple):
 
         A folder made on a Mac can reach other systems with its accents as separate characters.
         """
-        if name.isascii():
+        if name.isascii() or layout.is_private(name):
             return [name]
         found = [""]
         for segment in composed(name).split("/"):
@@ -138,6 +144,11 @@ class Repository(NamedTuple):
                 if composed(spelled) == segment
             ]
         return found or [name]
+
+    def is_personal(self, path: str) -> bool:
+        """Whether a path on disk is among a person's own entries, for this clone or for all."""
+        inside = os.path.normpath(path) + os.sep
+        return layout.is_in_user_folder(path) or inside.startswith(self.locate(layout.MINE + "/"))
 
     def contains(self, path: str) -> bool:
         """Whether the path, with its links followed, is in the work tree and outside `.git`."""

@@ -31,6 +31,8 @@ class FtsReader:
         if entry is None or entry.digest != doc.digest:
             return
         newer = self._successors(doc)
+        if not entry.is_mine:
+            newer = [successor for successor in newer if not layout.is_private(successor.folder)]
         is_cycle = any(successor.id == doc.id for successor in newer)
         if entry.status == Status.LIVE and (is_cycle or not newer):
             yield entry, ""

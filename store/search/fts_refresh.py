@@ -28,17 +28,24 @@ def changed_folders(store: Store, index: KeywordIndex, *, thorough: bool) -> lis
     place needs each file's own time, which is checked if `thorough` or if folders are few.
     """
     rows = index.db.execute("SELECT name, stamp FROM folders").fetchall()
-    if not rows:
-        return list(store.roots)
-    root = _shortest_way_to(store.repository.root)
-    names, stamps = [row[0] for row in rows], [row[1] for row in rows]
-    changed = set(compress(names, map(ne, _stamps(root, names), stamps)))
+    filled = []
     if thorough or len(rows) <= _FEW_FOLDERS:
         query = "SELECT files, stamps FROM folders WHERE files IS NOT NULL"
-        if rows := index.db.execute(query).fetchall():
-            listed, packed = [row[0] for row in rows], [row[1] for row in rows]
-            files = b"\0".join(listed).split(b"\0")
-            differ = map(ne, _stamps(root, files), chain.from_iterable(map(marshal.loads, packed)))
+        filled = index.db.execute(query).fetchall()
+    changed: set[bytes] = set()
+    # Origin by origin, since they lie in different places, and the index may hold others' too.
+    for name in store.roots:
+        top, way, skipped = os.fsencode(name), _shortest_way_to(store.repository.root), 0
+        if layout.is_private(name):
+            way, skipped = os.fsencode(store.repository.locate(name)), len(top)
+        own = [row for row in rows if row[0].startswith(top)]
+        names, stamps = [row[0] for row in own], [row[1] for row in own]
+        changed.update({top} - set(names))
+        changed.update(compress(names, map(ne, _stamps(way, names, skipped), stamps)))
+        if own := [row for row in filled if row[0].startswith(top)]:
+            files = b"\0".join(row[0] for row in own).split(b"\0")
+            known = chain.from_iterable(marshal.loads(row[1]) for row in own)
+            differ = map(ne, _stamps(way, files, skipped), known)
             changed.update(file.rpartition(b"/")[0] for file in compress(files, differ))
     return [os.fsdecode(name) for name in changed]
 
@@ -107,12 +114,13 @@ def _shortest_way_to(root: str) -> bytes:
     return os.fsencode(root + "/")
 
 
-def _stamps(root: bytes, names: Sequence[bytes]) -> list[int]:
-    """Return a number made from each path's times and size.
+def _stamps(root: bytes, names: Sequence[bytes], skipped: int) -> list[int]:
+    """Return a number made from each path's times and size. `root` replaces `skipped` bytes.
 
     No Python runs for a path that is there: this is most of what a search of a large store costs.
     """
     stamps: list[int] = []
+    names = [name[skipped:] for name in names] if skipped else names
     paths = map(root.__add__, names) if root else names
     rest = map(sum, map(_TIMES_AND_SIZE, map(os.lstat, paths)))
     while len(stamps) < len(names):

@@ -25,13 +25,13 @@ class Watch:
     """A file-system watch on the folders of entries."""
 
     def __init__(self, repository: Repository, roots: Sequence[str]) -> None:
-        self._root, self._tops = repository.root, [*map(repository.locate, roots)]
+        self._tops = {repository.locate(root): root for root in roots}
         self._pings = os.path.join(cache.folder(repository), "pings")
         os.makedirs(self._pings, exist_ok=True)
         self._inodes = self._inodes_now()
         # Events gather by themselves, and each step collects them.
         self._events = watch(
-            *(*self._tops, self._pings),
+            *(*filter(os.path.isdir, self._tops), self._pings),
             watch_filter=None,
             force_polling=False,
             debounce=0,
@@ -49,11 +49,16 @@ class Watch:
         # A folder that came or went takes its contents along, with no event for them.
         if not all(path.endswith((".md", ".tmp", layout.KEEP)) for path in paths):
             return None
-        names = (os.path.relpath(path, self._root).replace(os.sep, "/") for path in paths)
+        names = (
+            root + path[len(top) :].replace(os.sep, "/")
+            for path in paths
+            for top, root in self._tops.items()
+            if path.startswith(top)
+        )
         return list({pathname.parent(name) for name in names})
 
     def _inodes_now(self) -> list[int]:
-        return [os.stat(top).st_ino for top in self._tops]
+        return [os.stat(top).st_ino if os.path.isdir(top) else 0 for top in self._tops]
 
     def _until_now(self) -> set[str]:
         """Return the paths of all events so far, by touching a ping file and awaiting its event.

@@ -1,6 +1,5 @@
 """Selects the entries that apply to a path, reading only its ancestors' folders."""
 
-import os
 from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from functools import cache
 from operator import attrgetter
@@ -113,6 +112,9 @@ def slice_of(
             if (entry.agents or entry.in_file) and (reason := audience.bar(entry)):
                 aside.append((entry, reason))
                 continue
+            if entry.id in live and entry.is_mine and not live[entry.id].is_mine:
+                aside.append((entry, "the team has an entry with its id"))
+                continue
             live.pop(entry.id, None)  # A repeated id is delivered once, from the nearest scope.
             live[entry.id] = entry
         elif entry.status == Status.ARCHIVED:
@@ -212,7 +214,7 @@ class SliceReader:
             folder = "" if folder in self.store.roots else pathname.parent(folder)
         is_linked = self._linked[folder]
         for name in reversed(unknown):
-            is_linked = is_linked or os.path.islink(self.store.repository.locate(name))
+            is_linked = is_linked or self.store.is_link(name)
             self._linked[name] = is_linked
         return is_linked
 
@@ -271,7 +273,9 @@ def at_or_below(
     """Return the entries of a status at or beneath a folder, or whose globs match a file."""
     scopes: dict[str, list[Entry]] = {}
     for entry in (*catalog.everything(), *catalog.entries_in(layout.DOCUMENTS)):
-        if entry.status == status and is_from(entry, origin) and _hangs_within(entry, repo_path):
+        # There is one Inbox, whomever its proposals are for.
+        is_listed = is_from(entry, origin) or (origin == STORE.name and entry.is_proposal)
+        if entry.status == status and is_listed and _hangs_within(entry, repo_path):
             scopes.setdefault(entry.scope, []).append(entry)
     return [entry for scope in sorted(scopes) for entry in in_reading_order(scopes[scope])]
 

@@ -97,8 +97,8 @@ def choose(
 
 def _new_headings(entry: Entry, headed: set[tuple[str, ...]]) -> str:
     """The headings that an entry adds to those in `headed`, and the rule that may end a guide."""
-    text = "\n---\n" if _is_headed(entry) else ""
-    if (entry.scope, entry.context) not in headed:
+    text = "\n---\n" if _is_headed(entry) or entry.is_mine else ""
+    if (entry.scope, entry.context) not in headed or entry.is_mine:
         text += _context_heading(entry)
     return text if (entry.scope,) in headed else text + _scope_heading(entry)
 
@@ -181,7 +181,7 @@ def worth(entry: Entry, relevance: Mapping[str, float]) -> tuple[float, ...]:
 
 
 def _caveats(entry: Entry) -> str:
-    caveats = []
+    caveats = ["mine, not the team's"] if entry.is_mine else []
     if entry.match:
         caveats.append("only " + ", ".join(f"`{glob}`" for glob in entry.match))
     if entry.agents and not entry.in_file:
@@ -241,7 +241,9 @@ def _headings(entry: Entry, previous: Entry | None) -> str:
     if _is_headed(previous) and not (_is_headed(entry) and (entry.title or entry.in_file)):
         # Or it would read as part of the section above.
         return _context_heading(entry) or "\n---\n"
-    return _context_heading(entry) if previous.context != entry.context else ""
+    if previous.context == entry.context:
+        return ""
+    return _context_heading(entry) or "\n---\n" * (entry.is_mine and not _is_headed(entry))
 
 
 def _left_out(entries: Sequence[Entry], named: int) -> str:

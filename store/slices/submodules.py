@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.origin import MINE
 from memtui.store.errors import Refusal
 from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
@@ -35,16 +36,17 @@ def other_stores(store: Store, repo_path: RepoPath) -> list[OtherStore]:
     """Return the superprojects' stores, nearest first, then the submodules', outermost first."""
     own, path = store.repository, store.repository.locate(repo_path.path)
     found = []
+    mine = [MINE] if store.my_origins else []  # What is for every repository is there already.
     for outer in own.with_superprojects()[1:]:
         mount = outer.resolve(own.root).path
         there = repo_path._replace(path=pathname.join(mount, repo_path.path))
-        found.append(OtherStore(Store(outer), there, True, mount))
+        found.append(OtherStore(Store(outer, mine), there, True, mount))
     with suppress(Refusal):  # A link can lead out of every repository.
         chain = Repository.holding(path).with_superprojects()
         for inner in reversed(chain[: chain.index(own)] if own in chain else []):
             there = repo_path._replace(path=inner.resolve(path).path)
-            found.append(OtherStore(Store(inner), there, False, own.resolve(inner.root).path))
-    found = [other for other in found if other.store.exists or other.store.documents.exist]
+            found.append(OtherStore(Store(inner, mine), there, False, own.resolve(inner.root).path))
+    found = [other for other in found if other.store.has_entries]
     for other in found:
         with suppress(BadConfig):
             other.store.check()

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import EntryType, Status
-from memtui.store.entries.origin import MINE, STORE, Origin
+from memtui.store.entries.origin import STORE, Origin
 from memtui.store.entries.supersession import Lineage, with_statuses
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout
@@ -47,8 +47,12 @@ class Catalog:
 
     def without_mine(self) -> "Catalog":
         """Return what the team has, which is all that may be committed, synced or served."""
-        folders = {f: [e for e in own if not e.is_mine] for f, own in self.folders.items()}
-        origins = [origin for origin in self.origins if origin.name != MINE.name]
+        folders = {
+            folder: [e for e in own if not e.is_mine] if folder in layout.PROPOSAL_FOLDERS else own
+            for folder, own in self.folders.items()
+            if folder in layout.PROPOSAL_FOLDERS or not layout.is_private(folder)
+        }
+        origins = [origin for origin in self.origins if not origin.is_mine]
         return Catalog({folder: own for folder, own in folders.items() if own}, origins)
 
     def entries_in(self, folder: str) -> Sequence[Entry]:

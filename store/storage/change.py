@@ -9,7 +9,7 @@ from typing import TypeVar
 from memtui.store.entries import entry_file, patterns
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
-from memtui.store.entries.origin import Origin
+from memtui.store.entries.origin import STORE, Origin, folders_of
 from memtui.store.errors import NeedsStore, Refusal
 from memtui.store.repo import git, layout, pathname
 from memtui.store.storage import log_files, scaffold, transaction, undo_stack
@@ -61,6 +61,8 @@ class Change:
         """The entry's bytes, refused unless they are the ones that the caller saw."""
         if entry.in_file:
             raise NeedsStore(f"“{entry.headline}” is in {entry.path}; move it into the store first")
+        if self.store.origin_at(entry.folder).is_read_only:
+            raise Refusal(f"“{entry.headline}” comes from {entry.origin}, which is only read here")
         data = self.content(entry.file)
         if data is None or digest(data) != entry.digest:
             what = "has changed, moved or gone" if data is None else "has changed"
@@ -88,6 +90,8 @@ class Change:
         entry = entry_file.parse(
             f"{folder}/{name}", decode(data), digest(data), self.store.origin_at(folder)
         )
+        if not layout.is_private(folder) and (links := self._without_my_ids(entry)):
+            return self.write(folder, entry_file.rewrite(text, links), name=name, replace=replace)
         for pattern in (entry.forbid or {}).values():
             if isinstance(pattern, str):
                 patterns.refuse_if_slow(pattern)
@@ -95,6 +99,27 @@ class Change:
         file = f"{folder}/{name}" if replace else self._free(folder, name)
         self.put(file, data)
         return entry._replace(file=file)
+
+    def _without_my_ids(self, entry: Entry) -> dict[str, list[str]]:
+        """For a file that git will see, return the links that change once personal ids are out."""
+        if entry.is_mine:
+            raise Refusal(f"“{entry.headline}” is personal, so it stays out of {layout.MEMORY}/")
+        links = {"supersedes": entry.supersedes, "related": entry.related}
+        if not any(links.values()) or self.my_ids.isdisjoint(entry.supersedes + entry.related):
+            return {}
+        return {key: [id for id in ids if id not in self.my_ids] for key, ids in links.items()}
+
+    @cached_property
+    def my_ids(self) -> set[str]:
+        """The ids that only personal entries and proposals have. Offering one takes it out."""
+        store = self.store
+        found = [
+            e for origin in store.my_origins for _, own in store.walk(origin.root) for e in own
+        ]
+        for folder in (layout.INBOX, layout.SET_ASIDE, layout.REJECTED):
+            found += [proposal for proposal in store.entries_in(folder) if proposal.is_mine]
+        folders = folders_of([STORE], {entry.scope for entry in found})
+        return {e.id for e in found} - {e.id for own in folders for e in store.entries_in(own)}
 
     def move(self, entry: Entry, folder: str) -> Entry:
         """Move an entry's file to another folder, and return the entry as it is there.
@@ -163,7 +188,7 @@ class Change:
     def finish(self, summary: str, *, undoable: bool = True) -> Outcome:
         """Write everything to disk. If `undoable`, run the followers and record an undo step."""
         self.edits = {name: pair for name, pair in self.edits.items() if pair[0] != pair[1]}
-        undoable = undoable and bool(self.edits or self.events)
+        undoable = undoable and bool(self.edits or self.events or self.my_events)
         if undoable:
             for follow in self.followers:
                 follow(self)

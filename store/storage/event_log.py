@@ -27,22 +27,22 @@ class EventLog(NamedTuple):
     problems: list[str]
 
 
-def read(store: Store, containing: tuple[str, ...] = (), *, raw: bool = False) -> EventLog:
+def read(
+    store: Store, containing: tuple[str, ...] = (), *, raw: bool = False, mine: bool | None = None
+) -> EventLog:
     """Read the log's events, each once. With `containing`, only those that mention such an id.
 
     A line names an entry by its id. Unless `raw`, the summary has the entry's words in its place.
+    `mine` chooses just the personal log, or just the team's.
     """
-    folder = store.repository.locate(layout.LOG)
-    if os.path.islink(folder) or not os.path.isdir(folder):
-        return EventLog([], [])
+    names = [] if mine else _team_files(store)
+    if mine is not False and store.my_origins:
+        names += [layout.MY_LOG] * os.path.isfile(store.repository.locate(layout.MY_LOG))
     once: dict[str, Event] = {}
     problems = []
-    for file in sorted(os.scandir(folder), key=lambda file: file.name):
-        if not (file.name.lower().endswith(".jsonl") and file.is_file(follow_symlinks=False)):
-            continue
-        name = f"{layout.LOG}/{file.name}"
+    for name in names:
         try:
-            text = decode(read_bytes(file.path, MAX_FILE_BYTES))
+            text = decode(read_bytes(store.repository.locate(name), MAX_FILE_BYTES))
         except (Refusal, OSError) as error:
             problems.append(f"{name}: {explain(error)}")
             continue
@@ -57,6 +57,17 @@ def read(store: Store, containing: tuple[str, ...] = (), *, raw: bool = False) -
                 problems.append(f"{name}, line {line}: {refusal}")
     found = sorted(once.values(), key=lambda event: (event.date, event.at))
     return EventLog(found if raw else _with_names(store, found), problems)
+
+
+def _team_files(store: Store) -> list[str]:
+    folder = store.repository.locate(layout.LOG)
+    if os.path.islink(folder) or not os.path.isdir(folder):
+        return []
+    return sorted(
+        f"{layout.LOG}/{file.name}"
+        for file in os.scandir(folder)
+        if file.name.lower().endswith(".jsonl") and file.is_file(follow_symlinks=False)
+    )
 
 
 def _with_names(store: Store, found: list[Event]) -> list[Event]:
@@ -77,8 +88,7 @@ def _with_names(store: Store, found: list[Event]) -> list[Event]:
         if successor in by_id:
             successor = f"{called([by_id[successor]])} ({successor})"
         about = {"successor": successor, "was": event.was, "now": event.now, "why": event.why}
-        return event.model_copy(
-            update={"summary": events.summary(verbs[event.did], called([entry]), **about)}
-        )
+        name = called([entry]) + " (mine)" * entry.is_mine
+        return event.model_copy(update={"summary": events.summary(verbs[event.did], name, **about)})
 
     return [*map(named, found)]

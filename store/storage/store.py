@@ -7,9 +7,10 @@ from enum import StrEnum
 from functools import cache, cached_property, partial
 from typing import Any
 
+from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Action, Enforcement, EntryType, Priority, Status
-from memtui.store.entries.origin import MINE, STORE, Origin
+from memtui.store.entries.origin import MINE, STORE, Origin, everywhere, personal
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout
 from memtui.store.repo.pathname import composed
@@ -32,12 +33,14 @@ class Store:
     def __init__(
         self,
         repository: Repository,
-        origins: Sequence[Origin] = (STORE, MINE),
+        mine: Sequence[Origin] | None = None,
         followers: Sequence[Callable[[Any], None]] = (),
     ) -> None:
+        """`mine` is the personal origins to read: by default all of them, and () for none."""
         self.repository = repository
-        self.origins = origins
-        self.roots = tuple(origin.root for origin in origins)
+        self.my_origins = personal() if mine is None else tuple(mine)
+        self.origins = (STORE, *self.my_origins)
+        self.roots = tuple(origin.root for origin in self.origins)
         self.followers = followers
         """Each is given a person's `Change` just before it is written, and may add to it."""
         self.parse_cache = ParseCache(repository)
@@ -54,9 +57,15 @@ class Store:
 
     def for_background(self) -> "Store":
         """Return a copy that shares this store's parse cache, but reports no progress."""
-        store = Store(self.repository, self.origins, self.followers)
+        store = Store(self.repository, self.my_origins, self.followers)
         store.parse_cache = self.parse_cache
         return store
+
+    def mine(self, *, is_everywhere: bool = False) -> Origin:
+        """The origin that takes a new personal entry."""
+        if (origin := everywhere() if is_everywhere else MINE) not in self.origins:
+            raise Refusal("this memory was opened without personal entries")
+        return origin
 
     @cached_property
     def documents(self) -> Documents:
@@ -65,6 +74,12 @@ class Store:
     @property
     def exists(self) -> bool:
         return os.path.isdir(self.repository.locate(layout.MEMORY))
+
+    @property
+    def has_entries(self) -> bool:
+        """Whether any origin has a folder here, or the team has documents."""
+        folders = (self.repository.locate(origin.root) for origin in self.my_origins)
+        return self.exists or self.documents.exist or any(map(os.path.isdir, folders))
 
     @cached_property
     def person(self) -> str:
@@ -79,11 +94,26 @@ class Store:
             from memtui.store.storage import transaction
 
             transaction.finish_pending(self.repository)
+        if any(os.path.isabs(origin.root) for origin in self.my_origins):
+            self._finish_everywhere()
         for name in (layout.MEMORY, *self.roots):
-            if os.path.islink(self.repository.locate(name)):
+            if self.is_link(name):
                 raise Refusal(f"{name} is a symbolic link, which memtui does not follow")
         self._refuse_if_hidden()
         self._read_config()
+
+    def _finish_everywhere(self) -> None:
+        """Finish a write to the person's own folder that was interrupted in any repository."""
+        if os.path.exists((home := Repository.of_user()).locate(layout.PENDING)):
+            from memtui.store.storage import transaction
+
+            with tolerating(Refusal, OSError):  # Trouble there must not cost the team's rules.
+                transaction.finish_pending(home, seconds=0)
+
+    def is_link(self, name: str) -> bool:
+        """Whether it is a link, which is not followed. A person may link their own top folder."""
+        is_own = layout.is_private(name) and name in self.roots
+        return not is_own and os.path.islink(self.repository.locate(name))
 
     def fact_budget(self, scope: str) -> int:
         """How many facts and lessons of its own a scope may hold."""
@@ -101,7 +131,9 @@ class Store:
         for origin in self.origins:
             if origin.holds(folder):
                 return origin
-        return STORE
+        if folder in layout.PROPOSAL_FOLDERS or not layout.is_private(folder):
+            return STORE
+        raise Refusal(f"{folder} is no part of this memory")
 
     def entries_in(self, folder: str) -> list[Entry]:
         """Read the entries that one folder holds on disk now."""
@@ -122,7 +154,7 @@ class Store:
         """A folder's entry files, unread, and its subfolders. Links to folders lead nowhere."""
         path = self.repository.locate(folder)
         files, folders = [], []
-        if not os.path.islink(path):
+        if not self.is_link(folder):
             try:
                 with os.scandir(path) as children:
                     for child in children:
@@ -132,12 +164,17 @@ class Store:
                             files.append(child)
             except (FileNotFoundError, NotADirectoryError):
                 pass
+            except PermissionError:  # As in a sandbox, which must not cost the team's entries.
+                if not os.path.isabs(folder):
+                    raise
         return files, folders
 
     def entries_of(self, folder: str, files: list[os.DirEntry[str]]) -> list[Entry]:
         """Return the entries in these files of a folder, from the parse cache where it can."""
         parsed = self.parse_cache.parsed(folder, files, partial(self._parse, folder))
         entries = [tuple.__new__(Entry, plain + _kinds(words)) for plain, words in parsed]
+        if not self.my_origins and folder in layout.PROPOSAL_FOLDERS:
+            return [proposal for proposal in entries if not proposal.is_mine]
         if composed(folder) != folder:
             return [entry._replace(scope=composed(entry.scope)) for entry in entries]
         return entries

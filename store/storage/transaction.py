@@ -2,10 +2,14 @@
 
 The plan is on disk before any file is touched. After a crash, the next command to open the store
 finishes it; after an error, it is taken back at once. Either way it happens whole or not at all.
+
+Every repository writes to the user's own folder, so that has a lock and a plan of its own. Its part
+is saved first, and put in force just after the clone's, so that any repository can finish it.
 """
 
 import json
 import os
+import secrets
 import shutil
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -20,6 +24,7 @@ from memtui.store.repo import layout, pathname
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import disk
 from memtui.store.storage.edits import Edits, from_json, to_json
+from memtui.store.text.plain import write_file
 
 LOCK_SECONDS = 60
 _POLL_SECONDS = 0.01
@@ -103,28 +108,63 @@ def require_unchanged(repository: Repository, edits: Edits) -> None:
 
 def apply(repository: Repository, plan: Plan) -> None:
     """Carry out a plan. The caller holds the lock."""
-    pending = repository.locate(layout.PENDING)
+    outside = (name for name in plan.edits if os.path.isabs(name))
+    if users := {name: plan.edits[name] for name in outside if layout.is_in_user_folder(name)}:
+        with locked(Repository.of_user()):
+            require_unchanged(repository, users)
+            if not os.path.exists(path := f"{layout.user_folder()}/.gitignore"):
+                write_file(path, "*\n")  # A home folder can be a repository too.
+            _apply(repository, plan, users)
+    else:
+        _apply(repository, plan, {})
+
+
+def _apply(repository: Repository, plan: Plan, users: Edits) -> None:
+    """Save a plan and carry it out. `users` is those of its edits that are in the user's folder."""
+    pending, home = repository.locate(layout.PENDING), Repository.of_user()
+    own = {name: pair for name, pair in plan.edits.items() if name not in users}
+    part = f"{home.locate(layout.PENDING)}.{secrets.token_hex(4)}" if users else ""
+    sizes = {name: len(current(repository, name) or b"") for name in plan.appends}
+    try:
+        if part:
+            _save(part, home, Plan(users, {}))
+        _save(_staged(pending), repository, Plan(own, plan.appends), part)
+        disk.replace(_staged(pending), pending)
+        if part:
+            _put_in_force(part)
+        _carry_out(repository, plan)
+    except OSError as error:
+        try:
+            _take_back(repository, plan, sizes)
+            for path in (part, home.locate(layout.PENDING)) if part else ():
+                with suppress(FileNotFoundError):
+                    os.remove(path)
+        except OSError:
+            raise _unfinished(error) from None
+        raise Refusal(f"{explain(error)}; nothing was changed") from None
+    if part:
+        os.remove(home.locate(layout.PENDING))
+    os.remove(pending)
+
+
+def _save(path: str, repository: Repository, plan: Plan, users_part: str = "") -> None:
     record = {
         "root": repository.root,
         "worktree": repository.worktree,
         "edits": to_json(plan.edits),
         "appends": plan.appends,
+        "users_part": users_part,
     }
-    sizes = {name: len(current(repository, name) or b"") for name in plan.appends}
-    try:
-        with open(_staged(pending), "w", encoding="ascii") as file:
-            file.write(json.dumps(record))
-            file.flush()
-            os.fsync(file.fileno())
-        disk.replace(_staged(pending), pending)
-        _carry_out(repository, plan)
-    except OSError as error:
-        try:
-            _take_back(repository, plan, sizes)
-        except OSError:
-            raise _unfinished(error) from None
-        raise Refusal(f"{explain(error)}; nothing was changed") from None
-    os.remove(pending)
+    with open(path, "w", encoding="ascii") as file:
+        file.write(json.dumps(record))
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _put_in_force(part: str) -> None:
+    """Make a saved part the pending plan of the user's folder. The caller holds that lock."""
+    disk.replace(part, part.rpartition(".")[0])
+    disk.flush([os.path.dirname(part)])
 
 
 def _staged(path: str) -> str:
@@ -241,6 +281,10 @@ def _recover(repository: Repository) -> None:
             _unstage(repository, edits)
             unwritten = {name: _unwritten(repository, name, new) for name, new in appends.items()}
             _carry_out(repository, Plan(_remaining(repository, edits), unwritten))
+            if os.path.exists(part := record.get("users_part", "")):
+                with locked(home := Repository.of_user(os.path.dirname(part))):
+                    _put_in_force(part)
+                    _recover(home)
         except OSError as error:
             raise _unfinished(error) from None
     os.remove(pending)

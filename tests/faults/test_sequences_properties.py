@@ -17,6 +17,7 @@ from support.strategies import copy_of, examples
 FOLDERS = [".", "services", "services/billing", "services/billing-export"]
 FILES = ["services/billing/pricing.py", "web/routes/[id].tsx"]
 PROBES = [*FILES, "services/x.py", "services/billing/schema.sql", "services/billing-export/job.py"]
+PERSONAL = "quokka"
 PLACES = st.sampled_from(FOLDERS + FILES)
 # Ids differ from run to run, so an entry is picked by its position in the model.
 PICK = st.integers(0, 11)
@@ -51,24 +52,58 @@ class Curation(RuleBasedStateMachine):
             self.states.append(state)
         return printed
 
-    def new_text(self):
-        return f"b{len(self.states)}"
+    def is_mine(self, id):
+        return self.live[id][0].startswith(PERSONAL)
+
+    def new_text(self, like=None):
+        return PERSONAL * bool(like and self.is_mine(like)) + f"b{len(self.states)}"
 
     @rule(place=PLACES)
     def add(self, place):
         text = self.new_text()
         self.live[self.step("add", text, "--scope", place)] = (text, place)
 
+    @rule(place=PLACES)
+    def add_mine(self, place):
+        text = PERSONAL + self.new_text()
+        self.live[self.step("add", text, "--scope", place, "--mine")] = (text, place)
+
+    @precondition(lambda self: self.pending)
+    @rule(pick=PICK)
+    def approve_as_mine(self, pick):
+        (id,), text = picked(self.pending, [pick]), PERSONAL + self.new_text()
+        self.step("edit", id, "--text", text)
+        self.step("approve", id, "--mine")
+        self.live[id] = (text, self.pending.pop(id)[1])
+
+    @precondition(lambda self: self.live)
+    @rule(pick=PICK)
+    def change_hands(self, pick):
+        (id,), text = picked(self.live, [pick]), self.new_text()
+        was_mine, place = self.is_mine(id), self.live.pop(id)[1]
+        if was_mine:
+            self.step("edit", id, "--text", text)
+            self.step("offer", id)
+        else:
+            id, text = self.step("withdraw", id), PERSONAL + text
+            self.step("edit", id, "--text", text)
+        self.live[id] = (text, place)
+
     @precondition(lambda self: self.live)
     @rule(pick=PICK)
     def supersede(self, pick):
-        (old,), text = picked(self.live, [pick]), self.new_text()
+        (old,) = picked(self.live, [pick])
+        text = self.new_text(old)
         self.live[self.step("add", text, "--supersedes", old)] = (text, self.live.pop(old)[1])
 
     @precondition(lambda self: self.live)
     @rule(picks=PICKS, place=PLACES)
     def merge(self, picks, place):
-        old, text = picked(self.live, picks), self.new_text()
+        old = picked(self.live, picks)
+        text = self.new_text(old[0])
+        if len(set(map(self.is_mine, old))) > 1:
+            self.repo.refused("add", text, *(f"--supersedes={id}" for id in old))
+            return
         new = self.step("add", text, "--scope", place, *(f"--supersedes={id}" for id in old))
         self.live = {id: said for id, said in self.live.items() if id not in old}
         self.live[new] = (text, place)
@@ -76,7 +111,8 @@ class Curation(RuleBasedStateMachine):
     @precondition(lambda self: self.live)
     @rule(pick=PICK)
     def edit(self, pick):
-        (id,), text = picked(self.live, [pick]), self.new_text()
+        (id,) = picked(self.live, [pick])
+        text = self.new_text(id)
         self.step("edit", id, "--text", text)
         self.live[id] = (text, self.live[id][1])
 
@@ -126,6 +162,11 @@ class Curation(RuleBasedStateMachine):
             if at in (".", path) or path.startswith(f"{at}/")
         )
 
+    @invariant()
+    def nothing_personal_is_in_the_work_tree(self):
+        assert not self.repo.git("grep", "--untracked", PERSONAL, check=False)
+        assert PERSONAL not in self.repo.git("ls-files", "--others")
+
     def teardown(self):
         if sys.exception():  # A run that has failed keeps its own error.
             return
@@ -150,6 +191,7 @@ def test_any_operations_match_a_model_and_undo_byte_for_byte(repo, is_synced):
         )
     ]
     repo.run("archive", *model[2])
+    model[1][repo.add(PERSONAL, "--mine")] = (PERSONAL, ".")
     run_state_machine_as_test(
         lambda: Curation(repo, model, is_synced), settings=examples(5, stateful_step_count=10)
     )

@@ -7,7 +7,7 @@ from memtui.store.curation import readiness, rotation
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.naming import called, require
-from memtui.store.errors import Blocked, HostLoses, NeedsStore, Refusal
+from memtui.store.errors import Blocked, HoldsSecret, HostLoses, NeedsStore, Refusal
 from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.storage.outcome import Outcome
@@ -26,17 +26,21 @@ class Curator:
         self._performer, self._workspace = performer, performer.workspace
         self._memory = performer.workspace.memory
 
-    def approve(self, chosen: Sequence[Entry], *, with_quotes: bool = False) -> None:
+    def approve(
+        self, chosen: Sequence[Entry], *, with_quotes: bool = False, mine: bool | None = None
+    ) -> None:
         if all(entry.is_uncommitted for entry in chosen):
             self.confirm(chosen)
             return
         if len(chosen) == 1:
             require(chosen, Status.PROPOSED, Status.SET_ASIDE)
         catalog = self._workspace.catalog
-        ready, held = readiness.ready(catalog, [p for p in chosen if p.is_proposal] or chosen)
+        ready, held = readiness.ready(
+            catalog, [p for p in chosen if p.is_proposal] or chosen, mine=mine
+        )
 
         def approve(batch: Sequence[Entry], anyway: bool = False) -> Outcome:
-            done = self._memory.approve(*batch, with_quotes=with_quotes, anyway=anyway)
+            done = self._memory.approve(*batch, with_quotes=with_quotes, anyway=anyway, mine=mine)
             if held and not anyway:
                 done.notes.append(f"{count(len(held), 'proposal')} left for a closer look.")
             return done
@@ -48,6 +52,22 @@ class Curator:
             self._confirm("Look again", question, lambda: approve(chosen, anyway=True))
         else:
             raise Refusal("each of those needs a closer look; take them one at a time")
+
+    def give(self, chosen: Sequence[Entry], then: Then, *, mine: bool) -> None:
+        """Make entries mine or the team's. Proposals are approved as such."""
+        if all(entry.is_proposal for entry in chosen):
+            self.approve(chosen, mine=mine)
+            return
+        try:
+            done = self._memory.withdraw(*chosen) if mine else self._memory.offer(*chosen)
+        except HoldsSecret as refusal:
+            question = f"{sentence(str(refusal))} Offer it all the same?"
+            self._confirm(
+                "A secret", question, partial(self._memory.offer, *chosen, keep_secret=True)
+            )
+            return
+        self._performer.show_outcome(done)
+        then(done.entries[0])
 
     def approve_as_replacing(self, chosen: Sequence[Entry]) -> None:
         proposal, catalog = only(chosen), self._workspace.catalog

@@ -19,7 +19,7 @@ from memtui.tui.dialogs.dialog import CANCEL, NEXT_FIELD, Dialog
 from memtui.tui.dialogs.tick_box import TickBox
 from memtui.tui.keys import Key
 from memtui.tui.views import prose
-from memtui.tui.views.rows import about, line
+from memtui.tui.views.rows import about, but_not_mine, line
 from memtui.tui.widgets.pager import Pager
 
 _FORMATS = {
@@ -50,7 +50,10 @@ class Export(Dialog):
         super().__init__(f"Export {repo_path.path or 'the root'}")
         catalog = memory.catalog()
         self._files = memory.using(lambda: catalog).files
-        self._found, self._copy, self._say = slice_in(catalog, repo_path), copy, say
+        self._found, self._copy, self._say = slice_in(catalog.without_mine(), repo_path), copy, say
+        self._with_mine = slice_in(catalog, repo_path)
+        self._mine = sum(entry.is_mine for entry in self._with_mine.entries)
+        self._mine_too = TickBox("mine too", False)
         self._format = Select(
             [(label, name) for name, (label, _) in _FORMATS.items()],
             allow_blank=False,
@@ -71,6 +74,8 @@ class Export(Dialog):
         boxes = list(self._types.values())  # One row of them would not fit 80 columns.
         yield Horizontal(Label("Types"), *boxes[:4], classes="field slice")
         yield Horizontal(Label(), *boxes[4:], classes="field slice")
+        if self._mine:
+            yield Horizontal(Label(), self._mine_too, classes="field slice")
         yield Horizontal(Label("Budget, bytes"), self._budget, classes="field slice")
         yield Horizontal(Label("File"), self._file, classes="field")
 
@@ -120,19 +125,22 @@ class Export(Dialog):
 
     def _show_document(self, format: str) -> None:
         repo_path = self._found.repo_path
-        self._what = count(len(self._files.exported(repo_path)), "entry")
+        exported, mine = self._files.exported(repo_path), self._files.left_out(repo_path)
+        self._what = count(len(exported), "entry") + but_not_mine(len(mine))
         shown = "markdown" if format == "okf" else format
         self._text = self._files.export(repo_path, shown)
         self._preview.caption(line(f"{self._what}: inherited, here and below"))
         self._preview.show(prose.raw(self._text[:100_000]))
 
     def _show_slice(self) -> None:
-        found = self._found.only([type for type, box in self._types.items() if box.value])
+        found = self._with_mine if self._mine_too.value else self._found
+        found = found.only([type for type, box in self._types.items() if box.value])
         budget = int(self._budget.value) if self._budget.value else None
         if budget is not None:
             found = slice_text.fit(found, budget)
         self._text = slice_text.render(found, budget)
         self._what = count(len(found.entries), "entry")
+        self._what += "" if self._mine_too.value else but_not_mine(self._mine)
         size = slice_text.size(self._text)
         left_out = f" · {len(found.left_out)} left out" if found.left_out else ""
         self._preview.caption(line(f"{self._what} · {size:,} bytes · {about(size)}{left_out}"))

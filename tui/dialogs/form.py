@@ -30,6 +30,7 @@ LINES = {
 }
 _FORBIDDEN = {"content": "Forbid text", "command": "Forbid command"}
 _CHOICES = {"type": TYPES, "priority": PRIORITIES, "enforce": tuple(Enforcement)}
+_WHOM = {"the team": "team", "only me": "mine", "only me, in every repository": "everywhere"}
 
 
 class Form(Dialog):
@@ -50,6 +51,7 @@ class Form(Dialog):
             )
             for key, values in _CHOICES.items()
         }
+        self._whom = Select(_WHOM.items(), allow_blank=False, compact=True, id="whom")
         self._inputs: dict[str, Input] = {}
         for key, (_, hint, between) in LINES.items():
             value = getattr(entry, key)
@@ -69,6 +71,8 @@ class Form(Dialog):
             row("Forbid", self._no_edits, Label("Enforce"), choices["enforce"], rule=True),
             can_focus=False,
         )
+        if not self._entry.id:
+            yield row("For", self._whom)
 
     def on_mount(self) -> None:
         # Not sooner: a Select has no value until it is mounted.
@@ -89,7 +93,7 @@ class Form(Dialog):
         self._save(draft)
 
     def action_cancel(self) -> None:
-        if close_menu(self._choices.values()):
+        if close_menu([*self._choices.values(), self._whom]):
             return
         if (draft := self._draft()) in (self._untouched, self._warned_about):
             self.close()
@@ -111,7 +115,9 @@ class Form(Dialog):
         kinds |= {key: restored(self._inputs[key].value) for key in _FORBIDDEN}
         forbid = {key: value for key, value in kinds.items() if value}
         fields["forbid"] = forbid if fields["type"] == EntryType.RULE else None
-        return Draft(restored(self._body.text), fields)
+        whom = self._whom.value
+        body = restored(self._body.text)
+        return Draft(body, fields, mine=whom == "mine", everywhere=whom == "everywhere")
 
 
 def close_menu(choices: Iterable[Select[Any]]) -> bool:

@@ -22,7 +22,7 @@ from memtui.tui.actions.actions import Actions
 from memtui.tui.tabs import browse_rows
 from memtui.tui.tabs.browse_rows import BrowseRow
 from memtui.tui.tabs.tab import Frame, Tab
-from memtui.tui.views.rows import hint, line
+from memtui.tui.views.rows import but_not_mine, hint, line
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.path_counts import Counts
 from memtui.tui.widgets.path_tree import PathTree, TreeData
@@ -116,6 +116,8 @@ class Browse(Tab):
             actions = ["approve", "reject", "rescope", "edit", "copy", "new"]
         elif row.status == Status.WITHHELD:
             actions = ["edit_file", "copy", "new"]
+        elif row.is_mine:
+            actions[0] = "for_team"
         elif self.size.width < 110 and not row.is_uncommitted:
             actions.remove("approve")
         shown = keys.pick(self.KEYS, *actions)
@@ -166,6 +168,12 @@ class Browse(Tab):
     def action_rescope(self) -> None:
         self.actions.curator.rescope(self._chosen())
 
+    def action_for_team(self) -> None:
+        self.actions.curator.give(self._chosen(), self._follow, mine=False)
+
+    def action_for_me(self) -> None:
+        self.actions.curator.give(self._chosen(), self._follow, mine=True)
+
     def action_rotate(self) -> None:
         over, folder = self._over_budget, self.repo_path.folder
         nearest = [
@@ -178,13 +186,17 @@ class Browse(Tab):
         self.actions.curator.rotate(over[scope])
 
     def action_copy(self) -> None:
-        found = slice_in(self.workspace.catalog, self.repo_path)
+        mine = sum(e.is_mine for e in slice_in(self.workspace.catalog, self.repo_path).entries)
+        found = slice_in(self.workspace.catalog.without_mine(), self.repo_path)
+        if mine and not found.entries:
+            raise Refusal("only my own entries apply here; Y can copy those")
         if not found.entries:
             raise Refusal("nothing to copy: no approved entry applies here")
         found = found._replace(
             entries=drift_notes.applied(self.workspace.drift_notes, found.entries)
         )
-        self.performer.copy(slice_text.render(found), count(len(found.entries), "entry"))
+        what = count(len(found.entries), "entry") + but_not_mine(mine)
+        self.performer.copy(slice_text.render(found), what)
 
     def action_cut(self) -> None:
         from memtui.tui.actions import reshape

@@ -151,14 +151,30 @@ class Inbox(Tab):
             return keys.pick(keys.EVERYWHERE, "import", "distill", "commit")
         if self.list.marks:
             return keys.pick(self.KEYS, "approve", "reject", "merge", "set_keys", "rescope")
-        actions = ("approve", "reject", "edit", "rescope", "cut", "supersede", "skip")
-        return keys.pick(self.KEYS, *actions, "approve_group", "set_keys", "group(1)")
+        actions: tuple[str, ...] = (
+            "approve",
+            "reject",
+            "edit",
+            "rescope",
+            "cut",
+            "supersede",
+            "skip",
+        )
+        is_mine = isinstance(row := self.list.current, Entry) and row.is_mine
+        actions = (*actions[:2], "for_team", *actions[2:]) if is_mine else actions
+        return keys.pick(self.KEYS, *actions, "approve_group", "set_keys", "group(1)", "for_me")
 
     def action_approve(self) -> None:
         self.actions.curator.approve(self._chosen())
 
     def action_approve_quoted(self) -> None:
         self.actions.curator.approve(self._chosen(), with_quotes=True)
+
+    def action_for_me(self) -> None:
+        self.actions.curator.approve(self._chosen(), mine=True)
+
+    def action_for_team(self) -> None:
+        self.actions.curator.approve(self._chosen(), mine=False)
 
     def action_approve_group(self) -> None:
         self._chosen()
@@ -219,6 +235,8 @@ class Inbox(Tab):
         if isinstance(row, Group):
             return _heading(row, width)
         notes = [triage.target_tag(self.workspace.catalog, row)]
+        if row.is_mine:
+            notes.append(line("mine", "primary"))
         if row.supersedes:
             notes.append(line("replaces", "accent"))
         if not row.problem and (found := self._judged(row).findings):

@@ -50,6 +50,11 @@ def about(size: int) -> str:
     return f"~{estimate / 1000:.1f}k tokens" if estimate >= 1000 else f"~{estimate} tokens"
 
 
+def but_not_mine(number: int) -> str:
+    """Return the words that say how many personal entries a copy leaves out, if any."""
+    return f" (not {number:,} of mine)" if number else ""
+
+
 def justified(left: Text, right: Text, width: int) -> Text:
     """Join two texts in one line, with `right` right-aligned in at most half of the width."""
     if right:
@@ -108,12 +113,12 @@ def original_row(original: Original, width: int) -> Text:
 def _note(entry: Entry) -> Text:
     if entry.problem:
         return line("withheld", "error")
-    if entry.status != Status.LIVE:
-        return line(
-            entry.status.replace("-", " "),
-            "success" if entry.status == Status.PROPOSED else "muted",
-        )
     notes = []
+    if entry.is_mine:
+        notes.append(line("mine, everywhere" if entry.is_everywhere else "mine", "primary"))
+    if entry.status != Status.LIVE:
+        style = "success" if entry.status == Status.PROPOSED else "muted"
+        return Text("  ").join([*notes, line(entry.status.replace("-", " "), style)])
     if entry.is_uncommitted:
         notes.append(line("uncommitted", "warning"))
     if entry.conflicts:
