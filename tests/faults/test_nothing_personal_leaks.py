@@ -44,7 +44,7 @@ def test_nothing_personal_is_in_git_after_any_command(repo, tmp_path, monkeypatc
     repo.write(".gitignore", "CLAUDE.local.md\n")
     repo.write(".memory/config.toml", "[budgets]\nfacts = 1\n")
     repo.commit()
-    run = Watched(repo)
+    run, start = Watched(repo), repo.git("rev-parse", "HEAD")
     (team,) = run("add", "Prices are whole cents.")
     run("sync", *(f"--to={target}" for target in TARGETS.split()))
     (section,) = (entry["id"] for entry in repo.json("list", "--origin", "files"))
@@ -120,7 +120,7 @@ def test_nothing_personal_is_in_git_after_any_command(repo, tmp_path, monkeypatc
             said = repo.run("export", "--format", format, "--origin", origin, "-o", format + origin)
             assert "of mine" in said.stderr
     run.look()
-    for options in (["--github"], ["--diff", "HEAD~30"], ["--diff", "HEAD~30", "--json"]):
+    for options in (["--github"], ["--diff", start], ["--diff", start, "--json"]):
         run.assert_clean(repo.run("check", *options).output)
     copier = Repo(tmp_path).write("bin/xclip", f"#!/bin/sh\ncat > {tmp_path}/copied\n")
     copier.chmod(0o755)

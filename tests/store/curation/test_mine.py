@@ -58,7 +58,7 @@ def test_every_action_keeps_it_mine_and_can_be_undone(repo, everywhere):
         states.append(memory.slice("services"))
     history = memory.history(last[0].id)
     assert len(history.versions) == 5
-    assert "Added “Be brief.” (mine)" in [event.summary for event in history.events]
+    assert "Added “Be brief” (mine)" in [event.summary for event in history.events]
     repo.git("switch", "-qc", "elsewhere")
     for replay, expected in ((memory.undo, states[-2::-1]), (memory.redo, states[1:])):
         for state in expected:
