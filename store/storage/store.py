@@ -139,6 +139,8 @@ class Store:
         """Read the entries that one folder holds on disk now."""
         if folder == layout.DOCUMENTS:
             return self.documents.all()
+        if os.path.isabs(folder) and not any(own.holds(folder) for own in self.my_origins):
+            return []  # A resumed session remembers a user's folder that has moved since.
         return self.entries_of(folder, self.listing(folder)[0])
 
     def walk(self, top: str) -> Iterator[tuple[str, list[Entry]]]:

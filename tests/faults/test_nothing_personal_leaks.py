@@ -1,7 +1,6 @@
 """No command puts a personal entry's words or id where git, or a teammate, would see them."""
 
 import json
-import os
 import subprocess
 from contextlib import suppress
 from pathlib import Path
@@ -39,7 +38,7 @@ class Watched:
         assert [mark for mark in self.marks if mark in text.lower()] == []
 
 
-def test_nothing_personal_is_in_git_after_any_command(repo, tmp_path, monkeypatch):
+def test_nothing_personal_is_in_git_after_any_command(repo, monkeypatch):
     repo.write("AGENTS.md", "# Ours\n\nBe kind.\n")
     repo.write(".gitignore", "CLAUDE.local.md\n")
     repo.write(".memory/config.toml", "[budgets]\nfacts = 1\n")
@@ -122,14 +121,13 @@ def test_nothing_personal_is_in_git_after_any_command(repo, tmp_path, monkeypatc
     run.look()
     for options in (["--github"], ["--diff", start], ["--diff", start, "--json"]):
         run.assert_clean(repo.run("check", *options).output)
-    copier = Repo(tmp_path).write("bin/xclip", f"#!/bin/sh\ncat > {tmp_path}/copied\n")
-    copier.chmod(0o755)
-    monkeypatch.setenv("PATH", f"{copier.parent}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.setenv("DISPLAY", "none")
+    copied = []
+    monkeypatch.setattr("pyperclip.copy", copied.append)
+    monkeypatch.setattr("pyperclip.paste", lambda: copied[-1])
     assert "of mine" in repo.run("slice", "--copy").stderr
-    run.assert_clean((tmp_path / "copied").read_text())
+    run.assert_clean(copied[-1])
 
     # Asked for by name, they do come out.
     repo.run("slice", "--copy", "--with-mine")
-    assert WORD in (tmp_path / "copied").read_text()
+    assert WORD in copied[-1]
     assert WORD in repo.run("export", "--origin", "mine", "--format", "jsonl").stdout

@@ -197,3 +197,15 @@ def test_an_origin_that_is_only_read_cannot_be_curated(repo):
     (entry,) = Memory(store).slice()
     with pytest.raises(Refusal, match="comes from org"):
         Memory(store).archive(entry)
+
+
+def test_a_search_that_stays_open_sees_personal_folders_appear_and_change(repo):
+    for number in range(160):  # Enough that it watches the disk.
+        repo.write(f".memory/scopes/{number}.md", f"Fact {number}.\n")
+    live = Memory.open(repo.root, stays_open=True)
+    assert live.search("otters") == live.search("otters") == []
+    said = []
+    for whose in ("--mine", "--everywhere") * 2:
+        said.append(f"Otters {len(said)}.")
+        repo.add(said[-1], whose)
+        assert bodies(live.search("otters")) == bodies(live.search("otters")) == said
