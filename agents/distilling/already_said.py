@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from memtui.agents.distilling.session_text import without_homes
 from memtui.store.entries.entry import Entry
 from memtui.store.repo import layout
 from memtui.store.storage.catalog import Catalog
@@ -38,7 +37,7 @@ class AlreadySaid:
         briefly += [_named(self._entries[n]) for n in ranked[:1000] if n not in whole]
         parts = [whole[n] for n in sorted(whole)]
         parts += _fitting(list(enumerate(briefly)), room).values()
-        return Redactor(personal=True).text(without_homes("".join(parts))) or "Nothing yet.\n"
+        return Redactor(personal=True).text("".join(parts)) or "Nothing yet.\n"
 
 
 def _words(text: str) -> set[str]:

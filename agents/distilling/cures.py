@@ -7,7 +7,6 @@ from functools import lru_cache
 from itertools import dropwhile
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtui.agents.distilling.session_text import without_homes
 from memtui.store.storage.sessions import Moment, MomentKind, Result
 from memtui.store.text.plain import shorten
 
@@ -92,7 +91,7 @@ def after(moments: Sequence[Moment], number: int) -> list[Cure]:
 
 def kind_of(error: str) -> str:
     """Return the error's first line, without the numbers and hashes that differ on each run."""
-    return re.sub(r"\b[0-9a-f]{7,}\b|\d+", "0", without_homes(error.partition("\n")[0]))
+    return re.sub(r"\b[0-9a-f]{7,}\b|\d+", "0", error.partition("\n")[0])
 
 
 def words_in(script: str) -> set[str]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from memtui.agents.distilling import cures
-from memtui.agents.distilling.session_text import without_homes
 from memtui.agents.distilling.statements import Quote
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import EntryType
@@ -44,4 +43,4 @@ def as_entry(note: Note, moments: Sequence[Moment], number: int) -> Entry:
     if moment.failure and (found := cures.after(moments, number)):
         body = found[0].advice
     source = {"resource": Quote(note.id, number, "").source["resource"]}
-    return Entry("", "", "", "", body=without_homes(body, note.cwd), type=type, sources=(source,))
+    return Entry("", "", "", "", body=body, type=type, sources=(source,))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from memtui.agents.distilling import cures
 from memtui.agents.distilling.cures import Cure, code
-from memtui.agents.distilling.session_text import without_homes
 from memtui.agents.distilling.statements import Quote, Statement
 from memtui.store.entries.kinds import EntryType
 from memtui.store.repo.repository import Repository
@@ -56,7 +55,7 @@ def _lesson(kind: str, group: list[_Failure]) -> Iterator[Statement]:
         return
     quotes = [Quote(f.session, f.number, f.moments[0].failure) for f, _ in agreeing[:_MOST_QUOTED]]
     why = f"It failed like this in {len(seen_in)} sessions, and this cured it in {len(agreeing)}."
-    text = without_homes(_advice([cure for _, cure in agreeing]))
+    text = _advice([cure for _, cure in agreeing])
     name = digest(kind.encode(errors="replace"))
     yield Statement(text, EntryType.LESSON, quotes, why, failure=name)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memtui.agents.distilling import session_text
 from memtui.agents.distilling.already_said import AlreadySaid
 from memtui.agents.distilling.session_text import Line
+from memtui.agents.transcripts.folders import Folders
 from memtui.store.storage import sessions
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.sessions import MomentKind, Note
@@ -93,7 +94,8 @@ def _unread(store: Store, notes: list[Note]) -> Iterator[Part]:
     for note in notes:
         moments = list(sessions.moments(store.repository, note))
         if any(moment.kind == MomentKind.PERSON for moment in moments):
-            lines = list(session_text.lines(note, moments, note.distilled.get(AGENT, 0)))
+            folders = Folders.of(store.repository, note)
+            lines = list(session_text.lines(folders, moments, note.distilled.get(AGENT, 0)))
             if lines:
                 yield Part(note, lines, len(moments))
 

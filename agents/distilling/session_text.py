@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memtui.store.storage.sessions import Moment, MomentKind, Note, Via
+from memtui.agents.transcripts.folders import Folders
+from memtui.store.storage.sessions import Moment, MomentKind, Via
 from memtui.store.text.plain import count
 from memtui.store.text.secrets import Redactor
 
@@ -20,7 +21,6 @@ _VIA = {
     Via.ANSWER: " (answering)",
     Via.INTERRUPTION: " (interrupting)",
 }
-_HOME = re.compile(r"(?i)(?:/Users/|/home/|\b[a-z]:[\\/]+Users[\\/]+)[^\\/\s'\"`]+")
 
 
 class Line(NamedTuple):
@@ -31,14 +31,14 @@ class Line(NamedTuple):
     text: str
 
 
-def lines(note: Note, moments: Sequence[Moment], start: int) -> Iterator[Line]:
+def lines(folders: Folders, moments: Sequence[Moment], start: int) -> Iterator[Line]:
     """Yield the lines for the moments from `start`. Commands that simply worked are left out."""
     redactor, since_failure = Redactor(personal=True), _AFTER_A_FAILURE
     edited: dict[str, None] = {}
 
     def cleaned(text: str, longest: int) -> str:
         # Redacted again: the release that captured it may have found less.
-        text = redactor.text(without_homes(text, note.cwd))
+        text = redactor.text(folders.shortened(text))
         return _within(re.sub(r"\n\s*", "\n  ", text), longest)
 
     for number in range(start, len(moments)):
@@ -65,14 +65,6 @@ def lines(note: Note, moments: Sequence[Moment], start: int) -> Iterator[Line]:
             edited.clear()
         if said:
             yield Line(number, moment.kind, said)
-
-
-def without_homes(text: str, cwd: str = "") -> str:
-    """Return the text with the session's folder taken off paths, and home folders as `~`."""
-    if len(cwd) > 3:
-        folder = r"[\\/]+".join(map(re.escape, re.split(r"[\\/]", cwd.rstrip("\\/"))))
-        text = re.sub(rf"(?i){folder}(?:[\\/]+|(?![\w.-]))", "./", text)
-    return _HOME.sub("~", text)
 
 
 def _ends_in_an_edit(moments: Sequence[Moment], number: int) -> bool:

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from memtui.agents.distilling import session_text
-from memtui.store.storage.sessions import Moment, MomentKind, Note
+from memtui.agents.transcripts.folders import Folders
+from memtui.store.storage.sessions import Moment, MomentKind
 from support.transcripts import capture, claude, ran, write
 
 ASIDE = "fine (we keep money in **cents** because floats drift)"
@@ -29,7 +30,7 @@ def test_it_is_sent_what_was_said_found_and_known_and_nobodys_home(repo):
     rows.append(rows[0] | {"type": "assistant", "message": {"content": reply}})
     repo.run("capture", write(repo.root.parent / "t.jsonl", rows))
     text = sent(repo)
-    for part in ("Never amend.", "Proposed before: Use tabs.", "Error: no cc", r"lib\clock.py"):
+    for part in ("Never amend.", "Proposed before: Use tabs.", "Error: no cc", "was lib/clock.py"):
         assert part in text
     assert r"look at ~\notes.txt" in text
     assert "sample" not in text and "git status" not in text
@@ -37,7 +38,7 @@ def test_it_is_sent_what_was_said_found_and_known_and_nobodys_home(repo):
 
 def test_a_secret_that_an_earlier_release_kept_is_not_sent():
     said = Moment(MomentKind.PERSON, "Use DB_PASSWORD_STAGING=q7Rw2ZkP9xLm4VbT")
-    (line,) = session_text.lines(Note("s", "claude"), [said], 0)
+    (line,) = session_text.lines(Folders(["/shop"], ""), [said], 0)
     assert line.text == "PERSON: Use DB_PASSWORD_STAGING=[redacted password]"
 
 
