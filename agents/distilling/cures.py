@@ -113,7 +113,7 @@ def _is_retry(failed: Command, other: Command) -> bool:
     if _unnumbered(program) == _unnumbered(others) and program != others:
         return True
     is_alike = len(old & new) * 2 >= len(old) and len(old & new) * 3 >= len(new)
-    return program in new and bool(new - old) and is_alike
+    return (program in new or others in old) and new != old and is_alike
 
 
 def _unnumbered(program: str) -> str:

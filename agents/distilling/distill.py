@@ -12,7 +12,7 @@ from memtui.store.storage import said_again, sessions, transaction
 from memtui.store.storage.change import changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.said_again import SaidAgain
-from memtui.store.storage.sessions import MomentKind, Note, Via
+from memtui.store.storage.sessions import MomentKind, Note
 from memtui.store.storage.store import Store
 from memtui.store.text.cues import sounds_like_correction
 from memtui.store.text.plain import count
@@ -36,7 +36,7 @@ def without_a_model(store: Store) -> Outcome:
                 continue
             found = list(instructions.in_message(moment.text, note.id, number))
             stated += (_unless_known(statement, known) for statement in found)
-            if found or moment.via == Via.REFUSAL or sounds_like_correction(moment.text):
+            if found or sounds_like_correction(moment.text):
                 repeated += known.repeated_in(moment.text, note.id, number)
         store.progress(done, len(new))
     found_by = {_INSTRUCTIONS: stated, _FAILURES: recurring.failures(repository) if new else []}

@@ -17,13 +17,14 @@ _MOST_READ = 4000
 def own_sentences(message: str) -> Iterator[str]:
     """Yield the sentences of a message's paragraphs. One that leads in to a list includes it.
 
-    A message with a heading is a document, such as a plan or a ticket, and has none.
+    A message with a heading or several lists is a document, such as a plan or a ticket, and has none.
     """
     if len(message) > _MOST_READ:
         return
     lines = message.split("\n")
     blocks = SyntaxTreeNode(PARSER.parse(message)).children
-    if any(block.type == "heading" and block.markup[0] == "#" for block in blocks):
+    lists = sum(block.type.endswith("_list") for block in blocks)
+    if lists > 1 or any(block.type == "heading" and "#" in block.markup for block in blocks):
         return
     texts = ["\n".join(lines[slice(*block.map or (0, 0))]).strip() for block in blocks]
     before, is_presented = "", False

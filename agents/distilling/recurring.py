@@ -42,13 +42,14 @@ def _lesson(kind: str, group: list[_Failure]) -> Iterator[Statement]:
     if len(seen_in) < _FEWEST_SESSIONS:
         return
     cured = [(failure, cure) for failure in group for cure in cures.after(failure.moments, 0)]
-    # A word cured nothing if the command often fails with it.
+    # A word cured nothing if the command usually fails with it.
     typed = Counter(word for failure in group for word in cures.words_in(failure.moments[0].text))
-    useless = {word for word, times in typed.items() if times * 2 > len(group)}
+    usual = {word for word, times in typed.items() if times * 2 > len(group)}
     ways: dict[tuple[str, str], dict[str, tuple[_Failure, Cure]]] = defaultdict(dict)
     for failure, cure in sorted(cured, key=lambda pair: len(pair[1].worked.text)):
-        added = [word for word in cure.added if word not in useless]
-        for change in [cure.step.name] if cure.step else added:
+        added = [word for word in cure.added if word not in usual]
+        is_unwrapped = not cure.added and cure.failed.name.split()[0] in cure.removed
+        for change in [cure.step.name] if cure.step else added + [""] * is_unwrapped:
             ways[cure.failed.name, change].setdefault(failure.session, (failure, cure))
     agreeing = list(max(ways.values(), key=len, default={}).values())
     if len(agreeing) < max(_FEWEST_CURED, len(seen_in) / 3):
@@ -69,6 +70,8 @@ def _advice(agreeing: list[Cure]) -> str:
     added = [word for word in first.added if all(word in cure.added for cure in agreeing)]
     removed = [word for word in first.removed if all(word in cure.removed for cure in agreeing)]
     change = f"add {code(' '.join(added))}"
-    if removed:
+    if not added:
+        change = f"leave out {code(' '.join(removed))}"
+    elif removed:
         change = f"write {code(' '.join(added))} in place of {code(' '.join(removed))}"
     return f"{failing}, {change}, as in {code(first.worked.text)}."

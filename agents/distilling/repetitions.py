@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from memtui.agents.distilling.instructions import instruction
 from memtui.agents.distilling.own_sentences import own_sentences, sentences
 from memtui.agents.distilling.statements import Quote, Repetition
 from memtui.store.entries.entry import Entry
 from memtui.store.search.searcher import Searcher
 from memtui.store.storage.store import Store
+from memtui.store.text.cues import sounds_like_correction
 from memtui.store.text.similarity import Claim, claim
 
 _WAYS_TO_INSIST = frozenset(
@@ -38,7 +40,8 @@ class Known:
 
     def repeated_in(self, message: str, session: str, moment: int) -> Iterator[Repetition]:
         for sentence in own_sentences(message):
-            if line := self.nearest(sentence):
+            is_an_order = sounds_like_correction(sentence) or instruction(sentence)
+            if is_an_order and (line := self.nearest(sentence)):
                 yield Repetition(line.entry.id, Quote(session, moment, sentence))
 
     def nearest(self, sentence: str) -> Line | None:
@@ -57,7 +60,7 @@ def _agree(said: Claim, written: Claim) -> bool:
         return False
     shared = said.words & written.words
     if len(shared) > 2:
-        return said.likeness(written) >= 0.6
+        return said.likeness(written) >= 0.7
     # Two words are enough if they are all that was said, and choose one thing over another.
     is_choice = said.said & written.said and said.denied & written.denied
     return len(shared) == len(said.words) == 2 and bool(is_choice or shared == written.words)

@@ -56,6 +56,7 @@ def test_the_sentence_is_filed_without_the_task_around_it(said, filed):
         f"what is this\n```\n{RULE}\n```",
         f"> {RULE}\n\nis that so",
         "# Plan\n\nAlways run the migration first.",
+        "Put this in the bot's prompt\n\n- Ask\n\nThen\n\n- Cook\n\nNever assume meat.",
         "Steps\n\n1. Never push\n2. Report",
     ],
 )

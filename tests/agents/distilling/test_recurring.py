@@ -55,3 +55,9 @@ def test_a_step_that_cures_it(repo):
 )
 def test_an_edit_luck_a_hidden_status_or_one_session_teach_nothing(repo, turns):
     assert sessions(repo, turns) == []
+
+
+def test_a_wrapper_that_is_left_out(repo):
+    turns = [ran("timeout 9 make test", "sh: timeout: command not found"), ran("make test")]
+    (lesson,) = sessions(repo, lambda n: turns)
+    assert lesson["body"].endswith("leave out `timeout 9`, as in `make test`.")
