@@ -70,11 +70,15 @@ class Call(NamedTuple):
     tool: str = ""
     agent_type: str = ""
     """The kind of sub-agent, where the host says."""
+    status: int | None = None
+    """The exit status of a shell command that has ended, where the host tells."""
 
 
 class Reply(NamedTuple):
     context: str = ""
     denial: str = ""
+    notice: str = ""
+    """A line for the person, which the agent does not get."""
 
 
 def text_in(values: Any, *keys: str) -> str:

@@ -11,7 +11,7 @@ from functools import cached_property
 from memtui.agents.calls.call import Call, Reply, Stage
 from memtui.agents.hooks.delivery import REPLY_BYTES, Outbox, measure
 from memtui.agents.hooks.judging import Judgement
-from memtui.agents.hooks.occasion import Occasion
+from memtui.agents.hooks.occasion import Occasion, is_newly_marked, is_proposing, overcome
 from memtui.agents.hooks.recall import Recall, State
 from memtui.agents.hosts.host import Host
 from memtui.store.entries.entry import Entry
@@ -39,7 +39,7 @@ def send_and_record(answers: Sequence["Answering"], send: Callable[[Reply], None
                 if part.denial and step is Answering.settle:
                     reply, heard = part, [answer]
                     break
-                reply = Reply(reply.context + part.context)
+                reply = Reply(reply.context + part.context, notice=reply.notice or part.notice)
         send(reply)
         for answer in heard:
             answer.keep()
@@ -57,7 +57,11 @@ class Answering:
         occasion: Occasion,
         report: Callable[[str], object],
         earlier: Sequence["Answering"] = (),
+        *,
+        is_home: bool = False,
     ) -> None:
+        """Of a call's repositories, only the one that `is_home` speaks of proposing."""
+        self._is_home = is_home
         self._clone: str = store.repository.common_dir
         self._beside: list[Answering] = [other for other in earlier if other._clone == self._clone]
         self._store, self._host, self._call = store, host, call
@@ -151,14 +155,29 @@ class Answering:
                 return Reply(denial=denial)
         outbox.elsewhere += [other._outbox.state for other in self._beside if other._outbox]
         self._expect(outbox, is_opening)
+        notice = self._invite(outbox, is_opening)
         is_heard = self._occasion.is_heard and call.stage in self._host.speaks_at
         if not is_heard or outbox.has_nothing_to_send():
-            return Reply()
+            return Reply(notice=notice)
         from memtui.agents.hooks.composing import Composer
 
         if call.stage == Stage.START and self._host.name in _MAY_DROP_OPENING:
             return Reply(Composer(outbox.copy()).context(room))
-        return Reply(Composer(outbox, self._loading()).context(room))
+        return Reply(Composer(outbox, self._loading()).context(room), notice=notice)
+
+    def _invite(self, outbox: Outbox, is_opening: bool) -> str:
+        """Queue what the main agent is to hear about proposing. Return a notice for the person."""
+        call = outbox.call
+        if not self._is_home or call.agent or self._occasion.has_parent:
+            return ""
+        known = outbox.state.setdefault("proposing", {})
+        cured = overcome(call, known)
+        is_refused = is_newly_marked(call, self._host.refusal_marks, known)
+        if not (is_opening or cured or is_refused or is_proposing(call)):
+            return ""
+        from memtui.agents.hooks.inviting import Invitation
+
+        return Invitation(outbox, self._occasion).make(cured, is_refused=is_refused)
 
     def _expect(self, outbox: Outbox, is_opening: bool) -> None:
         if is_opening or not outbox.state.get("started"):

@@ -136,6 +136,9 @@ def _reply(
     from memtui.store.storage.store import BadConfig, Store
 
     answers: list[Answering] = []
+    # That of the working folder, or of a submodule's superproject if only that has a store.
+    around = [repository for repository, call in calls.items() if repository.contains(call.cwd)]
+    home = next(filter(_has_store, around), around[-1]) if around else None
     # Every hook takes the stores' locks in the same order, a superproject's first.
     for repository in sorted(calls):
         # A submodule's paths get what is for every repository from the superproject.
@@ -151,8 +154,9 @@ def _reply(
         except Refusal as refusal:  # One store that cannot be read must not silence the others.
             report(str(refusal))
             continue
-        if store.has_entries or _may_make_personal(calls[repository].command):
-            answers.append(Answering(store, host, calls[repository], occasion, report, answers))
+        call, is_home = calls[repository], repository == home
+        if is_home or store.has_entries or _may_make_personal(call.command):
+            answers.append(Answering(store, host, call, occasion, report, answers, is_home=is_home))
     if answers:
         send_and_record(answers, send)
 

@@ -17,7 +17,7 @@ from memtui.store.storage.ledger import Ledger
 State = dict[str, Any]
 _MOVED = "moved-session-"
 _IN_CONTEXT = ("sent", "left", "high", "started", "parts", "checked", "since", "opening")
-_OF_THE_AGENT = ("compactions", "tasks", "helpers", "helped", "read")
+_OF_THE_AGENT = ("compactions", "tasks", "helpers", "helped", "read", "proposing")
 """What holds in every work tree. The state that was saved last has it right."""
 
 

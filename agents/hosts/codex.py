@@ -3,19 +3,28 @@
 import os
 from typing import Any
 
+from memtui.agents.calls.call import text_in
 from memtui.agents.hosts import shells
-from memtui.agents.hosts.host import Host
+from memtui.agents.hosts.host import Host, number_after, transcript_end
 from memtui.store.formats import host_homes
 
 
 class Codex(Host):
     name, title = "codex", "Codex"
     hooks_file, mcp_file = ".codex/hooks.json", ".codex/config.toml"
+    interruption_marks = (b'"type":"turn_aborted"',)
     signs = (".codex",)
     trust = (
         "Codex skips hooks, silently, until you trust the project and then review each hook "
         "with /hooks."
     )
+
+    def exit_status(self, event: str, payload: dict[str, Any]) -> int | None:
+        # The payload has only the command's output.
+        mark = f'"type":"CommandExecution","id":"{text_in(payload, "tool_use_id")}"'.encode()
+        _, written = transcript_end(text_in(payload, "transcript_path"))
+        row = written.partition(mark)[2].partition(b"\n")[0]
+        return number_after('"exit_code":', row.decode(errors="replace"))
 
     def user_hooks_file(self) -> str:
         return host_homes.codex("hooks.json")

@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from memtui.agents.calls.call import Reply, Stage
+from memtui.agents.calls.call import Reply, Stage, text_in
 from memtui.agents.hosts import shells
-from memtui.agents.hosts.host import TIMEOUT_SECONDS, Host
+from memtui.agents.hosts.host import TIMEOUT_SECONDS, Host, number_after
 from memtui.store.formats import host_homes
 
 
@@ -21,6 +21,7 @@ class Copilot(Host):
         "preCompact": Stage.COMPACTING,
         "sessionEnd": Stage.END,
     }
+    shows_notices = False
     hooks_file = ".github/hooks/memtui.json"
     signs = (".github/copilot-instructions.md", ".github/instructions", ".github/hooks")
     trust = "Copilot CLI skips hooks and MCP servers, silently, until you trust the folder."
@@ -28,6 +29,11 @@ class Copilot(Host):
     def really(self, payload: dict[str, Any]) -> str:
         # To the events of its own file, Copilot CLI sends no name.
         return "vscode" if "hook_event_name" in payload else self.name
+
+    def exit_status(self, event: str, payload: dict[str, Any]) -> int | None:
+        result = payload.get("toolResult", payload.get("tool_result"))
+        said = text_in(result, "textResultForLlm", "text_result_for_llm")
+        return number_after(" with exit code ", said.rpartition("\n")[2])
 
     def answer(self, event: str, reply: Reply) -> dict[str, Any] | None:
         nested = super().answer(event, reply)

@@ -22,6 +22,7 @@ class Cursor(Host):
     }
     # Its editor is not known to pass on context at the other stages, so that waits for these.
     speaks_at = (Stage.START, Stage.AFTER)
+    shows_notices = False
     silence = "{}"  # It takes output that is not JSON for a denial.
     hooks_file, mcp_file = ".cursor/hooks.json", ".cursor/mcp.json"
     signs = (".cursor", ".cursorrules")

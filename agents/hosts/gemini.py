@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from memtui.agents.calls.call import Call, Reply, Stage
+from memtui.agents.calls.call import Call, Reply, Stage, text_in
 from memtui.agents.hosts import shells
-from memtui.agents.hosts.host import TIMEOUT_SECONDS, Host
+from memtui.agents.hosts.host import TIMEOUT_SECONDS, Host, number_after
 from memtui.store.formats import host_homes
+from memtui.store.repo.repository import Repository
 
 
 class Gemini(Host):
@@ -31,6 +32,18 @@ class Gemini(Host):
     def call(self, event: str, payload: dict[str, Any]) -> Call:
         call = super().call(event, payload)
         return call._replace(prompt=call.prompt.rpartition("</hook_context>")[2])
+
+    def exit_status(self, event: str, payload: dict[str, Any]) -> int | None:
+        # The output comes first. A status of 0 is left out.
+        said = text_in(payload.get("tool_response"), "llmContent")
+        before, has_ended, _ = said.rpartition("\nProcess Group PGID: ")
+        last = before.rpartition("\n")[2]
+        if not has_ended or last.startswith("Signal: "):
+            return None
+        return number_after("Exit Code: ", last) if last.startswith("Exit Code: ") else 0
+
+    def has_server(self, repository: Repository, launched_in: str) -> bool:
+        return not launched_in and super().has_server(repository, launched_in)
 
     def answer(self, event: str, reply: Reply) -> dict[str, Any] | None:
         if reply.denial:

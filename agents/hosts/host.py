@@ -17,6 +17,33 @@ GUARD = "MEMTUI_NO_HOOKS"
 """Set for an agent that memtui itself starts."""
 ROOT_VARIABLE = "MEMTUI_MCP_ROOT"
 """The folder that the MCP server is for, where a host does not start it there."""
+_END_BYTES = 64 * 1024
+
+
+def lists_memtui(repository: Repository, file: str, key: str) -> bool:
+    """Whether a JSON or TOML settings file names memtui under this key."""
+    path = repository.locate(file)
+    if os.path.isfile(path):
+        parser = __import__("tomllib" if file.endswith(".toml") else "json")
+        with tolerating(OSError, ValueError, LookupError, TypeError), open(path, "rb") as opened:
+            return "memtui" in parser.loads(opened.read().decode().removeprefix("\ufeff"))[key]
+    return False
+
+
+def transcript_end(path: str) -> tuple[int, bytes]:
+    """Return the last bytes of a transcript, after the offset at which they begin."""
+    if os.path.isfile(path):
+        with tolerating(OSError), open(path, "rb", buffering=0) as file:
+            start = file.seek(max(file.seek(0, os.SEEK_END) - _END_BYTES, 0))
+            return start, file.read(_END_BYTES)
+    return 0, b""
+
+
+def number_after(label: str, text: str) -> int | None:
+    """Return the number that follows the last `label` in the text."""
+    _, found, rest = text.rpartition(label)
+    digits = rest[: len(rest) - len(rest.lstrip("0123456789"))][:9]
+    return int(digits) if found and digits else None
 
 
 class Host:
@@ -45,6 +72,12 @@ class Host:
     delegates_with: ClassVar[str] = ""
     compaction_mark: ClassVar[bytes] = b""
 
+    # Bytes of the transcript, for what no event tells. Their bare quotes cannot be within a text.
+    refusal_marks: ClassVar[tuple[bytes, ...]] = ()
+    """The person refused a tool call and typed why."""
+    interruption_marks: ClassVar[tuple[bytes, ...]] = ()
+
+    shows_notices: ClassVar[bool] = True
     silence: ClassVar[str] = ""
     """What a hook prints when it has nothing to say."""
 
@@ -90,7 +123,12 @@ class Host:
         touches, command = tools.touches(
             call.tool, arguments, text_in(payload, "workspace_cwd") or cwd
         )
-        return call._replace(touches=touches, command=command)
+        status = self.exit_status(event, payload) if command and stage == Stage.AFTER else None
+        return call._replace(touches=touches, command=command, status=status)
+
+    def exit_status(self, event: str, payload: dict[str, Any]) -> int | None:
+        """Return how a shell command ended. None if that is unknown, or it was cut short."""
+        return None
 
     def answer(self, event: str, reply: Reply) -> dict[str, Any] | None:
         """Return the reply in the host's JSON shape, or None if there is nothing to say.
@@ -102,8 +140,11 @@ class Host:
         elif reply.context:
             said = {"additionalContext": reply.context}
         else:
-            return None
-        return {"hookSpecificOutput": {"hookEventName": event, **said}}
+            return self.shown(reply) or None
+        return {"hookSpecificOutput": {"hookEventName": event, **said}, **self.shown(reply)}
+
+    def shown(self, reply: Reply) -> dict[str, Any]:
+        return {"systemMessage": reply.notice} if reply.notice else {}
 
     def really(self, payload: dict[str, Any]) -> str:
         """Return the name of the host that sent the payload; some run another host's hooks too."""
@@ -120,6 +161,11 @@ class Host:
                 if self.is_named_in(file.read()):
                     return True
         return False
+
+    def has_server(self, repository: Repository, launched_in: str) -> bool:
+        """Whether the repository's settings give memtui's MCP server to the host, started there."""
+        (section,) = self.mcp_settings()
+        return lists_memtui(repository, self.mcp_file, section)
 
     def is_named_in(self, settings: bytes) -> bool:
         return f"memtui hook {self.name}".encode() in settings

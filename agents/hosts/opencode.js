@@ -1,13 +1,18 @@
 // Written by `memtui install`. It passes OpenCode's events to `memtui hook opencode`.
 import { execFile } from "node:child_process"
 
-export const Memtui = async ({ directory }) => {
+export const Memtui = async ({ directory, client }) => {
+  // For each sub-agent's session, that of its parent.
+  const parents = new Map()
   // Any failure, such as a teammate who has no memtui, is the same as no answer.
   const ask = (event, input, output) =>
     new Promise((resolve) => {
       const done = (_error, stdout) => {
         try {
-          resolve(JSON.parse(stdout))
+          const answer = JSON.parse(stdout)
+          resolve(answer)
+          if (answer.notice)
+            client.tui.showToast({ body: { message: answer.notice, variant: "info" } }).catch(() => {})
         } catch {
           resolve({})
         }
@@ -15,7 +20,8 @@ export const Memtui = async ({ directory }) => {
       try {
         const child = execFile("memtui", ["hook", "opencode", event], { timeout: 10000 }, done)
         child.stdin?.on("error", () => {})
-        child.stdin?.end(JSON.stringify({ cwd: directory, input, output }))
+        const parentID = parents.get(input.sessionID)
+        child.stdin?.end(JSON.stringify({ cwd: directory, parentID, input, output }))
       } catch {
         resolve({})
       }
@@ -41,9 +47,12 @@ export const Memtui = async ({ directory }) => {
       if (denial) throw new Error(denial)
     },
     "tool.execute.after": async (input, output) => {
-      if (typeof output?.output !== "string") return
-      const { context } = await ask("tool.execute.after", input, {})
-      if (context) output.output += "\n\n" + context
+      // An MCP tool's result is a list of parts.
+      const isText = typeof output?.output === "string"
+      if (!isText && !Array.isArray(output?.content)) return
+      const { context } = await ask("tool.execute.after", input, { exit: output.metadata?.exit })
+      if (context && isText) output.output += "\n\n" + context
+      else if (context) output.content.push({ type: "text", text: context })
     },
     "experimental.session.compacting": async (input) => {
       await ask("experimental.session.compacting", input, {})
@@ -54,6 +63,8 @@ export const Memtui = async ({ directory }) => {
     },
     event: async ({ event }) => {
       const session = event.properties
+      if (session?.info?.parentID && event.type.startsWith("session."))
+        parents.set(session.info.id, session.info.parentID)
       if (event.type === "session.compacted")
         restored.set(session.sessionID, ask(event.type, session, {}))
       if (event.type === "session.idle") await ask(event.type, session, {})

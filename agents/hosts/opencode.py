@@ -40,8 +40,12 @@ class OpenCode(Host):
             "prompt": "\n".join(text_in(part, "text") for part in parts),
             "tool_name": text_in(given, "tool"),
             "tool_input": made.get("args") or given.get("args"),
+            "exit": made.get("exit"),
         }
         return super().call(event, common)
+
+    def exit_status(self, event: str, payload: dict[str, Any]) -> int | None:
+        return payload["exit"] if isinstance(payload["exit"], int) else None
 
     def answer(self, event: str, reply: Reply) -> dict[str, Any] | None:
         return {key: text for key, text in reply._asdict().items() if text} or None

@@ -10,6 +10,7 @@ from memtui.agents.calls.call import Reply
 from memtui.agents.hosts.copilot import HOST as COPILOT
 from memtui.agents.hosts.host import Host
 from memtui.store.formats.host_files import AGENTS, COPILOT_RULES, Reads
+from memtui.store.repo.repository import Repository
 
 # Its other instruction files depend on settings, so hooks do not count on them.
 _READS = Reads((), (AGENTS, ".github/copilot-instructions.md"), (COPILOT_RULES,), nested_after=())
@@ -26,6 +27,9 @@ class VSCode(Host):
     @property
     def reads(self) -> Reads:
         return _READS
+
+    def has_server(self, repository: Repository, launched_in: str) -> bool:
+        return False  # `install` writes none of its own settings.
 
     def is_named_in(self, settings: bytes) -> bool:
         return COPILOT.is_named_in(settings)

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from memtui.agents.mcp import nearest
 from memtui.store.api import Memory
 from memtui.store.curation import describing
 from memtui.store.debug import tolerating
@@ -153,8 +154,9 @@ class ProposeTool(Tool):
 
     only_reads = False
     text: str = Field("", description="One point that stands alone")
+    supersedes: str = Field("", description="The id of an entry that the text replaces")
     action: Literal["add", "replace", "archive", "rescope"] = "add"
-    target: str = Field("", description="The entry's id, unless adding")
+    target: str = Field("", description="The id of the entry to archive or rescope")
     scope: list[str] | str = Field([], description="The narrowest files or folders it applies to")
     type: Literal["fact", "decision", "lesson", "rule", "skill"] | None = None
     title: str = ""
@@ -162,6 +164,10 @@ class ProposeTool(Tool):
     evidence: str = Field("", description="Such as src/a.py#L10-L20")
 
     def run(self, connection: Connection) -> str:
+        if self.supersedes:
+            if self.action not in ("add", "replace") or self.target not in ("", self.supersedes):
+                raise Refusal("`supersedes` goes with no other `action` or `target`")
+            self.action, self.target = "replace", self.supersedes
         if (self.action != "add") != bool(self.target) and not (self.target and self.text):
             raise Refusal("`target` goes with the actions replace, archive and rescope")
         named = [self.scope] if isinstance(self.scope, str) else self.scope
@@ -189,7 +195,8 @@ class ProposeTool(Tool):
         waits = (
             [f"Proposal {entry.id} waits for a person."] if entry.status == Status.PROPOSED else []
         )
-        return " ".join([*waits, *done.notes])
+        near = nearest.lines(memory, entry, option="`supersedes`", reader="`get`")
+        return "\n".join([" ".join([*waits, *done.notes]), *near])
 
 
 class LogTool(Tool):

@@ -27,8 +27,9 @@ approved, each for a path.
 already covered it.
 - When you wonder why something is as it is, or how the team does a thing, call `search`.
 - When a skill or entry is offered by name and id, read it with `get` before you do that task.
-- When the person corrects you or states a lasting convention or decision, or you find an entry \
-untrue, call `propose`. A person reviews it. Never edit .memory/ yourself.
+- When the person corrects you or states a lasting convention or decision, when you find something \
+out the hard way, or find an entry untrue, call `propose`. A person reviews it. \
+Never edit .memory/ yourself.
 - Record finished work and pitfalls with `log`."""
 
 

@@ -70,7 +70,7 @@ def _store(repository: Repository) -> Check:
     except (Refusal, OSError) as error:
         return Check(Severity.FAULT, "store", explain(error))
     if not store.exists:
-        return Check(Severity.NOTE, "store", "there is no .memory/ yet, so hooks stay silent")
+        return Check(Severity.NOTE, "store", "there is no .memory/ yet; the first entry makes it")
     if withheld := [entry for entry in catalog.entries if entry.problem]:
         return Check(
             Severity.FAULT, "store", f"{count(len(withheld), 'file')} withheld; see `memtui list`"

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from memtui.agents.mcp import nearest
 from memtui.cli import completion, printing, secret_option
 from memtui.cli.opening import memory_here, typed_paths
 from memtui.store.api import Memory
@@ -104,12 +105,18 @@ def add(text: str, mine: bool, everywhere: bool, keep_secret: bool, **options: A
 @click.option("--shared", is_flag=True, help="Put it in .memory/proposals/, to be committed.")
 @printing.mine_option
 def propose(text: str, shared: bool, mine: bool, **options: Any) -> None:
-    """File a proposal for a person to approve, and print its id."""
-    memory = memory_here()
+    """File a proposal for a person to approve, and print its id.
+
+    The nearest entries are listed on stderr.
+    """
+    memory = Memory.open()  # With nobody to tell, it never waits for the search model's download.
     by = "" if sys.stdin.isatty() else "cli"  # Without a terminal it is most likely an agent.
-    _print_id(
-        memory.propose(_body(text), by=by, shared=shared, mine=mine, **_options(memory, options))
-    )
+    done = memory.propose(_body(text), by=by, shared=shared, mine=mine, **_options(memory, options))
+    _print_id(done)
+    for line in nearest.lines(
+        memory, done.entries[0], option="`--supersedes ID`", reader="`memtui show ID`"
+    ):
+        printing.message(line)
 
 
 @click.command()

@@ -33,7 +33,7 @@ def add(store: Store, draft: Draft, replaces: Sequence[Entry] = ()) -> Outcome:
         draft = typed_text.without_private_spans(change, draft)
         mine = draft.mine or any(old.is_mine for old in replaces)
         origin = origin_for(store, replaces, mine=mine, everywhere=draft.everywhere)
-        if len(replaces) == 1 and (new := _supersede_in_file(change, replaces[0], draft)):
+        if len(replaces) == 1 and (new := supersede_in_file(change, replaces[0], draft)):
             return change.finish(f"Superseded {called(replaces)} in {new.path}")
         entry = _create(change, origin, draft, "", replaces)
         if replaces:
@@ -57,7 +57,7 @@ def as_mine(entries: Sequence[Entry]) -> str:
     return f", {number} as mine" if 0 < number < len(entries) else ", as mine" * bool(number)
 
 
-def _supersede_in_file(change: Change, old: Entry, draft: Draft) -> Entry | None:
+def supersede_in_file(change: Change, old: Entry, draft: Draft) -> Entry | None:
     """Give a section its new text, if that is all that changes. `why` goes to the log."""
     fields = {key: value for key, value in draft.fields.items() if value and key != "why"}
     changes = draft._replace(fields=fields).changes_to(old) if old.in_file else None

@@ -12,12 +12,13 @@ from memtui.store.curation.curate import (
     retire,
     rewritten,
     supersede,
+    supersede_in_file,
 )
 from memtui.store.curation.in_place import editing
 from memtui.store.curation.readiness import has_private_quotes, obstacle, without_session_quotes
 from memtui.store.entries import entry_file, kept_secrets, keys
 from memtui.store.entries.draft import Draft
-from memtui.store.entries.entry import Entry
+from memtui.store.entries.entry import Entry, signer
 from memtui.store.entries.events import EventType, Verb
 from memtui.store.entries.evidence import imported_from
 from memtui.store.entries.keys import Role
@@ -34,6 +35,7 @@ from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import count, fold
 from memtui.store.text.secrets import Redactor
+from memtui.store.text.similarity import same
 
 # Past this many approvals at once, the log gets a line for each scope and not for each entry.
 _MOST_LOGGED = 20
@@ -51,8 +53,27 @@ def propose(
             why = (proposal.rejected or {}).get("why")
             reason = f" ({why})" if why else ""
             change.notes.append(f"Not filed again: {repeat}{reason}.")
+        if proposal.supersedes and proposal.status == Status.PROPOSED:
+            proposal = _without_first_try(change, proposal)
         change.entries.append(proposal)
         return change.finish(f"Proposed {called([proposal])}", undoable=False)
+
+
+def _without_first_try(change: Change, proposal: Entry) -> Entry:
+    """Set aside what the same author proposed in the same words, before naming what it replaces."""
+    for first in change.entries_in(layout.INBOX):
+        is_own = signer(first.generated) == signer(proposal.generated)
+        is_plain = not (first.affects or first.problem)
+        if (
+            is_own
+            and is_plain
+            and first.branch == proposal.branch
+            and same(first.body, proposal.body)
+        ):
+            set_aside(change, first, f"its author proposed it again as {proposal.id}")
+            change.notes.append(f"It takes the place of proposal {first.id}.")
+            proposal = repeats.strengthen(change, proposal, first.sources)
+    return proposal
 
 
 def file_once(
@@ -148,7 +169,7 @@ def approve(
         if not anyway and (reason := obstacle(catalog, proposal)):
             raise TargetChanged(f"{called([proposal])} was not applied: {reason}")
     with changing(store) as change:
-        added = []
+        added, reworded = [], []
         if mine is False:
             change.my_ids -= {proposal.id for proposal in proposals}
         for proposal in change.each(proposals):
@@ -179,6 +200,10 @@ def approve(
             if under:
                 under = _place_under(change, proposal, under)
                 change.entries[:] = [under]
+            elif not replaces and (
+                section := _reword_section(change, catalog, proposal, text, place, edits)
+            ):
+                reworded.append(section.path)
             elif proposal.action == Action.ADD:
                 added.append(
                     _admit(change, catalog, proposal, text, origin, place, replaces, with_quotes)
@@ -189,6 +214,8 @@ def approve(
         summary = f"Approved {called(proposals if len(proposals) > 1 else added or proposals)}"
         if under:
             summary += f", under {called([under])} in {under.path}"
+        elif reworded:
+            summary += f", rewording {', '.join(dict.fromkeys(reworded))}"
         elif repo_paths:
             summary += f" for {Place.of(repo_paths)}"
         summary += as_mine(added)
@@ -266,6 +293,22 @@ def _place_under(change: Change, proposal: Entry, section: Entry) -> Entry:
     return editing.append(
         change, section, "\n".join(filter(None, (lead + proposal.body, *reasons)))
     )
+
+
+def _reword_section(
+    change: Change, catalog: Catalog, proposal: Entry, text: str, place: Place, edits: Draft
+) -> Entry | None:
+    """Put a replacement where its section stands, if the file can hold all that it says."""
+    old = catalog.by_id.get(proposal.supersedes[0]) if len(proposal.supersedes) == 1 else None
+    if not (old and old.in_file) or proposal.action != Action.ADD or proposal.retired or proposal.is_mine:
+        return None
+    if any(section.id == old.id for section in change.entries):
+        raise Refusal(f"two of those proposals change {called([old])}; approve one of them")
+    new = entry_file.parse(proposal.file, text)
+    said = (*keys.having(Role.INHERITED), "title", "why", "ruled_out", "related", "stale_after")
+    fields = {key: getattr(new, key) for key in said}
+    draft = Draft(new.body, fields, place, keep_secret=edits.keep_secret)
+    return supersede_in_file(change, old, draft)
 
 
 def _act(change: Change, catalog: Catalog, proposal: Entry, place: Place) -> Entry:

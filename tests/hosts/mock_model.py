@@ -56,6 +56,8 @@ def _responses(id, tool, said):
         item = {"type": "custom_tool_call", "call_id": id, "name": tool, "input": said}
     else:
         item = {"type": "function_call", "call_id": id, "name": tool, "arguments": json.dumps(said)}
+        if "." in tool:
+            item["namespace"], item["name"] = tool.split(".")
     return _named(
         {"type": "response.created", "response": {"id": id}},
         {"type": "response.output_item.done", "output_index": 0, "item": item},

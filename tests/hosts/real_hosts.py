@@ -52,8 +52,19 @@ class RealHost:
 
     def ask(self, prompt, *options, cwd=""):
         """Returns each request that the model got."""
-        done = self.run(self.name, *options, *_HEADLESS[self.name], prompt, cwd=cwd)
+        self.done = done = self.run(self.name, *options, *_HEADLESS[self.name], prompt, cwd=cwd)
         assert self.model.requests, done.stdout + done.stderr
+        return self.model.requests
+
+    def go_on(self, prompt):
+        """Asks again in the last session."""
+        if self.name == "codex":
+            self.done = self.run("codex", *_HEADLESS["codex"], "resume", "--last", prompt)
+        else:
+            again = ["--resume", "latest"] if self.name == "gemini" else ["--continue"]
+            *first, last = _HEADLESS[self.name]
+            words = [*first, last, *again] if self.name == "opencode" else [*first, *again, last]
+            self.done = self.run(self.name, *words, prompt)
         return self.model.requests
 
     def run(self, program, *arguments, cwd=""):

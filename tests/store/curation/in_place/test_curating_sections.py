@@ -190,9 +190,31 @@ def test_a_link_to_an_archived_heading_and_a_missing_folder_are_named(repo):
     assert "no folder" in repo.refused("rescope", id_of(repo, "Style"), "--to", "wbe/")
 
 
-def test_an_approved_replacement_takes_the_section_out(repo):
+def test_an_approved_replacement_rewords_the_section_as_a_person_would(repo):
     committed(repo, {"AGENTS.md": GUIDE})
-    repo.run("approve", repo.propose("Run `ship`.", "--supersedes", id_of(repo, "Release")))
+    replacement = ("Run `ship`.", "--supersedes", id_of(repo, "Release"), "--why", "Scripted")
+    repo.add(*replacement)
+    by_hand = repo.read("AGENTS.md")
+    repo.run("undo")
+    assert "rewording AGENTS.md" in repo.run("approve", repo.propose(*replacement)).stderr
+    assert repo.read("AGENTS.md") == by_hand != GUIDE
+    assert repo.bodies("list") == repo.inbox() == [] and "Run `ship`." in for_agents(repo)
+    repo.run("undo")
+    assert repo.read("AGENTS.md") == GUIDE and len(repo.inbox()) == 1
+
+
+def test_two_replacements_of_one_section_are_not_both_approved(repo):
+    committed(repo, {"AGENTS.md": GUIDE})
+    ids = [repo.propose(text, "--supersedes", id_of(repo, "Release")) for text in ("A b", "C d")]
+    with pytest.raises(Refusal, match="approve one of them"):
+        repo.memory().approve(*ids)
+    assert repo.read("AGENTS.md") == GUIDE
+
+
+def test_a_replacement_that_the_file_cannot_hold_takes_the_section_out(repo):
+    committed(repo, {"AGENTS.md": GUIDE})
+    id = id_of(repo, "Release")
+    repo.run("approve", repo.propose("Run `ship`.", "--supersedes", id, "--priority", "high"))
     assert "Tag it" not in repo.read("AGENTS.md") and repo.bodies("list") == ["Run `ship`."]
 
 

@@ -1,0 +1,41 @@
+"""Tells whoever has just proposed, by the tool or the command, what the team has already."""
+
+from sqlite3 import Error as DatabaseError
+
+from memtui.store.api import Memory
+from memtui.store.debug import tolerating
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Status
+from memtui.store.errors import Refusal
+from memtui.store.slices.select import Audience
+from memtui.store.text.plain import fold, shorten
+
+_MOST = 3
+_AGENT = Audience(is_agent=True)
+
+
+def lines(memory: Memory, proposal: Entry, *, option: str, reader: str) -> list[str]:
+    """List the nearest entries that an agent may read, and say how to replace one.
+
+    `option` names what a proposal supersedes, and `reader` shows a whole entry.
+    """
+    if proposal.status != Status.PROPOSED or proposal.affects:
+        return []
+    found: list[Entry] = []
+    # The proposal is filed, so nothing here may make it seem to have failed.
+    with tolerating(Refusal, OSError, DatabaseError):
+        found = memory.search(f"{proposal.title} {proposal.body}"[:1000], limit=3 * _MOST)
+    near = [entry for entry in found if entry.status == Status.LIVE and not _AGENT.bar(entry)]
+    if not near:
+        return []
+    return [
+        "The nearest entries:",
+        *map(_line, near[:_MOST]),
+        f"If yours corrects one, propose it again with {option}. It replaces that entry's whole "
+        f"text, so read that first with {reader}. Otherwise let it be: a person decides.",
+    ]
+
+
+def _line(entry: Entry) -> str:
+    place = f"a section of {entry.path}" if entry.in_file else entry.place
+    return f"- {entry.id} ({place}): {shorten(fold(entry.label), 160)}"
