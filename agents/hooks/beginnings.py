@@ -26,6 +26,8 @@ def note(
     elif call.agent:
         _inherit(state, parent, host, call)
     else:
+        if resumes and host.forgets_start:
+            compact(state)
         is_afresh = not (resumes or "started" in state or "loaded" in state)
         reads_now = is_afresh or call.stage == Stage.PROMPT or reads.rereads_on_resume
     now = [list(file) for file in already_loaded.at_start(host, repository, state["launched"])]

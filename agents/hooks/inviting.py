@@ -25,6 +25,7 @@ _WHAT = (
 _HOW = "To do so, {}: one point that stands alone, with its reason. A person reviews it."
 _BY_TOOL = "call memtui's `propose` tool"
 _BY_COMMAND = 'run `memtui propose "TEXT" --why "REASON" --scope PATH`'
+_SANDBOXED = " (it writes in .git, so in a sandbox ask for approval)"
 _CORRECTED = "If the person's correction will hold for other tasks too, {}. If not, just go on."
 _CURED = (
     "A command that failed now passes. If others will hit the same cause, {}. If not, just go on."
@@ -95,13 +96,11 @@ class Invitation:
         has_server = outbox.host.has_server(
             outbox.reader.store.repository, outbox.state["launched"]
         )
-        return _BY_TOOL if has_server else _BY_COMMAND
+        return _BY_TOOL if has_server else _BY_COMMAND + _SANDBOXED * outbox.host.guards_git
 
     def _notice(self) -> str:
         store = self._outbox.reader.store
         waiting = sum(len(store.listing(folder)[0]) for folder in (layout.INBOX, layout.SHARED))
         if not (waiting and self._outbox.host.shows_notices):
             return ""
-        return (
-            f"memtui: {count(waiting, 'proposal')} waiting. Run `memtui` and open the Inbox."
-        )
+        return f"memtui: {count(waiting, 'proposal')} waiting. Run `memtui` and open the Inbox."

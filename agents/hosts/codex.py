@@ -13,6 +13,7 @@ class Codex(Host):
     name, title = "codex", "Codex"
     hooks_file, mcp_file = ".codex/hooks.json", ".codex/config.toml"
     interruption_marks = (b'"type":"turn_aborted"',)
+    guards_git = True
     signs = (".codex",)
     trust = (
         "Codex skips hooks, silently, until you trust the project and then review each hook "

@@ -21,7 +21,7 @@ class Copilot(Host):
         "preCompact": Stage.COMPACTING,
         "sessionEnd": Stage.END,
     }
-    shows_notices = False
+    forgets_start, shows_notices = True, False
     hooks_file = ".github/hooks/memtui.json"
     signs = (".github/copilot-instructions.md", ".github/instructions", ".github/hooks")
     trust = "Copilot CLI skips hooks and MCP servers, silently, until you trust the folder."

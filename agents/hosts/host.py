@@ -77,6 +77,10 @@ class Host:
     """The person refused a tool call and typed why."""
     interruption_marks: ClassVar[tuple[bytes, ...]] = ()
 
+    forgets_start: ClassVar[bool] = False
+    """A resumed session no longer has the context that was given at its start."""
+    guards_git: ClassVar[bool] = False
+    """Its sandbox keeps a shell command from writing to `.git`, where the Inbox is."""
     shows_notices: ClassVar[bool] = True
     silence: ClassVar[str] = ""
     """What a hook prints when it has nothing to say."""

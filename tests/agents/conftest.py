@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -22,6 +23,14 @@ class Session:
         return json.loads(done.stdout) if done.stdout else None
 
     def context(self, event, **payload):
+        """What it is told, less the lines about proposing."""
+        return re.sub(
+            r"(?m)^\[memtui\] (Propose for|To do so|If the person's).*\n",
+            "",
+            self.told(event, **payload),
+        )
+
+    def told(self, event, **payload):
         return (
             (self.raw(event, **payload) or {})
             .get("hookSpecificOutput", {})

@@ -124,6 +124,13 @@ def test_started_in_a_subfolder(shop, name):
         assert "Okapi" in host.ask("Hello", cwd="services/billing")[0]
 
 
+def test_a_resumed_copilot_session_has_the_opening_entries(shop):
+    shop.run("install", "copilot")
+    with real_host("copilot", shop) as host:
+        host.ask("Hello")
+        assert "Zebra" in host.go_on("Again")[-1]
+
+
 def test_copilot_with_only_claudes_hooks(shop):
     shop.run("install", "claude")
     with real_host("copilot", shop, read_then_edit("copilot", str(shop.root / PRICING))) as host:

@@ -18,7 +18,7 @@ PROPOSE = {
 
 def shell(name, command):
     if name == "codex":
-        return "exec_command", {"cmd": command}
+        return "exec_command", {"cmd": command, "login": False}  # A login shell resets PATH.
     tool = {"claude": "Bash", "gemini": "run_shell_command"}.get(name, "bash")
     return tool, {"command": command, "description": "d"}
 
@@ -51,7 +51,10 @@ def test_told_reminded_and_answered_with_no_extra_turn(repo, name):
 
         afresh = host.ask("How are invoices rounded in the ledger?")[-1]
     assert [proposal["body"] for proposal in repo.inbox()] == [LESSON]
-    assert "Quagga" not in afresh and not any("1 proposal" in request for request in requests)
+    assert TOLD in afresh and "Quagga" not in afresh
+    assert not any("1 proposal" in request for request in requests)
+    if name == "gemini":  # The one that prints notices without a screen.
+        assert "1 proposal waiting" in host.done.stderr
     assert not (repo.root / ".git/memtui/hook-faults.log").exists()
 
 
@@ -72,6 +75,8 @@ def test_a_sub_agent_is_not_told(repo, name):
     repo.run("install", name)
     task = {"description": "d", "prompt": "SUBTASK", "subagent_type": "general"}
     own = {"subagent_type": "general-purpose", "run_in_background": False}
-    with real_host(name, repo, [("Agent", task | own) if name == "claude" else ("task", task)]) as host:
+    with real_host(
+        name, repo, [("Agent", task | own) if name == "claude" else ("task", task)]
+    ) as host:
         main, sub_agent = host.ask("Hello")[:2]
     assert TOLD in main and "Zebra" in sub_agent and TOLD not in sub_agent
