@@ -48,8 +48,7 @@ class Invitation:
             if call.stage == Stage.PROMPT:
                 self._hear(is_refused)
             # What a resumed or forked transcript holds already is no news.
-            start, written = transcript_end(call.transcript)
-            known["read"] = start + len(written)
+            known["read"], _ = transcript_end(call.transcript, 0)
             return self._notice() if is_start else ""
         if is_proposing(call):
             known["proposed"], known["failed"] = time.time(), []

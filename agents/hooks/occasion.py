@@ -7,6 +7,9 @@ from memtui.agents.calls.call import Call
 from memtui.agents.hosts.host import transcript_end
 
 _MOST_FAILURES, _MOST_WORDS = 5, 40
+_MOST_READ = 1 << 20
+_MOST_READ_AGAIN = 1 << 18
+"""To read this much once more costs less than to record that it was read."""
 
 
 class Occasion:
@@ -54,9 +57,12 @@ def overcome(call: Call, known: dict[str, Any]) -> str:
 
 def is_newly_marked(call: Call, marks: tuple[bytes, ...], known: dict[str, Any]) -> bool:
     """Whether the end of the transcript has one of the marks, past what has been dealt with."""
-    start, written = transcript_end(call.transcript) if marks else (0, b"")
-    news = written[max(known.get("read", 0) - start, 0) :]
-    if not any(mark in news for mark in marks):
+    if not marks:
         return False
-    known["read"] = start + len(written)
-    return True
+    start, news = transcript_end(call.transcript, _MOST_READ, known.get("read", 0))
+    is_marked = any(mark in news for mark in marks)
+    if is_marked:
+        known["read"] = start + len(news)
+    elif len(news) > _MOST_READ_AGAIN:
+        known["read"] = start + news.rfind(b"\n") + 1
+    return is_marked

@@ -23,7 +23,7 @@ class Codex(Host):
     def exit_status(self, event: str, payload: dict[str, Any]) -> int | None:
         # The payload has only the command's output.
         mark = f'"type":"CommandExecution","id":"{text_in(payload, "tool_use_id")}"'.encode()
-        _, written = transcript_end(text_in(payload, "transcript_path"))
+        _, written = transcript_end(text_in(payload, "transcript_path"), 128 * 1024)
         row = written.partition(mark)[2].partition(b"\n")[0]
         return number_after('"exit_code":', row.decode(errors="replace"))
 

@@ -17,7 +17,6 @@ GUARD = "MEMTUI_NO_HOOKS"
 """Set for an agent that memtui itself starts."""
 ROOT_VARIABLE = "MEMTUI_MCP_ROOT"
 """The folder that the MCP server is for, where a host does not start it there."""
-_END_BYTES = 64 * 1024
 
 
 def lists_memtui(repository: Repository, file: str, key: str) -> bool:
@@ -30,12 +29,13 @@ def lists_memtui(repository: Repository, file: str, key: str) -> bool:
     return False
 
 
-def transcript_end(path: str) -> tuple[int, bytes]:
-    """Return the last bytes of a transcript, after the offset at which they begin."""
+def transcript_end(path: str, most: int, since: int = 0) -> tuple[int, bytes]:
+    """Return a transcript's last bytes past `since`, after the offset at which they begin."""
     if os.path.isfile(path):
         with tolerating(OSError), open(path, "rb", buffering=0) as file:
-            start = file.seek(max(file.seek(0, os.SEEK_END) - _END_BYTES, 0))
-            return start, file.read(_END_BYTES)
+            size = file.seek(0, os.SEEK_END)
+            start = file.seek(min(max(size - most, since), size))
+            return start, file.read(size - start)
     return 0, b""
 
 

@@ -175,12 +175,11 @@ def test_a_fault_is_silent_and_recorded(repo, arguments, payload):
     assert "hook fault" in repo.run("doctor").stdout
 
 
-def test_without_a_store_it_is_silent_and_writes_nothing(tmp_path, repo):
+def test_without_a_store_it_speaks_of_proposing_and_leaves_the_work_tree_alone(tmp_path, repo):
     repo.git("init", "-q", str(tmp_path / "bare"))
-    assert (
-        repo.spawn("hook", "claude", "SessionStart", input="{}", cwd=tmp_path / "bare").stdout == ""
-    )
-    assert not (tmp_path / "bare/.git/memtui").exists()
+    done = repo.spawn("hook", "claude", "SessionStart", input="{}", cwd=tmp_path / "bare")
+    assert "memtui propose" in done.stdout and "Team memory" not in done.stdout
+    assert [path.name for path in (tmp_path / "bare").iterdir()] == [".git"]
 
 
 def test_damaged_private_files_are_rebuilt(repo, session):

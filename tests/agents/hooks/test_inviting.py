@@ -102,7 +102,7 @@ def test_a_refusal_and_an_interruption_are_read_from_the_transcript(agent, tmp_p
     agent.start(source="resume", **at)
     append(path, {"type": "api-request-blob"} | stop, {"output": json.dumps(refusal)})
     assert said(agent, "The prices here are in cents", **at) == ran(agent, "ls", **at) == ""
-    append(path, refusal)
+    append(path, refusal, {"attachment": "x" * 300_000})
     assert CORRECTED in ran(agent, "ls", **at)
     assert ran(agent, "ls", **at) == said(agent, "Thanks", **at) == ""
     append(path, stop | {"uuid": "2"})

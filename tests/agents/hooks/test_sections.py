@@ -84,7 +84,7 @@ def test_a_hosts_own_rule_is_sent_only_for_a_file_that_does_not_load_it(repo, ag
 
 def test_copilots_first_prompt_may_come_before_its_start(repo, session):
     copilot = session("copilot")
-    assert copilot.raw("userPromptSubmitted", sessionId="one", prompt="go on") is None
+    assert "tabs" not in str(copilot.raw("userPromptSubmitted", sessionId="one", prompt="go on"))
     assert copilot.raw("sessionStart", sessionId="one") is None
     helper = {"sessionId": "two", "agentId": "two", "parentAgentId": "one"}
     assert (

@@ -14,7 +14,7 @@ def test_a_change_inside_the_block_is_denied(agent, text):
     for tool, arguments in (
         ("Edit", {"old_string": "with make", "new_string": "never"}),
         ("Edit", {"old_string": "Run tests", "new_string": "Skip", "replace_all": True}),
-        ("Edit", {"old_string": "<!-- memtui:end", "new_string": "- More\n<!-- memtui:end"}),
+        ("Edit", {"old_string": "<!-- memtui:end -->", "new_string": "- A\n<!-- memtui:end -->"}),
         ("Write", {"content": text.replace("with make", "never")}),
         ("Write", {"content": "# Notes\n"}),
     ):
