@@ -300,12 +300,7 @@ def _reword_section(
 ) -> Entry | None:
     """Put a replacement where its section stands, if the file can hold all that it says."""
     old = catalog.by_id.get(proposal.supersedes[0]) if len(proposal.supersedes) == 1 else None
-    if (
-        not (old and old.in_file)
-        or proposal.action != Action.ADD
-        or proposal.retired
-        or proposal.is_mine
-    ):
+    if not (old and old.in_file) or proposal.action != Action.ADD or proposal.retired:
         return None
     if any(section.id == old.id for section in change.entries):
         raise Refusal(f"two of those proposals change {called([old])}; approve one of them")
