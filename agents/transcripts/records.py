@@ -56,7 +56,7 @@ def _values(line: bytes) -> list[Any]:
     """Return a line's JSON values (joined files can have two), then None for any other rest."""
     values: list[Any] = []
     try:
-        text, end = line.decode("utf-8-sig").strip(), 0
+        text, end = line.decode().removeprefix("\ufeff").strip(), 0
         while end < len(text) and (not values or text[end] == "{"):
             value, end = _DECODER.raw_decode(text, end)
             values.append(value)

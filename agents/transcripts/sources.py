@@ -100,7 +100,9 @@ def opened(path: str) -> list[Transcript]:
     with open(path, "rb") as file:
         if file.read(15) == b"SQLite format 3":
             return _in_database(path)
-    return [in_file(lambda: open(path, "rb"), os.path.realpath(path), os.path.getmtime(path))]
+    return [
+        in_file(lambda: open(path, "rb", 1 << 18), os.path.realpath(path), os.path.getmtime(path))
+    ]
 
 
 def in_file(opening: records.Opening, path: str, modified: float) -> Transcript:

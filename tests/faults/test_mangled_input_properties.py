@@ -137,7 +137,7 @@ def test_every_session_in_opencodes_database_is_found(repo, rows):
             db.execute("INSERT INTO session VALUES (?, '/a', NULL)", (str(n),))
             db.execute("INSERT INTO message VALUES (?1, ?1, 1, 1, ?2)", (str(n), json.dumps(info)))
             db.execute("INSERT INTO part VALUES (1, ?, ?)", (str(n), json.dumps(part)))
-    assert f"of {BATCH} found" in repo.run("capture", "o.db").stderr
+    assert f"from {BATCH} transcripts" in repo.run("capture", "o.db").stderr
 
 
 @pytest.fixture
