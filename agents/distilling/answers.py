@@ -30,7 +30,7 @@ class _Proposal(BaseModel):
     replaces: str = ""
 
 
-class _Repeat(BaseModel):
+class _SaidBefore(BaseModel):
     id: str
     quote: str
 
@@ -51,7 +51,7 @@ def schema() -> dict[str, Any]:
         fields = model.model_json_schema()["properties"]
         return {"type": "array", "items": strict({k: {"type": fields[k]["type"]} for k in fields})}
 
-    return strict({"proposals": array(_Proposal), "repeats": array(_Repeat)})
+    return strict({"proposals": array(_Proposal), "repeats": array(_SaidBefore)})
 
 
 def read(output: str, request: Request, host: str) -> Answer:
@@ -64,7 +64,7 @@ def read(output: str, request: Request, host: str) -> Answer:
     repetitions = []
     for item in answer["repeats"] if isinstance(answer.get("repeats"), list) else ():
         with suppress(ValidationError):
-            repeat = _Repeat.model_validate(item)
+            repeat = _SaidBefore.model_validate(item)
             kind, quote = sent.find(repeat.quote)
             if quote and kind == MomentKind.PERSON:
                 repetitions.append(Repetition(repeat.id.strip("[] "), quote))

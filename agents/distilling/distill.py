@@ -24,7 +24,7 @@ _INSTRUCTIONS, _FAILURES = "standing instructions", "recurring failures"
 
 def without_a_model(store: Store) -> Outcome:
     """File the standing instructions in the new moments, and the failures that recur."""
-    repository, known = store.repository, repetitions.Known(store)
+    repository, known = store.repository, repetitions.WhereSaid(store)
     notes = sessions.notes(repository)[::-1]
     new = [note for note in notes if note.distilled.get(BUILT_IN, 0) < note.moments]
     stated: list[Statement] = []
@@ -72,7 +72,7 @@ def by_agent(
     return _file(store, {f"distilled by {host}": statements}, repeated, AGENT, read)
 
 
-def _unless_known(statement: Statement, known: repetitions.Known) -> Statement:
+def _unless_known(statement: Statement, known: repetitions.WhereSaid) -> Statement:
     line = known.nearest(statement.text)
     if line and repetitions.only_insists(statement.text, line.text):
         return statement._replace(problem=f"{line.entry.id} says it already")

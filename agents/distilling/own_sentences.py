@@ -17,7 +17,7 @@ _MOST_READ = 4000
 def own_sentences(message: str) -> Iterator[str]:
     """Yield the sentences of a message's paragraphs. One that leads in to a list includes it.
 
-    A message with a heading or several lists is a document, such as a plan or a ticket, and has none.
+    A message with a heading or several lists is a document, such as a plan, and has none.
     """
     if len(message) > _MOST_READ:
         return

@@ -10,7 +10,7 @@ from memtui.agents.distilling.statements import Quote, Statement
 from memtui.store.entries.kinds import EntryType
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import sessions
-from memtui.store.storage.sessions import Moment
+from memtui.store.storage.sessions import Moment, MomentKind
 from memtui.store.text.plain import digest
 
 _FEWEST_SESSIONS, _FEWEST_CURED = 3, 2
@@ -29,6 +29,8 @@ def failures(repository: Repository) -> list[Statement]:
     groups: dict[str, list[_Failure]] = defaultdict(list)
     for note in sessions.notes(repository):
         moments = list(sessions.moments(repository, note))
+        if not any(moment.kind == MomentKind.PERSON for moment in moments):
+            continue  # A sub-agent's transcript is no further session.
         for number, moment in enumerate(moments):
             if moment.failure:
                 following = moments[number : number + cures.MOST_MOMENTS]

@@ -19,14 +19,14 @@ _WAYS_TO_INSIST = frozenset(
 )
 
 
-class Line(NamedTuple):
+class EntrySentence(NamedTuple):
     """A sentence of an entry."""
 
     entry: Entry
     text: str
 
 
-class Known:
+class WhereSaid:
     """Finds where the live entries and sections say something."""
 
     def __init__(self, store: Store) -> None:
@@ -44,13 +44,13 @@ class Known:
             if is_an_order and (line := self.nearest(sentence)):
                 yield Repetition(line.entry.id, Quote(session, moment, sentence))
 
-    def nearest(self, sentence: str) -> Line | None:
+    def nearest(self, sentence: str) -> EntrySentence | None:
         """Return the sentence of an entry that seems to say the same, if there is one."""
         said = claim(sentence)
         if not said.words:
             return None
         hits = self._searcher.search(" ".join(said.spelled.values()), limit=5).hits
-        lines = [Line(hit.entry, text) for hit in hits for text in sentences(hit.entry.body)]
+        lines = [EntrySentence(hit.entry, text) for hit in hits for text in sentences(hit.entry.body)]
         agreeing = [line for line in lines if _agree(said, claim(line.text))]
         return max(agreeing, key=lambda line: said.likeness(claim(line.text)), default=None)
 

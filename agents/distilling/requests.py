@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memtui.agents.distilling import session_text
 from memtui.agents.distilling.already_said import AlreadySaid
-from memtui.agents.distilling.session_text import Line
+from memtui.agents.distilling.session_text import SentLine
 from memtui.agents.transcripts.folders import Folders
 from memtui.store.storage import sessions
 from memtui.store.storage.catalog import Catalog
@@ -28,7 +28,7 @@ class Part(NamedTuple):
     """The lines of one session that a request holds."""
 
     note: Note
-    lines: list[Line]
+    lines: list[SentLine]
     end: int
     """How many of the session's moments have been read once it is answered."""
 

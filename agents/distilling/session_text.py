@@ -23,7 +23,7 @@ _VIA = {
 }
 
 
-class Line(NamedTuple):
+class SentLine(NamedTuple):
     """One moment as it is sent."""
 
     moment: int
@@ -31,7 +31,7 @@ class Line(NamedTuple):
     text: str
 
 
-def lines(folders: Folders, moments: Sequence[Moment], start: int) -> Iterator[Line]:
+def lines(folders: Folders, moments: Sequence[Moment], start: int) -> Iterator[SentLine]:
     """Yield the lines for the moments from `start`. Commands that simply worked are left out."""
     redactor, since_failure = Redactor(personal=True), _AFTER_A_FAILURE
     edited: dict[str, None] = {}
@@ -61,10 +61,10 @@ def lines(folders: Folders, moments: Sequence[Moment], start: int) -> Iterator[L
                 ending = f"failed: {cleaned(moment.failure, _COMMAND)}" if moment.failure else ""
                 said = f"RAN: {cleaned(moment.text, _COMMAND)}\n  => {ending or _ended(moment)}"
         if said and edited and following == MomentKind.PERSON:
-            yield Line(number, MomentKind.EDIT, f"EDITED: {_listed(list(edited))}")
+            yield SentLine(number, MomentKind.EDIT, f"EDITED: {_listed(list(edited))}")
             edited.clear()
         if said:
-            yield Line(number, moment.kind, said)
+            yield SentLine(number, moment.kind, said)
 
 
 def _ends_in_an_edit(moments: Sequence[Moment], number: int) -> bool:

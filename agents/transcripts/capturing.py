@@ -61,7 +61,7 @@ def capture(
     skipped = 0
     with transaction.holding(repository, "capture-lock", min(deadline - time.monotonic(), 60)):
         notes = sessions.every_note(repository)
-        by_name, run = _by_name(notes), _Run(repository, notes, deadline)
+        by_name, run = _by_name(notes), _CaptureRun(repository, notes, deadline)
         for done, transcript in enumerate(transcripts, 1):
             before = _note_for(transcript, by_name)
             if _has_news(transcript, before) or "files" not in before.cursor:
@@ -99,7 +99,7 @@ def _has_news(transcript: Transcript, note: Note) -> bool:
     return not cursor.get("is_done") or cursor.get("seen") != transcript.modified
 
 
-class _Run:
+class _CaptureRun:
     def __init__(self, repository: Repository, notes: list[Note], deadline: float) -> None:
         self._repository, self._notes, self._deadline = repository, notes, deadline
         self._work_trees = repository.work_trees()

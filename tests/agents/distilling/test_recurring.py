@@ -61,3 +61,9 @@ def test_a_wrapper_that_is_left_out(repo):
     turns = [ran("timeout 9 make test", "sh: timeout: command not found"), ran("make test")]
     (lesson,) = sessions(repo, lambda n: turns)
     assert lesson["body"].endswith("leave out `timeout 9`, as in `make test`.")
+
+
+def test_sub_agents_are_no_further_sessions(repo):
+    for n in range(3):
+        capture(repo, *["a task"] * (n == 0), *without_uv(n), session=f"s{n}")
+    assert repo.json("distill") == []
