@@ -84,9 +84,8 @@ class Passage:
     def identity(self) -> tuple[object, ...]:
         """Equal for two passages only if one entry can stand for both."""
         body, fields = self.candidate.body, self.fields
-        heading = _heading(self.title, body)
         keys = (fields.get(key) or None for key in ("id", "type", "why", "when", "forbid"))
-        return self.place, heading, wording(body or self.title), *map(repr, keys)
+        return self.place, *_said(self.title, body), *map(repr, keys)
 
     @property
     def source(self) -> dict[str, str]:
@@ -102,7 +101,8 @@ class Known:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self._by_id: dict[str, Entry] = {entry.id: entry for entry in reversed(entries)}
         self._by_key: dict[str, list[Entry]] = {}
-        self._by_words: dict[tuple[Place, object, str], Entry] = {}
+        self._by_place: dict[Place, list[Entry]] = {}
+        self._by_words: dict[Place, dict[object, Entry]] = {}
         # A file can go back to what it once said, and that is a new version too.
         earlier = {
             id
@@ -112,8 +112,7 @@ class Known:
             if id in self._by_id and _sections(entry) & _sections(self._by_id[id])
         }
         for entry in (entry for entry in entries if entry.id not in earlier):
-            said = _heading(entry.title, entry.body), wording(entry.body or entry.title)
-            self._by_words.setdefault((entry.place, *said), entry)
+            self._by_place.setdefault(entry.place, []).append(entry)
             for source in filter(is_import, entry.sources):
                 self._by_key.setdefault(source["digest"], []).append(entry)
 
@@ -137,8 +136,10 @@ class Known:
 
     def twin(self, passage: Passage) -> Entry | None:
         """Return an entry that says the same in the same place, for whichever hosts."""
-        body, title = passage.candidate.body, passage.title
-        twin = self._by_words.get((passage.place, _heading(title, body), wording(body or title)))
+        if (place := passage.place) not in self._by_words:
+            own = reversed(self._by_place.get(place, ()))
+            self._by_words[place] = {_said(entry.title, entry.body): entry for entry in own}
+        twin = self._by_words[place].get(_said(passage.title, passage.candidate.body))
         return twin if twin and not _adds_to(twin, passage) else None
 
     def has_id(self, id: str) -> bool:
@@ -147,6 +148,10 @@ class Known:
 
 def _sections(entry: Entry) -> set[str]:
     return {source["section"] for source in entry.sources if "section" in source}
+
+
+def _said(title: str, body: str) -> tuple[object, str]:
+    return _heading(title, body), wording(body or title)
 
 
 def _heading(title: str, body: str) -> tuple[str, ...]:

@@ -104,6 +104,7 @@ READS = {
 }
 FILES = tuple(dict.fromkeys(name for reads in READS.values() for name in reads.files))
 """Every instruction file, as a path from the folder that it is for."""
+_ENDINGS = tuple(f"/{name}" for name in FILES)
 
 
 def owner(path: str) -> str | None:
@@ -122,9 +123,10 @@ def owner(path: str) -> str | None:
 def is_loaded(path: str) -> bool:
     """Whether some host loads a file of exactly this name and place."""
     path = f"/{path}"
-    if any(f"/{folder}/" in path and path.endswith(end) for folder, end in RULE_SUFFIX.items()):
-        return True
+    for folder, end in RULE_SUFFIX.items():
+        if path.endswith(end) and f"/{folder}/" in path:
+            return True
     folder, _, name = path.rpartition("/")
     if folder.endswith(("/.claude", "/.gemini")):
         return f"{folder.rpartition('/')[2]}/{name}" in FILES
-    return any(path.endswith(f"/{name}") for name in FILES)
+    return path.endswith(_ENDINGS)

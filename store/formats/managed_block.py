@@ -7,6 +7,7 @@ in the last marker instead.
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from memtui.store.errors import Refusal
@@ -27,6 +28,7 @@ _CONFLICT = re.compile(
 )
 
 
+@lru_cache(maxsize=8)  # Reading and writing one block asks many times.
 def span(text: str) -> tuple[int, int] | None:
     """Return the block's start and end offsets, or None if the text has no block.
 
@@ -36,7 +38,7 @@ def span(text: str) -> tuple[int, int] | None:
     if not markers:
         return None
     start, end = markers[0].start(1), markers[-1].end()
-    hunks = list(_CONFLICT.finditer(text))
+    hunks = _conflicts(text)
     if inside := [hunk for hunk in hunks if hunk.start() < end and start < hunk.end()]:
         start, end = min(start, inside[0].start()), max(end, inside[-1].end())
         if len(inside) < len(hunks) or not all(map(_is_block, _sides(text[start:end]))):
@@ -46,6 +48,10 @@ def span(text: str) -> tuple[int, int] | None:
         line = text.count("\n", 0, markers[-1].start()) + 1
         raise Refusal(f"line {line}: there must be one memtui:begin and then one memtui:end")
     return markers[0].start(1), markers[-1].end()
+
+
+def _conflicts(text: str) -> list[re.Match[str]]:
+    return list(_CONFLICT.finditer(text)) if "<<<<<<< " in text else []
 
 
 def _are_in_order(markers: Sequence[re.Match[str]]) -> bool:
@@ -65,9 +71,9 @@ def blanked(text: str) -> str:
 def is_conflicted(text: str) -> bool:
     """Whether a merge left two versions of the block. An entry may also just quote a conflict."""
     block = text[slice(*span(text) or (0, 0))]
-    return bool(_CONFLICT.search(block)) and (
+    return bool(hunks := _conflicts(block)) and (
         not _is_block(block)
-        or any(_MARKER.search(hunk[0]) for hunk in _CONFLICT.finditer(block))
+        or any(_MARKER.search(hunk[0]) for hunk in hunks)
         or any(item.is_edited and _CONFLICT.search(item.text) for item in _parts(block))
     )
 

@@ -27,13 +27,15 @@ def _notes(before: Catalog, after: Catalog) -> Iterator[_Note]:
     for id, entry in old.items():
         if id not in new:
             yield entry.place, _line("loses", entry)
-        else:
+        elif entry != new[id]:
             for place in _beyond(entry.place, new[id].place):
                 yield place, _line("loses", entry, f"rescoped to `{_quoted(str(new[id].place))}`")
     for id, entry in new.items():
         if id not in old:
             replaced = f"replaces {', '.join(entry.supersedes)}" if entry.supersedes else ""
             yield entry.place, _line("gains", entry, replaced)
+            continue
+        if entry == old[id]:
             continue
         for place in _beyond(entry.place, old[id].place):
             yield place, _line("gains", entry, "rescoped")

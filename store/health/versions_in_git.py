@@ -23,11 +23,10 @@ def errors(repository: Repository, commit: str | None, now: Catalog) -> Iterator
     sides = (nothing, commit) if commit else ("--cached", nothing)
     where = f"as committed in {commit[:7]}" if commit else "as staged"
     checked = {(e.file, e.digest) for e in (*now.entries, *now.entries_in(layout.SHARED))}
+    listed = diffs.between(repository, *sides, "--", layout.SCOPES, layout.SHARED)
+    files = [file for file in listed if file.new_blob and layout.is_entry_name(file.name)]
     with closing(git.Objects(repository)) as objects:
-        for file in diffs.between(repository, *sides, "--", layout.SCOPES, layout.SHARED):
-            if not (file.new_blob and layout.is_entry_name(file.name)):
-                continue
-            data = objects.data(file.new_blob)
+        for file, data in zip(files, objects.each([file.new_blob for file in files]), strict=True):
             if data is None or len(data) > MAX_FILE_BYTES:
                 data, entry = b"", entry_file.withheld(file.new, "it is too large, or not here")
             elif (file.new, digest(data)) in checked:

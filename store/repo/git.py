@@ -3,13 +3,16 @@
 import os
 import subprocess
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from functools import cached_property
 from typing import Any, Protocol
 
 from memtui.store import debug
 from memtui.store.errors import GitError
 from memtui.store.repo import layout
-from memtui.store.repo.pathname import composed
+from memtui.store.repo.file_tree import Tree
+from memtui.store.repo.pathname import RepoPath, composed
 
 # What a person's own settings must not change about git's answers.
 _SETTINGS = (
@@ -23,7 +26,11 @@ _SETTINGS = (
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
 _ENVIRONMENT |= {f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")}
 _PATHS_PER_COMMAND = 500
+_HASHES_PER_PIPE = 60
+"""So many fit the smallest pipe. More could leave git and memtui each waiting for the other."""
 _NOT_INSTALLED = "git is not installed, or not on PATH"
+_Header = tuple[str, str, int]
+"""An object's hash, type and size."""
 
 
 class WorkTree(Protocol):
@@ -47,23 +54,39 @@ def ask(repository: WorkTree, *arguments: str) -> str | None:
 def _call(
     repository: WorkTree, arguments: Sequence[str], env: Mapping[str, str]
 ) -> subprocess.CompletedProcess[bytes]:
-    settings = (word for setting in _SETTINGS for word in ("-c", setting))
     began = time.monotonic()
+    with _started(repository, arguments, env, subprocess.DEVNULL) as process:
+        try:
+            output, errors = process.communicate()
+        except BaseException:
+            process.kill()
+            raise
+    took = f"{(time.monotonic() - began) * 1000:.0f} ms"
+    debug.note(f"git {' '.join(arguments)[:300]}: status {process.returncode} in {took}")
+    return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
+
+
+def _started(
+    repository: WorkTree,
+    arguments: Sequence[str],
+    env: Mapping[str, str],
+    stdin: int,
+    errors: int = subprocess.PIPE,
+) -> subprocess.Popen[bytes]:
+    settings = (word for setting in _SETTINGS for word in ("-c", setting))
     try:
-        done = subprocess.run(
+        return subprocess.Popen(
             ["git", *settings, *arguments],
             cwd=repository.root,
             env={**os.environ, **_ENVIRONMENT, **env},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=errors,
         )
     except FileNotFoundError as error:
         if error.filename == repository.root:
             raise
         raise GitError(_NOT_INSTALLED) from None
-    took = f"{(time.monotonic() - began) * 1000:.0f} ms"
-    debug.note(f"git {' '.join(arguments)[:300]}: status {done.returncode} in {took}")
-    return done
 
 
 def _output(done: subprocess.CompletedProcess[bytes], command: str) -> str:
@@ -75,6 +98,12 @@ def _output(done: subprocess.CompletedProcess[bytes], command: str) -> str:
 def _failure(command: str, said: bytes) -> GitError:
     reason = said.decode(errors="replace").strip().removeprefix("fatal: ")
     return GitError(f"git {command}: {reason or 'it failed, and gave no reason'}")
+
+
+def _send(process: Any, question: bytes) -> None:
+    with debug.tolerating(BrokenPipeError):  # It has ended, and its answer says why.
+        process.stdin.write(question)
+        process.stdin.flush()
 
 
 class Objects:
@@ -90,31 +119,48 @@ class Objects:
     def kind(self, name: str) -> str | None:
         """Return the object's type, such as `blob` or `tree`, or None if there is none."""
         header = self._header("--batch-check", name)
-        return header and header[0]
+        return header and header[1]
+
+    def blob(self, name: str) -> str | None:
+        """Return the hash of a file's contents, or None if the name is no file's."""
+        header = self._header("--batch-check", name)
+        return header[0] if header and header[1] == "blob" else None
 
     def data(self, name: str) -> bytes | None:
         """Return the object's contents, or None if there is no such object."""
-        if header := self._header("--batch", name):
-            return bytes(self._processes["--batch"].stdout.read(header[1] + 1)[:-1])
-        return None
+        return self._contents(self._header("--batch", name))
+
+    def each(self, hashes: Sequence[str]) -> Iterator[bytes | None]:
+        """Yield the `data` of each hash. Asking for many at once saves waiting for each answer."""
+        for start in range(0, len(hashes), _HASHES_PER_PIPE):
+            some = hashes[start : start + _HASHES_PER_PIPE]
+            self._ask("--batch", "\n".join(some))
+            yield from [self._contents(self._answer("--batch")) for _ in some]
 
     def close(self) -> None:
         while self._processes:
             process = self._processes.popitem()[1]
             process.communicate()
 
-    def _header(self, mode: str, name: str) -> tuple[str, int] | None:
-        # GitPython's own reading of this line takes a SHA-256 hash for an error.
+    def _contents(self, header: _Header | None) -> bytes | None:
+        return header and bytes(self._processes["--batch"].stdout.read(header[2] + 1)[:-1])
+
+    def _header(self, mode: str, name: str) -> _Header | None:
         if "\n" in name:
             return None
+        self._ask(mode, name)
+        return self._answer(mode)
+
+    def _ask(self, mode: str, names: str) -> None:
         process = self._processes.get(mode) or self._processes.setdefault(mode, self._start(mode))
-        with debug.tolerating(BrokenPipeError):  # It has ended, and says why below.
-            process.stdin.write(os.fsencode(name) + b"\n")
-            process.stdin.flush()
-        if not (line := process.stdout.readline()):
+        _send(process, os.fsencode(names) + b"\n")
+
+    def _answer(self, mode: str) -> _Header | None:
+        # GitPython's own reading of this line takes a SHA-256 hash for an error.
+        if not (line := self._processes[mode].stdout.readline()):
             raise _failure("cat-file", self._processes.pop(mode).communicate()[1])
-        kind, size = line.split()[-2:]
-        return (kind.decode(), int(size)) if size.isdigit() else None
+        *about, size = os.fsdecode(line).split()
+        return (about[0], about[1], int(size)) if size.isdigit() else None
 
     def _start(self, mode: str) -> Any:
         # Without this, importing GitPython prints a page of advice when git is missing.
@@ -188,4 +234,48 @@ def tracked(repository: WorkTree) -> set[str]:
 
 
 def is_ignored(repository: WorkTree, path: str) -> bool:
-    return ask(repository, "check-ignore", "--", f"./{path}") is not None
+    with closing(Ignored(repository)) as ignored:
+        return path in ignored
+
+
+class Ignored:
+    """The paths that git ignores, asked of one git process. Close it after use.
+
+    A tracked file is not ignored, nor is a folder that holds one.
+    """
+
+    def __init__(self, repository: WorkTree) -> None:
+        self._repository = repository
+        self._process: Any = None
+
+    def __contains__(self, path: str) -> bool:
+        if not self._matches(path):
+            return False
+        name = composed(path).rstrip("/")
+        return not (self._tracked.count(name) or self._tracked.has(RepoPath(name, False)))
+
+    def close(self) -> None:
+        if self._process:
+            self._process.communicate()
+            self._process = None
+
+    def _matches(self, path: str) -> bool:
+        # With the index, git would go through every tracked file for each path.
+        asking = ("check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching")
+        self._process = self._process or _started(
+            self._repository, asking, {"GIT_FLUSH": "1"}, subprocess.PIPE, subprocess.STDOUT
+        )
+        _send(self._process, os.fsencode(f"./{path}\0"))
+        said = b""
+        while said.count(b"\0") < 4:
+            if not (more := self._process.stdout.read1()):
+                self.close()
+                raise _failure(asking[0], said)
+            said += more
+        # Any warning stands before the first of: the ignore file, the line, the pattern, the path.
+        pattern = said.split(b"\0")[2]
+        return bool(pattern) and not pattern.startswith(b"!")
+
+    @cached_property
+    def _tracked(self) -> Tree:
+        return Tree(sorted(tracked(self._repository)))

@@ -152,8 +152,12 @@ class Repository(NamedTuple):
 
     def contains(self, path: str) -> bool:
         """Whether the path, with its links followed, is in the work tree and outside `.git`."""
+        return self.real(path) is not None
+
+    def real(self, path: str) -> str | None:
+        """Return where a path leads, from the root, or None unless the work tree `contains` it."""
         inside = self._from_root(os.path.realpath(path))
-        return inside is not None and ".git" not in inside.lower().split("/")
+        return None if inside is None or ".git" in inside.lower().split("/") else inside
 
     def resolve(self, path: str, start: str = ".") -> RepoPath:
         """Turn a typed path, absolute or relative to `start`, into a `RepoPath`, or refuse it."""

@@ -40,6 +40,7 @@ class Change:
         self.events: list[dict[str, str]] = []
         self.my_events: list[dict[str, str]] = []
         """The lines about personal entries, which have a log of their own."""
+        self._on_disk: dict[str, bytes | None] = {}
 
     def stamp(self, by: str = "") -> dict[str, str]:
         """Return a stamp of this change's time, signed `by` someone or else by the person."""
@@ -55,7 +56,9 @@ class Change:
         """Return a file's bytes as this change leaves it so far, or None if there is no file."""
         if name in self.edits:
             return self.edits[name][1]
-        return transaction.current(self.repository, name)
+        if name not in self._on_disk:
+            self._on_disk[name] = transaction.current(self.repository, name)
+        return self._on_disk[name]
 
     def data(self, entry: Entry) -> bytes:
         """The entry's bytes, refused unless they are the ones that the caller saw."""

@@ -79,24 +79,32 @@ def catalog(
     listed = git.run(repository, "ls-tree", "-z", "-l", commit, *paths)
     folders: dict[str, list[Entry]] = {}
     parsed = {(e.file, e.digest): e for own in (like or Catalog({})).folders.values() for e in own}
+    blobs = _entry_blobs(listed)
     with closing(git.Objects(repository)) as objects:
         parse_config(layout.CONFIG, objects.data(f"{commit}:{layout.CONFIG}") or b"")
-        for line in filter(None, listed.split("\0")):
-            about, _, path = line.partition("\t")
-            mode, _, blob, size = about.split()
-            if mode.startswith("100") and layout.is_entry_name(pathname.name_of(path)):
-                fits = size.isdigit() and int(size) <= MAX_FILE_BYTES
-                data = objects.data(blob) if fits else None
-                if data is None:
-                    entry = entry_file.withheld(path, "it is too large, or not in this clone")
-                else:
-                    entry = parsed.get((path, digest(data))) or entry_file.read(path, data)
-                folders.setdefault(entry.folder, []).append(entry)
+        contents = objects.each([blob for blob in blobs.values() if blob])
+        for path, blob in blobs.items():
+            if (data := next(contents) if blob else None) is None:
+                entry = entry_file.withheld(path, "it is too large, or not in this clone")
+            else:
+                entry = parsed.get((path, digest(data))) or entry_file.read(path, data)
+            folders.setdefault(entry.folder, []).append(entry)
         if with_sections:
             from memtui.store.storage.documents import past
 
-            folders[layout.DOCUMENTS] = past.sections(repository, commit, objects)
+            folders[layout.DOCUMENTS] = past.sections(repository, commit, objects, scopes)
     return Catalog(folders)
+
+
+def _entry_blobs(listed: str) -> dict[str, str]:
+    """Return the hash of each entry file that `ls-tree -l` lists, or "" if it cannot be read."""
+    blobs = {}
+    for line in filter(None, listed.split("\0")):
+        about, _, path = line.partition("\t")
+        mode, _, blob, size = about.split()
+        if mode.startswith("100") and layout.is_entry_name(pathname.name_of(path)):
+            blobs[path] = blob if size.isdigit() and int(size) <= MAX_FILE_BYTES else ""
+    return blobs
 
 
 def tree(repository: Repository, commit: str) -> Tree:

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from functools import cache
 
 from memtui.store.entries.entry import Entry
 from memtui.store.errors import Refusal
@@ -15,21 +16,28 @@ from memtui.store.sync import sync_targets
 class FileTexts:
     def __init__(self, change: Change) -> None:
         self._change, self.repository = change, change.repository
+        self._inner_repository = cache(self.repository.inner_repository)
         self._real: dict[str, str] = {}
         self._stated: dict[str, Stated] = {}
 
     def real(self, name: str) -> str:
         """Return the path with its links resolved, or "" if it leads out of the repository."""
         if name not in self._real:
-            # Not `Repository.resolve`: to that a backslash in a folder's name is a separator.
-            real = os.path.realpath(self.repository.locate(name))
-            is_inside = self.repository.contains(real)
-            self._real[name] = self.repository.shown(real) if is_inside else ""
+            self._real[name] = self._resolved(name)
         return self._real[name]
+
+    def _resolved(self, name: str) -> str:
+        path, (folder, _, own) = self.repository.locate(name), name.rpartition("/")
+        # A plain file lies where its folder does, which need be looked up only once.
+        is_plain = own.endswith(".md") and not (os.path.islink(path) or os.path.isdir(path))
+        if is_plain and folder and (above := self.real(folder)):
+            return f"{above}/{own}"
+        # Not `Repository.resolve`: to that a backslash in a folder's name is a separator.
+        return self.repository.real(path) or ""
 
     def why_not_ours(self, path: str) -> str:
         """Return a note if the file would be part of another repository, or else ""."""
-        inner = self.repository.inner_repository(pathname.parent(self.real(path)))
+        inner = self._inner_repository(pathname.parent(self.real(path)))
         return inner and f"{inner}/ is another repository, so sync writes nothing in it."
 
     def is_file(self, path: str) -> bool:

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from rapidfuzz import fuzz
-
 from memtui.store.curation import proposals
 from memtui.store.entries import entry_file, keys
 from memtui.store.entries.draft import Draft
@@ -88,6 +86,10 @@ class HandEdits:
 
     def _paired(self, document: SyncedFile, edited: list[Item]) -> list[Item]:
         """Give a changed item the token of the missing one that it most resembles."""
+        if not edited:
+            return []
+        from rapidfuzz import fuzz
+
         whole = [item for item in edited if item.is_section]
         changed = [item for item in edited if item.text and not item.is_section]
         missing = [item for item in edited if not (item.text or item.is_section)]

@@ -1,10 +1,11 @@
 """Says which targets sync may write at all, and in which folder a scope's entries go."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
 
-from memtui.store.formats import discovery, host_text, safe_folders
+from memtui.store.formats import discovery, host_text
+from memtui.store.formats.safe_folders import SafeFolders
 from memtui.store.repo import git, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.sync import sync_targets
@@ -12,8 +13,11 @@ from memtui.store.sync.file_texts import FileTexts
 
 
 class Homes:
-    def __init__(self, files: FileTexts, targets: Sequence[str], tree: Tree | None) -> None:
-        self._files, self._repository, self._given_tree = files, files.repository, tree
+    def __init__(
+        self, files: FileTexts, targets: Sequence[str], tree: Tree | None, ignored: Container[str]
+    ) -> None:
+        self.files, self._repository, self._given_tree = files, files.repository, tree
+        self._ignored = ignored
         paths = {name: path for name, (path, _) in sync_targets.LISTS.items()}
         paths |= sync_targets.NESTED | {n: f"{f}/" for n, f in sync_targets.RULES.items()}
         self.closed = {n: why for n in targets if n in paths and (why := self.obstacle(paths[n]))}
@@ -24,15 +28,14 @@ class Homes:
 
     def obstacle(self, path: str) -> str:
         """Return why sync must not write this file, or "" if it may."""
-        text = self._files.text(path)
+        text = self.files.text(path)
         if host_text.BEGIN in text:
             return ""
         if discovery.is_generated(text):
             return f"{path} is generated, so sync does not write it."
-        is_inside = self._repository.contains(self._repository.locate(path))
         if (
-            is_inside
-            and git.is_ignored(self._repository, path)
+            self.files.real(path)
+            and path in self._ignored
             and not discovery.other_case(self._repository, path)
         ):
             return f"Git ignores {path}, so sync does not write it."
@@ -50,15 +53,15 @@ class Homes:
     def _can_hold(self, scope: str) -> bool:
         paths = [pathname.join(scope, name) for name in self._names]
         # The writer says why a missing folder, or another repository's, gets no file.
-        if not (paths and self.is_folder(scope)) or self._files.why_not_ours(paths[0]):
+        if not (paths and self.is_folder(scope)) or self.files.why_not_ours(paths[0]):
             return True
-        if self._files.real(scope) != scope:  # Git says nothing about a path through a link.
+        if self.files.real(scope) != scope:  # Git says nothing about a path through a link.
             return True
         if any(map(self.obstacle, paths)):
             return False
-        has_file = any(map(self._files.is_file, paths))
-        return has_file or safe_folders.nearest(self._repository, self._tree, scope) == scope
+        has_file = any(map(self.files.is_file, paths))
+        return has_file or scope in self._safe_folders
 
     @cached_property
-    def _tree(self) -> Tree:
-        return self._given_tree or Tree(git.files(self._repository))
+    def _safe_folders(self) -> SafeFolders:
+        return SafeFolders(self._given_tree or Tree(git.files(self._repository)), self._ignored)

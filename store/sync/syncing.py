@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import closing
 from functools import cache
 
 from memtui.store.entries.entry import signer
@@ -11,7 +12,7 @@ from memtui.store.entries.naming import in_words
 from memtui.store.entries.origin import STORE
 from memtui.store.formats import docs_memory, host_files, host_text
 from memtui.store.formats.discovery import discover
-from memtui.store.repo import layout, pathname
+from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.slices import copies
 from memtui.store.storage import scaffold
@@ -40,14 +41,15 @@ def run(
 
     `chosen` replaces the sync targets that the config keeps.
     """
-    originals = discover(store.repository, tree.files)
     saved = store.sync_targets
+    needs_originals = remove_originals or (chosen is None and saved is None)
+    originals = discover(store.repository, tree.files) if needs_originals else []
     if chosen is None:
         chosen = sync_targets.in_use(originals) if saved is None else saved
     targets = sync_targets.known(chosen)
-    with changing(store, writes=apply) as change:
+    with changing(store, writes=apply) as change, closing(git.Ignored(store.repository)) as ignored:
         catalog = _to_sync(change)
-        homes = Homes(FileTexts(change), targets, tree)
+        homes = Homes(FileTexts(change), targets, tree, ignored)
         removed = 0
         if remove_originals:
             from memtui.store.sync.removing_originals import Remover
@@ -92,15 +94,16 @@ def refresh(change: Change) -> None:
     # An entry that leaves one block must not be missing from every file until the next sync.
     has_rescoped = any(event.get("did") == Verb.RESCOPED for event in change.events)
     catalog = _to_sync(change)
-    homes = Homes(FileTexts(change), targets, None)
-    writer = SyncWriter(change, catalog, homes, may_create=has_rescoped)
-    writer.write_scopes(sorted(scopes))
-    writer.find_lingering(entry for entry in catalog.entries if entry.scope in scopes)
-    for scope in sorted(scopes):
-        writer.clear(writer.rule_files(host_text.rule_prefix(scope)))
-    if {"skills", *sync_targets.LISTS} & set(targets):
-        writer.write_store()
-        writer.clear(writer.skill_files())
+    with closing(git.Ignored(change.repository)) as ignored:
+        homes = Homes(FileTexts(change), targets, None, ignored)
+        writer = SyncWriter(change, catalog, homes, may_create=has_rescoped)
+        writer.write_scopes(sorted(scopes))
+        writer.find_lingering(entry for entry in catalog.entries if entry.scope in scopes)
+        for scope in sorted(scopes):
+            writer.clear(writer.rule_files(host_text.rule_prefix(scope)))
+        if {"skills", *sync_targets.LISTS} & set(targets):
+            writer.write_store()
+            writer.clear(writer.skill_files())
     if "docs-memory" in targets and not writer.files.why_not_ours(sync_targets.FACT_LOG):
         _log_rotation(change)
     writer.note()

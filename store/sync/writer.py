@@ -17,7 +17,6 @@ from memtui.store.repo.place import Place
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change
 from memtui.store.sync import block_layout, pointers, sync_targets, target_hosts
-from memtui.store.sync.file_texts import FileTexts
 from memtui.store.sync.hand_edits import HandEdits
 from memtui.store.sync.homes import Homes
 from memtui.store.sync.skill_folders import SkillFolders
@@ -36,7 +35,7 @@ class SyncWriter:
         for entry in catalog.live:
             if sync_targets.listable(self._repository, self._targets, entry):
                 self._scopes.setdefault(entry.scope, []).append(entry)
-        self.files = FileTexts(change)
+        self.files = homes.files
         self.edits = HandEdits(change, catalog)
         self.skills = SkillFolders(change, self.files)
         self.done: set[str] = set()

@@ -52,6 +52,9 @@ def _steps(path: str) -> list[str]:
 
 
 def _with_paths(text: str, change: Callable[[str, bool], str]) -> str:
+    if not any(sign in text for sign in ("](", "]:", "<", "@")):
+        return text
+
     def link(found: re.Match[str]) -> str:
         if not (kind := found.lastgroup) or re.match(r"[/#?~${]|[A-Za-z][\w+.-]*:", found[kind]):
             return found[0]

@@ -1,7 +1,7 @@
 """Finds the code and the tables in Markdown. Hooks need that too, so it uses no parser."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 # As in CommonMark, a fence closes on one at least as long, or else at the end of the text.
 _FENCE = (
@@ -12,9 +12,13 @@ _SPAN = r"(?<!`)(`++)[^\n]+?(?<!`)\1(?!`)"
 _TABLE = r"(?m)^[-*+ ]*\|.*\n *\|[-:| ]+$(?:\n *\|.*)*"
 
 
+def _blocks(text: str) -> Iterable[re.Match[str]]:
+    return re.finditer(_FENCE, text) if "```" in text or "~~~" in text else ()
+
+
 def code_blocks(text: str) -> list[str]:
     """Return the contents of each fenced code block."""
-    return [block["code"] for block in re.finditer(_FENCE, text)]
+    return [block["code"] for block in _blocks(text)]
 
 
 def without_blocks(text: str, gap: str = "") -> str:
@@ -30,7 +34,7 @@ def without_code(text: str) -> str:
 def fenced_lines(lines: Sequence[str]) -> set[int]:
     """The positions of the lines that belong to a fenced block, its fences included."""
     text, fenced, line, at = "\n".join(lines), set[int](), 0, 0
-    for block in re.finditer(_FENCE, text):
+    for block in _blocks(text):
         line += text.count("\n", at, block.start())
         fenced.update(range(line, line + block[0].count("\n") + 1))
         at = block.start()
@@ -40,7 +44,7 @@ def fenced_lines(lines: Sequence[str]) -> set[int]:
 def outside_blocks(text: str, change: Callable[[str], str]) -> str:
     """The text with `change` applied to all but its fenced blocks."""
     parts, at = [], 0
-    for block in re.finditer(_FENCE, text):
+    for block in _blocks(text):
         parts += [change(text[at : block.start()]), block[0]]
         at = block.end()
     return "".join([*parts, change(text[at:])])

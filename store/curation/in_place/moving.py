@@ -1,15 +1,17 @@
 """Moves a section to the same kind of file in another folder."""
 
 import os
+from contextlib import closing
 
 from memtui.store.curation.in_place import archiving, document
 from memtui.store.curation.in_place.document import OpenDocument
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.naming import called
 from memtui.store.errors import HostLoses, NeedsStore, Refusal
-from memtui.store.formats import host_files, host_text, safe_folders
+from memtui.store.formats import host_files, host_text
 from memtui.store.formats.candidate import Candidate
 from memtui.store.formats.discovery import FileKind, Original
+from memtui.store.formats.safe_folders import SafeFolders
 from memtui.store.repo import git, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.place import Place
@@ -28,10 +30,10 @@ def require_a_file_for(change: Change, entry: Entry, place: Place) -> None:
         if name not in host_files.NESTED and path not in entry.in_file.generated:
             raise NeedsStore(f"no folder can have a {name} of its own")
         if target not in change.edits and not os.path.lexists(repository.locate(target)):
-            tree = Tree(git.files(repository))
-            is_safe = safe_folders.nearest(repository, tree, place.scope) == place.scope
-            if not is_safe or git.is_ignored(repository, target):
-                raise NeedsStore(f"{target} would be ignored, published or built in")
+            with closing(git.Ignored(repository)) as ignored:
+                safe = SafeFolders(Tree(git.files(repository)), ignored)
+                if place.scope not in safe or target in ignored:
+                    raise NeedsStore(f"{target} would be ignored, published or built in")
 
 
 def move(change: Change, entry: Entry, place: Place, *, anyway: bool = False) -> Entry:

@@ -67,7 +67,8 @@ def _with_includes(
             ]
 
 
-def blobs(repository: Repository, commit: str) -> dict[str, str]:
-    """Return the hash of each of a commit's files."""
-    lines = composed(git.run(repository, "ls-tree", "-r", "-z", commit)).split("\0")[:-1]
+def blobs(repository: Repository, commit: str, paths: Iterable[str] = ()) -> dict[str, str]:
+    """Return the hash of each of a commit's files, or of those at or beneath some paths."""
+    listed = git.run(repository, "ls-tree", "-r", "-z", commit, *git.literal(paths))
+    lines = composed(listed).split("\0")[:-1]
     return {path: about[12:] for about, _, path in (line.partition("\t") for line in lines)}
