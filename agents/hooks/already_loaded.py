@@ -5,14 +5,17 @@ A file that changed after the host may have read it counts for nothing: twice is
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.agents.hosts.host import Host
 from memtui.store.debug import tolerating
-from memtui.store.formats import host_files, host_text, rule_reach
+from memtui.store.formats import host_files, host_text
 from memtui.store.repo import pathname
 from memtui.store.repo.repository import Repository
 from memtui.store.storage.parse_cache import changed_ns
+
+if TYPE_CHECKING:
+    from memtui.store.formats.rule_reach import RuleReach
 
 _MOST_RULE_FILES = 200
 _MOST_HOPS = 4
@@ -140,13 +143,15 @@ def _text(repository: Repository, path: str) -> str:
 
 def _rules(
     host: Host, repository: Repository, scopes: Sequence[str]
-) -> Iterator[tuple[str, rule_reach.RuleReach]]:
+) -> Iterator[tuple[str, "RuleReach"]]:
     """Yield the team's own rule files and those synced for these scopes, each with its reach."""
-    prefixes = tuple(map(host_text.rule_prefix, scopes))
     for folder in host.reads.rule_folders:
         top = repository.locate(folder)
         if not (os.path.isdir(top) and repository.contains(top)):
             continue
+        from memtui.store.formats import rule_reach
+
+        prefixes = tuple(map(host_text.rule_prefix, scopes))
         paths = [
             repository.shown(os.path.join(at, name))
             for at, _, names in os.walk(top)

@@ -12,6 +12,8 @@ from memtui.store.text.plain import digest
 
 if TYPE_CHECKING:
     from memtui.store.entries.in_file import InFile
+else:  # A field's type in quotes would start Python's compiler, at a thirtieth of a hook's time.
+    InFile = tuple
 
 
 class Entry(NamedTuple):
@@ -66,7 +68,7 @@ class Entry(NamedTuple):
     """Why the last check thought that the code has left it behind."""
     has_moved: bool = False
     """That check found its scope's code elsewhere."""
-    in_file: "InFile | None" = None
+    in_file: InFile | None = None
     """Set for a section that is read in place. Its `file` is then `PATH#ID`."""
 
     # Last, so that the parse cache can swap them for plain text in one step.

@@ -1,6 +1,4 @@
-"""Finds the folders in which an instruction file would be ignored, published or built."""
-
-from collections.abc import Container
+"""Finds the folders in which an instruction file would be published or built."""
 
 from memtui.store.formats import host_files
 from memtui.store.repo import pathname
@@ -36,8 +34,8 @@ class SafeFolders:
     A folder in which the team keeps such a file already is safe, and so is the root.
     """
 
-    def __init__(self, tree: Tree, ignored: Container[str]) -> None:
-        self._tree, self._ignored = tree, ignored
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
         self._built: dict[str, list[str]] = {}
 
     def __contains__(self, folder: str) -> bool:
@@ -52,7 +50,7 @@ class SafeFolders:
                 return False
             if name == ".changeset" or self._is_built(above, pathname.below(folder, above)):
                 return False
-        return f"{folder}/" not in self._ignored
+        return True
 
     def _is_built(self, project: str, rest: str) -> bool:
         if project not in self._built:

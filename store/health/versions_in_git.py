@@ -9,9 +9,9 @@ from memtui.store.health import housekeeping
 from memtui.store.health.finding import Finding, FindingKind
 from memtui.store.repo import diffs, git, layout
 from memtui.store.repo.repository import Repository
+from memtui.store.storage import entry_blobs
 from memtui.store.storage.catalog import Catalog
-from memtui.store.storage.parse_cache import MAX_FILE_BYTES
-from memtui.store.text.plain import decode, digest
+from memtui.store.text.plain import decode
 
 
 def errors(repository: Repository, commit: str | None, now: Catalog) -> Iterator[Finding]:
@@ -22,17 +22,17 @@ def errors(repository: Repository, commit: str | None, now: Catalog) -> Iterator
     nothing = git.run(repository, "hash-object", "-t", "tree", os.devnull)
     sides = (nothing, commit) if commit else ("--cached", nothing)
     where = f"as committed in {commit[:7]}" if commit else "as staged"
-    checked = {(e.file, e.digest) for e in (*now.entries, *now.entries_in(layout.SHARED))}
+    checked = (*now.entries, *now.entries_in(layout.SHARED))
     listed = diffs.between(repository, *sides, "--", layout.SCOPES, layout.SHARED)
-    files = [file for file in listed if file.new_blob and layout.is_entry_name(file.name)]
+    blobs = {f.new: f.new_blob for f in listed if f.new_blob and layout.is_entry_name(f.name)}
     with closing(git.Objects(repository)) as objects:
-        for file, data in zip(files, objects.each([file.new_blob for file in files]), strict=True):
-            if data is None or len(data) > MAX_FILE_BYTES:
-                data, entry = b"", entry_file.withheld(file.new, "it is too large, or not here")
-            elif (file.new, digest(data)) in checked:
-                continue
+        for path, data in entry_blobs.read(repository, objects, blobs, checked):
+            if data is None:
+                data, entry = b"", entry_file.withheld(path, "it is too large, or not here")
+            elif isinstance(data, bytes):
+                entry = entry_file.read(path, data)
             else:
-                entry = entry_file.read(file.new, data)
+                continue
             if entry.problem:
                 message = f"{entry.file}, {where}: {entry.problem}"
                 yield Finding(FindingKind.UNREADABLE, message, [entry])

@@ -12,10 +12,9 @@ from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath, composed
 from memtui.store.repo.repository import Repository
+from memtui.store.storage import entry_blobs
 from memtui.store.storage.catalog import Catalog
-from memtui.store.storage.parse_cache import MAX_FILE_BYTES
 from memtui.store.storage.store import parse_config
-from memtui.store.text.plain import digest
 
 
 class Revision(NamedTuple):
@@ -76,35 +75,26 @@ def catalog(
 
     wanted = [f"{folder}/" for scope in scopes for folder in STORE.folders_of(scope)]
     paths = git.literal(wanted) or ["-r", layout.SCOPES]
-    listed = git.run(repository, "ls-tree", "-z", "-l", commit, *paths)
+    blobs = {}
+    for line in git.run(repository, "ls-tree", "-z", commit, *paths).split("\0")[:-1]:
+        about, _, path = line.partition("\t")
+        if about.startswith("100") and layout.is_entry_name(pathname.name_of(path)):
+            blobs[path] = about.split()[2]
     folders: dict[str, list[Entry]] = {}
-    parsed = {(e.file, e.digest): e for own in (like or Catalog({})).folders.values() for e in own}
-    blobs = _entry_blobs(listed)
+    parsed = (entry for own in (like or Catalog({})).folders.values() for entry in own)
     with closing(git.Objects(repository)) as objects:
         parse_config(layout.CONFIG, objects.data(f"{commit}:{layout.CONFIG}") or b"")
-        contents = objects.each([blob for blob in blobs.values() if blob])
-        for path, blob in blobs.items():
-            if (data := next(contents) if blob else None) is None:
+        for path, entry in entry_blobs.read(repository, objects, blobs, parsed):
+            if entry is None:
                 entry = entry_file.withheld(path, "it is too large, or not in this clone")
-            else:
-                entry = parsed.get((path, digest(data))) or entry_file.read(path, data)
+            elif isinstance(entry, bytes):
+                entry = entry_file.read(path, entry)
             folders.setdefault(entry.folder, []).append(entry)
         if with_sections:
             from memtui.store.storage.documents import past
 
             folders[layout.DOCUMENTS] = past.sections(repository, commit, objects, scopes)
     return Catalog(folders)
-
-
-def _entry_blobs(listed: str) -> dict[str, str]:
-    """Return the hash of each entry file that `ls-tree -l` lists, or "" if it cannot be read."""
-    blobs = {}
-    for line in filter(None, listed.split("\0")):
-        about, _, path = line.partition("\t")
-        mode, _, blob, size = about.split()
-        if mode.startswith("100") and layout.is_entry_name(pathname.name_of(path)):
-            blobs[path] = blob if size.isdigit() and int(size) <= MAX_FILE_BYTES else ""
-    return blobs
 
 
 def tree(repository: Repository, commit: str) -> Tree:

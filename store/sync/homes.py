@@ -1,7 +1,7 @@
 """Says which targets sync may write at all, and in which folder a scope's entries go."""
 
 import os
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from memtui.store.formats import discovery, host_text
@@ -14,7 +14,7 @@ from memtui.store.sync.file_texts import FileTexts
 
 class Homes:
     def __init__(
-        self, files: FileTexts, targets: Sequence[str], tree: Tree | None, ignored: Container[str]
+        self, files: FileTexts, targets: Sequence[str], tree: Tree | None, ignored: git.Ignored
     ) -> None:
         self.files, self._repository, self._given_tree = files, files.repository, tree
         self._ignored = ignored
@@ -64,4 +64,4 @@ class Homes:
 
     @cached_property
     def _safe_folders(self) -> SafeFolders:
-        return SafeFolders(self._given_tree or Tree(git.files(self._repository)), self._ignored)
+        return SafeFolders(self._given_tree or Tree(git.files(self._repository)))

@@ -11,7 +11,7 @@ from markdown_it.token import Token
 
 from memtui.store.text import titles
 from memtui.store.text.pieces import Piece, pieces
-from memtui.store.text.sections import PARSER
+from memtui.store.text.sections import parser
 
 _LITERAL_ELEMENT = re.compile(r"(?i)\s*<(?:table|ol|pre|code|script|style)[\s>]")
 
@@ -70,7 +70,7 @@ def usual(cuts: Sequence[Cut]) -> list[Cut]:
 def divide(text: str, chosen: Sequence[Cut]) -> list[str]:
     """Return the parts, each with its lead-in, its closing tags and its links' definitions."""
     lines, found = text.split("\n"), dict[str, Any]()
-    PARSER.parse(text.replace("\r", " "), found)
+    parser().parse(text.replace("\r", " "), found)
     definitions = found.get("references", {})
     edges = [(0, None), *((cut.line, cut.lead_in) for cut in chosen), (len(lines), None)]
     parts = []
@@ -132,7 +132,7 @@ class _Finder:
         )
 
     def _parsed(self, piece: Piece) -> list[Token]:
-        return PARSER.parse("\n".join(self._lines[n].lstrip() for n in piece.lines[:2]))
+        return parser().parse("\n".join(self._lines[n].lstrip() for n in piece.lines[:2]))
 
     def _is_table_head(self, piece: Piece) -> bool:
         return piece.is_frame and len(piece.lines) == 2 and "|" in self._lines[piece.lines[1]]

@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 from memtui.store.errors import Refusal
 
-_BLOCK = re.compile(
+# Not compiled here, which a hook would pay for whether or not it reads a file.
+_BLOCK = (
     r"\s*+(?P<title>(?!---)[^\n]++\n\s*+)?---[ \t]*\n(?:---[ \t]*\n(?=[a-z_]++: ))?"
     r"(?P<head>(?:[^\n]*+\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 )
 
-_OPENS = re.compile(r"\s*+---[ \t]*\n\s*+[\w-]+:")
+_OPENS = r"\s*+---[ \t]*\n\s*+[\w-]+:"
 
 # Under a title, text between two `---` lines is only front matter if it has one of our keys.
-_OUR_KEY = re.compile(r"(?im)^(id|type|title|scope|match|status|action|supersedes|forbid): ")
+_OUR_KEY = r"(?im)^(id|type|title|scope|match|status|action|supersedes|forbid): "
 
 
 class Document(NamedTuple):
@@ -46,7 +47,7 @@ class FrontMatter(NamedTuple):
 
 def find(text: str) -> FrontMatter | None:
     """Find the block between a text's first two `---` lines, if at most one line is above it."""
-    found = _BLOCK.match(text)
+    found = re.match(_BLOCK, text)
     if not found:
         return None
     return FrontMatter(
@@ -57,7 +58,7 @@ def find(text: str) -> FrontMatter | None:
 def split(text: str) -> Document:
     """Split an entry's file into front matter and body. Refuse front matter that never closes."""
     block = find(text)
-    if block and (not block.top or _OUR_KEY.search(block.head)):
+    if block and (not block.top or re.search(_OUR_KEY, block.head)):
         gap = "" if text[block.end : block.end + 1].strip() else "\n"
         return Document(block.head, trim(text[block.end :]), block.top, gap)
     refuse_if_unclosed(text)
@@ -65,7 +66,7 @@ def split(text: str) -> Document:
 
 
 def refuse_if_unclosed(text: str) -> None:
-    if _OPENS.match(text) and not find(text):
+    if re.match(_OPENS, text) and not find(text):
         raise Refusal("the front matter has no closing --- line")
 
 

@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from memtui.store.text import cuts, sections
-from memtui.store.text.sections import PARSER
+from memtui.store.text.sections import parser
 
 
 class Joinable(NamedTuple):
@@ -61,7 +61,7 @@ def _continuation(before: str, body: str) -> str:
             is_spaced = at_seam and (gap == "\n\n" or at_seam[0].at == cuts.PieceKind.ITEM)
             if is_spaced and _filled(cuts.divide(joined, at_seam)[1]) == _filled(body):
                 return gap + rest
-    is_prose = all(token.tag in ("p", "") for token in PARSER.parse(f"{before}\n\n{body}"))
+    is_prose = all(token.tag in ("p", "") for token in parser().parse(f"{before}\n\n{body}"))
     return f"\n\n{body}" if is_prose else f"\n\n---\n\n{body}"
 
 

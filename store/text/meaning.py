@@ -5,11 +5,16 @@ from functools import lru_cache
 
 from memtui.store.text.plain import digest
 
-# Each pattern is compiled only for a text that holds one of the characters beside it.
+_FENCES = ("```", "~~~")
+# Each pattern is compiled only for a text that holds one of the signs beside it.
 _STYLE = (
     # Formatters restyle the code of these languages too.
-    ("`~", r"(?ms)^ *(```|~~~)[`~]* ?(?:[jt]sx?|javascript|typescript|jsonc?|s?css)\b.*?\1", None),
-    ("`~", r"(?m)^[ \t>]*+(?:`{3,}+|~{3,}+)", ""),
+    (
+        _FENCES,
+        r"(?ms)^ *(```|~~~)[`~]* ?(?:[jt]sx?|javascript|typescript|jsonc?|s?css)\b.*?\1",
+        None,
+    ),
+    (_FENCES, r"(?m)^[ \t>]*+(?:`{3,}+|~{3,}+)", ""),
     ("\\", r"\\++(?=[^\w ]|_)", ""),
     # mdformat moves link definitions to the end of the file.
     ("[", r"(?m)^ {0,3}\[(?!\^)[^\]\n]++\]: *+\S++(?: +[\"'(].*)?$", ""),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markdown_it.tree import SyntaxTreeNode
 
 from memtui.store.text import markdown
-from memtui.store.text.sections import PARSER, TAG
+from memtui.store.text.sections import TAG, parser
 
 _LONGEST_LABEL = 80
 _LONE_TAG = re.compile(r"\s*<[^<>]*>\s*")
@@ -43,7 +43,7 @@ class _PieceFinder:
                 tags |= {first, last}
                 for n in (first, last):
                     ruled[n] = lines[n].partition("<")[0] + "***"
-        blocks = SyntaxTreeNode(PARSER.parse("\n".join(ruled))).children
+        blocks = SyntaxTreeNode(parser().parse("\n".join(ruled))).children
         tags &= {_span(block).start for block in blocks if block.type == "hr"}
         self._frames = {a: b for a, b in elements.items() if a in tags and b in tags}
         whole = [range(a, b + 1) for a, b in elements.items() if a not in self._frames]

@@ -3,14 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
-
-from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
-from markdown_it.token import Token
+from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.store.text import titles
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
+    from markdown_it.token import Token
 
 MOST_BYTES = 4000
 """A part over this size is cut again, where it has subheadings or elements."""
@@ -106,7 +108,7 @@ def headings(text: str) -> list[Heading]:
     return _Outline(text, ()).headings
 
 
-def _comment(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+def _comment(state: "StateBlock", line: int, end: int, silent: bool) -> bool:
     """Take a comment as one block. The usual rule for HTML would hide a fence after a tag."""
     start = state.bMarks[line] + state.tShift[line]
     if not state.src.startswith("<!--", start) or state.is_code_block(line):
@@ -119,13 +121,19 @@ def _comment(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     return True
 
 
-PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
-PARSER.block.ruler.at("html_block", _comment, {"alt": ["paragraph", "reference", "blockquote"]})
+@cache
+def parser() -> "MarkdownIt":
+    """Return the parser of Markdown's blocks. It loads late, since most commands parse none."""
+    from markdown_it import MarkdownIt
+
+    made = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
+    made.block.ruler.at("html_block", _comment, {"alt": ["paragraph", "reference", "blockquote"]})
+    return made
 
 
-def _parse(text: str) -> list[Token]:
+def _parse(text: str) -> list["Token"]:
     # Text copied from a web page has no-break spaces, after which a bullet or `#` would be none.
-    return PARSER.parse(text.replace("\xa0", " "))
+    return parser().parse(text.replace("\xa0", " "))
 
 
 class _Outline:

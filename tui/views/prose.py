@@ -15,7 +15,7 @@ from rich.text import Text
 from memtui.store.text.markdown import without_code
 from memtui.store.text.plain import visible
 from memtui.store.text.secrets import has_redactions, redactions
-from memtui.store.text.sections import PARSER
+from memtui.store.text.sections import parser
 from memtui.tui.views.rows import line, said
 from memtui.tui.views.word_diff import word_diff
 
@@ -127,7 +127,7 @@ def _runs(text: str) -> Iterator[str | _Grid]:
     lines, at = text.split("\n"), 0
     may_have_tables = "|" in text and len(text) <= _MOST_PARSED
     # To the parser a lone carriage return would end a line.
-    for token in PARSER.parse(text.replace("\r", " ")) if may_have_tables else ():
+    for token in parser().parse(text.replace("\r", " ")) if may_have_tables else ():
         if token.type == "table_open" and token.map and not re.match(r"\s*>", lines[token.map[0]]):
             first, stop = token.map
             if first > at:

@@ -1,7 +1,6 @@
 """Moves a section to the same kind of file in another folder."""
 
 import os
-from contextlib import closing
 
 from memtui.store.curation.in_place import archiving, document
 from memtui.store.curation.in_place.document import OpenDocument
@@ -30,10 +29,9 @@ def require_a_file_for(change: Change, entry: Entry, place: Place) -> None:
         if name not in host_files.NESTED and path not in entry.in_file.generated:
             raise NeedsStore(f"no folder can have a {name} of its own")
         if target not in change.edits and not os.path.lexists(repository.locate(target)):
-            with closing(git.Ignored(repository)) as ignored:
-                safe = SafeFolders(Tree(git.files(repository)), ignored)
-                if place.scope not in safe or target in ignored:
-                    raise NeedsStore(f"{target} would be ignored, published or built in")
+            is_safe = place.scope in SafeFolders(Tree(git.files(repository)))
+            if not is_safe or git.is_ignored(repository, target):
+                raise NeedsStore(f"{target} would be ignored, published or built in")
 
 
 def move(change: Change, entry: Entry, place: Place, *, anyway: bool = False) -> Entry:
