@@ -6,12 +6,14 @@ A file that changed after the host may have read it counts for nothing: twice is
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
+from zlib import crc32
 
 from memtui.agents.hosts.host import Host
 from memtui.store.debug import tolerating
 from memtui.store.formats import host_files, host_text
 from memtui.store.repo import pathname
 from memtui.store.repo.repository import Repository
+from memtui.store.storage import cache
 from memtui.store.storage.parse_cache import changed_ns
 
 if TYPE_CHECKING:
@@ -149,8 +151,6 @@ def _rules(
         top = repository.locate(folder)
         if not (os.path.isdir(top) and repository.contains(top)):
             continue
-        from memtui.store.formats import rule_reach
-
         prefixes = tuple(map(host_text.rule_prefix, scopes))
         paths = [
             repository.shown(os.path.join(at, name))
@@ -159,5 +159,25 @@ def _rules(
             if name.endswith(host_files.RULE_SUFFIX[folder])
             if name.startswith(prefixes) or not name.startswith("memtui-")
         ]
-        for path in paths[:_MOST_RULE_FILES]:
-            yield path, rule_reach.of(folder, _text(repository, path))
+        texts = {path: _text(repository, path) for path in paths[:_MOST_RULE_FILES]}
+        yield from _reaches(repository, folder, texts)
+
+
+def _reaches(
+    repository: Repository, folder: str, texts: dict[str, str]
+) -> list[tuple[str, "RuleReach"]]:
+    """Return each rule file with its reach. That is cached, because YAML is slow to load."""
+    from memtui.store.formats import rule_reach
+
+    known: dict[tuple[str, str], tuple[int, Sequence[str], bool]]
+    known, new, found = cache.read(repository, "rules") or {}, {}, []
+    for path, text in texts.items():
+        version, patterns, is_always = known.get((folder, path), (-1, (), False))
+        reach = rule_reach.RuleReach(patterns, is_always=is_always)
+        if version != (now := crc32(text.encode())):
+            reach = rule_reach.of(folder, text)
+            new[folder, path] = now, reach.patterns, reach.is_always
+        found.append((path, reach))
+    if new:
+        cache.write(repository, "rules", known | new)
+    return found

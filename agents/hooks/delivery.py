@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from memtui.agents.calls.call import Call
@@ -13,6 +13,7 @@ from memtui.agents.hosts.host import Host
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import EntryType, Priority
 from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo.place import Place
 from memtui.store.slices.select import SliceReader
 
 if TYPE_CHECKING:
@@ -113,7 +114,8 @@ class Outbox:
     def lacking_at(self, repo_path: RepoPath) -> list[Entry]:
         entries = self.reader.slice_at(repo_path).entries
         if repo_path.is_folder:  # A narrowed entry goes only to a file that it matches.
-            entries = [e for e in entries if not e.match or repo_path in e.place.anchors()]
+            anchors = cache(Place.anchors)  # Many entries share their globs.
+            entries = [e for e in entries if not e.match or repo_path in anchors(e.place)]
             entries = [entry for entry in entries if not self._is_hosts_own_rule(entry)]
         return [entry for entry in entries if not (self.has(entry) or _is_hosts_own_skill(entry))]
 

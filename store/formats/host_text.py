@@ -49,8 +49,8 @@ def loaded(repository: Repository, path: str, *, follow: bool) -> dict[str, str]
     while waiting and len(texts) < _MOST_FILES:
         name = waiting.pop()
         on_disk = repository.locate(name)
-        if os.path.isfile(on_disk) and repository.contains(on_disk):
-            real = os.path.realpath(on_disk)
+        if os.path.isfile(on_disk) and (inside := repository.real(on_disk)):
+            real = repository.locate(inside)
             if real not in texts:
                 with open(real, "rb") as file:
                     texts[real] = file.read(_MOST_BYTES).decode("utf-8-sig", "replace")

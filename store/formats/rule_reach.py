@@ -17,10 +17,10 @@ class RuleReach:
 
     def __init__(self, patterns: Sequence[str] = (), *, is_always: bool = False) -> None:
         self.is_always = is_always
-        self._patterns = () if any(glob.startswith("!") for glob in patterns) else patterns
+        self.patterns = () if any(glob.startswith("!") for glob in patterns) else patterns
 
     def matches(self, path: str) -> bool:
-        return any(_DOUBTFUL.isdisjoint(glob) and _fits(glob, path) for glob in self._patterns)
+        return any(_DOUBTFUL.isdisjoint(glob) and _fits(glob, path) for glob in self.patterns)
 
 
 def of(folder: str, text: str) -> RuleReach:

@@ -77,9 +77,11 @@ def _segment_fits(part: str, segment: str) -> bool:
         return True
     if (name := literal(part)) is not None:
         return name == segment
-    # The commonest shape, answered without the cost of compiling a pattern.
+    # The commonest cases, answered without the cost of compiling a pattern.
     if part[0] == "*" and (suffix := literal(part[1:])) is not None:
         return segment.endswith(suffix)
+    if any(run not in segment for run in part.split("*")) and {*"?[\\"}.isdisjoint(part):
+        return False
     return fnmatchcase(segment, re.sub(r"\\(.)|\[\^", _in_fnmatch_spelling, part))
 
 

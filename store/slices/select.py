@@ -192,8 +192,13 @@ class SliceReader:
 
     def sections_above(self, folder: str) -> tuple[list[Entry], int]:
         """The sections for a folder and those above it, and how many documents are unread."""
+        documents = self.store.documents
         if folder not in self._sections:
-            self._sections[folder] = self.store.documents.of(pathname.ancestors(folder))
+            scopes = pathname.ancestors(folder) if documents.exist else []
+            nearest = max(filter(documents.are_for, scopes), key=len, default="")
+            if nearest not in self._sections:
+                self._sections[nearest] = documents.of(pathname.ancestors(nearest))
+            self._sections[folder] = self._sections[nearest]
         return self._sections[folder]
 
     def entries_in(self, folder: str) -> list[Entry]:

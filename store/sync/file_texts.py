@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from functools import cache
+from stat import S_ISREG
 
 from memtui.store.entries.entry import Entry
 from memtui.store.errors import Refusal
@@ -10,7 +11,9 @@ from memtui.store.formats import documents, host_text, managed_block, stated
 from memtui.store.formats.stated import Stated
 from memtui.store.repo import pathname
 from memtui.store.storage.change import Change
+from memtui.store.storage.parse_cache import MAX_FILE_BYTES
 from memtui.store.sync import sync_targets
+from memtui.store.text.plain import read_bytes
 
 
 class FileTexts:
@@ -42,6 +45,17 @@ class FileTexts:
 
     def is_file(self, path: str) -> bool:
         return os.path.isfile(self.repository.locate(path)) and bool(self.real(path))
+
+    def is_synced(self, path: str) -> bool:
+        """Whether it is a plain file with a block, not yet touched by this change.
+
+        This is quick, because it does not follow each folder on the way as `text` does.
+        """
+        on_disk = self.repository.locate(path)
+        with suppress(OSError, Refusal):
+            if path not in self._change.edits and S_ISREG(os.lstat(on_disk).st_mode):
+                return host_text.BEGIN.encode() in read_bytes(on_disk, MAX_FILE_BYTES)
+        return False
 
     def before(self, path: str) -> str:
         """Return the file's text as it was before this change."""

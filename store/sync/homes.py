@@ -52,8 +52,10 @@ class Homes:
 
     def _can_hold(self, scope: str) -> bool:
         paths = [pathname.join(scope, name) for name in self._names]
+        if all(map(self.files.is_synced, paths)):
+            return True
         # The writer says why a missing folder, or another repository's, gets no file.
-        if not (paths and self.is_folder(scope)) or self.files.why_not_ours(paths[0]):
+        if not self.is_folder(scope) or self.files.why_not_ours(paths[0]):
             return True
         if self.files.real(scope) != scope:  # Git says nothing about a path through a link.
             return True

@@ -30,7 +30,7 @@ _SAME = {"_": "*", "'": '"', "&lt;": "<", "&gt;": ">", "&amp;": "&", "&nbsp;": "
 def of(text: str) -> str:
     """Return a digest of the text's words and signs, whatever its layout and style of markup."""
     for needs, pattern, kept in _STYLE:
-        if not needs or any(sign in text for sign in needs):
+        if not needs or any(map(text.__contains__, needs)):
             text = re.sub(pattern, _without_optional_signs if kept is None else kept, text)
     for written, same in _SAME.items():
         text = text.replace(written, same)

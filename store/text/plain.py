@@ -15,6 +15,8 @@ _INVISIBLE = (
     "|(?<![^\x00-\x7f\u200c\u200d])[\u200c\u200d]"
     "|(?<![^\x00-\x7f\u200c\u200d\ufe00-\ufe0f])[\ufe00-\ufe0f](?!\u20e3)"
 )
+_BLANKS = "\u034f\u115f\u1160\u3164"
+"""Those below U+FE00 that Python calls printable."""
 
 
 def decode(data: bytes) -> str:
@@ -50,7 +52,9 @@ def read_bytes(path: str, limit: int) -> bytes:
 
 def visible(text: str) -> str:
     """Spell out control, bidirectional and zero-width characters. All shown text comes here."""
-    if text.replace("\n", "").isprintable() and text.isascii():
+    # Most text is cleared without the pattern, which would take a tenth of a hook to compile.
+    is_plain = text.isascii() or (max(text) < "\ufe00" and not any(c in text for c in _BLANKS))
+    if is_plain and text.replace("\n", "").replace("\t", "").isprintable():
         return text
     return re.sub(_INVISIBLE, lambda found: f"‹U+{ord(found[0]):04X}›", text)
 

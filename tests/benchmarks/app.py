@@ -85,4 +85,4 @@ def triage(terminal):
 
 def other_tabs(terminal):
     yield "open Health", terminal.press("]", "finding|Checking|Nothing|error")
-    yield "open Log", terminal.press("]", "Event")
+    yield "open Log", terminal.press("]", "Event|Session")

@@ -64,6 +64,10 @@ class Documents:
             return self._entries(shelves, loaded), unread
         return self._entries(shelves, loaded + on_request), 0
 
+    def are_for(self, scope: str) -> bool:
+        """Whether the folder has documents of its own, as they were last listed."""
+        return (scope, True) in self._listed[1] or (scope, False) in self._listed[1]
+
     def has(self, path: str) -> bool:
         """Whether the file is one of the documents, as they were last listed."""
         return path in self._paths
