@@ -7,7 +7,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from memtui.store.text import markdown
 from memtui.store.text.plain import fold
-from memtui.store.text.sections import PARSER
+from memtui.store.text.sections import parser
 
 _BETWEEN = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!\bvs\.)(?<=[.!?])\s+|(?<=[。！？])|\n")
 _OPEN_QUOTE = re.compile(r'(?s)[^"“”]*+(?:["“][^"“”]*+["”][^"“”]*+)*+["“][^"“”]*+')
@@ -22,7 +22,7 @@ def own_sentences(message: str) -> Iterator[str]:
     if len(message) > _MOST_READ:
         return
     lines = message.split("\n")
-    blocks = SyntaxTreeNode(PARSER.parse(message)).children
+    blocks = SyntaxTreeNode(parser().parse(message)).children
     lists = sum(block.type.endswith("_list") for block in blocks)
     if lists > 1 or any(block.type == "heading" and "#" in block.markup for block in blocks):
         return
