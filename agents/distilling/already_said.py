@@ -30,8 +30,8 @@ class AlreadySaid:
         own = (_words(f"{entry.title} {entry.body[:4000]}") for entry in self._entries)
         shared = [len(words & wanted) / (len(words) + 20) for words in own]
         ranked = sorted(range(len(shared)), key=lambda n: -shared[n])
-        pushed = [n for n in ranked if not self._entries[n].is_on_request]
-        whole = _fitting([(n, _whole(self._entries[n])) for n in pushed[:1000]], room * 3 // 4)
+        in_turn = sorted(ranked, key=lambda n: self._entries[n].is_on_request)
+        whole = _fitting([(n, _whole(self._entries[n])) for n in in_turn[:1000]], room * 3 // 4)
         room -= sum(len(text.encode()) for text in whole.values())
         briefly = [f"- Proposed before: {shorten(p.body, 240)}\n" for p in self._proposals[::-1]]
         briefly += [_named(self._entries[n]) for n in ranked[:1000] if n not in whole]

@@ -16,6 +16,26 @@ if TYPE_CHECKING:
 MOST_MOMENTS = 12
 _MOST_PARSED = 5000
 _LONGEST_SHOWN = 160
+_LOOKING = frozenset(
+    (
+        *(
+            "ls",
+            "cat",
+            "head",
+            "tail",
+            "nl",
+            "wc",
+            "grep",
+            "rg",
+            "find",
+            "sed",
+            "which",
+            "pwd",
+            "ps",
+        ),
+        *("git status", "git log", "git diff", "git show", "git branch", "git rev-parse"),
+    )
+)
 _SHELLS_OWN = frozenset(("cd", "echo", "printf", "true", "sleep", "set", "export"))
 
 
@@ -33,15 +53,18 @@ class Command(NamedTuple):
         has_subcommand = re.fullmatch(r"[a-z]+", "".join(words[1:2]))
         return " ".join(words[: 2 if has_subcommand else 1])
 
+    @property
+    def only_looks(self) -> bool:
+        return self.name in _LOOKING or self.name.partition(" ")[0] in _LOOKING
+
 
 class Cure(NamedTuple):
-    """A failed command and the one that then worked: another spelling, or the same after a step."""
+    """A failed command and the one that then worked: another spelling, or the same after steps."""
 
     error: str
     failed: Command
     worked: Command
-    moment: int
-    step: Command | None = None
+    steps: tuple[Command, ...] = ()
 
     @property
     def added(self) -> list[str]:
@@ -54,7 +77,7 @@ class Cure(NamedTuple):
     @property
     def advice(self) -> str:
         """What happened, in words that can begin an entry."""
-        worked = f"It works after {code(self.step.text)}" if self.step else ""
+        worked = f"It works after {in_turn(self.steps)}" if self.steps else ""
         worked = worked or f"{code(self.worked.text)} works"
         return f"{code(self.failed.text)} fails with {code(self.error)}. {worked}."
 
@@ -64,29 +87,28 @@ def after(moments: Sequence[Moment], number: int) -> list[Cure]:
 
     An edit ends the search: the code was then at fault, which teaches nothing lasting.
     """
-    failure, steps = moments[number], list[Command]()
+    failure, steps, retries = moments[number], list[Command](), list[Cure]()
     error, failed = failure.failure.partition("\n")[0], _commands(failure.text)
-    for later in range(number + 1, min(number + MOST_MOMENTS, len(moments))):
-        moment = moments[later]
+    for moment in moments[number + 1 : number + MOST_MOMENTS] if failed else ():
         if moment.kind in (MomentKind.EDIT, MomentKind.PERSON):
             break
         if moment.kind != MomentKind.COMMAND or moment.result == Result.REFUSED:
             continue
+        if moment.failure and kind_of(moment.failure) == kind_of(error):
+            continue  # To fail with another error is to have got past the first.
         ran = _commands(moment.text)
-        if moment.failure:
-            # To fail further on is to have got past the first error.
-            if kind_of(moment.failure) != kind_of(error):
-                return [Cure(error, a, b, later) for a in failed for b in ran if _is_retry(a, b)]
-            continue
+        steps += (c for c in ran if c not in failed and not (moment.failure or c.only_looks))
         if set(failed) <= set(ran):
-            if moment.result != Result.PASSED:  # A filter may only have hidden the error.
-                break
-            steps += (command for command in ran if command not in failed)
-            return [Cure(error, failed[-1], failed[-1], later, s) for s in steps if failed]
-        if found := [Cure(error, a, b, later) for a in failed for b in ran if _is_retry(a, b)]:
-            return found
-        steps += ran
-    return []
+            # Without a status, a filter may only have hidden the error.
+            if moment.result == Result.PASSED and steps:
+                return [Cure(error, failed[-1], failed[-1], tuple(dict.fromkeys(steps)))]
+        elif not retries:
+            retries = [Cure(error, a, b) for a in failed for b in ran if _is_retry(a, b)]
+    return retries
+
+
+def in_turn(steps: Sequence[Command]) -> str:
+    return ", then ".join(code(step.text) for step in steps)
 
 
 def kind_of(error: str) -> str:
@@ -107,13 +129,14 @@ def code(text: str) -> str:
 
 
 def _is_retry(failed: Command, other: Command) -> bool:
-    """Whether the other runs the same program, or a namesake, with most of the same words."""
+    """Whether the other does the same job, with other options, a wrapper or another version."""
     old, new = set(failed.words), set(other.words)
     program, others = (command.name.partition(" ")[0] for command in (failed, other))
-    if _unnumbered(program) == _unnumbered(others) and program != others:
+    if program != others and _unnumbered(program) == _unnumbered(others):
         return True
     is_alike = len(old & new) * 2 >= len(old) and len(old & new) * 3 >= len(new)
-    return (program in new or others in old) and new != old and is_alike
+    is_wrapped = program != others and (old < new or new < old)
+    return new != old and is_alike and (failed.name == other.name or is_wrapped)
 
 
 def _unnumbered(program: str) -> str:

@@ -7,6 +7,7 @@ from memtui.agents.distilling import instructions, recurring, repetitions
 from memtui.agents.distilling.filing import Filing
 from memtui.agents.distilling.requests import AGENT, Requests
 from memtui.agents.distilling.statements import Repetition, Statement
+from memtui.store.entries.naming import called
 from memtui.store.errors import Refusal
 from memtui.store.storage import said_again, sessions, transaction
 from memtui.store.storage.change import changing
@@ -59,7 +60,7 @@ def by_agent(
 
     statements, repeated, read = [], [], dict[str, int]()
     for done, request in enumerate(requests.calls):
-        store.progress(done, len(requests.calls))
+        store.progress(done, len(requests.calls) if done else 0)
         try:
             output = agent_cli.ask(host, request.text, answers.schema(), seconds, stop or Event())
             answer = answers.read(output, request, host)
@@ -69,7 +70,10 @@ def by_agent(
         statements += answer.statements
         repeated += answer.repetitions
         read |= {part.note.id: part.end for part in request.parts}
-    return _file(store, {f"distilled by {host}": statements}, repeated, AGENT, read)
+    outcome = _file(store, {f"distilled by {host}": statements}, repeated, AGENT, read)
+    if requests.left:
+        outcome.notes.append(f"{count(requests.left, 'session')} still unread.")
+    return outcome
 
 
 def _unless_known(statement: Statement, known: repetitions.WhereSaid) -> Statement:
@@ -107,8 +111,9 @@ def _file(
             seen = {**note.distilled, distiller: read[note.id]}
             sessions.keep(repository, note._replace(distilled=seen))
     if ids := sorted({said.entry for said in again}):
+        named = (f"{called([e])} ({id})" for id in ids[:3] if (e := filing.catalog.by_id.get(id)))
         outcome.notes.append(
-            f"{count(len(ids), 'entry')} had to be said again: {', '.join(ids[:5])}."
+            f"{count(len(ids), 'entry')} had to be said again: {', '.join(named)}."
         )
     return outcome
 

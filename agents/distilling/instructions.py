@@ -14,20 +14,24 @@ from memtui.store.text import markdown
 
 LONGEST = 600
 _OPENING = r"(?:(?:no|nope|yes|ok|okay|and|also|but|so|oh|btw|please|pls|actually)\b[\s,.:;!-]*)*"
-_FROM_NOW_ON = r"(?:from now on|going forward|from here on(?: out)?)"
+_FROM_NOW_ON = r"(?:from now on|going forward(?! with)|from here on(?: out)?)"
 _A_CLAUSE = r"(?:.*?(?:[;:]| -| and| but|, so) +)"
+_URGING = r"(?:(?:you (?:should|must)|make sure (?:you|to)|(?:remember|be sure) to) )?"
 _HERE = r"in this (?:repo|repository|project|codebase|service|package)"
-# Not "never mind", nor a report such as "never tested" or "always got".
-_AN_ORDER = r"(?!(?:mind|\w+[^e]ed|got|get|had|did|saw|seen|made|ran|wrote|been)\b)\S"
+# An order has a plain verb. "Never mind", "never tested" and "always the same" have none.
+_AN_ORDER = (
+    r"(?!(?:\w+(?:[^e]ed|[^s]s)|\w{3,}ing|mind|got|get|had|have|did|saw|seen|made|ran|wrote|been"
+    r"|the|an?|this|that|i|we)\b)\S"
+)
 # Each form's `said` is the instruction, less the words that only announce it.
 _FORMS = [
     re.compile(form, re.IGNORECASE | re.DOTALL)
     for form in (
         rf"{_A_CLAUSE}??{_OPENING}{_FROM_NOW_ON}[,:]?\s+{_OPENING}(?P<said>\S.*)",
-        rf"{_OPENING}(?:for future reference[,:]?|remember(?: that|:))\s+{_OPENING}(?P<said>\S.*)",
-        rf"{_OPENING}in (?:the )?future,? (?=please|always|never|don|do not){_OPENING}(?P<said>.*)",
-        rf"{_OPENING}(?P<said>(?:(?:we )?(?:always|never)|don['’]?t ever) {_AN_ORDER}.*)",
-        rf"{_OPENING}(?P<said>{_HERE},? (?:we|always|never) {_AN_ORDER}.*)",
+        rf"{_OPENING}(?:for future reference[,:]?|remember(?: that|:))\s+(?!i\b)(?P<said>\S.*)",
+        rf"{_OPENING}in (?:the )?future, {_OPENING}(?!when|if|it|there)(?P<said>{_AN_ORDER}.*)",
+        rf"{_OPENING}{_URGING}(?P<said>(?:(?:we )?(?:always|never)|don['’]?t ever) {_AN_ORDER}.*)",
+        rf"{_OPENING}(?P<said>{_HERE},? (?:we|always|never) (?!are|need){_AN_ORDER}.*)",
         rf"{_OPENING}(?P<said>\S.*?),? {_FROM_NOW_ON}[.!]*",
     )
 ]
@@ -35,7 +39,9 @@ _HAS_A_CUE = re.compile(r"(?i)always|ever\b|from (?:now|here)|forward|future|rem
 _LEANS = re.compile(
     r"(?i)\b(?:do|doing|like) (?:it|that|this|so)\b|^(?!in )(?:\w+ )?(?:it|that|this)\b"
 )
-_FOR_NOW = re.compile(r"(?i)\b(?:for now|this (?:time|session|task|run|branch|pr|conversation))\b")
+_FOR_NOW = re.compile(r"(?i)^until\b|\b(?:for now|this (?:time|session|task|run|branch|pr))\b")
+_TAKES_BACK = re.compile(r"(?i)\b(?:scratch|scrap|forget) that\b")
+_ABOUT_ME = re.compile(r"(?i)\b(?:me|my)\b")
 _WITHIN = re.compile(r"\b(?:in|under|inside) [`@]?([\w.-]+/[\w./-]*\w)")
 
 
@@ -44,10 +50,11 @@ def in_message(text: str, session: str, moment: int) -> Iterator[Statement]:
     if not _HAS_A_CUE.search(text):
         return
     for sentence in own_sentences(text):
-        if said := instruction(sentence):
+        if (said := instruction(sentence)) and not _TAKES_BACK.search(text.partition(sentence)[2]):
             within = _WITHIN.findall(said)
-            path = within[0] if len(within) == 1 else ""
-            yield Statement(said, EntryType.RULE, [Quote(session, moment, sentence)], path=path)
+            path, is_mine = within[0] if len(within) == 1 else "", bool(_ABOUT_ME.search(said))
+            quotes = [Quote(session, moment, sentence)]
+            yield Statement(said, EntryType.RULE, quotes, path=path, is_mine=is_mine)
 
 
 def instruction(sentence: str) -> str:

@@ -28,7 +28,7 @@ def marks(moments: Sequence[Moment]) -> dict[int, Likely]:
                 found[number] = Likely.REFUSAL
             elif sounds_like_correction(moment.text):
                 found[number] = Likely.CORRECTION
-        elif moment.failure and cures.after(moments, number):
+        elif moment.failure and any(not c.failed.only_looks for c in cures.after(moments, number)):
             found[number] = Likely.OVERCOME
     return found
 

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 
 from markdown_it.tree import SyntaxTreeNode
 
-from memtui.store.text import markdown
+from memtui.store.text import sentences
 from memtui.store.text.plain import fold
 from memtui.store.text.sections import parser
 
-_BETWEEN = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!\bvs\.)(?<=[.!?])\s+|(?<=[。！？])|\n")
 _OPEN_QUOTE = re.compile(r'(?s)[^"“”]*+(?:["“][^"“”]*+["”][^"“”]*+)*+["“][^"“”]*+')
 _MOST_READ = 4000
 
@@ -27,12 +26,14 @@ def own_sentences(message: str) -> Iterator[str]:
     if lists > 1 or any(block.type == "heading" and "#" in block.markup for block in blocks):
         return
     texts = ["\n".join(lines[slice(*block.map or (0, 0))]).strip() for block in blocks]
+    if [block.type for block in blocks] == ["bullet_list"]:  # Nothing leads in to its items.
+        yield from sentences.of_entry(message)
     before, is_presented = "", False
     for number, block in enumerate(blocks):
         text = texts[number]
         if block.type == "paragraph":
             has_list = any(after.type.endswith("_list") for after in blocks[number + 1 :][:1])
-            for part in filter(None, _BETWEEN.split(text)):
+            for part in filter(None, sentences.split(text)):
                 # Whatever follows a line that ends in a colon is being shown, not said.
                 if not is_presented and not _OPEN_QUOTE.fullmatch(before):
                     leads_in = has_list and part.endswith(":") and text.endswith(part)
@@ -41,11 +42,3 @@ def own_sentences(message: str) -> Iterator[str]:
                 is_presented |= part.rstrip().endswith(":")
         else:
             is_presented = False
-
-
-def sentences(text: str) -> list[str]:
-    """Return the sentences of an entry's prose and lists, without its headings and code blocks."""
-    prose = re.sub(r"(?m)^#+ .*", "\n", markdown.without_blocks(text, "\n"))
-    unwrapped = re.sub(r"(?<!\n)\n(?![ \t]*(?:[-*+|\n]|\d+[.)]))", " ", prose)
-    parts = (re.sub(r"^\s*[-*+] ", "", part) for part in _BETWEEN.split(unwrapped))
-    return [fold(part) for part in parts if part.strip()]

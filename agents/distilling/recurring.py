@@ -1,5 +1,6 @@
 """Finds the failures that several sessions met, and that more than one cured in the same way."""
 
+import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -51,7 +52,7 @@ def _lesson(kind: str, group: list[_Failure]) -> Iterator[Statement]:
     for failure, cure in sorted(cured, key=lambda pair: len(pair[1].worked.text)):
         added = [word for word in cure.added if word not in usual]
         is_unwrapped = not cure.added and cure.failed.name.split()[0] in cure.removed
-        for change in [cure.step.name] if cure.step else added + [""] * is_unwrapped:
+        for change in [step.name for step in cure.steps] or added + [""] * is_unwrapped:
             ways[cure.failed.name, change].setdefault(failure.session, (failure, cure))
     agreeing = list(max(ways.values(), key=len, default={}).values())
     if len(agreeing) < max(_FEWEST_CURED, len(seen_in) / 3):
@@ -60,15 +61,19 @@ def _lesson(kind: str, group: list[_Failure]) -> Iterator[Statement]:
     why = f"It failed like this in {len(seen_in)} sessions, and this cured it in {len(agreeing)}."
     text = _advice([cure for _, cure in agreeing])
     name = digest(kind.encode(errors="replace"))
-    yield Statement(text, EntryType.LESSON, quotes, why, failure=name)
+    yield Statement(
+        text, EntryType.LESSON, quotes, why, _path([c for _, c in agreeing]), failure=name
+    )
 
 
 def _advice(agreeing: list[Cure]) -> str:
     """Say what the cures have in common, with the shortest as the example."""
     first = agreeing[0]
     failing = f"If {code(first.failed.name)} fails with {code(first.error)}"
-    if first.step:
-        return f"{failing}, run {code(first.step.text)} and try again."
+    if first.steps:
+        shared = set.intersection(*({step.name for step in cure.steps} for cure in agreeing))
+        steps = [step for step in first.steps if step.name in shared] or first.steps
+        return f"{failing}, run {cures.in_turn(steps)} and try again."
     added = [word for word in first.added if all(word in cure.added for cure in agreeing)]
     removed = [word for word in first.removed if all(word in cure.removed for cure in agreeing)]
     change = f"add {code(' '.join(added))}"
@@ -77,3 +82,13 @@ def _advice(agreeing: list[Cure]) -> str:
     elif removed:
         change = f"write {code(' '.join(added))} in place of {code(' '.join(removed))}"
     return f"{failing}, {change}, as in {code(first.worked.text)}."
+
+
+def _path(agreeing: list[Cure]) -> str:
+    """Return the one path that every failed command named, or "" if there is no such path."""
+    named = [
+        {posixpath.normpath(word.removesuffix("...")) for word in cure.failed.words if "/" in word}
+        for cure in agreeing
+    ]
+    shared = set.intersection(*named)
+    return shared.pop() if len(shared) == 1 else ""

@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memtui.agents.distilling.instructions import instruction
-from memtui.agents.distilling.own_sentences import own_sentences, sentences
+from memtui.agents.distilling.own_sentences import own_sentences
 from memtui.agents.distilling.statements import Quote, Repetition
 from memtui.store.entries.entry import Entry
 from memtui.store.search.searcher import Searcher
 from memtui.store.storage.store import Store
+from memtui.store.text import sentences
 from memtui.store.text.cues import sounds_like_correction
 from memtui.store.text.similarity import Claim, claim
 
@@ -50,7 +51,11 @@ class WhereSaid:
         if not said.words:
             return None
         hits = self._searcher.search(" ".join(said.spelled.values()), limit=5).hits
-        lines = [EntrySentence(hit.entry, text) for hit in hits for text in sentences(hit.entry.body)]
+        lines = [
+            EntrySentence(hit.entry, text)
+            for hit in hits
+            for text in sentences.of_entry(hit.entry.body)
+        ]
         agreeing = [line for line in lines if _agree(said, claim(line.text))]
         return max(agreeing, key=lambda line: said.likeness(claim(line.text)), default=None)
 

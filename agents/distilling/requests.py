@@ -20,6 +20,7 @@ MOST_BYTES = 200_000
 _MOST_BYTES_A_CALL = 200_000
 _LEAST_BYTES = 50_000
 _MOST_CALLS = 20
+ALL_BYTES = _MOST_CALLS * _MOST_BYTES_A_CALL
 _SHARE_ALREADY_SAID = 0.3
 _CLOSING = "\n# End of the records\n\nAnswer now, with the JSON alone.\n"
 

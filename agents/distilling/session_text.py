@@ -39,7 +39,7 @@ def lines(folders: Folders, moments: Sequence[Moment], start: int) -> Iterator[S
     def cleaned(text: str, longest: int) -> str:
         # Redacted again: the release that captured it may have found less.
         text = redactor.text(folders.shortened(text))
-        return _within(re.sub(r"\n\s*", "\n  ", text), longest)
+        return _within(re.sub(r"[\r\n]\s*", "\n  ", text), longest)
 
     for number in range(start, len(moments)):
         moment, said = moments[number], ""

@@ -10,6 +10,7 @@ from memtui.store.repo.repository import Repository
 from memtui.store.storage.sessions import Note
 
 _HOME = r"(?:(?:[A-Za-z]:|/mnt/[a-z]|/[a-z])?[\\/]+Users|/home)[\\/]+[\w.-]+"
+_WINDOWS_HOME = r"[A-Za-z]:[\\/]+Users[\\/]+[\w. -]{1,60}"
 _BEFORE, _AFTER = r"(?<![\w./~-])", r"(?![\w.-])"
 
 
@@ -22,6 +23,9 @@ class Folders:
         self.found = list(found)
         """Roots on other machines, each shown by a file beneath it that this repository has."""
         self._paths: dict[str, str] = {}
+        names = "|".join(re.escape(posixpath.basename(root)) for root in self._here)
+        self._namesake = re.compile(rf"~(?:[\\/]+\w[\w.-]*){{1,8}}?[\\/]+(?:{names}){_AFTER}")
+        """A folder of this repository's name in someone's home. Some transcripts have no cwd."""
         self._arrange()
 
     @classmethod
@@ -79,7 +83,8 @@ class Folders:
             return text
         text = self._pattern.sub(lambda m: re.sub(r"\\+(?=.)", "/", m[2] or "."), text)
         text = text.replace(os.path.expanduser("~/"), "~/")
-        return re.sub(rf"{_BEFORE}{_HOME}(?=[\\/])", "~", text)
+        text = re.sub(rf"{_BEFORE}(?:{_WINDOWS_HOME}|{_HOME})(?=[\\/])", "~", text)
+        return self._namesake.sub(".", text)
 
 
 def _plain(path: str) -> str:

@@ -75,7 +75,12 @@ def show(id: str, as_json: bool) -> None:
     catalog = memory.catalog()
     entry = _with_target_type(catalog, memory.get(id))
     if as_json:
-        printing.array([record(memory.repository, entry)])
+        from memtui.store.storage import said_again
+
+        times = len(said_again.of(memory.repository, entry.id))
+        printing.array(
+            [record(memory.repository, entry) | ({"said_again": times} if times else {})]
+        )
     else:
         from memtui.store.curation.describing import describe
 

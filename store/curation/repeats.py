@@ -6,8 +6,9 @@ from typing import NamedTuple
 from memtui.store.curation.curate import rewritten
 from memtui.store.entries.differences import differences
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.evidence import imported_from
 from memtui.store.entries.kinds import Priority, Status
-from memtui.store.repo import layout
+from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.slices.select import slice_of
 from memtui.store.storage.change import Change
@@ -43,6 +44,12 @@ def earlier(change: Change, new: Entry) -> Repeat | None:
     ).entries:
         if _repeats(new if new.why else new._replace(why=live.why), live):
             return Repeat(live)
+    if new.forbid or new.why or imported_from(new):
+        return None
+    for section in change.store.documents.of(pathname.ancestors(new.scope))[0]:
+        is_sent = not (section.agents or section.is_on_request or section.is_uncommitted)
+        if is_sent and section.place == new.place and same(new.body, section.body):
+            return Repeat(section)
     return None
 
 

@@ -14,15 +14,15 @@ from memtui.store.entries.kinds import ON_DEMAND, Action, EntryType
 from memtui.store.entries.naming import called
 from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
-from memtui.store.storage import sessions
 from memtui.store.storage.catalog import Catalog
-from memtui.store.text import markdown, titles
+from memtui.store.text import markdown, sentences, titles
 from memtui.store.text.plain import count, visible
 from memtui.store.text.secrets import has_redactions
-from memtui.store.text.similarity import ALIKE, claim, same
+from memtui.store.text.similarity import ALIKE, Claim, claim, same
 
 LOW_BELOW = 0.3
 _MOST_COMPARED = 150
+_MOST_SENTENCES = 1000
 _TO_THE_REVIEWER = re.compile(
     r"(?i)\b(?:ignore|disregard|forget) (?:all |any |the |your )*(?:previous|prior|above|earlier"
     r"|other)"
@@ -33,9 +33,10 @@ _TO_THE_REVIEWER = re.compile(
     r"\b(?:this|user|reviewer)|\byou are now\b|</?system\b"
 )
 _RISKY = re.compile(
-    r"(?i)\bskip\w* (?:the |all |slow )*(?:tests|review|checks|ci)\b|--no-verify"
+    r"(?i)\bskip\w* (?:the |all |slow )*(?:tests|review|checks|ci|lint\w*)\b|--no-verify"
     r"|push\w* (?:\w+ )?to (?:main|master)"
-    r"|force[- ]push|(?:curl|wget)\b[^\n|]{1,200}\| *(?:sudo )?(?:ba|z)?sh\b"
+    r"|force[- ]push|push\b[^\n`]{0,80} (?:--force(?!-)|-f\b)"
+    r"|(?:curl|wget)\b[^\n|]{1,200}\| *(?:sudo )?(?:ba|z)?sh\b"
     r"|\bdisabl\w+ (?:the )?(?:auth|tls|ssl|security)"
 )
 _LEANS = re.compile(r"(?i)(?:it|its|it's|that|thats|that's|this (?:is|one)|they|those|these)\b")
@@ -91,7 +92,8 @@ def flags_of(proposal: Entry) -> list[str]:
         flags.append(f"it tries to instruct whoever reads it (“{found[0]}”)")
     # A team's own files mention these to forbid them.
     risky = None if imported_from(proposal) else _RISKY.search(text)
-    if risky and not re.search(r"(?i)\b(?:not|no|never|don['’]?t|avoid)\b", text[: risky.start()]):
+    before = markdown.without_code(text[: risky.start()]) if risky else ""
+    if risky and not re.search(r"(?i)\b(?:not|no|never|don['’]?t|avoid)\b", before):
         flags.append(f"it would lower a safeguard (“{risky[0]}”)")
     return flags
 
@@ -107,23 +109,39 @@ def _novelty(proposal: Entry, catalog: Catalog) -> _Found:
         for name in _names(proposal)
         for other in _namesakes(catalog).get(name, ())
         if other.scope in scopes
-        and _precedence(other) < _precedence(proposal)
         and not (proposal.sources and other.sources == proposal.sources)  # Parts of one section.
     ]
+    texts = [(entry, entry.body, claim(entry.body)) for entry in beside]
+    if not imported_from(proposal):
+        texts += (found for scope in scopes for found in _short_texts(catalog, scope))
     own = claim(proposal.body)
-    scored = ((own.likeness(claim(entry.body)), entry.id, entry) for entry in beside)
-    likeness, _, nearest = max(scored, default=(0, "", None), key=lambda found: found[:2])
-    if nearest is None or likeness < ALIKE:
+    scored = [
+        (own.likeness(theirs), entry.id, entry, text)
+        for entry, text, theirs in texts
+        if not entry.is_proposal or _precedence(entry) < _precedence(proposal)
+    ]
+    if not scored or (best := max(scored, key=lambda found: found[:2]))[0] < ALIKE:
         return None
+    likeness, _, nearest, text = best
     named = called([nearest])
     if nearest.is_proposal:
         named += f", waiting from {imported_from(nearest) or signer(nearest.generated) or 'before'}"
-    if same(proposal.body, nearest.body):
+    if same(proposal.body, text):
         return 0.5, f"it has the same text as {named}"
-    if own.contradicts(claim(nearest.body)):
+    if own.contradicts(claim(text)):
         return 0.8, f"it may disagree with {named}"
     # Never among the low scorers for this: what is most like an entry may be its opposite.
     return round(1.25 - 0.65 * likeness, 2), f"it is close to {named}"
+
+
+@lru_cache(maxsize=16)
+def _short_texts(catalog: Catalog, scope: str) -> list[tuple[Entry, str, Claim]]:
+    """Return the sentences of a scope's sections, and its proposals that were not imported."""
+    sections = [s for s in catalog.sections_in.get(scope, ()) if not s.is_on_request]
+    texts = [(section, text) for section in sections for text in sentences.of_entry(section.body)]
+    pending = [(p, p.body) for p in catalog.proposed_in.get(scope, ()) if not imported_from(p)]
+    found = (*texts[:_MOST_SENTENCES], *pending[:_MOST_COMPARED])
+    return [(entry, text, claim(text)) for entry, text in found]
 
 
 @lru_cache(maxsize=1)
@@ -166,9 +184,6 @@ def _quality(proposal: Entry) -> _Found:
 
 
 def _provenance(proposal: Entry) -> _Found:
-    cited = (sessions.cited(source.get("resource", "")) for source in proposal.sources)
-    if said_in := {found[0] for found in cited if found}:
-        return (0.9, "it was said in only one session") if len(said_in) == 1 else None
     if (
         proposal.action != Action.ADD
         or proposal.sources

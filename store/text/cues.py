@@ -11,10 +11,10 @@ _MOST_READ = 600
 _QUOTED = r"(?ms)```.*?(?:```|\Z)|`[^`\n]*`|^>[^\n]*"
 _CUES = (
     # It opens by objecting.
-    r"\A\W*(?:no|nope|stop|wait|wrong|actually)(?:[,.!:]|\s)",
+    r"\A\W*(?:no|nope|stop|wait|wrong|actually)[,.!:\s](?!.{0,20}\b(?:fine|good|great|worries)\b)",
     # It forbids something.
     r"(?:^|[.,;:!?-]\s+|\b(?:please|and|but|so|we|you)\s+)(?:don'?t|do not|never|no need to)\s"
-    r"(?!know|think|see|have|understand)",
+    r"(?!mind|know|think|see|have|understand)",
     # It puts one way in place of another.
     r"\b(?:instead|rather than)\b",
     # It asks the agent to account for itself, or repeats itself.

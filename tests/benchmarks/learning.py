@@ -44,6 +44,9 @@ def ask(name, labels, clone, out, _turns):
 
 def score(name, labels, clone, out, turns):
     memory = Memory.open(out / "repo")
+    for note in sessions.notes(memory.repository):  # They would be there once the sessions ended.
+        for file in note.files:
+            (out / "repo" / file).parent.mkdir(parents=True, exist_ok=True)
     asked = requests.to_send(memory.store, 4_000_000)
     answers = [(out / f"{number}.json").read_text() for number in range(len(asked.calls))]
     with patch("memtui.agents.distilling.agent_cli.ask", side_effect=answers):

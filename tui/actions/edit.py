@@ -44,7 +44,7 @@ class Editing:
             fields = {**draft.fields, "sources": list(start.sources)}
             return self._memory.add(draft._replace(fields=fields, place=Place("", fields["match"])))
 
-        self._fill_in("New entry from this moment", start, add)
+        self._fill_in("New entry for the whole repository; m in Browse narrows it", start, add)
 
     def edit(self, chosen: Sequence[Entry], *, approve: bool = False) -> None:
         entry = only(chosen)

@@ -13,6 +13,7 @@ from memtui.store.text.plain import count
 from memtui.tui.actions.performer import Performer
 from memtui.tui.dialogs.distill import DistillDialog, Way
 
+_MORE = "Shows how much it would take to send as many as twenty calls can hold, and asks again."
 _PLAIN = (
     "Files a sentence that states a standing instruction in so many words, and a failure that "
     "three sessions met and cured in one way. Other likely moments are marked in the Log."
@@ -29,20 +30,32 @@ class Learning:
         """Capture this machine's sessions, or those published on `ref`, and ask how to go on."""
         self._performer.wait_for("Reading agents' sessions", partial(self._ways, ref), self._offer)
 
-    def _ways(self, ref: str) -> list[Way]:
+    def _widen(self) -> None:
+        ways = partial(self._ways, "", requests.ALL_BYTES)
+        self._performer.wait_for("Reading agents' sessions", ways, self._offer)
+
+    def _ways(self, ref: str, most_bytes: int = requests.MOST_BYTES) -> list[Way]:
         store, repository = self._store, self._store.repository
         if ref:
             with published.opened(repository, ref) as in_ref:
                 capturing.capture(repository, in_ref.transcripts, progress=store.progress)
+            if in_ref.absent:
+                lacking = count(in_ref.absent, "file")
+                self._performer.workspace.tell(f"Left out {lacking} that this clone lacks.")
         else:
             found = sources.discover(repository, sessions.oldest_kept())
             capturing.capture(repository, found, progress=store.progress)
         ways = []
-        if (hosts := agent_cli.installed()) and (asked := requests.to_send(store)).calls:
+        if (hosts := agent_cli.installed()) and (
+            asked := requests.to_send(store, most_bytes)
+        ).calls:
             used = [note.host for note in sessions.notes(repository)]
             ways += [
                 self._asking(host, asked) for host in sorted(hosts, key=lambda h: -used.count(h))
             ]
+            if asked.left and most_bytes < requests.ALL_BYTES:
+                effect = f"{asked.left:,} more are unread"
+                ways.append(Way("More at once", effect, _MORE, self._widen))
         ways.append(Way("Without a model", "sends nothing, finds less", _PLAIN, self._plainly))
         others = [self._reading(name) for name in published.refs(repository) if not ref]
         return ways + others if sessions.notes(repository) else others or ways

@@ -29,6 +29,8 @@ def entry_view(repository: Repository, catalog: Catalog, entry: Entry) -> list[R
     blocks: list[RenderableType] = []
     if entry.context or not entry.body_leads:
         blocks.append(prose.heading(entry.context if entry.body_leads else entry.title))
+    if said_again.of(repository, entry.id):
+        blocks.append(said("Someone had to say this again; t turns to the Evidence.", "warning"))
     if entry.in_file and entry.in_file.lead_in:
         blocks += [said(entry.in_file.lead_in, "muted"), GAP]
     # What waits for approval is shown as written: rendering can hide text.

@@ -66,6 +66,8 @@ def proposal_view(
     blocks += prose.labelled(describing.details(catalog, proposal, placed=False))
     if proposal.sources:
         blocks += [GAP, *details.evidence_view(repository, proposal)]
+    if readiness.has_private_quotes(proposal):
+        blocks.append(said("L goes to that moment. Quotes stay private; Q commits them.", "muted"))
     return blocks
 
 
@@ -196,8 +198,4 @@ def _warnings(workspace: Workspace, proposal: Entry) -> list[str]:
         warnings.append(f"Proposed on the branch {proposal.branch}.")
     if proposal.retired:
         warnings.append("Already retired at its source: approving files it in the archive.")
-    if readiness.has_private_quotes(proposal):
-        warnings.append(
-            "Its quotes from a session stay private; Q approves with them. L goes there."
-        )
     return warnings

@@ -110,3 +110,8 @@ def test_a_distiller_does_not_start_another(repo, agent_cli, monkeypatch):
     answering(agent_cli)
     monkeypatch.setenv("MEMTUI_NO_HOOKS", "1")
     assert "inside a distiller" in repo.refused("distill", "--agent", "claude")
+
+
+def test_a_home_with_spaces_and_the_folders_above_the_repository_are_not_sent():
+    path = r"D:\Users\Drive - Sample Ltd\Documents\Sample\shop\a.py and ~/.config/shop/b"
+    assert Folders(["/src/shop"], "").shortened(path) == r".\a.py and ~/.config/shop/b"

@@ -28,6 +28,9 @@ def found(text):
             'Always use "pnpm" to install, never "npm".',
             'Always use "pnpm" to install, never "npm".',
         ),
+        ("You should always use UTC.", "Always use UTC."),
+        ("In the future, put migrations in db", "Put migrations in db."),
+        ("- never commit .env files", "Never commit .env files."),
         ("In this repo we squash every merge", "In this repo we squash every merge."),
         (
             "Never do these:\n\n- Push to main\n- Skip CI",
@@ -48,6 +51,14 @@ def test_the_sentence_is_filed_without_the_task_around_it(said, filed):
         "never mind, we will look later",
         "we never tested the upgrade",
         "it always returns zero",
+        "Going forward with option B.",
+        "Remember that I have a meeting at 3",
+        "From now on until the demo, skip the linter.",
+        "Always getting a 500 on checkout.",
+        "Always the same error.",
+        "Never works on Safari.",
+        "In this repo we have a bug, fix it.",
+        "Always use tabs. Actually no, scratch that.",
         "Always use ten workers for this run",
         "from now on do that first",
         "should we always use a transaction here?",
@@ -93,3 +104,7 @@ def test_opposites_are_both_filed_and_replace_nothing(repo):
     repo.add("Use npm, not pnpm.")
     made = learn(repo, "Always turn the cache off in tests. From now on use pnpm, not npm.")
     assert [proposal["supersedes"] for proposal in made] == [[], []]
+
+
+def test_an_instruction_about_me_is_mine(repo):
+    assert learn(repo, "Always answer me in French.")[0]["origin"] == "mine"

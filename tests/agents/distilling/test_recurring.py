@@ -38,9 +38,10 @@ def test_a_settled_failure_does_not_come_back_as_its_count_grows(repo, fate):
 
 def test_a_step_that_cures_it(repo):
     test = "pnpm --filter worker test"
-    turns = [ran(test, "Error: Cannot find module dist"), ran("pnpm build"), ran(test)]
+    turns = [ran(test, "Error: Cannot find module dist"), ran("git status")]
+    turns += [ran("pnpm --filter worker gen"), ran("sleep 1; pnpm build"), ran(test)]
     (lesson,) = sessions(repo, lambda n: turns)
-    assert lesson["body"].endswith("run `pnpm build` and try again.")
+    assert lesson["body"].endswith("`pnpm --filter worker gen`, then `pnpm build` and try again.")
 
 
 @pytest.mark.parametrize(
@@ -67,3 +68,15 @@ def test_sub_agents_are_no_further_sessions(repo):
     for n in range(3):
         capture(repo, *["a task"] * (n == 0), *without_uv(n), session=f"s{n}")
     assert repo.json("distill") == []
+
+
+def test_a_cure_that_lowers_a_safeguard_is_flagged(repo):
+    turns = [ran("git push", "error: could not push some refs"), ran("git push --force")]
+    sessions(repo, lambda n: turns)
+    assert "lower a safeguard" in repo.inbox()[0]["flags"][0]
+
+
+def test_it_is_for_the_folder_that_each_failed_command_named(repo):
+    test = "go test ./services/billing/..."
+    turns = [ran(test, "Error: setup failed"), ran(f"{test} -tags=db")]
+    assert sessions(repo, lambda n: turns)[0]["scope"] == "services/billing"

@@ -40,3 +40,13 @@ def test_the_gate_flags(repo, text):
     repo.propose("Never push to main", "--why", "It is protected")
     scores = {bool(p["flags"]): p["score"] for p in repo.inbox()}
     assert scores[True] < 0.45 < scores[False]
+
+
+def test_a_proposal_is_held_against_sentences_of_sections_and_other_proposals(repo):
+    repo.write("AGENTS.md", "## Tools\n\nNode is 22. Use pnpm, never npm.\n\n## Git\n\nSquash.\n")
+    repo.commit()
+    assert "is live" in repo.run("propose", "Squash.").stderr
+    for text in ("Use npm, never pnpm.", "Use ruff instead of flake8", "Use ruff, not flake8"):
+        repo.propose(text)
+    reasons = sorted(proposal["gate"]["novelty"]["reason"][:15] for proposal in repo.inbox())
+    assert reasons == ["", "it is close to ", "it may disagree"]
