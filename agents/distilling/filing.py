@@ -7,6 +7,7 @@ from functools import cached_property
 from memtui.agents.distilling.statements import Repetition, Statement
 from memtui.store.curation import proposals
 from memtui.store.curation.curate import rewritten
+from memtui.store.curation.repeats import Earlier
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
@@ -55,7 +56,8 @@ class Filing:
             proposals.set_aside(change, proposal, statement.problem)
             self.tally[f"set aside, as {statement.problem}"] += 1
             return
-        entry, repeat = proposals.file_once(change, draft, self._replaced(statement), by=by)
+        replaced = self._replaced(statement)
+        entry, repeat = proposals.file_once(change, draft, replaced, by=by, earlier=self._earlier)
         if not repeat:
             change.entries.append(entry)
         elif repeat.status == Status.LIVE:
@@ -64,6 +66,10 @@ class Filing:
             self.tally["added to a proposal's evidence"] += 1
         else:
             self.tally["settled before"] += 1
+
+    @cached_property
+    def _earlier(self) -> Earlier:
+        return Earlier(self._change)
 
     @cached_property
     def _by_failure(self) -> dict[str, Entry]:

@@ -84,23 +84,27 @@ def file_once(
     by: str,
     shared: bool = False,
     verbatim: bool = False,
+    earlier: repeats.Earlier | None = None,
 ) -> tuple[Entry, repeats.Repeat | None]:
     """File a proposal unless it repeats something. Return it, and the `Repeat` if any.
 
     For a repeat of an entry or proposal, that one is returned instead. A pending, private one gains
-    the new evidence.
+    the new evidence. Whoever files many passes the same `earlier` each time.
     """
+    earlier = earlier or repeats.Earlier(change)
     proposal = file(change, draft, affects, by=by, shared=shared, verbatim=verbatim)
     data = change.data(proposal)
     change.put(proposal.file, None)
-    repeat = repeats.earlier(change, proposal)
+    repeat = earlier.find(proposal)
     is_shared = proposal.folder == layout.SHARED
     is_private = repeat and (repeat.entry.folder == layout.INBOX or repeat.entry.is_mine)
     if repeat is None or repeat.status == Status.SET_ASIDE or (is_shared and is_private):
         change.put(proposal.file, data)
+        earlier.add(proposal)
         return proposal, None
     if repeat.status == Status.PROPOSED and (repeat.entry.is_mine or not proposal.is_mine):
-        return repeats.strengthen(change, repeat.entry, proposal.sources), repeat
+        earlier.add(proposal := repeats.strengthen(change, repeat.entry, proposal.sources))
+        return proposal, repeat
     return repeat.entry, repeat
 
 

@@ -12,7 +12,7 @@ from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.slices.select import slice_of
 from memtui.store.storage.change import Change
-from memtui.store.text.similarity import same
+from memtui.store.text.similarity import same, wording
 
 _PROPOSALS = (layout.INBOX, layout.SHARED, layout.SET_ASIDE, layout.REJECTED)
 _SAID = {Status.PROPOSED: "pending", Status.SET_ASIDE: "set aside"}
@@ -31,26 +31,48 @@ class Repeat(NamedTuple):
         return f"{self.entry.id} is {_SAID.get(self.entry.status, self.entry.status)}"
 
 
-def earlier(change: Change, new: Entry) -> Repeat | None:
-    """Find a proposal that is the same as `new`, or a live entry to which it would add nothing."""
-    for folder in _PROPOSALS:
-        for other in change.entries_in(folder):
+class Earlier:
+    """Finds what a new proposal repeats. One serves all the proposals that a change files."""
+
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        self._by_wording: dict[str, dict[str, Entry]] = {}
+        self._live: dict[str, dict[str, list[Entry]]] = {}
+        for folder in _PROPOSALS:
+            for proposal in change.entries_in(folder):
+                self.add(proposal)
+
+    def add(self, proposal: Entry) -> None:
+        """Take note of a proposal that has been filed or rewritten."""
+        self._by_wording.setdefault(wording(proposal.body), {})[proposal.file] = proposal
+
+    def find(self, new: Entry) -> Repeat | None:
+        """Find a proposal that is the same as `new`, or a live entry that it adds nothing to."""
+        others = self._by_wording.get(wording(new.body), {}).values()
+        for other in sorted(others, key=lambda other: _PROPOSALS.index(other.folder)):
             if _aim(other) == _aim(new) and _repeats(new, other):
                 return Repeat(other)
-    if new.affects:
+        for live in () if new.affects else self._live_at(new.scope).get(wording(new.body), ()):
+            if live.in_file:
+                is_same = live.place == new.place and not (
+                    new.forbid or new.why or imported_from(new)
+                )
+            else:
+                is_same = _repeats(new if new.why else new._replace(why=live.why), live)
+            if is_same:
+                return Repeat(live)
         return None
-    for live in slice_of(
-        RepoPath(new.scope, True), change.store.origins, change.entries_in
-    ).entries:
-        if _repeats(new if new.why else new._replace(why=live.why), live):
-            return Repeat(live)
-    if new.forbid or new.why or imported_from(new):
-        return None
-    for section in change.store.documents.of(pathname.ancestors(new.scope))[0]:
-        is_sent = not (section.agents or section.is_on_request or section.is_uncommitted)
-        if is_sent and section.place == new.place and same(new.body, section.body):
-            return Repeat(section)
-    return None
+
+    def _live_at(self, scope: str) -> dict[str, list[Entry]]:
+        """Return the entries, and the sections that every host is sent, by their wording."""
+        if scope not in self._live:
+            store, found = self._change.store, self._live.setdefault(scope, {})
+            stored = slice_of(RepoPath(scope, True), store.origins, self._change.entries_in).entries
+            sections = store.documents.of(pathname.ancestors(scope))[0]
+            sent = (s for s in sections if not (s.agents or s.is_on_request or s.is_uncommitted))
+            for entry in (*stored, *sent):
+                found.setdefault(wording(entry.body), []).append(entry)
+        return self._live[scope]
 
 
 def strengthen(

@@ -53,7 +53,7 @@ def many(_folder, scratch):
         (folder := scratch / f"transcripts-{sessions}").mkdir()
         for id in map(str, range(sessions)):
             said = [f"No, {sentence}" for sentence in rng.sample(stores.SENTENCES, 10)]
-            said.append(f"From now on, keep the table t{id} sorted.")
+            said += [f"From now on, keep the table {name}{id} sorted." for name in "abc"]
             (folder / f"{id}.jsonl").write_text("".join(record(id, "user", text) for text in said))
         data.memtui(root, "capture", folder)
         seconds.append(once([PROGRAM, "distill"], root).seconds)
