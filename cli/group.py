@@ -33,7 +33,8 @@ MODULES = {
     "import_sync_export": ("import", "sync", "export"),
     "capture_distill": ("capture", "distill"),
     "check": ("check",),
-    "connect": ("install", "uninstall", "doctor", "hook", "mcp"),
+    "connect": ("install", "uninstall", "doctor", "hook"),
+    "serve": ("mcp", "token"),
 }
 
 

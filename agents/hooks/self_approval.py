@@ -20,13 +20,16 @@ CURATING = (
     *("add", "approve", "reject", "archive", "restore"),
     *("rescope", "confirm", "edit", "cut", "merge", "undo", "redo", "uninstall"),
     *("offer", "withdraw"),
+    "token",
 )
 _CURATING_OPTIONS = ("--apply", "--remove-originals", "--to", "--keep-secret")
+_SERVING_OPTIONS = ("--http", "--server")
 _UNAPPROVED = (Status.PROPOSED, Status.REJECTED, Status.SET_ASIDE, Status.WITHHELD)
 _PROPOSE = (
     "Only a person changes approved memory. Suggest it instead, with the `propose` tool or "
     '`memtui propose "TEXT" --scope PATH`; add `--supersedes ID` to replace an entry.'
 )
+_ACCESS = "Only a person decides who can reach the team's memory, and which server agents ask."
 _OUTSIDE = "The text outside the block is free to edit."
 _UNREAD = (
     "That would print text that no person has approved, which agents do not read. "
@@ -74,6 +77,8 @@ def _by_command(run: "Run") -> str:
     arguments = Arguments(Program(valued=valued), words[2:])
     if command.startswith("-") or arguments.has("-h --help"):
         return ""
+    if command == "token" or any(name in _SERVING_OPTIONS for name, _ in arguments.options):
+        return _ACCESS
     if command in CURATING or any(name in _CURATING_OPTIONS for name, _ in arguments.options):
         return "" if command == "sync" and arguments.has("--dry-run --check") else _PROPOSE
     if command in ("show", "history"):

@@ -5,7 +5,7 @@ from typing import Any
 
 from memtui.agents.calls.call import text_in
 from memtui.agents.hosts import shells
-from memtui.agents.hosts.host import Host, number_after, transcript_end
+from memtui.agents.hosts.host import TOKEN_VARIABLE, Host, number_after, transcript_end
 from memtui.store.formats import host_homes
 
 
@@ -63,6 +63,9 @@ class Codex(Host):
 
     def mcp_settings(self) -> dict[str, Any]:
         return {"mcp_servers": super().mcp_settings()["mcpServers"]}
+
+    def http_entry(self, url: str) -> dict[str, Any]:
+        return {"url": url, "bearer_token_env_var": TOKEN_VARIABLE}
 
 
 HOST = Codex()

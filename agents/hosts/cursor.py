@@ -5,7 +5,7 @@ from typing import Any
 
 from memtui.agents.calls.call import Call, Reply, Stage, Touch, text_in
 from memtui.agents.hosts import shells
-from memtui.agents.hosts.host import ROOT_VARIABLE, TIMEOUT_SECONDS, Host
+from memtui.agents.hosts.host import ROOT_VARIABLE, TIMEOUT_SECONDS, TOKEN_VARIABLE, Host, bearer
 from memtui.store.formats import host_homes
 
 
@@ -76,6 +76,9 @@ class Cursor(Host):
         # It may start the server in the home folder.
         settings["mcpServers"]["memtui"]["env"] = {ROOT_VARIABLE: "${workspaceFolder}"}
         return settings
+
+    def http_entry(self, url: str) -> dict[str, Any]:
+        return {"url": url, "headers": bearer(f"${{env:{TOKEN_VARIABLE}}}")}
 
 
 def _roots(payload: dict[str, Any]) -> list[str]:

@@ -17,6 +17,8 @@ GUARD = "MEMTUI_NO_HOOKS"
 """Set for an agent that memtui itself starts."""
 ROOT_VARIABLE = "MEMTUI_MCP_ROOT"
 """The folder that the MCP server is for, where a host does not start it there."""
+TOKEN_VARIABLE = "MEMTUI_TOKEN"
+"""Holds the token that a host sends to the HTTP server."""
 
 
 def lists_memtui(repository: Repository, file: str, key: str) -> bool:
@@ -44,6 +46,10 @@ def number_after(label: str, text: str) -> int | None:
     _, found, rest = text.rpartition(label)
     digits = rest[: len(rest) - len(rest.lstrip("0123456789"))][:9]
     return int(digits) if found and digits else None
+
+
+def bearer(token: str) -> dict[str, str]:
+    return {"Authorization": f"Bearer {token}"}
 
 
 class Host:
@@ -224,3 +230,7 @@ class Host:
 
     def mcp_settings(self) -> dict[str, Any]:
         return {"mcpServers": {"memtui": {"command": "memtui", "args": ["mcp"]}}}
+
+    def http_entry(self, url: str) -> dict[str, Any]:
+        """Its settings for the HTTP server. The host itself fills in the token."""
+        return {"type": "http", "url": url, "headers": bearer(f"${{{TOKEN_VARIABLE}}}")}

@@ -7,7 +7,7 @@ from typing import Any
 
 from memtui.agents.calls.call import Call, Reply, Stage, text_in
 from memtui.agents.hosts import shells
-from memtui.agents.hosts.host import Host
+from memtui.agents.hosts.host import TOKEN_VARIABLE, Host, bearer
 from memtui.store.formats import host_homes
 
 
@@ -72,6 +72,10 @@ class OpenCode(Host):
 
     def mcp_settings(self) -> dict[str, Any]:
         return {"mcp": {"memtui": {"type": "local", "command": ["memtui", "mcp"]}}}
+
+    def http_entry(self, url: str) -> dict[str, Any]:
+        headers = bearer(f"{{env:{TOKEN_VARIABLE}}}")
+        return {"type": "remote", "url": url, "headers": headers, "oauth": False}
 
 
 HOST = OpenCode()

@@ -1,6 +1,7 @@
 """Checks the store, the hosts' settings and each installed hook, and says what is wrong."""
 
 import json
+import os
 import shutil
 import time
 from collections.abc import Iterator
@@ -9,8 +10,8 @@ from typing import NamedTuple
 
 from memtui.agents import hosts
 from memtui.agents.hooks import main
-from memtui.agents.hosts.host import Host
-from memtui.agents.setup import host_settings, install, probing
+from memtui.agents.hosts.host import TOKEN_VARIABLE, Host
+from memtui.agents.setup import host_settings, install, probing, team_server
 from memtui.store import debug
 from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal, explain
@@ -53,6 +54,7 @@ def examine(repository: Repository) -> Iterator[Check]:
             yield from _host(repository, hosts.by_name(name), user)
         except Refusal as refusal:
             yield Check(Severity.FAULT, name, str(refusal))
+    yield from _servers(repository)
     if unshared := install.unshared(repository, install.installed(repository)):
         yield Check(Severity.NOTE, "sharing", unshared)
     with tolerating(OSError), open(repository.locate(main.FAULTS), encoding="utf-8") as file:
@@ -61,6 +63,26 @@ def examine(repository: Repository) -> Iterator[Check]:
     yield _meaning(repository)
     state = "goes to" if debug.is_on() else f"is off; {debug.SWITCH}=1 writes it to"
     yield Check(Severity.OK, "debug log", f"it {state} {debug.path()}")
+
+
+def try_server(url: str) -> Check:
+    try:
+        return Check(Severity.OK, "server", team_server.tried(team_server.checked(url)))
+    except Refusal as refusal:
+        return Check(Severity.FAULT, "server", str(refusal))
+
+
+def _servers(repository: Repository) -> Iterator[Check]:
+    """The settings came with the clone, so the token is not sent where they say."""
+    urls = (install.server_of(repository, hosts.by_name(name)) for name in hosts.NAMES)
+    for url in dict.fromkeys(filter(None, urls)):
+        if os.environ.get(TOKEN_VARIABLE):
+            message = f"agents use {url}; `memtui doctor --server URL` sends it your token"
+            yield Check(Severity.NOTE, "server", f"{message}, to try it")
+        else:
+            yield Check(Severity.FAULT, "server", f"{url} needs a token in {TOKEN_VARIABLE}")
+        if exposed := team_server.exposure(url):
+            yield Check(Severity.NOTE, "server", exposed)
 
 
 def _store(repository: Repository) -> Check:

@@ -15,13 +15,15 @@ from memtui.store.text.plain import decode
 
 UNREADABLE = (ValueError, TypeError, AttributeError, RecursionError, TOMLKitError, Refusal)
 """What `merged` raises for a file of an unexpected shape."""
+# Hosts refuse a server that has a URL as well as any of these.
+_FOR_STDIO = ("command", "args", "cwd", "env", "env_vars", "environment")
 
 
 def merged(name: str, data: bytes | None, ours: dict[str, Any], *, remove: bool) -> bytes | None:
     """Return the file's bytes with our settings added or removed; None if it should not exist."""
     text = decode(data or b"")
     is_toml = name.endswith(".toml")
-    settings: Any = tomlkit.parse(text) if is_toml else _parse_json(text)
+    settings = _parse(name, text)
     before = json.dumps(settings, default=str)
     for section, entries in ours.items():
         if isinstance(entries, dict):
@@ -39,6 +41,16 @@ def merged(name: str, data: bytes | None, ours: dict[str, Any], *, remove: bool)
     return written.encode()
 
 
+def server_url(name: str, data: bytes | None, section: str) -> str:
+    """Return the URL of memtui's MCP server in these settings, or "" if it has none."""
+    servers = _parse(name, decode(data or b"")).get(section)
+    return text_in(servers.get("memtui"), "url", "httpUrl") if isinstance(servers, dict) else ""
+
+
+def _parse(name: str, text: str) -> Any:
+    return tomlkit.parse(text) if name.endswith(".toml") else _parse_json(text)
+
+
 def _merge_section(settings: Any, section: str, ours: dict[str, Any], remove: bool) -> None:
     theirs = settings[section]
     if not isinstance(theirs, dict):
@@ -50,8 +62,19 @@ def _merge_section(settings: Any, section: str, ours: dict[str, Any], remove: bo
             theirs.pop(key, None)
     else:
         _fill_in(theirs, ours)
+        if "url" in ours.get("memtui", ()):
+            _point_at(theirs["memtui"], ours["memtui"])
     if not theirs:
         del settings[section]
+
+
+def _point_at(theirs: dict[str, Any], ours: dict[str, Any]) -> None:
+    """Make a server's entry the HTTP server's, keeping such settings as its time limits."""
+    for key in (*_FOR_STDIO, "httpUrl", "type"):
+        if key not in ours:
+            theirs.pop(key, None)
+    for key, value in ours.items():
+        theirs[key] = {**theirs[key], **value} if isinstance(value, dict) else value
 
 
 def _fill_in(theirs: dict[str, Any], ours: dict[str, Any]) -> None:

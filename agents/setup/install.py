@@ -44,6 +44,15 @@ def installed(repository: Repository, *, user: bool = False) -> list[str]:
     return [name for name in hosts.NAMES if has_hooks(hosts.by_name(name))]
 
 
+def server_of(repository: Repository, host: Host) -> str:
+    """The URL of the HTTP server that the host is pointed at, or "" if there is none."""
+    (section,) = host.mcp_settings()
+    with tolerating(OSError, *host_settings.UNREADABLE):  # `plan` says what is wrong with the file.
+        data = transaction.current(repository, _real(repository, host.mcp_file))
+        return host_settings.server_url(host.mcp_file, data, section)
+    return ""
+
+
 def hooks_file(host: Host, user: bool) -> str:
     return os.path.realpath(host.user_hooks_file()) if user else host.hooks_file
 
@@ -63,8 +72,14 @@ def unshared(repository: Repository, names: Sequence[str]) -> str:
 
 
 def plan(
-    repository: Repository, names: Sequence[str], *, remove: bool, user: bool = False
+    repository: Repository,
+    names: Sequence[str],
+    *,
+    remove: bool,
+    user: bool = False,
+    server: str = "",
 ) -> Edits:
+    """Plan the edits. Without the URL of a `server`, a host that has one keeps it."""
     edits: Edits = {}
 
     def change(name: str, make: Callable[[bytes | None], bytes | None]) -> None:
@@ -87,7 +102,11 @@ def plan(
         else:
             merge(hooks_file(host, user), host.hook_settings())
         if not user and not (remove and host.mcp_file in staying):
-            merge(host.mcp_file, host.mcp_settings())
+            if server:
+                (section,) = host.mcp_settings()
+                merge(host.mcp_file, {section: {"memtui": host.http_entry(server)}})
+            elif remove or not server_of(repository, host):
+                merge(host.mcp_file, host.mcp_settings())
         if host.private_hooks_file and not user:
             merge(host.private_hooks_file, host.hook_settings())
             if not remove:

@@ -1,10 +1,11 @@
-"""Commands that connect agents: install, uninstall, doctor, and the two that hosts run."""
+"""Commands that connect agents: install, uninstall, doctor, and the hook that hosts run."""
 
 import shutil
 
 import click
 
 from memtui.agents import hosts
+from memtui.agents.hosts.host import TOKEN_VARIABLE
 from memtui.agents.setup.doctor import Severity
 from memtui.cli import printing
 from memtui.store.errors import Refusal
@@ -23,21 +24,34 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Only print the diff.")
 @click.command()
 @_hosts
 @_user
+@click.option(
+    "--server", metavar="URL", help="Use this MCP server, with the token in MEMTUI_TOKEN."
+)
 @_dry_run
 @printing.yes_option
-def install(names: tuple[str, ...], user: bool, dry_run: bool, yes: bool) -> None:
+def install(
+    names: tuple[str, ...], user: bool, server: str | None, dry_run: bool, yes: bool
+) -> None:
     """Add hooks and the MCP server to hosts' settings (default: the hosts in use).
 
     HOST is claude, codex, gemini, copilot, opencode or cursor.
     """
     from memtui.agents.setup import install as installing
+    from memtui.agents.setup import team_server
 
+    if server is not None and user:
+        raise click.UsageError("--user installs only hooks, so it does not go with --server")
+    url = "" if server is None else team_server.checked(server)
     repository = Repository.holding(".")
     chosen = list(dict.fromkeys(names)) or installing.in_use(repository)
     if not chosen:
         raise Refusal(f"found no sign of a host; name one of {', '.join(hosts.NAMES)}")
-    if _change(repository, chosen, remove=False, user=user, dry_run=dry_run, yes=yes):
+    if _change(repository, chosen, url, remove=False, user=user, dry_run=dry_run, yes=yes):
         printing.message(f"Installed for {', '.join(chosen)}. `memtui doctor` tries the hooks.")
+        if url:
+            printing.message(f"Start each host with the server's token in {TOKEN_VARIABLE}.")
+            if exposed := team_server.exposure(url):
+                printing.message(exposed)
         if not user and (unshared := installing.unshared(repository, chosen)):
             printing.message(unshared)
         for trust in filter(None, (hosts.by_name(name).trust for name in chosen)):
@@ -59,11 +73,18 @@ def uninstall(names: tuple[str, ...], user: bool, dry_run: bool, yes: bool) -> N
 
 
 def _change(
-    repository: Repository, names: list[str], *, remove: bool, user: bool, dry_run: bool, yes: bool
+    repository: Repository,
+    names: list[str],
+    server: str = "",
+    *,
+    remove: bool,
+    user: bool,
+    dry_run: bool,
+    yes: bool,
 ) -> bool:
     from memtui.agents.setup import install as installing
 
-    edits = installing.plan(repository, names, remove=remove, user=user)
+    edits = installing.plan(repository, names, remove=remove, user=user, server=server)
     for line in unified(edits):
         printing.result(line)
     if edits and not dry_run:
@@ -74,12 +95,17 @@ def _change(
 
 
 @click.command()
+@click.option(
+    "--server", metavar="URL", help="Also try this MCP server, with the token in MEMTUI_TOKEN."
+)
 @printing.json_option
-def doctor(as_json: bool) -> None:
+def doctor(server: str | None, as_json: bool) -> None:
     """Run each installed hook for real, and say what is wrong and how to mend it."""
-    from memtui.agents.setup.doctor import examine
+    from memtui.agents.setup.doctor import examine, try_server
 
     checks = list(examine(Repository.holding(".")))
+    if server is not None:
+        checks.append(try_server(server))
     if as_json:
         printing.array(check._asdict() for check in checks)
     else:
@@ -97,11 +123,3 @@ def hook(host: str, event: str) -> None:
     from memtui.agents.hooks.main import main
 
     main([host, event])
-
-
-@click.command()
-def mcp() -> None:
-    """Serve the store to an agent over MCP, on stdio."""
-    from memtui.agents.mcp.server import serve
-
-    serve()
