@@ -5,11 +5,16 @@ from functools import lru_cache
 
 from memtui.store.text.plain import digest
 
-# Each pattern is compiled only for a text that holds one of the characters beside it.
+_FENCES = ("```", "~~~")
+# Each pattern is compiled only for a text that holds one of the signs beside it.
 _STYLE = (
     # Formatters restyle the code of these languages too.
-    ("`~", r"(?ms)^ *(```|~~~)[`~]* ?(?:[jt]sx?|javascript|typescript|jsonc?|s?css)\b.*?\1", None),
-    ("`~", r"(?m)^[ \t>]*+(?:`{3,}+|~{3,}+)", ""),
+    (
+        _FENCES,
+        r"(?ms)^ *(```|~~~)[`~]* ?(?:[jt]sx?|javascript|typescript|jsonc?|s?css)\b.*?\1",
+        None,
+    ),
+    (_FENCES, r"(?m)^[ \t>]*+(?:`{3,}+|~{3,}+)", ""),
     ("\\", r"\\++(?=[^\w ]|_)", ""),
     # mdformat moves link definitions to the end of the file.
     ("[", r"(?m)^ {0,3}\[(?!\^)[^\]\n]++\]: *+\S++(?: +[\"'(].*)?$", ""),
@@ -25,7 +30,7 @@ _SAME = {"_": "*", "'": '"', "&lt;": "<", "&gt;": ">", "&amp;": "&", "&nbsp;": "
 def of(text: str) -> str:
     """Return a digest of the text's words and signs, whatever its layout and style of markup."""
     for needs, pattern, kept in _STYLE:
-        if not needs or any(sign in text for sign in needs):
+        if not needs or any(map(text.__contains__, needs)):
             text = re.sub(pattern, _without_optional_signs if kept is None else kept, text)
     for written, same in _SAME.items():
         text = text.replace(written, same)
