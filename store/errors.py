@@ -27,6 +27,10 @@ class GitError(Refusal):
     """Git failed. The message is what it said."""
 
 
+class BranchTaken(Refusal):
+    """Raised when a remote's branch is not as a push expected: someone else got there first."""
+
+
 class HoldsSecret(Refusal):
     """Raised when typed text holds a sure secret. The person can choose to keep it."""
 

@@ -11,7 +11,7 @@ from functools import partial
 from memtui.store.curation.pending_commit import Pending
 from memtui.store.debug import tolerating
 from memtui.store.entries import entry_file
-from memtui.store.errors import GitError, Refusal
+from memtui.store.errors import Refusal
 from memtui.store.repo import diffs, git, layout, pathname
 from memtui.store.repo.diffs import Changed, FileChange
 from memtui.store.repo.repository import Repository
@@ -128,11 +128,7 @@ def commit(repository: Repository, pending: Pending, message: str) -> str:
         raise Refusal("HEAD has moved since the diff was shown; look at it again")
     if os.path.exists(lock := os.path.join(repository.git_dir, "index.lock")):
         raise Refusal(f"another git is at work here, or has left {lock} behind")
-    try:
-        git.run(repository, "var", "GIT_COMMITTER_IDENT")
-    except GitError as error:
-        advice = "git does not know who you are; set user.name and user.email with git config"
-        raise Refusal(advice) from error
+    git.refuse_if_nameless(repository)
     with _scratch_index(repository, pending.tree) as env:
         git.run(repository, "commit", "--cleanup=whitespace", f"--message={message}", env=env)
     git.run(repository, "reset", "--quiet", "HEAD", "--", *_paths(repository, pending.beside))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 from memtui.store import debug
-from memtui.store.errors import GitError
+from memtui.store.errors import GitError, Refusal
 from memtui.store.repo import layout
 from memtui.store.repo.pathname import composed
 
@@ -33,9 +33,11 @@ class WorkTree(Protocol):
     def root(self) -> str: ...
 
 
-def run(repository: WorkTree, *arguments: str, env: Mapping[str, str] = {}) -> str:
+def run(
+    repository: WorkTree, *arguments: str, env: Mapping[str, str] = {}, input: bytes = b""
+) -> str:
     """Run git and return its output, without the last newline."""
-    return _output(_call(repository, arguments, env), arguments[0])
+    return _output(_call(repository, arguments, env, input), arguments[0])
 
 
 def ask(repository: WorkTree, *arguments: str) -> str | None:
@@ -45,7 +47,7 @@ def ask(repository: WorkTree, *arguments: str) -> str | None:
 
 
 def _call(
-    repository: WorkTree, arguments: Sequence[str], env: Mapping[str, str]
+    repository: WorkTree, arguments: Sequence[str], env: Mapping[str, str], input: bytes = b""
 ) -> subprocess.CompletedProcess[bytes]:
     settings = (word for setting in _SETTINGS for word in ("-c", setting))
     began = time.monotonic()
@@ -54,7 +56,7 @@ def _call(
             ["git", *settings, *arguments],
             cwd=repository.root,
             env={**os.environ, **_ENVIRONMENT, **env},
-            stdin=subprocess.DEVNULL,
+            input=input,
             capture_output=True,
         )
     except FileNotFoundError as error:
@@ -164,6 +166,14 @@ def user_name(repository: WorkTree) -> str:
         return getpass.getuser()
     except (KeyError, ImportError, OSError):  # A container's user often has only a number.
         return "unknown"
+
+
+def refuse_if_nameless(repository: WorkTree, env: Mapping[str, str] = {}) -> None:
+    try:
+        run(repository, "var", "GIT_COMMITTER_IDENT", env=env)
+    except GitError as error:
+        advice = "git does not know who you are; set user.name and user.email with git config"
+        raise Refusal(advice) from error
 
 
 def hidden_by_sparse_checkout(repository: WorkTree, folder: str) -> bool:
