@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from memtui.store import debug
-from memtui.store.errors import GitError
+from memtui.store.errors import GitError, Refusal
 from memtui.store.repo import layout
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath, composed
@@ -40,9 +40,11 @@ class WorkTree(Protocol):
     def root(self) -> str: ...
 
 
-def run(repository: WorkTree, *arguments: str, env: Mapping[str, str] = {}) -> str:
+def run(
+    repository: WorkTree, *arguments: str, env: Mapping[str, str] = {}, input: bytes = b""
+) -> str:
     """Run git and return its output, without the last newline."""
-    return _output(_call(repository, arguments, env), arguments[0])
+    return _output(_call(repository, arguments, env, input), arguments[0])
 
 
 def ask(repository: WorkTree, *arguments: str) -> str | None:
@@ -52,12 +54,13 @@ def ask(repository: WorkTree, *arguments: str) -> str | None:
 
 
 def _call(
-    repository: WorkTree, arguments: Sequence[str], env: Mapping[str, str]
+    repository: WorkTree, arguments: Sequence[str], env: Mapping[str, str], input: bytes = b""
 ) -> subprocess.CompletedProcess[bytes]:
     began = time.monotonic()
-    with _started(repository, arguments, env, subprocess.DEVNULL) as process:
+    stdin = subprocess.PIPE if input else subprocess.DEVNULL
+    with _started(repository, arguments, env, stdin) as process:
         try:
-            output, errors = process.communicate()
+            output, errors = process.communicate(input or None)
         except BaseException:
             process.kill()
             raise
@@ -210,6 +213,14 @@ def user_name(repository: WorkTree) -> str:
         return getpass.getuser()
     except (KeyError, ImportError, OSError):  # A container's user often has only a number.
         return "unknown"
+
+
+def refuse_if_nameless(repository: WorkTree, env: Mapping[str, str] = {}) -> None:
+    try:
+        run(repository, "var", "GIT_COMMITTER_IDENT", env=env)
+    except GitError as error:
+        advice = "git does not know who you are; set user.name and user.email with git config"
+        raise Refusal(advice) from error
 
 
 def hidden_by_sparse_checkout(repository: WorkTree, folder: str) -> bool:
