@@ -18,15 +18,16 @@ class Allowance:
 
     def __init__(self, most: int, seconds: float) -> None:
         self.most, self._seconds = most, seconds
-        self._full_at: dict[str, float] = {}
+        self._left: dict[str, tuple[float, float]] = {}
 
     def take(self, name: str) -> int:
         """Count one time and return 0, or if none is left, return the seconds to wait."""
         now = time.monotonic()
-        owed = max(self._full_at.get(name, now) - now, 0) + self._seconds / self.most
-        if owed > self._seconds:
-            return math.ceil(owed - self._seconds)
-        self._full_at[name] = now + owed
+        left, then = self._left.get(name, (self.most, now))
+        left = min(left + (now - then) * self.most / self._seconds, self.most)
+        if left < 1:
+            return math.floor((1 - left) * self._seconds / self.most) + 1
+        self._left[name] = (left - 1, now)
         return 0
 
 

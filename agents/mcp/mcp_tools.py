@@ -1,83 +1,22 @@
 """The tools that agents can call over MCP. None of them approves anything."""
 
 import os
-import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from sqlite3 import Error as DatabaseError
 from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from memtui.agents.mcp import nearest
-from memtui.store.api import Memory
+from memtui.agents.mcp.connection import Connection
 from memtui.store.curation import describing
-from memtui.store.debug import tolerating
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Action, Status
 from memtui.store.errors import Refusal
 from memtui.store.repo.place import Place
-from memtui.store.repo.repository import Repository
 from memtui.store.slices import slice_text
 from memtui.store.slices.select import Audience
-from memtui.store.storage import usage
-from memtui.store.storage.usage import DeliveryOutcome
 
 _AGENT = Audience(is_agent=True)
-
-
-class Connection:
-    """One MCP client's session: its work trees, its name, and the record of what it is given."""
-
-    def __init__(self, opener: Callable[[str], Memory], folder: str) -> None:
-        self._opener = opener
-        self.memory = opener(folder)
-        """That of the work tree in which the server was started."""
-        self._work_trees = {self.memory.repository: self.memory}
-        self.client = "mcp"
-        self._session = f"mcp-{os.getpid()}-{time.time():.0f}"
-
-    def memory_at(self, *paths: str) -> Memory:
-        """The memory of the work tree that holds these paths: each has its own branch's entries."""
-        holders = {self._work_tree_of(path) for path in paths if os.path.isabs(path)}
-        if len(holders) > 1:
-            raise Refusal("these paths are in different work trees")
-        holder = holders.pop() if holders else self.memory.repository
-        if holder not in self._work_trees:
-            self._work_trees[holder] = self._opener(holder.root)
-        self._work_trees[holder].store.check()
-        return self._work_trees[holder]
-
-    def memory_with(self, id: str) -> Memory:
-        """The first memory that has the entry, of those that the client has asked about."""
-        if len(self._work_trees) > 1:
-            for memory in self._work_trees.values():
-                with suppress(Refusal, OSError):
-                    memory.pinned(id).get(id)
-                    return memory
-        return self.memory
-
-    def _work_tree_of(self, path: str) -> Repository:
-        own = self.memory.repository
-        with suppress(Refusal, ValueError, OSError):
-            holder = Repository.holding(path)
-            while not os.path.samefile(holder.common_dir, own.common_dir):  # Such as a submodule.
-                if (above := os.path.dirname(holder.root)) == holder.root:
-                    return own
-                holder = Repository.holding(above)
-            return holder
-        return own
-
-    def gave(self, entries: Sequence[Entry], why: str) -> None:
-        if not entries:
-            return
-        ids = " ".join(entry.id for entry in entries)
-        given = usage.Delivery(
-            time.time(), self.client, self._session, "", "mcp", DeliveryOutcome.GIVEN, why, ids
-        )
-        with tolerating(DatabaseError, OSError), usage.ledger(self.memory.repository) as ledger:
-            ledger.record([given])
 
 
 class Tool(BaseModel):
@@ -116,7 +55,7 @@ class SearchTool(Tool):
             scope=self.scope or None,
             limit=self.limit,
             archived=self.archived,
-            log=self.archived,
+            log=self.archived and connection.reads_log,
         )
         hits = [hit for hit in hits if not _AGENT.bar(hit.entry)]
         connection.gave(
@@ -138,12 +77,14 @@ class GetTool(Tool):
         entry = memory.get(self.id)
         if entry.problem:
             raise Refusal(f"{entry.file} is withheld: {entry.problem}")
-        if entry.is_proposal:
-            raise Refusal(f"{entry.id} is {entry.status}; only approved entries can be read")
+        _refuse_proposal(entry)
         if reason := _AGENT.bar(entry):
             raise Refusal(f"{entry.id} cannot be read: {reason}")
         connection.gave([entry], "asked for by id")
-        past = describing.describe_history(memory.history(entry))
+        history = memory.history(entry)
+        past = describing.describe_history(
+            history if connection.reads_log else history._replace(events=())
+        )
         return (
             f"{describing.describe(memory.repository, memory.catalog(), entry)}\n\nHistory:\n{past}"
         )
@@ -175,7 +116,7 @@ class ProposeTool(Tool):
             memory = connection.memory_with(self.target)
         else:
             memory = connection.memory_at(*(named if any(named) else [self.evidence]))
-        old = [memory.get(self.target, Status.LIVE)] if self.target else []
+        old = [_refuse_proposal(memory.get(self.target, Status.LIVE))] if self.target else []
         paths = [memory.resolve(path) for path in named if path]
         if self.action == "rescope" and not paths:
             raise Refusal("a rescope needs a `scope`")
@@ -190,13 +131,12 @@ class ProposeTool(Tool):
         draft = Draft(self.text, fields, place)
         if fields["action"] == Action.ADD:
             draft = draft.succeeding(old)
-        done = memory.propose(draft, supersedes=old, by=connection.client)
-        entry = done.entries[0]
+        entry, notes = connection.propose(memory, draft, old)
         waits = (
             [f"Proposal {entry.id} waits for a person."] if entry.status == Status.PROPOSED else []
         )
         near = nearest.lines(memory, entry, option="`supersedes`", reader="`get`")
-        return "\n".join([" ".join([*waits, *done.notes]), *near])
+        return "\n".join([" ".join([*waits, *notes]), *near])
 
 
 class LogTool(Tool):
@@ -208,10 +148,15 @@ class LogTool(Tool):
     scope: str = ""
 
     def run(self, connection: Connection) -> str:
-        done = connection.memory_at(self.scope).log(
-            self.summary, self.type, scope=self.scope, by=connection.client
-        )
-        return " ".join(["Logged.", *done.notes])
+        memory = connection.memory_at(self.scope)
+        return " ".join(["Logged.", *connection.log(memory, self.summary, self.type, self.scope)])
+
+
+def _refuse_proposal(entry: Entry) -> Entry:
+    """Return the entry unless it is a proposal, whose words any other refusal would quote."""
+    if entry.is_proposal:
+        raise Refusal(f"{entry.id} is {entry.status}; only approved entries can be read or changed")
+    return entry
 
 
 TOOLS: dict[str, type[Tool]] = {

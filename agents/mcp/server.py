@@ -1,8 +1,9 @@
-"""The server behind `memtui mcp`: serves the tools of `mcp_tools` on stdio."""
+"""Makes an MCP server of the tools in `mcp_tools`, and serves it on stdio for `memtui mcp`."""
 
 import asyncio
 import os
 import sys
+from collections.abc import Awaitable, Callable
 from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
@@ -13,7 +14,8 @@ from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
 from memtui.agents.hosts.host import ROOT_VARIABLE
-from memtui.agents.mcp.mcp_tools import TOOLS, Connection
+from memtui.agents.mcp.connection import Connection, InClone
+from memtui.agents.mcp.mcp_tools import TOOLS
 from memtui.store import debug
 from memtui.store.api import Memory
 from memtui.store.errors import Refusal, explain
@@ -49,65 +51,82 @@ def _lean(schema: Any) -> Any:
     return lean
 
 
-def _connect() -> Connection:
+def answering(
+    call_tool: Callable[[Any, types.CallToolRequestParams], Awaitable[types.CallToolResult]],
+) -> Server[Any]:
+    """Return the server for any transport."""
+    tools = [
+        types.Tool(
+            name=name,
+            description=tool.__doc__,
+            input_schema=_lean(tool.model_json_schema()),
+            # Without the last two, Codex asks the person before each call.
+            annotations=types.ToolAnnotations(
+                read_only_hint=tool.only_reads, destructive_hint=False, open_world_hint=False
+            ),
+        )
+        for name, tool in TOOLS.items()
+    ]
+
+    async def list_tools(_request: Any, _params: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=tools)
+
+    return Server(
+        "memtui",
+        version=version("memtui"),
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+def called(
+    call: types.CallToolRequestParams, connect: Callable[[], Connection]
+) -> tuple[str, bool]:
+    """Run a tool. Return its answer, and whether that says why it failed."""
+    try:
+        if call.name not in TOOLS:
+            raise Refusal(f"there is no tool {call.name}; they are {', '.join(TOOLS)}")
+        connection = connect()
+        connection.memory.store.check()
+        return TOOLS[call.name].model_validate(call.arguments or {}).run(connection), False
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        return "; ".join(problems), True
+    except (Refusal, OSError) as error:
+        return explain(error), True
+    except Exception as error:
+        debug.note(f"The MCP tool {call.name} crashed", error)
+        raise
+
+
+def result(text: str, failed: bool) -> types.CallToolResult:
+    return types.CallToolResult(
+        content=[types.TextContent(type="text", text=visible(text))], is_error=failed
+    )
+
+
+def _in_clone() -> InClone:
     # A host that does not fill in its placeholder has started the server in the right folder.
     named = os.environ.get(ROOT_VARIABLE, "")
     opener = partial(Memory.open, tell=partial(print, file=sys.stderr), stays_open=True)
-    return Connection(opener, named if os.path.isdir(named) else ".")
+    return InClone(opener, named if os.path.isdir(named) else ".")
 
 
 def serve() -> None:
     # Opened late, so that outside a repository the server still starts, and says why.
-    opened = cache(_connect)
+    opened = cache(_in_clone)
 
-    async def list_tools(_request: Any, _params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(
-            tools=[
-                types.Tool(
-                    name=name,
-                    description=tool.__doc__,
-                    input_schema=_lean(tool.model_json_schema()),
-                    # Without the last two, Codex asks the person before each call.
-                    annotations=types.ToolAnnotations(
-                        read_only_hint=tool.only_reads,
-                        destructive_hint=False,
-                        open_world_hint=False,
-                    ),
-                )
-                for name, tool in TOOLS.items()
-            ]
-        )
-
-    async def call_tool(request: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        failed = True
-        try:
-            if params.name not in TOOLS:
-                raise Refusal(f"there is no tool {params.name}; they are {', '.join(TOOLS)}")
-            connection = opened()
-            connection.memory.store.check()
+    async def call_tool(request: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
+        def connect() -> Connection:
             if client := getattr(request.session.client_params, "client_info", None):
-                connection.client = client.name.replace("human:", "")[:60]
-            text = TOOLS[params.name].model_validate(params.arguments or {}).run(connection)
-            failed = False
-        except ValidationError as error:
-            text = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-        except (Refusal, OSError) as error:
-            text = explain(error)
-        except Exception as error:
-            debug.note(f"The MCP tool {params.name} crashed", error)
-            raise
-        return types.CallToolResult(
-            content=[types.TextContent(type="text", text=visible(text))], is_error=failed
-        )
+                opened().client = client.name.replace("human:", "")[:60]
+            return opened()
+
+        return result(*called(call, connect))
 
     async def run() -> None:
-        server = Server(
-            "memtui",
-            version=version("memtui"),
-            instructions=INSTRUCTIONS,
-            on_list_tools=list_tools,
-            on_call_tool=call_tool,
-        )
+        server = answering(call_tool)
         async with stdio_server() as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
 

@@ -326,15 +326,22 @@ def log(
     store: Store, text: str, type: str, scope: str, *, by: str = "", keep_secret: bool = False
 ) -> Outcome:
     """Append an event to the log. If it is `by` an agent it is redacted."""
+    with changing(store) as change:
+        note(change, text, type, scope, by=by, keep_secret=keep_secret)
+        return change.finish("Logged", undoable=False)
+
+
+def note(
+    change: Change, text: str, type: str, scope: str, *, by: str = "", keep_secret: bool = False
+) -> None:
+    """Check an event's text, and add it to a change."""
     if not text.strip():
         raise Refusal("the event has no text")
     if len(text) > MAX_SUMMARY:
         raise Refusal(f"an event can hold at most {MAX_SUMMARY:,} characters")
-    with changing(store) as change:
-        if by:
-            change.redactor = Redactor(personal=True)
-            text = change.redactor.text(text)
-        else:
-            text = typed_text.for_the_log(change, text, keep=keep_secret)
-        change.log(type, text.strip(), scope=scope, by=by)
-        return change.finish("Logged", undoable=False)
+    if by:
+        change.redactor = Redactor(personal=True)
+        text = change.redactor.text(text)
+    else:
+        text = typed_text.for_the_log(change, text, keep=keep_secret)
+    change.log(type, text.strip(), scope=scope, by=by)

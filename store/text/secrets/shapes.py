@@ -32,7 +32,7 @@ _TOKENS = {
     SecretKind.ATLASSIAN: r"ATATT3[\w=-]{30,}",
     SecretKind.AGE: r"AGE-SECRET-KEY-1[A-Z0-9]{50,}",
     SecretKind.API_KEY: r"(?:gsk_|xai-|pplx-|r8_|lin_api_|ntn_|sbp_|pnu_|pnb_|dapi|glsa_|nfp_"
-    r"|figd_|pul-)[A-Za-z0-9]{30}[\w-]*",
+    r"|figd_|pul-|memtui_)[A-Za-z0-9]{30}[\w-]*",
     SecretKind.SECRET_KEY: r"[sr]k[-_][a-z]{1,10}[-_](?=[a-z_-]{,60}\d)(?=[\d_-]{,60}[A-Za-z])"
     r"(?:[A-Za-z0-9]{24,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})[\w-]*",
     SecretKind.JWT: r"(?<![_-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",

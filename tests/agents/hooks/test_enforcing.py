@@ -228,6 +228,11 @@ def test_only_approved_entries_can_be_read(repo, agent):
         assert agent.denial("Bash", command=f"memtui {arguments}") == ""
 
 
+def test_an_agent_grants_no_access_and_chooses_no_server(agent):
+    for arguments in ("token add me", "mcp --http=1", "install --server x", "doctor --server x"):
+        assert "who can reach" in agent.denial("Bash", command=f"memtui {arguments}")
+
+
 def test_every_command_is_known_to_curate_or_not():
     others = """browse demo propose list show history rotate slice search log import sync export
         capture distill check install doctor hook mcp"""

@@ -1,6 +1,7 @@
 import pytest
 
-from memtui.agents.mcp.mcp_tools import Connection, ProposeTool
+from memtui.agents.mcp.connection import InClone
+from memtui.agents.mcp.mcp_tools import ProposeTool
 from memtui.store.api import Memory
 from memtui.store.errors import Refusal
 from support.documents import committed, id_of
@@ -11,7 +12,7 @@ NEW = "Invoices are rounded half up"
 @pytest.fixture(params=["tool", "command"])
 def propose(request, repo):
     def by_tool(text, supersedes=""):
-        connection = Connection(Memory.open, str(repo.root))
+        connection = InClone(Memory.open, str(repo.root))
         return ProposeTool(text=text, supersedes=supersedes).run(connection)
 
     def by_command(text, supersedes=""):
@@ -57,4 +58,4 @@ def test_anothers_proposal_and_other_words_stay(repo, propose):
 def test_supersedes_does_not_go_with_another_action(repo):
     tool = ProposeTool(text=NEW, supersedes=repo.add("x"), action="archive")
     with pytest.raises(Refusal, match="no other"):
-        tool.run(Connection(Memory.open, str(repo.root)))
+        tool.run(InClone(Memory.open, str(repo.root)))
