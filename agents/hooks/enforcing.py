@@ -82,7 +82,7 @@ class Rules:
         return list(broken.values())
 
     def _read_rules(self, folder: str) -> list[Entry]:
-        return [entry for entry in self._slice_at(RepoPath(folder, True)).entries if entry.forbid]
+        return [entry for entry in self._slice_at(RepoPath(folder, True)).in_force if entry.forbid]
 
     def _at(self, repo_path: RepoPath) -> list[Entry]:
         """Return the rules that reach a file, or every file of a folder."""

@@ -63,7 +63,9 @@ class Withdrawals:
             found = self._reader.slice_at(RepoPath(scope, True))
             live = {entry.id: entry for entry in found.entries}
             said = {_wording(entry) for entry in found.entries}
-            aside = {entry.id for entry, _ in found.aside if entry.in_file}
+            aside = {
+                entry.id for entry, _ in found.aside if entry.in_file and not entry.is_shadowed
+            }
             # A file that cannot be read for the moment may well be the one that is missing.
             is_sure = not any(entry.scope == scope for entry in found.withheld)
             for id in ids:
@@ -95,7 +97,8 @@ class Withdrawals:
 
 def retirement(id: str, headline: str, found: Slice) -> str:
     """Return the line for an entry that is no longer live in this slice."""
-    if any(id in entry.supersedes for entry in found.entries):
+    is_shadowed = any(entry.id == id and entry.is_shadowed for entry, _ in found.aside)
+    if is_shadowed or any(id in entry.supersedes for entry in found.entries):
         return _RETIRED.format(headline, id, "replaced")
     if any(entry.id == id for entry in found.archived):
         return _RETIRED.format(headline, id, "archived")

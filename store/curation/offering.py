@@ -33,7 +33,7 @@ def offer(store: Store, entries: Sequence[Entry], *, keep_secret: bool = False) 
                 "sources": without_session_quotes(entry.sources),
                 "verified": change.stamp(),
                 # A part is named for its whole, and a secret was kept only for this person.
-                **dict.fromkeys(("supersedes", "part", "kept_secrets")),
+                **dict.fromkeys(("supersedes", "part", "kept_secrets", "borrowed")),
             }
             text = entry_file.rewrite(change.text(entry), fields)
             change.put(entry.file, None)

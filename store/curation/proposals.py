@@ -288,8 +288,8 @@ def _admit(
     replaces: Sequence[Entry],
     with_quotes: bool,
 ) -> Entry:
-    taken = proposal.id in catalog.by_id
-    fields: dict[str, Any] = dict.fromkeys(keys.having(Role.PROPOSAL))
+    taken = proposal.id in catalog.by_id and not catalog.by_id[proposal.id].borrowed
+    fields: dict[str, Any] = dict.fromkeys((*keys.having(Role.PROPOSAL), "borrowed"))
     fields |= {"id": entry_file.new_id() if taken else proposal.id, "verified": change.stamp()}
     if not proposal.retired:
         fields["status"] = None

@@ -42,6 +42,8 @@ class Entry(NamedTuple):
     generated: dict[str, str] | None = None
     verified: dict[str, str] | None = None
     stale_after: str = ""
+    borrowed: dict[str, Any] | None = None
+    """Set for a personal copy of what a branch says. `schema.Borrowed` has its keys."""
 
     # Proposals only.
     target: str = ""
@@ -66,6 +68,8 @@ class Entry(NamedTuple):
     """Why the last check thought that the code has left it behind."""
     has_moved: bool = False
     """That check found its scope's code elsewhere."""
+    is_shadowed: bool = False
+    """A borrowed copy is delivered in its place. What it forbids is still enforced."""
     in_file: "InFile | None" = None
     """Set for a section that is read in place. Its `file` is then `PATH#ID`."""
 
@@ -149,6 +153,14 @@ class Entry(NamedTuple):
             self.forbid,
         )
         return digest(repr(said).encode())
+
+    @property
+    def version(self) -> str:
+        """A digest of its `meaning` and of all else that decides who gets it, and how."""
+        if self.in_file:
+            return self.digest
+        lists = (self.tags, self.when, self.agents, self.ruled_out)
+        return digest(f"{self.meaning}{lists!r}{self.priority}{self.enforce}".encode())
 
     def is_stale(self, today: str) -> bool:
         return bool(self.stale_after) and self.stale_after < today

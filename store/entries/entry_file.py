@@ -9,9 +9,17 @@ from typing import Any
 
 from memtui.store.entries import keys
 from memtui.store.entries.entry import Entry
-from memtui.store.entries.kinds import PRIORITIES, TYPES, Action, EntryType, Priority, Status
+from memtui.store.entries.kinds import (
+    PRIORITIES,
+    TYPES,
+    Action,
+    Enforcement,
+    EntryType,
+    Priority,
+    Status,
+)
 from memtui.store.entries.origin import MINE, STORE, Origin
-from memtui.store.entries.schema import Fields, Forbid, Schema, validated
+from memtui.store.entries.schema import Borrowed, Fields, Forbid, Schema, validated
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout, pathname
 from memtui.store.text import front_matter, titles, yaml_keys
@@ -115,6 +123,9 @@ def parse(file: str, text: str, file_digest: str = "", origin: Origin = STORE) -
         title=title,
         origin=origin.name,
     )
+    if origin.is_mine and written.get("borrowed") and folder not in layout.PROPOSAL_FOLDERS:
+        values["borrowed"] = validated(Borrowed, written["borrowed"]).model_dump()
+        values["enforce"] = Enforcement.WARN  # No review has approved it.
     return Entry(
         **values,
         file=file,

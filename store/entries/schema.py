@@ -163,6 +163,20 @@ class Forbid(Schema):
     command: Regex = ""
 
 
+class Borrowed(Schema):
+    """What ties a personal copy to the branch that it came from."""
+
+    id: Id
+    version: str = ""
+    """The id and `Entry.version` of what was copied."""
+    branch: str = ""
+    at: Instant = ""
+    over: dict[str, str] = Field(default_factory=dict)
+    """The version of each of the team's entries that it stands in for."""
+    retires: bool = False
+    """It says nothing itself."""
+
+
 class Event(Schema):
     """A line of the log."""
 

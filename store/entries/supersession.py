@@ -38,12 +38,17 @@ class Lineage:
         return [newer for newer in self.successors(id) if not self.is_superseded(newer)]
 
 
-def with_statuses(entries: Sequence[Entry]) -> list[Entry]:
+def with_statuses(entries: Sequence[Entry], sections: Sequence[Entry] = ()) -> list[Entry]:
     """Return the entries with their `status` and `conflicts` set in the light of each other.
 
     A live entry counts as archived if it is superseded, or has a copy in its scope's archive. Live
-    entries that replace the same one conflict, unless they are its parts.
+    entries that replace the same one conflict, unless they are its parts. A borrowed copy is left
+    out once its entry has arrived among them, or among the `sections`.
     """
+    if any(entry.borrowed for entry in entries):
+        from memtui.store.entries import borrowed
+
+        entries = borrowed.settled(entries, sections)
     if any(entry.supersedes and entry.is_mine for entry in entries):
         entries = _sparing_the_team(entries)
     lineage = Lineage([entry for entry in entries if entry.supersedes])

@@ -28,7 +28,7 @@ class FtsReader:
         With `archived`, an archived entry is yielded too.
         """
         entry = self._read(doc)
-        if entry is None or entry.digest != doc.digest:
+        if entry is None or entry.digest != doc.digest or entry.is_shadowed:
             return
         newer = self._successors(doc)
         if not entry.is_mine:
@@ -90,10 +90,11 @@ class FtsReader:
         return {entry.file: entry for entry in self._store.entries_in(layout.DOCUMENTS)}
 
     def _read(self, doc: Doc) -> Entry | None:
-        if doc.folder == layout.DOCUMENTS:
-            return self._sections.get(doc.file)
         if doc.scope not in self._scopes:
             folders = map(self._store.entries_in, folders_of(self._store.origins, [doc.scope]))
-            found = with_statuses([entry for entries in folders for entry in entries])
-            self._scopes[doc.scope] = {entry.file: entry for entry in found if not entry.problem}
-        return self._scopes[doc.scope].get(doc.file)
+            found = [entry for entries in folders for entry in entries]
+            if any(entry.borrowed for entry in found):
+                found += [s for s in self._sections.values() if s.scope == doc.scope]
+            self._scopes[doc.scope] = {e.file: e for e in with_statuses(found) if not e.problem}
+        entry = self._scopes[doc.scope].get(doc.file)
+        return entry or (self._sections.get(doc.file) if doc.folder == layout.DOCUMENTS else None)

@@ -46,6 +46,11 @@ class Slice(NamedTuple):
     on_request: int = 0
     """How many documents are for reading on request, if they are too many to name."""
 
+    @property
+    def in_force(self) -> list[Entry]:
+        """The entries whose rules hold: those delivered, and those that a used change shadows."""
+        return [*self.entries, *(entry for entry, _ in self.aside if entry.is_shadowed)]
+
     def only(self, types: Collection[str]) -> "Slice":
         return self._replace(entries=[entry for entry in self.entries if entry.type in types])
 
@@ -111,6 +116,9 @@ def slice_of(
         if entry.status == Status.LIVE:
             if (entry.agents or entry.in_file) and (reason := audience.bar(entry)):
                 aside.append((entry, reason))
+                continue
+            if entry.is_shadowed:
+                aside.append((entry, "a change from a branch is used in its place"))
                 continue
             if entry.id in live and entry.is_mine and not live[entry.id].is_mine:
                 aside.append((entry, "the team has an entry with its id"))

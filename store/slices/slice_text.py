@@ -182,6 +182,8 @@ def worth(entry: Entry, relevance: Mapping[str, float]) -> tuple[float, ...]:
 
 def _caveats(entry: Entry) -> str:
     caveats = ["mine, not the team's"] if entry.is_mine else []
+    if entry.borrowed and entry.borrowed["over"]:  # The host may have loaded the other itself.
+        caveats.append("in place of the team's wording")
     if entry.match:
         caveats.append("only " + ", ".join(f"`{glob}`" for glob in entry.match))
     if entry.agents and not entry.in_file:

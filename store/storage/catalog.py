@@ -65,7 +65,7 @@ class Catalog:
         for folder, entries in self.folders.items():
             if folder not in _NOT_STORED:
                 found += entries
-        return with_statuses(found)
+        return with_statuses(found, self.entries_in(layout.DOCUMENTS))
 
     @cached_property
     def live(self) -> list[Entry]:
@@ -115,6 +115,7 @@ class Catalog:
             proposal
             for proposal in (*self.entries_in(layout.SHARED), *self.entries_in(layout.INBOX))
             if not ((twin := self.by_id.get(proposal.id)) and twin.body == proposal.body)
+            or twin.borrowed
         ]
 
     @cached_property

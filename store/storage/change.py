@@ -116,6 +116,7 @@ class Change:
         found = [
             e for origin in store.my_origins for _, own in store.walk(origin.root) for e in own
         ]
+        found = [e for e in found if not (e.borrowed and e.borrowed["id"] == e.id)]
         for folder in (layout.INBOX, layout.SET_ASIDE, layout.REJECTED):
             found += [proposal for proposal in store.entries_in(folder) if proposal.is_mine]
         folders = folders_of([STORE], {entry.scope for entry in found})

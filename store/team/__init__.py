@@ -1,0 +1,1 @@
+"""Shares entries through branches, and takes them from teammates and other repositories."""
