@@ -27,6 +27,7 @@ MODULES = {
     ),
     "cut_merge": ("cut", "merge"),
     "offer_withdraw": ("offer", "withdraw"),
+    "fetch_use_dismiss": ("fetch", "use", "dismiss"),
     "slice": ("slice",),
     "search": ("search",),
     "log": ("log",),

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from memtui.store.entries.entry import Entry
-from memtui.store.repo import layout
 from memtui.store.storage.catalog import Catalog
 from memtui.store.text import markdown
 from memtui.store.text.plain import shorten
@@ -18,7 +17,7 @@ class AlreadySaid:
 
     def __init__(self, catalog: Catalog) -> None:
         self._entries = [*catalog.sections, *catalog.live]
-        proposals = [*catalog.inbox, *catalog.entries_in(layout.REJECTED)]
+        proposals = [*catalog.inbox, *catalog.rejected]
         self._proposals = sorted(proposals, key=lambda p: p.order)[-_MOST_PROPOSALS:]
 
     def text(self, about: str, room: int) -> str:

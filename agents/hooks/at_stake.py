@@ -40,7 +40,7 @@ class Stakes:
         if "memtui" in self._text:
             return True
         places = dict.fromkeys((here, *named))
-        if any(self._bears(entry) for place in places for entry in self._slice_at(place).entries):
+        if any(self._bears(entry) for place in places for entry in self._slice_at(place).in_force):
             return True
         is_sweeping = not self._words.isdisjoint(_SWEEPING) or pathname.ROOT in named
         is_ours = layout.MEMORY in self._text or any(

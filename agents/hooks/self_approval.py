@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from memtui.agents.calls.call import Touch
-from memtui.store.entries.kinds import Status
+from memtui.store.entries.kinds import SHARED, Status
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath
@@ -20,9 +20,10 @@ CURATING = (
     *("add", "approve", "reject", "archive", "restore"),
     *("rescope", "confirm", "edit", "cut", "merge", "undo", "redo", "uninstall"),
     *("offer", "withdraw"),
+    *("fetch", "use", "dismiss"),
 )
 _CURATING_OPTIONS = ("--apply", "--remove-originals", "--to", "--keep-secret")
-_UNAPPROVED = (Status.PROPOSED, Status.REJECTED, Status.SET_ASIDE, Status.WITHHELD)
+_UNAPPROVED = (Status.PROPOSED, Status.REJECTED, Status.SET_ASIDE, Status.WITHHELD, SHARED)
 _PROPOSE = (
     "Only a person changes approved memory. Suggest it instead, with the `propose` tool or "
     '`memtui propose "TEXT" --scope PATH`; add `--supersedes ID` to replace an entry.'
@@ -77,7 +78,9 @@ def _by_command(run: "Run") -> str:
     if command in CURATING or any(name in _CURATING_OPTIONS for name, _ in arguments.options):
         return "" if command == "sync" and arguments.has("--dry-run --check") else _PROPOSE
     if command in ("show", "history"):
-        is_unread = any(_is_unapproved(word.value, run.folder) for word in arguments.operands)
+        is_unread = arguments.has("--shared") or any(
+            _is_unapproved(word.value, run.folder) for word in arguments.operands
+        )
     elif command == "list":
         is_unread = any(status in _UNAPPROVED for status in arguments.values("--status")[-1:])
     else:
@@ -86,11 +89,14 @@ def _by_command(run: "Run") -> str:
 
 
 def _is_unapproved(id: str, folder: str) -> bool:
-    """Whether `memtui show` would find a proposal by this name. It is asked in the same way."""
+    """Whether `memtui show` would find a proposal or an offer by this name."""
     from memtui.agents.calls.runs import UNKNOWN
     from memtui.store.api import Memory
 
     if UNKNOWN not in id + folder:
         with suppress(Refusal):
-            return Memory.open(folder).get(id).status in _UNAPPROVED
+            memory = Memory.open(folder)
+            with suppress(Refusal):
+                return memory.get(id).status in _UNAPPROVED
+            return memory.team.find(id) is not None
     return False

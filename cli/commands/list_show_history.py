@@ -8,25 +8,38 @@ from memtui.cli import completion, printing
 from memtui.cli.opening import memory_at, memory_here
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.json_record import record
-from memtui.store.entries.kinds import Action, Status
+from memtui.store.entries.kinds import SHARED, Action, Status
 from memtui.store.entries.origin import MINE, STORE
+from memtui.store.errors import Refusal
 from memtui.store.storage.catalog import Catalog
+
+_UNLISTED = (Status.APPROVED, Status.UNREVIEWED)
 
 
 @click.command("list")
 @click.argument("path", required=False, type=click.Path())
 @click.option(
     "--status",
-    type=click.Choice([str(s) for s in Status if s not in (Status.APPROVED, Status.UNREVIEWED)]),
+    type=click.Choice([*(str(s) for s in Status if s not in _UNLISTED), SHARED]),
     default="live",
-    help="Default: live.",
+    help="Default: live. `shared` is what fetched branches offer.",
 )
+@click.option("--idle", is_flag=True, help="With --status shared, also that of idle branches.")
 @printing.origin_option
 @printing.json_option
-def list_entries(path: str | None, status: str, origin: str, as_json: bool) -> None:
+def list_entries(path: str | None, status: str, idle: bool, origin: str, as_json: bool) -> None:
     """List the store's entries at or below PATH (default: the root)."""
     memory, repo_path = memory_at(path)
     memory = memory.pinned()
+    if status == SHARED:
+        from memtui.cli.commands.fetch_use_dismiss import offer_record, print_offers
+
+        offers = memory.team.offers(repo_path)
+        if as_json:
+            printing.array(offer_record(memory, offer) for offer in offers)
+        else:
+            print_offers(offers, with_idle=idle)
+        return
     catalog = memory.catalog()
     entries = [
         _with_target_type(catalog, entry) for entry in memory.entries(repo_path, status, origin)
@@ -68,12 +81,20 @@ def list_entries(path: str | None, status: str, origin: str, as_json: bool) -> N
 
 @click.command()
 @click.argument("id", shell_complete=completion.ids())
+@click.option("--shared", is_flag=True, help="Show the change to it that a branch offers.")
 @printing.json_option
-def show(id: str, as_json: bool) -> None:
-    """Print one entry or proposal."""
+def show(id: str, shared: bool, as_json: bool) -> None:
+    """Print one entry or proposal, or what a fetched branch offers."""
     memory = memory_here().pinned(id)
     catalog = memory.catalog()
-    entry = _with_target_type(catalog, memory.get(id))
+    try:
+        if shared:
+            raise Refusal(f"no fetched branch offers {id}")
+        entry = _with_target_type(catalog, memory.get(id))
+    except Refusal:
+        if not _show_offer(id, as_json):
+            raise
+        return
     if as_json:
         printing.array([record(memory.repository, entry)])
     else:
@@ -103,6 +124,17 @@ def history(id: str, as_json: bool) -> None:
         )
     else:
         printing.result(describing.describe_history(past))
+
+
+def _show_offer(name: str, as_json: bool) -> bool:
+    from memtui.cli.commands.fetch_use_dismiss import describe, offer_record
+
+    memory = memory_here().pinned()
+    if (offer := memory.team.find(name)) and as_json:
+        printing.array([offer_record(memory, offer)])
+    elif offer:
+        printing.result(describe(memory, offer))
+    return bool(offer)
 
 
 def _with_target_type(catalog: Catalog, entry: Entry) -> Entry:

@@ -18,6 +18,7 @@ from memtui.store.storage.store import Store
 
 if TYPE_CHECKING:
     from memtui.store.api.agent_files import AgentFiles
+    from memtui.store.api.branches import Team
     from memtui.store.api.checks import Checks
     from memtui.store.api.commits import Commits
     from memtui.store.entries.draft import Draft
@@ -272,6 +273,13 @@ class Memory(ReadOnlyMemory):
         from memtui.store.api.checks import Checks
 
         return Checks(self)
+
+    @cached_property
+    def team(self) -> Team:
+        """Fetch the team's branches, and use or dismiss what they offer."""
+        from memtui.store.api.branches import Team
+
+        return Team(self)
 
     @cached_property
     def git(self) -> Commits:

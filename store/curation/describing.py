@@ -45,6 +45,7 @@ def details(catalog: Catalog, entry: Entry, *, placed: bool = True) -> list[tupl
     rejection = entry.rejected or {}
     lines = [
         ("Mine", _whose(entry)),
+        ("Shadowed", "my agents get a used change in its place" * entry.is_shadowed),
         ("Problem", entry.problem),
         ("May be stale", entry.drift),
         (
@@ -78,7 +79,20 @@ def details(catalog: Catalog, entry: Entry, *, placed: bool = True) -> list[tupl
     return [(label, value) for label, value in lines if value]
 
 
+def comparable(entry: Entry) -> str:
+    """Return all that an entry says and where, as lines to hold against another version's."""
+    shown = ("Why", "Ruled out", "Forbids", "Applies to", "For tasks", "Priority", "Tags")
+    lines = [(label, value) for label, value in details(Catalog({}), entry) if label in shown]
+    if not entry.in_file:
+        hosts = ", ".join(entry.agents)
+        lines += [("Title", entry.title), ("Type", entry.type), ("For hosts", hosts)]
+        lines.append(("Stale after", entry.stale_after))
+    return "\n".join([entry.body, *(f"{label}: {value}" for label, value in lines if value)])
+
+
 def _whose(entry: Entry) -> str:
+    if entry.borrowed:
+        return f"used from the branch {entry.borrowed['branch']}, until it is merged"
     where = "every repository" if entry.is_everywhere else "this repository"
     return f"only for me, in {where}; never committed" * entry.is_mine
 

@@ -149,6 +149,8 @@ def approve(
             raise TargetChanged(f"{called([proposal])} was not applied: {reason}")
     with changing(store) as change:
         added = []
+        is_plain = not (repo_paths or replaces) and (draft or Draft()).is_empty
+        committed = _committed(store, proposals) if is_plain else set()
         if mine is False:
             change.my_ids -= {proposal.id for proposal in proposals}
         for proposal in change.each(proposals):
@@ -180,8 +182,15 @@ def approve(
                 under = _place_under(change, proposal, under)
                 change.entries[:] = [under]
             elif proposal.action == Action.ADD:
+                stamp = change.stamp()
+                if proposal.file in committed and not origin.is_mine:
+                    # Whoever approves it writes the same bytes, which merge. The log says who.
+                    stamp = {"by": "review", "at": (proposal.generated or {}).get("at", "")}
+                    stamp = {key: value for key, value in stamp.items() if value}
                 added.append(
-                    _admit(change, catalog, proposal, text, origin, place, replaces, with_quotes)
+                    _admit(
+                        change, catalog, proposal, text, origin, place, replaces, with_quotes, stamp
+                    )
                 )
             else:
                 change.entries.append(_act(change, catalog, proposal, place))
@@ -201,11 +210,12 @@ def approve(
 def reject(
     store: Store, proposals: Sequence[Entry], why: str = "", *, keep_secret: bool = False
 ) -> Outcome:
-    """Reject proposals. They are kept, privately, so that they are not filed again."""
+    """Reject proposals. They are kept, in git if it has them, so that none is filed again."""
     readable = [proposal for proposal in proposals if not _is_unreadable(proposal)]
     require(readable, Status.PROPOSED, Status.SET_ASIDE)
     with changing(store) as change:
         why = typed_text.for_the_log(change, why, keep=keep_secret)
+        committed = _committed(store, readable)
         for proposal in change.each(proposals):
             if _is_unreadable(proposal):
                 name = pathname.name_of(proposal.file)
@@ -216,7 +226,11 @@ def reject(
                 if why.strip():
                     stamp["why"] = fold(why)
                 fields = {"id": proposal.id, "rejected": stamp}
-                change.entries.append(rewritten(change, proposal, fields, layout.REJECTED))
+                is_kept = proposal.file in committed and not kept_secrets.unkept(
+                    change.text(proposal)
+                )
+                folder = layout.DECLINED if is_kept else layout.REJECTED
+                change.entries.append(rewritten(change, proposal, fields, folder))
         return change.finish(f"Rejected {called(proposals)}")
 
 
@@ -225,6 +239,11 @@ def set_aside(change: Change, proposal: Entry, reason: str) -> None:
     stamp = change.stamp("memtui") | {"why": reason}
     change.entries[:] = [entry for entry in change.entries if entry.id != proposal.id]
     rewritten(change, proposal, {"rejected": stamp}, layout.SET_ASIDE)
+
+
+def _committed(store: Store, proposals: Sequence[Entry]) -> set[str]:
+    files = [proposal.file for proposal in proposals if proposal.folder == layout.SHARED]
+    return set(git.committed(store.repository, files))
 
 
 def _checked(change: Change, proposal: Entry, text: str, *, keep: bool) -> str:
@@ -287,10 +306,11 @@ def _admit(
     place: Place,
     replaces: Sequence[Entry],
     with_quotes: bool,
+    stamp: dict[str, str],
 ) -> Entry:
     taken = proposal.id in catalog.by_id and not catalog.by_id[proposal.id].borrowed
     fields: dict[str, Any] = dict.fromkeys((*keys.having(Role.PROPOSAL), "borrowed"))
-    fields |= {"id": entry_file.new_id() if taken else proposal.id, "verified": change.stamp()}
+    fields |= {"id": entry_file.new_id() if taken else proposal.id, "verified": stamp}
     if not proposal.retired:
         fields["status"] = None
     elif proposal.verified:  # It is history, and so is its approval.

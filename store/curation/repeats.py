@@ -13,7 +13,7 @@ from memtui.store.slices.select import slice_of
 from memtui.store.storage.change import Change
 from memtui.store.text.similarity import same
 
-_PROPOSALS = (layout.INBOX, layout.SHARED, layout.SET_ASIDE, layout.REJECTED)
+_PROPOSALS = (layout.DECLINED, layout.INBOX, layout.SHARED, layout.SET_ASIDE, layout.REJECTED)
 _SAID = {Status.PROPOSED: "pending", Status.SET_ASIDE: "set aside"}
 
 

@@ -30,7 +30,7 @@ def has_arrived(copy: Entry, theirs: Mapping[str, Entry]) -> bool:
     """Whether the team has its entry in any version but the one that the copy was to change."""
     assert copy.borrowed
     own = theirs.get(copy.borrowed["id"])
-    return own is not None and not _is_as_it_was(own, copy.borrowed["over"].get(own.id))
+    return own is not None and state(own) != copy.borrowed["over"].get(own.id)
 
 
 def shadowed(entries: Iterable[Entry], theirs: Mapping[str, Entry]) -> set[str]:
@@ -40,9 +40,10 @@ def shadowed(entries: Iterable[Entry], theirs: Mapping[str, Entry]) -> set[str]:
         for copy in entries
         if copy.borrowed and (copy.status == Status.LIVE or copy.borrowed["retires"])
         for id, version in copy.borrowed["over"].items()
-        if id in theirs and _is_as_it_was(theirs[id], version)
+        if id in theirs and theirs[id].status == Status.LIVE and theirs[id].version == version
     }
 
 
-def _is_as_it_was(entry: Entry, version: str | None) -> bool:
-    return version is not None and entry.status == Status.LIVE and entry.version == version
+def state(entry: Entry) -> str:
+    """Return what a copy notes of an entry that it is over, to tell when that has changed."""
+    return entry.version if entry.status == Status.LIVE else str(entry.status)

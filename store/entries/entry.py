@@ -159,7 +159,7 @@ class Entry(NamedTuple):
         """A digest of its `meaning` and of all else that decides who gets it, and how."""
         if self.in_file:
             return self.digest
-        lists = (self.tags, self.when, self.agents, self.ruled_out)
+        lists = (self.tags, self.when, self.agents, self.ruled_out, self.stale_after)
         return digest(f"{self.meaning}{lists!r}{self.priority}{self.enforce}".encode())
 
     def is_stale(self, today: str) -> bool:

@@ -30,6 +30,7 @@ _STATUS_IN = {
     layout.SHARED: Status.PROPOSED,
     layout.INBOX: Status.PROPOSED,
     layout.REJECTED: Status.REJECTED,
+    layout.DECLINED: Status.REJECTED,
     layout.APPROVED: Status.APPROVED,
     layout.SET_ASIDE: Status.SET_ASIDE,
 }

@@ -8,7 +8,7 @@ from memtui.store.entries.keys import Role
 from memtui.store.repo.repository import Repository
 
 _ALWAYS = ("id", "type", "status", "origin", "scope", "match", "body", "supersedes", "priority")
-_IF_SET = (*keys.having(Role.REPORTED), "conflicts", "problem", "retired", "drift")
+_IF_SET = (*keys.having(Role.REPORTED), "conflicts", "problem", "retired", "drift", "borrowed")
 
 
 def record(repository: Repository, entry: Entry) -> dict[str, Any]:

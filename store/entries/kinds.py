@@ -56,6 +56,10 @@ class Action(StrEnum):
     RESCOPE = "rescope"
 
 
+SHARED = "shared"
+"""Stands for a status where one is asked for: that of what a fetched branch offers."""
+
+
 TYPES = tuple(EntryType)
 PRIORITIES = tuple(Priority)
 

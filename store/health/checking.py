@@ -9,7 +9,7 @@ from typing import Any
 from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry
 from memtui.store.errors import GitError, explain
-from memtui.store.health import conflicts, housekeeping, in_documents
+from memtui.store.health import conflicts, housekeeping, in_documents, in_team
 from memtui.store.health.code import moves
 from memtui.store.health.code.drift import Drift
 from memtui.store.health.code.file_history import FileHistory
@@ -37,8 +37,10 @@ def findings(
     yield from housekeeping.in_entries(store, catalog)
     yield from housekeeping.in_files(store, catalog, pause)
     yield from in_documents.in_sections(store, catalog)
+    yield from in_team.unowned(store, catalog)
     try:
         yield from _from_git(store, catalog, pause)
+        yield from in_team.unmerged(store, catalog)
     except GitError as error:
         yield Finding(FindingKind.CANNOT_TELL, f"moves and drift cannot be seen: {explain(error)}")
 
@@ -67,9 +69,10 @@ def _from_git(store: Store, catalog: Catalog, pause: Callable[[], object]) -> It
     )
     yield from in_code
     yield from housekeeping.dead_globs(catalog, history.tree)
+    own = [entry for entry in catalog.live if not entry.borrowed]  # Its branch's review judges it.
     yield from remembered(
         "disagreements",
-        lambda: conflicts.unsettled(store, conflicts.in_meaning(catalog.live, history.tree, pause)),
+        lambda: conflicts.unsettled(store, conflicts.in_meaning(own, history.tree, pause)),
     )
     yield from remembered("fragments", lambda: in_documents.in_pieces(store, catalog, history.tree))
     yield from housekeeping.in_synced_files(store, history.whole_tree)

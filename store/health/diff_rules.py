@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -93,8 +93,9 @@ def parse_range(repository: Repository, text: str | None) -> Range:
 
 def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Finding], list[str]]:
     """Return the range's broken rules and faulty entry files, and its entry changes in Markdown."""
-    before = revisions.catalog(repository, span.base, like=now) if span.base else Catalog({})
-    after = revisions.catalog(repository, span.head, like=now) if span.head else now
+    at = partial(revisions.catalog, repository, like=now, with_proposals=True)
+    before = at(span.base) if span.base else Catalog({})
+    after = at(span.head) if span.head else now
     # A change cannot get past a rule by removing it, nor be stopped from adding what it freezes.
     new = [
         e._replace(forbid={"content": e.forbid.get("content")})

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from memtui.store.entries import keys
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.keys import Role
-from memtui.store.repo import globs, pathname
+from memtui.store.entries.kinds import Action
+from memtui.store.repo import globs, layout, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.storage.catalog import Catalog
@@ -17,7 +18,7 @@ _Note = tuple[Place, str]
 
 def described(before: Catalog, after: Catalog) -> list[str]:
     places: dict[Place, list[str]] = {}
-    for place, line in _notes(before, after):
+    for place, line in (*_notes(before, after), *_on_proposals(before, after)):
         places.setdefault(place, []).append(line)
     return [line for place in sorted(places) for line in (f"### `{place}`", *places[place], "")]
 
@@ -39,6 +40,30 @@ def _notes(before: Catalog, after: Catalog) -> Iterator[_Note]:
             yield place, _line("gains", entry, "rescoped")
         if changed := _changed_keys(old[id], entry):
             yield entry.place, _line("changes", entry, ", ".join(changed))
+
+
+def _on_proposals(before: Catalog, after: Catalog) -> Iterator[_Note]:
+    """Yield a note for each committed proposal that is filed, changed, rejected or dropped."""
+    old, new, was_declined, declined = (
+        {entry.id: entry for entry in catalog.entries_in(folder) if not entry.problem}
+        for folder in (layout.SHARED, layout.DECLINED)
+        for catalog in (before, after)
+    )
+    for id, proposal in new.items():
+        if id not in old or (old[id].version, old[id].affects) != (
+            proposal.version,
+            proposal.affects,
+        ):
+            aim = "replace" if proposal.action == Action.ADD else proposal.action
+            remark = f"to {aim} {', '.join(proposal.affects)}" if proposal.affects else ""
+            yield proposal.place, _line("proposes", proposal, remark)
+    for id, proposal in declined.items():
+        if id not in was_declined:
+            why = _quoted(shorten(without_sure((proposal.rejected or {}).get("why", "")), 200))
+            yield proposal.place, _line("rejects", proposal, why and f"`{why}`")
+    for id, proposal in old.items():
+        if not (id in new or id in declined or id in after.by_id) and proposal.action == Action.ADD:
+            yield proposal.place, _line("drops the proposed", proposal)
 
 
 def _changed_keys(old: Entry, new: Entry) -> list[str]:
@@ -81,6 +106,7 @@ def _covers(wide: Place, narrow: Place) -> bool:
 
 def _line(verb: str, entry: Entry, remark: str = "") -> str:
     said = entry.label if entry.title and not entry.body_leads else entry.body
+    said = said or entry.why or entry.headline
     text = shorten(without_sure(said), 200)  # This is printed in CI.
     aside = f" ({remark})" if remark else ""
     return f"- {verb} {entry.type} {entry.id}{aside}: `{_quoted(text)}`"

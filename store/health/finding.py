@@ -36,6 +36,8 @@ class FindingKind(StrEnum):
     OVER_BUDGET = "over budget"
     UNUSED = "unused"
     LOST = "lost"
+    UNMERGED = "unmerged"
+    OWNERS = "owners"
 
 
 class Level(StrEnum):
@@ -63,6 +65,8 @@ class FixAction(StrEnum):
     REFILE = "refile"
     FORGET = "forget"
     SYNC = "sync"
+    STOP_USING = "stop using"
+    MIRROR_OWNERS = "mirror owners"
     EDIT = "edit"
     """This and the next two need a person's hand."""
     CHOOSE = "choose"

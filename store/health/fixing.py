@@ -15,7 +15,7 @@ from memtui.store.entries.evidence import is_import
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.naming import called
 from memtui.store.formats.discovery import discover
-from memtui.store.health import merging, unknown_keys
+from memtui.store.health import in_team, merging, unknown_keys
 from memtui.store.health.code.path_fix import respelled
 from memtui.store.health.finding import Finding, FindingKind, Fix, FixAction
 from memtui.store.repo import git, layout, pathname
@@ -25,6 +25,7 @@ from memtui.store.storage.change import changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.sync import syncing
+from memtui.store.team import using
 from memtui.store.text.secrets import without_sure
 
 
@@ -199,6 +200,8 @@ ACTIONS: dict[FixAction, Callable[[Store, Fix], Outcome]] = {
     FixAction.CORRECT_KEYS: _correct_keys,
     FixAction.REFILE: _move_to(layout.INBOX, "Proposed again"),
     FixAction.FORGET: _move_to(layout.REJECTED, "Let go of"),
+    FixAction.STOP_USING: lambda store, fix: using.dismiss(store, (), fix.entries),
+    FixAction.MIRROR_OWNERS: lambda store, fix: in_team.mirror_owners(store),
     FixAction.SYNC: lambda store, fix: (
         syncing.run(store, Tree(git.files(store.repository))).outcome
     ),

@@ -49,6 +49,7 @@ class FileChange(NamedTuple):
     new_blob: str = ""
     """The hash of what it holds after. Empty if that is only in the work tree."""
     patch: str = ""
+    is_link: bool = False
 
     @property
     def path(self) -> str:
@@ -72,10 +73,22 @@ def between(
 
 
 def by_commit(
-    repository: git.WorkTree, *arguments: str, header: str = "%H"
+    repository: git.WorkTree, *arguments: str, header: str = "%H", input: bytes = b""
 ) -> dict[str, list[FileChange]]:
     """Run `git log` with these arguments and return each commit's changes, keyed by `header`."""
-    commits = _parse(git.run(repository, "log", *_SHAPE, f"--format=%x01{header}", *arguments))
+    shape = (*_SHAPE, f"--format=%x01{header}")
+    commits = _parse(git.run(repository, "log", *shape, *arguments, input=input))
+    del commits[""]
+    return commits
+
+
+def of_pairs(
+    repository: git.WorkTree, bases: Mapping[str, str], *arguments: str
+) -> dict[str, list[FileChange]]:
+    """Return how each commit differs from its base, in one process. A move is two changes."""
+    pairs = "".join(f"{commit} {base}\n" for commit, base in bases.items()).encode()
+    shape = (*_SHAPE, "--stdin", "-r", "--no-renames", "--format=%x01%H")
+    commits = _parse(git.run(repository, "diff-tree", *shape, *arguments, input=pairs))
     del commits[""]
     return commits
 
@@ -102,6 +115,7 @@ def _parse(output: str) -> dict[str, list[FileChange]]:
                     "" if letter == "D" else path,
                     _blob(part["mode"], part["blob"]),
                     _blob(part["new_mode"], part["new_blob"]),
+                    is_link="120000" in (part["mode"], part["new_mode"]),
                 )
             )
         elif part["patch"]:

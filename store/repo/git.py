@@ -130,6 +130,35 @@ class Objects:
             raise GitError(_NOT_INSTALLED) from None
 
 
+def blobs_named(repository: WorkTree, names: Iterable[str]) -> dict[str, str]:
+    """Return the hash for each `commit:path` that is a file, in one process."""
+    return {name: hash for name, hash, _ in _sized(repository, names)}
+
+
+def blobs(repository: WorkTree, hashes: Iterable[str], most_bytes: int) -> dict[str, bytes]:
+    """Read many blobs in two processes. Those that are too large, or missing, are left out."""
+    sizes = {hash: size for _, hash, size in _sized(repository, hashes) if size <= most_bytes}
+    if not sizes:
+        return {}
+    done = _call(repository, ("cat-file", "--batch"), {}, "\n".join(sizes).encode() + b"\n")
+    if done.returncode:
+        raise _failure("cat-file", done.stderr)
+    found, at = {}, 0
+    for hash, size in sizes.items():
+        at = done.stdout.index(b"\n", at) + 1
+        found[hash], at = done.stdout[at : at + size], at + size + 1
+    return found
+
+
+def _sized(repository: WorkTree, names: Iterable[str]) -> list[tuple[str, str, int]]:
+    if not (asked := [name for name in names if "\n" not in name]):
+        return []
+    wanted = os.fsencode("\n".join(asked) + "\n")
+    lines = run(repository, "cat-file", "--batch-check", input=wanted).split("\n")
+    answers = zip(asked, (line.split(" ") for line in lines), strict=True)
+    return [(name, a[0], int(a[2])) for name, a in answers if a[-2] == "blob" and a[-1].isdigit()]
+
+
 def literal(paths: Iterable[str]) -> list[str]:
     """Pathspecs that name just these paths, whatever characters they hold."""
     return [f":(literal){path or '.'}" for path in paths]

@@ -7,6 +7,8 @@ MEMORY = ".memory"
 CONFIG = f"{MEMORY}/config.toml"
 SCOPES = f"{MEMORY}/scopes"
 SHARED = f"{MEMORY}/proposals"
+DECLINED = f"{MEMORY}/rejected"
+"""The committed proposals that were rejected, each with the reason."""
 LOG = f"{MEMORY}/log"
 ARCHIVE = ".archive"
 KEEP = ".keep"
@@ -24,12 +26,13 @@ UNDO_STEPS = f"{PRIVATE}/journal"
 PENDING = f"{PRIVATE}/pending.json"
 MINE = f"{PRIVATE}/mine"
 MY_LOG = f"{PRIVATE}/mine.jsonl"
+DISMISSED = f"{PRIVATE}/dismissed"
 
 SECTIONS = f"{PRIVATE}/sections.json"
 DOCUMENTS = ":documents"
 """Stands for a folder wherever entries are kept by folder. It holds every section read in place."""
 
-PROPOSAL_FOLDERS = (SHARED, INBOX, REJECTED, APPROVED, SET_ASIDE)
+PROPOSAL_FOLDERS = (SHARED, INBOX, REJECTED, DECLINED, APPROVED, SET_ASIDE)
 
 
 def user_folder() -> str:

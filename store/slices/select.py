@@ -283,7 +283,7 @@ def at_or_below(
     for entry in (*catalog.everything(), *catalog.entries_in(layout.DOCUMENTS)):
         # There is one Inbox, whomever its proposals are for.
         is_listed = is_from(entry, origin) or (origin == STORE.name and entry.is_proposal)
-        if entry.status == status and is_listed and _hangs_within(entry, repo_path):
+        if entry.status == status and is_listed and hangs_within(entry, repo_path):
             scopes.setdefault(entry.scope, []).append(entry)
     return [entry for scope in sorted(scopes) for entry in in_reading_order(scopes[scope])]
 
@@ -292,7 +292,7 @@ def is_from(entry: Entry, origin: str) -> bool:
     return origin in (ALL, entry.origin)
 
 
-def _hangs_within(entry: Entry, repo_path: RepoPath) -> bool:
+def hangs_within(entry: Entry, repo_path: RepoPath) -> bool:
     if repo_path.is_folder and pathname.within(entry.scope, repo_path.path):
         return True
     if not entry.match:

@@ -110,13 +110,16 @@ class Catalog:
 
     @cached_property
     def inbox(self) -> list[Entry]:
-        """Pending proposals, unreadable ones included, less those that a merge shows approved."""
-        return [
-            proposal
-            for proposal in (*self.entries_in(layout.SHARED), *self.entries_in(layout.INBOX))
-            if not ((twin := self.by_id.get(proposal.id)) and twin.body == proposal.body)
-            or twin.borrowed
-        ]
+        """Pending proposals, unreadable ones included, less those that a merge shows settled."""
+        declined = {entry.id: entry for entry in self.entries_in(layout.DECLINED)}
+        pending = (*self.entries_in(layout.SHARED), *self.entries_in(layout.INBOX))
+        twins = ((p, declined.get(p.id) or self.by_id.get(p.id)) for p in pending)
+        return [p for p, twin in twins if not twin or twin.body != p.body or twin.borrowed]
+
+    @property
+    def rejected(self) -> list[Entry]:
+        """The proposals that this person has rejected, and the committed ones that anyone has."""
+        return [*self.entries_in(layout.REJECTED), *self.entries_in(layout.DECLINED)]
 
     @cached_property
     def live_in(self) -> Counter[str]:
@@ -145,7 +148,7 @@ class Catalog:
 
     def everything(self) -> list[Entry]:
         """Return all entries and proposals, whether pending, set aside, rejected or approved."""
-        folders = (layout.SET_ASIDE, layout.REJECTED, layout.APPROVED)
+        folders = (layout.SET_ASIDE, layout.REJECTED, layout.DECLINED, layout.APPROVED)
         settled = (entry for folder in folders for entry in self.entries_in(folder))
         return [*self.entries, *self.inbox, *settled]
 

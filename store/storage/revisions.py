@@ -17,6 +17,8 @@ from memtui.store.storage.parse_cache import MAX_FILE_BYTES
 from memtui.store.storage.store import parse_config
 from memtui.store.text.plain import digest
 
+_PROPOSALS = (layout.SHARED, layout.DECLINED)
+
 
 class Revision(NamedTuple):
     commit: str
@@ -65,6 +67,7 @@ def catalog(
     *,
     like: Catalog | None = None,
     with_sections: bool = False,
+    with_proposals: bool = False,
 ) -> Catalog:
     """Read the entries as they were at a commit; with `scopes`, only those scopes' own.
 
@@ -75,7 +78,7 @@ def catalog(
     )  # A plain `check` imports this module, and parses nothing.
 
     wanted = [f"{folder}/" for scope in scopes for folder in STORE.folders_of(scope)]
-    paths = git.literal(wanted) or ["-r", layout.SCOPES]
+    paths = git.literal(wanted) or ["-r", layout.SCOPES, *(_PROPOSALS if with_proposals else ())]
     listed = git.run(repository, "ls-tree", "-z", "-l", commit, *paths)
     folders: dict[str, list[Entry]] = {}
     parsed = {(e.file, e.digest): e for own in (like or Catalog({})).folders.values() for e in own}
@@ -84,6 +87,8 @@ def catalog(
         for line in filter(None, listed.split("\0")):
             about, _, path = line.partition("\t")
             mode, _, blob, size = about.split()
+            if not (STORE.holds(path) or pathname.parent(path) in _PROPOSALS):
+                continue
             if mode.startswith("100") and layout.is_entry_name(pathname.name_of(path)):
                 fits = size.isdigit() and int(size) <= MAX_FILE_BYTES
                 data = objects.data(blob) if fits else None

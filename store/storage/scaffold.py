@@ -13,6 +13,7 @@ plain files and need no tool.
   `a/b` and everything below it. For a path, read the files of its folder and of each one above.
 - `.archive/`, inside a scope, holds entries that no longer apply. Do not follow them.
 - `proposals/` holds suggestions that nobody has approved. Do not follow them.
+- `rejected/` holds suggestions that were turned down, with the reasons. Do not follow them.
 - `log/` holds events, one JSON object a line. It is not reviewed.
 
 An entry is one point in Markdown. Every key is optional:

@@ -5,7 +5,7 @@ A copy is an entry of `mine` with the key `borrowed`. `entries/borrowed.py` read
 
 from collections.abc import Iterable, Sequence
 
-from memtui.store.entries import entry_file, keys
+from memtui.store.entries import borrowed, entry_file, keys
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.keys import Role
 from memtui.store.storage.change import Change
@@ -84,4 +84,6 @@ def _shadow(change: Change, branch: str, cause: Entry, target: Entry) -> Entry:
 
 def _tie(change: Change, branch: str, entry: Entry, over: Sequence[Entry]) -> dict[str, object]:
     tie = {"id": entry.id, "version": entry.version, "branch": branch, "at": change.stamp()["at"]}
-    return {**tie, "over": {target.id: target.version for target in over}} if over else {**tie}
+    return (
+        {**tie, "over": {target.id: borrowed.state(target) for target in over}} if over else {**tie}
+    )

@@ -1,0 +1,64 @@
+"""Finds used entries whose branch has gone, and entries that their code's owners do not own."""
+
+from collections.abc import Iterator
+
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Status
+from memtui.store.health.finding import Finding, FindingKind, Fix, FixAction
+from memtui.store.repo import branches, layout
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.change import changing
+from memtui.store.storage.outcome import Outcome
+from memtui.store.storage.store import Store
+from memtui.store.team import code_owners
+from memtui.store.text.plain import count
+
+
+def unmerged(store: Store, catalog: Catalog) -> Iterator[Finding]:
+    """Yield a finding for each used copy that no fetched branch offers any more."""
+    copies: dict[str, Entry] = {}
+    for entry in catalog.entries:
+        if entry.borrowed and entry.status == Status.LIVE:
+            copies[entry.borrowed["id"]] = entry
+        elif entry.borrowed and entry.borrowed["retires"]:
+            copies.setdefault(entry.borrowed["id"], entry)
+    if not copies:
+        return
+    from memtui.store.team import offers
+
+    fetched = branches.fetched(store.repository)
+    offered = {offers.tie_of(offer) for offer in offers.every(store, catalog, fetched)}
+    offered |= {(proposal.id, proposal.version, False) for proposal in catalog.inbox}
+    names = {branch.name for branch in fetched}
+    for copy in copies.values():
+        assert copy.borrowed
+        branch = copy.borrowed["branch"]
+        if offers.copied(copy) not in offered:
+            fate = "no longer offers it as it is" if branch in names else "has gone unmerged"
+            fixes = [Fix(FixAction.STOP_USING, "stop using it", [copy])]
+            message = f"it is used from the branch {branch}, which {fate}"
+            yield Finding(FindingKind.UNMERGED, message, [copy], fixes)
+
+
+def unowned(store: Store, catalog: Catalog) -> Iterator[Finding]:
+    owners = code_owners.read(store.repository) if store.exists else None
+    if owners and (lines := owners.mirrored(_scopes(catalog))[0]):
+        message = (
+            f"{owners.path} lacks {count(len(lines), 'line')} by which the code's owners "
+            "would review its memory"
+        )
+        fixes = [Fix(FixAction.MIRROR_OWNERS, "add them")]
+        yield Finding(FindingKind.OWNERS, message, (), fixes, lines, paths=[owners.path])
+
+
+def mirror_owners(store: Store) -> Outcome:
+    with changing(store) as change:
+        if not (owners := code_owners.read(store.repository)):
+            return change.finish("Nothing changed")
+        lines, data = owners.mirrored(_scopes(Catalog.read(store)))
+        change.put(owners.path, data)
+        return change.finish(f"Added {count(len(lines), 'line')} to {owners.path}")
+
+
+def _scopes(catalog: Catalog) -> set[str]:
+    return {entry.scope for entry in catalog.live if entry.file.startswith(layout.SCOPES)}

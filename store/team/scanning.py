@@ -1,0 +1,209 @@
+"""Finds what fetched branches change in the memory, from commits alone. The answer is cached."""
+
+from collections.abc import Container, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.in_file import InFile
+from memtui.store.entries.kinds import Action, Enforcement, EntryType, Priority, Status
+from memtui.store.entries.supersession import Lineage
+from memtui.store.repo import branches, diffs, git, layout
+from memtui.store.repo.branches import Branch, Forks
+from memtui.store.repo.diffs import FileChange
+from memtui.store.repo.repository import Repository
+from memtui.store.storage import cache
+from memtui.store.team.branch_files import BranchFiles, Said, is_memory
+
+_PATHS = ("--", layout.SCOPES, layout.SHARED, "*.md", "*.mdc", "*rules")
+_KINDS = (Status, EntryType, Priority, Enforcement, Action)
+
+
+class Found(NamedTuple):
+    """One entry, proposal or section that a branch adds, changes or retires."""
+
+    branch: Branch
+    author: str
+    entry: Entry
+    """As the branch has it, or for a retirement, as it was."""
+    blob: str
+    was: str
+    """Its status where the branch began. Empty if it is new."""
+    retires: bool
+    replaces: tuple[str, ...]
+    """The ids that it supersedes, directly or by way of versions that only the branch had."""
+
+
+class _Delta(NamedTuple):
+    branch: Branch
+    before: Said | None
+    after: Said | None
+    replaces: tuple[str, ...]
+
+    @property
+    def said(self) -> Said:
+        said = self.after or self.before
+        assert said
+        return said
+
+
+class _Version(NamedTuple):
+    commit: str
+    author: str
+    blob: str
+
+
+def scan(repository: Repository, fetched: Sequence[Branch], tracked: Container[str]) -> list[Found]:
+    """Return what the branches change that neither HEAD nor the default branch has moved past."""
+    if not (fetched and (head := git.head(repository))):
+        return []
+    state = head, [*map(tuple, fetched)]
+    if (kept := cache.read(repository, "branches", state)) is not None:
+        return [Found(Branch(*branch), by, _unpacked(e), *rest) for branch, by, e, *rest in kept]
+    found = _scan(repository, head, fetched, BranchFiles(repository, tracked))
+    packed = [(tuple(f.branch), f.author, _packed(f.entry), *f[3:]) for f in found]
+    cache.write(repository, "branches", packed, state)
+    return found
+
+
+def _scan(
+    repository: Repository, head: str, fetched: Sequence[Branch], files: BranchFiles
+) -> list[Found]:
+    default = fetched[0].tip if fetched[0].is_default else head
+    forks = branches.forks(repository, head, default, (branch.tip for branch in fetched))
+    changed = diffs.of_pairs(repository, forks.bases, *_PATHS)
+    changed = {
+        tip: [change for change in own if is_memory(change.path) and not change.is_link]
+        for tip, own in changed.items()
+    }
+    if not (changed := {tip: own for tip, own in changed.items() if own}):
+        return []
+    history = _history(repository, head, default, forks, changed)
+    asked = [
+        (tip, change, _later(history, forks, change.path, tip, default))
+        for tip, own in changed.items()
+        for change in own
+    ]
+    later = {(tip, change.path): blobs for tip, change, blobs in asked}
+    # Most stale branches were merged as they are, which shows without reading a file.
+    changed = {}
+    for tip, change, blobs in asked:
+        if change.new_blob not in blobs:
+            changed.setdefault(tip, []).append(change)
+    pairs = [(tip, change) for tip, own in changed.items() for change in own]
+    files.load(b for t, c in pairs for b in (c.blob, c.new_blob, *later[t, c.path]))
+    latest = _latest(repository, head, default, forks, pairs, files)
+    found = []
+    for branch in fetched:
+        for delta in _deltas(branch, changed.get(branch.tip, ()), files):
+            entry, blob = delta.said
+            path = (delta.before or delta.said).entry.path
+            if branch.tip != default:
+                now = files.said(path, latest[branch.tip, path]).get(entry.id)
+                if (now and now.state) != (delta.before and delta.before.state):
+                    continue
+            if not _was_had(delta, later[branch.tip, entry.path], files):
+                by = next((v.author for v in history.get(entry.path, ()) if v.blob == blob), "")
+                retires = not delta.after or entry.status == Status.ARCHIVED
+                by = by if by and delta.after else branch.author
+                was = str(delta.before.entry.status) if delta.before else ""
+                found.append(Found(branch, by, entry, blob, was, retires, delta.replaces))
+    return found
+
+
+def _history(
+    repository: Repository, head: str, default: str, forks: Forks, changed: Container[str]
+) -> dict[str, list[_Version]]:
+    """Return each file's versions on all of these branches since the oldest fork, newest first."""
+    tips = [tip for tip in forks.bases if tip in changed]
+    oldest = max((forks.bases[tip] for tip in tips), key=forks.ranks.__getitem__)
+    wanted = "".join(f"{commit}\n" for commit in (head, default, *tips, f"^{oldest}")).encode()
+    shape = ("--stdin", "--full-history", "--no-merges", "--no-renames", *_PATHS)
+    history: dict[str, list[_Version]] = {}
+    for header, own in diffs.by_commit(repository, *shape, header="%H %an", input=wanted).items():
+        commit, _, author = header.partition(" ")
+        for change in own:
+            history.setdefault(change.path, []).append(_Version(commit, author, change.new_blob))
+    return history
+
+
+def _later(
+    history: dict[str, list[_Version]], forks: Forks, path: str, tip: str, default: str
+) -> set[str]:
+    """Return the blobs that a file has had since the fork, in HEAD or the default branch."""
+    fork = forks.ranks[forks.bases[tip]]
+    return {
+        version.blob
+        for version in history.get(path, ())
+        if forks.ranks.get(version.commit, fork) < fork
+        and not (tip == default and version.commit in forks.only_there)
+    }
+
+
+def _latest(
+    repository: Repository,
+    head: str,
+    default: str,
+    forks: Forks,
+    pairs: Sequence[tuple[str, FileChange]],
+    files: BranchFiles,
+) -> dict[tuple[str, str], str]:
+    """Load each changed file as it is now on the branch that the tip left, and return its blob."""
+    names = {
+        (tip, c.path): f"{head if forks.bases[tip] in forks.only_here else default}:{c.path}"
+        for tip, c in pairs
+    }
+    blobs = git.blobs_named(repository, set(names.values()))
+    files.load(blobs.values())
+    return {key: blobs.get(name, "") for key, name in names.items()}
+
+
+def _deltas(branch: Branch, changes: Sequence[FileChange], files: BranchFiles) -> Iterator[_Delta]:
+    """Compare by id what the changed files said before, and what they say on the branch."""
+    # A file that cannot be read on the branch has not been retired there.
+    changes = [c for c in changes if not c.new or files.said(c.path, c.new_blob)]
+    before = _by_id([s for c in changes for s in files.said(c.path, c.blob).values()])
+    after = _by_id([s for c in changes for s in files.said(c.path, c.new_blob).values()])
+    lineage = Lineage(said.entry for said in after.values() if not said.entry.is_proposal)
+    # Words that only move, to another heading or file, are no change.
+    was, now = ({s.state for s in side.values() if s.entry.in_file} for side in (before, after))
+    for id in after | before:
+        old, new = before.get(id), after.get(id)
+        if (old and old.state) == (new and new.state) or lineage.is_superseded(id):
+            continue
+        if new and new.entry.status != Status.ARCHIVED:
+            if new.state not in was:
+                yield _Delta(branch, old, new, tuple(lineage.predecessors(id)))
+        elif old and old.entry.status == Status.LIVE and old.state not in now:
+            yield _Delta(branch, old, new, ())
+
+
+def _by_id(said: list[Said]) -> dict[str, Said]:
+    """Of files with one id, an archived one outweighs a live one, and that a proposal."""
+    said.sort(key=lambda one: (one.entry.status == Status.ARCHIVED, not one.entry.is_proposal))
+    return {one.entry.id: one for one in said}
+
+
+def _was_had(delta: _Delta, blobs: set[str], files: BranchFiles) -> bool:
+    """Whether one of these later versions of its file already said what the branch says."""
+    if delta.after is None:
+        return False
+    entry = delta.after.entry
+    # Parsing every version of a long document would take seconds.
+    lines = [line.strip().encode() for line in entry.body.split("\n")]
+    for blob in blobs & files.data.keys():
+        if all(line in files.data[blob] for line in lines):
+            said = files.said(entry.path, blob).values()
+            if any(one.state == delta.after.state for one in said):
+                return True
+    return False
+
+
+def _packed(entry: Entry) -> tuple[Any, ...]:
+    plain = entry._replace(in_file=None)[: -len(_KINDS)]
+    return plain, [*map(str, entry[-len(_KINDS) :])], entry.in_file and tuple(entry.in_file)
+
+
+def _unpacked(packed: tuple[Any, ...]) -> Entry:
+    plain, words, in_file = packed
+    entry = Entry(*plain, *(kind(word) for kind, word in zip(_KINDS, words, strict=True)))
+    return entry._replace(in_file=InFile(*in_file)) if in_file else entry

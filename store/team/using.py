@@ -1,0 +1,123 @@
+"""What a person does with the team's branches: fetch them, and use or dismiss what they offer."""
+
+from collections.abc import Sequence
+from contextlib import closing
+
+from memtui.store.curation.curate import record
+from memtui.store.debug import tolerating
+from memtui.store.entries import borrowed, entry_file
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.events import Verb
+from memtui.store.entries.naming import called
+from memtui.store.errors import GitError, Refusal
+from memtui.store.repo import git, layout, unattended
+from memtui.store.repo.branches import Branch
+from memtui.store.repo.repository import Repository
+from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.change import Change, changing
+from memtui.store.storage.outcome import Outcome
+from memtui.store.storage.store import Store
+from memtui.store.team import borrowing, offers, publishing
+from memtui.store.team.offer import Offer
+from memtui.store.text.plain import decode
+
+
+def fetch(repository: Repository) -> None:
+    """Fetch every remote, and forget the branches that it has deleted."""
+    if not (remotes := git.run(repository, "remote").splitlines()):
+        raise Refusal("this repository has no remote; add one with: git remote add origin URL")
+    # A clone of a single branch gets what is shared too.
+    shared = f"{publishing.PREFIX}*"
+    specs = (f"remote.{r}.fetch=+refs/heads/{shared}:refs/remotes/{r}/{shared}" for r in remotes)
+    settings = [word for spec in specs for word in ("-c", spec)]
+    options = ("--quiet", "--prune", "--no-prune-tags", "--no-tags", "--no-recurse-submodules")
+    answer = unattended.call(repository, *settings, "fetch", "--all", *options, "--no-auto-gc")
+    if answer.status:
+        raise GitError(f"could not fetch: {answer.remarks.removeprefix('fatal: ')}")
+    with tolerating(Refusal):  # This records which branch is the default, if the remote has one.
+        publishing.base(repository, fetch=False)
+
+
+def use(store: Store, chosen: Sequence[Offer]) -> Outcome:
+    """Copy what is offered into `mine`, until it arrives by a merge."""
+    if len({offers.effect(offer)[0].id for offer in chosen}) < len(chosen):
+        raise Refusal("two of those are versions of one entry; use only one of them")
+    with changing(store) as change, closing(git.Objects(store.repository)) as objects:
+        for offer in change.each(chosen):
+            entry, retires = offers.effect(offer)
+            if retires:
+                copy = borrowing.borrow_retirement(change, offer.branches[0], entry)
+            else:
+                data = _data(change, objects, offer, entry)
+                copy = borrowing.borrow(change, offer.branches[0], entry, data, offer.over)
+            change.entries.append(copy)
+            record(change, Verb.ADDED, copy, why="used from a branch")
+        for old in (old for offer in chosen for old in offer.over):
+            if old.forbid:
+                change.notes.append(f"{called([old])} is still enforced.")
+            elif old.in_file:
+                change.notes.append(f"A host that loads {old.path} itself still reads it.")
+        change.notes = list(dict.fromkeys(change.notes))
+        return change.finish(f"Using {_called(chosen)} as mine, until it is merged")
+
+
+def dismiss(store: Store, chosen: Sequence[Offer], copies: Sequence[Entry] = ()) -> Outcome:
+    """Keep offers out of the list until they say something else, and stop using these copies."""
+    with changing(store) as change:
+        names = offers.dismissed(change.content(layout.DISMISSED)) | {o.name for o in chosen}
+        if chosen:
+            change.put(layout.DISMISSED, "".join(f"{name}\n" for name in sorted(names)).encode())
+        ids = {copy.borrowed["id"] for copy in copies if copy.borrowed}
+        own = borrowing.copies(store)
+        borrowing.give_back(change, (c for c in own if c.borrowed and c.borrowed["id"] in ids))
+        if copies:
+            return change.finish(f"Stopped using {called(copies)}")
+        return change.finish(f"Dismissed {_called(chosen)}")
+
+
+def tidy(store: Store, catalog: Catalog, branch: Branch) -> None:
+    """Delete the copies that have arrived here and whose entries the default branch has.
+
+    Such a copy is not delivered. But it would be again, if the team came to move or drop its entry.
+    """
+    own = [e for entries in catalog.folders.values() for e in entries if e.borrowed]
+    theirs = borrowed.of_the_team((*catalog.entries, *catalog.sections)) if own else {}
+    arrived = [
+        (copy, theirs[copy.borrowed["id"]])
+        for copy in own
+        if copy.borrowed and borrowed.has_arrived(copy, theirs)
+    ]
+    if not (arrived and branch.is_default):
+        return
+    default = branch.tip
+    paths = {entry.path for _, entry in arrived}
+    blobs = git.blobs_named(
+        store.repository, {f"{c}:{p}" for p in paths for c in ("HEAD", default)}
+    )
+    edited = git.run(
+        store.repository, "diff", "--name-only", "-z", "HEAD", "--", *git.literal(paths)
+    )
+    paths = {p for p in paths if blobs.get(f"HEAD:{p}", "") == blobs.get(f"{default}:{p}")}
+    paths -= set(edited.split("\0"))
+    if done := [copy for copy, entry in arrived if entry.path in paths]:
+        with tolerating(Refusal, OSError), changing(store) as change:
+            borrowing.give_back(change, filter(change.data, done))
+            change.finish("", undoable=False)
+
+
+def _data(change: Change, objects: git.Objects, offer: Offer, entry: Entry) -> bytes | None:
+    if entry.in_file:
+        return None
+    if entry.id != offer.entry.id:  # A proposal to move it.
+        text = decode(change.data(offer.over[0]))
+        return entry_file.rewrite(text, {"match": entry.match}).encode()
+    if (data := objects.data(offer.blob)) is None:
+        raise Refusal(f"this clone no longer has {called([entry])}; fetch again")
+    return data
+
+
+def _called(chosen: Sequence[Offer]) -> str:
+    if len(chosen) > 1:
+        return f"{len(chosen):,} offers"
+    entry, retires = offers.effect(chosen[0])
+    return f"{'the retirement of ' * retires}{called([entry])}"
