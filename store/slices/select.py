@@ -46,6 +46,11 @@ class Slice(NamedTuple):
     on_request: int = 0
     """How many documents are for reading on request, if they are too many to name."""
 
+    @property
+    def in_force(self) -> list[Entry]:
+        """The entries whose rules hold: those delivered, and those that a used change shadows."""
+        return [*self.entries, *(entry for entry, _ in self.aside if entry.is_shadowed)]
+
     def only(self, types: Collection[str]) -> "Slice":
         return self._replace(entries=[entry for entry in self.entries if entry.type in types])
 
@@ -111,6 +116,9 @@ def slice_of(
         if entry.status == Status.LIVE:
             if (entry.agents or entry.in_file) and (reason := audience.bar(entry)):
                 aside.append((entry, reason))
+                continue
+            if entry.is_shadowed:
+                aside.append((entry, "a change from a branch is used in its place"))
                 continue
             if entry.id in live and entry.is_mine and not live[entry.id].is_mine:
                 aside.append((entry, "the team has an entry with its id"))
@@ -280,7 +288,7 @@ def at_or_below(
     for entry in (*catalog.everything(), *catalog.entries_in(layout.DOCUMENTS)):
         # There is one Inbox, whomever its proposals are for.
         is_listed = is_from(entry, origin) or (origin == STORE.name and entry.is_proposal)
-        if entry.status == status and is_listed and _hangs_within(entry, repo_path):
+        if entry.status == status and is_listed and hangs_within(entry, repo_path):
             scopes.setdefault(entry.scope, []).append(entry)
     return [entry for scope in sorted(scopes) for entry in in_reading_order(scopes[scope])]
 
@@ -289,7 +297,7 @@ def is_from(entry: Entry, origin: str) -> bool:
     return origin in (ALL, entry.origin)
 
 
-def _hangs_within(entry: Entry, repo_path: RepoPath) -> bool:
+def hangs_within(entry: Entry, repo_path: RepoPath) -> bool:
     if repo_path.is_folder and pathname.within(entry.scope, repo_path.path):
         return True
     if not entry.match:
