@@ -50,9 +50,7 @@ def propose(
         change.redactor = Redactor(personal=True)
         proposal, repeat = file_once(change, draft, affects, by=by, shared=shared)
         if repeat:
-            why = (proposal.rejected or {}).get("why")
-            reason = f" ({why})" if why else ""
-            change.notes.append(f"Not filed again: {repeat}{reason}.")
+            change.notes.append(repeat.note)
         if proposal.supersedes and proposal.status == Status.PROPOSED:
             proposal = _without_first_try(change, proposal)
         change.entries.append(proposal)

@@ -26,6 +26,12 @@ class Repeat(NamedTuple):
     def status(self) -> Status:
         return self.entry.status
 
+    @property
+    def note(self) -> str:
+        """What to tell whoever proposed it again."""
+        why = (self.entry.rejected or {}).get("why")
+        return f"Not filed again: {self}{f' ({why})' if why else ''}."
+
     def __str__(self) -> str:
         return f"{self.entry.id} is {_SAID.get(self.entry.status, self.entry.status)}"
 

@@ -18,6 +18,7 @@ from memtui.store.storage.store import Store
 from memtui.store.team import publishing
 from memtui.store.team.following import REMOTE, Checkout
 from memtui.store.text import json_lines
+from memtui.store.text.plain import visible
 from memtui.store.text.secrets import Redactor
 from memtui.store.text.similarity import wording
 
@@ -41,11 +42,11 @@ def proposal(store: Store, draft: Draft, affects: Sequence[Entry], by: str) -> t
         change.redactor, change.branch = Redactor(personal=True), ""
         entry, repeat = proposals.file_once(change, draft, affects, by=by, shared=True)
         if repeat:
-            return entry, Parcel(by, "", "", {}, [f"Not filed again: {repeat}."])
+            return entry, Parcel(by, "", "", {}, [repeat.note])
         text = entry_file.rewrite(change.text(entry), {"id": _id_for(change, entry)})
         entry = change.write(layout.SHARED, text)
         branch, files = publishing.PREFIX + entry.id, {entry.file: change.data(entry)}
-        return entry, Parcel(by, branch, f"Propose {entry.headline}", files, _notes(change))
+        return entry, Parcel(by, branch, f"propose {visible(entry.headline)}", files, _notes(change))
 
 
 def send_proposal(checkout: Checkout, parent: str, parcel: Parcel) -> str:
@@ -65,7 +66,7 @@ def event(store: Store, text: str, type: str, scope: str, by: str) -> Parcel:
         file = f"{layout.LOG}/{day}-{secrets.token_hex(4)}.jsonl"
         files = {file: json_lines.write(change.events).encode()}
         branch = f"{publishing.PREFIX}log-{by}-{day}"
-        return Parcel(by, branch, f"Add a line from {by} to the log", files, _notes(change))
+        return Parcel(by, branch, f"add a line from {by} to the log", files, _notes(change))
 
 
 def send_event(checkout: Checkout, parent: str, parcel: Parcel) -> str:
@@ -87,7 +88,7 @@ def _id_for(change: Change, proposal: Entry) -> str:
         *(proposal.scope, proposal.match, str(proposal.type), str(proposal.action)),
         sorted((proposal.based_on or {}).items()),
     )
-    folders = (layout.SHARED, *STORE.folders_of(proposal.scope))
+    folders = (layout.SHARED, layout.DECLINED, *STORE.folders_of(proposal.scope))
     taken = {entry.id for folder in folders for entry in change.entries_in(folder)}
     id = entry_file.derived_id(repr(said))
     while id in taken:  # It was proposed before, and has since been edited or archived.

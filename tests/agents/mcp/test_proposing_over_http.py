@@ -67,6 +67,24 @@ async def test_a_proposal_is_redacted_signed_and_can_be_approved(repo):
             assert "was pushed" in await call("propose", text="Refunds are per line.")
 
 
+def test_a_teammate_sees_it_and_a_rejection_holds(repo):
+    remote, secret = with_remote(repo), token(repo, "cloud", "--propose")
+    with serving(repo.root, "--every", 0.1) as server:
+        branch = branch_in(server.text(secret, "propose", text="Zebra stripes"))
+        server.text(secret, "log", summary="Done")
+        repo.run("fetch")
+        (offer,) = repo.json("list", "--status", "shared")
+        assert offer["body"] == "Zebra stripes"
+        merge(repo, branch)
+        repo.run("reject", offer["id"], "--why", "Untrue")
+        repo.commit()
+        repo.git("push", "-q", "origin", "main", f":{branch}")
+        until(lambda: repo.git("rev-parse", "HEAD")[:12] in server.text(secret))
+        assert "rejected (Untrue)" in server.text(secret, "propose", text="Zebra stripes")
+        assert "only approved" in server.text(secret, "get", id=offer["id"])
+    assert branch not in branches(remote)
+
+
 def test_odd_text_is_pushed_whole_or_refused(repo):
     remote, secret = with_remote(repo), token(repo, "cloud", "--propose")
     with serving(repo.root) as server:
