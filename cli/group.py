@@ -28,6 +28,7 @@ MODULES = {
     "cut_merge": ("cut", "merge"),
     "offer_withdraw": ("offer", "withdraw"),
     "fetch_use_dismiss": ("fetch", "use", "dismiss"),
+    "share": ("share",),
     "slice": ("slice",),
     "search": ("search",),
     "log": ("log",),

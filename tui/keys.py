@@ -100,6 +100,7 @@ _RESHAPING = (
     Key("M", "merge", "merge", "Merge the marked rows into one"),
     Key("p", "set_keys", "set keys", "Set type, priority, tags, tasks or hosts on all marked rows"),
 )
+_SHARE = Key("U", "share", "share", "Push it to a branch for a pull request, after a preview")
 BROWSE = (
     Key("a", "approve", "approve", "Approve the proposal"),
     Key("r", "reject", "reject", "Reject the proposal"),
@@ -113,6 +114,7 @@ BROWSE = (
     *_RESHAPING,
     Key("O", "for_team", "offer", "Offer my own entry to the team, by moving it into the store"),
     Key("P", "for_me", "make mine", "Take the entry out of the team's store, and keep it as mine"),
+    _SHARE,
     Key("o", "rotate", "rotate", "Bring a scope back under its budget"),
     Key("y", "copy", "copy slice", "Copy what applies to the selected path, less my own entries"),
     Key("Y", "export", "export", "Preview the slice with types and a budget, or export to a file"),
@@ -127,6 +129,7 @@ INBOX = (
     Key("A", "approve_group", "group", "Approve the whole group that the cursor is in"),
     Key("P", "for_me", "as mine", "Approve as a personal entry, which is never committed"),
     Key("O", "for_team", "for team", "Approve for the team, even if it is marked mine"),
+    _SHARE,
     Key("r,x", "reject", "reject", "Reject the proposal, or the group on a heading"),
     Key("R", "reject_with_reason", "reject why", "Reject, with a reason"),
     Key("e", "edit", "edit", "Edit in a form, then approve"),

@@ -50,7 +50,9 @@ class WhereSaid:
         if not said.words:
             return None
         hits = self._searcher.search(" ".join(said.spelled.values()), limit=5).hits
-        lines = [EntrySentence(hit.entry, text) for hit in hits for text in sentences(hit.entry.body)]
+        lines = [
+            EntrySentence(hit.entry, text) for hit in hits for text in sentences(hit.entry.body)
+        ]
         agreeing = [line for line in lines if _agree(said, claim(line.text))]
         return max(agreeing, key=lambda line: said.likeness(claim(line.text)), default=None)
 

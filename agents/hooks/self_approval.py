@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 CURATING = (
     *("add", "approve", "reject", "archive", "restore"),
     *("rescope", "confirm", "edit", "cut", "merge", "undo", "redo", "uninstall"),
-    *("offer", "withdraw"),
+    *("share", "offer", "withdraw"),
     *("fetch", "use", "dismiss"),
 )
 _CURATING_OPTIONS = ("--apply", "--remove-originals", "--to", "--keep-secret")

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from memtui.store.entries.draft import Draft
     from memtui.store.storage.change import Change
     from memtui.store.storage.outcome import Outcome
+    from memtui.store.team.share_plan import Shared, SharePlan
 
 OneOrMorePaths = AnyPath | Sequence[AnyPath]
 
@@ -158,6 +159,25 @@ class Memory(ReadOnlyMemory):
         from memtui.store.curation import offering
 
         return offering.withdraw(self.store, self._chosen(refs, Status.LIVE))
+
+    def plan_share(
+        self, *refs: Ref, remote: str = "", with_quotes: bool = False, keep_secret: bool = False
+    ) -> list[SharePlan]:
+        """Fetch the default branch, and say what sharing each entry would push, and where."""
+        from memtui.store.team.planning import Planner
+
+        memory = self.pinned()
+        entries = memory._chosen(refs, Status.LIVE, Status.PROPOSED)
+        options = {"with_quotes": with_quotes, "keep_secret": keep_secret}
+        planner = Planner(self.store, memory.catalog(), remote, **options)
+        return list({plan.branch: plan for plan in map(planner.plan, entries)}.values())
+
+    def share(self, what: Ref | SharePlan, *, message: str = "") -> Shared:
+        """Push an entry, its change or a proposal to a branch, and take it out of the work tree."""
+        from memtui.store.team import sharing
+
+        plan = self.plan_share(what)[0] if isinstance(what, str | Entry) else what
+        return sharing.share(self.store, plan, message)
 
     def reject(self, *refs: Ref, why: str = "", keep_secret: bool = False) -> Outcome:
         """Reject proposals. They are remembered, and not filed again."""

@@ -12,7 +12,7 @@ from memtui.store.curation.pending_commit import Pending
 from memtui.store.debug import tolerating
 from memtui.store.entries import entry_file
 from memtui.store.errors import Refusal
-from memtui.store.repo import diffs, git, layout, pathname
+from memtui.store.repo import commit_style, diffs, git, layout, pathname
 from memtui.store.repo.diffs import Changed, FileChange
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import log_files, transaction, undo_stack
@@ -54,7 +54,8 @@ def pending(repository: Repository) -> Pending:
     entries = _paired(repository, listed)
     verbs = {path: _verb(entry) for entry in entries for path in (entry.old, entry.new) if path}
     files = [(verbs.get(file.path) or _verb(file), file) for file in listed]
-    return Pending(files, beside, mixed, [*map(_verb, entries)], head, tree)
+    style = commit_style.of(repository, head)
+    return Pending(files, beside, mixed, [*map(_verb, entries)], head, tree, style)
 
 
 @contextmanager

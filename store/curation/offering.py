@@ -13,7 +13,7 @@ from memtui.store.entries.naming import called, require
 from memtui.store.entries.origin import MINE, STORE
 from memtui.store.errors import Refusal
 from memtui.store.repo import git, layout
-from memtui.store.storage.change import changing
+from memtui.store.storage.change import Change, changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 
@@ -26,21 +26,26 @@ def offer(store: Store, entries: Sequence[Entry], *, keep_secret: bool = False) 
         for entry in change.each(entries):
             if not entry.is_mine:
                 raise Refusal(f"{called([entry])} is the team's already")
-            folders = STORE.folders_of(entry.scope)
-            is_taken = any(e.id == entry.id for own in folders for e in store.entries_in(own))
-            fields = {
-                "id": entry_file.new_id() if is_taken else entry.id,
-                "sources": without_session_quotes(entry.sources),
-                "verified": change.stamp(),
-                # A part is named for its whole, and a secret was kept only for this person.
-                **dict.fromkeys(("supersedes", "part", "kept_secrets", "borrowed")),
-            }
-            text = entry_file.rewrite(change.text(entry), fields)
-            change.put(entry.file, None)
-            offered = change.write(folders[0], typed_text.checked(text, keep=keep_secret))
-            change.entries.append(offered)
-            record(change, Verb.ADDED, offered)
+            change.entries.append(as_the_teams(change, entry, keep_secret=keep_secret))
         return change.finish(f"Moved {called(entries)} into the team's store")
+
+
+def as_the_teams(change: Change, entry: Entry, *, keep_secret: bool) -> Entry:
+    """Move one personal entry into the store, and return it as it is there."""
+    folders = STORE.folders_of(entry.scope)
+    is_taken = any(e.id == entry.id for own in folders for e in change.store.entries_in(own))
+    fields = {
+        "id": entry_file.new_id() if is_taken else entry.id,
+        "sources": without_session_quotes(entry.sources),
+        "verified": change.stamp(),
+        # A part is named for its whole, and a secret was kept only for this person.
+        **dict.fromkeys(("supersedes", "part", "kept_secrets", "borrowed")),
+    }
+    text = entry_file.rewrite(change.text(entry), fields)
+    change.put(entry.file, None)
+    offered = change.write(folders[0], typed_text.checked(text, keep=keep_secret))
+    record(change, Verb.ADDED, offered)
+    return offered
 
 
 def withdraw(store: Store, entries: Sequence[Entry]) -> Outcome:

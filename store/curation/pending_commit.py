@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memtui.store.repo.commit_style import Style
 from memtui.store.repo.diffs import FileChange
 from memtui.store.text.plain import count
 
@@ -22,6 +23,7 @@ class Pending(NamedTuple):
     head: str | None = None
     tree: str = ""
     """The commit that it builds on, and the hash of the tree that it would have."""
+    style: Style = Style()
 
     @property
     def message(self) -> str:
@@ -30,4 +32,4 @@ class Pending(NamedTuple):
         parts = [f"{verb} {count(number, 'entry')}" for verb, number in verbs.most_common()]
         if self.beside:
             parts.append(f"update {count(len(self.beside), 'agent file')}")
-        return f"Memory: {', '.join(parts)}" if parts else "Update memory"
+        return self.style.subject(", ".join(parts) or "update")

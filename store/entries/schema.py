@@ -175,6 +175,8 @@ class Borrowed(Schema):
     """The version of each of the team's entries that it stands in for."""
     retires: bool = False
     """It says nothing itself."""
+    is_own: bool = False
+    """This person approved it, and shared it."""
 
 
 class Event(Schema):

@@ -5,9 +5,11 @@ import re
 import signal
 import subprocess
 import sys
-import tempfile
+import threading
+import time
 from collections.abc import Mapping
 from contextlib import suppress
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from memtui.store import debug
@@ -27,25 +29,34 @@ class Answer(NamedTuple):
     """What git, its hooks and the remote wrote to standard error, without credentials."""
 
 
-def call(repository: WorkTree, *arguments: str, env: Mapping[str, str] = {}) -> Answer:
+def call(
+    repository: WorkTree, *arguments: str, env: Mapping[str, str] = {}, input: bytes = b""
+) -> Answer:
     """Run git with no terminal. Past the time limit, end it with all it started, and raise."""
     # Files, because a pipe stays open for as long as an ssh master connection lives.
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as remarks:
+    with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as remarks:
+        given.write(input)
+        given.seek(0)
         process = subprocess.Popen(
             ["git", *arguments],
             cwd=repository.root,
             env={**os.environ, **_NO_PROMPTS, "LANGUAGE": "en", **env},
-            stdin=subprocess.DEVNULL,
+            stdin=given,
             stdout=output,
             stderr=remarks,
             start_new_session=True,
         )
+        # `wait` with a time limit would poll, and so be late by up to half of what git took.
+        deadline, timer = time.monotonic() + SECONDS, threading.Timer(SECONDS, _end, [process])
+        timer.daemon = True
+        timer.start()
         try:
-            status = process.wait(SECONDS)
-        except subprocess.TimeoutExpired:
-            raise GitError(f"git {arguments[0]} did not finish in {SECONDS:g} seconds") from None
+            status = process.wait()
         finally:
+            timer.cancel()
             _end(process)
+        if status and time.monotonic() >= deadline:
+            raise GitError(f"git {arguments[0]} did not finish in {SECONDS:g} seconds")
         debug.note(without_credentials(f"git {' '.join(arguments)}")[:300] + f": status {status}")
         output.seek(0)
         remarks.seek(0)
@@ -53,9 +64,11 @@ def call(repository: WorkTree, *arguments: str, env: Mapping[str, str] = {}) -> 
         return Answer(status, os.fsdecode(output.read()).removesuffix("\n"), said)
 
 
-def run(repository: WorkTree, *arguments: str, env: Mapping[str, str] = {}) -> str:
+def run(
+    repository: WorkTree, *arguments: str, env: Mapping[str, str] = {}, input: bytes = b""
+) -> str:
     """Like `call`, but return the output, and raise `GitError` if git fails."""
-    answer = call(repository, *arguments, env=env)
+    answer = call(repository, *arguments, env=env, input=input)
     if answer.status:
         reason = answer.remarks.removeprefix("fatal: ") or "it failed, and gave no reason"
         raise GitError(f"git {arguments[0]}: {reason}")

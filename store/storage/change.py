@@ -189,7 +189,7 @@ class Change:
             and layout.is_entry_name(name)
         }
 
-    def finish(self, summary: str, *, undoable: bool = True) -> Outcome:
+    def finish(self, summary: str, *, undoable: bool = True, keeps_folders: bool = True) -> Outcome:
         """Write everything to disk. If `undoable`, run the followers and record an undo step."""
         self.edits = {name: pair for name, pair in self.edits.items() if pair[0] != pair[1]}
         undoable = undoable and bool(self.edits or self.events or self.my_events)
@@ -199,7 +199,7 @@ class Change:
             self.edits = {name: pair for name, pair in self.edits.items() if pair[0] != pair[1]}
         appends = self.logged()
         if undoable:
-            self.keep(self.emptied())
+            self.keep(self.emptied() if keeps_folders else [])
             step = undo_stack.Step(summary, self.branch, dict(self.edits), appends)
             for name, data in undo_stack.recording(self.repository, step).items():
                 self.put(name, data)

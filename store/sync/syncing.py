@@ -1,7 +1,7 @@
 """Keeps marked blocks in agents' own files in step with the store."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from functools import cache
 
@@ -81,7 +81,6 @@ def run(
 
 def refresh(change: Change) -> None:
     """Update the synced blocks of the scopes that a change touched, as part of that change."""
-    targets = [name for name in change.store.sync_targets or () if name in sync_targets.WRITES]
     scopes = {STORE.scope_of(folder) for folder in change.folders() if STORE.holds(folder)}
     if layout.INBOX in change.folders():  # A hand edit that was settled leaves its block.
         scopes.update(
@@ -93,10 +92,18 @@ def refresh(change: Change) -> None:
         return
     # An entry that leaves one block must not be missing from every file until the next sync.
     has_rescoped = any(event.get("did") == Verb.RESCOPED for event in change.events)
+    refresh_scopes(change, scopes, None, may_create=has_rescoped)
+
+
+def refresh_scopes(
+    change: Change, scopes: Collection[str], tree: Tree | None, *, may_create: bool
+) -> None:
+    """Update these scopes' blocks. Only with `may_create` does a file get a new one."""
+    targets = [name for name in change.store.sync_targets or () if name in sync_targets.WRITES]
     catalog = _to_sync(change)
     with closing(git.Ignored(change.repository)) as ignored:
-        homes = Homes(FileTexts(change), targets, None, ignored)
-        writer = SyncWriter(change, catalog, homes, may_create=has_rescoped)
+        homes = Homes(FileTexts(change), targets, tree, ignored)
+        writer = SyncWriter(change, catalog, homes, may_create=may_create)
         writer.write_scopes(sorted(scopes))
         writer.find_lingering(entry for entry in catalog.entries if entry.scope in scopes)
         for scope in sorted(scopes):

@@ -16,7 +16,13 @@ _OF_A_SECTION = ("type", "title", "match", "when", "agents", "why")
 
 
 def borrow(
-    change: Change, branch: str, entry: Entry, data: bytes | None, over: Sequence[Entry] = ()
+    change: Change,
+    branch: str,
+    entry: Entry,
+    data: bytes | None,
+    over: Sequence[Entry] = (),
+    *,
+    is_own: bool = False,
 ) -> Entry:
     """Keep an entry, a proposal or a section as a branch has it, and return the copy.
 
@@ -37,7 +43,7 @@ def borrow(
     is_taken = any(target.id == entry.id for target in over)
     fields = dict.fromkeys((*keys.having(Role.PROPOSAL), "status")) | {
         "id": entry_file.derived_id(f"borrowed {entry.id}") if is_taken else entry.id,
-        "borrowed": _tie(change, branch, entry, over),
+        "borrowed": _tie(change, branch, entry, over) | ({"is_own": True} if is_own else {}),
     }
     folder = change.store.mine().live_folder(entry.scope)
     return change.write(folder, entry_file.rewrite(text, fields))

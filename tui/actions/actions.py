@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING
 from memtui.tui.actions.performer import Performer
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from memtui.store.entries.entry import Entry
     from memtui.tui.actions.adopt import Adopter
     from memtui.tui.actions.commit import Committer
     from memtui.tui.actions.curate import Curator
@@ -49,6 +52,11 @@ class Actions:
         from memtui.tui.actions.adopt import Adopter
 
         return Adopter(self.performer)
+
+    def share(self, chosen: "Sequence[Entry]") -> None:
+        from memtui.tui.actions.share import Sharer
+
+        Sharer(self.performer, chosen).begin()
 
     @staticmethod
     def preload() -> None:

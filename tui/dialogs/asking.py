@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input, ProgressBar, Static
@@ -58,6 +59,20 @@ class Confirm(Dialog):
 
     def action_accept(self) -> None:
         self.close_then(self._then)
+
+
+class Notice(Dialog):
+    """Shows text that is too long, or matters too much, for the status line."""
+
+    KEYS = (Key("enter,escape", "cancel", "close", ""),)
+    BINDINGS = keys.bindings(KEYS)
+
+    def __init__(self, title: str, text: str) -> None:
+        super().__init__(title)
+        self._text = text
+
+    def parts(self) -> Iterable[Widget]:
+        yield VerticalScroll(Static(Content(visible(self._text))))
 
 
 class Working(Dialog):

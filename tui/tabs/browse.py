@@ -168,6 +168,9 @@ class Browse(Tab):
     def action_rescope(self) -> None:
         self.actions.curator.rescope(self._chosen())
 
+    def action_share(self) -> None:
+        self.actions.share(self._chosen())
+
     def action_for_team(self) -> None:
         self.actions.curator.give(self._chosen(), self._follow, mine=False)
 

@@ -173,6 +173,9 @@ class Inbox(Tab):
     def action_for_me(self) -> None:
         self.actions.curator.approve(self._chosen(), mine=True)
 
+    def action_share(self) -> None:
+        self.actions.share(self._chosen())
+
     def action_for_team(self) -> None:
         self.actions.curator.approve(self._chosen(), mine=False)
 
