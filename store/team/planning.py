@@ -90,7 +90,7 @@ class Planner:
         return commit_style.of(self._repository, self._base.commit)
 
     def _sides(self, entry: Entry) -> Sides:
-        if entry.borrowed and (earlier := self._shared_before(entry.borrowed["id"], entry)):
+        if entry.borrowed and (earlier := self._shared_before(entry)):
             return earlier
         if entry.is_mine or (entry.is_proposal and entry.folder != layout.DECLINED):
             return self._from_outside(entry)
@@ -98,17 +98,20 @@ class Planner:
             raise Refusal(f"{called([entry])} comes from {entry.origin}, so change it there")
         subject = outgoing.subject_of(self._store, self._catalog, entry)
         here = OnDisk(self._repository, subject.files)
-        is_waiting = any(e.borrowed and e.borrowed["id"] in subject.ids for e in self._mine)
-        is_waiting = is_waiting and not Comparison(self._store, subject).differs(self._head, here)
-        if is_waiting and (earlier := self._shared_before(entry.id, None)):
+        if (copy := self._copy_over(entry)) and not (
+            Comparison(self._store, subject).differs(self._head, here)
+        ):
+            entry = copy
+        if entry.borrowed and (earlier := self._shared_before(entry)):
             return earlier
         head = self._head.commit
         fork = head and git.ask(self._repository, "merge-base", head, self._base.commit)
         return subject, [self._head, self._at(fork)], here
 
-    @cached_property
-    def _mine(self) -> list[Entry]:
-        return [entry for entry in self._catalog.entries if entry.borrowed]
+    def _copy_over(self, entry: Entry) -> Entry | None:
+        """Return the personal copy that stands in for one of the team's entries, a live one first."""
+        copies = (e for e in self._catalog.entries if e.borrowed and entry.id in e.borrowed["over"])
+        return max(copies, key=lambda copy: copy.status == Status.LIVE, default=None)
 
     def _from_outside(self, entry: Entry) -> Sides:
         """Return the sides for a proposal or a personal entry, written as the team would get it."""
@@ -134,16 +137,17 @@ class Planner:
             files[f"{layout.LOG}/new"] = json_lines.write(change.events).encode()
         return subject, [self._at(None), self._head], Overlaid(self._at(None), files)
 
-    def _shared_before(self, id: str, copy: Entry | None) -> Sides | None:
-        """Return the sides of this person's last share of an id, with their edits to its copy."""
+    def _shared_before(self, copy: Entry) -> Sides | None:
+        """Return the sides of this person's last share of a copy, with their edits to it since."""
+        id = (copy.borrowed or {})["id"]
         record = transaction.current(self._repository, f"{clearing.SHARES}/{id}")
         commit, parent, fields = json.loads(record) if record else ("", "", ())
         if not (commit and git.commit_named(self._repository, commit)):
             return None
         subject, pushed = Subject(*fields), self._at(commit)
         comparison, files = Comparison(self._store, subject), Files()
-        for old in comparison.all(pushed, subject.documents) if copy else ():
-            if copy and old.id == id and old.status == Status.LIVE:
+        for old in comparison.all(pushed, subject.documents):
+            if old.id == id and old.status == copy.status == Status.LIVE:
                 files |= self._edited(old, copy, pushed)
         return subject, [self._at(parent), pushed], Overlaid(pushed, files)
 
