@@ -52,7 +52,7 @@ class BranchFiles:
 
         original = discovery.included(path, "")
         hosts = discovery.hosts_of(original, self._tracked.__contains__)
-        parsed = rows.parse(original, self.data[blob], lambda path: True)
+        parsed = rows.parse(original, self.data[blob], self._may_exist)
         sections = (
             Entry(
                 **row["entry"],
@@ -66,6 +66,9 @@ class BranchFiles:
             if row["entry"]["body"] and not parsed["is_generated"]
         )
         return {section.id: Said(section, blob) for section in sections}
+
+    def _may_exist(self, included: str) -> bool:
+        return included in self._tracked or is_memory(included)
 
 
 @cache

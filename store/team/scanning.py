@@ -13,6 +13,8 @@ from memtui.store.repo.diffs import FileChange
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import cache
 from memtui.store.team.branch_files import BranchFiles, Said, is_memory
+from memtui.store.text import three_way
+from memtui.store.text.plain import digest
 
 _PATHS = ("--", layout.SCOPES, layout.SHARED, "*.md", "*.mdc", "*rules")
 _KINDS = (Status, EntryType, Priority, Enforcement, Action)
@@ -96,18 +98,33 @@ def _scan(
     for branch in fetched:
         for delta in _deltas(branch, changed.get(branch.tip, ()), files):
             entry, blob = delta.said
+            if _was_had(delta, later[branch.tip, entry.path], files):
+                continue
             path = (delta.before or delta.said).entry.path
-            if branch.tip != default:
-                now = files.said(path, latest[branch.tip, path]).get(entry.id)
-                if (now and now.state) != (delta.before and delta.before.state):
-                    continue
-            if not _was_had(delta, later[branch.tip, entry.path], files):
+            now = files.said(path, latest[branch.tip, path]).get(entry.id)
+            if offered := entry if branch.tip == default else _on_top_of(now, delta):
                 by = next((v.author for v in history.get(entry.path, ()) if v.blob == blob), "")
-                retires = not delta.after or entry.status == Status.ARCHIVED
                 by = by if by and delta.after else branch.author
+                retires = not delta.after or entry.status == Status.ARCHIVED
                 was = str(delta.before.entry.status) if delta.before else ""
-                found.append(Found(branch, by, entry, blob, was, retires, delta.replaces))
+                found.append(Found(branch, by, offered, blob, was, retires, delta.replaces))
     return found
+
+
+def _on_top_of(now: Said | None, delta: _Delta) -> Entry | None:
+    """Return what the branch offers, given what has become of its entry since it began.
+
+    That is nothing if it has been replaced. A section that has changed in other lines is merged.
+    """
+    before, after = delta.before, delta.after
+    if (now and now.state) == (before and before.state):
+        return delta.said.entry
+    if not (now and before and after and now.entry.in_file):
+        return None
+    body = three_way.merged(before.entry.body, now.entry.body, after.entry.body)
+    if body is None or body == now.entry.body:
+        return None
+    return now.entry._replace(body=body, digest=digest(body.encode()))
 
 
 def _history(
@@ -188,14 +205,26 @@ def _was_had(delta: _Delta, blobs: set[str], files: BranchFiles) -> bool:
     if delta.after is None:
         return False
     entry = delta.after.entry
+    lines = set(entry.body.split("\n"))
+    added = lines - set(delta.before.entry.body.split("\n") if delta.before else ())
     # Parsing every version of a long document would take seconds.
-    lines = [line.strip().encode() for line in entry.body.split("\n")]
+    wanted = [line.strip().encode() for line in added or lines]
     for blob in blobs & files.data.keys():
-        if all(line in files.data[blob] for line in lines):
-            said = files.said(entry.path, blob).values()
-            if any(one.state == delta.after.state for one in said):
-                return True
+        if all(line in files.data[blob] for line in wanted):
+            for said in files.said(entry.path, blob).values():
+                if said.state == delta.after.state or _takes_in(said, delta):
+                    return True
     return False
+
+
+def _takes_in(later: Said, delta: _Delta) -> bool:
+    """Whether a later version of a section has the branch's change, among others."""
+    if not (later.entry.in_file and delta.after and later.entry.id == delta.after.entry.id):
+        return False
+    body, theirs = later.entry.body, delta.after.entry.body
+    if delta.before and delta.before.entry.body != theirs:
+        return three_way.merged(delta.before.entry.body, body, theirs) == body
+    return not delta.before
 
 
 def _packed(entry: Entry) -> tuple[Any, ...]:
