@@ -7,7 +7,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from memtui.store.text import markdown
 from memtui.store.text.plain import fold
-from memtui.store.text.sections import PARSER
+from memtui.store.text.sections import parser
 
 _BETWEEN = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!\bvs\.)(?<=[.!?])\s+|(?<=[。！？])|\n")
 _OPEN_QUOTE = re.compile(r'(?s)[^"“”]*+(?:["“][^"“”]*+["”][^"“”]*+)*+["“][^"“”]*+')
@@ -17,12 +17,12 @@ _MOST_READ = 4000
 def own_sentences(message: str) -> Iterator[str]:
     """Yield the sentences of a message's paragraphs. One that leads in to a list includes it.
 
-    A message with a heading or several lists is a document, such as a plan or a ticket, and has none.
+    A message with a heading or several lists is a document, such as a plan, and has none.
     """
     if len(message) > _MOST_READ:
         return
     lines = message.split("\n")
-    blocks = SyntaxTreeNode(PARSER.parse(message)).children
+    blocks = SyntaxTreeNode(parser().parse(message)).children
     lists = sum(block.type.endswith("_list") for block in blocks)
     if lists > 1 or any(block.type == "heading" and "#" in block.markup for block in blocks):
         return
