@@ -123,11 +123,12 @@ BROWSE = (
     _BACK,
 )
 INBOX = (
-    Key("a", "approve", "approve", "Approve the proposal, or the group on a heading"),
+    Key("a", "approve", "approve", "Approve the proposal or the heading's group; in Team, use it"),
     Key("A", "approve_group", "group", "Approve the whole group that the cursor is in"),
     Key("P", "for_me", "as mine", "Approve as a personal entry, which is never committed"),
     Key("O", "for_team", "for team", "Approve for the team, even if it is marked mine"),
-    Key("r,x", "reject", "reject", "Reject the proposal, or the group on a heading"),
+    Key("r,x", "reject", "reject", "Reject the proposal or the heading's group; in Team, dismiss"),
+    Key("F", "fetch", "fetch", "Fetch the team's branches, and list what they offer"),
     Key("R", "reject_with_reason", "reject why", "Reject, with a reason"),
     Key("e", "edit", "edit", "Edit in a form, then approve"),
     Key("E", "edit_file", "editor", "Edit in $EDITOR, then approve"),
@@ -171,6 +172,6 @@ CHANGING = {
     *("reject", "new", "edit", "edit_file", "supersede", "archive", "restore", "rescope", "rotate"),
     *("confirm", "fix(0)", "fix(1)", "follow_link", "cut", "merge", "set_keys"),
     *("for_team", "for_me"),
-    "from_moment",
+    *("from_moment", "fetch"),
 }
 """The actions that are refused while time travel shows the past."""

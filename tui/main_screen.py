@@ -55,6 +55,7 @@ class MainScreen(Screen[None]):
             later=self.call_later,
             show_findings=self.show_findings,
             show_sessions=self.show_bars,
+            show_offers=self._show_offers,
         )
         self._performer = Performer(
             app, workspace, self.jobs, show_outcome=self.show_outcome, say=self.say
@@ -159,7 +160,8 @@ class MainScreen(Screen[None]):
         own = self.tab.footer()
         common = keys.pick(keys.EVERYWHERE, "find", "undo", "help")
         waiting = {
-            "Inbox": len(workspace.catalog.inbox),
+            "Inbox": len(workspace.catalog.inbox)
+            + sum(not (offer.is_idle or workspace.at) for offer in workspace.waiting_offers),
             "Health": 0 if workspace.at else len(workspace.findings),
         }
         header = Header(
@@ -190,6 +192,8 @@ class MainScreen(Screen[None]):
             kind = getattr(import_module(f"memtui.tui.tabs.{name.lower()}"), name)
             self._tabs[name] = kind(self._actions, self._frame)
             await self.query_one("#tabs").mount(self._tabs[name])
+        if name == "Inbox":  # Git may have fetched meanwhile.
+            self.checkup.read_offers()
         self.tab.leave()
         self.tab = self._tabs[name]
         pane = self.tab.pane_number
@@ -253,6 +257,11 @@ class MainScreen(Screen[None]):
         is_on = not user_config.read()["mouse"]
         user_config.remember("mouse", is_on)
         self.say(f"The mouse will be {'on' if is_on else 'off'} from the next start.")
+
+    def _show_offers(self) -> None:
+        if self.tab.label == "Inbox":
+            self.tab.reload()
+        self.show_bars()
 
     def _show_filed(self, done: "Outcome") -> None:
         if done.entries:

@@ -1,4 +1,4 @@
-"""Runs Health's checks in the background after each change, and counts new sessions."""
+"""Runs Health's checks in the background after each change, and looks for news."""
 
 import time
 from collections.abc import Callable
@@ -11,6 +11,7 @@ from memtui.tui.state.workspace import Workspace
 
 if TYPE_CHECKING:
     from memtui.store.health.finding import Finding
+    from memtui.store.team.offer import Offer
 
 _QUIET_SECONDS = 0.4
 
@@ -24,10 +25,12 @@ class Checkup:
         later: Callable[..., object],
         show_findings: Callable[[], object],
         show_sessions: Callable[[], object],
+        show_offers: Callable[[], object],
     ) -> None:
         """Set up the checks. `later` must run a call on the screen's thread."""
         self._workspace, self._jobs, self._later = workspace, jobs, later
         self._show_findings, self._show_sessions = show_findings, show_sessions
+        self._show_offers, self._look = show_offers, 0
         self._thread = ThreadPoolExecutor(1)  # So that each round reuses the memory of the last.
         self._round = 0
         self._count = 0
@@ -41,6 +44,7 @@ class Checkup:
         workspace = self._workspace
         if workspace.at or not workspace.is_complete:
             return
+        self.read_offers()
         self._round += 1
         number, catalog = self._round, workspace.catalog
         health = workspace.memory.using(lambda: catalog).health
@@ -71,6 +75,25 @@ class Checkup:
 
         self._jobs.in_background(
             run, lambda _: show(True), wanted=is_wanted, pause=0.3, thread=self._thread
+        )
+
+    def read_offers(self) -> None:
+        """Read what the branches that are already fetched offer."""
+        workspace, catalog = self._workspace, self._workspace.catalog
+
+        def show(offers: "list[Offer]") -> None:
+            was = workspace.waiting_offers
+            workspace.take_offers(offers)
+            if workspace.waiting_offers != was:
+                self._show_offers()
+
+        self._look += 1
+        turn = self._look
+        self._jobs.in_background(
+            lambda: workspace.memory.using(lambda: catalog).team.every(),
+            show,
+            wanted=lambda: turn == self._look and workspace.is_complete and not workspace.at,
+            pause=0.15,
         )
 
     def count_sessions(self) -> None:

@@ -12,6 +12,7 @@ from memtui.store.storage.catalog import Catalog
 
 if TYPE_CHECKING:
     from memtui.store.health.finding import Finding
+    from memtui.store.team.offer import Offer
 
 
 class Workspace:
@@ -28,6 +29,10 @@ class Workspace:
         self.head = ""
         self.findings: list[Finding] = []
         self.is_checking = False
+        self.offers: list[Offer] = []
+        self.waiting_offers: list[Offer] = []
+        """What fetched branches offer, and the part of it that is neither in use nor dismissed."""
+        self.is_fetching = False
         self.drift_notes = memory.health.drift_notes()
         self.new_sessions = 0
         self.at = ""
@@ -44,6 +49,11 @@ class Workspace:
         """Read again the folders that this app has just changed."""
         self.catalog = self.memory.reread(self.catalog, folders)
         self._written |= folders
+        self.take_offers(self.offers)
+
+    def take_offers(self, offers: "list[Offer]") -> None:
+        self.offers = offers
+        self.waiting_offers = self.memory.team.waiting(offers) if offers else []
 
     def travel(self, at: str, catalog: Catalog, tree: Tree) -> None:
         self._present = self._present or (self.catalog, self.tree, self.originals)

@@ -1,7 +1,8 @@
-"""The Inbox tab: approves or rejects proposals, singly or by group, with one key."""
+"""The Inbox tab: approves or rejects proposals, and uses or dismisses the team's offers."""
 
 from collections.abc import Sequence
 from functools import lru_cache
+from types import UnionType
 from typing import NamedTuple
 
 from rich.text import Text
@@ -17,12 +18,13 @@ from memtui.store.repo import layout
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.storage import sessions
+from memtui.store.team.offer import IDLE_DAYS, Offer
 from memtui.store.text.plain import count
 from memtui.tui import keys
-from memtui.tui.actions import reshape
+from memtui.tui.actions import reshape, take
 from memtui.tui.actions.actions import Actions
 from memtui.tui.tabs.tab import Frame, Tab
-from memtui.tui.views import triage
+from memtui.tui.views import offers, triage
 from memtui.tui.views.rows import hint, justified, line, precedence
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.row_list import RowList
@@ -35,7 +37,13 @@ class Group(NamedTuple):
     is_folded: bool = False
 
 
-InboxRow = Entry | Group
+class TeamGroup(NamedTuple):
+    offers: list[Offer]
+    is_idle: bool = False
+    is_folded: bool = False
+
+
+InboxRow = Entry | Group | Offer | TeamGroup
 _LOW, _SET_ASIDE, _SKILLS = "low scorers", "those set aside", "skills"
 
 
@@ -45,7 +53,7 @@ class Inbox(Tab):
     PURPOSES = (
         "Proposals, best first, grouped by where they came from and where they would apply. "
         "No agent gets one until you approve it. On a group's heading, a key acts on the whole "
-        "group.",
+        "group. The Team group has what fetched branches offer.",
         "The proposal's exact text, what it would reach, what it resembles, and its evidence.",
     )
 
@@ -55,7 +63,7 @@ class Inbox(Tab):
             self._draw,
             _key,
             self._show_detail,
-            markable=lambda row: isinstance(row, Entry),
+            markable=lambda row: isinstance(row, Entry | Offer),
             id="inbox",
         )
         self.list.empty = hint(
@@ -67,7 +75,7 @@ class Inbox(Tab):
         self._shown: InboxRow | None = None
         self._scores: dict[str, triage_score.TriageScore] = {}
         self._ranks: dict[tuple[str, str], float] = {}
-        self._shows_set_aside = False
+        self._shows_set_aside = self._shows_idle = False
 
     def compose(self) -> ComposeResult:
         yield self.list
@@ -87,7 +95,7 @@ class Inbox(Tab):
             if name not in self._ranks:
                 mean = sum(0 if p.problem else self._score(p) for p in members) / len(members)
                 self._ranks[name] = round(mean, 1)
-        rows: list[InboxRow] = []
+        rows = self._team_rows(is_idle=False)
         for scope, source in sorted(groups, key=self._order):
             # Those that score the same stay in their file's order.
             members = sorted(in_reading_order(groups[scope, source]), key=self._score, reverse=True)
@@ -97,11 +105,19 @@ class Inbox(Tab):
         if aside := list(catalog.entries_in(layout.SET_ASIDE)):
             rows.append(Group(_SET_ASIDE, "", aside, is_folded=not self._shows_set_aside))
             rows += aside if self._shows_set_aside else []
-        was_on_heading = isinstance(self.list.current, Group)
+        rows += self._team_rows(is_idle=True)
+        was_on_heading = isinstance(self.list.current, Group | TeamGroup)
         self.list.show(rows)
         # Someone going proposal by proposal must not find the next key settling a whole group.
-        if not was_on_heading and isinstance(self.list.current, Group):
+        if not was_on_heading and isinstance(self.list.current, Group | TeamGroup):
             self.list.action_move(1)
+
+    def _team_rows(self, *, is_idle: bool) -> list[InboxRow]:
+        own = [offer for offer in self.workspace.waiting_offers if offer.is_idle == is_idle]
+        if self.workspace.at or not own:
+            return []
+        is_folded = is_idle and not self._shows_idle
+        return [TeamGroup(own, is_idle, is_folded), *(() if is_folded else own)]
 
     def _order(self, group: tuple[str, str]) -> tuple[float, int, str, str]:
         scope, source = group
@@ -124,6 +140,9 @@ class Inbox(Tab):
     def go_in(self) -> None:
         if isinstance(row := self.list.current, Group) and row.source == _SET_ASIDE:
             self._shows_set_aside = not self._shows_set_aside
+            self.reload()
+        elif isinstance(row, TeamGroup) and row.is_idle:
+            self._shows_idle = not self._shows_idle
             self.reload()
         else:
             super().go_in()
@@ -148,7 +167,11 @@ class Inbox(Tab):
 
     def footer(self) -> list[keys.Key]:
         if not self.list.rows:
-            return keys.pick(keys.EVERYWHERE, "import", "distill", "commit")
+            elsewhere = keys.pick(keys.EVERYWHERE, "import", "distill", "commit")
+            return [*elsewhere, *keys.pick(self.KEYS, "fetch")]
+        if isinstance(self.list.current, Offer | TeamGroup):
+            use, dismiss, *others = keys.pick(self.KEYS, "approve", "reject", "fetch", "skip")
+            return [use._replace(label="use now"), dismiss._replace(label="dismiss"), *others]
         if self.list.marks:
             return keys.pick(self.KEYS, "approve", "reject", "merge", "set_keys", "rescope")
         actions: tuple[str, ...] = (
@@ -162,10 +185,20 @@ class Inbox(Tab):
         )
         is_mine = isinstance(row := self.list.current, Entry) and row.is_mine
         actions = (*actions[:2], "for_team", *actions[2:]) if is_mine else actions
-        return keys.pick(self.KEYS, *actions, "approve_group", "set_keys", "group(1)", "for_me")
+        return keys.pick(
+            self.KEYS, *actions, "approve_group", "set_keys", "group(1)", "for_me", "fetch"
+        )
 
     def action_approve(self) -> None:
-        self.actions.curator.approve(self._chosen())
+        if not (chosen := self._offers()):
+            self.actions.curator.approve(self._chosen())
+        elif isinstance(self.list.current, TeamGroup) and not self.list.marks:
+            raise Refusal("read each before you use it; space marks several")
+        else:
+            take.use(self.performer, chosen)
+
+    def action_fetch(self) -> None:
+        take.fetch(self.performer, self.reload)
 
     def action_approve_quoted(self) -> None:
         self.actions.curator.approve(self._chosen(), with_quotes=True)
@@ -182,7 +215,10 @@ class Inbox(Tab):
         self.actions.curator.approve(next(row for row in rows if isinstance(row, Group)).proposals)
 
     def action_reject(self) -> None:
-        self.actions.curator.reject(self._chosen())
+        if chosen := self._offers():
+            take.dismiss(self.performer, chosen)
+        else:
+            self.actions.curator.reject(self._chosen())
 
     def action_reject_with_reason(self) -> None:
         self.actions.curator.reject_with_reason(self._chosen())
@@ -212,20 +248,35 @@ class Inbox(Tab):
         reshape.set_keys(self.performer, self._chosen())
 
     def action_skip(self) -> None:
-        self._jump(type(self.list.current), 1)
+        is_heading = isinstance(self.list.current, Group | TeamGroup)
+        self._jump(Group | TeamGroup if is_heading else Entry | Offer, 1)
 
     def action_group(self, direction: int) -> None:
-        self._jump(Group, direction)
+        self._jump(Group | TeamGroup, direction)
 
-    def _jump(self, kind: type, direction: int) -> None:
+    def _jump(self, kind: UnionType, direction: int) -> None:
         rows, at = self.list.rows, self.list.cursor
         onward = range(at + direction, len(rows) if direction > 0 else -1, direction)
         self.list.go_to(next((n for n in onward if isinstance(rows[n], kind)), at))
+
+    def _offers(self) -> list[Offer]:
+        """Return the offers that a key applies to. None are, if it applies to proposals."""
+        rows = self.list.selection
+        if rows and isinstance(rows[0], TeamGroup):
+            if rows[0].is_folded:
+                raise Refusal("these are folded away; enter unfolds them")
+            return rows[0].offers
+        chosen = [row for row in rows if isinstance(row, Offer)]
+        if chosen and len(chosen) < len(rows):
+            raise Refusal("mark either proposals or the team's offers, not both")
+        return chosen
 
     def _chosen(self) -> list[Entry]:
         row = self.list.current
         if row is None:
             raise Refusal("no proposal is waiting")
+        if self._offers() or isinstance(row, Offer | TeamGroup):
+            raise Refusal("that key is for proposals; a uses an offer, and r dismisses it")
         if isinstance(row, Group) and row.is_folded:
             raise Refusal("these are folded away; enter unfolds them")
         marked = [row for row in self.list.marked if isinstance(row, Entry)]
@@ -234,6 +285,10 @@ class Inbox(Tab):
     def _draw(self, row: InboxRow, width: int) -> Text:
         if isinstance(row, Group):
             return _heading(row, width)
+        if isinstance(row, TeamGroup):
+            return _team_heading(row, width)
+        if isinstance(row, Offer):
+            return offers.offer_row(row, width)
         notes = [triage.target_tag(self.workspace.catalog, row)]
         if row.is_mine:
             notes.append(line("mine", "primary"))
@@ -246,13 +301,24 @@ class Inbox(Tab):
     def _show_detail(self) -> None:
         workspace, row = self.workspace, self.list.current
         waiting, marks = len(workspace.catalog.inbox), len(self.list.marks)
+        offered = sum(isinstance(one, Offer) for one in self.list.rows) if workspace.offers else 0
+        counts = f" · {waiting} waiting" + f" · {offered} offered" * bool(offered)
         self.list.caption(
-            Text.assemble("Proposals", (f" · {waiting} waiting", "muted")),
+            Text.assemble("Proposals", (counts, "muted")),
             line(f"{marks} marked", "warning") if marks else None,
         )
         self.frame.show_bars()
         is_same, self._shown = row == self._shown, row
         self.forget_later()
+        if isinstance(row, TeamGroup):
+            self.detail.caption(line(f"{count(len(row.offers), 'offer')} from the team"))
+            self.detail.show(offers.group_view(row.offers), keep_place=is_same)
+            return
+        if isinstance(row, Offer):
+            self.detail.caption(line(f"Team · {row.kind}"), line(row.entry.id, "muted"))
+            view = offers.offer_view(workspace.catalog, row, marked=self.app.no_color)
+            self.detail.show(view, keep_place=is_same)
+            return
         if isinstance(row, Group):
             self.detail.caption(line(f"{count(len(row.proposals), 'proposal')} from {row.source}"))
             self.detail.show(triage.group_view(workspace, row.proposals), keep_place=is_same)
@@ -288,7 +354,17 @@ def _kind(source: str) -> FileKind | None:
     return original.kind if original else None
 
 
+def _team_heading(row: TeamGroup, width: int) -> Text:
+    left = line("Team", "key").append(" ").append(line("→ from fetched branches", "muted"))
+    if row.is_idle:
+        sign = "▸" if row.is_folded else "▾"
+        left = line(f"{sign} Team: branches idle for {IDLE_DAYS} days", "warning")
+    return justified(left, line(str(len(row.offers)), "muted"), width)
+
+
 def _key(row: InboxRow) -> str:
+    if isinstance(row, Offer | TeamGroup):
+        return row.name if isinstance(row, Offer) else f"team {row.is_idle}"
     return row.file if isinstance(row, Entry) else f"{row.scope}\n{row.source}"
 
 

@@ -114,13 +114,17 @@ def _note(entry: Entry) -> Text:
     if entry.problem:
         return line("withheld", "error")
     notes = []
-    if entry.is_mine:
+    if entry.borrowed:
+        notes.append(line("mine until merged", "primary"))
+    elif entry.is_mine:
         notes.append(line("mine, everywhere" if entry.is_everywhere else "mine", "primary"))
     if entry.status != Status.LIVE:
         style = "success" if entry.status == Status.PROPOSED else "muted"
         return Text("  ").join([*notes, line(entry.status.replace("-", " "), style)])
     if entry.is_uncommitted:
         notes.append(line("uncommitted", "warning"))
+    if entry.is_shadowed:
+        notes.append(line("shadowed", "warning"))
     if entry.conflicts:
         notes.append(line("! conflict", "error"))
     if entry.drift:
