@@ -20,7 +20,7 @@ CURATING = (
     "token",
     *("add", "approve", "reject", "archive", "restore"),
     *("rescope", "confirm", "edit", "cut", "merge", "undo", "redo", "uninstall"),
-    *("offer", "withdraw"),
+    *("share", "offer", "withdraw"),
     *("fetch", "use", "dismiss"),
 )
 _CURATING_OPTIONS = ("--apply", "--remove-originals", "--to", "--keep-secret")

@@ -57,9 +57,10 @@ def _call(
     repository: WorkTree, arguments: Sequence[str], env: Mapping[str, str], input: bytes = b""
 ) -> subprocess.CompletedProcess[bytes]:
     began = time.monotonic()
-    with _started(repository, arguments, env, subprocess.PIPE) as process:
+    stdin = subprocess.PIPE if input else subprocess.DEVNULL
+    with _started(repository, arguments, env, stdin) as process:
         try:
-            output, errors = process.communicate(input)
+            output, errors = process.communicate(input or None)
         except BaseException:
             process.kill()
             raise

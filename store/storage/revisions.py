@@ -81,9 +81,8 @@ def catalog(
     blobs = {}
     for line in git.run(repository, "ls-tree", "-z", commit, *paths).split("\0")[:-1]:
         about, _, path = line.partition("\t")
-        if not (STORE.holds(path) or pathname.parent(path) in _PROPOSALS):
-            continue
-        if about.startswith("100") and layout.is_entry_name(pathname.name_of(path)):
+        is_kept = STORE.holds(path) or pathname.parent(path) in _PROPOSALS
+        if is_kept and about.startswith("100") and layout.is_entry_name(pathname.name_of(path)):
             blobs[path] = about.split()[2]
     folders: dict[str, list[Entry]] = {}
     parsed = (entry for own in (like or Catalog({})).folders.values() for entry in own)
