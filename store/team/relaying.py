@@ -12,7 +12,7 @@ from memtui.store.entries.kinds import Status
 from memtui.store.entries.naming import require
 from memtui.store.entries.origin import STORE
 from memtui.store.errors import BranchTaken, Refusal
-from memtui.store.repo import git, layout
+from memtui.store.repo import commit_style, git, layout
 from memtui.store.storage.change import Change, changing
 from memtui.store.storage.store import Store
 from memtui.store.team import publishing
@@ -30,7 +30,8 @@ class Parcel(NamedTuple):
 
     by: str
     branch: str
-    subject: str
+    does: str
+    """The words of the commit's subject."""
     files: publishing.Files
     notes: list[str]
 
@@ -105,5 +106,6 @@ def _push(checkout: Checkout, parent: str, parcel: Parcel, *, replacing: str) ->
     roles = ["AUTHOR"] if git.ask(repository, "config", "user.email") else ["AUTHOR", "COMMITTER"]
     who = {"NAME": parcel.by, "EMAIL": f"{parcel.by}@memtui.invalid"}
     env = {f"GIT_{role}_{key}": value for role in roles for key, value in who.items()}
-    commit = publishing.commit(repository, parent, parcel.files, parcel.subject, env)
+    subject = commit_style.of(repository, parent).subject(parcel.does)
+    commit = publishing.commit(repository, parent, parcel.files, subject, env)
     publishing.push(repository, REMOTE, commit, parcel.branch, replacing)

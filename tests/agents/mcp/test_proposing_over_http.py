@@ -68,9 +68,11 @@ async def test_a_proposal_is_redacted_signed_and_can_be_approved(repo):
 
 
 def test_a_teammate_sees_it_and_a_rejection_holds(repo):
+    repo.write(".commitlintrc.json", "{}")
     remote, secret = with_remote(repo), token(repo, "cloud", "--propose")
     with serving(repo.root, "--every", 0.1) as server:
         branch = branch_in(server.text(secret, "propose", text="Zebra stripes"))
+        assert remote.git("log", "-1", "--format=%s", branch).startswith("docs: propose Zebra")
         server.text(secret, "log", summary="Done")
         repo.run("fetch")
         (offer,) = repo.json("list", "--status", "shared")
