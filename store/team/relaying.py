@@ -47,7 +47,9 @@ def proposal(store: Store, draft: Draft, affects: Sequence[Entry], by: str) -> t
         text = entry_file.rewrite(change.text(entry), {"id": _id_for(change, entry)})
         entry = change.write(layout.SHARED, text)
         branch, files = publishing.PREFIX + entry.id, {entry.file: change.data(entry)}
-        return entry, Parcel(by, branch, f"propose {visible(entry.headline)}", files, _notes(change))
+        return entry, Parcel(
+            by, branch, f"propose {visible(entry.headline)}", files, _notes(change)
+        )
 
 
 def send_proposal(checkout: Checkout, parent: str, parcel: Parcel) -> str:
