@@ -12,7 +12,7 @@ from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.errors import Refusal, explain
 from memtui.store.team import relaying
-from memtui.store.team.following import Checkout, Upstream
+from memtui.store.team.following import ServedCheckout, Upstream
 from memtui.store.text import dates
 
 _START_SECONDS = 10
@@ -24,7 +24,7 @@ class Served:
 
     def __init__(self, upstream: Upstream, every: float, tell: Callable[[str], object]) -> None:
         self.name, self._tell = upstream.name, tell
-        self.checkout = Checkout(upstream)
+        self.checkout = ServedCheckout(upstream)
         self.lock, self.log_lock = threading.Lock(), threading.Lock()
         self.commit = ""
         self._memory: Memory | None = None

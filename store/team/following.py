@@ -65,7 +65,7 @@ class Upstream(NamedTuple):
         return f"{branch} of {unattended.without_credentials(self.url)}"
 
 
-class Checkout:
+class ServedCheckout:
     """One process has it at a time. The next to follow the same remote goes on from its commit."""
 
     def __init__(self, upstream: Upstream) -> None:

@@ -16,7 +16,7 @@ from memtui.store.repo import commit_style, git, layout
 from memtui.store.storage.change import Change, changing
 from memtui.store.storage.store import Store
 from memtui.store.team import publishing
-from memtui.store.team.following import REMOTE, Checkout
+from memtui.store.team.following import REMOTE, ServedCheckout
 from memtui.store.text import json_lines
 from memtui.store.text.plain import visible
 from memtui.store.text.secrets import Redactor
@@ -52,7 +52,7 @@ def proposal(store: Store, draft: Draft, affects: Sequence[Entry], by: str) -> t
         )
 
 
-def send_proposal(checkout: Checkout, parent: str, parcel: Parcel) -> str:
+def send_proposal(checkout: ServedCheckout, parent: str, parcel: Parcel) -> str:
     """Push a proposal to its branch, and say where it is."""
     try:
         _push(checkout, parent, parcel, replacing="")
@@ -72,7 +72,7 @@ def event(store: Store, text: str, type: str, scope: str, by: str) -> Parcel:
         return Parcel(by, branch, f"add a line from {by} to the log", files, _notes(change))
 
 
-def send_event(checkout: Checkout, parent: str, parcel: Parcel) -> str:
+def send_event(checkout: ServedCheckout, parent: str, parcel: Parcel) -> str:
     """Add a commit to its author's branch of the day, which other servers add to as well."""
     for _ in range(_MOST_TRIES):
         tip = checkout.fetch_branch(parcel.branch)
@@ -103,7 +103,7 @@ def _notes(change: Change) -> list[str]:
     return [*filter(None, [change.redactor.report()])]
 
 
-def _push(checkout: Checkout, parent: str, parcel: Parcel, *, replacing: str) -> None:
+def _push(checkout: ServedCheckout, parent: str, parcel: Parcel, *, replacing: str) -> None:
     repository = checkout.repository
     roles = ["AUTHOR"] if git.ask(repository, "config", "user.email") else ["AUTHOR", "COMMITTER"]
     who = {"NAME": parcel.by, "EMAIL": f"{parcel.by}@memtui.invalid"}
