@@ -92,7 +92,7 @@ def describe(memory: Memory, offer: Offer) -> str:
     lines = [*offer.details(), *describing.details(memory.catalog(), entry)]
     parts = [f"{offer.name}  {entry.type}  shared: {offer.kind}  {entry.title}".strip(), entry.body]
     for old in offer.over if offer.kind != OfferKind.RETIREMENT and not entry.target else ():
-        was, now = (describing.comparable(one).split("\n") for one in (old, entry))
+        was, now = (text.split("\n") for text in describing.compared(old, entry))
         parts.append("\n".join(unified_diff(was, now, f"here, {old.id}", "offered", lineterm="")))
     parts.append("\n".join(f"{label + ':':12} {value}" for label, value in lines))
     return "\n\n".join(filter(None, parts))

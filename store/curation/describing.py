@@ -79,15 +79,22 @@ def details(catalog: Catalog, entry: Entry, *, placed: bool = True) -> list[tupl
     return [(label, value) for label, value in lines if value]
 
 
-def comparable(entry: Entry) -> str:
-    """Return all that an entry says and where, as lines to hold against another version's."""
-    shown = ("Why", "Ruled out", "Forbids", "Applies to", "For tasks", "Priority", "Tags")
-    lines = [(label, value) for label, value in details(Catalog({}), entry) if label in shown]
-    if not entry.in_file:
-        hosts = ", ".join(entry.agents)
-        lines += [("Title", entry.title), ("Type", entry.type), ("For hosts", hosts)]
-        lines.append(("Stale after", entry.stale_after))
-    return "\n".join([entry.body, *(f"{label}: {value}" for label, value in lines if value)])
+def compared(old: Entry, new: Entry) -> tuple[str, str]:
+    """Return the texts of two versions, each followed by the keys in which they differ."""
+    was, now = _keys_of(old), _keys_of(new)
+    differing = [label for label in was if was[label] != now[label]]
+    before, after = (
+        "\n".join([entry.body, *(f"{label}: {own[label]}" for label in differing if own[label])])
+        for entry, own in ((old, was), (new, now))
+    )
+    return before, after
+
+
+def _keys_of(entry: Entry) -> dict[str, str]:
+    shown = ["Why", "Ruled out", "Forbids", "Applies to", "For tasks", "Priority", "Tags"]
+    shown += ["Stale after", "For hosts"]
+    lines = dict(details(Catalog({}), entry)) | {"Title": entry.title, "Type": entry.type}
+    return {label: lines.get(label, "") for label in (*shown, "Title", "Type")}
 
 
 def _whose(entry: Entry) -> str:

@@ -127,6 +127,7 @@ def parse(file: str, text: str, file_digest: str = "", origin: Origin = STORE) -
     if origin.is_mine and written.get("borrowed") and folder not in layout.PROPOSAL_FOLDERS:
         values["borrowed"] = validated(Borrowed, written["borrowed"]).model_dump()
         values["enforce"] = Enforcement.WARN  # No review has approved it.
+        values["status"] = Status.ARCHIVED if values["borrowed"]["retires"] else status
     return Entry(
         **values,
         file=file,

@@ -67,7 +67,7 @@ def give_back(change: Change, copies: Iterable[Entry]) -> None:
 def _copies_near(change: Change, entry: Entry, over: Sequence[Entry]) -> list[Entry]:
     mine = change.store.mine()
     scopes = {entry.scope, *(target.scope for target in over)}
-    just_made = [e for s in scopes for f in mine.folders_of(s) for e in change.entries_in(f)]
+    just_made = [e for scope in scopes for e in change.entries_in(mine.live_folder(scope))]
     return [*(c for c in copies(change.store) if c.file not in change.edits), *just_made]
 
 
@@ -79,7 +79,7 @@ def _shadow(change: Change, branch: str, cause: Entry, target: Entry) -> Entry:
         "borrowed": _tie(change, branch, cause, [target]) | {"retires": "true"},
     }
     text = entry_file.rewrite("", fields, f"A branch retires {target.id} from here.")
-    return change.write(change.store.mine().archive_folder(target.scope), text)
+    return change.write(change.store.mine().live_folder(target.scope), text)
 
 
 def _tie(change: Change, branch: str, entry: Entry, over: Sequence[Entry]) -> dict[str, object]:

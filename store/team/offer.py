@@ -45,15 +45,19 @@ class Offer(NamedTuple):
     def details(self) -> list[tuple[str, str]]:
         """Where it comes from and what using it would do, as labelled lines."""
         first, *others = self.branches
-        more = f" (and {len(others):,} more: {', '.join(others[:3])})" if others else ""
+        more = f" and {len(others) - 3:,} more" if others[3:] else ""
         enforced = [old for old in self.over if old.forbid]
         is_softened = self.entry.forbid and self.entry.enforce == Enforcement.BLOCK
         lines = [
             ("From", f"{self.author} (as git says), {self.date}"),
-            ("Branch", first + (", merged" if self.is_merged else ", not reviewed") + more),
+            ("Branch", first + (", merged" if self.is_merged else ", not merged")),
+            ("Also on", ", ".join(others[:3]) + more),
             ("Owners", " ".join(self.owners)),
             ("File", self.entry.path),
             ("If used", "what it changes is still enforced" if enforced else ""),
-            ("If used", "it only warns" if is_softened and self.kind != "retirement" else ""),
+            (
+                "If used",
+                "it only warns" if is_softened and self.kind != OfferKind.RETIREMENT else "",
+            ),
         ]
         return [(label, value) for label, value in lines if value]

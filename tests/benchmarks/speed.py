@@ -11,12 +11,14 @@ from benchmarks import peers, stores
 from benchmarks.agents import hooks, mcp, meaning
 from benchmarks.app import app
 from benchmarks.commands import connecting, reading, whole_store, writing
+from benchmarks.team_group import team_group
 from benchmarks.timing import PROGRAM, bare_python
 
 PARTS = {
     part.__name__: part
     for part in (reading, hooks, mcp, meaning, writing, whole_store, connecting, app, peers.peers)
 }
+PARTS["team_group"] = team_group
 
 
 def cell(timing, unit):

@@ -254,7 +254,7 @@ class Inbox(Tab):
     def action_group(self, direction: int) -> None:
         self._jump(Group | TeamGroup, direction)
 
-    def _jump(self, kind: UnionType, direction: int) -> None:
+    def _jump(self, kind: type | UnionType, direction: int) -> None:
         rows, at = self.list.rows, self.list.cursor
         onward = range(at + direction, len(rows) if direction > 0 else -1, direction)
         self.list.go_to(next((n for n in onward if isinstance(rows[n], kind)), at))

@@ -1,6 +1,7 @@
 """Renders what the team's branches offer: the Inbox's rows, and their detail."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -28,7 +29,7 @@ def offer_row(offer: Offer, width: int) -> Text:
     tag.pad_right(max(9 - tag.cell_len, 1))
     left = Text.assemble(_SIGNS[offer.kind], " ", tag, line(offer.entry.headline))
     who = line(offer.author, "muted")
-    if width >= 70:
+    if width >= 60:
         who = line(f"{offer.author} · {offer.branches[0].partition('/')[2]}", "muted")
     who.truncate(max(width - left.cell_len - 1, width // 3), overflow="ellipsis")
     return justified(left, who, width)
@@ -38,7 +39,7 @@ def offer_view(catalog: Catalog, offer: Offer, *, marked: bool) -> list[Renderab
     entry, retires = offer.entry, offer.kind == OfferKind.RETIREMENT
     blocks: list[RenderableType] = [
         Text("  ").join(filter(None, (type_tag(entry), prose.heading(entry.title)))),
-        *prose.labelled(offer.details()),
+        line(" · ".join((offer.author, offer.branches[0], *offer.owners[:3])), "muted"),
         *(said(f"! {sentence(flag)}", "warning") for flag in triage_score.flags_of(entry)),
         GAP,
     ]
@@ -46,11 +47,20 @@ def offer_view(catalog: Catalog, offer: Offer, *, marked: bool) -> list[Renderab
         blocks.append(prose.changes(entry.body, "", marked=marked))
     elif offer.over and entry.action == Action.ADD:
         for old in offer.over:
-            sides = (describing.comparable(one) for one in (old, entry))
-            blocks.append(prose.changes(*sides, marked=marked))
+            blocks += _changes(*describing.compared(old, entry), marked=marked)
     else:
         blocks += prose.as_written(entry.body)
-    return [*blocks, GAP, *prose.labelled(describing.details(catalog, entry))]
+    return [*blocks, GAP, *prose.labelled([*offer.details(), *describing.details(catalog, entry)])]
+
+
+def _changes(old: str, new: str, *, marked: bool) -> list[RenderableType]:
+    """Render a word diff that begins just before the first change, which a small pane must show."""
+    was, now = old.split("\n"), new.split("\n")
+    same = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(was, now, strict=False)))
+    if same < 3:
+        return [prose.changes(old, new, marked=marked)]
+    rest = ("\n".join(lines[same - 1 :]) for lines in (was, now))
+    return [line(f"… {same - 1} lines as they are", "muted"), prose.changes(*rest, marked=marked)]
 
 
 def group_view(offers: Sequence[Offer]) -> list[RenderableType]:
