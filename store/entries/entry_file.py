@@ -128,6 +128,7 @@ def parse(file: str, text: str, file_digest: str = "", origin: Origin = STORE) -
         values["borrowed"] = validated(Borrowed, written["borrowed"]).model_dump()
         if not values["borrowed"]["is_own"]:
             values["enforce"] = Enforcement.WARN  # No review has approved it.
+        values["status"] = Status.ARCHIVED if values["borrowed"]["retires"] else status
     return Entry(
         **values,
         file=file,

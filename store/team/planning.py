@@ -97,6 +97,7 @@ class Planner:
         if not (entry.in_file or outgoing.is_the_teams(entry.file)):
             raise Refusal(f"{called([entry])} comes from {entry.origin}, so change it there")
         subject = outgoing.subject_of(self._store, self._catalog, entry)
+        subject.ids.extend(self._renamed_by_hand(subject, entry))
         here = OnDisk(self._repository, subject.files)
         if (copy := self._copy_over(entry)) and not (
             Comparison(self._store, subject).differs(self._head, here)
@@ -108,8 +109,15 @@ class Planner:
         fork = head and git.ask(self._repository, "merge-base", head, self._base.commit)
         return subject, [self._head, self._at(fork)], here
 
+    def _renamed_by_hand(self, subject: Subject, entry: Entry) -> list[str]:
+        """Return the ids of sections that had just these words, under a heading that is gone."""
+        if not (entry.in_file and entry.body):
+            return []
+        were = Comparison(self._store, subject).sections(entry.path, self._head.data(entry.path))
+        return [e.id for e in were if e.body == entry.body and e.id not in self._catalog.by_id]
+
     def _copy_over(self, entry: Entry) -> Entry | None:
-        """Return the personal copy that stands in for one of the team's entries, a live one first."""
+        """Return the copy that stands in for one of the team's entries, a live one first."""
         copies = (e for e in self._catalog.entries if e.borrowed and entry.id in e.borrowed["over"])
         return max(copies, key=lambda copy: copy.status == Status.LIVE, default=None)
 
@@ -117,8 +125,8 @@ class Planner:
         """Return the sides for a proposal or a personal entry, written as the team would get it."""
         change = Change(self._store)  # Never finished: it is only for its checks.
         subject = Subject(entry.id, [entry.id], [entry.file], [], entry.scope)
-        if entry.borrowed and (entry.borrowed["over"] or entry.borrowed["id"] != entry.id):
-            raise Refusal(f"{called([entry])} is a copy of a change on {entry.borrowed['branch']}")
+        if entry.borrowed and (entry.borrowed["over"] or not entry.borrowed["is_own"]):
+            raise Refusal(f"{called([entry])} is a copy of what {entry.borrowed['branch']} shares")
         if not entry.is_proposal:
             require([entry], Status.LIVE)
             written = offering.as_the_teams(change, entry, keep_secret=self._keep_secret)
@@ -163,7 +171,9 @@ class Planner:
         if copy.version == old.version:
             return {}
         change = Change(self._store)
-        fields = {"id": old.id, "supersedes": old.supersedes, "borrowed": None}
+        # The copy may have quotes, earlier versions and secrets that were never to be shared.
+        fields = {key: getattr(old, key) for key in ("id", "supersedes", "part", "sources")}
+        fields |= dict.fromkeys(("borrowed", "kept_secrets"))
         text = entry_file.rewrite(change.text(copy), fields)
         folder, name = STORE.live_folder(copy.scope), pathname.name_of(old.file)
         new = change.write(folder, text, name=name, replace=True)

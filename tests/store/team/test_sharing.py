@@ -7,7 +7,7 @@ import time
 import pytest
 
 from support.repo import PROGRAM, Repo
-from support.team import Remote
+from support.remote import Remote
 
 BILLING = "services/billing"
 TOKEN = "ghp_" + "x7Kq2mZp9LwR4vTn8YbC3dFg6HjS1aEu5NoP"
@@ -235,6 +235,29 @@ def test_a_personal_entry_is_checked_for_secrets(repo, remote):
     assert origins(repo) == {"Ask for a token": "store", "My port is 5544": "mine"}
 
 
+def test_an_update_leaves_my_quotes_and_secrets_behind_too(repo, remote):
+    sources = [{"resource": "session:claude/1#3", "quote": "you fool"}]
+    id = repo.memory().add("Use uv", mine=True, sources=sources).entries[0].id
+    repo.run("share", id)
+    repo.run("edit", id, "--text", f"Use uv with {TOKEN}", "--keep-secret")
+    assert "--keep-secret" in repo.refused("share", id)
+    repo.run("edit", id, "--text", "Use uv, not pip")
+    repo.run("share", id)
+    pushed = remote.git("show", f"memtui/{id}")
+    assert "not pip" in pushed and "you fool" not in pushed and "borrowed" not in pushed
+
+
+def test_a_lesson_reaches_a_teammates_agent_only_once_they_use_it(repo, remote):
+    teammate = remote.clone("teammate")
+    id = repo.add("Money is cents")
+    repo.run("share", id)
+    teammate.run("fetch")
+    assert teammate.slice() == []
+    teammate.run("use", id)
+    assert teammate.slice() == ["Money is cents"]
+    assert "is a copy of" in teammate.refused("share", id)
+
+
 def test_my_rule_is_still_enforced_while_it_waits(repo, remote):
     rule = repo.memory().add("No prints", type="rule", forbid={"content": "print"}).entries[0]
     repo.run("share", rule.id)
@@ -310,6 +333,22 @@ def test_whatever_is_done_to_a_section_goes_whole(repo, guide, remote, change):
     assert "mine" not in origins(repo).values()
 
 
+def test_a_heading_that_was_renamed_by_hand_is_renamed_there(repo, guide, remote):
+    repo.write("AGENTS.md", renamed := GUIDE.replace("## Build", "## Building"))
+    repo.run("share", next(s.id for s in repo.catalog().sections if s.headline == "Building"))
+    assert (remote.checked_out(remote.branches()[0]).read("AGENTS.md"), status(repo)) == (
+        renamed,
+        "",
+    )
+
+
+def test_an_agent_may_not_share(repo):
+    id = repo.propose("Use uv")
+    call = {"tool_name": "Bash", "tool_input": {"command": f"memtui share {id}"}}
+    payload = json.dumps({"session_id": "s", "cwd": str(repo.root), **call})
+    assert '"deny"' in repo.spawn("hook", "claude", "PreToolUse", input=payload).stdout
+
+
 def test_my_copy_of_a_section_can_be_edited_and_shared_again(repo, guide, remote):
     repo.run("edit", guide["Style"], "--text", "Be kind.")
     repo.run("share", guide["Style"])
@@ -339,7 +378,7 @@ def test_eight_clones_at_once_lose_nothing_and_one_id_lands_once(repo):
     assert len(lost) == 7 and all("stays here" in said for said in lost), lost
     assert [status for _, status in race(own)] == [0] * 8
     for number, clone in enumerate(clones):
-        assert clone.slice() == [f"Lesson {number}", "Money is cents"]
+        assert (clone.slice(), clone.inbox()) == ([f"Lesson {number}", "Money is cents"], [])
     for number, branch in enumerate(remote.branches()):
         remote.land(branch, ("squash", "rebase", "merge")[number % 3])
     assert passes_check(remote, "main").slice() == [

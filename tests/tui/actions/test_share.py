@@ -1,7 +1,7 @@
 import pytest
 
 from support.screen import opened
-from support.team import Remote
+from support.remote import Remote
 
 
 @pytest.mark.parametrize("size", [(80, 24), (130, 36)])
