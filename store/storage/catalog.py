@@ -114,7 +114,11 @@ class Catalog:
         declined = {entry.id: entry for entry in self.entries_in(layout.DECLINED)}
         pending = (*self.entries_in(layout.SHARED), *self.entries_in(layout.INBOX))
         twins = ((p, declined.get(p.id) or self.by_id.get(p.id)) for p in pending)
-        return [p for p, twin in twins if not twin or twin.body != p.body or twin.borrowed]
+        return [
+            p
+            for p, twin in twins
+            if not twin or twin.body != p.body or (twin.borrowed and not twin.borrowed["is_own"])
+        ]
 
     @property
     def rejected(self) -> list[Entry]:

@@ -94,18 +94,20 @@ class Comparison:
     def all(self, snapshot: Snapshot, paths: Collection[str]) -> list[Entry]:
         """Return the subject's stored entries, and its sections in those of these files."""
         documents = (path for path in self.subject.documents if path in paths)
-        sections = (s for path in documents for s in self.sections(path, snapshot.data(path)))
+        sections = (s for path in documents for s in self._own(path, snapshot.data(path)))
         return [*self.entries(snapshot), *sections]
 
     def sections(self, path: str, data: bytes | None) -> list[Entry]:
-        """Return the subject's sections in one version of a file."""
+        """Return all the sections in one version of a file."""
         if not data:
             return []
         original, repository = self._original(path), self._store.repository
         parsed = rows.parse(original, data, partial(rows.is_on_disk, repository))
         listed = (path, str(original.kind), original.scope, (), "", "")
-        found = merging.entries(repository, [(True, listed, parsed)], lambda _: [])
-        return [section for section in found if section.id in self.subject.ids]
+        return merging.entries(repository, [(True, listed, parsed)], lambda _: [])
+
+    def _own(self, path: str, data: bytes | None) -> list[Entry]:
+        return [section for section in self.sections(path, data) if section.id in self.subject.ids]
 
     def changed_parts(self, old: Snapshot, new: Snapshot) -> Iterator[tuple[str, set[Key]]]:
         """Yield each file in which the subject's sections differ, with all their parts."""
@@ -114,7 +116,7 @@ class Comparison:
                 continue
             outlines, keys = [*map(Outline, pair)], set[Key]()
             for outline in outlines:
-                found = self.sections(path, outline.data)
+                found = self._own(path, outline.data)
                 keys |= outline.keys_in(s.in_file.spans[0][1:] for s in found if s.in_file)
             if outlines[0].of(keys) != outlines[1].of(keys):
                 yield path, keys

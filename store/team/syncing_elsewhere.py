@@ -91,7 +91,8 @@ def _work_tree(repository: Repository, root: str, commit: str) -> Repository:
     _write(scratch, ".git/HEAD", f"{commit}\n".encode())
     _write(scratch, ".git/commondir", os.fsencode(repository.common_dir))
     env = {"GIT_INDEX_FILE": os.path.join(git_dir, "index")}
-    git.run(repository, "read-tree", "--no-sparse-checkout", commit, env=env)
+    whole = ("-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout")
+    git.run(repository, *whole, commit, env=env)
     return scratch
 
 

@@ -12,6 +12,7 @@ from benchmarks.agents import hooks, mcp, meaning
 from benchmarks.app import app
 from benchmarks.commands import connecting, reading, whole_store, writing
 from benchmarks.server import http
+from benchmarks.team_group import team_group
 from benchmarks.timing import PROGRAM, bare_python
 
 PARTS = {
@@ -19,6 +20,7 @@ PARTS = {
     for part in (reading, hooks, mcp, meaning, writing, whole_store, connecting, app, peers.peers)
 }
 PARTS["http"] = http
+PARTS["team_group"] = team_group
 
 
 def cell(timing, unit):

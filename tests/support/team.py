@@ -1,50 +1,57 @@
-"""A bare remote and its clones."""
+"""Clones of one bare remote, and what a forge does with their branches."""
 
 from support.repo import Repo
 
 
-class Remote(Repo):
-    @classmethod
-    def of(cls, repo):
-        """Make a remote of what the repository has committed, and its `origin`."""
-        remote = cls(repo.root.with_name("remote.git"))
-        repo.git("clone", "-q", "--bare", ".", str(remote.root))
-        repo.git("remote", "add", "origin", str(remote.root))
+class Team:
+    """`repo` is one person's clone, `mate` another's, and `forge` the one that merges."""
+
+    def __init__(self, repo):
+        self.remote = repo.root.with_name("remote.git")
+        repo.commit()
+        repo.git("clone", "-q", "--bare", ".", str(self.remote))
+        repo.git("remote", "add", "origin", str(self.remote))
         repo.git("fetch", "-q")
-        return remote
+        repo.git("branch", "-qu", "origin/main")
+        self.repo, self.mate, self.forge = repo, self.clone("mate"), self.clone("forge")
 
     def clone(self, name, *options):
-        clone = Repo(self.root.with_name(name))
-        self.git("clone", "-q", *options, self.root.as_uri(), str(clone.root))
-        clone.git("config", "user.name", f"Sample {name}")
+        root = self.remote.with_name(name)
+        Repo(self.remote).git("clone", "-q", *options, self.remote.as_uri(), str(root))
+        (clone := Repo(root)).git("config", "user.name", f"{name.capitalize()} Example")
         return clone
 
-    def branches(self):
-        return self.git("for-each-ref", "--format=%(refname:short)", "refs/heads/memtui").split()
+    def push(self, branch, work, by=None):
+        """Do some work on a new or existing branch, push it, and return what the work did."""
+        clone = by or self.mate
+        clone.git("fetch", "-qp")
+        is_there = clone.git("branch", "-r", "--list", f"origin/{branch}")
+        clone.git("switch", "-qC", branch, f"origin/{branch if is_there else 'main'}")
+        result = work(clone)
+        clone.commit(f"Work on {branch}")
+        clone.git("push", "-q", "origin", branch)
+        return result
 
-    def changes(self, branch):
-        """What a branch's commit does to each file, less the log's."""
-        listed = self.git("diff", "--name-status", "--no-renames", f"{branch}^", branch)
-        pairs = (line.split("\t") for line in listed.splitlines())
-        return {path: how for how, path in pairs if not path.startswith(".memory/log/")}
-
-    def checked_out(self, branch="main"):
-        """A reviewer's clone, at this branch."""
-        reviewer = Repo(self.root.with_name("reviewer"))
-        if not reviewer.root.exists():
-            self.clone("reviewer")
-        reviewer.git("fetch", "-q")
-        reviewer.git("switch", "-q", "--detach", f"origin/{branch}")
-        return reviewer
-
-    def land(self, branch, how="squash", *, delete=True):
-        """Merge a branch as a forge would."""
-        reviewer = self.checked_out(branch if how == "rebase" else "main")
+    def land(self, branch, how="squash"):
+        """Bring a branch into main, and leave it on the remote."""
+        forge, theirs = self.forge, f"origin/{branch}"
+        forge.git("fetch", "-q")
+        forge.git("switch", "-qC", "main", "origin/main")
         if how == "rebase":
-            reviewer.git("rebase", "-q", "--force-rebase", "origin/main")
-        elif how == "merge":
-            reviewer.git("merge", "-q", "--no-ff", "--no-edit", f"origin/{branch}")
+            forge.git("switch", "-q", "--detach", theirs)
+            forge.git("rebase", "-q", "--force-rebase", "main")
+            forge.git("switch", "-qC", "main")
         else:
-            reviewer.git("merge", "-q", "--squash", f"origin/{branch}")
-            reviewer.commit("Squash")
-        reviewer.git("push", "-q", "origin", "HEAD:refs/heads/main", *[f":{branch}"] * delete)
+            forge.git("merge", "-q", "--squash" if how == "squash" else "--no-ff", theirs)
+            forge.commit(f"Land {branch}")
+        forge.git("push", "-q", "origin", "main")
+
+    def pull(self):
+        self.repo.git("pull", "-q", "--no-rebase", "--no-edit")
+
+    def offers(self):
+        self.repo.run("fetch")
+        return self.repo.json("list", "--status", "shared")
+
+    def offered(self):
+        return sorted((offer["kind"], offer["body"]) for offer in self.offers())

@@ -117,7 +117,7 @@ class Browse(Tab):
         elif row.status == Status.WITHHELD:
             actions = ["edit_file", "copy", "new"]
         elif row.is_mine:
-            actions[0] = "for_team"
+            actions[:1] = ["share"] if row.borrowed else ["for_team", "share"]
         elif self.size.width < 110 and not row.is_uncommitted:
             actions.remove("approve")
         shown = keys.pick(self.KEYS, *actions)

@@ -5,14 +5,12 @@ import pytest
 from memtui.store.errors import BranchTaken, Refusal
 from memtui.store.repo import unattended
 from memtui.store.team import publishing
-from support.repo import Repo
+from support.remote import Remote
 
 
 @pytest.fixture
-def remote(repo, tmp_path):
-    repo.git("clone", "-q", "--bare", ".", str(tmp_path / "remote.git"))
-    repo.git("remote", "add", "origin", str(tmp_path / "remote.git"))
-    return Repo(tmp_path / "remote.git")
+def remote(repo):
+    return Remote.of(repo)
 
 
 def publish(repo, files, replacing=""):
