@@ -27,13 +27,16 @@ MODULES = {
     ),
     "cut_merge": ("cut", "merge"),
     "offer_withdraw": ("offer", "withdraw"),
+    "fetch_use_dismiss": ("fetch", "use", "dismiss"),
+    "share": ("share",),
     "slice": ("slice",),
     "search": ("search",),
     "log": ("log",),
     "import_sync_export": ("import", "sync", "export"),
     "capture_distill": ("capture", "distill"),
     "check": ("check",),
-    "connect": ("install", "uninstall", "doctor", "hook", "mcp"),
+    "connect": ("install", "uninstall", "doctor", "hook"),
+    "serve": ("mcp", "token"),
 }
 
 

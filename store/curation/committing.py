@@ -11,8 +11,8 @@ from functools import partial
 from memtui.store.curation.pending_commit import Pending
 from memtui.store.debug import tolerating
 from memtui.store.entries import entry_file
-from memtui.store.errors import GitError, Refusal
-from memtui.store.repo import diffs, git, layout, pathname
+from memtui.store.errors import Refusal
+from memtui.store.repo import commit_style, diffs, git, layout, pathname
 from memtui.store.repo.diffs import Changed, FileChange
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import log_files, transaction, undo_stack
@@ -54,7 +54,8 @@ def pending(repository: Repository) -> Pending:
     entries = _paired(repository, listed)
     verbs = {path: _verb(entry) for entry in entries for path in (entry.old, entry.new) if path}
     files = [(verbs.get(file.path) or _verb(file), file) for file in listed]
-    return Pending(files, beside, mixed, [*map(_verb, entries)], head, tree)
+    style = commit_style.of(repository, head)
+    return Pending(files, beside, mixed, [*map(_verb, entries)], head, tree, style)
 
 
 @contextmanager
@@ -128,11 +129,7 @@ def commit(repository: Repository, pending: Pending, message: str) -> str:
         raise Refusal("HEAD has moved since the diff was shown; look at it again")
     if os.path.exists(lock := os.path.join(repository.git_dir, "index.lock")):
         raise Refusal(f"another git is at work here, or has left {lock} behind")
-    try:
-        git.run(repository, "var", "GIT_COMMITTER_IDENT")
-    except GitError as error:
-        advice = "git does not know who you are; set user.name and user.email with git config"
-        raise Refusal(advice) from error
+    git.refuse_if_nameless(repository)
     with _scratch_index(repository, pending.tree) as env:
         git.run(repository, "commit", "--cleanup=whitespace", f"--message={message}", env=env)
     git.run(repository, "reset", "--quiet", "HEAD", "--", *_paths(repository, pending.beside))

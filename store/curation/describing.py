@@ -45,6 +45,7 @@ def details(catalog: Catalog, entry: Entry, *, placed: bool = True) -> list[tupl
     rejection = entry.rejected or {}
     lines = [
         ("Mine", _whose(entry)),
+        ("Shadowed", "my agents get a used change in its place" * entry.is_shadowed),
         ("Problem", entry.problem),
         ("May be stale", entry.drift),
         (
@@ -78,7 +79,27 @@ def details(catalog: Catalog, entry: Entry, *, placed: bool = True) -> list[tupl
     return [(label, value) for label, value in lines if value]
 
 
+def compared(old: Entry, new: Entry) -> tuple[str, str]:
+    """Return the texts of two versions, each followed by the keys in which they differ."""
+    was, now = _keys_of(old), _keys_of(new)
+    differing = [label for label in was if was[label] != now[label]]
+    before, after = (
+        "\n".join([entry.body, *(f"{label}: {own[label]}" for label in differing if own[label])])
+        for entry, own in ((old, was), (new, now))
+    )
+    return before, after
+
+
+def _keys_of(entry: Entry) -> dict[str, str]:
+    shown = ["Why", "Ruled out", "Forbids", "Applies to", "For tasks", "Priority", "Tags"]
+    shown += ["Stale after", "For hosts"]
+    lines = dict(details(Catalog({}), entry)) | {"Title": entry.title, "Type": entry.type}
+    return {label: lines.get(label, "") for label in (*shown, "Title", "Type")}
+
+
 def _whose(entry: Entry) -> str:
+    if entry.borrowed:
+        return f"used from the branch {entry.borrowed['branch']}, until it is merged"
     where = "every repository" if entry.is_everywhere else "this repository"
     return f"only for me, in {where}; never committed" * entry.is_mine
 

@@ -14,7 +14,7 @@ from memtui.store.slices.select import slice_of
 from memtui.store.storage.change import Change
 from memtui.store.text.similarity import same, wording
 
-_PROPOSALS = (layout.INBOX, layout.SHARED, layout.SET_ASIDE, layout.REJECTED)
+_PROPOSALS = (layout.DECLINED, layout.INBOX, layout.SHARED, layout.SET_ASIDE, layout.REJECTED)
 _SAID = {Status.PROPOSED: "pending", Status.SET_ASIDE: "set aside"}
 
 
@@ -26,6 +26,12 @@ class Repeat(NamedTuple):
     @property
     def status(self) -> Status:
         return self.entry.status
+
+    @property
+    def note(self) -> str:
+        """What to tell whoever proposed it again."""
+        why = (self.entry.rejected or {}).get("why")
+        return f"Not filed again: {self}{f' ({why})' if why else ''}."
 
     def __str__(self) -> str:
         return f"{self.entry.id} is {_SAID.get(self.entry.status, self.entry.status)}"

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from memtui.store import debug
-from memtui.store.errors import GitError
+from memtui.store.errors import GitError, Refusal
 from memtui.store.repo import layout
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath, composed
@@ -40,9 +40,11 @@ class WorkTree(Protocol):
     def root(self) -> str: ...
 
 
-def run(repository: WorkTree, *arguments: str, env: Mapping[str, str] = {}) -> str:
+def run(
+    repository: WorkTree, *arguments: str, env: Mapping[str, str] = {}, input: bytes = b""
+) -> str:
     """Run git and return its output, without the last newline."""
-    return _output(_call(repository, arguments, env), arguments[0])
+    return _output(_call(repository, arguments, env, input), arguments[0])
 
 
 def ask(repository: WorkTree, *arguments: str) -> str | None:
@@ -52,12 +54,13 @@ def ask(repository: WorkTree, *arguments: str) -> str | None:
 
 
 def _call(
-    repository: WorkTree, arguments: Sequence[str], env: Mapping[str, str]
+    repository: WorkTree, arguments: Sequence[str], env: Mapping[str, str], input: bytes = b""
 ) -> subprocess.CompletedProcess[bytes]:
     began = time.monotonic()
-    with _started(repository, arguments, env, subprocess.DEVNULL) as process:
+    stdin = subprocess.PIPE if input else subprocess.DEVNULL
+    with _started(repository, arguments, env, stdin) as process:
         try:
-            output, errors = process.communicate()
+            output, errors = process.communicate(input or None)
         except BaseException:
             process.kill()
             raise
@@ -174,6 +177,35 @@ class Objects:
             raise GitError(_NOT_INSTALLED) from None
 
 
+def blobs_named(repository: WorkTree, names: Iterable[str]) -> dict[str, str]:
+    """Return the hash for each `commit:path` that is a file, in one process."""
+    return {name: hash for name, hash, _ in _sized(repository, names)}
+
+
+def blobs(repository: WorkTree, hashes: Iterable[str], most_bytes: int) -> dict[str, bytes]:
+    """Read many blobs in two processes. Those that are too large, or missing, are left out."""
+    sizes = {hash: size for _, hash, size in _sized(repository, hashes) if size <= most_bytes}
+    if not sizes:
+        return {}
+    done = _call(repository, ("cat-file", "--batch"), {}, "\n".join(sizes).encode() + b"\n")
+    if done.returncode:
+        raise _failure("cat-file", done.stderr)
+    found, at = {}, 0
+    for hash, size in sizes.items():
+        at = done.stdout.index(b"\n", at) + 1
+        found[hash], at = done.stdout[at : at + size], at + size + 1
+    return found
+
+
+def _sized(repository: WorkTree, names: Iterable[str]) -> list[tuple[str, str, int]]:
+    if not (asked := [name for name in names if "\n" not in name]):
+        return []
+    wanted = os.fsencode("\n".join(asked) + "\n")
+    lines = run(repository, "cat-file", "--batch-check", input=wanted).split("\n")
+    answers = zip(asked, (line.split(" ") for line in lines), strict=True)
+    return [(name, a[0], int(a[2])) for name, a in answers if a[-2] == "blob" and a[-1].isdigit()]
+
+
 def literal(paths: Iterable[str]) -> list[str]:
     """Pathspecs that name just these paths, whatever characters they hold."""
     return [f":(literal){path or '.'}" for path in paths]
@@ -210,6 +242,14 @@ def user_name(repository: WorkTree) -> str:
         return getpass.getuser()
     except (KeyError, ImportError, OSError):  # A container's user often has only a number.
         return "unknown"
+
+
+def refuse_if_nameless(repository: WorkTree, env: Mapping[str, str] = {}) -> None:
+    try:
+        run(repository, "var", "GIT_COMMITTER_IDENT", env=env)
+    except GitError as error:
+        advice = "git does not know who you are; set user.name and user.email with git config"
+        raise Refusal(advice) from error
 
 
 def hidden_by_sparse_checkout(repository: WorkTree, folder: str) -> bool:

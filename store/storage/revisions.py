@@ -16,6 +16,8 @@ from memtui.store.storage import entry_blobs
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.store import parse_config
 
+_PROPOSALS = (layout.SHARED, layout.DECLINED)
+
 
 class Revision(NamedTuple):
     commit: str
@@ -64,6 +66,7 @@ def catalog(
     *,
     like: Catalog | None = None,
     with_sections: bool = False,
+    with_proposals: bool = False,
 ) -> Catalog:
     """Read the entries as they were at a commit; with `scopes`, only those scopes' own.
 
@@ -74,11 +77,12 @@ def catalog(
     )  # A plain `check` imports this module, and parses nothing.
 
     wanted = [f"{folder}/" for scope in scopes for folder in STORE.folders_of(scope)]
-    paths = git.literal(wanted) or ["-r", layout.SCOPES]
+    paths = git.literal(wanted) or ["-r", layout.SCOPES, *(_PROPOSALS if with_proposals else ())]
     blobs = {}
     for line in git.run(repository, "ls-tree", "-z", commit, *paths).split("\0")[:-1]:
         about, _, path = line.partition("\t")
-        if about.startswith("100") and layout.is_entry_name(pathname.name_of(path)):
+        is_kept = STORE.holds(path) or pathname.parent(path) in _PROPOSALS
+        if is_kept and about.startswith("100") and layout.is_entry_name(pathname.name_of(path)):
             blobs[path] = about.split()[2]
     folders: dict[str, list[Entry]] = {}
     parsed = (entry for own in (like or Catalog({})).folders.values() for entry in own)

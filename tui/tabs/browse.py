@@ -117,7 +117,7 @@ class Browse(Tab):
         elif row.status == Status.WITHHELD:
             actions = ["edit_file", "copy", "new"]
         elif row.is_mine:
-            actions[0] = "for_team"
+            actions[:1] = ["share"] if row.borrowed else ["for_team", "share"]
         elif self.size.width < 110 and not row.is_uncommitted:
             actions.remove("approve")
         shown = keys.pick(self.KEYS, *actions)
@@ -167,6 +167,9 @@ class Browse(Tab):
 
     def action_rescope(self) -> None:
         self.actions.curator.rescope(self._chosen())
+
+    def action_share(self) -> None:
+        self.actions.share(self._chosen())
 
     def action_for_team(self) -> None:
         self.actions.curator.give(self._chosen(), self._follow, mine=False)
