@@ -30,7 +30,7 @@ def has_arrived(copy: Entry, theirs: Mapping[str, Entry]) -> bool:
     """Whether the team has its entry in any version but the one that the copy was to change."""
     assert copy.borrowed
     own = theirs.get(copy.borrowed["id"])
-    return own is not None and state(own) != copy.borrowed["over"].get(own.id)
+    return own is not None and not _is_as_it_was(own, copy.borrowed["over"].get(own.id, ""))
 
 
 def shadowed(entries: Iterable[Entry], theirs: Mapping[str, Entry]) -> set[str]:
@@ -39,11 +39,18 @@ def shadowed(entries: Iterable[Entry], theirs: Mapping[str, Entry]) -> set[str]:
         theirs[id].file
         for copy in entries
         if copy.borrowed and (copy.status == Status.LIVE or copy.borrowed["retires"])
-        for id, version in copy.borrowed["over"].items()
-        if id in theirs and theirs[id].status == Status.LIVE and theirs[id].version == version
+        for id, was in copy.borrowed["over"].items()
+        if id in theirs and theirs[id].status == Status.LIVE and _is_as_it_was(theirs[id], was)
     }
 
 
 def state(entry: Entry) -> str:
     """Return what a copy notes of an entry that it is over, to tell when that has changed."""
-    return entry.version if entry.status == Status.LIVE else str(entry.status)
+    return f"{entry.digest} {entry.version}" if entry.status == Status.LIVE else str(entry.status)
+
+
+def _is_as_it_was(entry: Entry, state: str) -> bool:
+    if entry.status != Status.LIVE:
+        return state == entry.status
+    # The same bytes need no hashing, whose import would slow a hook.
+    return bool(state) and (entry.digest in state.split() or entry.version in state.split())

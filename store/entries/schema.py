@@ -172,7 +172,7 @@ class Borrowed(Schema):
     branch: str = ""
     at: Instant = ""
     over: dict[str, str] = Field(default_factory=dict)
-    """The version of each of the team's entries that it stands in for."""
+    """How each of the team's entries that it stands in for was, from `borrowed.state`."""
     retires: bool = False
     """It says nothing itself."""
 

@@ -93,6 +93,8 @@ def _scan(
             changed.setdefault(tip, []).append(change)
     pairs = [(tip, change) for tip, own in changed.items() for change in own]
     files.load(b for t, c in pairs for b in (c.blob, c.new_blob, *later[t, c.path]))
+    known = {path for path, own in history.items() if any(v.commit in forks.ranks for v in own)}
+    pairs = [(tip, change) for tip, change in pairs if change.old or change.path in known]
     latest = _latest(repository, head, default, forks, pairs, files)
     found = []
     for branch in fetched:
@@ -101,7 +103,7 @@ def _scan(
             if _was_had(delta, later[branch.tip, entry.path], files):
                 continue
             path = (delta.before or delta.said).entry.path
-            now = files.said(path, latest[branch.tip, path]).get(entry.id)
+            now = files.said(path, latest.get((branch.tip, path), "")).get(entry.id)
             if offered := entry if branch.tip == default else _on_top_of(now, delta):
                 by = next((v.author for v in history.get(entry.path, ()) if v.blob == blob), "")
                 by = by if by and delta.after else branch.author

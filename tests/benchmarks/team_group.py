@@ -4,6 +4,7 @@ import json
 import random
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 from benchmarks import stores
@@ -15,12 +16,15 @@ _USED = 10
 
 
 def _branches(root, offering):
-    """Give a clone its branches. Each changes code, and the first few add an entry too."""
+    """Give a clone its branches. Each changes code, and the first few an entry too."""
     rng, head = random.Random(0), stores.git(root, "rev-parse", "HEAD").strip()
     stream = []
     for number in range(BRANCHES):
         files = {f"work/{number}.py": "pass\n"}
-        if number < offering:
+        if number < _USED:  # These are on the way to the path that the hook reads.
+            own = 4 * number + 1
+            files[f".memory/scopes/apps/entry-e{own:07}.md"] = stores.entry_text(own, rng)
+        elif number < offering:
             files[f".memory/scopes/apps/new-{number}.md"] = stores.entry_text(900_000 + number, rng)
         stream += [
             f"commit refs/remotes/origin/work-{number}",
@@ -53,5 +57,7 @@ def team_group(root):
         yield "hook: tool, nothing used", hook(clone, "PreToolUse", **read)
         offers = json.loads(subprocess.check_output([*listing, "--json"], cwd=clone))
         assert len(offers) == BRANCHES
-        yield f"use {_USED}", once([PROGRAM, "use", *(o["id"] for o in offers[:_USED])], clone)
+        changes = [offer["id"] for offer in offers if offer["kind"] == "change"]
+        yield f"use {_USED}", once([PROGRAM, "use", *changes], clone)
+        time.sleep(2)  # Files this young are not trusted by their timestamps.
         yield f"hook: tool, {_USED} used", hook(clone, "PreToolUse", **read)
