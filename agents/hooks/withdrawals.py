@@ -44,6 +44,10 @@ class Withdrawals:
 
         A folder's time shows every change but an edit in place, so only a thorough look reads all.
         """
+        for origin in self._reader.store.my_origins:
+            if origin.root not in self._watched:  # It is new, and may shadow what was given.
+                scopes = {up for at, _, _ in self._given.values() for up in pathname.ancestors(at)}
+                self._watched |= {origin.live_folder(scope): [0, 0] for scope in scopes}
         has_news = False
         for folder, (stamp, checksum) in self._watched.items():
             now = self._stamp(folder)

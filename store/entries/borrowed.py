@@ -46,11 +46,14 @@ def shadowed(entries: Iterable[Entry], theirs: Mapping[str, Entry]) -> set[str]:
 
 def state(entry: Entry) -> str:
     """Return what a copy notes of an entry that it is over, to tell when that has changed."""
-    return f"{entry.digest} {entry.version}" if entry.status == Status.LIVE else str(entry.status)
+    if entry.status != Status.LIVE:
+        return str(entry.status)
+    return f"{entry.version} {entry.digest} /{entry.scope}"
 
 
 def _is_as_it_was(entry: Entry, state: str) -> bool:
     if entry.status != Status.LIVE:
         return state == entry.status
-    # The same bytes need no hashing, whose import would slow a hook.
-    return bool(state) and (entry.digest in state.split() or entry.version in state.split())
+    version, _, file = state.partition(" ")
+    # The same bytes in the same scope need no hashing, whose import would slow a hook.
+    return file == f"{entry.digest} /{entry.scope}" or (bool(state) and version == entry.version)

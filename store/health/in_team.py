@@ -7,7 +7,6 @@ from memtui.store.entries.kinds import Status
 from memtui.store.health.finding import Finding, FindingKind, Fix, FixAction
 from memtui.store.repo import branches, layout
 from memtui.store.storage.catalog import Catalog
-from memtui.store.storage.change import changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.team import code_owners
@@ -52,6 +51,8 @@ def unowned(store: Store, catalog: Catalog) -> Iterator[Finding]:
 
 
 def mirror_owners(store: Store) -> Outcome:
+    from memtui.store.storage.change import changing  # A repeated check needs no parser.
+
     with changing(store) as change:
         if not (owners := code_owners.read(store.repository)):
             return change.finish("Nothing changed")

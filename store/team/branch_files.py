@@ -15,7 +15,7 @@ from memtui.store.repo.repository import Repository
 from memtui.store.storage.parse_cache import MAX_FILE_BYTES
 
 
-class Said(NamedTuple):
+class BlobEntry(NamedTuple):
     """An entry, and the blob that it was read from."""
 
     entry: Entry
@@ -41,13 +41,13 @@ class BranchFiles:
         wanted = {blob for blob in blobs if blob and blob not in self.data}
         self.data |= git.blobs(self._repository, wanted, MAX_FILE_BYTES)
 
-    def _read(self, path: str, blob: str) -> dict[str, Said]:
+    def _read(self, path: str, blob: str) -> dict[str, BlobEntry]:
         """Return what a loaded blob says at this path, by id. What is unreadable says nothing."""
         if blob not in self.data:
             return {}
         if pathname.within(path, layout.MEMORY):
             entry = entry_file.read(path, self.data[blob])
-            return {} if entry.problem or entry.is_mine else {entry.id: Said(entry, blob)}
+            return {} if entry.problem or entry.is_mine else {entry.id: BlobEntry(entry, blob)}
         from memtui.store.storage.documents import rows
 
         original = discovery.included(path, "")
@@ -65,7 +65,7 @@ class BranchFiles:
             for row in parsed["rows"]
             if row["entry"]["body"] and not parsed["is_generated"]
         )
-        return {section.id: Said(section, blob) for section in sections}
+        return {section.id: BlobEntry(section, blob) for section in sections}
 
     def _may_exist(self, included: str) -> bool:
         return included in self._tracked or is_memory(included)

@@ -15,7 +15,7 @@ from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.store import Store
 from memtui.store.team import code_owners, scanning
 from memtui.store.team.offer import IDLE_DAYS, Offer, OfferKind
-from memtui.store.team.scanning import Found
+from memtui.store.team.scanning import BranchChange
 
 
 def every(store: Store, catalog: Catalog, fetched: Sequence[Branch]) -> list[Offer]:
@@ -23,7 +23,7 @@ def every(store: Store, catalog: Catalog, fetched: Sequence[Branch]) -> list[Off
     if not (found := scanning.scan(store.repository, fetched, catalog.sections_of)):
         return []
     idle_before = min(max(branch.time for branch in fetched), time.time()) - IDLE_DAYS * 86400
-    mine, owners = _WorkTree(catalog), code_owners.read(store.repository)
+    mine, owners = _OwnBranch(catalog), code_owners.read(store.repository)
     offers: dict[object, Offer] = {}
     for one in found:
         if not (judged := mine.lacks(one)):
@@ -95,7 +95,7 @@ def find(offers: Sequence[Offer], name: str) -> Offer | None:
     return found[0] if found else None
 
 
-class _WorkTree:
+class _OwnBranch:
     def __init__(self, catalog: Catalog) -> None:
         self._theirs = borrowed.of_the_team((*catalog.entries, *catalog.sections))
         proposals = [e for folder in layout.PROPOSAL_FOLDERS for e in catalog.entries_in(folder)]
@@ -104,7 +104,7 @@ class _WorkTree:
         live = (e for e in (*catalog.live, *catalog.sections) if not e.is_mine)
         self._said = {(entry.body, entry.place) for entry in live}
 
-    def lacks(self, found: Found) -> tuple[OfferKind, Entry, tuple[Entry, ...]] | None:
+    def lacks(self, found: BranchChange) -> tuple[OfferKind, Entry, tuple[Entry, ...]] | None:
         """Return what a branch's change is to me and what it is over, or None if it is nothing."""
         entry = found.entry
         own, words = self._theirs.get(entry.id), (entry.body, entry.place)

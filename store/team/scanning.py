@@ -12,7 +12,7 @@ from memtui.store.repo.branches import Branch, Forks
 from memtui.store.repo.diffs import FileChange
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import cache
-from memtui.store.team.branch_files import BranchFiles, Said, is_memory
+from memtui.store.team.branch_files import BlobEntry, BranchFiles, is_memory
 from memtui.store.text import three_way
 from memtui.store.text.plain import digest
 
@@ -20,7 +20,7 @@ _PATHS = ("--", layout.SCOPES, layout.SHARED, "*.md", "*.mdc", "*rules")
 _KINDS = (Status, EntryType, Priority, Enforcement, Action)
 
 
-class Found(NamedTuple):
+class BranchChange(NamedTuple):
     """One entry, proposal or section that a branch adds, changes or retires."""
 
     branch: Branch
@@ -37,12 +37,12 @@ class Found(NamedTuple):
 
 class _Delta(NamedTuple):
     branch: Branch
-    before: Said | None
-    after: Said | None
+    before: BlobEntry | None
+    after: BlobEntry | None
     replaces: tuple[str, ...]
 
     @property
-    def said(self) -> Said:
+    def said(self) -> BlobEntry:
         said = self.after or self.before
         assert said
         return said
@@ -54,13 +54,17 @@ class _Version(NamedTuple):
     blob: str
 
 
-def scan(repository: Repository, fetched: Sequence[Branch], tracked: Container[str]) -> list[Found]:
+def scan(
+    repository: Repository, fetched: Sequence[Branch], tracked: Container[str]
+) -> list[BranchChange]:
     """Return what the branches change that neither HEAD nor the default branch has moved past."""
     if not (fetched and (head := git.head(repository))):
         return []
     state = head, [*map(tuple, fetched)]
     if (kept := cache.read(repository, "branches", state)) is not None:
-        return [Found(Branch(*branch), by, _unpacked(e), *rest) for branch, by, e, *rest in kept]
+        return [
+            BranchChange(Branch(*branch), by, _unpacked(e), *rest) for branch, by, e, *rest in kept
+        ]
     found = _scan(repository, head, fetched, BranchFiles(repository, tracked))
     packed = [(tuple(f.branch), f.author, _packed(f.entry), *f[3:]) for f in found]
     cache.write(repository, "branches", packed, state)
@@ -69,7 +73,7 @@ def scan(repository: Repository, fetched: Sequence[Branch], tracked: Container[s
 
 def _scan(
     repository: Repository, head: str, fetched: Sequence[Branch], files: BranchFiles
-) -> list[Found]:
+) -> list[BranchChange]:
     default = fetched[0].tip if fetched[0].is_default else head
     forks = branches.forks(repository, head, default, (branch.tip for branch in fetched))
     changed = diffs.of_pairs(repository, forks.bases, *_PATHS)
@@ -109,11 +113,11 @@ def _scan(
                 by = by if by and delta.after else branch.author
                 retires = not delta.after or entry.status == Status.ARCHIVED
                 was = str(delta.before.entry.status) if delta.before else ""
-                found.append(Found(branch, by, offered, blob, was, retires, delta.replaces))
+                found.append(BranchChange(branch, by, offered, blob, was, retires, delta.replaces))
     return found
 
 
-def _on_top_of(now: Said | None, delta: _Delta) -> Entry | None:
+def _on_top_of(now: BlobEntry | None, delta: _Delta) -> Entry | None:
     """Return what the branch offers, given what has become of its entry since it began.
 
     That is nothing if it has been replaced. A section that has changed in other lines is merged.
@@ -196,7 +200,7 @@ def _deltas(branch: Branch, changes: Sequence[FileChange], files: BranchFiles) -
             yield _Delta(branch, old, new, ())
 
 
-def _by_id(said: list[Said]) -> dict[str, Said]:
+def _by_id(said: list[BlobEntry]) -> dict[str, BlobEntry]:
     """Of files with one id, an archived one outweighs a live one, and that a proposal."""
     said.sort(key=lambda one: (one.entry.status == Status.ARCHIVED, not one.entry.is_proposal))
     return {one.entry.id: one for one in said}
@@ -219,7 +223,7 @@ def _was_had(delta: _Delta, blobs: set[str], files: BranchFiles) -> bool:
     return False
 
 
-def _takes_in(later: Said, delta: _Delta) -> bool:
+def _takes_in(later: BlobEntry, delta: _Delta) -> bool:
     """Whether a later version of a section has the branch's change, among others."""
     if not (later.entry.in_file and delta.after and later.entry.id == delta.after.entry.id):
         return False
