@@ -27,6 +27,7 @@ MODULES = {
     ),
     "cut_merge": ("cut", "merge"),
     "offer_withdraw": ("offer", "withdraw"),
+    "source": ("source",),
     "slice": ("slice",),
     "search": ("search",),
     "log": ("log",),

@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON array.")
 origin_option = click.option(
-    "--origin", metavar="NAME", default="store", help="files, store, mine or all. Default: store."
+    "--origin",
+    metavar="NAME",
+    default="store",
+    help="files, store, mine, a source's name or all. Default: store.",
 )
 mine_option = click.option("--mine", is_flag=True, help="Only for me; it is never committed.")
 everywhere_option = click.option("--everywhere", is_flag=True, help="Mine, in every repository.")
@@ -64,10 +67,15 @@ def _brief(entry: Entry) -> str:
     return f"{shorten(headings[-1], 30)}{CRUMB}{gist}" if headings else gist
 
 
+def whose(entry: Entry) -> str:
+    """Return what goes before the label of a personal entry, or of a source's."""
+    return entry.origin_label and f"[{entry.origin_label}] "
+
+
 def _label(entry: Entry, marked: bool) -> str:
     if entry.problem:
         return f"{entry.file}: {entry.problem}"
-    label = "[mine] " * entry.is_mine + _brief(entry)
+    label = whose(entry) + _brief(entry)
     if marked and entry.status != Status.LIVE:
         label = f"[{entry.status}] {label}"
     if entry.in_file:

@@ -63,6 +63,9 @@ def _described(context: click.Context) -> Iterator[str]:
     yield inspect.cleandoc(command.help or "")
     records = filter(None, (option.get_help_record(context) for option in _options(command)))
     yield _table("Option", [(f"`{spelling}`", help) for spelling, help in records])
+    if context.parent and isinstance(command, click.Group):
+        for name, inner in command.commands.items():
+            yield from _described(click.Context(inner, context, info_name=name))
 
 
 def _options(command: click.Command) -> list[click.Option]:

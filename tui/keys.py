@@ -172,5 +172,6 @@ CHANGING = {
     *("confirm", "fix(0)", "fix(1)", "follow_link", "cut", "merge", "set_keys"),
     *("for_team", "for_me"),
     "from_moment",
+    *("source('add')", "source('update')", "source('remove')"),
 }
 """The actions that are refused while time travel shows the past."""

@@ -229,6 +229,11 @@ class MainScreen(Screen[None]):
 
         Learning(self._performer, self._show_filed).begin()
 
+    def action_source(self, verb: str) -> None:
+        from memtui.tui.actions.sources import SourceActions
+
+        getattr(SourceActions(self._performer), verb)()
+
     def action_travel(self) -> None:
         from memtui.tui.actions import time_travel
 

@@ -25,6 +25,9 @@ class Palette(Provider):
                 yield key.help, key.shown[0], key.action
         for name in self._main.TABS:
             yield f"Go to {name}", "", f"tab('{name}')"
+        yield "Add a source: another repository's entries", "", "source('add')"
+        yield "Update the sources, after reviewing the diff", "", "source('update')"
+        yield "Remove a source", "", "source('remove')"
         yield "Change the theme", "", "app.change_theme"
         yield "Turn the mouse on or off, from the next start", "", "toggle_mouse"
 

@@ -47,6 +47,7 @@ class Breach(NamedTuple):
         why = f"\nWhy: {fold(rule.why)[:1000]}" if rule.why else ""
         verb = "may break" if self.is_in_text else "breaks"
         whose = "a rule of mine," if rule.is_mine else "the team's rule"
+        whose = f"{rule.origin}'s rule" if rule.is_from_source else whose
         return f"{deed} {verb} {whose} {rule.id}.\n{(said or rule.title)[:2000]}{why}"
 
 

@@ -27,6 +27,7 @@ _PROPOSE = (
     "Only a person changes approved memory. Suggest it instead, with the `propose` tool or "
     '`memtui propose "TEXT" --scope PATH`; add `--supersedes ID` to replace an entry.'
 )
+_SOURCES = "Only a person adds, updates or removes a source. `memtui source list` names them."
 _OUTSIDE = "The text outside the block is free to edit."
 _UNREAD = (
     "That would print text that no person has approved, which agents do not read. "
@@ -76,6 +77,8 @@ def _by_command(run: "Run") -> str:
         return ""
     if command in CURATING or any(name in _CURATING_OPTIONS for name, _ in arguments.options):
         return "" if command == "sync" and arguments.has("--dry-run --check") else _PROPOSE
+    if command == "source":  # Even a dry run prints text that nobody here has approved.
+        return "" if [word.value for word in arguments.operands] in ([], ["list"]) else _SOURCES
     if command in ("show", "history"):
         is_unread = any(_is_unapproved(word.value, run.folder) for word in arguments.operands)
     elif command == "list":

@@ -70,7 +70,7 @@ def _described(finding: Finding) -> str:
         headline += f" (in {finding.commit[:7]})"
     lines = [headline, *finding.evidence]
     lines += [
-        f"{entry.id}  {'[mine] ' * entry.is_mine}{entry.label}"
+        f"{entry.id}  {printing.whose(entry)}{entry.label}"
         for entry in finding.entries[:_MOST_NAMED]
     ]
     if len(finding.entries) > _MOST_NAMED:

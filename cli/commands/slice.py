@@ -96,7 +96,7 @@ def _print_verdicts(
         )
     else:
         for entry, outcome, reason in verdicts:
-            label = "[mine] " * entry.is_mine + entry.label
+            label = printing.whose(entry) + entry.label
             printing.result(f"{entry.id}  {outcome:9}  {label}\n{'':21}{reason}")
 
 

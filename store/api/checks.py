@@ -29,7 +29,7 @@ class Checks:
         from memtui.store.health import diff_rules
 
         parsed = diff_rules.parse_range(self._repository, span)
-        return diff_rules.check(self._repository, parsed, self._memory.catalog())
+        return diff_rules.check(self._store, parsed, self._memory.catalog())
 
     def rehearse(self, rule: Entry) -> list[str]:
         """The recent commits that a rule would have denied, a line each."""

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from memtui.store.api.agent_files import AgentFiles
     from memtui.store.api.checks import Checks
     from memtui.store.api.commits import Commits
+    from memtui.store.api.sources import Sources
     from memtui.store.entries.draft import Draft
     from memtui.store.storage.change import Change
     from memtui.store.storage.outcome import Outcome
@@ -279,6 +280,13 @@ class Memory(ReadOnlyMemory):
         from memtui.store.api.commits import Commits
 
         return Commits(self)
+
+    @cached_property
+    def sources(self) -> Sources:
+        """Add, update and remove other repositories' entries."""
+        from memtui.store.api.sources import Sources
+
+        return Sources(self.store)
 
     def _chosen(self, refs: Sequence[Ref], *statuses: Status) -> list[Entry]:
         if not refs:

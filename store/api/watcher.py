@@ -128,7 +128,7 @@ class Watcher(threading.Thread):
         folders, locate = set(), self._store.repository.locate
         for name in names:
             folder = pathname.parent(name)
-            is_stored = any(origin.holds(name) for origin in self._store.origins)
+            is_stored = any(pathname.within(name, root) for root in self._store.roots)
             if folder in layout.PROPOSAL_FOLDERS or folder == layout.LOG:
                 folders.add(folder)
             elif name == layout.MY_LOG:

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from memtui.store.curation import typed_text
 from memtui.store.curation.in_place import archiving, editing, moving
-from memtui.store.entries import entry_file, events
+from memtui.store.entries import entry_file, events, overrides
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.events import EventType, Verb
@@ -238,7 +238,12 @@ def retire(change: Change, entry: Entry, verb: Verb, **about: str) -> Entry:
 
 def supersede(change: Change, old: Entry, new: Entry) -> None:
     """Archive `old` as replaced by `new`, with a note if that ends a rule's enforcement."""
-    retire(change, old, Verb.SUPERSEDED, successor=new.id)
+    if not old.is_from_source:
+        retire(change, old, Verb.SUPERSEDED, successor=new.id)
+    elif reason := overrides.obstacle(new, old):
+        raise Refusal(reason)
+    else:  # Its file stays as it is.
+        record(change, Verb.SUPERSEDED, old, successor=new.id)
     if old.forbid and not new.forbid:
         change.notes.append(f"{called([old])} was enforced by hooks; what replaces it is not.")
 
@@ -282,7 +287,9 @@ def _create(
 ) -> Entry:
     place = draft.place or (replaces[0].place if replaces else Place())
     supersedes = dict.fromkeys([*draft.fields.get("supersedes", ()), *(e.id for e in replaces)])
-    before = text + "".join(old.body if old.in_file else change.text(old) for old in replaces)
+    before = text + "".join(
+        old.body if old.in_file or old.is_from_source else change.text(old) for old in replaces
+    )
     text = draft._replace(place=place).applied_to(
         text, id=entry_file.new_id(), supersedes=list(supersedes), verified=change.stamp()
     )

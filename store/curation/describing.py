@@ -45,6 +45,7 @@ def details(catalog: Catalog, entry: Entry, *, placed: bool = True) -> list[tupl
     rejection = entry.rejected or {}
     lines = [
         ("Mine", _whose(entry)),
+        ("From", f"the source {entry.origin}, which is only read here" * entry.is_from_source),
         ("Problem", entry.problem),
         ("May be stale", entry.drift),
         (
@@ -102,7 +103,7 @@ def describe_history(history: "History") -> str:
     lines = []
     for version in history.versions:
         mark = "●" if version.status == "live" else "○"
-        whose = " [mine]" * version.is_mine
+        whose = version.origin_label and f" [{version.origin_label}]"
         lines.append(f"{mark} {version.id}  {version.status}  {version.label}{whose}")
         notes = [
             version.why and f"Why: {version.why}",

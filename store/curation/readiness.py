@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from memtui.store.entries import overrides
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.naming import called
@@ -36,6 +37,8 @@ def ready(
             held[proposal.id] = reason
         elif (proposal.is_mine if mine is None else mine) and _affects_the_team(catalog, proposal):
             held[proposal.id] = "it changes an entry of the team's, so approve it for the team"
+        elif reason := _against_a_source(catalog, proposal):
+            held[proposal.id] = reason
         elif taken.intersection(proposal.affects) - catalog.retired:
             held[proposal.id] = "another proposal changes the same entry"
         else:
@@ -47,6 +50,12 @@ def ready(
 def _affects_the_team(catalog: Catalog, proposal: Entry) -> bool:
     targets = filter(None, map(catalog.by_id.get, proposal.affects))
     return any(target.status == Status.LIVE and not target.is_mine for target in targets)
+
+
+def _against_a_source(catalog: Catalog, proposal: Entry) -> str:
+    targets = filter(None, map(catalog.by_id.get, proposal.affects))
+    reasons = (overrides.obstacle(proposal, old) for old in targets if old.is_from_source)
+    return next(filter(None, reasons), "")
 
 
 def has_private_quotes(entry: Entry) -> bool:

@@ -37,7 +37,7 @@ def overflows(store: Store, catalog: Catalog) -> dict[str, Overflow]:
     if not crowded:
         return {}
     for entry in catalog.live:
-        is_counted = entry.type in (EntryType.FACT, EntryType.LESSON) and not entry.is_mine
+        is_counted = entry.type in (EntryType.FACT, EntryType.LESSON) and not entry.origin_label
         if entry.scope in crowded and is_counted:
             crowded[entry.scope].append(entry)
     now = today()

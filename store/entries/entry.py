@@ -109,6 +109,15 @@ class Entry(NamedTuple):
         return self.origin == MINE.name
 
     @property
+    def is_from_source(self) -> bool:
+        return self.origin != "store" and f"{layout.SOURCES}/{self.origin}/" in self.file
+
+    @property
+    def origin_label(self) -> str:
+        """What marks it in a list as not the team's own: `mine`, or its source's name."""
+        return self.origin if self.is_mine or self.is_from_source else ""
+
+    @property
     def is_everywhere(self) -> bool:
         """Whether it is a personal entry for every repository."""
         return self.is_mine and layout.is_in_user_folder(self.file)

@@ -55,6 +55,8 @@ def file_name(entry: Entry) -> str:
 
 def read(file: str, data: bytes, origin: Origin = STORE) -> Entry:
     """Parse a file's bytes into an entry. If that fails, return a withheld one with the reason."""
+    if origin.is_read_only:  # Its digest is pinned, and must not depend on the checkout.
+        data = data.replace(b"\r\n", b"\n")
     try:
         return parse(file, decode(data), digest(data), origin)
     except Refusal as refusal:

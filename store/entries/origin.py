@@ -60,6 +60,30 @@ ALL = "all"
 """Stands for every origin where one is asked for."""
 
 
+_OF_NO_SOURCE = Origin("sources", layout.SOURCES, True)
+
+
+def source(name: str) -> Origin:
+    """Another repository's entries, as they were copied here."""
+    return Origin(name, f"{layout.SOURCES}/{name}", True)
+
+
+def source_at(path: str) -> Origin:
+    """The source that a folder of `.memory/sources/` is in. A stray gets one that has no pin."""
+    name = pathname.below(path, layout.SOURCES).partition("/")[0]
+    return _OF_NO_SOURCE if why_no_source(name) else source(name)
+
+
+def why_no_source(name: str) -> str:
+    """Return why no source can have this name, or "" if one can."""
+    if name.lower() in (STORE.name, FILES, MINE.name, ALL, _OF_NO_SOURCE.name):
+        return f"`{name}` has a meaning of its own; choose another name for the source"
+    is_plain = name.isascii() and name[:1].isalnum() and name.replace("-", "").isalnum()
+    if not (is_plain and name == name.lower() and len(name) <= 32):
+        return "a source's name is up to 32 lower-case letters, digits and hyphens"
+    return ""
+
+
 def folders_of(origins: Iterable[Origin], scopes: Iterable[str]) -> list[str]:
     """Every folder that holds entries of these scopes."""
     return [f for scope in scopes for origin in origins for f in origin.folders_of(scope)]

@@ -251,6 +251,15 @@ class Config(Table):
     sync: SyncTable = Field(default_factory=SyncTable)
 
 
+class PinFile(Table):
+    """A source's `pin.toml`."""
+
+    url: Annotated[str, Short]
+    ref: Annotated[str, Short] = ""
+    commit: Annotated[str, Lower, Field(pattern="^[0-9a-f]{40,64}$")]
+    files: dict[str, str]
+
+
 M = TypeVar("M", bound=Schema)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from memtui.store.entries import overrides
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 
@@ -38,12 +39,29 @@ class Lineage:
         return [newer for newer in self.successors(id) if not self.is_superseded(newer)]
 
 
-def with_statuses(entries: Sequence[Entry]) -> list[Entry]:
+def with_statuses(entries: Sequence[Entry], *, on_one_path: bool = False) -> list[Entry]:
     """Return the entries with their `status` and `conflicts` set in the light of each other.
 
     A live entry counts as archived if it is superseded, or has a copy in its scope's archive. Live
-    entries that replace the same one conflict, unless they are its parts.
+    entries that replace the same one conflict, unless they are its parts. A source's entry counts
+    as archived if it is overridden everywhere, or with `on_one_path`, by any of these.
     """
+    if not any(entry.origin != "store" and entry.is_from_source for entry in entries):
+        return _settled(entries, set())
+    entries = overrides.with_distinct_ids(entries)
+    settled = _settled(entries, {entry.id for entry in entries if entry.is_from_source})
+    overriding = overrides.in_force(settled)
+    return [
+        entry._replace(status=Status.ARCHIVED)
+        if entry.id in overriding
+        and entry.is_from_source
+        and (on_one_path or any(overrides.covers(ours, entry) for ours in overriding[entry.id]))
+        else entry
+        for entry in settled
+    ]
+
+
+def _settled(entries: Sequence[Entry], from_sources: set[str]) -> list[Entry]:
     if any(entry.supersedes and entry.is_mine for entry in entries):
         entries = _sparing_the_team(entries)
     lineage = Lineage([entry for entry in entries if entry.supersedes])
@@ -56,7 +74,8 @@ def with_statuses(entries: Sequence[Entry]) -> list[Entry]:
     for position, entry in enumerate(entries):
         if entry.status != Status.LIVE or entry.in_file:  # What a file says is never overruled.
             continue
-        id = entry.id
+        if (id := entry.id) in from_sources and not entry.is_mine:
+            continue
         if (id in archived_ids and (entry.origin, entry.scope, id) in archived) or (
             id in lineage.after and lineage.is_superseded(id)
         ):
@@ -64,8 +83,8 @@ def with_statuses(entries: Sequence[Entry]) -> list[Entry]:
         elif entry.supersedes:
             for old in (id, *versions.predecessors(id)):
                 claims.setdefault(old, []).append(position)
-    for positions in claims.values():
-        if len(positions) > 1:
+    for old, positions in claims.items():
+        if len(positions) > 1 and old not in from_sources:
             ids = {entries[position].id for position in positions}
             for position in positions:
                 entry = settled[position]

@@ -31,9 +31,14 @@ def findings(
 
     `pause` is called between small pieces of work.
     """
+    if os.path.isdir(store.repository.locate(layout.SOURCES)):
+        from memtui.store.health import in_sources
+
+        yield from in_sources.findings(store, catalog)
     if not catalog.folders:
         return
     yield from conflicts.in_lineage(catalog)
+    catalog = catalog.without_sources()  # Their own repositories look after the rest.
     yield from housekeeping.in_entries(store, catalog)
     yield from housekeeping.in_files(store, catalog, pause)
     yield from in_documents.in_sections(store, catalog)

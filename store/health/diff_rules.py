@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.store.entries import patterns
+from memtui.store.entries import overrides, patterns
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Enforcement
 from memtui.store.errors import GitError, Refusal
@@ -21,6 +21,7 @@ from memtui.store.repo.repository import Repository
 from memtui.store.slices import rules
 from memtui.store.storage import revisions
 from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.store import Store
 from memtui.store.text.plain import shorten
 
 REHEARSED = 200
@@ -91,8 +92,9 @@ def parse_range(repository: Repository, text: str | None) -> Range:
     return Range(base, head, (base, head) if head else (base,))
 
 
-def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Finding], list[str]]:
+def check(store: Store, span: Range, now: Catalog) -> tuple[list[Finding], list[str]]:
     """Return the range's broken rules and faulty entry files, and its entry changes in Markdown."""
+    repository = store.repository
     before = revisions.catalog(repository, span.base, like=now) if span.base else Catalog({})
     after = revisions.catalog(repository, span.head, like=now) if span.head else now
     # A change cannot get past a rule by removing it, nor be stopped from adding what it freezes.
@@ -106,6 +108,7 @@ def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Findi
     }
     changes = _changes(repository, span)
     findings = []
+    overriding = overrides.in_force(before.entries)
     with closing(_Versions(repository)) as versions:
         for rule in in_force.values():
             blocks = rule.enforce == Enforcement.BLOCK
@@ -113,6 +116,8 @@ def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Findi
             why = [f"Why: {rule.why}"] if rule.why else []
             try:
                 for path, line, what in _breaches(rule, changes, versions):
+                    if any(pathname.within(path, own.scope) for own in overriding.get(rule.id, ())):
+                        continue
                     message = f"{what} breaks “{rule.headline}”"
                     findings.append(
                         Finding(kind, message, [rule], (), why, paths=[path], line=line)
@@ -122,7 +127,13 @@ def check(repository: Repository, span: Range, now: Catalog) -> tuple[list[Findi
                 findings.append(Finding(FindingKind.UNREADABLE, message, [rule]))
     commit = None if span.arguments == _STAGED else span.head or git.head(repository)
     findings += versions_in_git.errors(repository, commit, now)
-    return findings, diff_summary.described(before, after.without_mine())
+    described = diff_summary.described(before, after.without_mine())
+    if any(origin.is_read_only for origin in (*before.origins, *after.origins)):
+        from memtui.store.health import in_sources
+
+        findings += in_sources.withheld_at(span.head, after, now)
+        described[:0] = in_sources.described(store, span.base, span.head, before, after)
+    return findings, described
 
 
 def _changes(repository: Repository, span: Range) -> list[FileChange]:

@@ -29,7 +29,7 @@ def _notes(before: Catalog, after: Catalog) -> Iterator[_Note]:
             yield entry.place, _line("loses", entry)
         else:
             for place in _beyond(entry.place, new[id].place):
-                yield place, _line("loses", entry, f"rescoped to `{_quoted(str(new[id].place))}`")
+                yield place, _line("loses", entry, f"rescoped to `{quoted(str(new[id].place))}`")
     for id, entry in new.items():
         if id not in old:
             replaced = f"replaces {', '.join(entry.supersedes)}" if entry.supersedes else ""
@@ -82,11 +82,12 @@ def _covers(wide: Place, narrow: Place) -> bool:
 def _line(verb: str, entry: Entry, remark: str = "") -> str:
     said = entry.label if entry.title and not entry.body_leads else entry.body
     text = shorten(without_sure(said), 200)  # This is printed in CI.
+    remark = "; ".join(filter(None, (f"from {entry.origin}" * entry.is_from_source, remark)))
     aside = f" ({remark})" if remark else ""
-    return f"- {verb} {entry.type} {entry.id}{aside}: `{_quoted(text)}`"
+    return f"- {verb} {entry.type} {entry.id}{aside}: `{quoted(text)}`"
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     """Replace backticks, so that the text cannot break out of a Markdown code span.
 
     Outside one, an entry could put a link or a mention into a pull request.

@@ -18,6 +18,9 @@ class FindingKind(StrEnum):
     REPEATED_ID = "repeated id"
     OUT_OF_SYNC = "out of sync"
     BROKEN_RULE = "broken rule"
+    ALTERED_SOURCE = "altered source"
+    VOID_OVERRIDE = "void override"
+    SHARED_ID = "shared id"
     WARNING = "warning"
     MOVED = "moved"
     DELETED = "deleted"
@@ -77,6 +80,8 @@ ERRORS = (
     FindingKind.REPEATED_ID,
     FindingKind.OUT_OF_SYNC,
     FindingKind.BROKEN_RULE,
+    FindingKind.ALTERED_SOURCE,
+    FindingKind.VOID_OVERRIDE,
 )
 DRIFT = (FindingKind.MOVED, FindingKind.DELETED, FindingKind.DRIFT, FindingKind.OUTDATED_COPY)
 UNCOMMITTED = "HEAD"

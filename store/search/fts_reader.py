@@ -33,6 +33,9 @@ class FtsReader:
         newer = self._successors(doc)
         if not entry.is_mine:
             newer = [successor for successor in newer if not layout.is_private(successor.folder)]
+        if entry.is_from_source and newer:
+            entry = self.catalog_around([doc.id]).by_file.get(entry.file, entry)
+            newer = [] if entry.status == Status.LIVE else newer
         is_cycle = any(successor.id == doc.id for successor in newer)
         if entry.status == Status.LIVE and (is_cycle or not newer):
             yield entry, ""

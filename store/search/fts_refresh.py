@@ -72,7 +72,8 @@ def update(store: Store, index: KeywordIndex, folders: Iterable[str], seconds: f
                 _trusted_stamp(partial(file.stat, follow_symlinks=False), trusted_before)
                 for file in files
             ]
-            index.replace(folder, store.entries_of(folder, files))
+            # A pin can change while these files do not. Each hit is held against it.
+            index.replace(folder, store.as_written(folder, files))
             if stamp == _ABSENT and folder not in store.roots:
                 db.execute("DELETE FROM folders WHERE name = ?", (name,))
             else:

@@ -105,7 +105,7 @@ def slice_of(
     archived, withheld, aside = [], [], []
     # Many entries share their globs.
     reaches = cache(lambda scope, match: Place(scope, match).reaches(repo_path))
-    for entry in with_statuses(found):
+    for entry in with_statuses(found, on_one_path=True):
         if entry.match and not reaches(entry.scope, entry.match):
             continue
         if entry.status == Status.LIVE:

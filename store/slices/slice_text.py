@@ -97,8 +97,8 @@ def choose(
 
 def _new_headings(entry: Entry, headed: set[tuple[str, ...]]) -> str:
     """The headings that an entry adds to those in `headed`, and the rule that may end a guide."""
-    text = "\n---\n" if _is_headed(entry) or entry.is_mine else ""
-    if (entry.scope, entry.context) not in headed or entry.is_mine:
+    text = "\n---\n" if _is_headed(entry) or entry.origin_label else ""
+    if (entry.scope, entry.context) not in headed or entry.origin_label:
         text += _context_heading(entry)
     return text if (entry.scope,) in headed else text + _scope_heading(entry)
 
@@ -182,6 +182,8 @@ def worth(entry: Entry, relevance: Mapping[str, float]) -> tuple[float, ...]:
 
 def _caveats(entry: Entry) -> str:
     caveats = ["mine, not the team's"] if entry.is_mine else []
+    if entry.is_from_source:
+        caveats.append(f"from {entry.origin}")
     if entry.match:
         caveats.append("only " + ", ".join(f"`{glob}`" for glob in entry.match))
     if entry.agents and not entry.in_file:
@@ -243,7 +245,8 @@ def _headings(entry: Entry, previous: Entry | None) -> str:
         return _context_heading(entry) or "\n---\n"
     if previous.context == entry.context:
         return ""
-    return _context_heading(entry) or "\n---\n" * (entry.is_mine and not _is_headed(entry))
+    is_apart = entry.is_mine or entry.is_from_source or previous.is_from_source
+    return _context_heading(entry) or "\n---\n" * (is_apart and not _is_headed(entry))
 
 
 def _left_out(entries: Sequence[Entry], named: int) -> str:

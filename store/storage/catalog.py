@@ -55,6 +55,12 @@ class Catalog:
         origins = [origin for origin in self.origins if not origin.is_mine]
         return Catalog({folder: own for folder, own in folders.items() if own}, origins)
 
+    def without_sources(self) -> "Catalog":
+        """Return what was written here, which is all that a fix may change."""
+        folders = {f: own for f, own in self.folders.items() if not f.startswith(layout.SOURCES)}
+        origins = [origin for origin in self.origins if not origin.is_read_only]
+        return self if len(folders) == len(self.folders) else Catalog(folders, origins)
+
     def entries_in(self, folder: str) -> Sequence[Entry]:
         return self.folders.get(folder, ())
 
@@ -65,7 +71,8 @@ class Catalog:
         for folder, entries in self.folders.items():
             if folder not in _NOT_STORED:
                 found += entries
-        return with_statuses(found)
+        # Sections have no status to settle, but a source's entry must not take one's id.
+        return with_statuses([*found, *self.entries_in(layout.DOCUMENTS)])[: len(found)]
 
     @cached_property
     def live(self) -> list[Entry]:

@@ -6,13 +6,13 @@ from contextlib import contextmanager, nullcontext
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
-from memtui.store.entries import entry_file, patterns
+from memtui.store.entries import entry_file, overrides, patterns
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
-from memtui.store.entries.origin import STORE, Origin, folders_of
+from memtui.store.entries.origin import STORE, Origin, folders_of, source_at
 from memtui.store.errors import NeedsStore, Refusal
 from memtui.store.repo import git, layout, pathname
-from memtui.store.storage import log_files, scaffold, transaction, undo_stack
+from memtui.store.storage import log_files, pins, scaffold, transaction, undo_stack
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.parse_cache import MAX_FILE_BYTES
@@ -62,7 +62,7 @@ class Change:
         if entry.in_file:
             raise NeedsStore(f"“{entry.headline}” is in {entry.path}; move it into the store first")
         if self.store.origin_at(entry.folder).is_read_only:
-            raise Refusal(f"“{entry.headline}” comes from {entry.origin}, which is only read here")
+            raise Refusal(overrides.read_only(entry))
         data = self.content(entry.file)
         if data is None or digest(data) != entry.digest:
             what = "has changed, moved or gone" if data is None else "has changed"
@@ -156,8 +156,11 @@ class Change:
 
     def entries_in(self, folder: str) -> list[Entry]:
         """A folder's entries as this change leaves them so far."""
-        kept = [entry for entry in self.store.entries_in(folder) if entry.file not in self.edits]
-        return kept + [
+        if folder.startswith(layout.SOURCES) and pins.file_of(source_at(folder)) in self.edits:
+            found = self.store.as_written(folder, self.store.listing(folder)[0])
+        else:
+            found = self.store.entries_in(folder)
+        return [entry for entry in found if entry.file not in self.edits] + [
             _parsed(name, after, self.store.origin_at(folder))
             for name, (_, after) in self.edits.items()
             if after is not None and pathname.parent(name) == folder and layout.is_entry_name(name)
@@ -169,7 +172,7 @@ class Change:
         return Catalog(
             folders
             | {folder: self.entries_in(folder) for folder in self.folders() - {layout.DOCUMENTS}},
-            self.store.origins,
+            [*dict.fromkeys([*self.store.origins, *self._repinned()])],
         )
 
     def folders(self) -> set[str]:
@@ -178,12 +181,22 @@ class Change:
             not (name.startswith(layout.MEMORY) or layout.is_private(name)) for name in self.edits
         )
         sections = {layout.DOCUMENTS} if is_beside or layout.SECTIONS in self.edits else set()
-        return sections | {
-            pathname.parent(name)
-            for name in self.edits
-            if name.startswith((*self.store.roots, *layout.PROPOSAL_FOLDERS))
-            and layout.is_entry_name(name)
-        }
+        repinned = {f for source in self._repinned() for f, _ in self.store.walk(source.root)}
+        return (
+            sections
+            | repinned
+            | {
+                pathname.parent(name)
+                for name in self.edits
+                if name.startswith((*self.store.roots, *layout.PROPOSAL_FOLDERS))
+                and layout.is_entry_name(name)
+            }
+        )
+
+    def _repinned(self) -> list[Origin]:
+        """Return the sources whose pin this change writes or removes."""
+        named = (name for name in self.edits if name.endswith(f"/{layout.PIN}"))
+        return [source_at(name) for name in named if name.startswith(layout.SOURCES)]
 
     def finish(self, summary: str, *, undoable: bool = True) -> Outcome:
         """Write everything to disk. If `undoable`, run the followers and record an undo step."""
@@ -243,7 +256,8 @@ class Change:
         Git takes a vanished folder for a renamed one, and moves other branches' new files.
         """
         for folder in folders:
-            self.put(f"{folder}/{layout.KEEP}", b"")
+            if not folder.startswith(layout.SOURCES):
+                self.put(f"{folder}/{layout.KEEP}", b"")
 
     def _free(self, folder: str, name: str) -> str:
         """Return an unused path for this name in the folder, adding a number if it is taken."""

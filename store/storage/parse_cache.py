@@ -50,6 +50,23 @@ def changed_ns(stat: os.stat_result) -> int:
     return max(stat.st_mtime_ns, stat.st_ctime_ns)
 
 
+class NamedFile:
+    """A file that was not found by listing its folder, as the cache wants to be shown it."""
+
+    def __init__(self, name: str, path: str) -> None:
+        self.name, self.path = name, path
+
+    def stat(self, *, follow_symlinks: bool = True) -> os.stat_result:
+        self._stat = os.lstat(self.path)
+        return self._stat
+
+    def inode(self) -> int:
+        return self._stat.st_ino
+
+    def is_file(self, *, follow_symlinks: bool = True) -> bool:
+        return os.path.isfile(self.path) and not os.path.islink(self.path)
+
+
 class ParseCache:
     def __init__(self, repository: Repository) -> None:
         self._path = cache.path(repository, "index", ".sqlite")

@@ -6,12 +6,13 @@ from contextlib import closing
 from typing import NamedTuple
 
 from memtui.store.entries.entry import Entry
-from memtui.store.entries.origin import STORE
+from memtui.store.entries.origin import STORE, Origin, folders_of, source_at
 from memtui.store.errors import Refusal
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath, composed
 from memtui.store.repo.repository import Repository
+from memtui.store.storage import pins
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.parse_cache import MAX_FILE_BYTES
 from memtui.store.storage.store import parse_config
@@ -65,6 +66,7 @@ def catalog(
     *,
     like: Catalog | None = None,
     with_sections: bool = False,
+    with_sources: bool = True,
 ) -> Catalog:
     """Read the entries as they were at a commit; with `scopes`, only those scopes' own.
 
@@ -74,11 +76,14 @@ def catalog(
         entry_file,
     )  # A plain `check` imports this module, and parses nothing.
 
-    wanted = [f"{folder}/" for scope in scopes for folder in STORE.folders_of(scope)]
-    paths = git.literal(wanted) or ["-r", layout.SCOPES]
+    sources = _sources(repository, commit) if with_sources else []
+    origins = (*sources, STORE)
+    wanted = [f"{folder}/" for folder in folders_of(origins, scopes)]
+    paths = git.literal(wanted) or ["-r", *(origin.root for origin in origins)]
     listed = git.run(repository, "ls-tree", "-z", "-l", commit, *paths)
     folders: dict[str, list[Entry]] = {}
     parsed = {(e.file, e.digest): e for own in (like or Catalog({})).folders.values() for e in own}
+    parsed = {key: entry for key, entry in parsed.items() if not entry.problem}
     with closing(git.Objects(repository)) as objects:
         parse_config(layout.CONFIG, objects.data(f"{commit}:{layout.CONFIG}") or b"")
         for line in filter(None, listed.split("\0")):
@@ -87,16 +92,32 @@ def catalog(
             if mode.startswith("100") and layout.is_entry_name(pathname.name_of(path)):
                 fits = size.isdigit() and int(size) <= MAX_FILE_BYTES
                 data = objects.data(blob) if fits else None
+                origin = STORE if STORE.holds(path) else source_at(path)
                 if data is None:
-                    entry = entry_file.withheld(path, "it is too large, or not in this clone")
+                    problem = "it is too large, or not in this clone"
+                    entry = entry_file.withheld(path, problem, origin=origin)
                 else:
-                    entry = parsed.get((path, digest(data))) or entry_file.read(path, data)
+                    entry = parsed.get((path, digest(data))) or entry_file.read(path, data, origin)
                 folders.setdefault(entry.folder, []).append(entry)
+        for source in sources:
+            pinned = pin(objects, commit, source)
+            for folder in filter(source.holds, folders):
+                folders[folder] = pins.verified(folders[folder], source, pinned)
         if with_sections:
             from memtui.store.storage.documents import past
 
             folders[layout.DOCUMENTS] = past.sections(repository, commit, objects)
-    return Catalog(folders)
+    return Catalog(folders, origins)
+
+
+def _sources(repository: Repository, commit: str) -> list[Origin]:
+    listed = git.run(repository, "ls-tree", "-dz", "--name-only", commit, f"{layout.SOURCES}/")
+    return [source for name in listed.split("\0") if (source := source_at(name)).root == name]
+
+
+def pin(objects: git.Objects, commit: str, source: Origin) -> pins.Pin:
+    data = objects.data(f"{commit}:{pins.file_of(source)}")
+    return pins.MISSING if data is None else pins.parse(data)
 
 
 def tree(repository: Repository, commit: str) -> Tree:

@@ -10,11 +10,12 @@ from typing import Any
 from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Action, Enforcement, EntryType, Priority, Status
-from memtui.store.entries.origin import MINE, STORE, Origin, everywhere, personal
+from memtui.store.entries.origin import MINE, STORE, Origin, everywhere, personal, source_at
 from memtui.store.errors import Refusal
-from memtui.store.repo import layout
+from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import composed
 from memtui.store.repo.repository import Repository
+from memtui.store.storage import pins
 from memtui.store.storage.documents.reader import Documents
 from memtui.store.storage.parse_cache import ParseCache
 
@@ -39,8 +40,7 @@ class Store:
         """`mine` is the personal origins to read: by default all of them, and () for none."""
         self.repository = repository
         self.my_origins = personal() if mine is None else tuple(mine)
-        self.origins = (STORE, *self.my_origins)
-        self.roots = tuple(origin.root for origin in self.origins)
+        self.roots = (STORE.root, layout.SOURCES, *(origin.root for origin in self.my_origins))
         self.followers = followers
         """Each is given a person's `Change` just before it is written, and may add to it."""
         self.parse_cache = ParseCache(repository)
@@ -61,9 +61,27 @@ class Store:
         store.parse_cache = self.parse_cache
         return store
 
+    @property
+    def origins(self) -> tuple[Origin, ...]:
+        """The origins that are folders, in the order in which a scope's entries are read."""
+        return (*self.sources, STORE, *self.my_origins)
+
+    @property
+    def sources(self) -> list[Origin]:
+        """The sources on disk now: a pull can bring one while the app or a server is open."""
+        if not os.access(self.repository.locate(layout.SOURCES), os.F_OK):
+            return []
+        found = ((folder, source_at(folder)) for folder in sorted(self.listing(layout.SOURCES)[1]))
+        return [source for folder, source in found if source.root == folder]
+
+    def pin(self, source: Origin) -> pins.Pin:
+        if source.root == layout.SOURCES:
+            return pins.MISSING
+        return pins.read(self.repository, self.parse_cache, source)
+
     def mine(self, *, is_everywhere: bool = False) -> Origin:
         """The origin that takes a new personal entry."""
-        if (origin := everywhere() if is_everywhere else MINE) not in self.origins:
+        if (origin := everywhere() if is_everywhere else MINE) not in self.my_origins:
             raise Refusal("this memory was opened without personal entries")
         return origin
 
@@ -128,7 +146,9 @@ class Store:
 
     def origin_at(self, folder: str) -> Origin:
         """The origin that a folder of entries is part of, or that a folder of proposals is for."""
-        for origin in self.origins:
+        if pathname.within(folder, layout.SOURCES):
+            return source_at(folder)
+        for origin in (STORE, *self.my_origins):
             if origin.holds(folder):
                 return origin
         if folder in layout.PROPOSAL_FOLDERS or not layout.is_private(folder):
@@ -172,7 +192,14 @@ class Store:
         return files, folders
 
     def entries_of(self, folder: str, files: list[os.DirEntry[str]]) -> list[Entry]:
-        """Return the entries in these files of a folder, from the parse cache where it can."""
+        """Return the entries in these files of a folder. A source's are held against its pin."""
+        entries = self.as_written(folder, files)
+        if entries and pathname.within(folder, layout.SOURCES):
+            return pins.verified(entries, source := source_at(folder), self.pin(source))
+        return entries
+
+    def as_written(self, folder: str, files: list[os.DirEntry[str]]) -> list[Entry]:
+        """Return what these files say, from the parse cache where it can."""
         parsed = self.parse_cache.parsed(folder, files, partial(self._parse, folder))
         entries = [tuple.__new__(Entry, plain + _kinds(words)) for plain, words in parsed]
         if not self.my_origins and folder in layout.PROPOSAL_FOLDERS:

@@ -74,6 +74,8 @@ class HandEdits:
     ) -> list[Item]:
         """Return an empty item for each that is gone, though git has it beside the same entry."""
         present = {item.id for item in found} | {entry.id for entry in self._change.entries}
+        # A source's entry comes back when its override goes, which is no deletion by hand.
+        present |= {entry.id for entry in self._catalog.live if entry.is_from_source}
         missing = [item for item in wanted if item.id not in present]
         if not (found and missing and git.head(repository := self._change.repository)):
             return []
@@ -132,6 +134,8 @@ def _draft(document: SyncedFile, item: Item, old: Entry | None) -> Draft:
         fields |= {"type": EntryType.SKILL, "title": old and old.title, "why": old and old.why}
         return Draft(item.text, fields, place)
     text = re.sub(r"^[-*+] +", "", item.text).replace("\n  ", "\n")
+    if old and old.is_from_source:
+        text = re.sub(rf"^\(from {old.origin}(?:\)\s|(; ))", lambda m: "(" * bool(m[1]), text)
     parts = _PARTS.fullmatch(text)
     assert parts  # Every part of the pattern is optional.
     body = parts["body"]
@@ -155,6 +159,8 @@ def _section_draft(document: SyncedFile, text: str, old: Entry | None, written: 
         above = old.title.split(titles.CRUMB)
         trail = above[: max(len(above) - len(trail), 0)] + trail
     body = front_matter.trim("\n".join(text.split("\n")[headings[-1].last if headings else 0 :]))
+    if old and old.is_from_source:
+        body = body.removeprefix(f"(from {old.origin})").lstrip("\n")
     if old and "(only `" in written and "(only `" not in old.body:
         body = re.sub(r"\A\(only `.*`\)\n*", "", body)
     for key, label in (("ruled_out", "Ruled out"), ("why", "Why")):

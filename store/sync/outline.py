@@ -59,7 +59,8 @@ class DocumentOutline:
         reasons = [f"Why: {entry.why}"] if entry.why else []
         if entry.ruled_out:
             reasons.append(f"Ruled out: {'; '.join(entry.ruled_out)}")
-        blocks = (*self._headings(entry), only, _closed(entry.body), *reasons)
+        source = f"(from {entry.origin})" * entry.is_from_source
+        blocks = (*self._headings(entry), source, only, _closed(entry.body), *reasons)
         text = "\n\n".join(filter(None, blocks))
         return Item.of("", text if is_from_here else visible(text), is_section=True)
 

@@ -8,7 +8,7 @@ from memtui.store.entries.entry import signer
 from memtui.store.entries.events import EventType, Verb
 from memtui.store.entries.evidence import follows
 from memtui.store.entries.naming import in_words
-from memtui.store.entries.origin import STORE
+from memtui.store.entries.origin import STORE, source_at
 from memtui.store.formats import docs_memory, host_files, host_text
 from memtui.store.formats.discovery import discover
 from memtui.store.repo import layout, pathname
@@ -81,6 +81,8 @@ def refresh(change: Change) -> None:
     """Update the synced blocks of the scopes that a change touched, as part of that change."""
     targets = [name for name in change.store.sync_targets or () if name in sync_targets.WRITES]
     scopes = {STORE.scope_of(folder) for folder in change.folders() if STORE.holds(folder)}
+    copied = (folder for folder in change.folders() if folder.startswith(layout.SOURCES))
+    scopes.update(source_at(folder).scope_of(folder) for folder in copied)
     if layout.INBOX in change.folders():  # A hand edit that was settled leaves its block.
         scopes.update(
             proposal.scope
@@ -92,6 +94,8 @@ def refresh(change: Change) -> None:
     # An entry that leaves one block must not be missing from every file until the next sync.
     has_rescoped = any(event.get("did") == Verb.RESCOPED for event in change.events)
     catalog = _to_sync(change)
+    overridden = (catalog.by_id.get(id) for id in catalog.lineage.after)
+    scopes.update(entry.scope for entry in overridden if entry and entry.is_from_source)
     homes = Homes(FileTexts(change), targets, None)
     writer = SyncWriter(change, catalog, homes, may_create=has_rescoped)
     writer.write_scopes(sorted(scopes))
@@ -108,8 +112,19 @@ def refresh(change: Change) -> None:
 
 
 def _to_sync(change: Change) -> Catalog:
-    """Return the store as the change leaves it, less the imports that their files have reworded."""
-    catalog = change.catalog().without_mine()
+    """Return the store and its sources as the change leaves them.
+
+    Left out are imports that their files have reworded, and a source's entries for missing folders.
+    """
+    catalog, repository = change.catalog().without_mine(), change.repository
+    if waiting := {
+        folder
+        for folder, entries in catalog.folders.items()
+        if folder.startswith(layout.SOURCES) and entries
+        if not os.path.isdir(repository.locate(repository.spellings(entries[0].scope)[0]))
+    }:
+        folders = {folder: own for folder, own in catalog.folders.items() if folder not in waiting}
+        catalog = Catalog(folders, catalog.origins)
     imported = [entry for entry in catalog.live if any(map(follows, entry.sources))]
     sections = change.store.entries_in(layout.DOCUMENTS) if imported else []
     if not (gone := copies.overruled(imported, [s for s in sections if not s.is_uncommitted])):

@@ -133,7 +133,17 @@ def undo(repo, ids):
     return ("undo",)
 
 
-@pytest.mark.parametrize("prepare", [approve, rescope, rotate, sync, undo])
+def source_update(repo, ids):
+    org = Repo.init(repo.root.parent / "org")
+    old = org.add("fact-5")
+    org.commit()
+    repo.run("source", "add", "org", str(org.root))
+    org.add("fact-6", "--supersedes", old)
+    org.commit()
+    return "source", "update"
+
+
+@pytest.mark.parametrize("prepare", [approve, rescope, rotate, sync, undo, source_update])
 def test_whatever_looks_next_sees_all_or_none(repo, tmp_path, prepare):
     command = prepare(repo, [repo.add("fact-1"), repo.add("fact-2")])
     done = run(repo, KILLED_EVERYWHERE, tmp_path / "copies", *command)

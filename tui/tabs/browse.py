@@ -110,6 +110,8 @@ class Browse(Tab):
         actions = ["approve", "archive", "rescope", "edit", "supersede", "copy", "new", "next_view"]
         if not isinstance(row, Entry):
             actions = ["new", "toggle_paths"]
+        elif row.is_from_source:
+            actions = ["supersede", "copy", "new", "next_view"]
         elif row.status == Status.ARCHIVED:
             actions = ["restore", "toggle_archive", "next_view", "copy"]
         elif row.status == Status.PROPOSED:

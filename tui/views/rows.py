@@ -116,6 +116,8 @@ def _note(entry: Entry) -> Text:
     notes = []
     if entry.is_mine:
         notes.append(line("mine, everywhere" if entry.is_everywhere else "mine", "primary"))
+    if entry.is_from_source:
+        notes.append(line(entry.origin, "primary"))
     if entry.status != Status.LIVE:
         style = "success" if entry.status == Status.PROPOSED else "muted"
         return Text("  ").join([*notes, line(entry.status.replace("-", " "), style)])

@@ -15,7 +15,7 @@ from memtui.store.errors import GitError, Refusal
 from memtui.store.repo import layout
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import cache
-from memtui.store.storage.parse_cache import MAX_FILE_BYTES, ParseCache
+from memtui.store.storage.parse_cache import MAX_FILE_BYTES, NamedFile, ParseCache
 from memtui.store.text.plain import read_bytes
 
 if TYPE_CHECKING:
@@ -104,10 +104,12 @@ class Documents:
             return name, self._parse(by_name[name], data)
 
         # By name, so that a new document leaves the other batches as they are.
-        batches: list[list[_File]] = [[] for _ in range(1 << (len(listed) // _BATCH).bit_length())]
+        batches: list[list[NamedFile]] = [
+            [] for _ in range(1 << (len(listed) // _BATCH).bit_length())
+        ]
         for name, row in by_name.items():
             at = crc32(os.fsencode(name)) % len(batches)
-            batches[at].append(_File(name, self._repository.locate(row[0])))
+            batches[at].append(NamedFile(name, self._repository.locate(row[0])))
         for at, files in enumerate(batches):
             yield dict(self._parse_cache.parsed(f"{layout.DOCUMENTS}{shelf}{at}", files, parse))
 
@@ -172,23 +174,6 @@ class Documents:
                 return list(self._parse(listed, data)["includes"])
             return [path for _, path in host_text.includes(original.path, host_text.as_read(data))]
         return []
-
-
-class _File:
-    """A document, as the parse cache wants to be shown a file."""
-
-    def __init__(self, name: str, path: str) -> None:
-        self.name, self.path = name, path
-
-    def stat(self, *, follow_symlinks: bool = True) -> os.stat_result:
-        self._stat = os.lstat(self.path)
-        return self._stat
-
-    def inode(self) -> int:
-        return self._stat.st_ino
-
-    def is_file(self, *, follow_symlinks: bool = True) -> bool:
-        return os.path.isfile(self.path) and not os.path.islink(self.path)
 
 
 def _name(listed: Listed) -> str:

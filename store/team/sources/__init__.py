@@ -1,0 +1,1 @@
+"""Copies another repository's approved entries into this one, pinned to a commit."""
