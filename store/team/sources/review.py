@@ -88,5 +88,5 @@ def _said(entry: Entry) -> tuple[object, ...]:
 def _lines(entry: Entry | None) -> list[str]:
     if entry is None:
         return []
-    text = entry_file.rewrite("", {key: getattr(entry, key) for key in _SHOWN}, entry.body)
-    return text.strip("\n").split("\n")
+    fields = {key: value for key in _SHOWN if (value := getattr(entry, key))}
+    return entry_file.rewrite("", fields, entry.body).strip("\n").split("\n")

@@ -2,6 +2,8 @@
 
 import shutil
 import tomllib
+from random import Random
+from string import ascii_letters, digits
 
 import pytest
 from hypothesis import given, settings
@@ -352,7 +354,7 @@ def test_names_that_clash_are_refused(repo, org, name):
 
 
 def test_what_is_unsafe_to_copy_is_left_out_by_name(repo, org):
-    token = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+    token = "ghp_" + "".join(Random(1).choices(ascii_letters + digits, k=36))
     put(org, "secret01", f"Use {token}.")
     put(org, "badname1", "In a bad folder.", "a:b")
     put(org, "broken01", "Unreadable.", keys="type: nonsense\n")
