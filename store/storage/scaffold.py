@@ -12,6 +12,7 @@ plain files and need no tool.
 - `scopes/` mirrors the repository. A Markdown file in `scopes/a/b/` is approved, and applies to
   `a/b` and everything below it. For a path, read the files of its folder and of each one above.
 - `.archive/`, inside a scope, holds entries that no longer apply. Do not follow them.
+- `sources/NAME/` is laid out like `scopes/`, and copied from another repository. Do not edit it.
 - `proposals/` holds suggestions that nobody has approved. Do not follow them.
 - `log/` holds events, one JSON object a line. It is not reviewed.
 
@@ -40,6 +41,6 @@ FILES = {
     f"# Facts and lessons that one scope may hold.\nfacts = {DEFAULT_BUDGET}\n",
     f"{layout.MEMORY}/README.md": _README,
     f"{layout.MEMORY}/.gitignore": "!*/\n!*.md\n!*.jsonl\n!.keep\n!config.toml\n"
-    "!.prettierrc\n!.git*\n",
+    "!pin.toml\n!.prettierrc\n!.git*\n",
     f"{layout.MEMORY}/.gitattributes": "* text=auto eol=lf\nlog/*.jsonl merge=union\n",
 }
