@@ -12,11 +12,9 @@ from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath, composed
 from memtui.store.repo.repository import Repository
-from memtui.store.storage import pins
+from memtui.store.storage import entry_blobs, pins
 from memtui.store.storage.catalog import Catalog
-from memtui.store.storage.parse_cache import MAX_FILE_BYTES
 from memtui.store.storage.store import parse_config
-from memtui.store.text.plain import digest
 
 
 class Revision(NamedTuple):
@@ -80,25 +78,24 @@ def catalog(
     origins = (*sources, STORE)
     wanted = [f"{folder}/" for folder in folders_of(origins, scopes)]
     paths = git.literal(wanted) or ["-r", *(origin.root for origin in origins)]
-    listed = git.run(repository, "ls-tree", "-z", "-l", commit, *paths)
+    blobs = {}
+    for line in git.run(repository, "ls-tree", "-z", commit, *paths).split("\0")[:-1]:
+        about, _, path = line.partition("\t")
+        if about.startswith("100") and layout.is_entry_name(pathname.name_of(path)):
+            blobs[path] = about.split()[2]
     folders: dict[str, list[Entry]] = {}
-    parsed = {(e.file, e.digest): e for own in (like or Catalog({})).folders.values() for e in own}
-    parsed = {key: entry for key, entry in parsed.items() if not entry.problem}
+    parsed = (e for own in (like or Catalog({})).folders.values() for e in own if not e.problem)
     with closing(git.Objects(repository)) as objects:
         parse_config(layout.CONFIG, objects.data(f"{commit}:{layout.CONFIG}") or b"")
-        for line in filter(None, listed.split("\0")):
-            about, _, path = line.partition("\t")
-            mode, _, blob, size = about.split()
-            if mode.startswith("100") and layout.is_entry_name(pathname.name_of(path)):
-                fits = size.isdigit() and int(size) <= MAX_FILE_BYTES
-                data = objects.data(blob) if fits else None
-                origin = STORE if STORE.holds(path) else source_at(path)
-                if data is None:
-                    problem = "it is too large, or not in this clone"
-                    entry = entry_file.withheld(path, problem, origin=origin)
-                else:
-                    entry = parsed.get((path, digest(data))) or entry_file.read(path, data, origin)
-                folders.setdefault(entry.folder, []).append(entry)
+        for path, entry in entry_blobs.read(repository, objects, blobs, parsed):
+            origin = STORE if STORE.holds(path) else source_at(path)
+            if entry is None:
+                entry = entry_file.withheld(
+                    path, "it is too large, or not in this clone", "", origin
+                )
+            elif isinstance(entry, bytes):
+                entry = entry_file.read(path, entry, origin)
+            folders.setdefault(entry.folder, []).append(entry)
         for source in sources:
             pinned = pin(objects, commit, source)
             for folder in filter(source.holds, folders):
@@ -106,7 +103,7 @@ def catalog(
         if with_sections:
             from memtui.store.storage.documents import past
 
-            folders[layout.DOCUMENTS] = past.sections(repository, commit, objects)
+            folders[layout.DOCUMENTS] = past.sections(repository, commit, objects, scopes)
     return Catalog(folders, origins)
 
 

@@ -88,7 +88,7 @@ class _Bounded(git.Objects):
     _room = MOST_BYTES
 
     def data(self, name: str) -> bytes | None:
-        _, size = self._header("--batch-check", name) or ("", 0)
+        *_, size = self._header("--batch-check", name) or ("", "", 0)
         self._room -= size
         if size > MAX_FILE_BYTES or self._room < 0:
             raise Refusal(f"its instruction files hold over 1 MB each or {MOST_BYTES >> 20} MB")

@@ -81,7 +81,7 @@ def test_a_folder_that_is_lacking_here_keeps_its_entries_waiting(repo):
     repo.run("sync")
     assert repo.json("check") == []
     assert not (repo.root / "helm").exists()
-    assert "Charts pin their images." not in repo.slice() + [repo.read("AGENTS.md")]
+    assert "Charts" not in repo.run("slice", ".").stdout + repo.read("AGENTS.md")
     assert "Charts pin their images." in repo.slice("helm/values.yaml")
 
 
