@@ -9,7 +9,7 @@ from memtui.store.team.sources import updating
 from memtui.store.team.sources.updating import Update
 
 
-class Source(NamedTuple):
+class PinnedSource(NamedTuple):
     name: str
     url: str
     ref: str
@@ -25,9 +25,12 @@ class Sources:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def all(self) -> list[Source]:
+    def all(self) -> list[PinnedSource]:
         pinned = ((source.name, self._store.pin(source)) for source in self._store.sources)
-        return [Source(name, p.url, p.ref, p.commit, len(p.files), p.problem) for name, p in pinned]
+        return [
+            PinnedSource(name, p.url, p.ref, p.commit, len(p.files), p.problem)
+            for name, p in pinned
+        ]
 
     def add(self, name: str, url: str, *, ref: str = "") -> Outcome:
         """Copy a repository's approved entries. A relative path starts at this one's root."""
