@@ -29,6 +29,7 @@ MODULES = {
     "offer_withdraw": ("offer", "withdraw"),
     "fetch_use_dismiss": ("fetch", "use", "dismiss"),
     "share": ("share",),
+    "source": ("source",),
     "slice": ("slice",),
     "search": ("search",),
     "log": ("log",),

@@ -175,6 +175,6 @@ CHANGING = {
     *("reject", "new", "edit", "edit_file", "supersede", "archive", "restore", "rescope", "rotate"),
     *("confirm", "fix(0)", "fix(1)", "follow_link", "cut", "merge", "set_keys"),
     *("for_team", "for_me"),
-    *("from_moment", "fetch"),
+    *("from_moment", "fetch", "source('add')", "source('update')", "source('remove')"),
 }
 """The actions that are refused while time travel shows the past."""

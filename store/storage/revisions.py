@@ -6,13 +6,13 @@ from contextlib import closing
 from typing import NamedTuple
 
 from memtui.store.entries.entry import Entry
-from memtui.store.entries.origin import STORE
+from memtui.store.entries.origin import STORE, Origin, folders_of, source_at
 from memtui.store.errors import Refusal
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath, composed
 from memtui.store.repo.repository import Repository
-from memtui.store.storage import entry_blobs
+from memtui.store.storage import entry_blobs, pins
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.store import parse_config
 
@@ -67,6 +67,7 @@ def catalog(
     like: Catalog | None = None,
     with_sections: bool = False,
     with_proposals: bool = False,
+    with_sources: bool = True,
 ) -> Catalog:
     """Read the entries as they were at a commit; with `scopes`, only those scopes' own.
 
@@ -76,29 +77,51 @@ def catalog(
         entry_file,
     )  # A plain `check` imports this module, and parses nothing.
 
-    wanted = [f"{folder}/" for scope in scopes for folder in STORE.folders_of(scope)]
-    paths = git.literal(wanted) or ["-r", layout.SCOPES, *(_PROPOSALS if with_proposals else ())]
+    sources = _sources(repository, commit) if with_sources else []
+    origins = (*sources, STORE)
+    wanted = [f"{folder}/" for folder in folders_of(origins, scopes)]
+    roots = [*(origin.root for origin in origins), *(_PROPOSALS if with_proposals else ())]
+    paths = git.literal(wanted) or ["-r", *roots]
     blobs = {}
     for line in git.run(repository, "ls-tree", "-z", commit, *paths).split("\0")[:-1]:
         about, _, path = line.partition("\t")
-        is_kept = STORE.holds(path) or pathname.parent(path) in _PROPOSALS
+        is_kept = (
+            any(origin.holds(path) for origin in origins) or pathname.parent(path) in _PROPOSALS
+        )
         if is_kept and about.startswith("100") and layout.is_entry_name(pathname.name_of(path)):
             blobs[path] = about.split()[2]
     folders: dict[str, list[Entry]] = {}
-    parsed = (entry for own in (like or Catalog({})).folders.values() for entry in own)
+    parsed = (e for own in (like or Catalog({})).folders.values() for e in own if not e.problem)
     with closing(git.Objects(repository)) as objects:
         parse_config(layout.CONFIG, objects.data(f"{commit}:{layout.CONFIG}") or b"")
         for path, entry in entry_blobs.read(repository, objects, blobs, parsed):
+            origin = STORE if STORE.holds(path) else source_at(path)
             if entry is None:
-                entry = entry_file.withheld(path, "it is too large, or not in this clone")
+                entry = entry_file.withheld(
+                    path, "it is too large, or not in this clone", "", origin
+                )
             elif isinstance(entry, bytes):
-                entry = entry_file.read(path, entry)
+                entry = entry_file.read(path, entry, origin)
             folders.setdefault(entry.folder, []).append(entry)
+        for source in sources:
+            pinned = pin(objects, commit, source)
+            for folder in filter(source.holds, folders):
+                folders[folder] = pins.verified(folders[folder], source, pinned)
         if with_sections:
             from memtui.store.storage.documents import past
 
             folders[layout.DOCUMENTS] = past.sections(repository, commit, objects, scopes)
-    return Catalog(folders)
+    return Catalog(folders, origins)
+
+
+def _sources(repository: Repository, commit: str) -> list[Origin]:
+    listed = git.run(repository, "ls-tree", "-dz", "--name-only", commit, f"{layout.SOURCES}/")
+    return [source for name in listed.split("\0") if (source := source_at(name)).root == name]
+
+
+def pin(objects: git.Objects, commit: str, source: Origin) -> pins.Pin:
+    data = objects.data(f"{commit}:{pins.file_of(source)}")
+    return pins.MISSING if data is None else pins.parse(data)
 
 
 def tree(repository: Repository, commit: str) -> Tree:
