@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from support.repo import PROGRAM, Repo
 from support.remote import Remote
+from support.repo import PROGRAM, Repo
 
 BILLING = "services/billing"
 TOKEN = "ghp_" + "x7Kq2mZp9LwR4vTn8YbC3dFg6HjS1aEu5NoP"

@@ -1,7 +1,7 @@
 import pytest
 
-from support.screen import opened
 from support.remote import Remote
+from support.screen import opened
 
 
 @pytest.mark.parametrize("size", [(80, 24), (130, 36)])
