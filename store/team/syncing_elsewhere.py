@@ -23,7 +23,7 @@ from memtui.store.sync import sync_targets, syncing
 from memtui.store.team.outgoing import Files
 from memtui.store.team.snapshots import AtCommit, blobs
 
-_NAMES = tuple(f"/{name}" for name in (*sync_targets.NESTED.values(), ".gitignore", ".gitmodules"))
+_NAMES = (*sync_targets.NESTED.values(), ".gitignore", ".gitmodules")
 _FOLDERS = (*sync_targets.RULES.values(), *sync_targets.SKILL_FOLDERS)
 _LINK = "120000"
 
@@ -50,13 +50,18 @@ def synced(
     folders = _entries(repository, base, files, like)
     with tempfile.TemporaryDirectory() as folder:
         scratch = _work_tree(repository, os.path.realpath(folder), str(base.commit))
-        tree = _lay_out(scratch, folders, files)
+        _write(scratch, layout.CONFIG, base.data(layout.CONFIG) or b"")
         store = _GivenStore(scratch, ())
         store.folders = folders
         store.check()
+        listed = _listed(scratch)
+        tree = Tree([path for path in listed if not path.startswith(f"{layout.MEMORY}/")])
+        scopes = {entry.scope for entry in changed}
+        needed = [folder for folder in _needed(store, listed, scopes) if tree.count(folder)]
+        _lay_out(store, listed, tree, needed, files)
         change = Change(store)
         change.entries += changed
-        syncing.refresh_scopes(change, {entry.scope for entry in changed}, tree, may_create=True)
+        syncing.refresh_scopes(change, scopes, tree, may_create=True)
     return {
         path: after
         for path, (before, after) in change.edits.items()
@@ -67,9 +72,12 @@ def synced(
 def _entries(
     repository: Repository, base: AtCommit, files: Files, like: Catalog
 ) -> dict[str, list[Entry]]:
-    comparing = ("diff-index", "--name-only", "-z", str(base.commit), "--", layout.SCOPES)
-    other = {*git.run(repository, *comparing).split("\0"), *files}
-    known = {e.file: e for own in like.folders.values() for e in own if e.file not in other}
+    # Against the commit itself, git would take forty times as long to say which files are the same.
+    edited = git.run(repository, "diff-files", "--name-only", "-z", "--", layout.SCOPES)
+    staged = _listed(repository, layout.SCOPES)
+    same = {path for path, about in staged.items() if about.split()[1] == base.stored.get(path)}
+    same -= {*edited.split("\0"), *files}
+    known = {e.file: e for own in like.folders.values() for e in own if e.file in same}
     unread = {p: blob for p, blob in base.stored.items() if p not in known and _is_entry(p)}
     data = blobs(repository, unread.values())
     texts = {path: data[blob] for path, blob in unread.items()} | files
@@ -96,18 +104,47 @@ def _work_tree(repository: Repository, root: str, commit: str) -> Repository:
     return scratch
 
 
-def _lay_out(scratch: Repository, folders: Mapping[str, list[Entry]], files: Files) -> Tree:
-    """Write the scopes' folders and the files that sync reads. Return all the commit's files."""
-    rows = (line.partition("\t") for line in git.run(scratch, "ls-files", "-sz").split("\0")[:-1])
-    listed = {path: about for about, _, path in rows}
-    tree = Tree(sorted(path for path in listed if not path.startswith(f"{layout.MEMORY}/")))
-    for scope in {STORE.scope_of(folder) for folder in folders}:
-        if tree.count(scope):
-            os.makedirs(scratch.locate(scope), exist_ok=True)
-    imported = {imported_from(e) for own in folders.values() for e in own if e.sources}
+def _listed(repository: Repository, *folders: str) -> dict[str, str]:
+    """Return the mode and hash of each file in the index, in the order of their paths."""
+    lines = git.run(repository, "ls-files", "-sz", "--", *folders).split("\0")[:-1]
+    rows = (line.partition("\t") for line in lines)
+    return dict(sorted((path, about) for about, _, path in rows))
+
+
+def _needed(store: _GivenStore, listed: Mapping[str, str], scopes: set[str]) -> set[str]:
+    """Return the folders down to these scopes, and to those whose entries may share their files.
+
+    A scope with synced files of its own shares none. Sync passes over one whose folder is missing.
+    """
+    names = [
+        file for name, file in sync_targets.NESTED.items() if name in (store.sync_targets or ())
+    ]
+
+    def without_files(some: set[str]) -> set[str]:
+        own = {s: [listed.get(pathname.join(s, n), "- -").split()[1] for n in names] for s in some}
+        data = blobs(store.repository, {blob for each in own.values() for blob in each} - {"-"})
+        mark = host_text.BEGIN.encode()
+        return {s for s in some if any(mark not in data.get(blob, b"") for blob in own[s])}
+
+    above = {folder for scope in scopes for folder in pathname.ancestors(scope)}
+    homes = above - without_files(above) | {""}
+    tops = {max(homes.intersection(pathname.ancestors(scope)), key=len) for scope in scopes}
+    others = {STORE.scope_of(folder) for folder in store.folders}
+    below = {scope for scope in others if any(pathname.within(scope, top) for top in tops)}
+    return above | {up for scope in without_files(below) for up in pathname.ancestors(scope)}
+
+
+def _lay_out(
+    store: _GivenStore, listed: Mapping[str, str], tree: Tree, needed: Sequence[str], files: Files
+) -> None:
+    """Make the needed folders, and write the files that sync reads."""
+    scratch = store.repository
+    for folder in needed:
+        os.makedirs(scratch.locate(folder), exist_ok=True)
+    imported = {imported_from(e) for own in store.folders.values() for e in own if e.sources}
     skills = [pathname.parent(path) for path in imported if path.endswith("/SKILL.md")]
-    wanted = {layout.CONFIG, *imported, *(path for path, _ in sync_targets.LISTS.values())}
-    wanted.update(path for path in tree.files if f"/{path}".endswith(_NAMES))
+    wanted = {*imported, *(path for path, _ in sync_targets.LISTS.values())}
+    wanted.update(pathname.join(folder, name) for folder in needed for name in _NAMES)
     wanted.update(path for folder in (*_FOLDERS, *skills) for path in tree.beneath(folder))
     links = {path for path, about in listed.items() if about.startswith(_LINK)}
     wanted |= links
@@ -135,7 +172,6 @@ def _lay_out(scratch: Repository, folders: Mapping[str, list[Entry]], files: Fil
             if scratch.contains(parent := os.path.dirname(scratch.locate(path))):
                 os.makedirs(parent, exist_ok=True)
                 os.symlink(target, scratch.locate(path))
-    return tree
 
 
 def _write(scratch: Repository, name: str, data: bytes) -> None:

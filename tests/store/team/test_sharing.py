@@ -161,6 +161,24 @@ def test_a_synced_file_that_went_with_its_last_entry_comes_back(repo):
     assert remote.changes(remote.branches()[0])[f"{BILLING}/AGENTS.md"] == "D"
 
 
+@pytest.mark.parametrize("scope", [".", "web", "web/public", "web/routes", "services"])
+def test_scopes_that_share_a_synced_file_all_stay_in_it(repo, scope):
+    repo.write("web/public/logo.svg", "")
+    repo.write("CLAUDE.md", "# Ours\n\n@AGENTS.md\n")
+    (repo.root / "GEMINI.md").symlink_to("AGENTS.md")
+    for folder in ("web/public", "web/routes", BILLING):
+        repo.add(f"About {folder}", "--scope", folder)
+    repo.add("We chose uv", "--type", "decision", "--scope", BILLING)
+    repo.run("sync", "--to", "agents,claude,gemini,copilot,decisions,skills")
+    repo.commit()
+    remote = Remote.of(repo)
+    for type in ("decision", "skill"):
+        id = repo.add(f"A new {type}", "--type", type, "--scope", scope)
+        repo.run("share", id)
+        assert status(repo) == ""
+        passes_check(remote, f"memtui/{id}")
+
+
 def test_a_change_never_takes_back_what_the_default_branch_did(repo, old, remote):
     rival = remote.clone("rival")
     rival.run("edit", old, "--text", "Amounts are decimals")
