@@ -104,7 +104,7 @@ def refresh_scopes(
     targets = [name for name in change.store.sync_targets or () if name in sync_targets.WRITES]
     catalog = _to_sync(change)
     overridden = (catalog.by_id.get(id) for id in catalog.lineage.after)
-    scopes.update(entry.scope for entry in overridden if entry and entry.is_from_source)
+    scopes = {*scopes, *(entry.scope for entry in overridden if entry and entry.is_from_source)}
     with closing(git.Ignored(change.repository)) as ignored:
         homes = Homes(FileTexts(change), targets, tree, ignored)
         writer = SyncWriter(change, catalog, homes, may_create=may_create)
