@@ -57,7 +57,7 @@ def judged(subjects: Sequence[str], rules: dict[str, Any] | None = None) -> Styl
     if shape in ("shortcode", "emoji"):
         return Style(":memo: " if shape == "shortcode" else "📝 ", " (memory)", is_capitalised)
     if shape == "plain":
-        return Style() if is_capitalised or not alike else Style("memory: ")
+        return Style("memory: ") if _mostly([f.string[:1].islower() for f in alike]) else Style()
     area = "Memory" if _mostly([found["area"][0].isupper() for found in alike]) else "memory"
     return Style(f"[{area}] " if shape == "brackets" else f"{area}: ", "", is_capitalised)
 
