@@ -35,7 +35,7 @@ class _SaidBefore(BaseModel):
     quote: str
 
 
-class Answer(NamedTuple):
+class AgentAnswer(NamedTuple):
     statements: list[Statement]
     repetitions: list[Repetition]
 
@@ -54,7 +54,7 @@ def schema() -> dict[str, Any]:
     return strict({"proposals": array(_Proposal), "repeats": array(_SaidBefore)})
 
 
-def read(output: str, request: Request, host: str) -> Answer:
+def read(output: str, request: Request, host: str) -> AgentAnswer:
     """Return what a host's output proposes. Refuse output that holds no answer."""
     answer = _answer_in(output)
     if answer is None:
@@ -68,7 +68,7 @@ def read(output: str, request: Request, host: str) -> Answer:
             kind, quote = sent.find(repeat.quote)
             if quote and kind == MomentKind.PERSON:
                 repetitions.append(Repetition(repeat.id.strip("[] "), quote))
-    return Answer(statements, repetitions)
+    return AgentAnswer(statements, repetitions)
 
 
 class _Sent:

@@ -100,12 +100,12 @@ def cut(text: str, gaps: Sequence[range] = ()) -> list[Section]:
     A document is cut at each H1 and at the headings directly under it, and never inside a list, a
     table, a code block, a quote or an HTML or XML element.
     """
-    return list(_Outline(text, gaps).sections())
+    return list(_Headings(text, gaps).sections())
 
 
 def headings(text: str) -> list[Heading]:
     """Return the headings at which a document could be cut."""
-    return _Outline(text, ()).headings
+    return _Headings(text, ()).headings
 
 
 def _comment(state: "StateBlock", line: int, end: int, silent: bool) -> bool:
@@ -136,7 +136,7 @@ def _parse(text: str) -> list["Token"]:
     return parser().parse(text.replace("\xa0", " "))
 
 
-class _Outline:
+class _Headings:
     def __init__(self, text: str, gaps: Sequence[range]) -> None:
         self._lines = ["", *text.split("\n")]
         self._gaps = {gap.start for gap in gaps}

@@ -9,7 +9,7 @@ from memtui.store.errors import HoldsSecret, Refusal, explain
 from memtui.store.team.share_plan import Shared, SharePlan
 from memtui.store.text.plain import sentence
 from memtui.tui.actions.performer import Performer
-from memtui.tui.dialogs.asking import Confirm, Notice
+from memtui.tui.dialogs.asking import Announcement, Confirm
 from memtui.tui.dialogs.share import ShareDialog
 
 
@@ -35,7 +35,7 @@ class Sharer:
                 Confirm("A secret", question, partial(self.begin, keep_secret=True))
             )
         elif isinstance(plans, Refusal):
-            self._performer.open(Notice("Not shared", sentence(explain(plans))))
+            self._performer.open(Announcement("Not shared", sentence(explain(plans))))
         else:
             has_quotes = any(e.is_proposal and has_private_quotes(e) for e in self._chosen)
             switch = partial(self.begin, with_quotes=not self._options["with_quotes"])
@@ -61,7 +61,9 @@ class Sharer:
             links.append(result.link)
             opening = f"{result.outcome.summary}. Open its pull request:"
             said += [f"{opening}\n{result.link}", "\n".join(result.outcome.notes)]
-        self._performer.open(Notice("Shared" if links else "Not shared", "\n\n".join(said).strip()))
+        self._performer.open(
+            Announcement("Shared" if links else "Not shared", "\n\n".join(said).strip())
+        )
         if links:
             self._performer.copy(
                 "\n".join(links), "the link" if "://" in links[0] else "the command"

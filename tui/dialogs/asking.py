@@ -61,7 +61,7 @@ class Confirm(Dialog):
         self.close_then(self._then)
 
 
-class Notice(Dialog):
+class Announcement(Dialog):
     """Shows text that is too long, or matters too much, for the status line."""
 
     KEYS = (Key("enter,escape", "cancel", "close", ""),)

@@ -235,7 +235,7 @@ def test_an_agent_grants_no_access_and_chooses_no_server(agent):
 
 def test_every_command_is_known_to_curate_or_not():
     others = """browse demo propose list show history rotate slice search log import sync export
-        capture distill check install doctor hook mcp"""
+        capture distill check install doctor hook mcp source"""
     assert set(memtui.list_commands(None)) == {*CURATING, *others.split()}
 
 

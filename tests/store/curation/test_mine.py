@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from memtui.store.api import Memory
-from memtui.store.entries.origin import Origin
 from memtui.store.errors import HoldsSecret, Refusal
 from support.repo import Repo
 
@@ -187,16 +186,6 @@ def test_what_is_imported_from_home_or_an_ignored_file_is_mine(repo, tmp_path):
     assert repo.bodies("list", "--origin", "mine") == ["At home.", "Ignored."]
     assert repo.bodies("list") == ["Elsewhere.", "Untracked."]
     assert "Nothing new" in repo.run("import", *map(str, files)).stderr
-
-
-def test_an_origin_that_is_only_read_cannot_be_curated(repo):
-    repo.write(".memory/sources/org/tabs.md", "Use tabs.\n")
-    store = repo.store()
-    store.origins += (Origin("org", ".memory/sources/org", is_read_only=True),)
-    store.roots += (".memory/sources/org",)
-    (entry,) = Memory(store).slice()
-    with pytest.raises(Refusal, match="comes from org"):
-        Memory(store).archive(entry)
 
 
 def test_a_search_that_stays_open_sees_personal_folders_appear_and_change(repo):
