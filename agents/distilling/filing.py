@@ -6,8 +6,8 @@ from functools import cached_property
 
 from memtui.agents.distilling.statements import Repetition, Statement
 from memtui.store.curation import proposals
-from memtui.store.curation.curate import rewritten
 from memtui.store.curation.repeats import Earlier
+from memtui.store.curation.steps import rewritten
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status

@@ -18,8 +18,8 @@ from memtui.agents.mcp.gate import Allowance, Gate
 from memtui.agents.mcp.mcp_tools import TOOLS
 from memtui.agents.mcp.served import Served, Visit
 from memtui.store.errors import Refusal
-from memtui.store.team import following
-from memtui.store.team.following import Upstream
+from memtui.store.team.serving import following
+from memtui.store.team.serving.following import Upstream
 from memtui.store.text.plain import fold, shorten
 from memtui.store.text.secrets import Redactor
 

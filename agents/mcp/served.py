@@ -11,8 +11,8 @@ from memtui.store.api import Memory
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.errors import Refusal, explain
-from memtui.store.team import relaying
-from memtui.store.team.following import ServedCheckout, Upstream
+from memtui.store.team.serving import relaying
+from memtui.store.team.serving.following import ServedCheckout, Upstream
 from memtui.store.text import dates
 
 _START_SECONDS = 10

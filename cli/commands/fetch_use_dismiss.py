@@ -10,7 +10,7 @@ from memtui.cli import printing
 from memtui.cli.opening import memory_here
 from memtui.store.api import Memory
 from memtui.store.entries.json_record import record
-from memtui.store.team.offer import IDLE_DAYS, Offer, OfferKind
+from memtui.store.team.receiving.offer import IDLE_DAYS, Offer, OfferKind
 from memtui.store.text.plain import count, fold, shorten
 
 _ids = click.argument("ids", metavar="ID...", nargs=-1, required=True)

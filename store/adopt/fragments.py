@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memtui.store.adopt import filing, sources
 from memtui.store.adopt.passages import Known, Passage, key_of, new_among
-from memtui.store.curation import curate, proposals
+from memtui.store.curation import proposals, steps
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import cited_file, cited_lines, imported_from, is_import
@@ -162,7 +162,7 @@ def _replace(change: Change, replacement: Replacement) -> Entry:
     text = Draft(draft.body, fields, place).applied_to()
     entry = change.write(STORE.live_folder(place.scope), text)
     for old in live:
-        curate.supersede(change, old, entry)
+        steps.supersede(change, old, entry)
     return entry
 
 

@@ -10,7 +10,7 @@ from memtui.store.adopt import filing, fragments, sources
 from memtui.store.adopt.passages import Known, Passage, new_among
 from memtui.store.adopt.split import narrowing
 from memtui.store.adopt.succession import link, rewordings, still_standing
-from memtui.store.curation.curate import relocate
+from memtui.store.curation.steps import relocate
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import imported_from, is_import
 from memtui.store.errors import Refusal

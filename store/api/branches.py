@@ -7,8 +7,8 @@ from memtui.store.errors import Refusal
 from memtui.store.repo import branches
 from memtui.store.slices.select import hangs_within
 from memtui.store.storage.outcome import Outcome
-from memtui.store.team import offers
-from memtui.store.team.offer import Offer
+from memtui.store.team.receiving import offers
+from memtui.store.team.receiving.offer import Offer
 
 
 class Team:
@@ -17,7 +17,7 @@ class Team:
 
     def fetch(self) -> None:
         """Fetch every remote. Git is never let prompt."""
-        from memtui.store.team import using
+        from memtui.store.team.receiving import using
 
         using.fetch(self._repository)
 
@@ -30,7 +30,7 @@ class Team:
         """All offers. It also deletes the used copies that the default branch has delivered."""
         catalog, fetched = self._memory.catalog(), branches.fetched(self._repository)
         if fetched and any(e.borrowed for own in catalog.folders.values() for e in own):
-            from memtui.store.team import using
+            from memtui.store.team.receiving import using
 
             using.tidy(self._store.for_background(), catalog, fetched[0])
         return offers.every(self._store, catalog, fetched)
@@ -46,14 +46,14 @@ class Team:
 
     def use(self, *refs: str | Offer) -> Outcome:
         """Copy what is offered into `mine`, until it arrives by a merge."""
-        from memtui.store.team import using
+        from memtui.store.team.receiving import using
 
         among = self.every() if any(isinstance(ref, str) for ref in refs) else ()
         return using.use(self._store, _each_once([self._get(ref, among) for ref in refs]))
 
     def dismiss(self, *refs: str | Offer) -> Outcome:
         """Hide offers until they say something else. Given a used one's id, stop using it."""
-        from memtui.store.team import using
+        from memtui.store.team.receiving import using
 
         among = self.every() if any(isinstance(ref, str) for ref in refs) else ()
         waiting = self.waiting(among)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from memtui.store.entries.draft import Draft
     from memtui.store.storage.change import Change
     from memtui.store.storage.outcome import Outcome
-    from memtui.store.team.share_plan import Shared, SharePlan
+    from memtui.store.team.sending.share_plan import Shared, SharePlan
 
 OneOrMorePaths = AnyPath | Sequence[AnyPath]
 
@@ -131,11 +131,11 @@ class Memory(ReadOnlyMemory):
         One whose target has changed since raises `TargetChanged`, unless `anyway` is set.
         `mine` makes them personal, or if false the team's, whomever they were proposed for.
         """
-        from memtui.store.curation import proposals
+        from memtui.store.curation import approving
         from memtui.store.entries.draft import Draft
 
         memory = self.pinned()
-        return proposals.approve(
+        return approving.approve(
             self.store,
             memory.catalog(),
             memory._chosen(refs, Status.PROPOSED),
@@ -165,7 +165,7 @@ class Memory(ReadOnlyMemory):
         self, *refs: Ref, remote: str = "", with_quotes: bool = False, keep_secret: bool = False
     ) -> list[SharePlan]:
         """Fetch the default branch, and say what sharing each entry would push, and where."""
-        from memtui.store.team.planning import Planner
+        from memtui.store.team.sending.planning import Planner
 
         memory = self.pinned()
         entries = memory._chosen(refs, Status.LIVE, Status.PROPOSED)
@@ -175,7 +175,7 @@ class Memory(ReadOnlyMemory):
 
     def share(self, what: Ref | SharePlan, *, message: str = "") -> Shared:
         """Push an entry, its change or a proposal to a branch, and take it out of the work tree."""
-        from memtui.store.team import sharing
+        from memtui.store.team.sending import sharing
 
         plan = self.plan_share(what)[0] if isinstance(what, str | Entry) else what
         return sharing.share(self.store, plan, message)

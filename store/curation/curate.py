@@ -1,19 +1,28 @@
 """What a person does to approved entries. Each operation is one step that can be undone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 
 from memtui.store.curation import typed_text
 from memtui.store.curation.in_place import archiving, editing, moving
-from memtui.store.entries import entry_file, events, overrides
+from memtui.store.curation.steps import (
+    is_name_committed,
+    record,
+    relocate,
+    renamed,
+    retire,
+    rewritten,
+    supersede,
+)
+from memtui.store.entries import entry_file
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
-from memtui.store.entries.events import EventType, Verb
+from memtui.store.entries.events import Verb
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.naming import called, require
 from memtui.store.entries.origin import STORE, Origin
-from memtui.store.errors import HostLoses, NeedsStore, Refusal
-from memtui.store.repo import git, globs, layout, pathname
+from memtui.store.errors import Refusal
+from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.storage.catalog import Catalog
@@ -100,7 +109,7 @@ def edit(store: Store, entry: Entry, draft: Draft) -> Outcome:
         text = typed_text.checked(draft.applied_to(text, **fixed), before, keep=draft.keep_secret)
         change.put(entry.file, None)
         edited = change.write(folder, text, name=pathname.name_of(entry.file))
-        if edited.headline != entry.headline and not _is_name_committed(change, entry):
+        if edited.headline != entry.headline and not is_name_committed(change, entry):
             edited = renamed(change, edited)
         change.entries.append(edited)
         if not entry.is_proposal:
@@ -124,36 +133,6 @@ def confirm(store: Store, entries: Sequence[Entry]) -> Outcome:
         if all(entry.is_uncommitted for entry in entries):
             return change.finish(f"Accepted {called(entries)}")
         return change.finish(f"Confirmed {called(entries)} as still true")
-
-
-def renamed(change: Change, entry: Entry) -> Entry:
-    """Name an entry's file for its present words, unless a person chose the name."""
-    if not entry.file.endswith(f"-{entry.id}.md"):
-        return entry
-    text = change.text(entry)
-    change.put(entry.file, None)
-    return change.write(entry.folder, text)
-
-
-def _is_name_committed(change: Change, entry: Entry) -> bool:
-    """Return whether HEAD has a file of the entry's name, by which its history is followed."""
-    repository = change.repository
-    if not (entry.file.startswith(layout.MEMORY) and git.head(repository)):
-        return False
-    anywhere = f":(glob){layout.MEMORY}/**/{globs.escape(pathname.name_of(entry.file))}"
-    return bool(
-        git.committed(repository, [entry.file])
-        or git.ask(repository, "grep", "--files-with-matches", "-e", "", "HEAD", "--", anywhere)
-    )
-
-
-def rewritten(
-    change: Change, entry: Entry, fields: Mapping[str, object], folder: str = ""
-) -> Entry:
-    """Rewrite an entry's file with these keys set, in `folder` if given, and return the entry."""
-    text = entry_file.rewrite(change.text(entry), fields)
-    change.put(entry.file, None)
-    return change.write(folder or entry.folder, text, name=pathname.name_of(entry.file))
 
 
 def archive(
@@ -226,60 +205,6 @@ def move_each(store: Store, moves: Sequence[tuple[Entry, Place]], verb: str) -> 
     with changing(store) as change:
         change.entries += [relocate(change, entry, place) for entry, place in change.each(moves)]
         return change.finish(f"{verb} {called(change.entries)}")
-
-
-def retire(change: Change, entry: Entry, verb: Verb, **about: str) -> Entry:
-    """Move a live entry to its scope's archive. Who, when and why go to the log, not the file."""
-    require([entry], Status.LIVE)
-    archived = archiving.archive(change, entry) if entry.in_file else _to_archive(change, entry)
-    record(change, verb, archived, **about)
-    return archived
-
-
-def supersede(change: Change, old: Entry, new: Entry) -> None:
-    """Archive `old` as replaced by `new`, with a note if that ends a rule's enforcement."""
-    if not old.is_from_source:
-        retire(change, old, Verb.SUPERSEDED, successor=new.id)
-    elif reason := overrides.obstacle(new, old):
-        raise Refusal(reason)
-    else:  # Its file stays as it is.
-        record(change, Verb.SUPERSEDED, old, successor=new.id)
-    if old.forbid and not new.forbid:
-        change.notes.append(f"{called([old])} was enforced by hooks; what replaces it is not.")
-
-
-def relocate(change: Change, entry: Entry, place: Place) -> Entry:
-    """Move an entry or a proposal to another place, and return it as it is there."""
-    if entry.in_file:
-        try:
-            return moving.move(change, entry, place)
-        except (NeedsStore, HostLoses) as reason:
-            change.notes.append(f"{called([entry])} went into the store: {reason}.")
-            return archiving.into_store(change, entry, place)
-    fields: dict[str, object] = {"id": entry.id}
-    if place.match != entry.match:
-        fields["match"] = place.match
-    if entry.is_proposal:
-        return rewritten(change, entry, fields | {"scope": place.scope or "."})
-    moved = rewritten(
-        change, entry, fields, change.store.origin_at(entry.folder).live_folder(place.scope)
-    )
-    record(change, Verb.RESCOPED, moved, was=str(entry.place), now=str(place))
-    return moved
-
-
-def record(change: Change, verb: Verb, entry: Entry, **about: str) -> None:
-    """Log what was done to an entry. `about` holds an `Event`'s other keys.
-
-    The line names the entry by id alone, since its words may yet be taken back.
-    """
-    type = EventType.FACT_ARCHIVE if verb == Verb.ROTATED else EventType.CURATION
-    summary = events.summary(verb, entry.id, **about)
-    change.log(type, summary, entry.is_mine, scope=entry.scope, id=entry.id, did=verb, **about)
-
-
-def _to_archive(change: Change, entry: Entry) -> Entry:
-    return change.move(entry, change.store.origin_at(entry.folder).archive_folder(entry.scope))
 
 
 def _create(

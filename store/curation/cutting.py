@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from memtui.store.curation import curate, reshaping
+from memtui.store.curation import reshaping, steps
 from memtui.store.entries import entry_file
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import EntryType
@@ -57,7 +57,7 @@ def cut(store: Store, entry: Entry, at: Sequence[int] = ()) -> Outcome:
         if entry.is_proposal:
             change.put(entry.file, None)
         else:
-            curate.supersede(change, entry, change.entries[0])
+            steps.supersede(change, entry, change.entries[0])
         return change.finish(f"Cut {called([entry])} into {len(bodies)} parts")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from memtui.store.curation import curate, reshaping
+from memtui.store.curation import reshaping, steps
 from memtui.store.entries import entry_file
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import imported_from
@@ -56,7 +56,7 @@ def merge(store: Store, entries: Sequence[Entry]) -> Outcome:
                 change.data(entry)
                 change.put(entry.file, None)
             else:
-                curate.supersede(change, entry, merged)
+                steps.supersede(change, entry, merged)
         if any(entry.place != place for entry in entries):
             change.notes.append(f"All of it now applies to {place}.")
         if len(types) > 1:

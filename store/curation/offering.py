@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from memtui.store.curation import typed_text
-from memtui.store.curation.curate import record, rewritten
 from memtui.store.curation.readiness import without_session_quotes
+from memtui.store.curation.steps import record, rewritten
 from memtui.store.entries import entry_file
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.events import Verb

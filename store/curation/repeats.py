@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memtui.store.curation.curate import rewritten
+from memtui.store.curation.steps import rewritten
 from memtui.store.entries.differences import differences
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import imported_from

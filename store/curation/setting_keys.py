@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from memtui.store.curation import curate, reshaping, typed_text
+from memtui.store.curation import reshaping, steps, typed_text
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.events import Verb
@@ -40,9 +40,9 @@ def set_keys(
             if entry.forbid and fields.get("type", entry.type) != entry.type:
                 raise Refusal(f"{called([entry])} is enforced, so it must stay a rule")
             if changes := Draft(fields=fields).changes_to(entry).fields:
-                change.entries.append(curate.rewritten(change, entry, {"id": entry.id, **changes}))
+                change.entries.append(steps.rewritten(change, entry, {"id": entry.id, **changes}))
                 if not entry.is_proposal:
-                    curate.record(change, Verb.EDITED, entry)
+                    steps.record(change, Verb.EDITED, entry)
         if not change.entries:
             return change.finish("Nothing changed")
         return change.finish(f"Set {', '.join(keys)} on {called(change.entries)}")

@@ -4,7 +4,7 @@ import json
 import os
 import re
 
-from memtui.store.curation.curate import record
+from memtui.store.curation.steps import record
 from memtui.store.debug import tolerating
 from memtui.store.entries import entry_file
 from memtui.store.entries.entry import Entry

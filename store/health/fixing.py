@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from memtui.store.adopt import fragments
-from memtui.store.curation import curate, proposals
-from memtui.store.curation.curate import record, rewritten
+from memtui.store.curation import curate, proposals, steps
 from memtui.store.curation.in_place import document
+from memtui.store.curation.steps import record, rewritten
 from memtui.store.entries import entry_file, kept_secrets, wording
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
@@ -25,7 +25,7 @@ from memtui.store.storage.change import changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.sync import syncing
-from memtui.store.team import using
+from memtui.store.team.receiving import using
 from memtui.store.text.secrets import without_sure
 
 
@@ -137,7 +137,7 @@ def _uncycle(store: Store, fix: Fix) -> Outcome:
                 rest = [id for id in entry.supersedes if id != newest.id]
                 entry = rewritten(change, entry, {"supersedes": rest})
             if entry.status == Status.LIVE:
-                curate.supersede(change, entry, newest)
+                steps.supersede(change, entry, newest)
         return change.finish(f"Kept {called([newest])}, and ended the cycle")
 
 
@@ -156,7 +156,7 @@ def _rewrite_secret(store: Store, entry: Entry, rewrite: Callable[[str], str], d
         change.put(entry.file, None)
         mended = change.write(entry.folder, text, name=pathname.name_of(entry.file))
         if mended.headline != entry.headline:  # The file's name quotes the secret too.
-            mended = curate.renamed(change, mended)
+            mended = steps.renamed(change, mended)
         change.entries.append(mended)
         return change.finish(f"{did} {entry.id}")
 

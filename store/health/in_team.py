@@ -23,7 +23,7 @@ def unmerged(store: Store, catalog: Catalog) -> Iterator[Finding]:
             copies.setdefault(entry.borrowed["id"], entry)
     if not copies:
         return
-    from memtui.store.team import offers
+    from memtui.store.team.receiving import offers
 
     fetched = branches.fetched(store.repository)
     offered = {offers.tie_of(offer) for offer in offers.every(store, catalog, fetched)}

@@ -19,7 +19,7 @@ _FIRST_NEEDED = (
     "tui.actions.edit",
     "tui.actions.commit",
     "tui.tabs.inbox",
-    "store.curation.proposals",
+    "store.curation.approving",
     "store.curation.undo",
     "store.health.diff_rules",
 )

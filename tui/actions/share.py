@@ -6,7 +6,7 @@ from functools import partial
 from memtui.store.curation.readiness import has_private_quotes
 from memtui.store.entries.entry import Entry
 from memtui.store.errors import HoldsSecret, Refusal, explain
-from memtui.store.team.share_plan import Shared, SharePlan
+from memtui.store.team.sending.share_plan import Shared, SharePlan
 from memtui.store.text.plain import sentence
 from memtui.tui.actions.performer import Performer
 from memtui.tui.dialogs.asking import Announcement, Confirm

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from memtui.store.team.offer import Offer
+from memtui.store.team.receiving.offer import Offer
 from memtui.store.text.plain import count
 from memtui.tui.actions.performer import Performer
 

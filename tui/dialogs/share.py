@@ -7,7 +7,7 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from memtui.store.entries.naming import called
-from memtui.store.team.share_plan import SharePlan
+from memtui.store.team.sending.share_plan import SharePlan
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, Dialog
 from memtui.tui.keys import Key

@@ -11,7 +11,7 @@ from memtui.tui.state.workspace import Workspace
 
 if TYPE_CHECKING:
     from memtui.store.health.finding import Finding
-    from memtui.store.team.offer import Offer
+    from memtui.store.team.receiving.offer import Offer
 
 _QUIET_SECONDS = 0.4
 

@@ -12,7 +12,7 @@ from memtui.store.storage.catalog import Catalog
 
 if TYPE_CHECKING:
     from memtui.store.health.finding import Finding
-    from memtui.store.team.offer import Offer
+    from memtui.store.team.receiving.offer import Offer
 
 
 class Workspace:

@@ -1,50 +1,39 @@
 """The Inbox tab: approves or rejects proposals, and uses or dismisses the team's offers."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from types import UnionType
-from typing import NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
 
 from memtui.store.curation import triage_score
-from memtui.store.entries.entry import Entry, in_reading_order, signer
-from memtui.store.entries.evidence import imported_from
-from memtui.store.entries.kinds import EntryType
+from memtui.store.entries.entry import Entry, in_reading_order
 from memtui.store.errors import Refusal
-from memtui.store.formats.discovery import FileKind, recognise
 from memtui.store.repo import layout
 from memtui.store.repo.pathname import RepoPath
-from memtui.store.repo.place import Place
 from memtui.store.storage import sessions
-from memtui.store.team.offer import IDLE_DAYS, Offer
+from memtui.store.team.receiving.offer import Offer
 from memtui.store.text.plain import count
 from memtui.tui import keys
 from memtui.tui.actions import reshape, take
 from memtui.tui.actions.actions import Actions
+from memtui.tui.tabs.inbox_rows import (
+    LOW,
+    SET_ASIDE,
+    Group,
+    InboxRow,
+    TeamGroup,
+    heading,
+    kind_of,
+    row_key,
+    source_of,
+    team_heading,
+)
 from memtui.tui.tabs.tab import Frame, Tab
 from memtui.tui.views import offers, triage
-from memtui.tui.views.rows import hint, justified, line, precedence
+from memtui.tui.views.rows import hint, line, precedence
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.row_list import RowList
-
-
-class Group(NamedTuple):
-    source: str
-    scope: str
-    proposals: list[Entry]
-    is_folded: bool = False
-
-
-class TeamGroup(NamedTuple):
-    offers: list[Offer]
-    is_idle: bool = False
-    is_folded: bool = False
-
-
-InboxRow = Entry | Group | Offer | TeamGroup
-_LOW, _SET_ASIDE, _SKILLS = "low scorers", "those set aside", "skills"
 
 
 class Inbox(Tab):
@@ -61,7 +50,7 @@ class Inbox(Tab):
         super().__init__(actions, frame)
         self.list: RowList[InboxRow] = RowList(
             self._draw,
-            _key,
+            row_key,
             self._show_detail,
             markable=lambda row: isinstance(row, Entry | Offer),
             id="inbox",
@@ -89,7 +78,7 @@ class Inbox(Tab):
             if not proposal.problem and self._score(proposal) < triage_score.LOW_BELOW:
                 low.append(proposal)
             else:
-                groups.setdefault((proposal.scope, _source(proposal)), []).append(proposal)
+                groups.setdefault((proposal.scope, source_of(proposal)), []).append(proposal)
         # A group keeps its first rank, or it would move about under the cursor as it empties.
         for name, members in groups.items():
             if name not in self._ranks:
@@ -101,9 +90,9 @@ class Inbox(Tab):
             members = sorted(in_reading_order(groups[scope, source]), key=self._score, reverse=True)
             rows += [Group(source, scope, members), *members]
         if low:
-            rows += [Group(_LOW, "", low), *low]
+            rows += [Group(LOW, "", low), *low]
         if aside := list(catalog.entries_in(layout.SET_ASIDE)):
-            rows.append(Group(_SET_ASIDE, "", aside, is_folded=not self._shows_set_aside))
+            rows.append(Group(SET_ASIDE, "", aside, is_folded=not self._shows_set_aside))
             rows += aside if self._shows_set_aside else []
         rows += self._team_rows(is_idle=True)
         was_on_heading = isinstance(self.list.current, Group | TeamGroup)
@@ -121,14 +110,14 @@ class Inbox(Tab):
 
     def _order(self, group: tuple[str, str]) -> tuple[float, int, str, str]:
         scope, source = group
-        return -self._ranks[group], precedence(_kind(source)), scope, source
+        return -self._ranks[group], precedence(kind_of(source)), scope, source
 
     def go_to(self, place: Entry | RepoPath) -> None:
         if isinstance(place, Entry):
             if place not in self.list.rows:
                 self._shows_set_aside = True
                 self.reload()
-            self.list.show(self.list.rows, at=_key(place))
+            self.list.show(self.list.rows, at=row_key(place))
 
     def point_at(self, changed: Sequence[Entry]) -> None:
         files, catalog = {entry.file for entry in changed}, self.workspace.catalog
@@ -138,7 +127,7 @@ class Inbox(Tab):
             self.go_to(found)
 
     def go_in(self) -> None:
-        if isinstance(row := self.list.current, Group) and row.source == _SET_ASIDE:
+        if isinstance(row := self.list.current, Group) and row.source == SET_ASIDE:
             self._shows_set_aside = not self._shows_set_aside
             self.reload()
         elif isinstance(row, TeamGroup) and row.is_idle:
@@ -287,9 +276,9 @@ class Inbox(Tab):
 
     def _draw(self, row: InboxRow, width: int) -> Text:
         if isinstance(row, Group):
-            return _heading(row, width)
+            return heading(row, width)
         if isinstance(row, TeamGroup):
-            return _team_heading(row, width)
+            return team_heading(row, width)
         if isinstance(row, Offer):
             return offers.offer_row(row, width)
         notes = [triage.target_tag(self.workspace.catalog, row)]
@@ -338,45 +327,3 @@ class Inbox(Tab):
         if not is_same:
             show(triage.Slow(), keep_place=False)
         self.later(lambda: triage.slow_parts(workspace, row), show)
-
-
-def _source(proposal: Entry) -> str:
-    if proposal.problem:
-        return "files that cannot be read"
-    file = imported_from(proposal)
-    if file and proposal.type == EntryType.SKILL and _kind(file) == FileKind.SKILL:
-        return _SKILLS
-    return file or signer(proposal.generated) or "an unnamed writer"
-
-
-@lru_cache(maxsize=1000)
-def _kind(source: str) -> FileKind | None:
-    if source == _SKILLS:
-        return FileKind.SKILL
-    original = recognise(source)
-    return original.kind if original else None
-
-
-def _team_heading(row: TeamGroup, width: int) -> Text:
-    left = line("Team", "key").append(" ").append(line("→ from fetched branches", "muted"))
-    if row.is_idle:
-        sign = "▸" if row.is_folded else "▾"
-        left = line(f"{sign} Team: branches idle for {IDLE_DAYS} days", "warning")
-    return justified(left, line(str(len(row.offers)), "muted"), width)
-
-
-def _key(row: InboxRow) -> str:
-    if isinstance(row, Offer | TeamGroup):
-        return row.name if isinstance(row, Offer) else f"team {row.is_idle}"
-    return row.file if isinstance(row, Entry) else f"{row.scope}\n{row.source}"
-
-
-def _heading(row: Group, width: int) -> Text:
-    left = line(row.source, "key")
-    if row.source == _LOW:
-        left = line(_LOW, "warning")
-    elif row.source == _SET_ASIDE:
-        left = line(f"{'▸' if row.is_folded else '▾'} {_SET_ASIDE}", "warning")
-    elif not row.source.startswith(row.scope + "/"):
-        left.append(" ").append(line(f"→ {Place(row.scope)}", "muted"))
-    return justified(left, line(str(len(row.proposals)), "muted"), width)

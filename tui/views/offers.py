@@ -9,7 +9,7 @@ from rich.text import Text
 from memtui.store.curation import describing, triage_score
 from memtui.store.entries.kinds import Action
 from memtui.store.storage.catalog import Catalog
-from memtui.store.team.offer import Offer, OfferKind
+from memtui.store.team.receiving.offer import Offer, OfferKind
 from memtui.store.text.plain import sentence
 from memtui.tui.views import prose
 from memtui.tui.views.prose import GAP

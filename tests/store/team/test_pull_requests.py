@@ -1,6 +1,6 @@
 import pytest
 
-from memtui.store.team.pull_requests import link
+from memtui.store.team.sending.pull_requests import link
 
 GITHUB = "https://github.com/acme/shop/compare/main...memtui/a?expand=1"
 GITLAB = (

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memtui.store.team.section_changes import Outline, carried
+from memtui.store.team.sending.section_changes import Outline, carried
 
 BODIES = st.sampled_from([None, "One.", "- a\n- b", "```\n## no heading\n```", "### Sub\n\nTwo."])
 FILES = st.fixed_dictionaries(dict.fromkeys("ABCD", BODIES))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 
-from memtui.store.curation.curate import record
+from memtui.store.curation.steps import record
 from memtui.store.debug import tolerating
 from memtui.store.entries import borrowed, entry_file
 from memtui.store.entries.entry import Entry
@@ -17,8 +17,9 @@ from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change, changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
-from memtui.store.team import borrowing, offers, publishing
-from memtui.store.team.offer import Offer
+from memtui.store.team import borrowing, publishing
+from memtui.store.team.receiving import offers
+from memtui.store.team.receiving.offer import Offer
 from memtui.store.text.plain import decode
 
 

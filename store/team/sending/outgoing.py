@@ -17,9 +17,9 @@ from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.documents import merging, rows
 from memtui.store.storage.documents.record import SectionRecord
 from memtui.store.storage.store import Store
-from memtui.store.team import section_changes
-from memtui.store.team.section_changes import Clash, Key, Outline
-from memtui.store.team.snapshots import Snapshot
+from memtui.store.team.sending import section_changes
+from memtui.store.team.sending.section_changes import Clash, Key, Outline
+from memtui.store.team.sending.snapshots import Snapshot
 
 Files = dict[str, bytes | None]
 _PROPOSALS = (layout.SHARED, layout.DECLINED)

@@ -16,7 +16,7 @@ from memtui.store.repo import commit_style, git, layout
 from memtui.store.storage.change import Change, changing
 from memtui.store.storage.store import Store
 from memtui.store.team import publishing
-from memtui.store.team.following import REMOTE, ServedCheckout
+from memtui.store.team.serving.following import REMOTE, ServedCheckout
 from memtui.store.text import json_lines
 from memtui.store.text.plain import visible
 from memtui.store.text.secrets import Redactor

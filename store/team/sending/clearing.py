@@ -17,9 +17,9 @@ from memtui.store.storage.change import Change, changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.team import borrowing
-from memtui.store.team.outgoing import Comparison, Subject
-from memtui.store.team.share_plan import SharePlan
-from memtui.store.team.snapshots import AtCommit, OnDisk, Overlaid
+from memtui.store.team.sending.outgoing import Comparison, Subject
+from memtui.store.team.sending.share_plan import SharePlan
+from memtui.store.team.sending.snapshots import AtCommit, OnDisk, Overlaid
 
 PUSHED = f"{layout.PRIVATE}/pushed"
 """Lists each commit that this clone has tried to push, so that it knows its own branches."""

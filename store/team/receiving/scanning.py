@@ -12,7 +12,7 @@ from memtui.store.repo.branches import Branch, Forks
 from memtui.store.repo.diffs import FileChange
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import cache
-from memtui.store.team.branch_files import BlobEntry, BranchFiles, is_memory
+from memtui.store.team.receiving.branch_files import BlobEntry, BranchFiles, is_memory
 from memtui.store.text import three_way
 from memtui.store.text.plain import digest
 

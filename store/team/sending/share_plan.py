@@ -8,8 +8,8 @@ from memtui.store.entries.origin import STORE
 from memtui.store.repo import layout
 from memtui.store.storage.edits import Edits, unified
 from memtui.store.storage.outcome import Outcome
-from memtui.store.team.outgoing import Subject
 from memtui.store.team.publishing import Base
+from memtui.store.team.sending.outgoing import Subject
 
 
 class SharePlan(NamedTuple):

@@ -18,11 +18,12 @@ from memtui.store.storage import scaffold, transaction
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change
 from memtui.store.storage.store import Store, parse_config
-from memtui.store.team import clearing, outgoing, publishing
-from memtui.store.team.outgoing import Comparison, Files, Subject
-from memtui.store.team.section_changes import Clash
-from memtui.store.team.share_plan import SharePlan
-from memtui.store.team.snapshots import AtCommit, OnDisk, Overlaid, Snapshot
+from memtui.store.team import publishing
+from memtui.store.team.sending import clearing, outgoing
+from memtui.store.team.sending.outgoing import Comparison, Files, Subject
+from memtui.store.team.sending.section_changes import Clash
+from memtui.store.team.sending.share_plan import SharePlan
+from memtui.store.team.sending.snapshots import AtCommit, OnDisk, Overlaid, Snapshot
 from memtui.store.text import json_lines
 from memtui.store.text.plain import decode, digest, shorten
 
@@ -68,7 +69,7 @@ class Planner:
         lines = [line for own in comparison.log_lines(new, onto.stored).values() for line in own]
         files |= self._log(lines) | self._housekeeping(files)
         if parse_config("", onto.data(layout.CONFIG) or b"")["sync"]["targets"]:
-            from memtui.store.team.syncing_elsewhere import synced
+            from memtui.store.team.sending.syncing_elsewhere import synced
 
             files |= synced(self._repository, onto, files, [*before, *after], self._catalog)
         replacing, notes = self._lease(entry, branch), []

@@ -13,9 +13,10 @@ from memtui.store.repo.branches import Branch
 from memtui.store.storage import transaction
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.store import Store
-from memtui.store.team import code_owners, scanning
-from memtui.store.team.offer import IDLE_DAYS, Offer, OfferKind
-from memtui.store.team.scanning import BranchChange
+from memtui.store.team import code_owners
+from memtui.store.team.receiving import scanning
+from memtui.store.team.receiving.offer import IDLE_DAYS, Offer, OfferKind
+from memtui.store.team.receiving.scanning import BranchChange
 
 
 def every(store: Store, catalog: Catalog, fetched: Sequence[Branch]) -> list[Offer]:

@@ -6,8 +6,9 @@ from memtui.store.repo import git
 from memtui.store.storage import transaction
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
-from memtui.store.team import clearing, publishing, pull_requests
-from memtui.store.team.share_plan import Shared, SharePlan
+from memtui.store.team import publishing
+from memtui.store.team.sending import clearing, pull_requests
+from memtui.store.team.sending.share_plan import Shared, SharePlan
 
 
 def share(store: Store, plan: SharePlan, message: str = "") -> Shared:

@@ -20,8 +20,8 @@ from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change
 from memtui.store.storage.store import Store
 from memtui.store.sync import sync_targets, syncing
-from memtui.store.team.outgoing import Files
-from memtui.store.team.snapshots import AtCommit, blobs
+from memtui.store.team.sending.outgoing import Files
+from memtui.store.team.sending.snapshots import AtCommit, blobs
 
 _NAMES = (*sync_targets.NESTED.values(), ".gitignore", ".gitmodules")
 _FOLDERS = (*sync_targets.RULES.values(), *sync_targets.SKILL_FOLDERS)

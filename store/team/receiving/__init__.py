@@ -1,0 +1,1 @@
+"""Finds what fetched branches offer, and uses or dismisses it."""

@@ -1,0 +1,1 @@
+"""What the server does with git: follows a remote, and pushes agents' proposals."""
