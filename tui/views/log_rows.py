@@ -175,7 +175,7 @@ def note_view(
             label, style = f"▶ {label}", "bold"
         elif number in marks:
             label = f"◆ {label}"
-        text = said(moment.text, style)
+        text = said("\n".join(moment.text.splitlines()), style)
         if start is not None and number < start and len(moment.text) > _LEAD_IN:
             text = said(f"…{fold(moment.text)[-_LEAD_IN:]}", style)
         if moment.failure:
