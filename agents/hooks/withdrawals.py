@@ -96,7 +96,10 @@ class Withdrawals:
         if folder.startswith(layout.DOCUMENTS):
             sections = self._reader.sections_above(folder.partition("/")[2])[0]
             return crc32("".join([e.digest * (1 + e.is_uncommitted) for e in sections]).encode())
-        return crc32("".join([entry.digest for entry in self._reader.entries_in(folder)]).encode())
+        entries = self._reader.entries_in(folder)
+        # The team can settle a copy, which leaves its file as it is.
+        fates = [f"{e.borrowed['has_ended']}{e.borrowed['version']}" for e in entries if e.borrowed]
+        return crc32("".join([entry.digest for entry in entries] + fates).encode())
 
 
 def retirement(id: str, headline: str, found: Slice) -> str:

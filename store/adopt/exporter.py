@@ -26,10 +26,13 @@ def of_origin(catalog: Catalog, origin: str) -> Catalog:
     So are personal entries, unless their origin is asked for by name.
     """
     catalog = catalog if origin == MINE.name else catalog.without_mine()
-    folders = {
-        folder: [entry for entry in entries if is_from(entry, origin) and not entry.is_uncommitted]
-        for folder, entries in catalog.folders.items()
-    }
+
+    def is_kept(entry: Entry) -> bool:
+        if entry.borrowed:  # Only beside the team's entries does it show whether it gives way.
+            return entry.file in catalog.by_file and not entry.borrowed["retires"]
+        return is_from(entry, origin) and not entry.is_uncommitted
+
+    folders = {folder: [*filter(is_kept, entries)] for folder, entries in catalog.folders.items()}
     return Catalog(folders, catalog.origins)
 
 

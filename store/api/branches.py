@@ -27,12 +27,12 @@ class Team:
         return [offer for offer in self.waiting(self.every()) if hangs_within(offer.entry, within)]
 
     def every(self) -> list[Offer]:
-        """All offers. It also deletes the used copies that the default branch has delivered."""
+        """All offers. It also deletes the used copies that have ended."""
         catalog, fetched = self._memory.catalog(), branches.fetched(self._repository)
         if fetched and any(e.borrowed for own in catalog.folders.values() for e in own):
             from memtui.store.team.receiving import using
 
-            using.tidy(self._store.for_background(), catalog, fetched[0])
+            using.tidy(self._store.for_background(), catalog)
         return offers.every(self._store, catalog, fetched)
 
     def waiting(self, among: Sequence[Offer]) -> list[Offer]:
@@ -45,7 +45,7 @@ class Team:
         return offers.find(self.waiting(among), name) or offers.find(among, name)
 
     def use(self, *refs: str | Offer) -> Outcome:
-        """Copy what is offered into `mine`, until it arrives by a merge."""
+        """Copy what is offered into `mine`, until the team has settled it."""
         from memtui.store.team.receiving import using
 
         among = self.every() if any(isinstance(ref, str) for ref in refs) else ()

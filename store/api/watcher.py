@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from memtui.store.api.reading import ReadOnlyMemory
 from memtui.store.debug import tolerating
+from memtui.store.entries.entry import Entry
 from memtui.store.errors import Refusal, explain
 from memtui.store.formats.discovery import Original, discover
 from memtui.store.repo import git, layout, pathname
@@ -51,6 +52,7 @@ class Watcher(threading.Thread):
         self.news: SimpleQueue[News] = SimpleQueue()
         self._wake = wake
         self._checkout: Checkout | None = None
+        self._copies: list[Entry] = []
         self._git_state: list[int] = []
         self._next_survey = self._next_look = 0.0
         self._document_stamps: object = None
@@ -188,6 +190,11 @@ class Watcher(threading.Thread):
         if checkout != known:
             self._checkout = checkout
             self._tell(News(checkout=checkout))
+        mine = self._store.walk(layout.MINE) if self._store.my_origins else ()
+        copies = [entry for _, own in mine for entry in own if entry.borrowed]
+        if copies != self._copies:  # A fetch or a pull can settle one, and leave its file as it is.
+            self._copies = copies
+            self._tell(News(folders={copy.folder for copy in copies}))
         # New files announce themselves nowhere, so look again, but seldom where looking is dear.
         self._next_survey = time.monotonic() + max(2, 50 * (time.monotonic() - began))
 

@@ -151,6 +151,11 @@ def restore(store: Store, catalog: Catalog, entries: Sequence[Entry]) -> Outcome
     with changing(store) as change:
         chains: set[str] = set()
         for entry in {entry.id: entry for entry in entries}.values():
+            if entry.borrowed and entry.borrowed["retires"]:  # What it kept back returns.
+                change.put(entry.file, None)
+                over = map(catalog.by_id.get, entry.borrowed["over"])
+                change.entries.append(next(filter(None, over), entry))
+                continue
             heads = catalog.lineage.heads(entry.id)
             if not chains.isdisjoint([entry.id, *heads]):
                 raise Refusal("two of those are versions of one entry; restore only one of them")
@@ -218,6 +223,9 @@ def _create(
     text = draft._replace(place=place).applied_to(
         text, id=entry_file.new_id(), supersedes=list(supersedes), verified=change.stamp()
     )
+    if copy := next((old for old in replaces if old.borrowed), None):
+        # It takes the copy's place, also on the branch if it is shared.
+        text = entry_file.rewrite(text, {"borrowed": entry_file.tie_as_written(copy)})
     text = typed_text.checked(text, before, keep=draft.keep_secret)
     entry = change.write(origin.live_folder(place.scope), text)
     change.entries.append(entry)

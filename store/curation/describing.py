@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from memtui.store.entries import borrowed
 from memtui.store.entries.entry import Entry, day, signer
 from memtui.store.entries.kinds import Action, EntryType, Priority, Status
 from memtui.store.repo.repository import Repository
@@ -45,7 +46,7 @@ def details(catalog: Catalog, entry: Entry, *, placed: bool = True) -> list[tupl
     rejection = entry.rejected or {}
     lines = [
         ("Mine", _whose(entry)),
-        ("Shadowed", "my agents get a used change in its place" * entry.is_shadowed),
+        ("Shadowed", _shadowed_by(catalog, entry) if entry.is_shadowed else ""),
         ("From", f"the source {entry.origin}, which is only read here" * entry.is_from_source),
         ("Problem", entry.problem),
         ("May be stale", entry.drift),
@@ -98,9 +99,19 @@ def _keys_of(entry: Entry) -> dict[str, str]:
     return {label: lines.get(label, "") for label in (*shown, "Title", "Type")}
 
 
+def _shadowed_by(catalog: Catalog, entry: Entry) -> str:
+    copies = (e for e in catalog.entries if e.is_in_force and borrowed.stands_in_for(e, entry))
+    return f"my agents get a used change in its place ({', '.join(copy.id for copy in copies)})"
+
+
 def _whose(entry: Entry) -> str:
-    if entry.borrowed:
-        return f"used from the branch {entry.borrowed['branch']}, until it is merged"
+    if tie := entry.borrowed:
+        if tie["is_edited"]:
+            return f"my own wording, not shared yet, of what came from the branch {tie['branch']}"
+        if tie["settled_by"]:
+            return f"as {tie['onto']} has it, until this branch merges that"
+        used = f"used from the branch {tie['branch']}, until it is merged"
+        return f"{used}; to stop: memtui dismiss {entry.id}"
     where = "every repository" if entry.is_everywhere else "this repository"
     return f"only for me, in {where}; never committed" * entry.is_mine
 

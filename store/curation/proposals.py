@@ -151,7 +151,16 @@ def reject(
                 )
                 folder = layout.DECLINED if is_kept else layout.REJECTED
                 change.entries.append(rewritten(change, proposal, fields, folder))
+        _stop_using(change, {proposal.id for proposal in readable})
         return change.finish(f"Rejected {called(proposals)}")
+
+
+def _stop_using(change: Change, ids: set[str]) -> None:
+    """Delete the copies by which these proposals were used, unless the person has edited them."""
+    mine = change.store.walk(layout.MINE) if change.store.my_origins else ()
+    for copy in (entry for _, own in mine for entry in own):
+        if copy.borrowed and copy.borrowed["proposal"] in ids and not copy.borrowed["is_edited"]:
+            change.put(copy.file, None)
 
 
 def set_aside(change: Change, proposal: Entry, reason: str) -> None:

@@ -26,6 +26,8 @@ def require_reshapable(entries: Sequence[Entry]) -> None:
 
 def write_successor(change: Change, folder: str, text: str, olds: Sequence[Entry]) -> Entry:
     """Write an entry or proposal that was made of `olds`. A secret that they kept stays kept."""
+    if copies := [old for old in olds if old.borrowed]:
+        raise Refusal(f"{called(copies)} waits on a branch; do that once it is merged")
     if not olds[0].is_proposal:
         text = typed_text.checked(text, "".join(map(change.text, olds)))
     change.entries.append(entry := change.write(folder, text))

@@ -1,4 +1,9 @@
-"""Settles between the team's entries and a person's copies of what a branch says."""
+"""Settles between the team's entries and a person's copies of what a branch says.
+
+A copy *waits* until the default branch settles it. It then *follows* that branch, wherever HEAD
+lacks the settling commit, and has *ended* everywhere else. Git's history says which, so no run of
+memtui has to witness it. A copy that the person has edited is theirs, and does neither.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -7,10 +12,14 @@ from memtui.store.entries.kinds import Status
 
 
 def settled(entries: Sequence[Entry], sections: Sequence[Entry] = ()) -> list[Entry]:
-    """Return the entries less the copies that have arrived, with `is_shadowed` set."""
+    """Return the entries less the copies that give way, with `is_shadowed` set."""
     theirs = of_the_team((*entries, *sections))
-    kept = [e for e in entries if not (e.borrowed and has_arrived(e, theirs))]
-    files = shadowed(kept, theirs)
+    kept = [
+        e._replace(id=e.borrowed["other_id"]) if e.borrowed and e.id in theirs else e
+        for e in entries
+        if not (e.borrowed and _gives_way(e, theirs))
+    ]
+    files = _shadowed(kept, theirs)
     return [e._replace(is_shadowed=True) if e.file in files else e for e in kept] if files else kept
 
 
@@ -26,22 +35,36 @@ def of_the_team(entries: Iterable[Entry]) -> dict[str, Entry]:
     return theirs
 
 
-def has_arrived(copy: Entry, theirs: Mapping[str, Entry]) -> bool:
-    """Whether the team has its entry in any version but the one that the copy was to change."""
-    assert copy.borrowed
-    own = theirs.get(copy.borrowed["id"])
-    return own is not None and not _is_as_it_was(own, copy.borrowed["over"].get(own.id, ""))
+def _gives_way(copy: Entry, theirs: Mapping[str, Entry]) -> bool:
+    """Whether it has ended, or the work tree has a later version of its entry."""
+    tie = copy.borrowed
+    assert tie
+    own = theirs.get(tie["id"])
+    is_later = own is not None and not stands_in_for(copy, own)
+    return not tie["is_edited"] and (tie["has_ended"] or is_later)
 
 
-def shadowed(entries: Iterable[Entry], theirs: Mapping[str, Entry]) -> set[str]:
+def _shadowed(entries: Iterable[Entry], theirs: Mapping[str, Entry]) -> set[str]:
     """Return the files of the team's entries that the copies among these stand in for."""
     return {
         theirs[id].file
         for copy in entries
-        if copy.borrowed and (copy.status == Status.LIVE or copy.borrowed["retires"])
-        for id, was in copy.borrowed["over"].items()
-        if id in theirs and theirs[id].status == Status.LIVE and _is_as_it_was(theirs[id], was)
+        if copy.borrowed and copy.is_in_force
+        for id in (copy.borrowed["id"], *copy.borrowed["over"])
+        if id in theirs and theirs[id].status == Status.LIVE and stands_in_for(copy, theirs[id])
     }
+
+
+def stands_in_for(copy: Entry, entry: Entry) -> bool:
+    """Whether the copy was made to change just this version of one of the team's entries."""
+    tie = copy.borrowed
+    if not tie or entry.is_mine:
+        return False
+    ids = (entry.id, *(entry.in_file.other_ids if entry.in_file else ()))
+    states = [was[id] for was in (tie["over"], tie["at_fork"]) for id in ids if id in was]
+    if any(_is_as_it_was(entry, state) for state in states):
+        return True
+    return bool(tie["is_edited"] and tie["id"] == entry.id and tie["version"] == entry.version)
 
 
 def state(entry: Entry) -> str:

@@ -45,7 +45,7 @@ class Entry(NamedTuple):
     verified: dict[str, str] | None = None
     stale_after: str = ""
     borrowed: dict[str, Any] | None = None
-    """Set for a personal copy of what a branch says. `schema.Borrowed` has its keys."""
+    """Set for a personal copy of what a branch says. `entry_file` lists its keys."""
 
     # Proposals only.
     target: str = ""
@@ -113,6 +113,11 @@ class Entry(NamedTuple):
     @property
     def is_mine(self) -> bool:
         return self.origin == MINE.name
+
+    @property
+    def is_in_force(self) -> bool:
+        """Whether it changes what agents get: it is live, or a copy that retires an entry."""
+        return self.status == Status.LIVE or bool(self.borrowed and self.borrowed["retires"])
 
     @property
     def is_from_source(self) -> bool:

@@ -126,12 +126,7 @@ def parse(file: str, text: str, file_digest: str = "", origin: Origin = STORE) -
         title=title,
         origin=origin.name,
     )
-    if origin.is_mine and written.get("borrowed") and folder not in layout.PROPOSAL_FOLDERS:
-        values["borrowed"] = validated(Borrowed, written["borrowed"]).model_dump()
-        if not values["borrowed"]["is_own"]:
-            values["enforce"] = Enforcement.WARN  # No review has approved it.
-        values["status"] = Status.ARCHIVED if values["borrowed"]["retires"] else status
-    return Entry(
+    entry = Entry(
         **values,
         file=file,
         digest=file_digest,
@@ -142,6 +137,37 @@ def parse(file: str, text: str, file_digest: str = "", origin: Origin = STORE) -
         body_leads=body_leads,
         order=_order(fields, headline),
     )
+    if origin.is_mine and written.get("borrowed") and folder not in layout.PROPOSAL_FOLDERS:
+        return _as_a_copy(entry, validated(Borrowed, written["borrowed"]))
+    return entry
+
+
+def _as_a_copy(entry: Entry, tie: Borrowed) -> Entry:
+    worked_out = {
+        "is_edited": bool(tie.copied) and tie.copied != as_copied(entry),
+        # Its id wherever the team has its own.
+        "other_id": derived_id(f"borrowed {entry.id}"),
+        # `copy_history` has the say on the rest.
+        "settled_by": "",
+        "has_ended": False,
+        "at_fork": {},
+        "reviewed": {},
+    }
+    return entry._replace(
+        borrowed=tie.model_dump() | worked_out,
+        enforce=entry.enforce if tie.is_own else Enforcement.WARN,  # No review has approved it.
+        status=Status.ARCHIVED if tie.retires else entry.status,
+    )
+
+
+def as_copied(entry: Entry) -> str:
+    """Return a digest by which to tell that a person has edited a copy."""
+    return digest(f"{entry.version}{entry.related}".encode())
+
+
+def tie_as_written(copy: Entry) -> dict[str, Any]:
+    """Return a copy's `borrowed` key without what is worked out on reading."""
+    return {k: v for k, v in (copy.borrowed or {}).items() if v and k in Borrowed.model_fields}
 
 
 def _refuse_if_flattened(text: str, written: Mapping[str, Any]) -> None:

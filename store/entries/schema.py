@@ -169,7 +169,16 @@ class Borrowed(Schema):
     id: Id
     version: str = ""
     """The id and `Entry.version` of what was copied."""
+    copied: str = ""
+    """What the copy itself said then, from `entry_file.as_copied`."""
     branch: str = ""
+    onto: str = ""
+    base: str = ""
+    """The default branch, and a commit of it that had not settled the copy yet."""
+    paths: list[str] = Field(default_factory=list)
+    """The files in which its entry, and those that it is over, were."""
+    proposal: str = ""
+    """The id of the proposal that it carries out, if it is of one."""
     at: Instant = ""
     over: dict[str, str] = Field(default_factory=dict)
     """How each of the team's entries that it stands in for was, from `borrowed.state`."""

@@ -46,7 +46,7 @@ def with_statuses(
 
     A live entry counts as archived if it is superseded, or has a copy in its scope's archive. Live
     entries that replace the same one conflict, unless they are its parts. A borrowed copy is left
-    out once its entry has arrived among them, or among the `sections`. A source's entry counts as
+    out if it has ended, or gives way to one of them or of `sections`. A source's entry counts as
     archived if it is overridden everywhere, or with `on_one_path`, by any of these.
     """
     if any(entry.borrowed for entry in entries):

@@ -14,13 +14,19 @@ from memtui.store.text.plain import count
 
 
 def unmerged(store: Store, catalog: Catalog) -> Iterator[Finding]:
-    """Yield a finding for each used copy that no fetched branch offers any more."""
+    """Yield a finding for each copy that no branch offers any more, or whose edit was left over."""
     copies: dict[str, Entry] = {}
     for entry in catalog.entries:
-        if entry.borrowed and entry.status == Status.LIVE:
-            copies[entry.borrowed["id"]] = entry
-        elif entry.borrowed and entry.borrowed["retires"]:
-            copies.setdefault(entry.borrowed["id"], entry)
+        if not ((tie := entry.borrowed) and entry.is_in_force):
+            continue
+        if not tie["settled_by"]:
+            if entry.status == Status.LIVE or tie["id"] not in copies:
+                copies[tie["id"]] = entry
+        elif tie["is_edited"]:
+            how = f"memtui share {entry.id}" if tie["is_own"] else f"memtui edit {tie['id']}"
+            message = f"{tie['branch']} was settled without your edit; to pass it on: {how}"
+            fixes = [Fix(FixAction.STOP_USING, "keep it as a personal entry", [entry])]
+            yield Finding(FindingKind.UNMERGED, message, [entry], fixes)
     if not copies:
         return
     from memtui.store.team.receiving import offers
@@ -36,6 +42,7 @@ def unmerged(store: Store, catalog: Catalog) -> Iterator[Finding]:
             fate = "no longer offers it as it is" if branch in names else "has gone unmerged"
             fixes = [Fix(FixAction.STOP_USING, "stop using it", [copy])]
             message = f"it is used from the branch {branch}, which {fate}"
+            message += f"; to stop using it: memtui dismiss {copy.id}"
             yield Finding(FindingKind.UNMERGED, message, [copy], fixes)
 
 

@@ -288,7 +288,8 @@ def at_or_below(
     for entry in (*catalog.everything(), *catalog.entries_in(layout.DOCUMENTS)):
         # There is one Inbox, whomever its proposals are for.
         is_listed = is_from(entry, origin) or (origin == STORE.name and entry.is_proposal)
-        if entry.status == status and is_listed and hangs_within(entry, repo_path):
+        has_status = entry.is_in_force if status == Status.LIVE else entry.status == status
+        if has_status and is_listed and hangs_within(entry, repo_path):
             scopes.setdefault(entry.scope, []).append(entry)
     return [entry for scope in sorted(scopes) for entry in in_reading_order(scopes[scope])]
 

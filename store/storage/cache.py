@@ -8,7 +8,7 @@ from zlib import crc32
 from memtui.store.debug import tolerating
 from memtui.store.repo.repository import Repository
 
-VERSION = 6
+VERSION = 7
 """Part of every cache's name. Raise it whenever the same input would give another content."""
 
 

@@ -39,7 +39,9 @@ class Catalog:
         return catalog
 
     def refreshed(self, store: Store, folders: Iterable[str]) -> "Catalog":
-        """This catalog with some folders read again."""
+        """This catalog with some folders read again, and those with copies, which follow git."""
+        mine = (f for f in self.folders if f.startswith(layout.MINE))
+        folders = [*folders, *(f for f in mine if any(e.borrowed for e in self.folders[f]))]
         fresh = {**self.folders, **{folder: store.entries_in(folder) for folder in folders}}
         return Catalog(
             {folder: entries for folder, entries in fresh.items() if entries}, store.origins

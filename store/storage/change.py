@@ -66,6 +66,11 @@ class Change:
             raise NeedsStore(f"“{entry.headline}” is in {entry.path}; move it into the store first")
         if self.store.origin_at(entry.folder).is_read_only:
             raise Refusal(overrides.read_only(entry))
+        if entry.borrowed and entry.borrowed["reviewed"]:
+            raise Refusal(
+                f"“{entry.headline}” is the team's now; to change it, merge "
+                f"{entry.borrowed['onto']} into this branch first"
+            )
         data = self.content(entry.file)
         if data is None or digest(data) != entry.digest:
             what = "has changed, moved or gone" if data is None else "has changed"

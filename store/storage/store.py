@@ -192,10 +192,17 @@ class Store:
         return files, folders
 
     def entries_of(self, folder: str, files: list[os.DirEntry[str]]) -> list[Entry]:
-        """Return the entries in these files of a folder. A source's are held against its pin."""
+        """Return the entries in these files of a folder. A source's are held against its pin.
+
+        Borrowed copies are held against the default branch.
+        """
         entries = self.as_written(folder, files)
         if entries and pathname.within(folder, layout.SOURCES):
             return pins.verified(entries, source := source_at(folder), self.pin(source))
+        if folder.startswith(layout.MINE) and any(entry.borrowed for entry in entries):
+            from memtui.store.storage import copy_fates
+
+            return copy_fates.applied(self.repository, entries)
         return entries
 
     def as_written(self, folder: str, files: list[os.DirEntry[str]]) -> list[Entry]:

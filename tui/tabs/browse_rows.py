@@ -44,7 +44,7 @@ def listing(workspace: Workspace, repo_path: RepoPath, *, with_archive: bool) ->
     found = slice_in(catalog, repo_path)
     entries = [*found.withheld, *found.entries, *_pending(workspace, repo_path)]
     if with_archive:
-        entries += found.archived
+        entries += [entry for entry in found.archived if not entry.is_in_force]
     # A document's own sections come first when it is selected, wherever they apply.
     held = [] if repo_path.is_folder else catalog.sections_of.get(repo_path.path, [])
     own: list[Entry] = []
@@ -63,8 +63,12 @@ def listing(workspace: Workspace, repo_path: RepoPath, *, with_archive: bool) ->
             inherited[entry.scope].append(entry)
     groups = {f"from {scope or 'the root'}": entries for scope, entries in inherited.items()}
     groups["read on request"] = on_request
+    groups["changed for my agents until a branch is merged"] = [
+        *(entry for entry in found.archived if entry.is_in_force),
+        *(entry for entry, _ in found.aside if entry.is_shadowed and entry not in held),
+    ]
     groups["imported, and not delivered twice"] = [
-        entry for entry, _ in found.aside if not entry.in_file
+        entry for entry, _ in found.aside if not (entry.in_file or entry.is_shadowed)
     ]
     listed: list[BrowseRow] = [*held, *own]
     for label, entries in groups.items():

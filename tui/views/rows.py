@@ -114,13 +114,15 @@ def _note(entry: Entry) -> Text:
     if entry.problem:
         return line("withheld", "error")
     notes = []
-    if entry.borrowed:
+    if entry.borrowed and entry.borrowed["is_edited"]:
+        notes.append(line("mine, edit not shared", "warning"))
+    elif entry.borrowed:
         notes.append(line("mine until merged", "primary"))
     elif entry.is_mine:
         notes.append(line("mine, everywhere" if entry.is_everywhere else "mine", "primary"))
     if entry.is_from_source:
         notes.append(line(entry.origin, "primary"))
-    if entry.status != Status.LIVE:
+    if not entry.is_in_force:
         style = "success" if entry.status == Status.PROPOSED else "muted"
         return Text("  ").join([*notes, line(entry.status.replace("-", " "), style)])
     if entry.is_uncommitted:

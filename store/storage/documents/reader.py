@@ -86,7 +86,7 @@ class Documents:
     def stamps(self) -> object:
         """Return a value that changes whenever a document or the list of them does."""
         paths = [row[0] for rows in self._shelves().values() for row in rows]
-        return self._listed[0], _stamps(map(self._repository.locate, paths))
+        return self._listed[0], stamps_of(map(self._repository.locate, paths))
 
     def _entries(self, shelves: Shelves, chosen: Iterable[tuple[str, bool]]) -> list[Entry]:
         read = []
@@ -147,7 +147,7 @@ class Documents:
         """Return the list of documents. Git is asked again only if its index or HEAD moved."""
         repository = self._repository
         moving = (os.path.join(repository.git_dir, name) for name in ("index", "HEAD", "logs/HEAD"))
-        state = _stamps([*moving, repository.locate(layout.SECTIONS)])
+        state = stamps_of([*moving, repository.locate(layout.SECTIONS)])
         if state != self._listed[0]:
             if (shelves := cache.read(repository, "documents", state)) is None:
                 shelves = self._list() if state[0] else {}
@@ -184,7 +184,7 @@ def _name(listed: Listed) -> str:
     return f"{listed[1]}:{listed[0]}"
 
 
-def _stamps(paths: Iterable[str]) -> list[tuple[int, ...]]:
+def stamps_of(paths: Iterable[str]) -> list[tuple[int, ...]]:
     stamps: list[tuple[int, ...]] = []
     for path in paths:
         try:

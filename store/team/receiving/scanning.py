@@ -12,7 +12,7 @@ from memtui.store.repo.branches import Branch, Forks
 from memtui.store.repo.diffs import FileChange
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import cache
-from memtui.store.team.receiving.branch_files import BlobEntry, BranchFiles, is_memory
+from memtui.store.storage.branch_files import BlobEntry, BranchFiles, by_id, is_memory
 from memtui.store.text import three_way
 from memtui.store.text.plain import digest
 
@@ -184,8 +184,8 @@ def _deltas(branch: Branch, changes: Sequence[FileChange], files: BranchFiles) -
     """Compare by id what the changed files said before, and what they say on the branch."""
     # A file that cannot be read on the branch has not been retired there.
     changes = [c for c in changes if not c.new or files.said(c.path, c.new_blob)]
-    before = _by_id([s for c in changes for s in files.said(c.path, c.blob).values()])
-    after = _by_id([s for c in changes for s in files.said(c.path, c.new_blob).values()])
+    before = by_id([s for c in changes for s in files.said(c.path, c.blob).values()])
+    after = by_id([s for c in changes for s in files.said(c.path, c.new_blob).values()])
     lineage = Lineage(said.entry for said in after.values() if not said.entry.is_proposal)
     # Words that only move, to another heading or file, are no change.
     was, now = ({s.state for s in side.values() if s.entry.in_file} for side in (before, after))
@@ -198,12 +198,6 @@ def _deltas(branch: Branch, changes: Sequence[FileChange], files: BranchFiles) -
                 yield _Delta(branch, old, new, tuple(lineage.predecessors(id)))
         elif old and old.entry.status == Status.LIVE and old.state not in now:
             yield _Delta(branch, old, new, ())
-
-
-def _by_id(said: list[BlobEntry]) -> dict[str, BlobEntry]:
-    """Of files with one id, an archived one outweighs a live one, and that a proposal."""
-    said.sort(key=lambda one: (one.entry.status == Status.ARCHIVED, not one.entry.is_proposal))
-    return {one.entry.id: one for one in said}
 
 
 def _was_had(delta: _Delta, blobs: set[str], files: BranchFiles) -> bool:

@@ -1,17 +1,17 @@
 """What a person does with the team's branches: fetch them, and use or dismiss what they offer."""
 
+import time
 from collections.abc import Sequence
 from contextlib import closing
 
 from memtui.store.curation.steps import record
 from memtui.store.debug import tolerating
-from memtui.store.entries import borrowed, entry_file
+from memtui.store.entries import entry_file
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.events import Verb
 from memtui.store.entries.naming import called
 from memtui.store.errors import GitError, Refusal
-from memtui.store.repo import git, layout, unattended
-from memtui.store.repo.branches import Branch
+from memtui.store.repo import branches, git, layout, unattended
 from memtui.store.repo.repository import Repository
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change, changing
@@ -19,7 +19,7 @@ from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.team import borrowing, publishing
 from memtui.store.team.receiving import offers
-from memtui.store.team.receiving.offer import Offer
+from memtui.store.team.receiving.offer import IDLE_DAYS, Offer
 from memtui.store.text.plain import decode
 
 
@@ -40,17 +40,28 @@ def fetch(repository: Repository) -> None:
 
 
 def use(store: Store, chosen: Sequence[Offer]) -> Outcome:
-    """Copy what is offered into `mine`, until it arrives by a merge."""
+    """Copy what is offered into `mine`, until the team has settled it."""
     if len({offers.effect(offer)[0].id for offer in chosen}) < len(chosen):
         raise Refusal("two of those are versions of one entry; use only one of them")
+    repository = store.repository
+    default = next((b for b in branches.fetched(repository) if b.is_default), None)
+    onto, tip = (default.name, default.tip) if default else ("", "")
+    is_merged = tip and any(offer.is_merged for offer in chosen)
+    fork = (is_merged and git.ask(repository, "merge-base", "HEAD", tip)) or tip
     with changing(store) as change, closing(git.Objects(store.repository)) as objects:
         for offer in change.each(chosen):
             entry, retires = offers.effect(offer)
+            loan = borrowing.Loan(
+                offer.branches[0],
+                onto,
+                fork if offer.is_merged else tip,
+                proposal=offer.entry.id if offer.entry.is_proposal else "",
+            )
             if retires:
-                copy = borrowing.borrow_retirement(change, offer.branches[0], entry)
+                copy = borrowing.borrow_retirement(change, loan, entry)
             else:
                 data = _data(change, objects, offer, entry)
-                copy = borrowing.borrow(change, offer.branches[0], entry, data, offer.over)
+                copy = borrowing.borrow(change, loan, entry, data, offer.over)
             change.entries.append(copy)
             record(change, Verb.ADDED, copy, why="used from a branch")
         for old in (old for offer in chosen for old in offer.over):
@@ -76,34 +87,21 @@ def dismiss(store: Store, chosen: Sequence[Offer], copies: Sequence[Entry] = ())
         return change.finish(f"Dismissed {_called(chosen)}")
 
 
-def tidy(store: Store, catalog: Catalog, branch: Branch) -> None:
-    """Delete the copies that have arrived here and whose entries the default branch has.
-
-    Such a copy is not delivered. But it would be again, if the team came to move or drop its entry.
-    """
-    own = [e for entries in catalog.folders.values() for e in entries if e.borrowed]
-    theirs = borrowed.of_the_team((*catalog.entries, *catalog.sections)) if own else {}
-    arrived = [
-        (copy, theirs[copy.borrowed["id"]])
-        for copy in own
-        if copy.borrowed and borrowed.has_arrived(copy, theirs)
-    ]
-    if not (arrived and branch.is_default):
-        return
-    default = branch.tip
-    paths = {entry.path for _, entry in arrived}
-    blobs = git.blobs_named(
-        store.repository, {f"{c}:{p}" for p in paths for c in ("HEAD", default)}
-    )
-    edited = git.run(
-        store.repository, "diff", "--name-only", "-z", "HEAD", "--", *git.literal(paths)
-    )
-    paths = {p for p in paths if blobs.get(f"HEAD:{p}", "") == blobs.get(f"{default}:{p}")}
-    paths -= set(edited.split("\0"))
-    if done := [copy for copy, entry in arrived if entry.path in paths]:
-        with tolerating(Refusal, OSError), changing(store) as change:
-            borrowing.give_back(change, filter(change.data, done))
-            change.finish("", undoable=False)
+def tidy(store: Store, catalog: Catalog) -> None:
+    """Delete the copies that have ended on every local branch that is not idle."""
+    ended: dict[str, list[Entry]] = {}
+    for copy in (entry for own in catalog.folders.values() for entry in own):
+        if (tie := copy.borrowed) and tie["has_ended"] and not tie["is_edited"]:
+            ended.setdefault(tie["settled_by"], []).append(copy)
+    idle_before = time.time() - IDLE_DAYS * 86400
+    for commit, copies in ended.items():
+        lacking = (f"--no-contains={commit}", "--format=%(committerdate:unix)", "refs/heads")
+        with tolerating(Refusal, GitError, OSError):
+            times = git.run(store.repository, "for-each-ref", *lacking).split()
+            if all(int(at) < idle_before for at in times):
+                with changing(store) as change:
+                    borrowing.give_back(change, filter(change.data, copies))
+                    change.finish("", undoable=False)
 
 
 def _data(change: Change, objects: git.Objects, offer: Offer, entry: Entry) -> bytes | None:

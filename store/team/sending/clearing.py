@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from memtui.store.curation import proposals
 from memtui.store.debug import tolerating
-from memtui.store.entries import entry_file
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.naming import called
@@ -39,6 +38,8 @@ def clear(store: Store, plan: SharePlan, commit: str) -> Outcome:
     """Put the subject back as HEAD has it, in one step that can be undone."""
     repository, subject, entry = store.repository, plan.subject, plan.entry
     branch = f"{plan.base.remote}/{plan.branch}"
+    onto = f"{plan.base.remote}/{plan.base.branch}"
+    loan = borrowing.Loan(branch, onto, plan.base.commit, is_own=True)
     summary = f"Shared {called([entry])} as {branch}"
     with changing(store) as change:
         if seen(store, subject, entry) != plan.seen:
@@ -53,13 +54,13 @@ def clear(store: Store, plan: SharePlan, commit: str) -> Outcome:
             proposals.set_aside(change, entry, f"shared as {branch}")
             change.notes.append("It is set aside here, and reaches no agent until it is approved.")
         elif entry.is_mine:
-            _tie(change, plan, branch)
+            _tie(change, plan, loan)
         elif files := comparison.carried([here], head, here):
             for path, data in files.items():
                 change.put(path, data)
             now, then = (comparison.all(side, files) for side in (here, Overlaid(here, files)))
             _resync(change, head, now, then)
-            _borrow(change, branch, now, then, subject)
+            _borrow(change, loan, now, then, subject)
         if not entry.is_mine:
             _clear_store(change, comparison, head)
         if change.edits:
@@ -81,22 +82,34 @@ def clear(store: Store, plan: SharePlan, commit: str) -> Outcome:
         return outcome
 
 
-def _tie(change: Change, plan: SharePlan, branch: str) -> None:
+def _tie(change: Change, plan: SharePlan, loan: borrowing.Loan) -> None:
     """Tie a personal entry to its branch. One that is for every repository stays as it is."""
     entry = plan.entry
     if entry.borrowed:
-        tie = {key: value for key, value in entry.borrowed.items() if value}
-        fields = {"borrowed": tie | {"branch": branch, "version": entry.version, "is_own": True}}
-        change.put(entry.file, entry_file.rewrite(change.text(entry), fields).encode())
+        borrowing.renew(change, loan, entry, _version_pushed(change, plan))
     elif not entry.is_everywhere:
         data = change.data(entry)
         change.put(entry.file, None)
         own = entry._replace(id=plan.subject.id)
-        change.entries.append(borrowing.borrow(change, branch, own, data, is_own=True))
+        change.entries.append(borrowing.borrow(change, loan, own, data))
+
+
+def _version_pushed(change: Change, plan: SharePlan) -> str:
+    """Return the version that the branch now has of a copy's entry."""
+    tie = plan.entry.borrowed or {}
+    files = {path: after for path, (_, after) in plan.edits.items()}
+    pushed = Overlaid(AtCommit(change.repository, None), files)
+    entries = Comparison(change.store, plan.subject).all(pushed, files)
+    live = (e.version for e in entries if e.id == tie["id"] and e.status == Status.LIVE)
+    return next(live, str(tie["version"]))
 
 
 def _borrow(
-    change: Change, branch: str, now: Sequence[Entry], then: Sequence[Entry], subject: Subject
+    change: Change,
+    loan: borrowing.Loan,
+    now: Sequence[Entry],
+    then: Sequence[Entry],
+    subject: Subject,
 ) -> None:
     """Keep the entries as they are `now`, in place of those that the work tree goes back to."""
     new, old = ([e for e in side if e.status == Status.LIVE] for side in (now, then))
@@ -106,9 +119,9 @@ def _borrow(
     new.sort(key=lambda entry: entry.id == subject.id)
     for entry in {(e.body, e.scope) if e.in_file else e.id: e for e in new}.values():
         data = None if entry.in_file else change.edits[entry.file][0]
-        change.entries.append(borrowing.borrow(change, branch, entry, data, old, is_own=True))
+        change.entries.append(borrowing.borrow(change, loan, entry, data, old))
     for target in [] if new else old:
-        borrowing.borrow_retirement(change, branch, target)
+        borrowing.borrow_retirement(change, loan, target)
     if new or old:
         change.notes.append("It has left this work tree, and holds as mine until it is merged.")
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from functools import cache, cached_property, partial
+from typing import NoReturn
 
 from memtui.store.curation import offering, typed_text
 from memtui.store.curation.in_place.lines import FileLines
@@ -47,11 +48,17 @@ class Planner:
     def plan(self, entry: Entry) -> SharePlan:
         if entry.folder != layout.DECLINED or entry.problem:
             require([entry], Status.LIVE, Status.ARCHIVED, Status.PROPOSED, Status.SET_ASIDE)
+        entry = self._meant(entry)
         subject, olds, new = self._sides(entry)
         comparison, onto = Comparison(self._store, subject), self._onto
         try:
             files = comparison.carried(olds, new, onto)
         except Clash:
+            if entry.borrowed and entry.borrowed["settled_by"]:
+                raise Refusal(
+                    f"{self._default} has changed {called([entry])} since it was shared; merge "
+                    f"that, put your words into {entry.borrowed['id']} and share it"
+                ) from None
             raise Refusal(
                 f"{self._default} has another version of {called([entry])}, or of what it "
                 "changes; merge that into this branch first"
@@ -90,8 +97,36 @@ class Planner:
     def _style(self) -> commit_style.Style:
         return commit_style.of(self._repository, self._base.commit)
 
+    def _meant(self, entry: Entry) -> Entry:
+        """Return the copy that holds the person's change to this entry, or else the entry."""
+        if (tie := entry.borrowed) and not entry.is_in_force:
+            return self._copy_over(tie["id"]) or self._refuse_archived(entry)
+        if tie and tie["settled_by"] and not tie["is_edited"]:
+            raise Refusal(f"{called([entry])} is on {self._default} already")
+        copy = None if entry.is_mine or entry.is_proposal else self._copy_over(entry.id)
+        if not (copy and copy.borrowed and copy.borrowed["is_own"]):
+            return entry
+        subject = outgoing.subject_of(self._store, self._catalog, entry)
+        here = OnDisk(self._repository, subject.files)
+        return (
+            entry
+            if Comparison(self._store, subject).differs(self._head, here)
+            else self._meant(copy)
+        )
+
+    def _refuse_archived(self, copy: Entry) -> NoReturn:
+        tie = copy.borrowed or {}
+        remote, _, branch = tie["branch"].partition("/")
+        if tie["settled_by"]:
+            how = f"it has been merged; merge {tie['onto']} into this branch, then archive it"
+        elif tie["is_own"]:
+            how = f"its branch still has it. To withdraw it: git push {remote} --delete {branch}"
+        else:
+            how = f"it is a copy of what {tie['branch']} shares"
+        raise Refusal(f"{called([copy])} is archived only for you, and {how}")
+
     def _sides(self, entry: Entry) -> Sides:
-        if entry.borrowed and (earlier := self._shared_before(entry)):
+        if entry.borrowed and entry.borrowed["is_own"] and (earlier := self._shared_before(entry)):
             return earlier
         if entry.is_mine or (entry.is_proposal and entry.folder != layout.DECLINED):
             return self._from_outside(entry)
@@ -100,12 +135,6 @@ class Planner:
         subject = outgoing.subject_of(self._store, self._catalog, entry)
         subject.ids.extend(self._renamed_by_hand(subject, entry))
         here = OnDisk(self._repository, subject.files)
-        if (copy := self._copy_over(entry)) and not (
-            Comparison(self._store, subject).differs(self._head, here)
-        ):
-            entry = copy
-        if entry.borrowed and (earlier := self._shared_before(entry)):
-            return earlier
         head = self._head.commit
         fork = head and git.ask(self._repository, "merge-base", head, self._base.commit)
         return subject, [self._head, self._at(fork)], here
@@ -117,9 +146,13 @@ class Planner:
         were = Comparison(self._store, subject).sections(entry.path, self._head.data(entry.path))
         return [e.id for e in were if e.body == entry.body and e.id not in self._catalog.by_id]
 
-    def _copy_over(self, entry: Entry) -> Entry | None:
-        """Return the copy that stands in for one of the team's entries, a live one first."""
-        copies = (e for e in self._catalog.entries if e.borrowed and entry.id in e.borrowed["over"])
+    def _copy_over(self, id: str) -> Entry | None:
+        """Return the copy that stands in for an id, a live one first."""
+        copies = (
+            e
+            for e in self._catalog.entries
+            if e.borrowed and e.is_in_force and id in (e.borrowed["id"], *e.borrowed["over"])
+        )
         return max(copies, key=lambda copy: copy.status == Status.LIVE, default=None)
 
     def _from_outside(self, entry: Entry) -> Sides:
@@ -128,6 +161,12 @@ class Planner:
         subject = Subject(entry.id, [entry.id], [entry.file], [], entry.scope)
         if entry.borrowed and (entry.borrowed["over"] or not entry.borrowed["is_own"]):
             raise Refusal(f"{called([entry])} is a copy of what {entry.borrowed['branch']} shares")
+        for old in map(self._catalog.by_id.get, self._catalog.lineage.predecessors(entry.id)):
+            if old and old.borrowed and not entry.borrowed:
+                raise Refusal(
+                    f"{called([entry])} replaces what {old.borrowed['branch']} shares, so both "
+                    f"would hold; delete that branch and run `memtui dismiss {old.id}` first"
+                )
         if not entry.is_proposal:
             require([entry], Status.LIVE)
             written = offering.as_the_teams(change, entry, keep_secret=self._keep_secret)

@@ -71,6 +71,14 @@ class BranchFiles:
         return included in self._tracked or is_memory(included)
 
 
+def by_id(said: Iterable[BlobEntry]) -> dict[str, BlobEntry]:
+    """Of files with one id, an archived one outweighs a live one, and that a proposal."""
+    ranked = sorted(
+        said, key=lambda s: (s.entry.status == Status.ARCHIVED, not s.entry.is_proposal)
+    )
+    return {one.entry.id: one for one in ranked}
+
+
 @cache
 def is_memory(path: str) -> bool:
     """Whether the path is that of an entry, a proposal or an instruction file."""

@@ -1,0 +1,151 @@
+"""Reads from git's history whether, and how, the default branch has settled borrowed copies."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+from memtui.store.entries import borrowed
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Status
+from memtui.store.repo import branches, diffs, git, layout, pathname
+from memtui.store.repo.diffs import FileChange
+from memtui.store.repo.repository import Repository
+from memtui.store.storage.branch_files import BlobEntry, BranchFiles, by_id
+
+_FOLDERS = (layout.SCOPES, layout.SHARED, layout.DECLINED)
+_WORDS = (
+    *("title", "body", "context", "headline", "body_leads", "why", "ruled_out", "match"),
+    *("tags", "when", "forbid", "stale_after"),
+)
+_Said = dict[str, BlobEntry]
+
+
+def fates(repository: Repository, copies: Sequence[Entry]) -> dict[str, dict[str, Any]]:
+    """Return, by each copy's file, the keys of its `borrowed` that history decides."""
+    history = _History(repository, [copy.borrowed for copy in copies if copy.borrowed])
+    return {copy.file: history.fate(copy) for copy in copies}
+
+
+class _History:
+    def __init__(self, repository: Repository, ties: Sequence[dict[str, Any]]) -> None:
+        self._repository, self._head = repository, git.head(repository)
+        self._files = BranchFiles(repository, ())
+        paths = {path for tie in ties for path in tie["paths"]}
+        self._paths = git.literal([*_FOLDERS, *sorted(paths)])
+        self._ends = _ends(ties)
+        self._tips, self._tree = cache(self._tip_and_fork), cache(self._listed)
+        self._log, self._lacking = cache(self._changes), cache(self._not_in_head)
+        self._exists = cache(lambda commit: git.commit_named(repository, commit))
+
+    def fate(self, copy: Entry) -> dict[str, Any]:
+        tie = copy.borrowed
+        assert tie
+        tip, fork = self._tips(tie["onto"])
+        if not (tip and self._exists(tie["base"])):
+            return {}
+        ends, id = _ends([tie]), tie["id"]
+        began, now, forked = (self._at(commit, ends) for commit in (tie["base"], tip, fork))
+        ids, settling = {id, tie["proposal"] or id}, []
+        for commit, changes in self._log(tie["base"], tip).items():
+            own = [change for change in changes if f"/{change.path}".endswith(ends)]
+            before = self._said((change.path, change.blob) for change in own)
+            after = self._said((change.path, change.new_blob) for change in own)
+            if any(_settles(began.get(i), before.get(i), after.get(i)) for i in ids):
+                settling.append(commit)
+        # A merge commit can make a change of its own.
+        if not settling and any(_settles(began.get(i), began.get(i), now.get(i)) for i in ids):
+            settling = [tip]
+        fate: dict[str, Any] = {"settled_by": settling[-1] if settling else ""}
+        if settling and not self._lacking(tip).issuperset(settling):
+            return fate | {"has_ended": True}
+        # Whatever the default branch said before the copy is older than it.
+        fate["at_fork"] = {
+            own: borrowed.state(forked[own].entry)
+            for own in (id, *tie["over"])
+            if own in forked and not forked[own].entry.is_proposal
+        }
+        return fate | _followed(copy, now, forked) if settling else fate
+
+    def _tip_and_fork(self, onto: str) -> tuple[str, str]:
+        repository = self._repository
+        tip = git.commit_named(repository, f"refs/remotes/{onto}") or next(
+            (branch.tip for branch in branches.fetched(repository) if branch.is_default), ""
+        )
+        fork = tip and self._head and git.ask(repository, "merge-base", self._head, tip)
+        return tip, fork or ""
+
+    def _not_in_head(self, tip: str) -> set[str]:
+        here = [f"^{self._head}"] if self._head else []
+        return set(git.run(self._repository, "rev-list", tip, *here, "--").split())
+
+    def _changes(self, base: str, tip: str) -> dict[str, list[FileChange]]:
+        if base == tip:
+            return {}
+        shape = ("--full-history", "--no-merges", "--no-renames", "--topo-order")
+        log = diffs.by_commit(self._repository, *shape, tip, f"^{base}", "--", *self._paths)
+        own = (c for changes in log.values() for c in changes if f"/{c.path}".endswith(self._ends))
+        self._files.load(blob for change in own for blob in (change.blob, change.new_blob))
+        return log
+
+    def _listed(self, commit: str) -> list[tuple[str, str]]:
+        listed = commit and git.run(self._repository, "ls-tree", "-rz", commit, "--", *self._paths)
+        rows = (line.partition("\t") for line in listed.split("\0"))
+        files = [(path, about[12:]) for about, _, path in rows if f"/{path}".endswith(self._ends)]
+        self._files.load(blob for _, blob in files)
+        return files
+
+    def _at(self, commit: str, ends: tuple[str, ...]) -> _Said:
+        return self._said(file for file in self._tree(commit) if f"/{file[0]}".endswith(ends))
+
+    def _said(self, files: Iterable[tuple[str, str]]) -> _Said:
+        return by_id(one for file in files for one in self._files.said(*file).values())
+
+
+def _ends(ties: Sequence[dict[str, Any]]) -> tuple[str, ...]:
+    """Return how the paths that can hold the copies' entries end. A move keeps a file's name."""
+    ids = (id for tie in ties for id in (tie["id"], tie["proposal"], *tie["over"]) if id)
+    names = (
+        pathname.name_of(path) if pathname.within(path, layout.MEMORY) else path
+        for tie in ties
+        for path in tie["paths"]
+    )
+    return (*(f"{id}.md" for id in ids), *(f"/{name}" for name in names))
+
+
+def _settles(began: BlobEntry | None, before: BlobEntry | None, after: BlobEntry | None) -> bool:
+    """Whether a commit decides about an id. Filing a proposal does not, and dropping one does."""
+    if _is_pending(after) or _state(after) == _state(before):
+        return False
+    return _is_pending(before) or _state(after) != _state(began)
+
+
+def _is_pending(said: BlobEntry | None) -> bool:
+    return bool(said and said.entry.status == Status.PROPOSED)
+
+
+def _state(said: BlobEntry | None) -> object:
+    return said and said.state
+
+
+def _followed(copy: Entry, now: _Said, forked: _Said) -> dict[str, Any]:
+    """Return what a settled copy is on a branch that has yet to merge that: what the team says."""
+    tie = copy.borrowed
+    assert tie
+    here = {
+        id: said.entry
+        for id, said in now.items()
+        if said.entry.status == Status.LIVE and said.entry.scope == copy.scope
+    }
+    if tie["retires"]:
+        return {"has_ended": not here.keys().isdisjoint(tie["over"])}
+    id = tie["id"]
+    if id not in here or _state(now[id]) == _state(forked.get(id)):
+        return {"has_ended": True}
+    theirs = here[id]
+    if tie["is_edited"] or theirs.version == tie["version"]:
+        return {}
+    if copy.status != Status.LIVE:
+        return {"has_ended": True}
+    words = {key: getattr(theirs, key) for key in _WORDS + ("agents",) * (not theirs.in_file)}
+    words |= {key: str(getattr(theirs, key)) for key in ("type", "priority", "enforce")}
+    return {"reviewed": words, "version": theirs.version}
