@@ -24,7 +24,7 @@ def told(clone):
 
 
 def mine(clone):
-    return [entry["headline"] for entry in clone.json("list", "--origin", "mine")]
+    return [entry["body"] for entry in clone.json("list", "--origin", "mine")]
 
 
 def hooked(clone, session):
@@ -47,7 +47,8 @@ def on_main(team, work):
 
 
 def revert(team):
-    on_main(team, lambda forge: forge.git("revert", "-n", "-m1", "HEAD"))
+    last = team.forge.git("log", "-1", "--first-parent", "--format=%H", "origin/main", "--", ".")
+    on_main(team, lambda forge: forge.git("revert", "-n", "-m1", last))
 
 
 def land_with(team, branch, work):
@@ -108,7 +109,7 @@ def test_a_shared_archiving_shows_while_it_holds_and_ends_with_its_merge(team, r
     repo.run("archive", repo.helm)
     branch = share(repo, repo.helm)
     (copy,) = repo.json("list", "--origin", "mine")
-    assert (told(repo), copy["headline"]) == ([], f"Retires: {OLD}")
+    assert (told(repo), copy["title"]) == ([], "Retires: Use helm 3")
     assert copy["id"] in repo.run("show", repo.helm).stdout
     repo.run("restore", copy["id"])
     assert told(repo) == [OLD]
