@@ -77,7 +77,7 @@ def _label(entry: Entry, marked: bool) -> str:
         return f"{entry.file}: {entry.problem}"
     label = whose(entry) + _brief(entry)
     if marked and entry.status != Status.LIVE:
-        label = f"[{entry.status}] {label}"
+        label = f"[{entry.status_label}] {label}"
     if entry.in_file:
         return f"{label} [{entry.path}{', uncommitted' * entry.is_uncommitted}]"
     if entry.action != Action.ADD:

@@ -77,6 +77,13 @@ class Outbox:
     def expect(self, repo_path: RepoPath, why: str) -> None:
         """Note that a path's slice is due."""
         self.waiting[repo_path] = why
+        for entry in self.reader.slice_at(repo_path).withheld:
+            if entry.is_from_source and entry.origin not in self.state.get("withheld", ()):
+                self.state["withheld"] = [*self.state.get("withheld", ()), entry.origin]
+                self.say(
+                    f"Entries of the source {entry.origin} are withheld, and their rules are not "
+                    "enforced. Tell the person; `memtui check` says why."
+                )
 
     def expect_entries(self, entries: Iterable[Entry], why: str) -> None:
         found = self.state.setdefault("found", [])

@@ -23,7 +23,7 @@ class Served:
     """Follows the remote in the background. Its files change only while nobody has the `lock`."""
 
     def __init__(self, upstream: Upstream, every: float, tell: Callable[[str], object]) -> None:
-        self.name, self._tell = upstream.name, tell
+        self.name, self.tell = upstream.name, tell
         self.checkout = ServedCheckout(upstream)
         self.lock, self.log_lock = threading.Lock(), threading.Lock()
         self.commit = ""
@@ -44,7 +44,7 @@ class Served:
             raise Refusal("the server's copy of the repository is broken; its output says why")
         root = self.checkout.repository.root
         self._memory = self._memory or Memory.open(
-            root, tell=self._tell, stays_open=True, mine=False
+            root, tell=self.tell, stays_open=True, mine=False
         )
         return self._memory
 
@@ -59,12 +59,12 @@ class Served:
                 if (commit := self.checkout.fetched()) and commit != self.commit:
                     self._move_to(commit)
                 if self._failing_since:
-                    self._tell(f"{self.name}: fetching works again")
+                    self.tell(f"{self.name}: fetching works again")
                 self._failing_since = ""
             except (Refusal, OSError) as error:
                 if not self._failing_since:
                     self._failing_since = dates.stamp(dates.now())
-                    self._tell(f"{self.name}: cannot fetch: {explain(error)}")
+                    self.tell(f"{self.name}: cannot fetch: {explain(error)}")
             finally:
                 has_tried.set()
             time.sleep(every)
@@ -112,7 +112,13 @@ class Visit(Connection):
         try:
             yield parent
         except (Refusal, OSError) as error:
-            said = f"It was NOT saved; try again later, or tell the person. {explain(error)}"
-            raise Refusal(said) from None
+            checkout, reason = self._served.checkout, explain(error)
+            self._served.tell(f"{self._served.name}: {reason}")
+            # Where the server keeps things is not for its clients.
+            for place in (checkout.repository.root, checkout.upstream.url.removeprefix("file://")):
+                reason = reason.replace(place, self._served.name)
+            raise Refusal(
+                f"It was NOT saved; try again later, or tell the person. {reason}"
+            ) from None
         finally:
             self._served.lock.acquire()

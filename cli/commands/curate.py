@@ -6,6 +6,7 @@ import click
 
 from memtui.cli import completion, printing, secret_option
 from memtui.cli.opening import memory_at, memory_here, typed_paths
+from memtui.store.api import Memory
 from memtui.store.curation import readiness, rotation, triage_score
 from memtui.store.entries.json_record import record
 from memtui.store.entries.kinds import Status
@@ -54,7 +55,7 @@ def approve(
     if team and (mine or everywhere):
         raise click.UsageError("It is either mine or the team's.")
     is_mine = False if team else mine or everywhere or None
-    memory = memory_here().pinned()
+    memory, ids = _with_offered(ids)
     catalog, chosen = memory.catalog(), [memory.get(id, Status.PROPOSED) for id in ids]
     held: dict[str, str] = {}
     if everything:
@@ -90,7 +91,16 @@ def approve(
 @secret_option.keep
 def reject(ids: tuple[str, ...], why: str, keep_secret: bool) -> None:
     """Reject proposals. They are remembered, and not proposed again."""
-    printing.outcome(memory_here().reject(*ids, why=why, keep_secret=keep_secret))
+    memory, ids = _with_offered(ids)
+    printing.outcome(memory.reject(*ids, why=why, keep_secret=keep_secret))
+
+
+def _with_offered(names: tuple[str, ...]) -> tuple[Memory, tuple[str, ...]]:
+    """Open the memory, with those of the proposals that only a branch had in its Inbox."""
+    memory = memory_here().pinned()
+    if ids := memory.team.into_inbox(*names):
+        memory = memory_here().pinned()
+    return memory, tuple(ids.get(name, name) for name in names)
 
 
 @click.command()

@@ -35,7 +35,7 @@ def add(name: str, url: str, ref: str | None, dry_run: bool, yes: bool) -> None:
     """Copy a repository's approved entries into .memory/sources/NAME/, pinned to a commit."""
     memory = memory_here()
     if url and fetching.is_path(url) and not os.path.isabs(url):
-        url = os.path.relpath(url, memory.repository.root).replace(os.sep, "/")
+        url = os.path.relpath(url, fetching.start_of_paths(memory.repository)).replace(os.sep, "/")
     _review(memory, [memory.sources.preview_add(name, url, ref=ref or "")], dry_run, yes)
 
 
@@ -52,6 +52,7 @@ def update(name: str, ref: str | None, dry_run: bool, yes: bool) -> None:
 
 @source.command()
 @click.argument("name")
+@click.option("-y", "--yes", is_flag=True, hidden=True, expose_value=False)  # It never asks.
 def remove(name: str) -> None:
     """Remove a source and its entries."""
     printing.outcome(memory_here().sources.remove(name))
@@ -65,9 +66,14 @@ def list_sources(as_json: bool) -> None:
     if as_json:
         printing.array(own._asdict() for own in sources)
         return
-    for name, url, ref, commit, entries, problem in sources:
+    for name, url, ref, commit, entries, problem, withheld in sources:
         about = f"{commit[:7]}  {count(entries, 'entry')}  {url}  {ref}".rstrip()
         printing.result(f"{name}  {f'its pin cannot be used: {problem}' if problem else about}")
+        if withheld:
+            printing.result(
+                f"  {count(withheld, 'entry')} withheld or missing, so neither delivered nor "
+                "enforced; see `memtui check`"
+            )
     if not sources:
         printing.message("No sources. Add one with: memtui source add NAME URL")
 

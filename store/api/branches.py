@@ -1,8 +1,10 @@
 """`memory.team`: what the team's fetched branches offer, and taking it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from memtui.store.api.reading import AnyPath, ReadOnlyMemory
+from memtui.store.entries.kinds import Status
 from memtui.store.errors import Refusal
 from memtui.store.repo import branches
 from memtui.store.slices.select import hangs_within
@@ -69,6 +71,21 @@ class Team:
         ties.update(map(offers.tie_of, chosen))
         copies = [copy for copy in used if offers.copied(copy) in ties]
         return using.dismiss(self._store, chosen if copies else _each_once(chosen), copies)
+
+    def into_inbox(self, *names: str) -> dict[str, str]:
+        """Copy the named proposals that only a branch has into the Inbox, and return their ids."""
+        catalog, unknown = self._memory.catalog(), set(names)
+        for name in names:
+            with suppress(Refusal):
+                if not catalog.find(name, Status.PROPOSED).borrowed:
+                    unknown.discard(name)
+        among = self.every() if unknown else []
+        if not (found := {name: offer for name in unknown if (offer := self.find(name, among))}):
+            return {}
+        from memtui.store.team.receiving import using
+
+        using.into_inbox(self._store, list(found.values()))
+        return {name: offer.entry.id for name, offer in found.items()}
 
     def _get(self, ref: str | Offer, among: Sequence[Offer]) -> Offer:
         if found := self.find(ref, among) if isinstance(ref, str) else ref:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from memtui.store.entries.origin import Origin
 from memtui.store.errors import Refusal
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
@@ -17,6 +18,8 @@ class PinnedSource(NamedTuple):
     commit: str
     entries: int
     problem: str
+    withheld: int
+    """How many of its entries are missing, or differ from the pin."""
 
 
 class Sources:
@@ -26,11 +29,14 @@ class Sources:
         self._store = store
 
     def all(self) -> list[PinnedSource]:
-        pinned = ((source.name, self._store.pin(source)) for source in self._store.sources)
-        return [
-            PinnedSource(name, p.url, p.ref, p.commit, len(p.files), p.problem)
-            for name, p in pinned
-        ]
+        return [self._pinned(source) for source in self._store.sources]
+
+    def _pinned(self, source: Origin) -> PinnedSource:
+        url, ref, commit, files, problem = self._store.pin(source)
+        read = {e.file: e for _, own in self._store.walk(source.root) for e in own}
+        listed = [f"{source.root}/{name}" for name in files] or read
+        withheld = sum(file not in read or bool(read[file].problem) for file in listed)
+        return PinnedSource(source.name, url, ref, commit, len(files), problem, withheld)
 
     def add(self, name: str, url: str, *, ref: str = "") -> Outcome:
         """Copy a repository's approved entries. A relative path starts at this one's root."""

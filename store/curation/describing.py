@@ -112,7 +112,7 @@ def describe(repository: Repository, catalog: Catalog, entry: Entry) -> str:
         lines.append(("Source", source.get("resource", "") + quote))
     lines += whereabouts(repository, entry)
     parts = (
-        "  ".join(filter(None, (entry.id, entry.type, entry.status, entry.title))),
+        "  ".join(filter(None, (entry.id, entry.type, entry.status_label, entry.title))),
         entry.in_file.lead_in if entry.in_file else "",
         entry.body,
         "\n".join(f"{label + ':':12} {value}" for label, value in lines),
@@ -125,7 +125,7 @@ def describe_history(history: "History") -> str:
     for version in history.versions:
         mark = "●" if version.status == "live" else "○"
         whose = version.origin_label and f" [{version.origin_label}]"
-        lines.append(f"{mark} {version.id}  {version.status}  {version.label}{whose}")
+        lines.append(f"{mark} {version.id}  {version.status_label}  {version.label}{whose}")
         notes = [
             version.why and f"Why: {version.why}",
             history.held(version) and f"Held {history.held(version)}",

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from memtui.store.curation import repeats, typed_text
-from memtui.store.curation.readiness import without_session_quotes
+from memtui.store.curation.readiness import against_a_source, without_session_quotes
 from memtui.store.curation.steps import rewritten
 from memtui.store.entries import entry_file, kept_secrets
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry, signer
 from memtui.store.entries.kinds import Action, Status
 from memtui.store.entries.naming import called, require
+from memtui.store.errors import Refusal
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.place import Place
 from memtui.store.storage.change import Change, changing
@@ -73,6 +74,8 @@ def file_once(
     proposal = file(change, draft, affects, by=by, shared=shared, verbatim=verbatim)
     data = change.data(proposal)
     change.put(proposal.file, None)
+    if reason := against_a_source(proposal, affects):
+        raise Refusal(reason)
     repeat = earlier.find(proposal)
     is_shared = proposal.folder == layout.SHARED
     is_private = repeat and (repeat.entry.folder == layout.INBOX or repeat.entry.is_mine)

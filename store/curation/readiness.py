@@ -1,6 +1,6 @@
 """Checks whether proposals can be approved as they are, and finds their private quotes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from memtui.store.entries import overrides
 from memtui.store.entries.entry import Entry
@@ -37,7 +37,9 @@ def ready(
             held[proposal.id] = reason
         elif (proposal.is_mine if mine is None else mine) and _affects_the_team(catalog, proposal):
             held[proposal.id] = "it changes an entry of the team's, so approve it for the team"
-        elif reason := _against_a_source(catalog, proposal):
+        elif reason := against_a_source(
+            proposal, filter(None, map(catalog.by_id.get, proposal.affects))
+        ):
             held[proposal.id] = reason
         elif taken.intersection(proposal.affects) - catalog.retired:
             held[proposal.id] = "another proposal changes the same entry"
@@ -52,8 +54,8 @@ def _affects_the_team(catalog: Catalog, proposal: Entry) -> bool:
     return any(target.status == Status.LIVE and not target.is_mine for target in targets)
 
 
-def _against_a_source(catalog: Catalog, proposal: Entry) -> str:
-    targets = filter(None, map(catalog.by_id.get, proposal.affects))
+def against_a_source(proposal: Entry, targets: Iterable[Entry]) -> str:
+    """Return why the proposal cannot change a source's entry among these, or "" if it can."""
     reasons = (overrides.obstacle(proposal, old) for old in targets if old.is_from_source)
     return next(filter(None, reasons), "")
 

@@ -115,6 +115,12 @@ class Entry(NamedTuple):
         return self.origin == MINE.name
 
     @property
+    def status_label(self) -> str:
+        """Its status in a person's words. A source has no archive, only overridden entries."""
+        is_overridden = self.status == Status.ARCHIVED and self.is_from_source
+        return "overridden" if is_overridden else self.status
+
+    @property
     def is_from_source(self) -> bool:
         return self.origin != "store" and f"{layout.SOURCES}/{self.origin}/" in self.file
 

@@ -21,7 +21,7 @@ def require(entries: Sequence[Entry], *statuses: Status) -> None:
         if entry.status == Status.WITHHELD:
             raise Refusal(f"{entry.file} cannot be read: {entry.problem}")
         if entry.status not in statuses:
-            raise Refusal(f"{called([entry])} is {entry.status}, not {' or '.join(statuses)}")
+            raise Refusal(f"{called([entry])} is {entry.status_label}, not {' or '.join(statuses)}")
 
 
 def in_words(entry: Entry) -> str:

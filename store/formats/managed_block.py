@@ -89,11 +89,14 @@ def read(text: str, *, whole: bool = False, current: Collection[str] = ()) -> li
     block = text[slice(*found)]
     if not is_conflicted(text):
         return _items(block, whole)
-    items = [item for side in _sides(block) if side.strip() for item in _items(side, whole)]
+    sides = [_items(side, whole) for side in _sides(block) if side.strip()]
+    items = [item for side in sides for item in side]
     # Git merges the lines that it can, so an item may be listed by the other side alone.
     written = {block_items.written_digest(item.token) for item in items}
     has_new_text = any(i.text and written.isdisjoint((i.digest, i.early_digest)) for i in items)
-    has_deletion = any(not item.text and item.token in current for item in items)
+    # A hand leaves the token behind. If one side lacks that too, its sync took the item out.
+    listed = set(current).intersection(*({item.token for item in side} for side in sides))
+    has_deletion = any(not item.text and item.token in listed for item in items)
     if has_new_text or has_deletion:
         raise _conflict(text, "holds a hand edit")
     return []

@@ -50,6 +50,8 @@ def propose(store: Store, findings: Iterable[Finding]) -> list[Entry]:
     filed = []
     with changing(store) as change:
         for draft, affects in _drafts(certain):
+            if any(old.is_from_source for old in affects):
+                continue
             entry, repeat = proposals.file_once(change, draft, affects, by="check", verbatim=True)
             if repeat is None:
                 filed.append(entry)

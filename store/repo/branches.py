@@ -1,6 +1,7 @@
 """Reads the fetched branches and where each left my own, with a fixed number of git processes."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 from memtui.store.repo import git
@@ -30,9 +31,13 @@ class Forks(NamedTuple):
 
 
 def fetched(repository: git.WorkTree) -> list[Branch]:
-    """Every remote's branches: the default one, then the newest first."""
+    """Every remote's branches: the default one, then the newest first.
+
+    A clone that has none gets its own `memtui/*` branches, which is where its server pushes.
+    """
     shape = "%00".join(f"%({field})" for field in _FIELDS)
-    listed = git.run(repository, "for-each-ref", f"--format={shape}", "refs/remotes")
+    listing = partial(git.run, repository, "for-each-ref", f"--format={shape}")
+    listed = listing("refs/remotes") or listing("refs/heads/memtui")
     rows = [line.split("\0") for line in listed.split("\n") if line]
     branches = {n: Branch(n, tip, int(at), by) for n, to, tip, at, by in rows if at and not to}
     # A clone that was not made by `git clone` has no record of its remote's default branch.

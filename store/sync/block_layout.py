@@ -3,8 +3,10 @@
 import os
 from collections.abc import Mapping, Sequence
 
+from memtui.store.entries import overrides
 from memtui.store.entries.entry import Entry, in_reading_order
 from memtui.store.entries.evidence import imported_from
+from memtui.store.entries.naming import called
 from memtui.store.formats import managed_block
 from memtui.store.formats.block_items import Item
 from memtui.store.repo import pathname
@@ -59,6 +61,10 @@ def _shown(
         return entry
     versions = _versions(entry, by_id)
     entry = entry._replace(order=entry.order[:1] + versions[-1].order[1:])
+    if (first := versions[-1]).is_from_source and not overrides.covers(entry, first):
+        # The reader has the source's entry too, from a folder above.
+        said = f"(Here this replaces {called([first])} from {first.origin}.)"
+        entry = entry._replace(why=f"{entry.why.removesuffix(said).strip()} {said}".strip())
     if shaping.is_section(entry):
         entry = entry._replace(title=next((old.title for old in versions if old.title), ""))
     if document.style == BlockStyle.ITEMS and entry.scope != document.place.scope:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from memtui.store.curation import proposals
-from memtui.store.entries import entry_file, keys
+from memtui.store.entries import entry_file, keys, overrides
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.keys import Role
@@ -49,6 +49,11 @@ class HandEdits:
         edited += self._deleted_with_marker(document, wanted, found)
         for item in self._paired(document, edited):
             old = self._catalog.by_id.get(item.id)
+            if old and old.is_from_source and old.status == Status.LIVE and not item.text:
+                self._change.notes.append(
+                    f"{overrides.read_only(old)}. It stays in {document.path}."
+                )
+                continue
             early, key = (
                 digest(f"{document.place}\n{item.id}\n{written}".encode())
                 for written in (item.early_digest, item.digest)
@@ -120,6 +125,9 @@ class HandEdits:
         else:
             why = f"It was deleted from {document.path}."
             draft = Draft("", {"action": Action.ARCHIVE, "why": why, "title": old and old.headline})
+        if old and old.is_from_source and not draft.fields.get("why"):  # An override needs one.
+            why = f"It was reworded by hand in {document.path}."
+            draft = draft._replace(fields={**draft.fields, "why": why})
         sources = [{"resource": document.path, "digest": key}]
         # Each clone that finds this edit gives it the same id, so their approvals merge.
         id = entry_file.derived_id(key)

@@ -36,8 +36,9 @@ def borrow(
         text = decode(data)
     give_back(change, [copy for copy in _copies_near(change, entry, over) if is_of(copy, entry.id)])
     # A slice reads only its own scopes, so each scope must tell what is shadowed in it.
+    # An override holds only where both entries reach, and there a slice has the copy itself.
     for target in over:
-        if target.scope != entry.scope:
+        if target.scope != entry.scope and not target.is_from_source:
             _shadow(change, branch, entry, target)
     # The team's version is still there, and an id names one entry.
     is_taken = any(target.id == entry.id for target in over)

@@ -14,6 +14,11 @@ _LINK = (
     r"|<(?:a|img|source)\s[^<>]{0,500}?\b(?:href|src)=[\"'](?P<quoted>[^\"'\n]++)"
     r"|(?<!\S)@(?P<included>[^\s@]+?\.(?:mdc?|mdx|markdown|txt))(?![\w/-])"
 )
+_NOT_IN_A_REPOSITORY = r"//|[#?~${]|[A-Za-z][\w+.-]*:"
+# Hosts include a file of any kind, also from inside emphasis.
+_MENTION = (
+    r"(?<!`)(`++)[^\n]+?(?<!`)\1(?!`)|(?<![^\W_])(?<!/)(?P<name>@[^\s`]*[^\s`.,;:!?)\]*_'\"])"
+)
 
 
 def rebased(text: str, from_folder: str, to_folder: str) -> str:
@@ -31,6 +36,21 @@ def rebased(text: str, from_folder: str, to_folder: str) -> str:
         return (new.replace(" ", "%20") if is_bare else new) + "/" * path.endswith("/")
 
     return _with_paths(text, moved)
+
+
+def foreign(text: str, folder: str, prefix: str) -> str:
+    """Return another repository's text with `prefix` before its links, and no include left.
+
+    An `@name` becomes code, which no host follows.
+    """
+
+    def marked(path: str, _: bool) -> str:
+        return prefix + posixpath.normpath(posixpath.join(folder, path)).lstrip("/")
+
+    def as_code(prose: str) -> str:
+        return re.sub(_MENTION, lambda found: f"`{found[0]}`" if found["name"] else found[0], prose)
+
+    return markdown.outside_blocks(_with_paths(text, marked, _NOT_IN_A_REPOSITORY), as_code)
 
 
 def targets(text: str, folder: str) -> set[str]:
@@ -51,12 +71,14 @@ def _steps(path: str) -> list[str]:
     return [step for step in posixpath.normpath(path).split("/") if step != "."]
 
 
-def _with_paths(text: str, change: Callable[[str, bool], str]) -> str:
+def _with_paths(
+    text: str, change: Callable[[str, bool], str], skipped: str = f"/|{_NOT_IN_A_REPOSITORY}"
+) -> str:
     if not any(sign in text for sign in ("](", "]:", "<", "@")):
         return text
 
     def link(found: re.Match[str]) -> str:
-        if not (kind := found.lastgroup) or re.match(r"[/#?~${]|[A-Za-z][\w+.-]*:", found[kind]):
+        if not (kind := found.lastgroup) or re.match(skipped, found[kind]):
             return found[0]
         path = re.split("[#?]", found[kind])[0]
         at = found.start(kind) - found.start()

@@ -3,7 +3,7 @@
 from functools import partial
 
 from memtui.store.errors import Refusal
-from memtui.store.team.sources.updating import Update
+from memtui.store.team.sources.updating import Update, refuse_name
 from memtui.tui.actions.performer import Performer
 from memtui.tui.dialogs.asking import Ask
 from memtui.tui.dialogs.source_update import SourceUpdateDialog
@@ -23,7 +23,9 @@ class SourceActions:
             hint = "its URL or path, then perhaps: --ref BRANCH-OR-TAG"
             self._performer.open(Ask(f"Where is {name}?", hint, partial(fetch, name)))
 
-        self._performer.open(Ask("Add a source", "a name for it, such as org", ask_for_url))
+        check = partial(refuse_name, self._performer.workspace.memory.store)
+        hint = "a name for it, such as org"
+        self._performer.open(Ask("Add a source", hint, ask_for_url, check))
 
     def update(self) -> None:
         self._performer.wait_for("Fetching", self._sources.preview, self._review)

@@ -7,6 +7,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input, ProgressBar, Static
 
+from memtui.store.errors import Refusal
 from memtui.store.text.plain import visible
 from memtui.store.text.secrets import sure, without_private
 from memtui.tui import keys
@@ -18,16 +19,28 @@ class Ask(Dialog):
     KEYS = (Key("enter", "accept", "done", ""), CANCEL)
     BINDINGS = keys.bindings(KEYS)
 
-    def __init__(self, title: str, hint: str, then: Callable[[str], object]) -> None:
+    def __init__(
+        self,
+        title: str,
+        hint: str,
+        then: Callable[[str], object],
+        check: Callable[[str], object] = str,
+    ) -> None:
+        """`check` may refuse the answer, and the dialog then stays open."""
         super().__init__(title)
         self._input = Input(placeholder=hint, compact=True)
-        self._then = then
+        self._then, self._check = then, check
 
     def parts(self) -> Iterable[Widget]:
         yield self._input
 
     def action_accept(self) -> None:
-        self.close_then(lambda: self._then(self._input.value))
+        try:
+            self._check(self._input.value.strip())
+        except Refusal as refusal:
+            self.complain(str(refusal))
+        else:
+            self.close_then(lambda: self._then(self._input.value))
 
 
 class AskToStore(Ask):

@@ -96,7 +96,7 @@ def _version_heading(version: Entry) -> Labelled:
         line(signer(stamp), "muted"),
     ]
     if version.status != Status.LIVE:
-        parts.append(line(version.status, "muted"))
+        parts.append(line(version.status_label, "muted"))
     dot = said("○ ", "muted") if is_retired else said("● ", "success")
     return Labelled(dot, Text("  ").join(filter(None, parts)))
 

@@ -122,7 +122,7 @@ def _note(entry: Entry) -> Text:
         notes.append(line(entry.origin, "primary"))
     if entry.status != Status.LIVE:
         style = "success" if entry.status == Status.PROPOSED else "muted"
-        return Text("  ").join([*notes, line(entry.status.replace("-", " "), style)])
+        return Text("  ").join([*notes, line(entry.status_label.replace("-", " "), style)])
     if entry.is_uncommitted:
         notes.append(line("uncommitted", "warning"))
     if entry.is_shadowed:

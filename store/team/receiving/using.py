@@ -62,6 +62,21 @@ def use(store: Store, chosen: Sequence[Offer]) -> Outcome:
         return change.finish(f"Using {_called(chosen)} as mine, until it is merged")
 
 
+def into_inbox(store: Store, chosen: Sequence[Offer]) -> None:
+    """Copy offered proposals into this person's Inbox, where they can be settled."""
+    with changing(store) as change, closing(git.Objects(store.repository)) as objects:
+        for offer in chosen:
+            entry = offer.entry
+            if not entry.is_proposal:
+                raise Refusal(
+                    f"{called([entry])} is no proposal, but a change on {offer.branches[0]}: "
+                    f"merge that branch, or run `memtui use {entry.id}` or `memtui dismiss {entry.id}`"
+                )
+            data = _data(change, objects, offer, entry)
+            change.put(f"{layout.INBOX}/{entry_file.file_name(entry)}", data)
+        change.finish("", undoable=False)
+
+
 def dismiss(store: Store, chosen: Sequence[Offer], copies: Sequence[Entry] = ()) -> Outcome:
     """Keep offers out of the list until they say something else, and stop using these copies."""
     with changing(store) as change:

@@ -104,6 +104,13 @@ def _borrow(
     new, old = ([e for e in side if (e.id, e.version) not in same] for side in (new, old))
     # Equal sections of several files are one entry, under the id that it was shared by.
     new.sort(key=lambda entry: entry.id == subject.id)
+    overridden = _overridden(change.store, now, then) if new else []
+    old += overridden
+    change.notes += [
+        f"{called([rule])} of {rule.origin} is still enforced, until this is merged."
+        for rule in overridden
+        if rule.forbid
+    ]
     for entry in {(e.body, e.scope) if e.in_file else e.id: e for e in new}.values():
         data = None if entry.in_file else change.edits[entry.file][0]
         change.entries.append(borrowing.borrow(change, branch, entry, data, old, is_own=True))
@@ -111,6 +118,13 @@ def _borrow(
         borrowing.borrow_retirement(change, branch, target)
     if new or old:
         change.notes.append("It has left this work tree, and holds as mine until it is merged.")
+
+
+def _overridden(store: Store, now: Sequence[Entry], then: Sequence[Entry]) -> list[Entry]:
+    """Return the sources' entries that apply again once the work tree has gone back."""
+    after, before = ({id for entry in side for id in entry.supersedes} for side in (now, then))
+    copied = (e for source in store.sources for _, own in store.walk(source.root) for e in own)
+    return [entry for entry in copied if entry.id in after - before and not entry.problem]
 
 
 def _resync(change: Change, head: AtCommit, now: Sequence[Entry], then: Sequence[Entry]) -> None:

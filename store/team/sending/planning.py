@@ -65,6 +65,12 @@ class Planner:
             )
         files = {path: self._checked(path, data) for path, data in files.items()}
         before, after = (comparison.all(side, files) for side in (onto, Overlaid(onto, files)))
+        for old in (self._catalog.by_id.get(id) for own in after for id in own.supersedes):
+            if old and old.is_from_source and old.file not in onto.stored:
+                raise Refusal(
+                    f"it overrides {called([old])} of the source {old.origin}, which "
+                    f"{self._default} lacks; commit it with the source, or merge that first"
+                )
         branch = self._branch(comparison, before)
         lines = [line for own in comparison.log_lines(new, onto.stored).values() for line in own]
         files |= self._log(lines) | self._housekeeping(files)

@@ -11,11 +11,12 @@ from contextlib import suppress
 from memtui.store.entries import entry_file
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import imported_from
-from memtui.store.entries.origin import STORE
+from memtui.store.entries.origin import STORE, source_at
 from memtui.store.formats import host_text
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.repository import Repository
+from memtui.store.storage import pins
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change
 from memtui.store.storage.store import Store
@@ -25,6 +26,7 @@ from memtui.store.team.sending.snapshots import AtCommit, blobs
 
 _NAMES = (*sync_targets.NESTED.values(), ".gitignore", ".gitmodules")
 _FOLDERS = (*sync_targets.RULES.values(), *sync_targets.SKILL_FOLDERS)
+_ROOTS = (layout.SCOPES, layout.SOURCES)
 _LINK = "120000"
 
 
@@ -57,7 +59,10 @@ def synced(
         listed = _listed(scratch)
         tree = Tree([path for path in listed if not path.startswith(f"{layout.MEMORY}/")])
         scopes = {entry.scope for entry in changed}
-        needed = [folder for folder in _needed(store, listed, scopes) if tree.count(folder)]
+        # Sync leaves out a source's entry if its folder is missing.
+        copied = {e.scope for own in folders.values() for e in own if e.is_from_source}
+        wanted = _needed(store, listed, scopes | copied)
+        needed = [folder for folder in wanted if tree.count(folder)]
         _lay_out(store, listed, tree, needed, files)
         change = Change(store)
         change.entries += changed
@@ -73,24 +78,34 @@ def _entries(
     repository: Repository, base: AtCommit, files: Files, like: Catalog
 ) -> dict[str, list[Entry]]:
     # Against the commit itself, git would take forty times as long to say which files are the same.
-    edited = git.run(repository, "diff-files", "--name-only", "-z", "--", layout.SCOPES)
-    staged = _listed(repository, layout.SCOPES)
+    edited = git.run(repository, "diff-files", "--name-only", "-z", "--", *_ROOTS)
+    staged = _listed(repository, *_ROOTS)
     same = {path for path, about in staged.items() if about.split()[1] == base.stored.get(path)}
     same -= {*edited.split("\0"), *files}
-    known = {e.file: e for own in like.folders.values() for e in own if e.file in same}
+    parsed = (e for own in like.folders.values() for e in own if not e.problem)
+    known = {entry.file: entry for entry in parsed if entry.file in same}
     unread = {p: blob for p, blob in base.stored.items() if p not in known and _is_entry(p)}
     data = blobs(repository, unread.values())
     texts = {path: data[blob] for path, blob in unread.items()} | files
-    entries = [known[path] for path in base.stored if path in known and STORE.holds(path)]
-    entries += [entry_file.read(p, text) for p, text in texts.items() if text and _is_entry(p)]
+    entries = [known[path] for path in base.stored if path in known]
+    entries += [
+        entry_file.read(path, text, STORE if STORE.holds(path) else source_at(path))
+        for path, text in texts.items()
+        if text and _is_entry(path)
+    ]
     folders: dict[str, list[Entry]] = {}
     for entry in entries:
         folders.setdefault(entry.folder, []).append(entry)
+    for source in {source_at(folder) for folder in folders if not STORE.holds(folder)}:
+        pin = pins.parse(base.data(pins.file_of(source)) or b"")
+        for folder in filter(source.holds, folders):
+            folders[folder] = pins.verified(folders[folder], source, pin)
     return folders
 
 
 def _is_entry(path: str) -> bool:
-    return STORE.holds(path) and layout.is_entry_name(pathname.name_of(path))
+    is_kept = any(pathname.within(path, root) for root in _ROOTS)
+    return is_kept and layout.is_entry_name(pathname.name_of(path))
 
 
 def _work_tree(repository: Repository, root: str, commit: str) -> Repository:
@@ -129,7 +144,7 @@ def _needed(store: _GivenStore, listed: Mapping[str, str], scopes: set[str]) -> 
     above = {folder for scope in scopes for folder in pathname.ancestors(scope)}
     homes = above - without_files(above) | {""}
     tops = {max(homes.intersection(pathname.ancestors(scope)), key=len) for scope in scopes}
-    others = {STORE.scope_of(folder) for folder in store.folders}
+    others = {own[0].scope for own in store.folders.values()}
     below = {scope for scope in others if any(pathname.within(scope, top) for top in tops)}
     return above | {up for scope in without_files(below) for up in pathname.ancestors(scope)}
 

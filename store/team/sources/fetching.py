@@ -51,20 +51,33 @@ def refuse_if_unsafe(url: str, ref: str) -> None:
         raise Refusal("a source follows a branch, a tag or a whole commit hash")
 
 
+def start_of_paths(repository: Repository) -> str:
+    """Where a relative path starts: at the main work tree's root, so that linked ones agree."""
+    main, name = os.path.split(repository.common_dir)
+    return main if name == ".git" else repository.root
+
+
 def fetch(repository: Repository, url: str, ref: str) -> Fetched:
-    """Read what a ref holds now. A relative path starts at this repository's root."""
+    """Read what a ref holds now."""
     refuse_if_unsafe(url, ref)
+    where = os.path.join(start_of_paths(repository), url) if is_path(url) else url
+    own = (repository.common_dir, *repository.work_trees())
+    if is_path(url) and os.path.realpath(where) in map(os.path.realpath, own):
+        raise Refusal("that is this repository; a source is another one")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         git_dir = os.path.join(folder, ".git")
         scratch = Repository(folder, git_dir, git_dir)
         env = {"GIT_DIR": git_dir, "GIT_ALLOW_PROTOCOL": ":".join(_SCHEMES)}
         git.run(scratch, "init", "--quiet", "--template=", env=env)
-        where = os.path.join(repository.root, url) if is_path(url) else url
         options = ("--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--no-auto-gc")
         try:
             unattended.run(scratch, "fetch", *options, "--", where, ref or "HEAD", env=env)
         except GitError as error:
-            raise Refusal(f"{url} could not be fetched, so nothing was changed: {error}") from None
+            reason = str(error)
+            if "couldn't find remote ref" in reason:
+                lacks = f"branch or tag {ref}, and a commit needs its whole hash"
+                reason = f"it has no {lacks if ref else 'commit on its default branch'}"
+            raise Refusal(f"{url} could not be fetched, so nothing was changed: {reason}") from None
         try:
             commit = git.run(scratch, "rev-parse", "--verify", "FETCH_HEAD^{commit}", env=env)
             return Fetched(commit, _read(scratch, commit))

@@ -8,6 +8,7 @@ from memtui.store.entries import entry_file, keys
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.keys import Role
 from memtui.store.entries.naming import called
+from memtui.store.repo import pathname
 from memtui.store.storage.pins import Pin
 from memtui.store.text.plain import count
 
@@ -61,9 +62,14 @@ class Changes(NamedTuple):
         self, overriding: Mapping[str, Sequence[Entry]], successors: Mapping[str, Sequence[str]]
     ) -> Iterator[str]:
         for old, ours, verb in self.overridden(overriding, successors):
+            new = [f"{called([e])} ({e.id})" for e in self.added if _overlap(e.scope, old.scope)]
             then = {
                 "edits": "The override still holds",
-                "retires": "The override may no longer be needed",
+                "retires": f"New text applies beside the override: {', '.join(new[:5])}"
+                + f" and {len(new) - 5:,} more" * (len(new) > 5)
+                + ". If that is its new wording, override that too"
+                if new
+                else "The override may no longer be needed",
                 "replaces": f"{', '.join(successors.get(old.id, ()))} now applies beside it",
             }[verb]
             what = f"{called([old])} ({old.id})"
@@ -79,6 +85,10 @@ def moved(old: Pin, new: Pin) -> str:
 
 def dormant(number: int) -> str:
     return f"{count(number, 'entry')} for folders that this repository lacks will wait for them."
+
+
+def _overlap(one: str, other: str) -> bool:
+    return pathname.within(one, other) or pathname.within(other, one)
 
 
 def _said(entry: Entry) -> tuple[object, ...]:

@@ -48,13 +48,17 @@ def named(store: Store, name: str) -> Origin:
     raise Refusal(f"no source is called {name}" + f"; there are {known}" * bool(known))
 
 
-def to_add(store: Store, name: str, url: str, ref: str) -> Update:
+def refuse_name(store: Store, name: str) -> None:
+    """Refuse a name that a new source cannot have."""
     if reason := origin.why_no_source(name):
         raise Refusal(reason)
-    source = origin.source(name)
     if any(other.lower() == name and _has_files(store, other) for other in _folder_names(store)):
         raise Refusal(f"there is a source called {name} already; update it, or remove it first")
-    update = _planned(store, source, pins.MISSING, url, ref)
+
+
+def to_add(store: Store, name: str, url: str, ref: str) -> Update:
+    refuse_name(store, name)
+    update = _planned(store, origin.source(name), pins.MISSING, url, ref)
     if not update.new.files:
         raise Refusal(" ".join([f"{url} has no approved entry to copy.", *update.notes]))
     return update
@@ -84,15 +88,17 @@ def _planned(store: Store, source: Origin, old: Pin, url: str, ref: str) -> Upda
     new = Pin(url, ref, commit, digests)
     if len(pin := pins.write(new)) > MAX_FILE_BYTES:
         raise Refusal(f"{url}: the list of its files would be larger than 1 MB")
-    changes = Changes.between(had, copy.entries)
+    # A file that is put back as the pin has it is no change.
+    pinned = {f"{source.root}/{name}": own for name, own in old.files.items()}
+    mended = [entry for entry in copy.entries if pinned.get(entry.file) == entry.digest]
+    changes = Changes.between([*mended, *had], copy.entries)
     notes = [*changes.warnings(overrides.in_force(ours.entries), copy.successors)]
-    notes += [f"Left out {line}" for line in copy.left_out]
+    notes += copy.notes
     locate = store.repository.locate
     if waiting := sum(not os.path.isdir(locate(entry.scope)) for entry in changes.added):
         notes.append(review.dormant(waiting))
     intact = {entry.file for entry in had} | {pins.file_of(source)}
-    listed = {f"{source.root}/{name}" for name in old.files}
-    if amiss := {*files_in(store, source.root), *listed} - intact:
+    if amiss := {*files_in(store, source.root), *pinned} - intact:
         notes.append(f"This undoes changes by hand to {count(len(amiss), 'file')}.")
     files = copy.files | {pins.file_of(source): pin}
     return Update(source.name, old, new, changes, notes, files, new != old or bool(amiss))

@@ -5,6 +5,10 @@ import os
 
 import pytest
 
+from memtui.agents.mcp.connection import InClone
+from memtui.agents.mcp.mcp_tools import ProposeTool
+from memtui.store.api import Memory
+from memtui.store.errors import Refusal
 from support.sources import CENTS, NO_PRINT, copied, organisation, put
 
 
@@ -63,3 +67,21 @@ def test_a_source_makes_a_hook_import_nothing_more(repo):
     repo.run("source", "remove", "org")
     assert with_source == imported()
     assert "subprocess" not in with_source
+
+
+def test_an_agent_hears_once_that_a_source_is_withheld(repo, agent):
+    repo.write(".memory/sources/org/pin.toml", "broken")
+    assert "source org are withheld" in agent.start()
+    assert "withheld" not in agent.read("services/billing/pricing.py")
+    assert "4 entries withheld" in repo.run("source", "list").stdout
+
+
+def test_an_agent_is_refused_a_proposal_that_nobody_could_approve(repo):
+    for arguments, reason in (
+        ({"action": "archive", "target": CENTS, "why": "Old."}, "supersede it and say why"),
+        ({"action": "rescope", "target": CENTS, "scope": "web"}, "supersede it and say why"),
+        ({"text": "Decimals.", "supersedes": CENTS}, "needs a reason"),
+    ):
+        with pytest.raises(Refusal, match=reason):
+            ProposeTool(**arguments).run(InClone(Memory.open, str(repo.root)))
+    assert repo.inbox() == []

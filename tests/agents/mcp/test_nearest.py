@@ -36,6 +36,8 @@ def test_the_answer_has_only_what_an_agent_may_read(repo, propose):
     assert f"{live} (services/billing" in answer and "rounded to cents" in answer
     assert not any(word in answer for word in ("Ibex", "Quagga", "Okapi"))
     assert "nearest" not in propose("Zebras graze")
+    assert "nearest" not in propose("Zebras eat invoices")
+    assert "Rounding: Invoices are rounded half down." in answer
 
 
 def test_a_second_try_as_a_replacement_leaves_one_proposal_which_edits_the_file(repo, propose):

@@ -195,7 +195,8 @@ def test_an_override_needs_a_reason_and_lasts_while_it_is_live(repo, org):
 
 
 def test_an_override_without_a_reason_is_void(repo, org):
-    repo.propose("Decimals.", "--supersedes", CENTS)
+    assert "needs a reason" in repo.refused("propose", "Decimals.", "--supersedes", CENTS)
+    repo.write(".memory/proposals/byhand02.md", f"---\nsupersedes: [{CENTS}]\n---\nDecimals.\n")
     assert "needs a reason" in repo.spawn("approve", "--all").stderr
     put(repo, "byhand01", "By hand.", keys=f"supersedes: [{NO_PRINT}]\n")
     assert repo.slice() == ["By hand.", *AT_ROOT]

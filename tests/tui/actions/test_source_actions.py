@@ -16,6 +16,10 @@ async def test_a_source_is_reviewed_before_it_is_written(repo):
     async with opened(repo.memory()) as screen:
         await command(screen, "Add a source")
         await screen.shows("a name for it")
+        await screen.type("all")
+        await screen.press("enter")
+        await screen.shows("has a meaning of its own")
+        await screen.press("ctrl+u")
         for answer in ("org", "../conventions"):
             await screen.type(answer)
             await screen.press("enter")
