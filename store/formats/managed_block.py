@@ -89,16 +89,19 @@ def read(text: str, *, whole: bool = False, current: Collection[str] = ()) -> li
     block = text[slice(*found)]
     if not is_conflicted(text):
         return _items(block, whole)
-    sides = [_items(side, whole) for side in _sides(block) if side.strip()]
-    items = [item for side in sides for item in side]
-    # Git merges the lines that it can, so an item may be listed by the other side alone.
-    written = {block_items.written_digest(item.token) for item in items}
+    sides = [side for side in _sides(block) if side.strip()]
+    items = [item for side in sides for item in _items(side, whole)]
+    # Git merges the lines that it can, so an item may be listed by the other side alone, or none.
+    written = {*map(block_items.written_digest, (*current, *(item.token for item in items)))}
     has_new_text = any(i.text and written.isdisjoint((i.digest, i.early_digest)) for i in items)
-    # A hand leaves the token behind. If one side lacks that too, its sync took the item out.
-    listed = set(current).intersection(*({item.token for item in side} for side in sides))
-    has_deletion = any(not item.text and item.token in listed for item in items)
+    # Git can also put one item's text above another's marker, which is no deletion.
+    chunks = [chunk for side in sides for chunk in _chunks(side)]
+    displaced = {words[-1] for text, words in chunks if text and len({*words} - {_SECTION}) == 1}
+    bare = {words[-1] for text, words in chunks if words and not text}
+    gone = {item.token for item in items if not item.text} - (displaced - bare)
+    has_deletion = not gone.isdisjoint(current)
     if has_new_text or has_deletion:
-        raise _conflict(text, "holds a hand edit")
+        raise _conflict(text, "holds a hand edit, or entries that git has mixed up")
     return []
 
 

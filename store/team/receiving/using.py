@@ -70,7 +70,7 @@ def into_inbox(store: Store, chosen: Sequence[Offer]) -> None:
             if not entry.is_proposal:
                 raise Refusal(
                     f"{called([entry])} is no proposal, but a change on {offer.branches[0]}: "
-                    f"merge that branch, or run `memtui use {entry.id}` or `memtui dismiss {entry.id}`"
+                    f"merge that branch, or run `memtui use {entry.id}`, or dismiss it"
                 )
             data = _data(change, objects, offer, entry)
             change.put(f"{layout.INBOX}/{entry_file.file_name(entry)}", data)

@@ -93,7 +93,7 @@ def test_it_follows_the_remote_and_goes_on_without_it(repo):
             server.post(secret, "log", summary="X"),
         ):
             assert lost.json()["result"]["isError"] and "NOT saved" in lost.text
-            assert str(tmp_path) not in lost.text
+            assert str(remote.root) not in lost.text
         away.rename(remote.root)
         until(lambda: "has failed" not in server.text(secret))
         assert server.said().count("cannot fetch") == 1

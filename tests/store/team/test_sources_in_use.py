@@ -2,7 +2,9 @@
 
 import pytest
 
-from memtui.store.formats import host_text
+from memtui.store.errors import Refusal
+from memtui.store.formats import host_text, managed_block
+from memtui.store.formats.block_items import Item
 from memtui.store.text import links
 from support.repo import Repo
 from support.sources import CENTS, NO_PRINT, VAT, copied, organisation, put
@@ -173,19 +175,16 @@ def test_mistakes_and_repairs_are_named(repo, org):
     repo.run("source", "remove", "org", "-y")
 
 
-def test_a_conflict_with_a_block_that_lacks_the_source_is_no_hand_edit(repo, org):
-    repo.add("Zebras first.")
-    repo.run("sync", "--to", "agents")
-    repo.commit()
-    repo.git("switch", "-qc", "without")
-    repo.run("source", "remove", "org")
-    repo.add("Theirs.")
-    repo.git("checkout", "main", "--", ".memory/sources")
-    repo.commit()
-    repo.git("switch", "-q", "main")
-    repo.add("Ours.")
-    repo.commit()
-    with pytest.raises(Exception, match="merge"):
-        repo.git("merge", "without")
-    repo.run("sync")
-    assert all(words in repo.read("AGENTS.md") for words in ("Ours.", "Theirs.", "(from org)"))
+@pytest.mark.parametrize("roles", ["obstooso", "bootbsoo"])
+def test_a_conflict_with_a_block_that_lost_entries_is_no_hand_edit(repo, roles):
+    """Each item is in both blocks, only ours, only theirs, or was stripped from theirs."""
+    items = [Item.of("", f"- Text {n}.").signed(f"id{n:06}", f"{n:06}") for n in range(8)]
+    for name, has in (("ours", "bso"), ("base", "bs"), ("theirs", "bt")):
+        own = [item for item, role in zip(items, roles, strict=True) if role in has]
+        repo.write(name, managed_block.write("", own))
+    merged = repo.git("merge-file", "-p", "ours", "base", "theirs", check=False) + "\n"
+    current = {item.token for item in items}
+    assert managed_block.is_conflicted(merged)
+    assert managed_block.read(merged, current=current) == []
+    with pytest.raises(Refusal, match="hand edit"):
+        managed_block.read(merged.replace("Text", "My text"), current=current)
