@@ -105,6 +105,21 @@ def test_a_section_follows_its_review_and_its_revert(team, repo):
     assert (repo.slice(), mine(repo)) == (["Be brief."], [])
 
 
+def test_my_later_edit_of_a_section_outlasts_the_merge_and_can_be_shared(team, repo):
+    (id,) = (s.id for s in repo.catalog().sections if s.body == "Be brief.")
+    repo.run("edit", id, "--text", "Be kind.")
+    branch = share(repo, id)
+    repo.run("edit", repo.json("list", "--origin", "mine")[0]["id"], "--text", "Be fair.")
+    team.land(branch)
+    pull(repo)
+    assert repo.slice() == ["Be fair."]
+    branch = share(repo, id)
+    assert repo.slice() == ["Be fair."]
+    team.land(branch)
+    pull(repo)
+    assert (repo.slice(), mine(repo)) == (["Be fair."], [])
+
+
 def test_a_shared_archiving_shows_while_it_holds_and_ends_with_its_merge(team, repo):
     repo.run("archive", repo.helm)
     branch = share(repo, repo.helm)

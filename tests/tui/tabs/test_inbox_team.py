@@ -58,3 +58,17 @@ async def test_a_failed_fetch_says_why(repo):
     async with opened(repo.memory()) as screen:
         await screen.press("]", "F")
         assert "This repository has no remote" in screen.text
+
+
+async def test_browse_shows_a_used_retirement_until_the_team_has_settled_it(team, repo):
+    team.push("fix", lambda mate: mate.run("archive", repo.cents))
+    team.offers()
+    repo.run("use", repo.cents)
+    async with opened(repo.memory()) as screen:
+        await screen.shows("Retires: Amounts are cents")
+        assert "shadowed" in screen.text and "imported" not in screen.text
+        team.land("fix")
+        team.push("main", lambda mate: mate.run("restore", repo.cents))
+        repo.git("fetch", "-q")
+        await screen.until(lambda: "Retires" not in screen.text)
+        assert "shadowed" not in screen.text and "Amounts are cents" in screen.text
