@@ -27,6 +27,10 @@ class GitError(Refusal):
     """Git failed. The message is what it said."""
 
 
+class Unreachable(Refusal):
+    """Raised when a remote cannot be read."""
+
+
 class BranchTaken(Refusal):
     """Raised when a remote's branch is not as a push expected: someone else got there first."""
 

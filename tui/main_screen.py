@@ -61,17 +61,18 @@ class MainScreen(Screen[None]):
             app, workspace, self.jobs, show_outcome=self.show_outcome, say=self.say
         )
         self._actions = Actions(self._performer)
+        self.status = StatusLine(partial(_welcome, workspace), self._clicked)
         # On the app's queue, so that each has happened before the next key is handled.
         self._frame = Frame(
             self.show_bars,
             partial(app.call_next, self.go_to),
             partial(app.call_next, self.show_moment),
             partial(app.call_next, self.action_tab),
+            self.status.just_approved,
         )
         self.tab: Tab = Browse(self._actions, self._frame)
         self._tabs = {"Browse": self.tab}
         self._header = LineBar("header", self._clicked)
-        self.status = StatusLine(partial(_welcome, workspace), self._clicked)
         self._footer = LineBar("footer", self._clicked)
         workspace.tell = partial(self.call_later, self._tell)
         self._watcher = Watcher(
@@ -98,6 +99,8 @@ class MainScreen(Screen[None]):
 
         A key can be quicker than that read, which any action but looking around needs.
         """
+        if action != "share":
+            self.status.move_on()
         if self.workspace.at and action in keys.CHANGING:
             raise Refusal("the past is read-only; T returns to the present")
         while not self.workspace.is_complete and action not in _LOOKING:
@@ -120,7 +123,9 @@ class MainScreen(Screen[None]):
     def show_outcome(self, done: "Outcome") -> None:
         self.workspace.wrote(done.folders)
         undo = ("z", "undoes", "undo") if done.undoable else None
-        self.status.report(Notice(f"{done.summary}.", "success", undo), done.notes)
+        is_inbox = self.tab.label == "Inbox"
+        approved = [e for e in done.entries if is_inbox and not (e.is_proposal or e.borrowed)]
+        self.status.report(Notice(f"{done.summary}.", "success", undo, approved), done.notes)
         for pane in self.tab.panes:
             if isinstance(pane, RowList):
                 pane.marks = set()

@@ -32,6 +32,7 @@ _PROPOSE = (
 _ACCESS = "Only a person decides who can reach the team's memory, and which server agents ask."
 _SERVING_OPTIONS = ("--http", "--server")
 _SOURCES = "Only a person adds, updates or removes a source. `memtui source list` names them."
+_PERSONAL = "Only a person exports or copies their own entries. `memtui slice` prints them."
 _OUTSIDE = "The text outside the block is free to edit."
 _UNREAD = (
     "That would print text that no person has approved, which agents do not read. "
@@ -75,7 +76,7 @@ def _by_command(run: "Run") -> str:
     if len(words) < 2 or name_of(words[0].value) != "memtui":
         return ""
     command = words[1].value
-    valued = "--status --why --reason --title --text --ruled-out --to"
+    valued = "--status --why --reason --title --text --ruled-out --to --origin"
     arguments = Arguments(Program(valued=valued), words[2:])
     if command.startswith("-") or arguments.has("-h --help"):
         return ""
@@ -83,6 +84,10 @@ def _by_command(run: "Run") -> str:
         return _ACCESS
     if command in CURATING or any(name in _CURATING_OPTIONS for name, _ in arguments.options):
         return "" if command == "sync" and arguments.has("--dry-run --check") else _PROPOSE
+    if arguments.has("--with-mine") or (
+        command == "export" and "mine" in arguments.values("--origin")
+    ):
+        return _PERSONAL
     if command == "source":  # Even a dry run prints text that nobody here has approved.
         return "" if [word.value for word in arguments.operands] in ([], ["list"]) else _SOURCES
     if command in ("show", "history"):

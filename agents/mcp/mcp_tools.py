@@ -131,12 +131,23 @@ class ProposeTool(Tool):
         draft = Draft(self.text, fields, place)
         if fields["action"] == Action.ADD:
             draft = draft.succeeding(old)
-        entry, notes = connection.propose(memory, draft, old)
+        entry, notes = connection.propose(memory, draft._replace(mine=self.is_mine()), old)
         waits = (
             [f"Proposal {entry.id} waits for a person."] if entry.status == Status.PROPOSED else []
         )
         near = nearest.lines(memory, entry, option="`supersedes`", reader="`get`")
         return "\n".join([" ".join([*waits, *notes]), *near])
+
+    def is_mine(self) -> bool:
+        return False
+
+
+class ProposeInCloneTool(ProposeTool):
+    __doc__ = ProposeTool.__doc__
+    mine: bool = Field(False, description="This person's own habit, not the team's")
+
+    def is_mine(self) -> bool:
+        return self.mine
 
 
 class LogTool(Tool):
@@ -166,3 +177,5 @@ TOOLS: dict[str, type[Tool]] = {
     "propose": ProposeTool,
     "log": LogTool,
 }
+IN_CLONE = TOOLS | {"propose": ProposeInCloneTool}
+"""The tools on stdio, where there is one person to propose for."""

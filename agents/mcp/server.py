@@ -3,7 +3,7 @@
 import asyncio
 import os
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
@@ -15,7 +15,7 @@ from pydantic import ValidationError
 
 from memtui.agents.hosts.host import ROOT_VARIABLE
 from memtui.agents.mcp.connection import Connection, InClone
-from memtui.agents.mcp.mcp_tools import TOOLS
+from memtui.agents.mcp.mcp_tools import IN_CLONE, TOOLS, Tool
 from memtui.store import debug
 from memtui.store.api import Memory
 from memtui.store.errors import Refusal, explain
@@ -53,6 +53,7 @@ def _lean(schema: Any) -> Any:
 
 def answering(
     call_tool: Callable[[Any, types.CallToolRequestParams], Awaitable[types.CallToolResult]],
+    offered: Mapping[str, type[Tool]] = TOOLS,
 ) -> Server[Any]:
     """Return the server for any transport."""
     tools = [
@@ -65,7 +66,7 @@ def answering(
                 read_only_hint=tool.only_reads, destructive_hint=False, open_world_hint=False
             ),
         )
-        for name, tool in TOOLS.items()
+        for name, tool in offered.items()
     ]
 
     async def list_tools(_request: Any, _params: Any) -> types.ListToolsResult:
@@ -81,15 +82,17 @@ def answering(
 
 
 def called(
-    call: types.CallToolRequestParams, connect: Callable[[], Connection]
+    call: types.CallToolRequestParams,
+    connect: Callable[[], Connection],
+    offered: Mapping[str, type[Tool]] = TOOLS,
 ) -> tuple[str, bool]:
     """Run a tool. Return its answer, and whether that says why it failed."""
     try:
-        if call.name not in TOOLS:
-            raise Refusal(f"there is no tool {call.name}; they are {', '.join(TOOLS)}")
+        if call.name not in offered:
+            raise Refusal(f"there is no tool {call.name}; they are {', '.join(offered)}")
         connection = connect()
         connection.memory.store.check()
-        return TOOLS[call.name].model_validate(call.arguments or {}).run(connection), False
+        return offered[call.name].model_validate(call.arguments or {}).run(connection), False
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         return "; ".join(problems), True
@@ -123,10 +126,10 @@ def serve() -> None:
                 opened().client = client.name.replace("human:", "")[:60]
             return opened()
 
-        return result(*called(call, connect))
+        return result(*called(call, connect, IN_CLONE))
 
     async def run() -> None:
-        server = answering(call_tool)
+        server = answering(call_tool, IN_CLONE)
         async with stdio_server() as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
 

@@ -31,7 +31,9 @@ def share(
 ) -> None:
     """Push entries, changes or proposals to branches of their own, and print each one's link."""
     memory = memory_here()
-    plans = memory.plan_share(*ids, remote=remote, with_quotes=with_quotes, keep_secret=keep_secret)
+    plans = memory.plan_share(
+        *ids, remote=remote, with_quotes=with_quotes, keep_secret=keep_secret, dry_run=dry_run
+    )
     asks = sys.stdin.isatty() and not yes
     has_failed = False
     for plan in plans:

@@ -83,9 +83,9 @@ class AgentFiles:
         return fragments.replace(self._store, found)
 
     def _or_all(self, originals: Sequence[Original] | None, tree: Tree) -> Sequence[Original]:
-        from memtui.store.formats.discovery import discover
+        from memtui.store.formats.discovery import importable
 
-        return discover(self._repository, tree.files) if originals is None else originals
+        return importable(self._repository, tree.files) if originals is None else originals
 
     def narrower_scopes(self, tree: Tree | None = None) -> list[Suggestion]:
         """A narrower place for each entry and proposal that seems to apply too widely."""

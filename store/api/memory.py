@@ -162,14 +162,22 @@ class Memory(ReadOnlyMemory):
         return offering.withdraw(self.store, self._chosen(refs, Status.LIVE))
 
     def plan_share(
-        self, *refs: Ref, remote: str = "", with_quotes: bool = False, keep_secret: bool = False
+        self,
+        *refs: Ref,
+        remote: str = "",
+        with_quotes: bool = False,
+        keep_secret: bool = False,
+        dry_run: bool = False,
     ) -> list[SharePlan]:
-        """Fetch the default branch, and say what sharing each entry would push, and where."""
+        """Fetch the default branch, and say what sharing each entry would push, and where.
+
+        With `dry_run`, the last fetch will do if the remote cannot be read.
+        """
         from memtui.store.team.sending.planning import Planner
 
         memory = self.pinned()
         entries = memory._chosen(refs, Status.LIVE, Status.PROPOSED)
-        options = {"with_quotes": with_quotes, "keep_secret": keep_secret}
+        options = {"with_quotes": with_quotes, "keep_secret": keep_secret, "dry_run": dry_run}
         planner = Planner(self.store, memory.catalog(), remote, **options)
         return list({plan.branch: plan for plan in map(planner.plan, entries)}.values())
 

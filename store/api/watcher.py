@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memtui.store.api.reading import ReadOnlyMemory
 from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal, explain
-from memtui.store.formats.discovery import Original, discover
+from memtui.store.formats.discovery import Original, importable
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.storage import usage
@@ -183,7 +183,7 @@ class Watcher(threading.Thread):
         uncommitted = committing.uncommitted(repository)
         head = git.head(repository) or ""
         checkout = Checkout(
-            tree, discover(repository, files), repository.branch(), uncommitted, head
+            tree, importable(repository, files), repository.branch(), uncommitted, head
         )
         if checkout != known:
             self._checkout = checkout

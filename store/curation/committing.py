@@ -198,6 +198,7 @@ def _refuse_if_unfinished(repository: Repository) -> None:
         if os.path.exists(os.path.join(repository.git_dir, name)):
             raise Refusal(f"a {operation} is in progress; finish it with git first")
     # A squash merge or a stash leaves no such file, and git would commit the conflict markers.
-    if unmerged := git.run(repository, "ls-files", "--unmerged", "-z", "--", layout.MEMORY):
-        file = unmerged.partition("\0")[0].partition("\t")[2]
-        raise Refusal(f"{file} has an unresolved conflict; resolve it and `git add` it first")
+    if unmerged := git.unmerged(repository, layout.MEMORY):
+        raise Refusal(
+            f"{unmerged[0]} has an unresolved conflict; resolve it and `git add` it first"
+        )

@@ -93,6 +93,12 @@ def _log_again(change: Change, step: undo_stack.Step) -> undo_stack.Step:
     if not step.logged:
         _record(change, step, Verb.REDID)
         return step
+    shared = [file for file in step.logged if file != layout.MY_LOG]
+    if shared and not git.committed(change.repository, shared):
+        for file, lines in step.logged.items():  # Where the next step to redo expects them.
+            kept = (change.content(file) or b"").splitlines()
+            change.put(file, b"\n".join([*kept, lines.encode()]))
+        return step
     for file, lines in step.logged.items():
         for line in lines.split("\n")[:-1]:
             change.log_as_it_was(json.loads(line), mine=file == layout.MY_LOG)
@@ -102,7 +108,8 @@ def _log_again(change: Change, step: undo_stack.Step) -> undo_stack.Step:
 def _record(change: Change, step: undo_stack.Step, verb: Verb) -> None:
     """Log an undo or redo for each entry that the log already follows, so it is in its history."""
     files = [f for f in step.edits if STORE.holds(f) and layout.is_entry_name(f)]
-    if not files:
+    # A share moves the entry's own lines, and must leave none behind.
+    if not files or any(pathname.parent(file) == layout.LOG for file in step.edits):
         return
     followed = {event.id for event in event_log.read(change.store, raw=True).events}
     by_id: dict[str, Entry] = {}

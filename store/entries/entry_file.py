@@ -40,7 +40,7 @@ _KEY = rf"[\"']?(?:{_NAMES})[\"']?:(?!\S)"
 _BREAK = r"\s*+(?:[-_*] *+){3,}+(?![^\r\n])"
 # What YAML becomes as Markdown: a comment or the last lines a heading, a list, or lines of keys.
 _WAS_YAML = r"#|[-*+] |[ \t]|[^\s:]++(?: [^\s:]++)?:(?!\S)"
-_CONFLICT = re.compile(r"(?m)^(?:<{7}|>{7})(?: |$)")
+_CONFLICT = re.compile(r"(?m)^(?:<{7,}|>{7})(?: |$)")
 
 
 def new_id() -> str:
@@ -92,7 +92,7 @@ def parse(file: str, text: str, file_digest: str = "", origin: Origin = STORE) -
     """Parse a file's text into an entry, or raise a `Refusal` that says what is wrong."""
     if marker := _CONFLICT.search(text):
         line = text.count("\n", 0, marker.start()) + 1
-        raise Refusal(f"line {line} is a merge conflict marker")
+        raise Refusal(f"line {line} is a merge conflict marker; keep one side, without the markers")
     document = front_matter.split(text)
     written = yaml_keys.read(document.head)
     _refuse_if_flattened(text, written)

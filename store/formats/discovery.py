@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from memtui.store.formats import audience, claude_folders, host_files
@@ -135,6 +136,19 @@ def discover(repository: Repository, paths: Sequence[str]) -> list[Original]:
                 same_as = real if twin and is_meant(twin) else ""
                 found.append(original._replace(size=os.path.getsize(on_disk), same_as=same_as))
     return found + _auto_memory(repository)
+
+
+def importable(repository: Repository, paths: Sequence[str]) -> list[Original]:
+    """Like `discover` for all that git does not ignore, with a person's own files beside those."""
+    folders = {
+        up for folder in set(map(pathname.parent, paths)) for up in pathname.ancestors(folder)
+    }
+    found = discover(repository, paths)
+    for folder, name in product(sorted(folders | {""}), host_files.PERSONAL):
+        on_disk = repository.locate(path := pathname.join(folder, name))
+        if os.path.isfile(on_disk) and repository.contains(on_disk) and path not in paths:
+            found.append(Original(path, FileKind.INSTRUCTIONS, folder, os.path.getsize(on_disk)))
+    return found
 
 
 class _Survey:

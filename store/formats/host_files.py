@@ -5,6 +5,8 @@ from collections.abc import Mapping
 AGENTS, CLAUDE, GEMINI = "AGENTS.md", "CLAUDE.md", "GEMINI.md"
 NESTED = (AGENTS, CLAUDE, GEMINI)
 """The files that any folder can have for itself."""
+PERSONAL = ("CLAUDE.local.md", "AGENTS.override.md")
+"""The files that one person keeps in any folder, and has git ignore."""
 CLAUDE_RULES, CURSOR_RULES = ".claude/rules", ".cursor/rules"
 COPILOT_RULES, CLINE_RULES = ".github/instructions", ".clinerules"
 RULE_SUFFIX = {

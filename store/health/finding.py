@@ -12,6 +12,7 @@ class FindingKind(StrEnum):
     """The kind of problem that a finding reports."""
 
     UNREADABLE = "unreadable"
+    MERGE_CONFLICT = "merge conflict"
     SECRET = "secret"
     FORK = "fork"
     CYCLE = "cycle"
@@ -78,6 +79,7 @@ class FixAction(StrEnum):
 
 ERRORS = (
     FindingKind.UNREADABLE,
+    FindingKind.MERGE_CONFLICT,
     FindingKind.SECRET,
     FindingKind.FORK,
     FindingKind.CYCLE,

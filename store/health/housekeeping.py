@@ -9,9 +9,9 @@ from memtui.store.curation import rotation
 from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry, day
 from memtui.store.entries.kinds import Action, Status
-from memtui.store.errors import Refusal
+from memtui.store.errors import GitError, Refusal
 from memtui.store.health.finding import Finding, FindingKind, Fix, FixAction, confirm_or_archive
-from memtui.store.repo import diffs, layout, pathname
+from memtui.store.repo import diffs, git, layout, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
@@ -25,13 +25,21 @@ UNUSED_DAYS = 90
 
 
 def in_files(store: Store, catalog: Catalog, pause: Callable[[], object]) -> Iterator[Finding]:
-    """Yield findings for entry files that are unreadable, hold a secret or misspell a key.
+    """Yield findings for files in conflict or unreadable, or with a secret or a misspelt key.
 
     A file without a secret is read only once: its digest and its misspelt keys are cached.
     """
     was_scanned = cache.read(store.repository, "scanned") or {}
     scanned = {}
-    for entry in (*catalog.entries, *catalog.entries_in(layout.SHARED)):
+    unmerged: list[str] = []
+    with tolerating(GitError):
+        unmerged = git.unmerged(store.repository, layout.SCOPES, layout.SHARED, layout.DECLINED)
+    entries = [*catalog.entries, *catalog.entries_in(layout.SHARED)]
+    entries += [e for e in catalog.entries_in(layout.DECLINED) if e.problem or e.file in unmerged]
+    yield from _merge_conflicts([entry for entry in entries if entry.file in unmerged])
+    for entry in entries:
+        if entry.file in unmerged:
+            continue
         if entry.problem:
             fix = Fix(FixAction.EDIT, "mend it", [entry])
             yield Finding(FindingKind.UNREADABLE, f"{entry.file}: {entry.problem}", [entry], [fix])
@@ -53,6 +61,24 @@ def in_files(store: Store, catalog: Catalog, pause: Callable[[], object]) -> Ite
                 yield _misspelt(entry, key, meant)
     if scanned != was_scanned:
         cache.write(store.repository, "scanned", scanned)
+
+
+def _merge_conflicts(unmerged: list[Entry]) -> Iterator[Finding]:
+    """Yield a finding for each entry. If the sides moved it apart, it has two files of one name."""
+    by_name: dict[str, list[Entry]] = {}
+    for entry in unmerged:
+        by_name.setdefault(pathname.name_of(entry.file), []).append(entry)
+    for own in by_name.values():
+        files = [entry.file for entry in own]
+        message = f"{files[0]}: both sides changed it. Keep one side's lines"
+        if files[1:]:
+            message = (
+                f"one side put it in {files[0]}, and the other in {files[1]}. "
+                "Delete one file, keep the other with its own side's lines"
+            )
+        fixes = [] if files[1:] else [Fix(FixAction.EDIT, "mend it", own)]
+        way_out = f", then run `git add {layout.MEMORY}`"
+        yield Finding(FindingKind.MERGE_CONFLICT, message + way_out, (), fixes, paths=files)
 
 
 def _misspellings_in(text: str) -> list[tuple[str, str]]:

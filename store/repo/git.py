@@ -273,6 +273,12 @@ def tracked(repository: WorkTree) -> set[str]:
     return set(composed(run(repository, "ls-files", "-z")).split("\0")[:-1])
 
 
+def unmerged(repository: WorkTree, *folders: str) -> list[str]:
+    """Return the files in these folders that a merge has left in conflict."""
+    lines = composed(run(repository, "ls-files", "--unmerged", "-z", "--", *folders)).split("\0")
+    return list(dict.fromkeys(line.partition("\t")[2] for line in lines[:-1]))
+
+
 def is_ignored(repository: WorkTree, path: str) -> bool:
     with closing(Ignored(repository)) as ignored:
         return path in ignored

@@ -219,7 +219,7 @@ class Change:
         is_first = any(name.startswith(layout.MEMORY) for name in (*self.edits, *appends)) and (
             transaction.current(self.repository, layout.CONFIG) is None
         )
-        if is_first:
+        if is_first and self.content(scaffold.SHARED) is None:
             self._scaffold()
         if self.edits or appends:
             transaction.apply(self.repository, transaction.Plan(self.edits, appends))
@@ -235,6 +235,9 @@ class Change:
 
     @cached_property
     def _log_file(self) -> str:
+        if (name := log_files.open_file(self.repository, self.now)) not in self.edits:
+            return name
+        log_files.close(self.repository)  # Rewriting a file would lose what is appended to it.
         return log_files.open_file(self.repository, self.now)
 
     def emptied(self) -> list[str]:

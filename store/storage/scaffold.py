@@ -34,6 +34,8 @@ Agents propose, people approve. An agent writes such a file in `proposals/`, wit
 `scope: path/to/folder` added. A person approves it by moving it to `scopes/` without that key.
 """
 
+SHARED = f"{layout.PRIVATE}/set-up-shared"
+"""Says that a merge will bring these files. Untracked copies would make git refuse that merge."""
 PRETTIER = f"{layout.MEMORY}/.prettierrc"
 FILES = {
     PRETTIER: "# Entries keep their authors' own Markdown, so Prettier passes over this folder.\n"

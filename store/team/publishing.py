@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from memtui.store.errors import BranchTaken, GitError, Refusal
+from memtui.store.errors import BranchTaken, GitError, Refusal, Unreachable
 from memtui.store.repo import git, unattended
 from memtui.store.repo.repository import Repository
 
@@ -51,7 +51,7 @@ def base(repository: Repository, remote: str = "", *, fetch: bool = True) -> Bas
                 *(f"+refs/heads/{name}:{tracking}{name}" for name in (branch, f"{PREFIX}*")),
             )
     except GitError as error:
-        raise Refusal(f"could not read from {remote}: {error}") from None
+        raise Unreachable(f"could not read from {remote}: {error}") from None
     if not (commit := git.commit_named(repository, tracking + branch)):
         raise Refusal(f"{remote}/{branch} has not been fetched yet")
     if not known:

@@ -28,18 +28,18 @@ class Remote(Repo):
         pairs = (line.split("\t") for line in listed.splitlines())
         return {path: how for how, path in pairs if not path.startswith(".memory/log/")}
 
-    def checked_out(self, branch="main"):
+    def checked_out(self, branch="main", by="reviewer"):
         """A reviewer's clone, at this branch."""
-        reviewer = Repo(self.root.with_name("reviewer"))
+        reviewer = Repo(self.root.with_name(by))
         if not reviewer.root.exists():
-            self.clone("reviewer")
+            self.clone(by)
         reviewer.git("fetch", "-q")
         reviewer.git("switch", "-q", "--detach", f"origin/{branch}")
         return reviewer
 
-    def land(self, branch, how="squash", *, delete=True):
+    def land(self, branch, how="squash", *, delete=True, by="reviewer"):
         """Merge a branch as a forge would."""
-        reviewer = self.checked_out(branch if how == "rebase" else "main")
+        reviewer = self.checked_out(branch if how == "rebase" else "main", by)
         if how == "rebase":
             reviewer.git("rebase", "-q", "--force-rebase", "origin/main")
         elif how == "merge":

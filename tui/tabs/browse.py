@@ -107,18 +107,20 @@ class Browse(Tab):
 
     def footer(self) -> list[keys.Key]:
         row = self.entries.current
-        actions = ["approve", "archive", "rescope", "edit", "supersede", "copy", "new", "next_view"]
+        actions = ["approve", "archive", "rescope", "edit", "share", "supersede", "copy", "new"]
+        actions.append("next_view")
         if not isinstance(row, Entry):
             actions = ["new", "toggle_paths"]
         elif row.is_from_source:
             actions = ["supersede", "copy", "new", "next_view"]
         elif row.status == Status.ARCHIVED:
-            actions = ["restore", "toggle_archive", "next_view", "copy"]
+            actions = ["restore", "toggle_archive", "share", "next_view", "copy"]
         elif row.status == Status.PROPOSED:
-            actions = ["approve", "reject", "rescope", "edit", "copy", "new"]
+            actions = ["approve", "reject", "rescope", "edit", "share", "copy", "new"]
         elif row.status == Status.WITHHELD:
             actions = ["edit_file", "copy", "new"]
         elif row.is_mine:
+            actions.remove("share")
             actions[:1] = ["share"] if row.borrowed else ["for_team", "share"]
         elif self.size.width < 110 and not row.is_uncommitted:
             actions.remove("approve")

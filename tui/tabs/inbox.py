@@ -13,7 +13,7 @@ from memtui.store.repo import layout
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.storage import sessions
 from memtui.store.team.receiving.offer import Offer
-from memtui.store.text.plain import count
+from memtui.store.text.plain import count, shorten
 from memtui.tui import keys
 from memtui.tui.actions import reshape, take
 from memtui.tui.actions.actions import Actions
@@ -167,6 +167,7 @@ class Inbox(Tab):
             "approve",
             "reject",
             "edit",
+            "share",
             "rescope",
             "cut",
             "supersede",
@@ -196,7 +197,7 @@ class Inbox(Tab):
         self.actions.curator.approve(self._chosen(), mine=True)
 
     def action_share(self) -> None:
-        self.actions.share(self._chosen())
+        self.actions.share(self.frame.just_approved() or self._chosen())
 
     def action_for_team(self) -> None:
         self.actions.curator.approve(self._chosen(), mine=False)
@@ -268,7 +269,7 @@ class Inbox(Tab):
         if row is None:
             raise Refusal("no proposal is waiting")
         if self._offers() or isinstance(row, Offer | TeamGroup):
-            raise Refusal("that key is for proposals; a uses an offer, and r dismisses it")
+            raise Refusal("that is on a fetched branch, not yours; a uses it, and r dismisses it")
         if isinstance(row, Group) and row.is_folded:
             raise Refusal("these are folded away; enter unfolds them")
         marked = [row for row in self.list.marked if isinstance(row, Entry)]
@@ -284,6 +285,8 @@ class Inbox(Tab):
         notes = [triage.target_tag(self.workspace.catalog, row)]
         if row.is_mine:
             notes.append(line("mine", "primary"))
+        if row.folder == layout.SET_ASIDE:
+            notes.append(line(shorten((row.rejected or {}).get("why", ""), width // 2), "muted"))
         if row.supersedes:
             notes.append(line("replaces", "accent"))
         if not row.problem and (found := self._judged(row).findings):

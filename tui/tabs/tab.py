@@ -24,6 +24,7 @@ class Frame(NamedTuple):
     go_to: Callable[[Entry | RepoPath], object]
     show_moment: Callable[[str, int], object]
     show_tab: Callable[[str], object]
+    just_approved: Callable[[], Sequence[Entry]]
 
 
 class Tab(Container):

@@ -10,6 +10,7 @@ from memtui.store.curation import describing, readiness, triage_score
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import ON_DEMAND, Action, Enforcement, EntryType, Status
 from memtui.store.errors import Refusal
+from memtui.store.repo import layout
 from memtui.store.search import typeahead
 from memtui.store.slices import slice_text
 from memtui.store.storage.catalog import Catalog
@@ -191,6 +192,8 @@ def _impact(workspace: Workspace, group: Sequence[Entry]) -> str:
 
 def _warnings(workspace: Workspace, proposal: Entry) -> list[str]:
     warnings = []
+    if proposal.folder == layout.SET_ASIDE and (why := (proposal.rejected or {}).get("why")):
+        warnings.append(sentence(f"set aside: {why}"))
     if reason := readiness.obstacle(workspace.catalog, proposal):
         warnings.append(f"Look again: {reason}.")
     warnings += map(sentence, triage_score.flags_of(proposal))

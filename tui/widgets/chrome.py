@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from memtui.store.entries.entry import Entry
 from memtui.store.text.plain import count
 from memtui.tui.views.rows import line
 from memtui.tui.widgets.bars import Part, spread
+
+_LEAST_NAMED = 30
 
 
 class Header(NamedTuple):
@@ -45,6 +48,8 @@ class Notice(NamedTuple):
     style: str = ""
     key: tuple[str, str, str] | None = None
     """A key to offer, its label and its action."""
+    approved: Sequence[Entry] = ()
+    """What has just been approved. While this offers it, that is what the key `U` shares."""
 
     @property
     def signed(self) -> str:
@@ -52,8 +57,16 @@ class Notice(NamedTuple):
         return f"! {self.text}" if self.style == "error" else self.text
 
     def parts(self, width: int) -> list[Part]:
-        parts = [(Text.assemble(" ", line(self.signed, self.style)), "")]
-        if self.key:
-            key, label, action = self.key
-            parts.append((Text.assemble("  ", (key, "key"), (f" {label} ", "muted")), action))
-        return spread(parts, [], width)
+        share = ("U", f"shares {'them' if self.approved[1:] else 'it'}", "share")
+        keys = [
+            (Text.assemble("  ", (key, "key"), (f" {label} ", "muted")), action)
+            for key, label, action in filter(None, (self.key, share if self.approved else None))
+        ]
+        # An entry's name gives way first, since what follows it says what happened.
+        text = Text.assemble(" ", line(self.signed, self.style))
+        if (end := text.plain.find("”")) > 0:
+            name, rest = text[:end], text[end:]
+            room = width - rest.cell_len - sum(shown.cell_len for shown, _ in keys)
+            name.truncate(max(room, _LEAST_NAMED), overflow="ellipsis")
+            text = name + rest
+        return spread([(text, ""), *keys], [], width)

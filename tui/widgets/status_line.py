@@ -9,6 +9,7 @@ from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Static
 
+from memtui.store.entries.entry import Entry
 from memtui.tui.views.rows import said
 from memtui.tui.widgets.bars import LineBar
 from memtui.tui.widgets.chrome import Notice
@@ -47,6 +48,17 @@ class StatusLine(Widget):
         self.update()
         if notes:
             self.add_notes(notes)
+
+    def just_approved(self) -> Sequence[Entry]:
+        return self._status.approved
+
+    def move_on(self) -> None:
+        """Drop what held only until the next key: an error, or the offer to share."""
+        if self._status.style == "error":
+            self.report(Notice())
+        elif self._status.approved:
+            self._status = self._status._replace(approved=())
+            self.update()
 
     def say(self, text: str, style: str) -> None:
         status = Notice(text, style)

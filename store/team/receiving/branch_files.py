@@ -23,11 +23,16 @@ class BlobEntry(NamedTuple):
 
     @property
     def state(self) -> object:
-        """What tells one version from another. A heading that is renamed above it does not."""
+        """What tells one version from another. A heading that is renamed above its own does not."""
         entry = self.entry
         if entry.in_file:
-            return entry.body, entry.place
+            return self.words, entry.headline
         return entry.status if entry.status == Status.ARCHIVED else (entry.status, entry.version)
+
+    @property
+    def words(self) -> object:
+        """What a section says and where, under whatever heading. None for a stored entry."""
+        return (self.entry.body, self.entry.place) if self.entry.in_file else None
 
 
 class BranchFiles:

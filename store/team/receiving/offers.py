@@ -41,7 +41,8 @@ def every(store: Store, catalog: Catalog, fetched: Sequence[Branch]) -> list[Off
             owners.of(entry.place) if owners else (),
         )
         # AGENTS.md and CLAUDE.md often say the same.
-        key = (offer.kind, entry.body, entry.place) if entry.in_file else offer.name
+        heading = entry.headline * _renames(entry, offer.over)
+        key = (offer.kind, entry.body, entry.place, heading) if entry.in_file else offer.name
         if first := offers.get(key):
             offer = first._replace(branches=tuple(dict.fromkeys((*first.branches, branch.name))))
             if entry.in_file and entry.agents != first.entry.agents and entry.id != first.entry.id:
@@ -120,7 +121,7 @@ class _OwnBranch:
             is_known = own or entry.id in self._proposed or words in self._rejected
             is_idle = not over and (entry.action != Action.ADD or words in self._said)
             return None if is_known or is_idle else (OfferKind.PROPOSAL, entry, over)
-        if entry.in_file and words in self._said:
+        if entry.in_file and words in self._said and not _renames(entry, (own, *over)):
             return None
         if own is None or (own.id != entry.id and not found.was):
             return (OfferKind.CHANGE if over else OfferKind.NEW), entry, over
@@ -130,6 +131,12 @@ class _OwnBranch:
         if own.version == entry.version or (is_new and not found.branch.is_default):
             return None
         return OfferKind.CHANGE, entry, (own, *over)
+
+
+def _renames(section: Entry, over: Sequence[Entry | None]) -> bool:
+    """Whether it is one of these sections under another heading."""
+    same = (old for old in over if old and (old.path, old.body) == (section.path, section.body))
+    return any(old.headline != section.headline for old in same)
 
 
 def _live(theirs: Mapping[str, Entry], ids: Sequence[str]) -> Iterator[Entry]:

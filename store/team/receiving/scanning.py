@@ -106,8 +106,8 @@ def _scan(
             entry, blob = delta.said
             if _was_had(delta, later[branch.tip, entry.path], files):
                 continue
-            path = (delta.before or delta.said).entry.path
-            now = files.said(path, latest.get((branch.tip, path), "")).get(entry.id)
+            old = (delta.before or delta.said).entry
+            now = files.said(old.path, latest.get((branch.tip, old.path), "")).get(old.id)
             if offered := entry if branch.tip == default else _on_top_of(now, delta):
                 by = next((v.author for v in history.get(entry.path, ()) if v.blob == blob), "")
                 by = by if by and delta.after else branch.author
@@ -187,16 +187,21 @@ def _deltas(branch: Branch, changes: Sequence[FileChange], files: BranchFiles) -
     before = _by_id([s for c in changes for s in files.said(c.path, c.blob).values()])
     after = _by_id([s for c in changes for s in files.said(c.path, c.new_blob).values()])
     lineage = Lineage(said.entry for said in after.values() if not said.entry.is_proposal)
-    # Words that only move, to another heading or file, are no change.
-    was, now = ({s.state for s in side.values() if s.entry.in_file} for side in (before, after))
+    # Words that only move are no change, unless their heading is renamed.
+    was, now = ({s.words for s in side.values() if s.words} for side in (before, after))
+    gone = {(s.entry.path, s.words): s for id, s in before.items() if s.words and id not in after}
     for id in after | before:
         old, new = before.get(id), after.get(id)
+        if new and not old:  # A section's id comes from its heading.
+            old = gone.get((new.entry.path, new.words))
         if (old and old.state) == (new and new.state) or lineage.is_superseded(id):
             continue
         if new and new.entry.status != Status.ARCHIVED:
-            if new.state not in was:
+            if old and old.entry.id != id:
+                yield _Delta(branch, old, new, (old.entry.id,))
+            elif new.words not in was or (old and old.words == new.words):
                 yield _Delta(branch, old, new, tuple(lineage.predecessors(id)))
-        elif old and old.entry.status == Status.LIVE and old.state not in now:
+        elif old and old.entry.status == Status.LIVE and old.words not in now:
             yield _Delta(branch, old, new, ())
 
 

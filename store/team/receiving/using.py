@@ -59,7 +59,8 @@ def use(store: Store, chosen: Sequence[Offer]) -> Outcome:
             elif old.in_file:
                 change.notes.append(f"A host that loads {old.path} itself still reads it.")
         change.notes = list(dict.fromkeys(change.notes))
-        return change.finish(f"Using {_called(chosen)} as mine, until it is merged")
+        until = "they are" if chosen[1:] else "it is"
+        return change.finish(f"Using {_called(chosen)} as mine, until {until} merged")
 
 
 def dismiss(store: Store, chosen: Sequence[Offer], copies: Sequence[Entry] = ()) -> Outcome:

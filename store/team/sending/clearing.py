@@ -62,6 +62,10 @@ def clear(store: Store, plan: SharePlan, commit: str) -> Outcome:
             _borrow(change, branch, now, then, subject)
         if not entry.is_mine:
             _clear_store(change, comparison, head)
+        for path in plan.set_up:
+            change.put(scaffold.SHARED, b"")
+            if change.content(path) == scaffold.FILES[path].encode():
+                change.put(path, None)
         if change.edits:
             record = json.dumps([commit, plan.base.commit, subject]).encode()
             for id in subject.ids:
@@ -70,6 +74,7 @@ def clear(store: Store, plan: SharePlan, commit: str) -> Outcome:
                 f"Undo only brings it back here. To withdraw it: "
                 f"git push {plan.base.remote} --delete {plan.branch}"
             )
+        log_files.close(repository)  # Undo needs the log's files as this leaves them.
         states = _states(change, [path for path in change.edits if not layout.is_private(path)])
         change.followers = ()  # Every block is in step already.
         outcome = change.finish(summary, keeps_folders=False)

@@ -12,17 +12,18 @@ from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.naming import called, require
 from memtui.store.entries.origin import STORE
-from memtui.store.errors import BranchTaken, Refusal
+from memtui.store.errors import BranchTaken, Refusal, Unreachable
 from memtui.store.repo import commit_style, git, layout, pathname
 from memtui.store.storage import scaffold, transaction
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change
+from memtui.store.storage.edits import Edits
 from memtui.store.storage.store import Store, parse_config
 from memtui.store.team import publishing
-from memtui.store.team.sending import clearing, outgoing
+from memtui.store.team.sending import clearing, open_shares, outgoing
 from memtui.store.team.sending.outgoing import Comparison, Files, Subject
 from memtui.store.team.sending.section_changes import Clash
-from memtui.store.team.sending.share_plan import SharePlan
+from memtui.store.team.sending.share_plan import SAFE, SharePlan
 from memtui.store.team.sending.snapshots import AtCommit, OnDisk, Overlaid, Snapshot
 from memtui.store.text import json_lines
 from memtui.store.text.plain import decode, digest, shorten
@@ -35,12 +36,27 @@ class Planner:
     """Fetches the default branch once, and plans any number of shares on it."""
 
     def __init__(
-        self, store: Store, catalog: Catalog, remote: str, *, with_quotes: bool, keep_secret: bool
+        self,
+        store: Store,
+        catalog: Catalog,
+        remote: str,
+        *,
+        with_quotes: bool,
+        keep_secret: bool,
+        dry_run: bool,
     ) -> None:
         self._store, self._repository, self._catalog = store, store.repository, catalog
         self._with_quotes, self._keep_secret = with_quotes, keep_secret
         self._at = cache(partial(AtCommit, store.repository))
-        self._base = publishing.base(store.repository, remote)
+        self._planned: dict[str, Edits] = {}
+        self._notes: list[str] = []
+        try:
+            self._base = publishing.base(store.repository, remote)
+        except Unreachable as error:
+            if not dry_run:
+                raise Unreachable(f"{error}\n{SAFE}") from None
+            self._base = publishing.base(store.repository, remote, fetch=False)
+            self._notes.append("The remote could not be read, so this is as of the last fetch.")
         self._onto, self._head = self._at(self._base.commit), self._at(git.head(store.repository))
         self._default = f"{self._base.remote}/{self._base.branch}"
 
@@ -68,11 +84,19 @@ class Planner:
         branch = self._branch(comparison, before)
         lines = [line for own in comparison.log_lines(new, onto.stored).values() for line in own]
         files |= self._log(lines) | self._housekeeping(files)
+        blocks: Files = {}
         if parse_config("", onto.data(layout.CONFIG) or b"")["sync"]["targets"]:
             from memtui.store.team.sending.syncing_elsewhere import synced
 
-            files |= synced(self._repository, onto, files, [*before, *after], self._catalog)
-        replacing, notes = self._lease(entry, branch), []
+            blocks = synced(self._repository, onto, files, [*before, *after], self._catalog)
+        edits = {path: (onto.data(path), data) for path, data in (files | blocks).items()}
+        replacing, set_up = self._lease(entry, branch), self._set_up(files)
+        notes = [*self._notes, *self._in_the_way(set_up)]
+        in_blocks = {path: edits[path] for path in blocks}
+        notes += open_shares.warnings(
+            self._repository, self._base.remote, branch, in_blocks, self._planned
+        )
+        self._planned[branch] = in_blocks
         if replacing:
             notes.append("It takes the place of what you pushed there before.")
         if entry.is_proposal and has_private_quotes(entry):
@@ -81,10 +105,26 @@ class Planner:
             )
         named = next((e for e in (*after, *before) if e.id == subject.id), entry)
         done = f'{_verb(named, before, after)} "{shorten(named.headline, 45)}"'
-        edits = {path: (onto.data(path), data) for path, data in files.items()}
         seen = clearing.seen(self._store, subject, entry)
         message = self._style.subject(done)
-        return SharePlan(entry, subject, self._base, branch, replacing, edits, message, seen, notes)
+        return SharePlan(
+            entry, subject, self._base, branch, replacing, edits, message, seen, notes, set_up
+        )
+
+    def _set_up(self, files: Files) -> list[str]:
+        coming = (path for path in scaffold.FILES if path in files or path in self._onto.stored)
+        return [] if layout.CONFIG in self._head.stored else list(coming)
+
+    def _in_the_way(self, set_up: Sequence[str]) -> list[str]:
+        """Warn of those set-up files that stay here, since the person has changed them."""
+        return [
+            f"Your {path} is not committed, and will stop the pull that brings {self._default}'s. "
+            "Move it aside for that pull, then put it back."
+            for path in set_up
+            if path not in self._head.stored
+            and transaction.current(self._repository, path)
+            not in (None, scaffold.FILES[path].encode())
+        ]
 
     @cached_property
     def _style(self) -> commit_style.Style:

@@ -70,7 +70,7 @@ def carried(
 ) -> bytes | None:
     """Return the bytes of `onto`, with these parts changed as they are from `old` to `new`."""
     wanted = {
-        key: _merged(repository, *(version.texts.get(key) for version in (old, new, onto)))
+        key: merged(repository, *(version.texts.get(key) for version in (old, new, onto)))
         for key in keys
     }
     kept = [key for key, _ in new.of(keys) if key in old.texts]
@@ -85,9 +85,10 @@ def carried(
     return None if new.data is None and not onto.texts else onto.data
 
 
-def _merged(
+def merged(
     repository: Repository, old: str | None, new: str | None, other: str | None
 ) -> str | None:
+    """Merge two changes to a text as git would, or raise `Clash`. None is no text."""
     if other in (old, new) or old == new:
         return other if old == new else new
     if old is None or new is None or other is None:

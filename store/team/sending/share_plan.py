@@ -11,6 +11,8 @@ from memtui.store.storage.outcome import Outcome
 from memtui.store.team.publishing import Base
 from memtui.store.team.sending.outgoing import Subject
 
+SAFE = "Your change is safe here, and you can share it again."
+
 
 class SharePlan(NamedTuple):
     entry: Entry
@@ -25,6 +27,8 @@ class SharePlan(NamedTuple):
     seen: object
     """What the work tree had of the subject. Nothing is taken out of it unless it still has."""
     notes: list[str]
+    set_up: list[str]
+    """The files that start a store, if HEAD has none and the default branch is to bring them."""
 
     @property
     def destination(self) -> str:

@@ -8,7 +8,7 @@ from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.team import publishing
 from memtui.store.team.sending import clearing, pull_requests
-from memtui.store.team.sending.share_plan import Shared, SharePlan
+from memtui.store.team.sending.share_plan import SAFE, Shared, SharePlan
 
 
 def share(store: Store, plan: SharePlan, message: str = "") -> Shared:
@@ -24,6 +24,8 @@ def share(store: Store, plan: SharePlan, message: str = "") -> Shared:
         said = publishing.push(repository, base.remote, commit, plan.branch, plan.replacing)
     except BranchTaken as taken:
         raise BranchTaken(f"{taken} meanwhile; {name} stays here") from None
+    except Refusal as refusal:
+        raise Refusal(f"{refusal}\n{SAFE}") from None
     # A clone of a single branch does not note by itself what it has pushed.
     git.run(repository, "update-ref", f"refs/remotes/{base.remote}/{plan.branch}", commit)
     link = pull_requests.opener(repository, base, plan.branch, said)

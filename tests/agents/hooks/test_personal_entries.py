@@ -36,3 +36,13 @@ def test_an_agent_cannot_make_or_move_one(repo, agent, has_store):
     for command in commands + ["offer abc", "withdraw abc"] * has_store:
         assert "for a person" in agent.denial("Bash", command=f"memtui {command}")
     assert not agent.denial("Bash", command="memtui propose --mine x")
+
+
+@pytest.mark.parametrize("whose", ["--mine", "--everywhere"])
+def test_an_agent_can_read_them_but_not_export_or_copy_them(repo, agent, whose):
+    repo.add("Answer in French.", whose)
+    exports = ("export --origin mine -o x.md", "export --origin=mine > x.md")
+    for command in (*exports, "slice --copy --with-mine"):
+        assert "for a person" in agent.denial("Bash", command=f"memtui {command}")
+    for command in ("export --origin all", "slice --copy", "list --origin mine"):
+        assert not agent.denial("Bash", command=f"memtui {command}")

@@ -35,6 +35,7 @@ async def test_a_proposal_is_redacted_signed_and_can_be_approved(repo):
                 *("cloud", remote.git("rev-parse", "main"))
             ]
             await call("propose", fails=True, action="archive", target=secret)
+            assert "mine" in await call("propose", fails=True, text="Be brief", mine=True)
             assert secret not in remote.git("show", branch) + server.said()
             merge(repo, branch)
             (proposal,) = repo.inbox()

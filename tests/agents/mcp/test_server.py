@@ -115,3 +115,10 @@ async def test_an_absolute_path_is_answered_from_its_own_work_tree(repo, tmp_pat
         for tree in (linked, repo)
     ]
     assert logged == [True, False]
+
+
+async def test_a_habit_is_proposed_as_mine(repo):
+    async with connected(repo.root) as (_, call):
+        await call("propose", text="Answer in French", mine=True)
+    repo.run("approve", repo.inbox()[0]["id"])
+    assert repo.bodies("list", "--origin", "mine") == ["Answer in French"]

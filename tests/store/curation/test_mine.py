@@ -198,3 +198,13 @@ def test_a_search_that_stays_open_sees_personal_folders_appear_and_change(repo):
         said.append(f"Otters {len(said)}.")
         repo.add(said[-1], whose)
         assert bodies(live.search("otters")) == bodies(live.search("otters")) == said
+
+
+def test_a_bare_import_finds_my_ignored_files_but_not_a_dependencys(repo):
+    repo.write(".gitignore", "CLAUDE.local.md\nAGENTS.override.md\nnode_modules/\n")
+    repo.write("CLAUDE.local.md", "Answer in French.\n")
+    repo.write("web/AGENTS.override.md", "My port is 5544.\n")
+    repo.write("node_modules/x/CLAUDE.local.md", "Not mine.\n")
+    repo.run("import")
+    found = sorted((p.body, p.scope, p.is_mine) for p in repo.catalog().inbox)
+    assert found == [("Answer in French.", "", True), ("My port is 5544.", "web", True)]

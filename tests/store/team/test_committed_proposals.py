@@ -61,3 +61,19 @@ def test_the_diff_describes_proposals(team, repo):
         assert f"- rejects fact {repo.id} (`Ask @everyone.`): `Retry twice.`" in told
         assert f"- proposes fact {new}: `Log in UTC.`" in told
         assert "private" not in told
+
+
+@pytest.mark.parametrize("theirs", [["approve"], ["reject", "--why", "Theirs."]])
+def test_settling_one_two_ways_is_named_a_merge_conflict(team, repo, theirs):
+    team.push("main", lambda mate: mate.run(*theirs, repo.id))
+    repo.run("reject", repo.id, "--why", "Ours.")
+    repo.commit()
+    assert "CONFLICT" in repo.git("pull", "--no-rebase", "--no-edit", check=False)
+    (rejected,) = repo.root.glob(".memory/rejected/*.md")
+    said = repo.run("check", status=1).stdout
+    assert said.count("merge conflict: ") == 1 and "unreadable" not in said
+    assert f".memory/rejected/{rejected.name}" in said and "`git add .memory`" in said
+    assert ("Delete one file" in said) == (theirs == ["approve"])
+    repo.commit("Markers and all")
+    said = repo.run("check", status=1).stdout
+    assert f"rejected/{rejected.name}: line" in said and "YAML" not in said

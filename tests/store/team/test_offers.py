@@ -278,3 +278,24 @@ def test_the_number_of_git_processes_does_not_grow_with_the_branches(team, repo,
         team.push(str(number), lambda mate, number=number: mate.add(f"Point {number}."))
     assert processes() == (5, few)
     assert processes() == (5, 2)
+
+
+@pytest.mark.parametrize("heading", ["Checks", "TESTS"])
+def test_a_renamed_heading_is_offered_until_it_arrives(team, repo, heading):
+    team.push("rename", reword("## Tests", f"## {heading}"))
+    team.push("main", reword("Use ruff.", "Use black."))
+    team.pull()
+    before, (offer,) = repo.slice(), team.offers()
+    assert (offer["kind"], heading in repo.run("show", offer["name"]).stdout) == ("change", True)
+    repo.run("use", offer["name"])
+    assert (repo.slice(), heading in repo.run("slice", ".").stdout) == (before, True)
+    team.land("rename")
+    assert team.offers() == []
+    team.pull()
+    assert (repo.slice(), repo.json("list", "--origin", "mine"), team.offers()) == (before, [], [])
+
+
+def test_several_offers_are_used_until_they_are_merged(team, repo):
+    ids = team.push("fix", lambda mate: [mate.add("Retry twice."), mate.add("Log in UTC.")])
+    team.offers()
+    assert "2 offers as mine, until they are merged" in repo.run("use", *ids).stderr

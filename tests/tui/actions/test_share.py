@@ -49,3 +49,40 @@ async def test_a_secret_needs_a_yes(repo):
         assert "holds a secret" in screen.text and not remote.branches()
         await screen.press("y", "enter")
     assert len(remote.branches()) == 1
+
+
+@pytest.mark.parametrize(("key", "told"), [("a", "…”."), ("P", "…”, as mine.")])
+async def test_after_approving_the_key_shares_what_was_approved(repo, key, told):
+    remote = Remote.of(repo)
+    texts = (
+        "Refunds are idempotent by the key that the caller sends",
+        "Webhooks from the payment gateway arrive twice and in any order",
+    )
+    ids = {repo.propose(text) for text in texts}
+    async with opened(repo.memory(), size=(80, 24)) as screen:
+        await screen.press("]")
+        assert "U share " in screen.text
+        await screen.press(key)
+        assert told in screen.text and "U shares it" in screen.text
+        (waiting,) = (proposal["id"] for proposal in repo.inbox())
+        await screen.press("U", "enter", "enter")
+        assert remote.branches() == [f"memtui/{id}" for id in ids - {waiting}]
+        await screen.press("U", "enter", "enter", "g", "a")
+        assert "folded away" in screen.text
+        await screen.press("enter")
+        assert "folded away" not in screen.text
+        assert f"shared as origin/memtui/{waiting}" in screen.text
+
+
+async def test_the_next_key_ends_an_error_and_the_offer_to_share(repo):
+    repo.add("Money is cents")
+    repo.propose("Webhooks arrive twice")
+    async with opened(repo.memory(), size=(80, 24)) as screen:
+        await screen.press("2")
+        assert "U share " in screen.text
+        await screen.press("u")
+        assert " ! " in screen.text
+        await screen.press("]")
+        assert " ! " not in screen.text
+        await screen.press("a", "k")
+        assert "Approved" in screen.text and "U shares" not in screen.text

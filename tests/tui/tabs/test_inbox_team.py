@@ -26,7 +26,7 @@ async def test_one_key_fetches_one_uses_and_one_dismisses(team, repo):
         for shown in ("Retry [b]twice[/b].", "Mate Example (as git says)", "origin/one", "@web"):
             assert shown in screen.text
         await screen.press("e")
-        assert "That key is for proposals" in screen.text
+        assert "That is on a fetched branch" in screen.text
         await screen.press("a")
         assert repo.slice("web") == ["Amounts are cents.", "Retry [b]twice[/b]."]
         assert "Amounts are cents pence." in screen.text
