@@ -170,7 +170,7 @@ def _key(finding: Finding) -> str:
 
 def _draw(finding: Finding, width: int) -> Text:
     sign, style = ("✗", "error") if finding.level == "error" else ("!", "warning")
-    left = Text.assemble((f"{sign} {finding.kind.upper():14}", style), line(finding.message))
+    left = Text.assemble((f"{sign} {finding.kind.upper():13} ", style), line(finding.message))
     about = ""
     if len(finding.entries) == 1:
         about = finding.entries[0].headline
