@@ -11,7 +11,7 @@ from memtui.store.api.reading import ReadOnlyMemory
 from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry
 from memtui.store.errors import Refusal, explain
-from memtui.store.formats.discovery import Original, discover
+from memtui.store.formats.discovery import Original, importable
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.storage import usage
@@ -185,7 +185,7 @@ class Watcher(threading.Thread):
         uncommitted = committing.uncommitted(repository)
         head = git.head(repository) or ""
         checkout = Checkout(
-            tree, discover(repository, files), repository.branch(), uncommitted, head
+            tree, importable(repository, files), repository.branch(), uncommitted, head
         )
         if checkout != known:
             self._checkout = checkout
