@@ -128,6 +128,8 @@ def edit(id: str, text: str | None, keep_secret: bool, **options: Any) -> None:
     """Change an entry or proposal: with these options, or else in $VISUAL or $EDITOR."""
     memory = memory_here()
     entry = memory.get(id, Status.LIVE, Status.PROPOSED)
+    if not (entry.in_file and any(options.values())):  # A section has no keys to share.
+        entry = memory.shared_version(entry)
     draft = Draft(None if text is None else _body(text), _fields(options, entry))
     if not draft.is_empty:
         try:

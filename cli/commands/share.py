@@ -39,10 +39,15 @@ def share(
     for plan in plans:
         if dry_run or asks:
             lines = (*plan.diff(), "", message or plan.message, f"To {plan.destination}.")
-            (printing.result if dry_run else printing.message)("\n".join([*lines, *plan.notes]))
-        if dry_run or (asks and not click.confirm("Push it?", default=True, err=True)):
+            show = printing.result if dry_run else printing.message
+            show("\n".join([*lines, *plan.notes, *plan.dropped]))
+        elif plan.dropped:
+            printing.message("\n".join(plan.dropped))
+        if dry_run or (asks and not click.confirm("Push it?", default=not plan.dropped, err=True)):
             continue
         try:
+            if plan.dropped and not (asks or yes):
+                raise Refusal(f"{plan.entry.id} was not shared; --yes pushes it all the same")
             shared = memory.share(plan, message=message)
         except Refusal as refusal:
             printing.message(f"memtui: {explain(refusal)}")

@@ -181,6 +181,17 @@ class Memory(ReadOnlyMemory):
         planner = Planner(self.store, memory.catalog(), remote, **options)
         return list({plan.branch: plan for plan in map(planner.plan, entries)}.values())
 
+    def shared_version(self, entry: Entry) -> Entry:
+        """The copy that holds this person's shared change to an entry, or else the entry."""
+        from memtui.store.storage.change import Change
+
+        copy = Change(self.store).shared_version(entry)
+        return (
+            self.catalog().by_file.get(copy.file, entry)
+            if copy and copy.status == Status.LIVE
+            else entry
+        )
+
     def share(self, what: Ref | SharePlan, *, message: str = "") -> Shared:
         """Push an entry, its change or a proposal to a branch, and take it out of the work tree."""
         from memtui.store.team.sending import sharing

@@ -153,9 +153,19 @@ def _place_under(change: Change, proposal: Entry, section: Entry) -> Entry:
     lead = "" if proposal.body_leads else f"**{proposal.headline}**: "
     ruled_out = "; ".join(proposal.ruled_out)
     reasons = (proposal.why and f"Why: {proposal.why}", ruled_out and f"Ruled out: {ruled_out}")
-    return editing.append(
-        change, section, "\n".join(filter(None, (lead + proposal.body, *reasons)))
-    )
+    words = "\n".join(filter(None, (lead + proposal.body, *reasons)))
+    copy = change.shared_version(section)
+    if not (copy and copy.status == Status.LIVE):
+        return editing.append(change, section, words)
+    (copy,) = (e for e in change.entries_in(copy.folder) if e.file == copy.file)
+    body = f"{copy.body}\n{editing.following(copy.body.splitlines(), words)}".strip()
+    text = entry_file.rewrite(change.text(copy), {}, body)
+    change.write(copy.folder, text, name=pathname.name_of(copy.file), replace=True)
+    if (
+        note := f"It is in your shared version; to push it: memtui share {section.id}"
+    ) not in change.notes:
+        change.notes.append(note)
+    return section
 
 
 def _reword_section(

@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
-from memtui.store.entries import entry_file, overrides, patterns
+from memtui.store.entries import borrowed, entry_file, overrides, patterns
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.origin import STORE, Origin, folders_of, source_at
@@ -41,6 +41,7 @@ class Change:
         self.my_events: list[dict[str, str]] = []
         """The lines about personal entries, which have a log of their own."""
         self._on_disk: dict[str, bytes | None] = {}
+        self._copies: dict[str, list[Entry]] = {}
 
     def stamp(self, by: str = "") -> dict[str, str]:
         """Return a stamp of this change's time, signed `by` someone or else by the person."""
@@ -60,6 +61,31 @@ class Change:
             self._on_disk[name] = transaction.current(self.repository, name)
         return self._on_disk[name]
 
+    def shared_version(self, entry: Entry) -> Entry | None:
+        """Return the copy that holds this person's shared change to one of the team's entries."""
+        if entry.is_mine or entry.status != Status.LIVE or not self.store.my_origins:
+            return None
+        if entry.scope not in self._copies:
+            own = self.store.entries_in(self.store.mine().live_folder(entry.scope))
+            self._copies[entry.scope] = [e for e in own if e.borrowed and e.is_in_force]
+        for copy in self._copies[entry.scope]:
+            tie = copy.borrowed or {}
+            holds = tie["is_own"] and (tie["is_edited"] or not tie["has_ended"])
+            if holds and borrowed.stands_in_for(copy, entry):
+                return copy
+        return None
+
+    def require_unshared(self, entry: Entry) -> None:
+        """Refuse to start from the words that this person has changed and shared already."""
+        if not ((copy := self.shared_version(entry)) and (tie := copy.borrowed)):
+            return
+        how = f"use that id, as in `memtui edit {copy.id}`, and share it again"
+        if tie["reviewed"] or (tie["retires"] and tie["settled_by"]):
+            how = f"it has been merged, so merge {tie['onto']} into this branch first"
+        elif tie["retires"]:
+            how = f"`memtui dismiss {copy.id}` goes back to this version"
+        raise Refusal(f"you have shared a change to {entry.id}, which is {copy.id} here; {how}")
+
     def data(self, entry: Entry) -> bytes:
         """The entry's bytes, refused unless they are the ones that the caller saw."""
         if entry.in_file:
@@ -71,6 +97,7 @@ class Change:
                 f"“{entry.headline}” is the team's now; to change it, merge "
                 f"{entry.borrowed['onto']} into this branch first"
             )
+        self.require_unshared(entry)
         data = self.content(entry.file)
         if data is None or digest(data) != entry.digest:
             what = "has changed, moved or gone" if data is None else "has changed"

@@ -62,6 +62,7 @@ class ShareDialog(Dialog):
 
 def _rows(plan: SharePlan) -> Iterable[Text]:
     yield line(f"To {plan.destination}", "bold")
+    yield from map(diff_line, plan.dropped)
     yield from (line(note, "muted") for note in plan.notes)
     yield Text()
     yield from map(diff_line, plan.diff())

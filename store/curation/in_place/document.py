@@ -69,6 +69,7 @@ def copies(change: Change, entry: Entry) -> Iterator[tuple[OpenDocument, Candida
     assert entry.in_file
     if entry.problem:
         raise Refusal(f"{entry.path} cannot be read: {entry.problem}")
+    change.require_unshared(entry)
     paths = dict.fromkeys(path for path, _, _ in entry.in_file.spans)
     written = [path for path in paths if path not in entry.in_file.generated]
     for path in written or paths:

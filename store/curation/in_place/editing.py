@@ -52,16 +52,18 @@ def append(change: Change, entry: Entry, text: str) -> Entry:
         own = file.lines.text(found.first, last).rstrip("\n")
         heading = found.section.heading if found.section else None
         said = own.split("\n")[heading.last - found.first + 1 if heading else 0 :]
-        bullets = [re.match("[-*+] ", line) for line in said if line[:1].strip()]
-        if bullets and all(bullets) and (bullet := bullets[-1]):
-            item = re.sub(r"\n(?=.)", "\n  ", text)
-            added = f"{bullet[0]}{item}\n"
-        else:
-            added = f"\n{text}\n"
         line = found.first + own.count("\n") + 1
-        _replace(file, found._replace(first=line, last=line - 1), added)
+        _replace(file, found._replace(first=line, last=line - 1), following(said, text))
         edited.append(file.save(found.first, entry.agents))
     return edited[0] or entry
+
+
+def following(lines: list[str], text: str) -> str:
+    """Return the text as it goes below these lines: a list's next item, or else a paragraph."""
+    bullets = [re.match("[-*+] ", line) for line in lines if line[:1].strip()]
+    if bullets and all(bullets) and (bullet := bullets[-1]):
+        return bullet[0] + re.sub(r"\n(?=.)", "\n  ", text) + "\n"
+    return f"\n{text}\n"
 
 
 def accept(change: Change, entry: Entry) -> Entry:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from memtui.store.entries import entry_file
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import cited_file, is_import
+from memtui.store.entries.kinds import Status
 from memtui.store.entries.origin import STORE
 from memtui.store.errors import Refusal
 from memtui.store.formats.discovery import FileKind, Original
@@ -23,6 +24,10 @@ from memtui.store.team.sending.snapshots import Snapshot
 
 Files = dict[str, bytes | None]
 _PROPOSALS = (layout.SHARED, layout.DECLINED)
+_SAID = (
+    *("title", "why", "ruled_out", "type", "priority", "tags", "when", "agents"),
+    *("forbid", "enforce", "stale_after"),
+)
 
 
 class Subject(NamedTuple):
@@ -193,3 +198,22 @@ class Comparison:
 
 def is_the_teams(path: str) -> bool:
     return STORE.holds(path) or pathname.parent(path) in _PROPOSALS
+
+
+def taken_back(began: Sequence[Entry], pushed: Sequence[Entry], now: Sequence[Entry]) -> list[str]:
+    """Return what a push added and `now` lacks, and what it removed and `now` has again."""
+    was, then, new = map(_statements, (began, pushed, now))
+    lines = [f"- {line}" for line in then if line not in was and line not in new]
+    lines += [f"+ {line}" for line in was if line not in then and line in new]
+    return ["This takes back what you pushed there before:", *lines] if lines else []
+
+
+def _statements(entries: Sequence[Entry]) -> list[str]:
+    lines: list[str] = []
+    for entry in (entry for entry in entries if entry.status != Status.ARCHIVED):
+        lines += [*entry.body.splitlines(), f"scope: {entry.place}"]
+        for key in _SAID:
+            value = getattr(entry, key)
+            own = value if isinstance(value, tuple) else [value]
+            lines += [f"{key}: {one}" for one in own if one]
+    return [line for line in dict.fromkeys(lines) if line.strip()]

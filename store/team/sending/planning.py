@@ -110,7 +110,10 @@ class Planner:
             self._repository, self._base.remote, branch, in_blocks, self._planned
         )
         self._planned[branch] = in_blocks
+        dropped = []
         if replacing:
+            sides = (self._at(f"{replacing}^"), self._at(replacing), Overlaid(onto, files))
+            dropped = outgoing.taken_back(*(comparison.all(s, subject.documents) for s in sides))
             notes.append("It takes the place of what you pushed there before.")
         if entry.is_proposal and has_private_quotes(entry):
             notes.append(
@@ -121,7 +124,17 @@ class Planner:
         seen = clearing.seen(self._store, subject, entry)
         message = self._style.subject(done)
         return SharePlan(
-            entry, subject, self._base, branch, replacing, edits, message, seen, notes, set_up
+            entry,
+            subject,
+            self._base,
+            branch,
+            replacing,
+            edits,
+            message,
+            seen,
+            notes,
+            set_up,
+            dropped,
         )
 
     def _set_up(self, files: Files) -> list[str]:

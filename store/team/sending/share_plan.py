@@ -29,6 +29,8 @@ class SharePlan(NamedTuple):
     notes: list[str]
     set_up: list[str]
     """The files that start a store, if HEAD has none and the default branch is to bring them."""
+    dropped: list[str]
+    """What it takes back of the person's earlier commit on that branch, as lines to show them."""
 
     @property
     def destination(self) -> str:

@@ -288,3 +288,55 @@ def test_agents_get_only_what_main_or_my_own_unsettled_key_press_says(team, repo
             pull(repo)
             pull(mate)
         holds(repo)
+
+
+def style(repo):
+    return next(s.id for s in repo.catalog().sections if s.body == "Be brief.")
+
+
+def test_lessons_that_are_shared_one_by_one_add_up(team, repo):
+    id = style(repo)
+    repo.run("approve", repo.propose("Tag first."), "--under", id)
+    branch = share(repo, id)
+    repo.run("approve", repo.propose("Watch it."), repo.propose("Go home."), "--under", id)
+    repo.run("share", id)
+    team.land(branch)
+    assert team.forge.slice() == ["Be brief.\n\nTag first.\n\nWatch it.\n\nGo home."]
+
+
+@pytest.mark.parametrize("has_landed", [False, True])
+def test_a_second_change_starts_from_my_shared_version(team, repo, has_landed):
+    section = style(repo)
+    for id in (section, repo.helm):
+        repo.run("edit", id, "--text", "Use helm 4.")
+        branch = share(repo, id)
+    if has_landed:
+        team.land(branch)
+        repo.run("fetch")
+    copies = {e.borrowed["id"]: e.id for e in repo.catalog().live if e.borrowed}
+    for id, copy in copies.items():
+        for action in (
+            ("confirm", id),
+            ("rescope", id, "--to", "api/"),
+            ("archive", id),
+            ("add", "Other.", "--supersedes", id),
+        ):
+            assert f"memtui edit {copy}" in repo.refused(*action)
+        repo.propose(f"Instead of {id}.", "--supersedes", id)
+    repo.run("edit", repo.helm, "--why", "It is faster.")
+    repo.run("share", repo.helm)
+    team.land(next(e.borrowed["branch"][7:] for e in repo.catalog().live if e.why))
+    entry = team.forge.entry(repo.helm)
+    assert (entry["body"], entry["why"]) == ("Use helm 4.", "It is faster.")
+
+
+def test_an_update_that_takes_back_my_words_shows_them_and_asks(team, repo):
+    id = style(repo)
+    repo.run("edit", id, "--text", "Be brief.\nTag first.")
+    branch = f"origin/{share(repo, id)}"
+    repo.write("AGENTS.md", "# Shop\n\n## Style\n\nBe brief.\nWatch it.\n")
+    assert "- Tag first." in repo.run("share", id, "--dry-run").stdout
+    assert "- Tag first." in repo.refused("share", id)
+    assert "Tag first." in repo.git("show", f"{branch}:AGENTS.md")
+    repo.run("share", id, "--yes")
+    assert "Watch it." in repo.git("show", f"{branch}:AGENTS.md")
