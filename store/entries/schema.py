@@ -177,6 +177,8 @@ class Borrowed(Schema):
     """The default branch, and a commit of it that had not settled the copy yet."""
     paths: list[str] = Field(default_factory=list)
     """The files in which its entry, and those that it is over, were."""
+    line: int = 0
+    """Where its entry began in its file, if that is a section."""
     proposal: str = ""
     """The id of the proposal that it carries out, if it is of one."""
     at: Instant = ""

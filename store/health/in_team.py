@@ -39,7 +39,8 @@ def unmerged(store: Store, catalog: Catalog) -> Iterator[Finding]:
         assert copy.borrowed
         branch = copy.borrowed["branch"]
         if offers.copied(copy) not in offered:
-            fate = "no longer offers it as it is" if branch in names else "has gone unmerged"
+            gone = "is gone, and the default branch does not have it as it is"
+            fate = "no longer offers it as it is" if branch in names else gone
             fixes = [Fix(FixAction.STOP_USING, "stop using it", [copy])]
             message = f"it is used from the branch {branch}, which {fate}"
             message += f"; to stop using it: memtui dismiss {copy.id}"

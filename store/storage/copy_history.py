@@ -7,6 +7,7 @@ from typing import Any
 from memtui.store.entries import borrowed
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
+from memtui.store.entries.supersession import Lineage
 from memtui.store.repo import branches, diffs, git, layout, pathname
 from memtui.store.repo.diffs import FileChange
 from memtui.store.repo.repository import Repository
@@ -45,16 +46,10 @@ class _History:
             return {}
         ends, id = _ends([tie]), tie["id"]
         began, now, forked = (self._at(commit, ends) for commit in (tie["base"], tip, fork))
-        ids, settling = {id, tie["proposal"] or id}, []
-        for commit, changes in self._log(tie["base"], tip).items():
-            own = [change for change in changes if f"/{change.path}".endswith(ends)]
-            before = self._said((change.path, change.blob) for change in own)
-            after = self._said((change.path, change.new_blob) for change in own)
-            if any(_settles(began.get(i), before.get(i), after.get(i)) for i in ids):
-                settling.append(commit)
-        # A merge commit can make a change of its own.
-        if not settling and any(_settles(began.get(i), began.get(i), now.get(i)) for i in ids):
-            settling = [tip]
+        settling = self._settling(tie, tip, {id, tie["proposal"] or id})
+        heir = None if id in now else _in_its_place(copy, began, now)
+        if heir and not settling and self._has_become(copy, heir):
+            settling = self._settling(tie, tip, {heir.entry.id})
         fate: dict[str, Any] = {"settled_by": settling[-1] if settling else ""}
         if settling and not self._lacking(tip).issuperset(settling):
             return fate | {"has_ended": True}
@@ -64,7 +59,47 @@ class _History:
             for own in (id, *tie["over"])
             if own in forked and not forked[own].entry.is_proposal
         }
-        return fate | _followed(copy, now, forked) if settling else fate
+        if not settling:
+            return fate
+        if not tie["retires"] and (heir := heir or self._successor(now.get(id), tip)):
+            now[id] = heir
+        return fate | _followed(copy, now, forked)
+
+    def _settling(self, tie: dict[str, Any], tip: str, ids: set[str]) -> list[str]:
+        """Return the commits of the default branch that decide about these ids, newest first."""
+        ends, settling = _ends([tie]), []
+        began, now = (self._at(commit, ends) for commit in (tie["base"], tip))
+        for commit, changes in self._log(tie["base"], tip).items():
+            own = [change for change in changes if f"/{change.path}".endswith(ends)]
+            before = self._said((change.path, change.blob) for change in own)
+            after = self._said((change.path, change.new_blob) for change in own)
+            if any(_settles(began.get(i), before.get(i), after.get(i)) for i in ids):
+                settling.append(commit)
+        # A merge commit can make a change of its own.
+        if not settling and any(_settles(began.get(i), began.get(i), now.get(i)) for i in ids):
+            return [tip]
+        return settling
+
+    def _has_become(self, copy: Entry, heir: BlobEntry) -> bool:
+        """Whether a new section is the copy's, and not another that came while its branch waits."""
+        tie = copy.borrowed
+        assert tie
+        if not (branch := self._exists(f"refs/remotes/{tie['branch']}")):
+            return True
+        there = self._at(branch, _ends([tie]))
+        return heir.entry.body == copy.body or (heir.entry.id in there and tie["id"] not in there)
+
+    def _successor(self, said: BlobEntry | None, tip: str) -> BlobEntry | None:
+        """Return the one live entry that has superseded an archived one, directly or not."""
+        if not (said and said.entry.status == Status.ARCHIVED):
+            return None
+        search = ("grep", "-lz", "-e", "^supersedes:", tip, "--", layout.SCOPES)
+        names = (git.ask(self._repository, *search) or "").split("\0")[:-1]
+        blobs = git.blobs_named(self._repository, set(names))
+        self._files.load(blobs.values())
+        later = self._said((name.partition(":")[2], blob) for name, blob in blobs.items())
+        heads = Lineage(one.entry for one in later.values()).heads(said.entry.id)
+        return later[heads[0]] if len(heads) == 1 else None
 
     def _tip_and_fork(self, onto: str) -> tuple[str, str]:
         repository = self._repository
@@ -110,6 +145,31 @@ def _ends(ties: Sequence[dict[str, Any]]) -> tuple[str, ...]:
         for path in tie["paths"]
     )
     return (*(f"{id}.md" for id in ids), *(f"/{name}" for name in names))
+
+
+def _in_its_place(copy: Entry, began: _Said, now: _Said) -> BlobEntry | None:
+    """Return the new section with a copy's words, or else the only new one where it stood."""
+    tie = copy.borrowed
+    assert tie
+    if tie["retires"] or not tie["line"]:
+        return None
+
+    def above(side: _Said, path: str, line: int) -> set[str]:
+        both = (side[id].entry for id in began.keys() & now.keys())
+        return {e.id for e in both if e.path == path and _line(e) < line}
+
+    line = _line(began[tie["id"]].entry) if tie["id"] in began else tie["line"]
+    new = [said for id, said in now.items() if id not in began and said.entry.in_file]
+    found = [said for said in new if said.entry.body == copy.body] or [
+        said
+        for said in new
+        if above(now, said.entry.path, _line(said.entry)) == above(began, said.entry.path, line)
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def _line(entry: Entry) -> int:
+    return entry.in_file.spans[0][1] if entry.in_file else 0
 
 
 def _settles(began: BlobEntry | None, before: BlobEntry | None, after: BlobEntry | None) -> bool:

@@ -115,4 +115,5 @@ def _tie(change: Change, loan: Loan, entry: Entry, over: Sequence[Entry]) -> dic
     tie = {"id": entry.id, "version": entry.version, **loan._asdict(), "at": change.stamp()["at"]}
     tie["over"] = {target.id: borrowed.state(target) for target in over}
     tie["paths"] = sorted({e.path for e in (entry, *over) if not e.is_mine})
+    tie["line"] = entry.in_file and entry.in_file.spans[0][1]
     return {key: value for key, value in tie.items() if value}

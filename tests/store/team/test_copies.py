@@ -340,3 +340,56 @@ def test_an_update_that_takes_back_my_words_shows_them_and_asks(team, repo):
     assert "Tag first." in repo.git("show", f"{branch}:AGENTS.md")
     repo.run("share", id, "--yes")
     assert "Watch it." in repo.git("show", f"{branch}:AGENTS.md")
+
+
+def reword(clone, old, new):
+    clone.write("AGENTS.md", (clone.root / "AGENTS.md").read_text().replace(old, new))
+
+
+def share_lint(repo):
+    reword(repo, "brief.\n", "brief.\n\n## Lint\n\nRun oxlint.\n")
+    (id,) = (s.id for s in repo.catalog().sections if "oxlint" in s.body)
+    repo.run("confirm", id)
+    return id, share(repo, id)
+
+
+@pytest.mark.parametrize("is_deleted", [True, False])
+def test_a_new_section_that_review_renames_and_corrects_ends(team, repo, is_deleted):
+    id, branch = share_lint(repo)
+    team.mate.run("fetch")
+    team.mate.run("use", id)
+    team.push(branch, lambda f: reword(f, "Lint\n\nRun ox", "Linting\n\nRun es"), by=team.forge)
+    team.land(branch)
+    if is_deleted:
+        team.forge.git("push", "-q", "origin", f":{branch}")
+    for clone in (repo, team.mate):
+        clone.run("fetch")
+        assert sorted(clone.slice()) == ["Be brief.", "Run eslint."]
+        pull(clone)
+        assert (mine(clone), clone.json("check")) == ([], [])
+
+
+def test_another_section_in_its_place_leaves_a_waiting_copy(team, repo):
+    share_lint(repo)
+    on_main(team, lambda forge: reword(forge, "brief.\n", "brief.\n\n## Docs\n\nWrite them.\n"))
+    pull(repo)
+    assert mine(repo) == ["Run oxlint."]
+
+
+@pytest.mark.parametrize("words", ["Be kind.", "Be fair."])
+def test_a_changed_section_follows_its_renamed_heading(team, repo, words):
+    repo.run("edit", id := style(repo), "--text", "Be kind.")
+    land_with(team, share(repo, id), lambda f: reword(f, "Style\n\nBe kind.", f"Tone\n\n{words}"))
+    repo.run("fetch")
+    assert repo.slice() == [words]
+    pull(repo)
+    assert (repo.slice(), mine(repo)) == ([words], [])
+
+
+def test_a_copy_follows_what_supersedes_it_in_review(team, repo):
+    id = repo.add("Use helm 4.", "--supersedes", repo.helm)
+    land_with(team, share(repo, id), lambda forge: forge.add("Use helm 5.", "--supersedes", id))
+    repo.run("fetch")
+    assert told(repo) == ["Use helm 5."]
+    pull(repo)
+    assert (told(repo), mine(repo)) == (["Use helm 5."], [])

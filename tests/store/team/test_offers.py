@@ -204,7 +204,7 @@ def test_health_says_when_the_branch_has_gone_unmerged(team, repo):
     team.mate.git("push", "-q", "origin", ":fix")
     team.offers()
     (finding,) = (memory := repo.memory()).health.findings()
-    assert "origin/fix, which has gone unmerged" in finding.message
+    assert "origin/fix, which is gone, and the default branch" in finding.message
     memory.health.fix(finding.fixes[0])
     assert "Retry twice." not in repo.slice()
 
