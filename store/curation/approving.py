@@ -73,15 +73,19 @@ def approve(
             if origin.is_mine and under:
                 raise Refusal(f"{called([proposal])} is mine, and {under.path} is the team's")
             if origin.is_mine == proposal.is_mine:
-                change.move(proposal, layout.APPROVED)
+                kept = change.move(proposal, layout.APPROVED)
             else:
                 whose = {"id": proposal.id, "origin": origin.is_mine and MINE.name}
-                rewritten(change, proposal, whose, layout.APPROVED)
+                kept = rewritten(change, proposal, whose, layout.APPROVED)
             edits = (draft or Draft()).changes_to(proposal)
             edits = typed_text.without_private_spans(change, edits)
             if not edits.is_empty and proposal.action == Action.ADD:
                 text = edits.applied_to(text, id=proposal.id)
                 proposal = entry_file.parse(proposal.file, text)
+                # In a section, Health finds an approval by its words.
+                change.put(
+                    kept.file, entry_file.rewrite(change.text(kept), {}, proposal.body).encode()
+                )
             if proposal.action == Action.ADD:
                 text = _checked(change, proposal, text, keep=edits.keep_secret)
             place = edits.place or _place(store, proposal)

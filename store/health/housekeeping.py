@@ -19,7 +19,7 @@ from memtui.store.storage import cache, usage
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.parse_cache import MAX_FILE_BYTES
 from memtui.store.storage.store import Store
-from memtui.store.text.plain import count, decode, digest, read_bytes, today
+from memtui.store.text.plain import count, decode, digest, fold, read_bytes, today
 
 UNUSED_DAYS = 90
 
@@ -199,10 +199,25 @@ def lost_approvals(store: Store, catalog: Catalog) -> Iterator[Finding]:
         names.update(name for _, _, files in os.walk(f"{root}/{layout.SCOPES}") for name in files)
     # An approval's file is named for its id, whatever words come before it or number after it.
     kept = {word for name in names for word in name.removesuffix(".md").split("-")}
-    if lost := [copy for copy in absent if not kept.issuperset(copy.id.split("-"))]:
+    absent = [copy for copy in absent if not kept.issuperset(copy.id.split("-"))]
+    if lost := _in_no_document(store, catalog, absent):
         message = f"{count(len(lost), 'approval')} on no branch any more"
         fixes = [
             Fix(FixAction.REFILE, "back to the Inbox", lost),
             Fix(FixAction.FORGET, "let them go", lost),
         ]
         yield Finding(FindingKind.LOST, message, lost, fixes)
+
+
+def _in_no_document(store: Store, catalog: Catalog, approvals: list[Entry]) -> list[Entry]:
+    """Leave out those that went into a section, where they have only their words to be known by."""
+    said = "\0".join(
+        fold(e.body) for e in (*catalog.sections, *catalog.live) if e.in_file or e.borrowed
+    )
+    left = [copy for copy in approvals if fold(copy.body) not in said]
+    if not (left and catalog.sections_of):
+        return left
+    paths = git.literal(sorted(catalog.sections_of))
+    log = ("log", "--all", "--full-history", "-p", "-U0", "--format=", "--output-indicator-new= ")
+    added = fold(git.run(store.repository, *log, "--", *paths))
+    return [copy for copy in left if fold(copy.body) not in added]

@@ -393,3 +393,18 @@ def test_a_copy_follows_what_supersedes_it_in_review(team, repo):
     assert told(repo) == ["Use helm 5."]
     pull(repo)
     assert (told(repo), mine(repo)) == (["Use helm 5."], [])
+
+
+def test_an_approval_into_a_section_is_lost_only_once_its_words_are(team, repo):
+    id = style(repo)
+    repo.run("approve", repo.propose("Tag first.\nThen push."), "--under", id)
+    assert repo.json("check") == []
+    branch = share(repo, id)
+    assert repo.json("check") == []
+    team.land(branch)
+    on_main(team, lambda forge: forge.run("edit", id, "--text", "Be calm."))
+    pull(repo)
+    assert repo.json("check") == []
+    repo.run("approve", repo.propose("Watch it."), "--under", id)
+    repo.git("checkout", "-q", "AGENTS.md")
+    assert [finding["kind"] for finding in repo.json("check")] == ["lost"]
