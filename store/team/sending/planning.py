@@ -20,7 +20,7 @@ from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change
 from memtui.store.storage.edits import Edits
 from memtui.store.storage.store import Store, parse_config
-from memtui.store.team import publishing
+from memtui.store.team import borrowing, publishing
 from memtui.store.team.sending import clearing, open_shares, outgoing
 from memtui.store.team.sending.outgoing import Comparison, Files, Subject
 from memtui.store.team.sending.section_changes import Clash
@@ -74,6 +74,12 @@ class Planner:
                 raise Refusal(
                     f"{self._default} has changed {called([entry])} since it was shared; merge "
                     f"that, put your words into {entry.borrowed['id']} and share it"
+                ) from None
+            ties = (c.borrowed or {} for c in borrowing.copies(self._store))
+            if any(t["id"] in subject.ids and t["is_own"] and t["settled_by"] for t in ties):
+                raise Refusal(
+                    f"your earlier change to {called([entry])} is on {self._default}, and this one "
+                    "does not start from it; merge that into this branch first"
                 ) from None
             raise Refusal(
                 f"{self._default} has another version of {called([entry])}, or of what it "

@@ -408,3 +408,10 @@ def test_an_approval_into_a_section_is_lost_only_once_its_words_are(team, repo):
     repo.run("approve", repo.propose("Watch it."), "--under", id)
     repo.git("checkout", "-q", "AGENTS.md")
     assert [finding["kind"] for finding in repo.json("check")] == ["lost"]
+
+
+def test_a_hand_edit_after_my_change_has_landed_is_told_whose_that_is(team, repo):
+    repo.run("edit", id := style(repo), "--text", "Be kind.")
+    team.land(share(repo, id))
+    reword(repo, "brief", "fair")
+    assert "your earlier change" in repo.refused("share", id)
