@@ -59,8 +59,13 @@ class Sharer:
                 continue
             self._performer.show_outcome(result.outcome._replace(notes=[]))
             links.append(result.link)
-            opening = f"{result.outcome.summary}. Open its pull request:"
-            said += [f"{opening}\n{result.link}", "\n".join(result.outcome.notes)]
+            what = "link" if "://" in result.link and " " not in result.link else "command"
+            opening = (
+                f"{result.outcome.summary}.\nThis {what} for its pull request is on the clipboard:"
+            )
+            # On a line of its own, a command is short enough not to be broken.
+            notes = "\n".join(result.outcome.notes).replace(": git ", ":\ngit ")
+            said += [f"{opening}\n{result.link}", notes]
         self._performer.open(
             Announcement("Shared" if links else "Not shared", "\n\n".join(said).strip())
         )

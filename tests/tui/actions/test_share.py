@@ -18,6 +18,8 @@ async def test_one_key_shows_what_and_where_and_then_the_link(repo, size):
         await screen.press("U", "enter")
         link = f"https://github.com/acme/shop/compare/main...memtui/{id}?expand=1"
         assert link in screen.text and screen.app.clipboard == link
+        assert "is on the clipboard" in screen.text
+        assert f"git push origin --delete memtui/{id}" in screen.text
         assert not repo.git("status", "--porcelain")
         await screen.press("enter", "z")
     assert repo.entry(id)["origin"] == "store" and remote.branches() == [f"memtui/{id}"]
