@@ -317,7 +317,7 @@ def test_a_second_change_starts_from_my_shared_version(team, repo, has_landed):
     for id, copy in copies.items():
         for action in (
             ("confirm", id),
-            ("rescope", id, "--to", "api/"),
+            ("rescope", id, "--to", "services"),
             ("archive", id),
             ("add", "Other.", "--supersedes", id),
         ):
