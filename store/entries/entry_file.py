@@ -149,6 +149,7 @@ def _as_a_copy(entry: Entry, tie: Borrowed) -> Entry:
         "other_id": derived_id(f"borrowed {entry.id}"),
         # `copy_history` has the say on the rest.
         "settled_by": "",
+        "rival": "",
         "has_ended": False,
         "at_fork": {},
         "reviewed": {},

@@ -45,6 +45,11 @@ def unmerged(store: Store, catalog: Catalog) -> Iterator[Finding]:
             message = f"it is used from the branch {branch}, which {fate}"
             message += f"; to stop using it: memtui dismiss {copy.id}"
             yield Finding(FindingKind.UNMERGED, message, [copy], fixes)
+        elif rival := copy.borrowed["rival"]:
+            message = f"{copy.borrowed['onto']} has “{rival}” in its place; if that is what became "
+            message += f"of {branch}, `memtui fetch` ends this copy"
+            fixes = [Fix(FixAction.STOP_USING, "stop using it", [copy])]
+            yield Finding(FindingKind.UNMERGED, message, [copy], fixes)
 
 
 def unowned(store: Store, catalog: Catalog) -> Iterator[Finding]:

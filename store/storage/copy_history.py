@@ -60,7 +60,7 @@ class _History:
             if own in forked and not forked[own].entry.is_proposal
         }
         if not settling:
-            return fate
+            return fate | {"rival": heir.entry.headline if heir else ""}
         if not tie["retires"] and (heir := heir or self._successor(now.get(id), tip)):
             now[id] = heir
         return fate | _followed(copy, now, forked)

@@ -374,6 +374,7 @@ def test_another_section_in_its_place_leaves_a_waiting_copy(team, repo):
     on_main(team, lambda forge: reword(forge, "brief.\n", "brief.\n\n## Docs\n\nWrite them.\n"))
     pull(repo)
     assert mine(repo) == ["Run oxlint."]
+    assert "“Docs” in its place" in repo.json("check")[0]["message"]
 
 
 @pytest.mark.parametrize("words", ["Be kind.", "Be fair."])
