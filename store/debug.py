@@ -1,10 +1,10 @@
 """The debug log. It is written only while the variable MEMTUI_DEBUG is set."""
 
 import os
-from contextlib import suppress
 from functools import cache
 from types import TracebackType
-from typing import TYPE_CHECKING
+
+from memtui.store.light import TYPE_CHECKING, suppress
 
 if TYPE_CHECKING:
     from logging import Logger

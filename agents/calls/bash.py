@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from enum import StrEnum
 
-from tree_sitter import Node
-
 from memtui.agents.calls import bash_syntax, bash_tests
 from memtui.agents.calls.bash_steps import REDIRECTS, BashStep, steps_in
-from memtui.agents.calls.bash_syntax import text_of
+from memtui.agents.calls.bash_syntax import Node, text_of
 from memtui.agents.calls.bash_words import Expander
 from memtui.agents.calls.running import Script
 from memtui.agents.calls.runs import UNKNOWN, Run, Word, locate

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tree_sitter import Node
+from memtui.agents.calls.bash_syntax import Node
 
 _JOINED = ("list", "pipeline", "redirected_statement", "negated_command")
 REDIRECTS = ("file_redirect", "herestring_redirect")

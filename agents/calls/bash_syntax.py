@@ -4,11 +4,26 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from importlib.machinery import PathFinder
-from typing import Any
-
-from tree_sitter import Language, Node, Parser
 
 from memtui.agents.calls.runs import UNKNOWN
+from memtui.store.light import TYPE_CHECKING, Any
+
+
+def _compiled_part(name: str) -> Any:
+    """Load a package's extension alone. Each `__init__` imports a tenth of a hook's time."""
+    package: Any = PathFinder.find_spec(name)
+    binding: Any = PathFinder.find_spec(f"{name}._binding", package.submodule_search_locations)
+    module = binding.loader.create_module(binding)
+    binding.loader.exec_module(module)
+    return module
+
+
+if TYPE_CHECKING:
+    from tree_sitter import Language, Parser
+    from tree_sitter import Node as Node
+else:
+    _library = _compiled_part("tree_sitter")
+    Language, Node, Parser = _library.Language, _library.Node, _library.Parser
 
 _Documents = dict[str, tuple[str, bool]]
 _DOCUMENT = "memtui-here-document-"
@@ -28,12 +43,7 @@ _MISREAD = (
 
 @cache
 def _parser() -> Parser:
-    # The package's `__init__` imports importlib.resources, which is a fifth of a hook's time.
-    package: Any = PathFinder.find_spec("tree_sitter_bash")
-    binding: Any = PathFinder.find_spec("_binding", package.submodule_search_locations)
-    module = binding.loader.create_module(binding)
-    binding.loader.exec_module(module)
-    return Parser(Language(module.language()))
+    return Parser(Language(_compiled_part("tree_sitter_bash").language()))
 
 
 def text_of(node: Node) -> str:

@@ -4,9 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from tree_sitter import Node
-
-from memtui.agents.calls.bash_syntax import text_of
+from memtui.agents.calls.bash_syntax import Node, text_of
 from memtui.agents.calls.bash_words import Expander
 from memtui.agents.calls.running import Script
 from memtui.agents.calls.runs import UNKNOWN, Word, locate

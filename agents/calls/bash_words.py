@@ -4,10 +4,8 @@ import os
 import re
 from collections.abc import Callable, Sequence
 
-from tree_sitter import Node
-
 from memtui.agents.calls import bash_syntax
-from memtui.agents.calls.bash_syntax import HIDDEN_UNKNOWN, text_of
+from memtui.agents.calls.bash_syntax import HIDDEN_UNKNOWN, Node, text_of
 from memtui.agents.calls.running import unescaped
 from memtui.agents.calls.runs import UNKNOWN, Word, braces
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Any, NamedTuple
+
+from memtui.store.light import Any, NamedTuple
 
 
 class Stage(StrEnum):

@@ -5,7 +5,8 @@ tree-sitter's grammar for it misreads everyday commands, such as `git checkout -
 
 import re
 from enum import Enum, auto
-from typing import NamedTuple
+
+from memtui.store.light import NamedTuple
 
 _TOKEN = r"""(?sx)
     (?P<SPACE> [ \t\r]++ | `\r?\n | <\#.*?(?:\#>|\Z) | \#[^\n]*+ )

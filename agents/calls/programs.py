@@ -1,7 +1,8 @@
 """The table of programs: what each does with its operands, and which options take a value."""
 
 from enum import Enum, auto
-from typing import NamedTuple
+
+from memtui.store.light import NamedTuple
 
 
 class Effect(Enum):

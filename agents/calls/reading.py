@@ -1,11 +1,11 @@
 """Parses a shell command, to say exactly what it would run and write."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from memtui.agents.calls.call import CommandLine, Dialect
 from memtui.agents.calls.running import Script
 from memtui.agents.calls.runs import UNKNOWN, Word
+from memtui.store.light import suppress
 
 
 def read(line: CommandLine, *, may_write: bool = True) -> Script:

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
 
 from memtui.agents.calls.runs import UNKNOWN, locate
+from memtui.store.light import TypeVar
 
 _Branch = TypeVar("_Branch")
 

@@ -4,11 +4,11 @@ import json
 import os
 import re
 import sys
-from typing import Any, NamedTuple
 
 from memtui.agents.calls import patch
 from memtui.agents.calls.call import CommandLine, Dialect, Touch, text_in
 from memtui.store.errors import Refusal
+from memtui.store.light import Any, NamedTuple
 from memtui.store.repo.repository import Repository
 
 _FILE = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file")

@@ -5,12 +5,12 @@ A file that changed after the host may have read it counts for nothing: twice is
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
 from memtui.agents.hosts.host import Host
 from memtui.store.debug import tolerating
 from memtui.store.formats import host_files, host_text
+from memtui.store.light import TYPE_CHECKING, NamedTuple
 from memtui.store.repo import pathname
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import cache

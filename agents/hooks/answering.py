@@ -89,7 +89,7 @@ class Answering:
             self._recall.keep(outbox.call.agent, outbox.finished())
         self._outbox = outbox = self._opened()
         if self._breaches or self.denial:
-            from memtui.store.storage.usage import DeliveryOutcome
+            from memtui.store.storage.delivered import DeliveryOutcome
 
             if self._judgement.overstep:
                 outbox.record(DeliveryOutcome.DENIED, self._judgement.overstep)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from memtui.agents.calls.call import Stage
 from memtui.agents.hooks import already_loaded, withdrawals
@@ -17,9 +16,10 @@ from memtui.agents.hooks.delivery import (
 )
 from memtui.store.entries.entry import Entry, in_reading_order
 from memtui.store.entries.kinds import Status
+from memtui.store.light import TYPE_CHECKING
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.slices import slice_text
-from memtui.store.storage.usage import DeliveryOutcome
+from memtui.store.storage.delivered import DeliveryOutcome
 from memtui.store.text.plain import visible
 
 if TYPE_CHECKING:

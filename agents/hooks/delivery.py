@@ -4,7 +4,6 @@ import json
 import time
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
 
 from memtui.agents.calls.call import Call
 from memtui.agents.hooks.recall import State
@@ -12,13 +11,14 @@ from memtui.agents.hooks.withdrawals import Withdrawals
 from memtui.agents.hosts.host import Host
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import EntryType, Priority
+from memtui.store.light import TYPE_CHECKING
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.slices.select import SliceReader
 
 if TYPE_CHECKING:
     from memtui.store.slices.tasks import NamedTasks
-    from memtui.store.storage.usage import Delivery, DeliveryOutcome
+    from memtui.store.storage.delivered import Delivery, DeliveryOutcome
 
 SIGNATURE = "[memtui]"
 REPLY_BYTES = 9_750
@@ -179,7 +179,7 @@ class Outbox:
             self.record(outcome, why, " ".join(entry.id for entry in entries))
 
     def record(self, outcome: "DeliveryOutcome", why: str, ids: str = "") -> None:
-        from memtui.store.storage.usage import Delivery
+        from memtui.store.storage.delivered import Delivery
 
         about = (self.host.name, self.call.session, self.call.agent, self.call.stage)
         self.deliveries.append(Delivery(time.time(), *about, outcome, why, ids))

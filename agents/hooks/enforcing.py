@@ -3,11 +3,11 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.agents.calls.call import Touch
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Enforcement, Status
+from memtui.store.light import TYPE_CHECKING, NamedTuple
 from memtui.store.repo import pathname
 from memtui.store.repo.pathname import ROOT, RepoPath
 from memtui.store.slices import rules

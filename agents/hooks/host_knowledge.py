@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
 from zlib import crc32
 
 from memtui.agents.hooks.already_loaded import LoadedFile
@@ -10,6 +9,7 @@ from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.formats import host_text
+from memtui.store.light import TYPE_CHECKING
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import cache
 from memtui.store.text.plain import digest, read_bytes

@@ -1,13 +1,13 @@
 """Tells the main agent what to propose, reminds it at likely moments, and tells the person."""
 
 import time
-from typing import Any
 from zlib import crc32
 
 from memtui.agents.calls.call import Stage
 from memtui.agents.hooks.delivery import Outbox
 from memtui.agents.hooks.occasion import Occasion, is_newly_marked, is_proposing
 from memtui.agents.hosts.host import transcript_end
+from memtui.store.light import Any
 from memtui.store.repo import layout
 from memtui.store.text.cues import sounds_like_correction
 from memtui.store.text.plain import count

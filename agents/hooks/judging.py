@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from memtui.agents.calls.call import Call, CommandLine, Stage, Touch
 from memtui.agents.hooks.delivery import SIGNATURE
 from memtui.store.errors import Refusal
+from memtui.store.light import TYPE_CHECKING, suppress
 from memtui.store.repo import pathname
 from memtui.store.repo.pathname import ROOT, RepoPath
 from memtui.store.slices.select import Slice

@@ -6,9 +6,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from memtui.agents import hosts
 from memtui.agents.calls.call import Call, Reply, Stage
@@ -17,6 +15,7 @@ from memtui.agents.hosts.host import GUARD, TIMEOUT_SECONDS
 from memtui.store import debug
 from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal
+from memtui.store.light import Any, suppress
 from memtui.store.repo import layout
 from memtui.store.repo.repository import Repository
 

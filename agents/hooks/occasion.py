@@ -1,10 +1,10 @@
 """What kind of moment a hook is called at: whether a reply is heard, and what has just happened."""
 
-from typing import Any
 from zlib import crc32
 
 from memtui.agents.calls.call import Call
 from memtui.agents.hosts.host import transcript_end
+from memtui.store.light import Any
 
 _MOST_FAILURES, _MOST_WORDS = 5, 40
 _MOST_READ = 1 << 20

@@ -2,13 +2,13 @@
 
 import _sqlite3 as sqlite3
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from memtui.agents.hooks.delivery import EXCERPT_BYTES
 from memtui.store import debug
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import EntryType
 from memtui.store.errors import Refusal
+from memtui.store.light import NamedTuple
 from memtui.store.search.searcher import Searcher
 from memtui.store.storage.store import Store
 from memtui.store.text import words

@@ -4,11 +4,11 @@ import _sqlite3 as sqlite3
 import json
 import os
 from collections.abc import Callable, Sequence
-from typing import Any
 from zlib import crc32
 
 from memtui.store import debug
 from memtui.store.debug import tolerating
+from memtui.store.light import Any
 from memtui.store.repo import layout
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import database, ledger
@@ -90,7 +90,7 @@ class Recall:
         return before != self._saved
 
     def keep(self, agent: str, state: State, deliveries: Sequence[Any] = ()) -> bool:
-        """Save the state and each `usage.Delivery`, and return whether that worked."""
+        """Save the state and each `Delivery`, and return whether that worked."""
         text = json.dumps(state)
 
         def joined(saved: str) -> str:

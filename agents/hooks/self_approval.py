@@ -4,12 +4,11 @@ This stops accidents. Against a determined agent, the boundary is code review.
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from memtui.agents.calls.call import Touch
 from memtui.store.entries.kinds import SHARED, Status
 from memtui.store.errors import Refusal
+from memtui.store.light import TYPE_CHECKING, suppress
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath
 

@@ -1,12 +1,12 @@
 """The adapter for Claude Code."""
 
 import os
-from typing import Any
 
 from memtui.agents import hosts
 from memtui.agents.calls.call import Call, Stage, text_in
 from memtui.agents.hosts.host import Host, lists_memtui, number_after
 from memtui.store.formats import host_homes
+from memtui.store.light import Any
 from memtui.store.repo.repository import Repository
 
 

@@ -1,12 +1,12 @@
 """The adapter for Codex, which drops a whole reply for one key that it does not know."""
 
 import os
-from typing import Any
 
 from memtui.agents.calls.call import text_in
 from memtui.agents.hosts import shells
 from memtui.agents.hosts.host import TOKEN_VARIABLE, Host, number_after, transcript_end
 from memtui.store.formats import host_homes
+from memtui.store.light import Any
 
 
 class Codex(Host):

@@ -1,12 +1,12 @@
 """The adapter for GitHub Copilot CLI."""
 
 import json
-from typing import Any
 
 from memtui.agents.calls.call import Reply, Stage, text_in
 from memtui.agents.hosts import shells
 from memtui.agents.hosts.host import TIMEOUT_SECONDS, Host, number_after
 from memtui.store.formats import host_homes
+from memtui.store.light import Any
 
 
 class Copilot(Host):

@@ -1,12 +1,12 @@
 """The adapter for Cursor, written from its documents and SDK: it cannot run against a mock."""
 
 import os
-from typing import Any
 
 from memtui.agents.calls.call import Call, Reply, Stage, Touch, text_in
 from memtui.agents.hosts import shells
 from memtui.agents.hosts.host import ROOT_VARIABLE, TIMEOUT_SECONDS, TOKEN_VARIABLE, Host, bearer
 from memtui.store.formats import host_homes
+from memtui.store.light import Any
 
 
 class Cursor(Host):

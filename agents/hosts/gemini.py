@@ -1,11 +1,10 @@
 """The adapter for Gemini CLI."""
 
-from typing import Any
-
 from memtui.agents.calls.call import Call, Reply, Stage, text_in
 from memtui.agents.hosts import shells
 from memtui.agents.hosts.host import TIMEOUT_SECONDS, Host, number_after
 from memtui.store.formats import host_homes
+from memtui.store.light import Any
 from memtui.store.repo.repository import Repository
 
 

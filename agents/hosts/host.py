@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
-from typing import Any, ClassVar
 
 from memtui.agents.calls.call import Call, Reply, Stage, text_in
 from memtui.agents.hosts import shells
 from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal
 from memtui.store.formats.host_files import READS, Reads
+from memtui.store.light import Any, ClassVar, suppress
 from memtui.store.repo.repository import Repository
 
 TIMEOUT_SECONDS = 10

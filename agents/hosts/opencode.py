@@ -3,12 +3,11 @@
 It has no command hooks, so the plugin `opencode.js` calls memtui with each handler's arguments.
 """
 
-from typing import Any
-
 from memtui.agents.calls.call import Call, Reply, Stage, text_in
 from memtui.agents.hosts import shells
 from memtui.agents.hosts.host import TOKEN_VARIABLE, Host, bearer
 from memtui.store.formats import host_homes
+from memtui.store.light import Any
 
 
 def _object(value: object) -> dict[str, Any]:

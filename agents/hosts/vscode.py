@@ -4,12 +4,12 @@ It has no hooks of its own to install: it runs Copilot CLI's, and Claude Code's 
 """
 
 import os
-from typing import Any
 
 from memtui.agents.calls.call import Reply
 from memtui.agents.hosts.copilot import HOST as COPILOT
 from memtui.agents.hosts.host import Host
 from memtui.store.formats.host_files import AGENTS, COPILOT_RULES, Reads
+from memtui.store.light import Any
 from memtui.store.repo.repository import Repository
 
 # Its other instruction files depend on settings, so hooks do not count on them.

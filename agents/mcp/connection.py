@@ -13,7 +13,7 @@ from memtui.store.entries.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import usage
-from memtui.store.storage.usage import DeliveryOutcome
+from memtui.store.storage.delivered import DeliveryOutcome
 
 
 class Connection:

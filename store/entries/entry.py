@@ -2,10 +2,10 @@
 
 from collections.abc import Container, Sequence
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memtui.store.entries.kinds import ON_DEMAND, Action, Enforcement, EntryType, Priority, Status
 from memtui.store.entries.origin import MINE, STORE
+from memtui.store.light import TYPE_CHECKING, Any, NamedTuple
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.place import Place
 from memtui.store.text.plain import digest

@@ -3,9 +3,9 @@
 import os
 import re
 from itertools import islice
-from typing import NamedTuple
 
 from memtui.store.entries.entry import Entry
+from memtui.store.light import NamedTuple
 from memtui.store.repo.repository import Repository
 from memtui.store.text.plain import fold
 

@@ -1,6 +1,6 @@
 """Where a section stands in the team's own documents."""
 
-from typing import NamedTuple
+from memtui.store.light import NamedTuple
 
 Span = tuple[str, int, int]
 """A file, and the first and last line in it, from 1."""

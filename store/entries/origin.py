@@ -1,8 +1,8 @@
 """Origins: the folder trees in which entries live."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from memtui.store.light import NamedTuple
 from memtui.store.repo import layout, pathname
 
 

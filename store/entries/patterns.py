@@ -4,10 +4,9 @@ import re
 import sys
 from _thread import allocate_lock
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any
 
 from memtui.store.errors import Refusal
+from memtui.store.light import Any, suppress
 
 _PROBE = """
 import re, sys

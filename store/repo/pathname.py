@@ -1,6 +1,6 @@
 """Helpers for repository paths, which are `/`-separated and start at the root (the empty path)."""
 
-from typing import NamedTuple
+from memtui.store.light import NamedTuple
 
 
 def join(folder: str, name: str) -> str:

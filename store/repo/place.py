@@ -2,9 +2,9 @@
 
 import posixpath
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from memtui.store.errors import Refusal
+from memtui.store.light import NamedTuple
 from memtui.store.repo import globs, layout, pathname
 from memtui.store.repo.pathname import RepoPath
 

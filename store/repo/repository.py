@@ -2,10 +2,9 @@
 
 import os
 import sys
-from contextlib import suppress
-from typing import NamedTuple
 
 from memtui.store.errors import Refusal
+from memtui.store.light import NamedTuple, suppress
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath, composed
 

@@ -4,9 +4,9 @@ import _sqlite3 as sqlite3
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from functools import lru_cache
-from typing import NamedTuple
 
 from memtui.store.entries.entry import Entry
+from memtui.store.light import NamedTuple
 from memtui.store.storage import database
 from memtui.store.text import scripts, words
 from memtui.store.text.plain import digest

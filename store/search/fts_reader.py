@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.origin import folders_of
 from memtui.store.entries.supersession import with_statuses
+from memtui.store.light import TYPE_CHECKING
 from memtui.store.repo import layout
 from memtui.store.search.fts import Doc, KeywordIndex
 from memtui.store.storage.catalog import Catalog

@@ -3,8 +3,8 @@
 import math
 import operator
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
 
+from memtui.store.light import TYPE_CHECKING, NamedTuple
 from memtui.store.search.fts import KeywordIndex, WordList
 from memtui.store.text import scripts, word_forms, words
 from memtui.store.text.stemming import stems

@@ -4,10 +4,10 @@ import heapq
 import time
 from collections.abc import Collection, Iterable, Sequence
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.store.entries.entry import Entry, day
 from memtui.store.entries.kinds import Priority
+from memtui.store.light import TYPE_CHECKING, NamedTuple
 from memtui.store.repo import pathname
 from memtui.store.repo.repository import Repository
 from memtui.store.search.fts import Doc, KeywordIndex

@@ -3,11 +3,11 @@
 import _sqlite3 as sqlite3
 import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from memtui.store import debug
 from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry
+from memtui.store.light import TYPE_CHECKING, NamedTuple, TypeVar
 from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.repository import Repository

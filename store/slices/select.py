@@ -3,13 +3,13 @@
 from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from functools import cache
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.store.entries.entry import Entry, in_reading_order
 from memtui.store.entries.kinds import EntryType, Status
 from memtui.store.entries.origin import ALL, STORE, Origin
 from memtui.store.entries.supersession import with_statuses
 from memtui.store.errors import Refusal
+from memtui.store.light import TYPE_CHECKING, NamedTuple
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place

@@ -2,10 +2,10 @@
 
 import marshal
 import os
-from typing import Any
 from zlib import crc32
 
 from memtui.store.debug import tolerating
+from memtui.store.light import Any
 from memtui.store.repo.repository import Repository
 
 VERSION = 6

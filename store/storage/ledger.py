@@ -6,9 +6,9 @@ It is private to the clone. `usage` reads it for people; a hook needs only this 
 import os
 import time
 from collections.abc import Sequence
-from typing import Any
 from zlib import crc32
 
+from memtui.store.light import Any
 from memtui.store.repo import layout
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import database
@@ -57,7 +57,7 @@ class Ledger:
             self._db.execute(f"DELETE FROM {table} WHERE at < ?", (oldest_kept(),))
 
     def record(self, deliveries: Sequence[Any]) -> None:
-        """Add each `usage.Delivery` to the record, and count the uses among them."""
+        """Add each `Delivery` to the record, and count the uses among them."""
         self._db.executemany("INSERT INTO deliveries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", deliveries)
         self._db.executemany(
             "INSERT INTO uses VALUES (?1, 1, ?2) ON CONFLICT DO UPDATE "

@@ -9,11 +9,11 @@ import os
 import time
 from _thread import RLock
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
 
 from memtui.store import debug
 from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal, explain
+from memtui.store.light import TYPE_CHECKING, Any
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import cache, database
 from memtui.store.text.plain import digest, read_bytes

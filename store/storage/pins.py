@@ -4,12 +4,12 @@ Hooks hold every copied entry against it, so it is read through the parse cache.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.origin import Origin
 from memtui.store.errors import Refusal
+from memtui.store.light import Any, NamedTuple
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.repository import Repository
 from memtui.store.storage.parse_cache import NamedFile, ParseCache

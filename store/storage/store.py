@@ -5,13 +5,13 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 from functools import cache, cached_property, partial
-from typing import Any
 
 from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Action, Enforcement, EntryType, Priority, Status
 from memtui.store.entries.origin import MINE, STORE, Origin, everywhere, personal, source_at
 from memtui.store.errors import Refusal
+from memtui.store.light import Any
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import composed
 from memtui.store.repo.repository import Repository

@@ -5,42 +5,15 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from enum import StrEnum
 from typing import Any, NamedTuple
 
 from memtui.store.debug import tolerating
 from memtui.store.repo.repository import Repository
+from memtui.store.storage.delivered import Delivery as Delivery
+from memtui.store.storage.delivered import DeliveryOutcome as DeliveryOutcome
 from memtui.store.storage.ledger import FILE as FILE
 from memtui.store.storage.ledger import KEPT_DAYS as KEPT_DAYS
 from memtui.store.storage.ledger import Ledger
-
-
-class DeliveryOutcome(StrEnum):
-    """What became of the entries that were due."""
-
-    GIVEN = "given"
-    HELD_BACK = "held back"
-    LEFT_OUT = "left out"
-    DENIED = "denied"
-    WARNED = "warned"
-
-
-class Delivery(NamedTuple):
-    """One record of what a hook did with some entries, and why."""
-
-    at: float
-    host: str
-    session: str
-    agent: str
-    stage: str
-    outcome: DeliveryOutcome
-    why: str
-    ids: str
-    """The entries' ids, separated by spaces."""
-
-    @property
-    def is_use(self) -> bool:
-        return self.outcome in (DeliveryOutcome.GIVEN, DeliveryOutcome.DENIED)
 
 
 class Use(NamedTuple):

@@ -15,8 +15,9 @@ _INVISIBLE = (
     "|(?<![^\x00-\x7f\u200c\u200d])[\u200c\u200d]"
     "|(?<![^\x00-\x7f\u200c\u200d\ufe00-\ufe0f])[\ufe00-\ufe0f](?!\u20e3)"
 )
-_BLANKS = "\u034f\u115f\u1160\u3164"
-"""Those below U+FE00 that Python calls printable."""
+_BLANKS = "\u034f\u115f\u1160\u3164\uffa0" + "".join(map(chr, range(0xFE00, 0xFE10)))
+"""Those that Python calls printable, but for plane 14, whose UTF-8 begins with `_PLANE_14`."""
+_PLANE_14 = b"\xf3\xa0"
 
 
 def decode(data: bytes) -> str:
@@ -53,7 +54,9 @@ def read_bytes(path: str, limit: int) -> bytes:
 def visible(text: str) -> str:
     """Spell out control, bidirectional and zero-width characters. All shown text comes here."""
     # Most text is cleared without the pattern, which would take a tenth of a hook to compile.
-    is_plain = text.isascii() or (max(text) < "\ufe00" and not any(c in text for c in _BLANKS))
+    is_plain = text.isascii() or not (
+        any(map(text.__contains__, _BLANKS)) or _PLANE_14 in text.encode(errors="replace")
+    )
     if is_plain and text.replace("\n", "").replace("\t", "").isprintable():
         return text
     return re.sub(_INVISIBLE, lambda found: f"‹U+{ord(found[0]):04X}›", text)

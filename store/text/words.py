@@ -8,8 +8,8 @@ from collections.abc import Collection
 from enum import Enum
 from functools import lru_cache
 from itertools import chain, pairwise
-from typing import NamedTuple
 
+from memtui.store.light import NamedTuple
 from memtui.store.text.scripts import LETTER, folded, letters, piece_size, pieces, without_runs
 from memtui.store.text.vocabulary import CHAT, ONLY_ENGLISH, STOP_WORDS
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
 
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.in_file import InFile
 from memtui.store.entries.kinds import EntryType, Status
 from memtui.store.entries.origin import FILES
 from memtui.store.formats import audience
+from memtui.store.light import TYPE_CHECKING, Any
 from memtui.store.repo import pathname
 from memtui.store.repo.repository import Repository
 from memtui.store.storage.documents.record import SectionRecord

@@ -1,21 +1,19 @@
 """Reads the documents for a folder, or all of them, as entries. It loads little, for hooks."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
 from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry
 from memtui.store.errors import GitError, Refusal
+from memtui.store.light import TYPE_CHECKING, Any
 from memtui.store.repo import layout
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import cache
-from memtui.store.storage.parse_cache import MAX_FILE_BYTES, NamedFile, ParseCache
+from memtui.store.storage.parse_cache import MAX_FILE_BYTES, TRUSTED_AFTER_NS, NamedFile, ParseCache
 from memtui.store.text.plain import read_bytes
 
 if TYPE_CHECKING:
@@ -61,8 +59,8 @@ class Documents:
         on_request = [(scope, False) for scope in scopes if (scope, False) in shelves]
         loaded = [(scope, True) for scope in scopes if (scope, True) in shelves]
         if (unread := sum(len(shelves[shelf]) for shelf in on_request)) > HANDFUL:
-            return self._entries(shelves, loaded), unread
-        return self._entries(shelves, loaded + on_request), 0
+            return self._merged(shelves, loaded), unread
+        return self._merged(shelves, loaded + on_request), 0
 
     def are_for(self, scope: str) -> bool:
         """Whether the folder has documents of its own, as they were last listed."""
@@ -72,7 +70,7 @@ class Documents:
         """Whether the file is one of the documents, as they were last listed."""
         return path in self._paths
 
-    def original(self, path: str, scope: str) -> Original:
+    def original(self, path: str, scope: str) -> "Original":
         """Return how a section's file is read. Of several ways, the nearest one above its scope."""
         from memtui.store.formats.discovery import FileKind, Original
 
@@ -88,7 +86,23 @@ class Documents:
         paths = [row[0] for rows in self._shelves().values() for row in rows]
         return self._listed[0], _stamps(map(self._repository.locate, paths))
 
-    def _entries(self, shelves: Shelves, chosen: Iterable[tuple[str, bool]]) -> list[Entry]:
+    def _merged(self, shelves: "Shelves", chosen: list[tuple[str, bool]]) -> list[Entry]:
+        """Return `_entries`, from a cache while none of their files has changed."""
+        if not chosen:
+            return []
+        from memtui.store.storage.documents import merged_cache
+
+        paths = [self._repository.locate(row[0]) for shelf in chosen for row in shelves[shelf]]
+        trusted_before = time.time_ns() - TRUSTED_AFTER_NS
+        stamps = _stamps(paths)
+        state = (self._listed[0], stamps)
+        if (entries := merged_cache.read(self._repository, chosen, state)) is None:
+            entries = self._entries(shelves, chosen)
+            if all(max(stamp[:2]) < trusted_before for stamp in stamps if stamp):
+                merged_cache.write(self._repository, chosen, state, entries)
+        return entries
+
+    def _entries(self, shelves: "Shelves", chosen: Iterable[tuple[str, bool]]) -> list[Entry]:
         read = []
         for shelf in chosen:
             parsed = {k: v for batch in self._read(shelf, shelves[shelf]) for k, v in batch.items()}
@@ -100,7 +114,7 @@ class Documents:
 
         return merging.entries(self._repository, read, self._committed_digests)
 
-    def _read(self, shelf: tuple[str, bool], listed: list[Listed]) -> Iterator[dict[str, Any]]:
+    def _read(self, shelf: tuple[str, bool], listed: list["Listed"]) -> Iterator[dict[str, Any]]:
         """Yield what the parse cache has for the documents that are there, a batch at a time."""
         by_name = {_name(row): row for row in listed}
 
@@ -117,7 +131,7 @@ class Documents:
         for at, files in enumerate(batches):
             yield dict(self._parse_cache.parsed(f"{layout.DOCUMENTS}{shelf}{at}", files, parse))
 
-    def _parse(self, listed: Listed, data: bytes | str) -> Any:
+    def _parse(self, listed: "Listed", data: bytes | str) -> Any:
         from memtui.store.formats.discovery import FileKind, Original
         from memtui.store.storage.documents import rows
 
@@ -125,7 +139,7 @@ class Documents:
         exists = partial(rows.is_on_disk, self._repository)
         return rows.parse(Original(path, FileKind(kind), scope), data, exists)
 
-    def _committed_digests(self, listed: Listed) -> list[str]:
+    def _committed_digests(self, listed: "Listed") -> list[str]:
         """Return the digests of the sections that HEAD's version of a document has."""
         path, kind, scope, _, blob, _ = listed
         if not blob:
@@ -143,7 +157,7 @@ class Documents:
         found = known.get((path, kind, scope))
         return found[1] if found and found[0] == blob else []
 
-    def _shelves(self) -> Shelves:
+    def _shelves(self) -> "Shelves":
         """Return the list of documents. Git is asked again only if its index or HEAD moved."""
         repository = self._repository
         moving = (os.path.join(repository.git_dir, name) for name in ("index", "HEAD", "logs/HEAD"))
@@ -157,7 +171,7 @@ class Documents:
             self._paths = {row[0] for rows in shelves.values() for row in rows}
         return self._listed[1]
 
-    def _list(self) -> Shelves:
+    def _list(self) -> "Shelves":
         from memtui.store.storage.documents import listing
         from memtui.store.storage.documents.record import SectionRecord
 
@@ -166,7 +180,7 @@ class Documents:
             return listing.shelves(self._repository, written, self._includes_of)
         return {}
 
-    def _includes_of(self, original: Original) -> list[str]:
+    def _includes_of(self, original: "Original") -> list[str]:
         from memtui.store.formats import host_text
 
         with tolerating(OSError, Refusal):
@@ -180,7 +194,7 @@ class Documents:
         return []
 
 
-def _name(listed: Listed) -> str:
+def _name(listed: "Listed") -> str:
     return f"{listed[1]}:{listed[0]}"
 
 

@@ -208,7 +208,7 @@ def test_the_parser_loads_only_when_a_rule_could_apply(repo):
         payload = json.dumps({"tool_name": "Bash", "tool_input": {"command": command}})
         environment = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
         done = repo.spawn("hook", "claude", "PreToolUse", input=payload, env=environment)
-        return "tree_sitter" in done.stderr
+        return "bash_syntax" in done.stderr
 
     for name in ("uv", "trailer", "merges", "todo"):
         (repo.root / f".memory/scopes/{name}.md").unlink()
