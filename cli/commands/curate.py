@@ -54,7 +54,7 @@ def approve(
     if team and (mine or everywhere):
         raise click.UsageError("It is either mine or the team's.")
     is_mine = False if team else mine or everywhere or None
-    memory = memory_here().pinned()
+    memory = memory_here().pinned(*(*ids, under) if ids and under else ids)
     catalog, chosen = memory.catalog(), [memory.get(id, Status.PROPOSED) for id in ids]
     held: dict[str, str] = {}
     if everything:

@@ -18,6 +18,7 @@ from memtui.store.repo.repository import Repository
 from memtui.store.storage import log_files, transaction, undo_stack
 from memtui.store.storage.documents.record import SectionRecord
 
+_NO_TREE = "--empty"
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -45,7 +46,7 @@ def pending(repository: Repository) -> Pending:
         return Pending([], [], mixed)
     paths = ("--", *own)
     head = git.head(repository)
-    with _scratch_index(repository, head or "--empty") as env:
+    with _scratch_index(repository, head or _NO_TREE) as env:
         with transaction.locked(repository):
             git.run(repository, "add", "--all", *paths, env=env)
             log_files.close(repository)
@@ -65,7 +66,10 @@ def _scratch_index(repository: Repository, tree: str) -> Iterator[dict[str, str]
         env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
         with suppress(FileNotFoundError):  # Its file times spare git from reading every entry.
             shutil.copy2(os.path.join(repository.git_dir, "index"), env["GIT_INDEX_FILE"])
-        git.run(repository, "read-tree", "-i", "--reset", tree, env=env)
+        # Comparing skips each folder that git knows to be the same, and reading skips none.
+        comparing = ("diff-index", "--cached", "--name-only", "--ignore-submodules=none")
+        if tree == _NO_TREE or git.run(repository, *comparing, tree, "--", env=env):
+            git.run(repository, "read-tree", "-i", "--reset", tree, env=env)
         yield env
 
 
@@ -146,14 +150,17 @@ def _written_beside(repository: Repository) -> tuple[list[str], list[str]]:
 
     A file is memtui's alone if following it back through the undo stack leads to what HEAD has.
     """
-    status = git.run(repository, "status", "--porcelain", "-z", "-uall", "--no-renames")
-    changed = {line[3:] for line in status.split("\0") if not line[3:].startswith(layout.MEMORY)}
     chains: dict[str, list[tuple[bytes | None, bytes | None]]] = {}
     for name in reversed(undo_stack.stack(repository, undo_stack.DONE)):
         with suppress(Refusal):
             edits = undo_stack.read(transaction.current(repository, name) or b"").edits
-            for file in changed & edits.keys():
-                chains.setdefault(file, []).append(edits[file])
+            for file, edit in edits.items():
+                if not (file.startswith(layout.MEMORY) or layout.is_private(file)):
+                    chains.setdefault(file, []).append(edit)
+    if chains:  # It looks at the whole work tree, which is slow in a large one.
+        status = git.run(repository, "status", "--porcelain", "-z", "-uall", "--no-renames")
+        changed = {line[3:] for line in status.split("\0")}
+        chains = {file: chain for file, chain in chains.items() if file in changed}
     if not chains:
         return [], []
     head = git.head(repository)

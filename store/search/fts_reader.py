@@ -50,9 +50,18 @@ class FtsReader:
     def catalog_around(self, names: Sequence[str]) -> Catalog:
         """Return a catalog of just the scopes of these ids and their links, and the proposals."""
         index = self._index
-        docs = [doc for name in names for doc in index.starting_with(name.strip().lower())]
-        if not all(any(doc.id.startswith(name) for doc in docs) for name in names):
-            # A proposal, a file's name, or an unreadable one.
+        catalog = Catalog({}).refreshed(self._store, layout.PROPOSAL_FOLDERS)
+        proposals = [
+            proposal
+            for proposal in catalog.everything()
+            if proposal.id.startswith(tuple(names)) and proposal.status != Status.APPROVED
+        ]
+        links = [id for one in proposals for id in (*one.affects, *one.supersedes, *one.related)]
+        docs = [d for name in (*names, *links) for d in index.starting_with(name.strip().lower())]
+        ids = {doc.id for doc in docs}
+        known = [*ids, *(proposal.id for proposal in proposals)]
+        if not (ids.issuperset(links) and all(any(i.startswith(n) for i in known) for n in names)):
+            # A file's name, an unreadable one, or a proposal about what is gone.
             return Catalog.read(self._store, with_sections=True)
         seen = {doc.n for doc in docs}
         for doc in docs:
@@ -63,7 +72,7 @@ class FtsReader:
         folders = folders_of(self._store.origins, {doc.scope for doc in docs})
         if any(doc.folder == layout.DOCUMENTS for doc in docs):
             folders.append(layout.DOCUMENTS)
-        catalog = Catalog({}).refreshed(self._store, [*folders, *layout.PROPOSAL_FOLDERS])
+        catalog = catalog.refreshed(self._store, folders)
         self._store.parse_cache.save()
         return catalog
 

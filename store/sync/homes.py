@@ -1,7 +1,7 @@
 """Says which targets sync may write at all, and in which folder a scope's entries go."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
 
 from memtui.store.formats import discovery, host_text
@@ -46,6 +46,15 @@ class Homes:
         if scope not in self._homes:
             self._homes[scope] = scope if self._can_hold(scope) else self.of(pathname.parent(scope))
         return self._homes[scope]
+
+    def among(self, homes: Container[str], scope: str) -> str | None:
+        """Return the scope's home if it is one of these homes. It looks at few folders."""
+        way = pathname.ancestors(scope)
+        for at in reversed(range(len(way))):
+            if way[at] in homes:
+                is_its = all(self.of(folder) == way[at] for folder in way[at + 1 :])
+                return way[at] if is_its else None
+        return None
 
     def is_folder(self, scope: str) -> bool:
         return os.path.isdir(self._repository.locate(self._repository.spellings(scope)[0]))

@@ -57,9 +57,9 @@ class SyncWriter:
     def write_scopes(self, scopes: Sequence[str]) -> None:
         """Write the files that hold these scopes' entries."""
         homes: dict[str, list[Entry]] = {self._homes.of(scope): [] for scope in scopes}
-        for scope, entries in self._scopes.items():
-            if self._writes_nested and not homes.keys().isdisjoint(pathname.ancestors(scope)):
-                homes.get(self._homes.of(scope), []).extend(entries)
+        for scope, entries in self._scopes.items() if self._writes_nested else ():
+            if (home := self._homes.among(homes, scope)) is not None:
+                homes[home] += entries
         for home in self._change.each(list(homes) if self._writes_nested else []):
             if self._homes.is_folder(home):
                 folder = self._repository.spellings(home)[0]
