@@ -184,7 +184,7 @@ class Memory(ReadOnlyMemory):
         """Reject proposals. They are remembered, and not filed again."""
         from memtui.store.curation import proposals
 
-        chosen = self.pinned()._chosen(refs, Status.PROPOSED)
+        chosen = self._chosen(refs, Status.PROPOSED)
         return proposals.reject(self.store, chosen, why, keep_secret=keep_secret)
 
     def archive(self, *refs: Ref, why: str = "", keep_secret: bool = False) -> Outcome:

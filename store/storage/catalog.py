@@ -27,6 +27,7 @@ class Catalog:
     @classmethod
     def read(cls, store: Store, *, with_sections: bool = False) -> "Catalog":
         store.check()
+        store.parse_cache.expect_every_folder()
         folders = {
             folder: entries
             for root in store.roots

@@ -74,6 +74,7 @@ class ParseCache:
         self._db: sqlite3.Connection | None = None
         self._rows: dict[str, _Row] = {}
         self._unsaved: set[str] = set()
+        self._fetched: dict[bytes, bytes] | None = None
         self.patience = 0.0
         """The seconds left to wait for other processes to parse, for callers that come in herds."""
 
@@ -88,6 +89,12 @@ class ParseCache:
         with tolerating(sqlite3.Error):
             self._connection().rollback()  # Ends the turn, if there was nothing to save.
         return results
+
+    def expect_every_folder(self) -> None:
+        """Fetch all rows at once, since each query takes a file lock. Only the first call does."""
+        with self._lock, tolerating(sqlite3.Error, ValueError):
+            if self._fetched is None:
+                self._fetched = dict(self._connection().execute("SELECT name, files FROM folders"))
 
     def _take_turn(self) -> None:
         """Wait until no other process is parsing a large folder, and make the others wait."""
@@ -139,6 +146,7 @@ class ParseCache:
         with self._lock:
             rows = [(os.fsencode(key), cache.pack(self._rows[key])) for key in self._unsaved]
             self._unsaved.clear()
+            self._fetched = self._fetched and {}
             if not rows:
                 return
             try:
@@ -156,6 +164,8 @@ class ParseCache:
     def _load(self, key: str) -> _Row:
         """Load one folder's row. A damaged row comes back empty, and the next save mends it."""
         with self._lock, tolerating(sqlite3.Error, ValueError, TypeError):
+            if self._fetched and (packed := self._fetched.pop(os.fsencode(key), None)):
+                return dict(cache.unpack(packed) or {})
             query = "SELECT files FROM folders WHERE name = ?"
             found = self._connection().execute(query, (os.fsencode(key),)).fetchone()
             if found:

@@ -168,15 +168,17 @@ class Store:
         waiting = [top]
         while waiting:
             folder = waiting.pop()
-            files, folders = self.listing(folder)
+            files, folders = self.listing(folder, may_be_link=folder == top)
             waiting += folders
             yield folder, self.entries_of(folder, files)
 
-    def listing(self, folder: str) -> tuple[list[os.DirEntry[str]], list[str]]:
+    def listing(
+        self, folder: str, *, may_be_link: bool = True
+    ) -> tuple[list[os.DirEntry[str]], list[str]]:
         """A folder's entry files, unread, and its subfolders. Links to folders lead nowhere."""
         path = self.repository.locate(folder)
         files, folders = [], []
-        if not self.is_link(folder):
+        if not (may_be_link and self.is_link(folder)):
             try:
                 with os.scandir(path) as children:
                     for child in children:

@@ -43,6 +43,10 @@ class HandEdits:
         entries = self._catalog.everything()
         return {source.get("digest", ""): entry for entry in entries for source in entry.sources}
 
+    @cached_property
+    def _from_sources(self) -> set[str]:
+        return {entry.id for entry in self._catalog.live if entry.is_from_source}
+
     def merged(self, document: SyncedFile, wanted: list[Item], found: Sequence[Item]) -> list[Item]:
         """Return the wanted items with unsettled hand edits kept. New edits become proposals."""
         edited = [item for item in found if item.is_edited]
@@ -71,11 +75,12 @@ class HandEdits:
         self, document: SyncedFile, wanted: Sequence[Item], found: Sequence[Item]
     ) -> list[Item]:
         """Return an empty item for each that is gone, though git has it beside the same entry."""
+        if not found:
+            return []
         present = {item.id for item in found} | {entry.id for entry in self._change.entries}
         # A source's entry comes back when its override goes, which is no deletion by hand.
-        present |= {entry.id for entry in self._catalog.live if entry.is_from_source}
-        missing = [item for item in wanted if item.id not in present]
-        if not (found and missing and git.head(repository := self._change.repository)):
+        missing = [i for i in wanted if i.id not in present and i.id not in self._from_sources]
+        if not (missing and git.head(repository := self._change.repository)):
             return []
         settled = git.run(repository, "rev-list", "-1", "HEAD", "--", layout.MEMORY).strip()
         had: set[str] = set()

@@ -239,3 +239,20 @@ def test_imported_and_reworded_sections_keep_their_authors_order(repo):
     committed(repo, {"AGENTS.md": GUIDE.replace("Tag it", "Sign it").replace("## Never", "## No")})
     titles = [entry["title"].removeprefix("Shop › ") for entry in repo.json("slice")]
     assert titles == ["Shop", "Style", "No", "Release"]
+
+
+def test_kept_sections_are_those_read_until_a_document_changes(repo, monkeypatch):
+    monkeypatch.setattr("memtui.store.storage.documents.reader.TRUSTED_AFTER_NS", 0)
+    skill = "---\nname: ship\ndescription: Ship it\n---\nTag first.\n"
+    committed(repo, {"AGENTS.md": GUIDE, "CLAUDE.md": GUIDE, ".claude/skills/ship/SKILL.md": skill})
+
+    def read():
+        return repo.store().documents.of([""])[0]
+
+    first = read()
+    assert len(list(repo.root.glob(".git/memtui/sections-*"))) == 1
+    assert repr(read()) == repr(first) and len({entry.type for entry in first}) == 2
+    repo.write("AGENTS.md", GUIDE + "\n## More\n\nSign commits.\n")
+    assert [entry.body for entry in read() if entry.is_uncommitted] == ["Sign commits."]
+    repo.commit()
+    assert [e.is_uncommitted for e in read() if e.body == "Sign commits."] == [False]
