@@ -1,8 +1,10 @@
 """`memory.team`: what the team's fetched branches offer, and taking it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from memtui.store.api.reading import AnyPath, ReadOnlyMemory
+from memtui.store.entries.kinds import Status
 from memtui.store.errors import Refusal
 from memtui.store.repo import branches
 from memtui.store.slices.select import hangs_within
@@ -27,12 +29,12 @@ class Team:
         return [offer for offer in self.waiting(self.every()) if hangs_within(offer.entry, within)]
 
     def every(self) -> list[Offer]:
-        """All offers. It also deletes the used copies that the default branch has delivered."""
+        """All offers. It also deletes the used copies that have ended."""
         catalog, fetched = self._memory.catalog(), branches.fetched(self._repository)
         if fetched and any(e.borrowed for own in catalog.folders.values() for e in own):
             from memtui.store.team.receiving import using
 
-            using.tidy(self._store.for_background(), catalog, fetched[0])
+            using.tidy(self._store.for_background(), catalog)
         return offers.every(self._store, catalog, fetched)
 
     def waiting(self, among: Sequence[Offer]) -> list[Offer]:
@@ -45,7 +47,7 @@ class Team:
         return offers.find(self.waiting(among), name) or offers.find(among, name)
 
     def use(self, *refs: str | Offer) -> Outcome:
-        """Copy what is offered into `mine`, until it arrives by a merge."""
+        """Copy what is offered into `mine`, until the team has settled it."""
         from memtui.store.team.receiving import using
 
         among = self.every() if any(isinstance(ref, str) for ref in refs) else ()
@@ -69,6 +71,21 @@ class Team:
         ties.update(map(offers.tie_of, chosen))
         copies = [copy for copy in used if offers.copied(copy) in ties]
         return using.dismiss(self._store, chosen if copies else _each_once(chosen), copies)
+
+    def into_inbox(self, *names: str) -> dict[str, str]:
+        """Copy the named proposals that only a branch has into the Inbox, and return their ids."""
+        catalog, unknown = self._memory.catalog(), set(names)
+        for name in names:
+            with suppress(Refusal):
+                if not catalog.find(name, Status.PROPOSED).borrowed:
+                    unknown.discard(name)
+        among = self.every() if unknown else []
+        if not (found := {name: offer for name in unknown if (offer := self.find(name, among))}):
+            return {}
+        from memtui.store.team.receiving import using
+
+        using.into_inbox(self._store, list(found.values()))
+        return {name: offer.entry.id for name, offer in found.items()}
 
     def _get(self, ref: str | Offer, among: Sequence[Offer]) -> Offer:
         if found := self.find(ref, among) if isinstance(ref, str) else ref:

@@ -66,6 +66,11 @@ class Change:
             raise NeedsStore(f"“{entry.headline}” is in {entry.path}; move it into the store first")
         if self.store.origin_at(entry.folder).is_read_only:
             raise Refusal(overrides.read_only(entry))
+        if entry.borrowed and entry.borrowed["reviewed"]:
+            raise Refusal(
+                f"“{entry.headline}” is the team's now; to change it, merge "
+                f"{entry.borrowed['onto']} into this branch first"
+            )
         data = self.content(entry.file)
         if data is None or digest(data) != entry.digest:
             what = "has changed, moved or gone" if data is None else "has changed"
@@ -219,7 +224,7 @@ class Change:
         is_first = any(name.startswith(layout.MEMORY) for name in (*self.edits, *appends)) and (
             transaction.current(self.repository, layout.CONFIG) is None
         )
-        if is_first:
+        if is_first and self.content(scaffold.SHARED) is None:
             self._scaffold()
         if self.edits or appends:
             transaction.apply(self.repository, transaction.Plan(self.edits, appends))
@@ -235,6 +240,9 @@ class Change:
 
     @cached_property
     def _log_file(self) -> str:
+        if (name := log_files.open_file(self.repository, self.now)) not in self.edits:
+            return name
+        log_files.close(self.repository)  # Rewriting a file would lose what is appended to it.
         return log_files.open_file(self.repository, self.now)
 
     def emptied(self) -> list[str]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from functools import cache, cached_property, partial
+from typing import NoReturn
 
 from memtui.store.curation import offering, typed_text
 from memtui.store.curation.in_place.lines import FileLines
@@ -12,17 +13,18 @@ from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.naming import called, require
 from memtui.store.entries.origin import STORE
-from memtui.store.errors import BranchTaken, Refusal
+from memtui.store.errors import BranchTaken, Refusal, Unreachable
 from memtui.store.repo import commit_style, git, layout, pathname
 from memtui.store.storage import scaffold, transaction
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change
+from memtui.store.storage.edits import Edits
 from memtui.store.storage.store import Store, parse_config
 from memtui.store.team import publishing
-from memtui.store.team.sending import clearing, outgoing
+from memtui.store.team.sending import clearing, open_shares, outgoing
 from memtui.store.team.sending.outgoing import Comparison, Files, Subject
 from memtui.store.team.sending.section_changes import Clash
-from memtui.store.team.sending.share_plan import SharePlan
+from memtui.store.team.sending.share_plan import SAFE, SharePlan
 from memtui.store.team.sending.snapshots import AtCommit, OnDisk, Overlaid, Snapshot
 from memtui.store.text import json_lines
 from memtui.store.text.plain import decode, digest, shorten
@@ -35,23 +37,44 @@ class Planner:
     """Fetches the default branch once, and plans any number of shares on it."""
 
     def __init__(
-        self, store: Store, catalog: Catalog, remote: str, *, with_quotes: bool, keep_secret: bool
+        self,
+        store: Store,
+        catalog: Catalog,
+        remote: str,
+        *,
+        with_quotes: bool,
+        keep_secret: bool,
+        dry_run: bool,
     ) -> None:
         self._store, self._repository, self._catalog = store, store.repository, catalog
         self._with_quotes, self._keep_secret = with_quotes, keep_secret
         self._at = cache(partial(AtCommit, store.repository))
-        self._base = publishing.base(store.repository, remote)
+        self._planned: dict[str, Edits] = {}
+        self._notes: list[str] = []
+        try:
+            self._base = publishing.base(store.repository, remote)
+        except Unreachable as error:
+            if not dry_run:
+                raise Unreachable(f"{error}\n{SAFE}") from None
+            self._base = publishing.base(store.repository, remote, fetch=False)
+            self._notes.append("The remote could not be read, so this is as of the last fetch.")
         self._onto, self._head = self._at(self._base.commit), self._at(git.head(store.repository))
         self._default = f"{self._base.remote}/{self._base.branch}"
 
     def plan(self, entry: Entry) -> SharePlan:
         if entry.folder != layout.DECLINED or entry.problem:
             require([entry], Status.LIVE, Status.ARCHIVED, Status.PROPOSED, Status.SET_ASIDE)
+        entry = self._meant(entry)
         subject, olds, new = self._sides(entry)
         comparison, onto = Comparison(self._store, subject), self._onto
         try:
             files = comparison.carried(olds, new, onto)
         except Clash:
+            if entry.borrowed and entry.borrowed["settled_by"]:
+                raise Refusal(
+                    f"{self._default} has changed {called([entry])} since it was shared; merge "
+                    f"that, put your words into {entry.borrowed['id']} and share it"
+                ) from None
             raise Refusal(
                 f"{self._default} has another version of {called([entry])}, or of what it "
                 "changes; merge that into this branch first"
@@ -65,14 +88,28 @@ class Planner:
             )
         files = {path: self._checked(path, data) for path, data in files.items()}
         before, after = (comparison.all(side, files) for side in (onto, Overlaid(onto, files)))
+        for old in (self._catalog.by_id.get(id) for own in after for id in own.supersedes):
+            if old and old.is_from_source and old.file not in onto.stored:
+                raise Refusal(
+                    f"it overrides {called([old])} of the source {old.origin}, which "
+                    f"{self._default} lacks; commit it with the source, or merge that first"
+                )
         branch = self._branch(comparison, before)
         lines = [line for own in comparison.log_lines(new, onto.stored).values() for line in own]
         files |= self._log(lines) | self._housekeeping(files)
+        blocks: Files = {}
         if parse_config("", onto.data(layout.CONFIG) or b"")["sync"]["targets"]:
             from memtui.store.team.sending.syncing_elsewhere import synced
 
-            files |= synced(self._repository, onto, files, [*before, *after], self._catalog)
-        replacing, notes = self._lease(entry, branch), []
+            blocks = synced(self._repository, onto, files, [*before, *after], self._catalog)
+        edits = {path: (onto.data(path), data) for path, data in (files | blocks).items()}
+        replacing, set_up = self._lease(entry, branch), self._set_up(files)
+        notes = [*self._notes, *self._in_the_way(set_up)]
+        in_blocks = {path: edits[path] for path in blocks}
+        notes += open_shares.warnings(
+            self._repository, self._base.remote, branch, in_blocks, self._planned
+        )
+        self._planned[branch] = in_blocks
         if replacing:
             notes.append("It takes the place of what you pushed there before.")
         if entry.is_proposal and has_private_quotes(entry):
@@ -81,17 +118,61 @@ class Planner:
             )
         named = next((e for e in (*after, *before) if e.id == subject.id), entry)
         done = f'{_verb(named, before, after)} "{shorten(named.headline, 45)}"'
-        edits = {path: (onto.data(path), data) for path, data in files.items()}
         seen = clearing.seen(self._store, subject, entry)
         message = self._style.subject(done)
-        return SharePlan(entry, subject, self._base, branch, replacing, edits, message, seen, notes)
+        return SharePlan(
+            entry, subject, self._base, branch, replacing, edits, message, seen, notes, set_up
+        )
+
+    def _set_up(self, files: Files) -> list[str]:
+        coming = (path for path in scaffold.FILES if path in files or path in self._onto.stored)
+        return [] if layout.CONFIG in self._head.stored else list(coming)
+
+    def _in_the_way(self, set_up: Sequence[str]) -> list[str]:
+        """Warn of those set-up files that stay here, since the person has changed them."""
+        return [
+            f"Your {path} is not committed, and will stop the pull that brings {self._default}'s. "
+            "Move it aside for that pull, then put it back."
+            for path in set_up
+            if path not in self._head.stored
+            and transaction.current(self._repository, path)
+            not in (None, scaffold.FILES[path].encode())
+        ]
 
     @cached_property
     def _style(self) -> commit_style.Style:
         return commit_style.of(self._repository, self._base.commit)
 
+    def _meant(self, entry: Entry) -> Entry:
+        """Return the copy that holds the person's change to this entry, or else the entry."""
+        if (tie := entry.borrowed) and not entry.is_in_force:
+            return self._copy_over(tie["id"]) or self._refuse_archived(entry)
+        if tie and tie["settled_by"] and not tie["is_edited"]:
+            raise Refusal(f"{called([entry])} is on {self._default} already")
+        copy = None if entry.is_mine or entry.is_proposal else self._copy_over(entry.id)
+        if not (copy and copy.borrowed and copy.borrowed["is_own"]):
+            return entry
+        subject = outgoing.subject_of(self._store, self._catalog, entry)
+        here = OnDisk(self._repository, subject.files)
+        return (
+            entry
+            if Comparison(self._store, subject).differs(self._head, here)
+            else self._meant(copy)
+        )
+
+    def _refuse_archived(self, copy: Entry) -> NoReturn:
+        tie = copy.borrowed or {}
+        remote, _, branch = tie["branch"].partition("/")
+        if tie["settled_by"]:
+            how = f"it has been merged; merge {tie['onto']} into this branch, then archive it"
+        elif tie["is_own"]:
+            how = f"its branch still has it. To withdraw it: git push {remote} --delete {branch}"
+        else:
+            how = f"it is a copy of what {tie['branch']} shares"
+        raise Refusal(f"{called([copy])} is archived only for you, and {how}")
+
     def _sides(self, entry: Entry) -> Sides:
-        if entry.borrowed and (earlier := self._shared_before(entry)):
+        if entry.borrowed and entry.borrowed["is_own"] and (earlier := self._shared_before(entry)):
             return earlier
         if entry.is_mine or (entry.is_proposal and entry.folder != layout.DECLINED):
             return self._from_outside(entry)
@@ -100,12 +181,6 @@ class Planner:
         subject = outgoing.subject_of(self._store, self._catalog, entry)
         subject.ids.extend(self._renamed_by_hand(subject, entry))
         here = OnDisk(self._repository, subject.files)
-        if (copy := self._copy_over(entry)) and not (
-            Comparison(self._store, subject).differs(self._head, here)
-        ):
-            entry = copy
-        if entry.borrowed and (earlier := self._shared_before(entry)):
-            return earlier
         head = self._head.commit
         fork = head and git.ask(self._repository, "merge-base", head, self._base.commit)
         return subject, [self._head, self._at(fork)], here
@@ -117,9 +192,13 @@ class Planner:
         were = Comparison(self._store, subject).sections(entry.path, self._head.data(entry.path))
         return [e.id for e in were if e.body == entry.body and e.id not in self._catalog.by_id]
 
-    def _copy_over(self, entry: Entry) -> Entry | None:
-        """Return the copy that stands in for one of the team's entries, a live one first."""
-        copies = (e for e in self._catalog.entries if e.borrowed and entry.id in e.borrowed["over"])
+    def _copy_over(self, id: str) -> Entry | None:
+        """Return the copy that stands in for an id, a live one first."""
+        copies = (
+            e
+            for e in self._catalog.entries
+            if e.borrowed and e.is_in_force and id in (e.borrowed["id"], *e.borrowed["over"])
+        )
         return max(copies, key=lambda copy: copy.status == Status.LIVE, default=None)
 
     def _from_outside(self, entry: Entry) -> Sides:
@@ -128,6 +207,12 @@ class Planner:
         subject = Subject(entry.id, [entry.id], [entry.file], [], entry.scope)
         if entry.borrowed and (entry.borrowed["over"] or not entry.borrowed["is_own"]):
             raise Refusal(f"{called([entry])} is a copy of what {entry.borrowed['branch']} shares")
+        for old in map(self._catalog.by_id.get, self._catalog.lineage.predecessors(entry.id)):
+            if old and old.borrowed and not entry.borrowed:
+                raise Refusal(
+                    f"{called([entry])} replaces what {old.borrowed['branch']} shares, so both "
+                    f"would hold; delete that branch and run `memtui dismiss {old.id}` first"
+                )
         if not entry.is_proposal:
             require([entry], Status.LIVE)
             written = offering.as_the_teams(change, entry, keep_secret=self._keep_secret)

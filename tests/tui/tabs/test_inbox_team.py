@@ -26,7 +26,7 @@ async def test_one_key_fetches_one_uses_and_one_dismisses(team, repo):
         for shown in ("Retry [b]twice[/b].", "Mate Example (as git says)", "origin/one", "@web"):
             assert shown in screen.text
         await screen.press("e")
-        assert "That key is for proposals" in screen.text
+        assert "That is on a fetched branch" in screen.text
         await screen.press("a")
         assert repo.slice("web") == ["Amounts are cents.", "Retry [b]twice[/b]."]
         assert "Amounts are cents pence." in screen.text
@@ -58,3 +58,17 @@ async def test_a_failed_fetch_says_why(repo):
     async with opened(repo.memory()) as screen:
         await screen.press("]", "F")
         assert "This repository has no remote" in screen.text
+
+
+async def test_browse_shows_a_used_retirement_until_the_team_has_settled_it(team, repo):
+    team.push("fix", lambda mate: mate.run("archive", repo.cents))
+    team.offers()
+    repo.run("use", repo.cents)
+    async with opened(repo.memory()) as screen:
+        await screen.shows("Retires: Amounts are cents")
+        assert "shadowed" in screen.text and "imported" not in screen.text
+        team.land("fix")
+        team.push("main", lambda mate: mate.run("restore", repo.cents))
+        repo.git("fetch", "-q")
+        await screen.until(lambda: "Retires" not in screen.text)
+        assert "shadowed" not in screen.text and "Amounts are cents" in screen.text
