@@ -99,10 +99,10 @@ def _with_offered(
     names: tuple[str, ...], under: str | None = None
 ) -> tuple[Memory, tuple[str, ...]]:
     """Open the memory, with those of the proposals that only a branch had in its Inbox."""
-    memory = memory_here().pinned(*(() if under else names))
-    if ids := memory.team.into_inbox(*names):
-        memory = memory_here().pinned()
-    return memory, tuple(ids.get(name, name) for name in names)
+    memory = memory_here()
+    ids = memory.team.into_inbox(*names) if names else {}
+    names = tuple(ids.get(name, name) for name in names)
+    return memory.pinned(*(() if under else names)), names
 
 
 @click.command()

@@ -74,7 +74,7 @@ class Team:
 
     def into_inbox(self, *names: str) -> dict[str, str]:
         """Copy the named proposals that only a branch has into the Inbox, and return their ids."""
-        catalog, unknown = self._memory.catalog(), set(names)
+        catalog, unknown = self._memory.pinned(*names).catalog(), set(names)
         for name in names:
             with suppress(Refusal):
                 if not catalog.find(name, Status.PROPOSED).borrowed:

@@ -94,7 +94,7 @@ class Documents:
 
         paths = [self._repository.locate(row[0]) for shelf in chosen for row in shelves[shelf]]
         trusted_before = time.time_ns() - TRUSTED_AFTER_NS
-        stamps = _stamps(paths)
+        stamps = stamps_of(paths)
         state = (self._listed[0], stamps)
         if (entries := merged_cache.read(self._repository, chosen, state)) is None:
             entries = self._entries(shelves, chosen)
