@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Iterable
 from functools import cache
-from typing import NamedTuple
 
 from memtui.store.entries import entry_file
 from memtui.store.entries.entry import Entry
@@ -10,6 +9,7 @@ from memtui.store.entries.in_file import InFile
 from memtui.store.entries.kinds import EntryType, Status
 from memtui.store.entries.origin import FILES
 from memtui.store.formats import discovery, host_files
+from memtui.store.light import NamedTuple
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.repository import Repository
 from memtui.store.storage.parse_cache import MAX_FILE_BYTES

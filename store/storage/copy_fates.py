@@ -4,12 +4,12 @@ Git is asked again only once HEAD or the default branch has moved.
 """
 
 import os
-from typing import Any
 
 from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Enforcement, EntryType, Priority, Status
 from memtui.store.errors import GitError
+from memtui.store.light import Any
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import cache
 from memtui.store.storage.documents.reader import stamps_of

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any
 
 from memtui.store.entries import borrowed
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
+from memtui.store.light import Any
 from memtui.store.repo import branches, diffs, git, layout, pathname
 from memtui.store.repo.diffs import FileChange
 from memtui.store.repo.repository import Repository

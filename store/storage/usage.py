@@ -5,9 +5,9 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import Any, NamedTuple
 
 from memtui.store.debug import tolerating
+from memtui.store.light import Any, NamedTuple
 from memtui.store.repo.repository import Repository
 from memtui.store.storage.delivered import Delivery as Delivery
 from memtui.store.storage.delivered import DeliveryOutcome as DeliveryOutcome
