@@ -50,11 +50,17 @@ class Catalog:
 
     def without_mine(self) -> "Catalog":
         """Return what the team has, which is all that may be committed, synced or served."""
+        return self._teams
+
+    @cached_property
+    def _teams(self) -> "Catalog":
         folders = {
             folder: [e for e in own if not e.is_mine] if folder in layout.PROPOSAL_FOLDERS else own
             for folder, own in self.folders.items()
             if folder in layout.PROPOSAL_FOLDERS or not layout.is_private(folder)
         }
+        if folders == self.folders:  # What has been worked out for this one then serves.
+            return self
         origins = [origin for origin in self.origins if not origin.is_mine]
         return Catalog({folder: own for folder, own in folders.items() if own}, origins)
 

@@ -28,6 +28,7 @@ def peers(root):
 
 def _mulch(folder, home, env, entries):
     program = [
+        *folder.glob("node_modules/bun/bin/bun.exe"),
         *folder.glob("node_modules/@oven/*/bin/bun"),
         folder / "node_modules/@os-eco/mulch-cli/src/cli.ts",
     ][-2:]
