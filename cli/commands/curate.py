@@ -55,7 +55,7 @@ def approve(
     if team and (mine or everywhere):
         raise click.UsageError("It is either mine or the team's.")
     is_mine = False if team else mine or everywhere or None
-    memory, ids = _with_offered(ids)
+    memory, ids = _with_offered(ids, under)
     catalog, chosen = memory.catalog(), [memory.get(id, Status.PROPOSED) for id in ids]
     held: dict[str, str] = {}
     if everything:
@@ -95,12 +95,14 @@ def reject(ids: tuple[str, ...], why: str, keep_secret: bool) -> None:
     printing.outcome(memory.reject(*ids, why=why, keep_secret=keep_secret))
 
 
-def _with_offered(names: tuple[str, ...]) -> tuple[Memory, tuple[str, ...]]:
+def _with_offered(
+    names: tuple[str, ...], under: str | None = None
+) -> tuple[Memory, tuple[str, ...]]:
     """Open the memory, with those of the proposals that only a branch had in its Inbox."""
-    memory = memory_here().pinned()
-    if ids := memory.team.into_inbox(*names):
-        memory = memory_here().pinned()
-    return memory, tuple(ids.get(name, name) for name in names)
+    memory = memory_here()
+    ids = memory.team.into_inbox(*names) if names else {}
+    names = tuple(ids.get(name, name) for name in names)
+    return memory.pinned(*(() if under else names)), names
 
 
 @click.command()
