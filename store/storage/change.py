@@ -9,7 +9,7 @@ from typing import TypeVar
 from memtui.store.entries import borrowed, entry_file, overrides, patterns
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
-from memtui.store.entries.origin import STORE, Origin, folders_of, source_at
+from memtui.store.entries.origin import MINE, STORE, Origin, folders_of, source_at
 from memtui.store.errors import NeedsStore, Refusal
 from memtui.store.repo import git, layout, pathname
 from memtui.store.storage import log_files, pins, scaffold, transaction, undo_stack
@@ -63,10 +63,10 @@ class Change:
 
     def shared_version(self, entry: Entry) -> Entry | None:
         """Return the copy that holds this person's shared change to one of the team's entries."""
-        if entry.is_mine or entry.status != Status.LIVE or not self.store.my_origins:
+        if entry.is_mine or entry.status != Status.LIVE or MINE not in self.store.my_origins:
             return None
         if entry.scope not in self._copies:
-            own = self.store.entries_in(self.store.mine().live_folder(entry.scope))
+            own = self.store.entries_in(MINE.live_folder(entry.scope))
             self._copies[entry.scope] = [e for e in own if e.borrowed and e.is_in_force]
         for copy in self._copies[entry.scope]:
             tie = copy.borrowed or {}

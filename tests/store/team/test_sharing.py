@@ -205,7 +205,7 @@ def test_the_sharer_updates_the_branch_and_a_later_change_takes_another(repo, re
     id = repo.add("First words")
     repo.run("share", id)
     repo.run("edit", id, "--text", "Second words")
-    repo.run("share", id)
+    repo.run("share", id, "--yes")
     assert remote.checked_out(f"memtui/{id}").slice() == ["Second words"]
     remote.land(f"memtui/{id}", delete=False)
     repo.run("edit", id, "--text", "Third words")
@@ -235,7 +235,7 @@ def test_undo_brings_it_back_and_leaves_the_branch(repo, old, remote):
     assert (status(repo), repo.git("diff")) == before
     assert origins(repo)["Money is cents"] == "store" and remote.branches()
     repo.run("edit", id, "--text", "Money is pence")
-    repo.run("share", id)
+    repo.run("share", id, "--yes")
     assert "Money is pence" in remote.checked_out(f"memtui/{id}").slice(BILLING)
 
 
@@ -260,7 +260,7 @@ def test_an_update_leaves_my_quotes_and_secrets_behind_too(repo, remote):
     repo.run("edit", id, "--text", f"Use uv with {TOKEN}", "--keep-secret")
     assert "--keep-secret" in repo.refused("share", id)
     repo.run("edit", id, "--text", "Use uv, not pip")
-    repo.run("share", id)
+    repo.run("share", id, "--yes")
     pushed = remote.git("show", f"memtui/{id}")
     assert "not pip" in pushed and "you fool" not in pushed and "borrowed" not in pushed
 
@@ -372,7 +372,7 @@ def test_my_copy_of_a_section_can_be_edited_and_shared_again(repo, guide, remote
     repo.run("share", guide["Style"])
     (copy,) = repo.json("list", "--origin", "mine")
     repo.run("edit", copy["id"], "--text", "Be gentle.")
-    repo.run("share", copy["id"])
+    repo.run("share", copy["id"], "--yes")
     (branch,) = remote.branches()
     assert remote.checked_out(branch).read("AGENTS.md") == GUIDE.replace("brief", "gentle")
 
