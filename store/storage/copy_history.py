@@ -23,11 +23,11 @@ _Said = dict[str, BlobEntry]
 
 def fates(repository: Repository, copies: Sequence[Entry]) -> dict[str, dict[str, Any]]:
     """Return, by each copy's file, the keys of its `borrowed` that history decides."""
-    history = _History(repository, [copy.borrowed for copy in copies if copy.borrowed])
+    history = _BranchHistory(repository, [copy.borrowed for copy in copies if copy.borrowed])
     return {copy.file: history.fate(copy) for copy in copies}
 
 
-class _History:
+class _BranchHistory:
     def __init__(self, repository: Repository, ties: Sequence[dict[str, Any]]) -> None:
         self._repository, self._head = repository, git.head(repository)
         self._files = BranchFiles(repository, ())

@@ -167,8 +167,11 @@ def test_a_real_session_is_captured_and_distilled_by_its_own_host(shop, name):
                 "scope": "",
                 "why": "",
                 "quote": said[:24],
+                "mine": False,
+                "replaces": "",
             }
-        ]
+        ],
+        "repeats": [],
     }
     shop.run("install", name)
     with real_host(name, shop, read_then_edit(name, str(shop.root / PRICING))[:1]) as host:
@@ -183,7 +186,8 @@ def test_a_real_session_is_captured_and_distilled_by_its_own_host(shop, name):
         done = host.run("memtui", "distill", "--agent", name)
         sent = host.model.requests[0]
     assert [proposal["body"] for proposal in shop.inbox()] == ["Prices are cents."], done.stderr
-    assert "ada@" not in sent and "Zebra" not in sent
+    assert "ada@" not in sent and "[memtui]" not in sent
+    assert sent.count("Zebra") == 1  # In what the repository says, and from no hook.
     assert not re.search(r'"name": ?"(?:[Bb]ash|exec_command|run_shell_command)"', sent)
 
 
