@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -89,8 +90,15 @@ class Checkup:
 
         self._look += 1
         turn = self._look
+
+        def read() -> "list[Offer]":
+            with suppress(_Overtaken):
+                self._give_way(lambda: turn == self._look)
+                return workspace.memory.using(lambda: catalog).team.every()
+            return []
+
         self._jobs.in_background(
-            lambda: workspace.memory.using(lambda: catalog).team.every(),
+            read,
             show,
             wanted=lambda: turn == self._look and workspace.is_complete and not workspace.at,
             pause=0.15,
@@ -114,12 +122,13 @@ class Checkup:
         """Drop the findings about entries that have changed, since their fixes cannot work."""
         workspace = self._workspace
         if workspace.findings:
-            folders = workspace.catalog.folders.values()
-            current = {(entry.file, entry.digest) for entries in folders for entry in entries}
+            cited = {entry.folder for finding in workspace.findings for entry in finding.entries}
+            entries = (e for folder in cited for e in workspace.catalog.entries_in(folder))
+            current = {entry.file: entry.digest for entry in entries}
             workspace.findings = [
                 finding
                 for finding in workspace.findings
-                if all((entry.file, entry.digest) in current for entry in finding.entries)
+                if all(current.get(entry.file) == entry.digest for entry in finding.entries)
             ]
 
     def _give_way(self, is_wanted: Callable[[], bool]) -> None:
