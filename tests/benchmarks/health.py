@@ -46,7 +46,8 @@ def main():
                 f"{date}: {len(entries)} entries, {since} commits; "
                 f"check {first:.0f}x, again {again:.0f}x"
             )
-            bodies = {entry["id"]: entry["body"] for entry in entries}
+            every = json.loads(data.memtui(root, "list", "--origin", "all", "--json"))
+            bodies = {entry["id"]: entry["body"] for entry in every}
             for finding in findings:
                 print(f"- {finding['kind']}: {finding['message']} {finding['evidence']}")
                 for id in finding["ids"][:2] * (finding["kind"] != "over budget"):
