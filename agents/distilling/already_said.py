@@ -25,10 +25,11 @@ class AlreadySaid:
 
         A quarter of the room is kept for proposals, and for the names of entries that do not fit.
         """
-        wanted = _words(about)
-        own = (_words(f"{entry.title} {entry.body[:4000]}") for entry in self._entries)
-        shared = [len(words & wanted) / (len(words) + 20) for words in own]
-        ranked = sorted(range(len(shared)), key=lambda n: -shared[n])
+        ranked = list(range(len(self._entries)))
+        if wanted := _words(about):
+            own = (_words(f"{entry.title} {entry.body[:4000]}") for entry in self._entries)
+            shared = [len(words & wanted) / (len(words) + 20) for words in own]
+            ranked.sort(key=lambda n: -shared[n])
         in_turn = sorted(ranked, key=lambda n: self._entries[n].is_on_request)
         whole = _fitting([(n, _whole(self._entries[n])) for n in in_turn[:1000]], room * 3 // 4)
         room -= sum(len(text.encode()) for text in whole.values())

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from memtui.agents.distilling import cures
-from memtui.agents.distilling.statements import Quote
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import EntryType
-from memtui.store.storage.sessions import Moment, MomentKind, Note, Via
+from memtui.store.storage.sessions import Moment, MomentKind, Note, Via, citation
 from memtui.store.text.cues import sounds_like_correction
 
 
@@ -42,5 +41,5 @@ def as_entry(note: Note, moments: Sequence[Moment], number: int) -> Entry:
     )
     if moment.failure and (found := cures.after(moments, number)):
         body = found[0].advice
-    source = {"resource": Quote(note.id, number, "").source["resource"]}
+    source = {"resource": citation(note.id, number)}
     return Entry("", "", "", "", body=body, type=type, sources=(source,))

@@ -32,7 +32,9 @@ def own_sentences(message: str) -> Iterator[str]:
     for number, block in enumerate(blocks):
         text = texts[number]
         if block.type == "paragraph":
-            has_list = any(after.type.endswith("_list") for after in blocks[number + 1 :][:1])
+            has_list = any(
+                after.type.endswith("_list") for after in blocks[number + 1 : number + 2]
+            )
             for part in filter(None, sentences.split(text)):
                 # Whatever follows a line that ends in a colon is being shown, not said.
                 if not is_presented and not _OPEN_QUOTE.fullmatch(before):

@@ -43,7 +43,7 @@ def lines(folders: Folders, moments: Sequence[Moment], start: int) -> Iterator[S
 
     for number in range(start, len(moments)):
         moment, said = moments[number], ""
-        following = moments[number + 1].kind if moments[number + 1 :][:1] else MomentKind.PERSON
+        following = moments[number + 1].kind if number + 1 < len(moments) else MomentKind.PERSON
         if moment.kind == MomentKind.EDIT:
             edited[moment.text], since_failure = None, _AFTER_A_FAILURE
         elif moment.kind == MomentKind.PERSON:

@@ -16,7 +16,7 @@ class Quote(NamedTuple):
 
     @property
     def source(self) -> dict[str, str]:
-        return {"resource": f"{sessions.SOURCE}{self.session}#{self.moment}", "quote": self.words}
+        return {"resource": sessions.citation(self.session, self.moment), "quote": self.words}
 
 
 class Statement(NamedTuple):

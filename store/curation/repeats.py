@@ -81,17 +81,12 @@ class Earlier:
         return self._live[scope]
 
 
-def strengthen(
-    change: Change, proposal: Entry, sources: Sequence[dict[str, str]], folder: str = ""
-) -> Entry:
-    """Add evidence to a private proposal, and with `folder`, move it there."""
+def strengthen(change: Change, proposal: Entry, sources: Sequence[dict[str, str]]) -> Entry:
+    """Add evidence to a private proposal."""
     new = [source for source in sources if source not in proposal.sources]
-    if proposal.folder == layout.SHARED or not (new or folder):
+    if proposal.folder == layout.SHARED or not new:
         return proposal
-    fields: dict[str, object] = {"sources": [*proposal.sources, *new]}
-    if folder:
-        fields["rejected"] = None
-    return rewritten(change, proposal, fields, folder)
+    return rewritten(change, proposal, {"sources": [*proposal.sources, *new]})
 
 
 def _aim(proposal: Entry) -> object:

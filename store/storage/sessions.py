@@ -165,6 +165,11 @@ def marks(repository: Repository, notes: Iterable[Note]) -> set[int]:
     return set(found)
 
 
+def citation(session: str, moment: int) -> str:
+    """Return the `session:` source that `cited` reads."""
+    return f"{SOURCE}{session}#{moment}"
+
+
 def cited(resource: str) -> tuple[str, int] | None:
     """Return the session id and moment number in a `session:` source, or None for any other."""
     if not resource.startswith(SOURCE):

@@ -16,11 +16,6 @@ def _blocks(text: str) -> Iterable[re.Match[str]]:
     return re.finditer(_FENCE, text) if "```" in text or "~~~" in text else ()
 
 
-def code_blocks(text: str) -> list[str]:
-    """Return the contents of each fenced code block."""
-    return [block["code"] for block in _blocks(text)]
-
-
 def without_blocks(text: str, gap: str = "") -> str:
     """The text with `gap` in place of each fenced block."""
     return re.sub(_FENCE, gap, text)
