@@ -36,6 +36,8 @@ MODULES = {
     "import_sync_export": ("import", "sync", "export"),
     "capture_distill": ("capture", "distill"),
     "check": ("check",),
+    "report": ("report",),
+    "eval": ("eval",),
     "connect": ("install", "uninstall", "doctor", "hook"),
     "serve": ("mcp", "token"),
 }

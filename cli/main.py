@@ -8,7 +8,9 @@ import sys
 
 def main() -> None:
     # Modules and entries live until the end; sweeping them often only adds pauses.
-    gc.set_threshold(50_000, 20, 100)
+    # A short command ends before the first sweep, which would go through all that it imported.
+    gc.set_threshold(150_000, 20, 100)
+    gc.callbacks.append(lambda *_: gc.set_threshold(50_000))
     if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
         from memtui.agents.hooks.main import main as hook
 

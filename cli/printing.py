@@ -10,8 +10,9 @@ import click
 
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Action, Status
+from memtui.store.entries.naming import listed
 from memtui.store.text.plain import shorten, visible
-from memtui.store.text.titles import CRUMB
+from memtui.store.text.titles import CRUMB, unmarked
 
 if TYPE_CHECKING:
     from memtui.store.storage.outcome import Outcome
@@ -56,15 +57,15 @@ def table(entries: Sequence[Entry], *, marked: bool = False) -> None:
         rows = zip(entries[start : start + 1000], places[start : start + 1000], strict=True)
         result(
             "\n".join(
-                f"{e.id}  {e.type:{kinds}}  {at:{width}}  {_label(e, marked)}" for e, at in rows
+                f"{e.id}  {e.type:{kinds}}  {at:{width}}  {label(e, marked)}" for e, at in rows
             )
         )
 
 
 def _brief(entry: Entry) -> str:
     """Return the entry's label with only its nearest heading, so that rows do not look alike."""
-    *headings, gist = entry.label.split(CRUMB)
-    return f"{shorten(headings[-1], 30)}{CRUMB}{gist}" if headings else gist
+    heading = unmarked(entry.context.rpartition(CRUMB)[2])
+    return f"{shorten(heading, 30)}{CRUMB}{listed(entry)}" if heading else listed(entry)
 
 
 def whose(entry: Entry) -> str:
@@ -72,7 +73,7 @@ def whose(entry: Entry) -> str:
     return entry.origin_label and f"[{entry.origin_label}] "
 
 
-def _label(entry: Entry, marked: bool) -> str:
+def label(entry: Entry, marked: bool = False) -> str:
     if entry.problem:
         return f"{entry.file}: {entry.problem}"
     label = whose(entry) + _brief(entry)
@@ -98,6 +99,11 @@ def outcome(done: "Outcome") -> None:
     message(f"{done.summary}. Undo: memtui undo" if done.undoable else f"{done.summary}.")
     for note in done.notes:
         message(note)
+
+
+def ids_and_outcome(done: "Outcome") -> None:
+    result("\n".join(entry.id for entry in done.entries))
+    outcome(done)
 
 
 class Progress:

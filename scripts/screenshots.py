@@ -12,10 +12,11 @@ from support.screen import opened
 FOLDER = Path(__file__).parent.parent / "screenshots"
 KEYS = {
     "browse": "2",
-    "history": "2 j t",
-    "inbox": "] j",
+    "history": "2 j j t",
+    "inbox": "] n n",
     "health": "] ]",
-    "log": "[",
+    "log": "[ [",
+    "impact": "[",
     "split": "i enter S",
     "light": "2",
 }
@@ -36,13 +37,15 @@ INSTRUCTIONS = """\
 
 
 async def shoot(name: str, scratch: str) -> None:
-    memory = demo.build(f"{scratch}/{name}")
+    memory = demo.build(f"{scratch}/{name}", with_sessions=name not in ("split", "health"))
     root = Path(memory.repository.root)
     if name == "split":
         (root / "AGENTS.md").write_text(INSTRUCTIONS)
     if name == "health":
         (root / "services/billing").rename(root / "services/payments")
-    async with opened(memory, "." if name == "health" else demo.START.path, (124, 32)) as screen:
+    async with opened(
+        memory, "." if name in ("health", "impact") else demo.START.path, (124, 32)
+    ) as screen:
         if name == "light":
             screen.app.theme = "memtui-light"
         await screen.press(*KEYS[name].split())

@@ -1,10 +1,14 @@
 import os
 import shutil
+import signal
 import tempfile
 
 import pytest
 
 from support.repo import Repo
+
+# A shell starts a background job with Ctrl+C ignored, which the programs under test inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

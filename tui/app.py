@@ -26,6 +26,7 @@ from memtui.tui.state.workspace import Workspace
 from memtui.tui.widgets.lines import Lines
 
 _HUNG_UP = 129  # What a shell reports for SIGHUP.
+_HELD_SECONDS = 30  # Quitting is a key too, so work that hangs must not hold keys for ever.
 
 
 class Memtui(App[int]):
@@ -61,7 +62,9 @@ class Memtui(App[int]):
         if not isinstance(event, events.Key | events.Paste) or event.is_forwarded:
             await super().on_event(event)
             return
-        self.main.checkup.last_key = time.monotonic()
+        self.main.jobs.last_key = time.monotonic()
+        if isinstance(self.screen, Dialog) and self.screen.keys_wait_for:
+            await _briefly(self.screen.keys_wait_for, _HELD_SECONDS)
         if isinstance(self.screen, Dialog):
             await _briefly(self.screen.ready)
         await super().on_event(event)
@@ -70,11 +73,15 @@ class Memtui(App[int]):
             self.focused.call_later(typed.set)
             await _briefly(typed)
 
-    async def run_action(self, action: Any, *args: Any, **kwargs: Any) -> bool:
+    async def run_action(
+        self, action: Any, default_namespace: Any = None, *args: Any, **kwargs: Any
+    ) -> bool:
         """Run the action of a key, click or palette command, showing a refusal as a message."""
         with self.main.jobs.reporting():
             self.main.prepare_for(action)
-            return await super().run_action(action, *args, **kwargs)
+            if default_namespace in (self.main, self.main.tab):
+                self.main.require(action)
+            return await super().run_action(action, default_namespace, *args, **kwargs)
         return True
 
     def _restyle(self, theme: Theme) -> None:
@@ -88,9 +95,9 @@ class Memtui(App[int]):
                 user_config.remember("theme", theme.name)
 
 
-async def _briefly(event: asyncio.Event) -> None:
+async def _briefly(event: asyncio.Event, seconds: float = 1) -> None:
     with suppress(TimeoutError):
-        await asyncio.wait_for(event.wait(), 1)
+        await asyncio.wait_for(event.wait(), seconds)
 
 
 def _end_with_terminal(descriptor: int) -> None:
@@ -110,6 +117,7 @@ def run(memory: Memory, start: RepoPath, at: str = "") -> int:
     chosen = user_config.read()
     app = Memtui(memory, start, chosen["theme"], at)
     gc.set_threshold(50_000, 1, 1)  # A closed dialog is a cycle, and is old by the time it closes.
+    app.main.once_read = gc.freeze  # Or each sweep would visit every entry.
     app.run(mouse=chosen["mouse"])
     if app.return_code:
         debug.note("The app crashed", getattr(app, "_exception", None))

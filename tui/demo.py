@@ -2,7 +2,9 @@
 
 import os
 import tomllib
+from functools import partial
 from importlib.resources import files
+from operator import itemgetter
 from typing import Any
 
 from memtui.store.api import Memory
@@ -11,9 +13,12 @@ from memtui.store.entries.origin import STORE
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.repository import Repository
-from memtui.store.storage import scaffold
+from memtui.store.storage import said_again, scaffold, sessions
+from memtui.store.storage.said_again import SaidAgain
+from memtui.store.storage.sessions import Moment, MomentKind, Note
 
 START = RepoPath("services/billing", True)
+_SHARED_BRANCH = "label-links"
 _GIT_SETTINGS = {
     "user.name": "Sample User",
     "user.email": "sample@example.com",
@@ -22,7 +27,8 @@ _GIT_SETTINGS = {
 }
 
 
-def build(folder: str) -> Memory:
+def build(folder: str, *, with_sessions: bool = True) -> Memory:
+    """`with_sessions` adds sessions, the instruction files that they loaded, and a remote."""
     sample = tomllib.loads(files("memtui.tui").joinpath("demo.toml").read_text(encoding="utf-8"))
     root = os.path.join(os.path.realpath(folder), sample["name"])
     os.makedirs(root)
@@ -33,17 +39,40 @@ def build(folder: str) -> Memory:
     texts = scaffold.FILES | dict.fromkeys(sample["paths"], "") | sample["files"]
     for name, text in texts.items():
         _write(repository, name, text)
-    live: dict[str, str] = {}
-    for commit in sample["commits"]:
+    history = _SampleCommits(repository)
+    for commit in sorted(
+        sample["commits"] + sample["growth"] * with_sessions, key=itemgetter("at")
+    ):
+        history.commit(commit)
+    if with_sessions:
+        history.share(sample["shared"])
+    for fields in sample["proposals"]:
+        _write_entry(repository, layout.INBOX, fields)
+    for session in sample["sessions"] * with_sessions:
+        _keep_sessions(repository, session)
+    return Memory.open(root)
+
+
+class _SampleCommits:
+    """Makes the sample's commits."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._live: dict[str, str] = {}
+        self._appended: dict[str, str] = {}
+
+    def commit(self, commit: dict[str, Any]) -> None:
+        repository, live = self._repository, self._live
+        for name, text in commit.get("appends", {}).items():
+            self._appended[name] = self._appended.get(name, "") + text
+            _write(repository, name, self._appended[name])
         stamp = {"by": f"human:{commit['by']}", "at": commit["at"]}
-        for fields in commit["entries"]:
+        for fields in commit.get("entries", ()):
             folder = STORE.live_folder(fields.pop("scope"))
             live[fields["id"]] = _write_entry(repository, folder, fields | {"verified": stamp})
-            for old in fields.get("supersedes", ()):
-                archived = (
-                    f"{pathname.parent(live[old])}/{layout.ARCHIVE}/{pathname.name_of(live[old])}"
-                )
-                os.renames(repository.locate(live[old]), repository.locate(archived))
+            for old in map(live.__getitem__, fields.get("supersedes", ())):
+                archived = f"{pathname.parent(old)}/{layout.ARCHIVE}/{pathname.name_of(old)}"
+                os.renames(repository.locate(old), repository.locate(archived))
         env = {
             "GIT_AUTHOR_NAME": commit["by"],
             "GIT_AUTHOR_DATE": commit["at"],
@@ -51,9 +80,30 @@ def build(folder: str) -> Memory:
         }
         git.run(repository, "add", "--all", "--force")
         git.run(repository, "commit", "--quiet", "--message", commit["message"], env=env)
-    for fields in sample["proposals"]:
-        _write_entry(repository, layout.INBOX, fields)
-    return Memory.open(root)
+
+    def share(self, commit: dict[str, Any]) -> None:
+        """Make a remote beside the repository, with this commit on a branch of its own."""
+        run, remote = partial(git.run, self._repository), f"{self._repository.root}.git"
+        run("switch", "--quiet", "--create", _SHARED_BRANCH)
+        self.commit(commit)
+        run("switch", "--quiet", "main")
+        run("clone", "--quiet", "--bare", "--template=", ".", remote)
+        run("branch", "--quiet", "--delete", "--force", _SHARED_BRANCH)
+        run("remote", "add", "origin", remote)
+        run("fetch", "--quiet", "origin")
+        run("remote", "set-head", "origin", "main")
+
+
+def _keep_sessions(repository: Repository, session: dict[str, Any]) -> None:
+    """Store the same session once for each day. In the last, a person may repeat an entry."""
+    for day in session["days"]:
+        at, id = f"{day}T09:30:00Z", f"sample{day.replace('-', '')}"
+        moments = [Moment(MomentKind(kind), text, at) for kind, text in session["moments"]]
+        if again := day == session["days"][-1] and session.get("said_again"):
+            said_again.record(repository, [SaidAgain(again["entry"], id, len(moments), at)])
+            moments.append(Moment(MomentKind.PERSON, again["words"], at))
+        note = Note(id, session["host"], at, moments[0].text, distilled={"sample": len(moments)})
+        sessions.keep(repository, note, moments)
 
 
 def _write_entry(repository: Repository, folder: str, fields: dict[str, Any]) -> str:

@@ -42,9 +42,16 @@ def unlisted(**actions: str) -> list[BindingType]:
     return bindings(Key(key, action, "", "") for key, action in actions.items())
 
 
-def pick(keys: Iterable[Key], *actions: str) -> list[Key]:
+def pick(keys: Iterable[Key], *actions: str, **labels: str) -> list[Key]:
+    """Return the keys of these actions, with other `labels` for some of them."""
     by_action = {key.action: key for key in keys}
-    return [by_action[action] for action in actions]
+    picked = (by_action[action] for action in actions)
+    return [key._replace(label=labels.get(key.action, key.label)) for key in picked]
+
+
+def entering(label: str) -> Key:
+    """Return the enter key for the footer, under a label that says where it leads."""
+    return Key("enter", "go_in", label, "")
 
 
 EVERYWHERE = (
@@ -101,6 +108,7 @@ _RESHAPING = (
     Key("p", "set_keys", "set keys", "Set type, priority, tags, tasks or hosts on all marked rows"),
 )
 _SHARE = Key("U", "share", "share", "Push it to a branch for a pull request, after a preview")
+BLOCK = Key("b", "block", "block", "Make the rule block, and not only warn")
 BROWSE = (
     Key("a", "approve", "approve", "Approve the proposal"),
     Key("r", "reject", "reject", "Reject the proposal"),
@@ -111,6 +119,7 @@ BROWSE = (
     Key("x", "archive", "archive", "Archive the entry"),
     Key("u", "restore", "restore", "Restore the archived entry"),
     Key("m", "rescope", "rescope", "Move the entry to other paths"),
+    BLOCK,
     *_RESHAPING,
     Key("O", "for_team", "offer", "Offer my own entry to the team, by moving it into the store"),
     Key("P", "for_me", "make mine", "Take the entry out of the team's store, and keep it as mine"),
@@ -150,6 +159,8 @@ HEALTH = (
     Key("f", "fix(0)", "fix", "Apply the finding's fix"),
     Key("F", "fix(1)", "other fix", "Apply its other fix"),
     Key("a", "confirm", "still true", "Say that the entry is still true"),
+    BLOCK,
+    Key("R", "draft_rules", "draft rules", "Have your own agent draft the harder rules"),
     *pick(BROWSE, "edit", "supersede", "archive", "rescope"),
     _BACK,
 )
@@ -157,8 +168,26 @@ LOG = (
     Key("m", "marked(1)", "next moment", "Go to the next marked moment, in any session"),
     Key("M", "marked(-1)", "previous moment", "Go to the previous marked moment"),
     Key("e", "from_moment", "make entry", "Start an entry from the moment that is shown"),
+    Key("t", "case_from_moment", "make test", "Make a case for `memtui eval` from that moment"),
     Key("n", "new", "note", "Add a note to the log"),
     _BACK._replace(help="Clear the filter, or go back a pane"),
+)
+IMPACT = (
+    Key("a", "accept_rule", "accept", "Accept the drafted rule; it starts by warning"),
+    BLOCK,
+    *pick(HEALTH, "draft_rules"),
+    Key("r", "to_rule", "its rule", "Go to the rule that would enforce the entry"),
+    *pick(BROWSE, "rescope", "edit"),
+    Key("x", "archive", "archive", "Archive the entry, or dismiss the drafted rule"),
+    Key("L", "moment", "moment", "Go to the moment in the session at which it was broken"),
+    Key("J", "breach(1)", "older", "Point at the next older breach"),
+    Key("K", "breach(-1)", "newer", "Point at the next newer breach"),
+    Key("p", "period", "period", "Count over all time, or the last 7, 30 or 90 days"),
+    Key("s", "sort", "sort", "Sort by another count; by broken, every rule is listed"),
+    Key("y", "copy", "copy report", "Copy the Markdown report for the team"),
+    Key("Y", "write_report", "write report", "Write that report to a file"),
+    *pick(BROWSE, "toggle_paths"),
+    _BACK._replace(help="Go back a pane"),
 )
 SECTIONS = {
     "Everywhere": (*EVERYWHERE, *PANES),
@@ -169,12 +198,14 @@ SECTIONS = {
     "Inbox": INBOX,
     "Health": HEALTH,
     "Log": LOG,
+    "Impact": IMPACT,
 }
 CHANGING = {
     *("undo", "redo", "import", "import_named", "split", "sync", "distill", "commit", "approve"),
     *("reject", "new", "edit", "edit_file", "supersede", "archive", "restore", "rescope", "rotate"),
-    *("confirm", "fix(0)", "fix(1)", "follow_link", "cut", "merge", "set_keys"),
-    *("for_team", "for_me"),
+    *("confirm", "fix(0)", "fix(1)", "follow_link", "cut", "merge", "set_keys", "accept_rule"),
+    *("for_team", "for_me", "block", "draft_rules", "case_from_moment"),
+    *("approve_group", "approve_quoted", "approve_under", "reject_with_reason", "share"),
     *("from_moment", "fetch", "source('add')", "source('update')", "source('remove')"),
 }
 """The actions that are refused while time travel shows the past."""

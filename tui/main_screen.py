@@ -1,5 +1,6 @@
 """The main screen: wires the tabs, the bars and the watcher together."""
 
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, cast
@@ -15,8 +16,8 @@ from memtui.store.errors import Refusal
 from memtui.store.repo import layout
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.storage import user_config
-from memtui.store.text.plain import count, sentence
-from memtui.tui import keys
+from memtui.store.text.plain import sentence
+from memtui.tui import bar_contents, keys
 from memtui.tui.actions.actions import Actions
 from memtui.tui.actions.performer import Performer
 from memtui.tui.dialogs.dialog import Dialog
@@ -26,7 +27,7 @@ from memtui.tui.state.workspace import Workspace
 from memtui.tui.tabs.browse import Browse
 from memtui.tui.tabs.tab import Frame, Tab
 from memtui.tui.widgets.bars import LineBar, key_parts
-from memtui.tui.widgets.chrome import Header, Notice
+from memtui.tui.widgets.chrome import Notice
 from memtui.tui.widgets.row_list import RowList
 from memtui.tui.widgets.status_line import StatusLine
 
@@ -42,7 +43,7 @@ class MainScreen(Screen[None]):
         """Posted when the watcher has queued news of a change."""
 
     BINDINGS = keys.bindings(keys.EVERYWHERE)
-    TABS = ("Browse", "Inbox", "Health", "Log")
+    TABS = bar_contents.TABS
 
     def __init__(self, app: App[int], workspace: Workspace, at: str = "") -> None:
         super().__init__()
@@ -61,7 +62,7 @@ class MainScreen(Screen[None]):
             app, workspace, self.jobs, show_outcome=self.show_outcome, say=self.say
         )
         self._actions = Actions(self._performer)
-        self.status = StatusLine(partial(_welcome, workspace), self._clicked)
+        self.status = StatusLine(lambda: bar_contents.welcome(workspace, self.tab), self._clicked)
         # On the app's queue, so that each has happened before the next key is handled.
         self._frame = Frame(
             self.show_bars,
@@ -76,8 +77,10 @@ class MainScreen(Screen[None]):
         self._footer = LineBar("footer", self._clicked)
         workspace.tell = partial(self.call_later, self._tell)
         self._watcher = Watcher(
-            workspace.memory, lambda: self.post_message(self.Noticed()), Actions.preload
+            workspace.memory, lambda: self.post_message(self.Noticed()), self._loaded
         )
+        self.once_read: Callable[[], object] = lambda: None
+        """Called from the watcher's thread when the whole store has been read."""
 
     def compose(self) -> ComposeResult:
         yield self._header
@@ -95,14 +98,12 @@ class MainScreen(Screen[None]):
         self._watcher.end()
 
     def prepare_for(self, action: str) -> None:
-        """Refuse a change while the past is shown, and wait for the first full read if needed.
+        """Wait for the first full read if needed.
 
         A key can be quicker than that read, which any action but looking around needs.
         """
         if action != "share":
             self.status.move_on()
-        if self.workspace.at and action in keys.CHANGING:
-            raise Refusal("the past is read-only; T returns to the present")
         while not self.workspace.is_complete and action not in _LOOKING:
             self._watcher.begin()
             news = self._watcher.news.get()
@@ -110,6 +111,14 @@ class MainScreen(Screen[None]):
             if news.problem:
                 self._watcher.news.put(News(problem=news.problem))
                 raise Refusal(news.problem)
+
+    def require(self, action: str) -> None:
+        """Refuse an action that does not apply now. The footer leaves out what this refuses."""
+        if self.workspace.at and action in keys.CHANGING:
+            raise Refusal("the past is read-only; T returns to the present")
+        if action == "import" and not self.workspace.originals:
+            raise Refusal("found no AGENTS.md or other instruction file; I imports one by name")
+        self.tab.require(action)
 
     def on_main_screen_noticed(self) -> None:
         for _ in range(self._watcher.news.qsize()):
@@ -129,6 +138,9 @@ class MainScreen(Screen[None]):
         for pane in self.tab.panes:
             if isinstance(pane, RowList):
                 pane.marks = set()
+        # A section that is confirmed or accepted does not change, so it would not seem outdated.
+        touched = {entry.file for entry in done.entries}
+        self.workspace.drop_findings(lambda found: any(e.file in touched for e in found.entries))
         self.checkup.again()
         self.tab.reload_after_action()
         self.show_bars()
@@ -161,29 +173,14 @@ class MainScreen(Screen[None]):
             self.app.screen.complain(text)
 
     def show_bars(self) -> None:
-        workspace = self.workspace
-        own = self.tab.footer()
-        common = keys.pick(keys.EVERYWHERE, "find", "undo", "help")
-        waiting = {
-            "Inbox": len(workspace.catalog.inbox)
-            + sum(not (offer.is_idle or workspace.at) for offer in workspace.waiting_offers),
-            "Health": 0 if workspace.at else len(workspace.findings),
-        }
-        header = Header(
-            f"{workspace.repository.name} · {workspace.at or workspace.branch}",
-            [(name, waiting.get(name, 0)) for name in self.TABS],
-            self.tab.label,
-            workspace.uncommitted,
-            workspace.new_sessions,
-            bool(workspace.at),
-        )
-        self._header.show(header.parts, header)
+        self._header.show((header := bar_contents.header(self.workspace, self.tab)).parts, header)
         self.status.update()
-        self._footer.show(partial(key_parts, own + common, always=len(common)), own)
+        own, always = bar_contents.footer(self.workspace, self.tab, self.require)
+        self._footer.show(partial(key_parts, own + always, always=len(always)), own + always)
 
     async def run(self, action: str) -> None:
         """Run an action of the current tab, or else of this screen."""
-        is_tabs = any(key.action == action for key in self.tab.KEYS)
+        is_tabs = action == "go_in" or any(key.action == action for key in self.tab.KEYS)
         await self.app.run_action(action, self.tab if is_tabs else self)
 
     async def go_to(self, place: Entry | RepoPath) -> None:
@@ -194,7 +191,8 @@ class MainScreen(Screen[None]):
     async def action_tab(self, name: str) -> None:
         if name not in self._tabs:
             # Built on first use, so that the first frame waits for Browse alone.
-            kind = getattr(import_module(f"memtui.tui.tabs.{name.lower()}"), name)
+            module = import_module(f"memtui.tui.tabs.{name.lower()}")
+            kind = getattr(module, "ImpactTab" if name == "Impact" else name)
             self._tabs[name] = kind(self._actions, self._frame)
             await self.query_one("#tabs").mount(self._tabs[name])
         if name == "Inbox":  # Git may have fetched meanwhile.
@@ -268,6 +266,10 @@ class MainScreen(Screen[None]):
         user_config.remember("mouse", is_on)
         self.say(f"The mouse will be {'on' if is_on else 'off'} from the next start.")
 
+    def _loaded(self) -> None:
+        Actions.preload()
+        self.once_read()
+
     def _show_offers(self) -> None:
         if self.tab.label == "Inbox":
             self.tab.reload()
@@ -282,6 +284,13 @@ class MainScreen(Screen[None]):
         self.status.report(Notice("Read-only: this is the past.", "warning", way_back))
         self._frame.show_tab("Browse")
 
+    def _take_remote(self, is_there: bool) -> None:
+        self.workspace.has_remote = is_there
+        self.show_bars()
+
+    def on_descendant_focus(self) -> None:
+        self.show_bars()
+
     def _clicked(self, action: str) -> None:
         self.app.call_later(self.run, action)
 
@@ -293,20 +302,10 @@ class MainScreen(Screen[None]):
             self.tab.reload()
         if self.workspace.is_complete and (is_first or layout.SESSIONS in (news.folders or ())):
             self.checkup.count_sessions()
+        if self.workspace.is_complete and is_first:
+            self.jobs.in_background(self.workspace.memory.team.has_remote, self._take_remote)
         if self.workspace.is_complete and is_first and self._first_at:
             from memtui.tui.actions import time_travel
 
             time_travel.go(self._performer, self._first_at, self._show_past)
         self.show_bars()
-
-
-def _welcome(workspace: Workspace) -> Notice:
-    """Return the status line's notice for when nothing has happened yet."""
-    if not workspace.is_complete:
-        return Notice("Reading the repository…", "muted")
-    if workspace.catalog.folders:
-        return Notice()
-    if workspace.originals:
-        found = f"Found {count(len(workspace.originals), 'instruction file')}."
-        return Notice(found, "warning", ("i", "imports them as proposals", "import"))
-    return Notice("No memory here yet.", "muted", ("n", "writes the first entry", "new"))

@@ -52,10 +52,11 @@ def styles(theme: Theme) -> Styles:
             return Style(dim=True)
         return Style(color=colour["background"].blend(colour["foreground"], amount).rich_color)
 
-    bold, muted = Style(bold=True), faded(0.62)
+    bold, muted = Style(bold=True), faded(0.66 if theme.dark else 0.74)
     named |= {
         "muted": muted,
         "faint": faded(0.28),
+        "plot": named["primary"] if theme.ansi else Style(color=tint("primary", 0.62).bgcolor),
         "key": named["primary"] + bold,
         "cursor": tint("primary", 0.2) + Style(bold=True, reverse=theme.ansi or None),
         "cursor.idle": tint("foreground", 0.07),

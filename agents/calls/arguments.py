@@ -26,7 +26,7 @@ class Arguments:
                 if in_order and len(self.operands) > program.skips:
                     self.operands += waiting
             else:
-                for name, value in _options(word.value, valued, program.attached.split()):
+                for name, value in options_in(word.value, valued, program.attached.split()):
                     holder = word
                     if value is None and name in valued:
                         holder = next(waiting, Word(UNKNOWN))
@@ -42,7 +42,7 @@ class Arguments:
         return [value for name, value in self.options if name in wanted]
 
 
-def _options(word: str, valued: list[str], attached: list[str]) -> list[tuple[str, str | None]]:
+def options_in(word: str, valued: list[str], attached: list[str]) -> list[tuple[str, str | None]]:
     """Return the options in one word, each with the value that the same word gives it."""
     if word.startswith("--"):
         name, equals, value = word.partition("=")

@@ -309,7 +309,8 @@ class Bash:
         self._succeeded = self._jump = None
         inner = self._script.runs[first : first + 1]
         is_read = any(node.type == "file_redirect" for node in commands if isinstance(node, Node))
-        return UNKNOWN if is_read else printed, inner[0].spelled()[:200] if inner else ""
+        shown = inner[0].spelled(inner[0].forms[0])[:200] if inner else ""
+        return UNKNOWN if is_read else printed, shown
 
 
 def _read_by(loop: Node) -> str:

@@ -30,6 +30,7 @@ _DOCUMENT = "memtui-here-document-"
 HIDDEN_UNKNOWN = "\U000f0000"
 """What the parser is given for `UNKNOWN`, which it would take for the end."""
 _MOST_ROUNDS = 100
+_CHUNK, _SPARE_CHUNKS, _MOST_PASSES = 1024, 1000, 20
 _OPENING = rb"""(?<!<)<<(-?)[ \t]*+((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|()<>'"`\\])++)"""
 _REST_OF_LINE = rb"""(?s)(?:[ \t]#[^\n]*+|'[^']*'|"(?:\\.|[^"\\])*+"|\\.|[^\n])*+\n?"""
 _MISREAD = (
@@ -46,6 +47,31 @@ def _parser() -> Parser:
     return Parser(Language(_compiled_part("tree_sitter_bash").language()))
 
 
+def _parsed(source: bytes) -> Node:
+    if max(map(len, source.split()), default=0) > _CHUNK:
+        source = source[: _parsable(source)]
+    return _parser().parse(source).root_node
+
+
+def _parsable(source: bytes) -> int:
+    """Return where the first line begins that the parser reads over and over, or else the end.
+
+    After an error, the grammar scans from each token to the next space, which takes quadratic time.
+    Nothing is used from the line of an error on.
+    """
+    left, last, restart = _SPARE_CHUNKS + _MOST_PASSES * len(source) // _CHUNK, 0, 0
+
+    def chunk(at: int, _point: object) -> bytes:
+        nonlocal left, last, restart
+        if (left := left - 1) < 0:
+            return b""
+        last, restart = at, at if at < last else restart
+        return source[at : at + _CHUNK]
+
+    _parser().parse(chunk)
+    return source.rfind(b"\n", 0, restart) + 1 if left < 0 else len(source)
+
+
 def text_of(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
 
@@ -56,21 +82,37 @@ def statements(text: str, documents: _Documents) -> list[Node]:
     A here-document becomes `<NAME`, and `documents[NAME]` its text and whether that is expanded.
     """
     source = text.replace(UNKNOWN, HIDDEN_UNKNOWN).encode(errors="replace") + b"\n"
-    source, root = _without_documents(source, documents)
-    for _ in range(_MOST_ROUNDS):
-        if not (mends := sorted(set(_mends(source, root)))):
-            break
-        source = _replaced(source, mends)
-        root = _parser().parse(source).root_node
-    else:
-        return []
+    source, root = _mended(*_without_documents(source, documents))
     nodes = root.children
     if not root.has_error:
         return nodes
     # After an error, there is no telling commands from quoted text.
     first = next((node for node in nodes if node.has_error or not _is_statement(node)), root)
     line_start = source.rfind(b"\n", 0, first.start_byte)
-    return [node for node in nodes if node.end_byte <= line_start]
+    while line_start > 0 and source[line_start - 1 : line_start] == b"\\":
+        line_start = source.rfind(b"\n", 0, line_start)
+    whole = [node for node in nodes if node.end_byte <= line_start]
+    return whole + _valid_lines(source[whole[-1].end_byte if whole else 0 :])
+
+
+def _valid_lines(source: bytes) -> list[Node]:
+    """Return the nodes of the first lines that are valid alone. An error's node may hold some."""
+    ends = [found.end() for found in re.finditer(rb"(?<!\\)\n", source[: 2 * _CHUNK])]
+    for end in reversed(ends[:_MOST_PASSES]):
+        root = _parser().parse(source[:end]).root_node
+        if not root.has_error and not (root := _mended(source[:end], root)[1]).has_error:
+            return root.children
+    return []
+
+
+def _mended(source: bytes, root: Node) -> tuple[bytes, Node]:
+    """Return the script and its tree once nothing is misread, or else an empty one."""
+    for _ in range(_MOST_ROUNDS):
+        if not (mends := sorted(set(_mends(source, root)))):
+            return source, root
+        source = _replaced(source, mends)
+        root = _parsed(source)
+    return b"", _parsed(b"")
 
 
 def document_body(text: str) -> Node | None:
@@ -91,7 +133,7 @@ def _is_statement(node: Node) -> bool:
 def _without_documents(source: bytes, documents: _Documents) -> tuple[bytes, Node]:
     """Take the here-documents out: the grammar misreads much of what may follow `<<` on a line."""
     for _ in range(_MOST_ROUNDS):
-        root = _parser().parse(source).root_node
+        root = _parsed(source)
         cuts: list[tuple[int, int, bytes]] = []
         line_end = end = 0
         is_trusted = True
@@ -120,7 +162,7 @@ def _without_documents(source: bytes, documents: _Documents) -> tuple[bytes, Nod
             break
         source = _replaced(source, sorted(cuts))
     else:
-        root = _parser().parse(source).root_node
+        root = _parsed(source)
     return source, root
 
 

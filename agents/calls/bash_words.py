@@ -10,6 +10,9 @@ from memtui.agents.calls.running import unescaped
 from memtui.agents.calls.runs import UNKNOWN, Word, braces
 
 _MOST_CHARACTERS = 4_000_000
+"""For all of a script's expansions, since `a=$a$a` doubles. After that, long ones are unknown."""
+_ALWAYS_FITS = 4000
+_WORD_COST = 20
 # While a word is expanded, its quoted characters hide in a private-use plane. A part that is not
 # known keeps its spelling between UNKNOWN and _KNOWN.
 _SPECIAL = "{},*?[]~ \t\n"
@@ -29,6 +32,7 @@ class Expander:
     ) -> None:
         """`substitute` runs commands, and returns what they print and how they are spelled."""
         self._variable, self._substitute = variable, substitute
+        self._room = _MOST_CHARACTERS
 
     def words(self, node: Node) -> list[Word]:
         fields = (
@@ -60,18 +64,35 @@ class Expander:
             case "concatenation" | "command_name" | "translated_string":
                 return "".join(self._marked(child, is_quoted) for child in node.children)
             case "simple_expansion" | "expansion":
-                return _filled(self._parameter(node), text, is_quoted)
+                return self._filled(self._parameter(node), text, is_quoted)
             case "command_substitution" | "process_substitution":
                 printed, spelled = self._substitute(node.children[1:-1])
                 opening = node.children[0].type.replace("`", "$(")
                 printed = printed.rstrip("\n") if opening == "$(" else UNKNOWN
-                return _filled([printed], f"{opening}{spelled})", is_quoted)
+                return self._filled([printed], f"{opening}{spelled})", is_quoted)
             case "arithmetic_expansion" | "array" | "subscript":
                 self.run_inside(node)
-                return _filled([UNKNOWN], "$(())", is_quoted)
+                return self._filled([UNKNOWN], "$(())", is_quoted)
         if "\\" in text:
             return re.sub(r"(?s)\\(.)", lambda escape: escape[1].translate(_HIDE), text)
         return text
+
+    def _filled(self, values: Sequence[str], typed: str, is_quoted: bool) -> str:
+        """Return an expansion's values, marked. Each space that is left ends a word."""
+        if (size := sum(len(value) + _WORD_COST for value in values)) > max(
+            self._room, _ALWAYS_FITS
+        ):
+            values = [UNKNOWN]
+        else:
+            self._room -= size
+        if typed.strip() in ("$HOME", "${HOME}") and values == [UNKNOWN]:
+            return "$HOME"
+        if is_quoted:
+            text = " ".join(value.translate(_HIDE) for value in values)
+        else:
+            text = " ".join(" ".join(values).split()).translate(_HIDE_BRACES)
+        spelling = typed.strip().replace(UNKNOWN, "").translate(_HIDE) if text == UNKNOWN else ""
+        return text.replace(UNKNOWN, UNKNOWN + spelling + _KNOWN)
 
     def run_inside(self, node: Node) -> None:
         """Run the substitutions in a node whose own value does not matter."""
@@ -130,20 +151,6 @@ def _trimmed(value: str, operator: str, pattern: str) -> str:
         if fnmatchcase(cut, pattern):
             return kept
     return value
-
-
-def _filled(values: Sequence[str], typed: str, is_quoted: bool) -> str:
-    """Return an expansion's values, marked. Each space that is left ends a word."""
-    if sum(map(len, values)) > _MOST_CHARACTERS:
-        values = [UNKNOWN]
-    if typed.strip() in ("$HOME", "${HOME}") and values == [UNKNOWN]:
-        return "$HOME"
-    if is_quoted:
-        text = " ".join(value.translate(_HIDE) for value in values)
-    else:
-        text = " ".join(" ".join(values).split()).translate(_HIDE_BRACES)
-    spelling = typed.strip().replace(UNKNOWN, "").translate(_HIDE) if text == UNKNOWN else ""
-    return text.replace(UNKNOWN, UNKNOWN + spelling + _KNOWN)
 
 
 def _word(marked: str) -> Word:

@@ -38,6 +38,18 @@ class Touch(NamedTuple):
     drawn_from: tuple[str, ...] = ()
     """The files that the command had read, from which the text may come."""
 
+    def applied_to(self, before: str) -> tuple[str, str]:
+        """Return the text before and after this write to a file that holds `before`.
+
+        It is the whole file where that can be worked out, since a match can begin outside the edit.
+        """
+        added = self.added.replace("\r\n", "\n")
+        if self.removed is None:
+            return before, added
+        if self.removed and self.removed in before:
+            return before, before.replace(self.removed, added)
+        return self.removed, added
+
 
 class Dialect(StrEnum):
     """The language of a shell command."""

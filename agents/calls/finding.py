@@ -4,6 +4,7 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from memtui.agents.calls.runs import UNKNOWN, Word, locate
@@ -60,7 +61,9 @@ class FindCommand:
                 self._test(name, path)
             is_closed = self._pruned.paths[-1:] == [name] or os.path.basename(name) == ".git"
             if not is_closed and depth < self._depths["-maxdepth"] and _is_folder(path):
-                children = os.listdir(path) if os.access(path, os.R_OK) else []
+                children: list[str] = []
+                with suppress(OSError):  # Nor can `find` look into it.
+                    children = os.listdir(path)
                 waiting += ((f"{name.rstrip('/')}/{child}", depth + 1) for child in children)
         if waiting or not self._is_exact:
             for action in self.actions:

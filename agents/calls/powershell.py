@@ -216,7 +216,7 @@ class PowerShell:
 
     def _variable(self, name: str) -> Sequence[str]:
         values = self._state.get("PWD" if name.lower() == "pwd" else name.lower())
-        return values if len(values) + sum(map(len, values)) < 1_000_000 else [UNKNOWN]
+        return values if 20 * len(values) + sum(map(len, values)) < 1_000_000 else [UNKNOWN]
 
 
 def _statements(parts: _Tokens) -> Iterator[tuple[str, _Tokens]]:

@@ -73,7 +73,7 @@ class Program(NamedTuple):
     """It runs the code that it is given, as a file or as text."""
 
 
-def _each(names: str, program: Program) -> dict[str, Program]:
+def each(names: str, program: Program) -> dict[str, Program]:
     return dict.fromkeys(names.split(", "), program)
 
 
@@ -85,14 +85,14 @@ _PATTERNS = "-e --regexp -f --file"
 
 # fmt: off
 PROGRAMS = {
-    **_each("nohup, builtin, setsid, busybox, chronic, unbuffer, caffeinate", Program(_WRAPS)),
-    **_each("sudo, doas", Program(
+    **each("nohup, builtin, setsid, busybox, chronic, unbuffer, caffeinate", Program(_WRAPS)),
+    **each("sudo, doas", Program(
         _WRAPS, "-u --user -g --group -p -h -C -T -U", folder="-D --chdir", idle="-l")),
     "env": Program(_WRAPS, "-u --unset", folder="-C --chdir", script="-S --split-string"),
     "command": Program(_WRAPS, idle="-v -V"),
     "exec": Program(_WRAPS, "-a"),
     "time": Program(_WRAPS, "-f --format", output="-o --output"),
-    **_each("nice, ionice", Program(_WRAPS, "-n --adjustment -c")),
+    **each("nice, ionice", Program(_WRAPS, "-n --adjustment -c")),
     "stdbuf": Program(_WRAPS, "-i -o -e"),
     "timeout": Program(_WRAPS, "-s --signal -k --kill-after", skips=1),
     "flock": Program(_WRAPS, "-w --timeout -E", script="-c --command", skips=1),
@@ -100,46 +100,48 @@ PROGRAMS = {
         Effect.WRAPS_WITH_INPUT, "-I -J -n -L -P -s -d -E -a --max-args --max-procs",
         attached="-i"),
     "watch": Program(Effect.EVALUATES, "-n --interval"),
-    **_each("su, nix-shell", Program(script="-c --command --run")),
-    **_each("sh, bash, zsh, dash, ksh, ash", Program(Effect.IS_BASH, "-o -O --rcfile", idle="-n")),
-    **_each("pwsh, powershell", Program(Effect.IS_POWERSHELL)),
+    **each("su, nix-shell", Program(script="-c --command --run")),
+    **each("sh, bash, zsh, dash, ksh, ash", Program(Effect.IS_BASH, "-o -O --rcfile", idle="-n")),
+    **each("pwsh, powershell", Program(Effect.IS_POWERSHELL)),
     "cmd": Program(Effect.IS_CMD),
     "python": Program(_WRAPS, "-W -X", text="-c", needs="-m", interprets=True),
-    **_each("uv, pipx, poetry, pdm, hatch, pixi, pipenv, conda, bundle, npm, pnpm, yarn", Program(
+    **each("uv, pipx, poetry, pdm, hatch, pixi, pipenv, conda, bundle, npm, pnpm, yarn", Program(
         _DISPATCHES, "--project --filter -F --prefix", folder="--directory -C --dir --cwd")),
-    **_each("uvx, uv run, pipx run, poetry run, pdm run, hatch run, pixi run, pipenv run", Program(
+    **each("uvx, uv run, pipx run, poetry run, pdm run, hatch run, pixi run, pipenv run", Program(
         _WRAPS, _UV, folder="--directory")),
     "uv tool": Program(_DISPATCHES),
     "uv tool run": Program(_WRAPS, _UV, folder="--directory"),
     "conda run": Program(_WRAPS, "-n --name -p --prefix", folder="--cwd"),
-    **_each("npx, bunx, npm exec, pnpm exec, pnpm dlx, yarn exec, yarn dlx, bundle exec", Program(
+    **each("npx, bunx, npm exec, pnpm exec, pnpm dlx, yarn exec, yarn dlx, bundle exec", Program(
         _WRAPS, "-p --package", script="-c --call")),
+    "composer": Program(_DISPATCHES, folder="-d --working-dir"),
+    "composer exec": Program(_WRAPS, folder="-d --working-dir", idle="-l --list"),
     "find": Program(Effect.FINDS),
-    **_each("man, info, help, tldr, whatis, apropos, which, whereis, type, git help", Program(
+    **each("man, info, help, tldr, whatis, apropos, which, whereis, type, git help", Program(
         Effect.MENTIONS)),
-    **_each("ssh, mosh", Program(
+    **each("ssh, mosh", Program(
         Effect.MENTIONS, "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w", skips=1,
         interprets=True)),
     "mktemp": Program(Effect.MAKES_A_NAME, "-p --suffix"),
 
-    **_each("echo, printf", Program(Effect.PRINTS)),
-    **_each("grep, egrep, fgrep, git grep", Program(
+    **each("echo, printf", Program(Effect.PRINTS)),
+    **each("grep, egrep, fgrep, git grep", Program(
         Effect.SEARCHES, "-A -B -C -m --include --exclude --exclude-dir", _PATTERNS)),
     "rg": Program(Effect.SEARCHES, "-A -B -C -m -g --glob -t --type -T -r", _PATTERNS),
-    **_each("ls, dirname, basename, realpath", Program(Effect.NAMES)),
+    **each("ls, dirname, basename, realpath", Program(Effect.NAMES)),
     "cat": Program(Effect.CONCATENATES),
     "mkdir": Program(Effect.MAKES_FOLDERS, "-m --mode"),
 
     "touch": Program(_CHANGES, "-r --reference -d --date -t"),
     "truncate": Program(_CHANGES, "-s --size -r --reference"),
     "shred": Program(_CHANGES, "-n -s"),
-    **_each("gzip, gunzip, bzip2, xz", Program(_CHANGES, idle="-c --stdout -k --keep -l -t")),
+    **each("gzip, gunzip, bzip2, xz", Program(_CHANGES, idle="-c --stdout -k --keep -l -t")),
     "dos2unix": Program(_CHANGES, idle="-i -n"),
-    **_each("gofmt, goimports, shfmt", Program(_CHANGES, needs="-w")),
+    **each("gofmt, goimports, shfmt", Program(_CHANGES, needs="-w")),
     "prettier": Program(_CHANGES, "--config --ignore-path", needs="-w --write"),
     "clang-format": Program(_CHANGES, needs="-i"),
-    **_each("tee, sponge", Program(Effect.TEES)),
-    **_each("rm, unlink", Program(Effect.REMOVES)),
+    **each("tee, sponge", Program(Effect.TEES)),
+    **each("rm, unlink", Program(Effect.REMOVES)),
     "cp": Program(Effect.COPIES, _TARGET),
     "install": Program(Effect.COPIES, f"{_TARGET} -m --mode -o --owner -g --group", idle="-d"),
     "rsync": Program(
@@ -147,12 +149,12 @@ PROGRAMS = {
         idle=f"{_DRY} --list-only"),
     "mv": Program(Effect.MOVES, _TARGET),
     "ln": Program(Effect.LINKS, _TARGET),
-    **_each("sed, gsed", Program(
+    **each("sed, gsed", Program(
         Effect.EDITS, "-l", "-e --expression -f --file", attached="-i", needs="-i --in-place")),
-    **_each("perl, ruby", Program(
+    **each("perl, ruby", Program(
         Effect.EDITS, "-I -r", "-e -E", attached="-i -M -m -F -x -C -d", needs="-i",
         interprets=True)),
-    **_each("awk, gawk", Program(Effect.EDITS, "-F -v -i", "-f -e", needs="-i")),
+    **each("awk, gawk", Program(Effect.EDITS, "-F -v -i", "-f -e", needs="-i")),
     "yq": Program(Effect.EDITS, "-o -p -I", needs="-i --inplace"),
     "dd": Program(Effect.DUMPS),
     "tar": Program(Effect.ARCHIVES, "-f --file -C --directory --exclude", idle="-O --to-stdout"),
@@ -160,20 +162,20 @@ PROGRAMS = {
     "patch": Program(
         Effect.PATCHES, "-p --strip -i --input", output="-o --output", folder="-d --directory",
         idle="--dry-run"),
-    **_each("apply_patch, applypatch", Program(Effect.PATCHES)),
+    **each("apply_patch, applypatch", Program(Effect.PATCHES)),
     "curl": Program(
         valued="-X -u -A -b -e -m -x -T -F -K -r --output-dir", text="-d --data -H --header -w",
         output="-o --output -D --dump-header -c --cookie-jar", interprets=True),
     "wget": Program(output="-O --output-document -o --output-file -P --directory-prefix"),
     "sort": Program(valued="-k -t -S -T", output="-o --output"),
     "memtui": Program(_DISPATCHES, folder="-C"),
-    **_each("memtui propose, memtui search, memtui slice, memtui log", Program()),
-    **_each("gh, glab, hub, jq, head, tail, wc, cut, tr, uniq, diff, less, pbcopy", Program()),
+    **each("memtui propose, memtui search, memtui slice, memtui log", Program()),
+    **each("gh, glab, hub, jq, head, tail, wc, cut, tr, uniq, diff, less, pbcopy", Program()),
     "memtui export": Program(output="-o --output"),
 
     "git": Program(_DISPATCHES, "-c --git-dir --work-tree --namespace", folder="-C"),
-    **_each("git commit, git tag, git stash, git merge, git notes", Program(text="-m --message")),
-    **_each("git log, git show, git diff", Program(
+    **each("git commit, git tag, git stash, git merge, git notes", Program(text="-m --message")),
+    **each("git log, git show, git diff", Program(
         text="-S -G --grep --author", output="--output")),
     "git ls-files": Program(Effect.LISTS_TRACKED),
     "git rm": Program(Effect.REMOVES, idle=f"{_DRY} --cached"),

@@ -59,6 +59,8 @@ class Script:
         if not (program := PROGRAMS.get(name)):
             run.may_run_text = not self._shell_among(rest)
             self.files.are_in_doubt = True
+            if Arguments(Program(), rest).has("--help"):
+                _only_mention(run, words)
             return UNKNOWN
         if program.effect == Effect.PRINTS:
             for word in rest:
@@ -81,6 +83,8 @@ class Script:
         self.files.are_in_doubt |= run.may_run_text
         if program.effect in (Effect.SEARCHES, Effect.EDITS):
             _take_script(program, arguments)
+        if arguments.has("--help"):
+            _only_mention(run, words)
         if arguments.has(f"{program.idle} --help"):
             return UNKNOWN
         if program.needs and not arguments.has(program.needs):
@@ -202,6 +206,13 @@ class Script:
     def _spawn(self, words: Sequence[Word], folder: str) -> None:
         self.runs.append(run := Run(folder, words))
         self.follow(run)
+
+
+def _only_mention(run: Run, words: Sequence[Word]) -> None:
+    """Note that a command asks for help, in each of its forms. Its wrappers still run."""
+    name, run.asks_for_help = name_of(words[0].value), True
+    for word in (form[0] for form in run.forms if form):
+        word.is_mention |= name_of(word.value) == name
 
 
 def _take_script(program: Program, arguments: Arguments) -> None:

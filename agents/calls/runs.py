@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 UNKNOWN = "\0"
 """Stands in a value for any part that is known only once the command runs."""
@@ -63,6 +63,7 @@ class Run:
         """The operator and the command that follow it."""
         self.may_run_text = False
         """Whether its program might run an argument or its input, in a way that was not parsed."""
+        self.asks_for_help = False
 
     @property
     def is_placed(self) -> bool:
@@ -75,10 +76,13 @@ class Run:
         has_text = self.input.strip(UNKNOWN) or any(word.is_text for word in self.forms[-1])
         return self.may_run_text and bool(has_text)
 
-    def lines(self, *, with_text: bool, across: Sequence[str]) -> Iterator[tuple[str, int]]:
+    def lines(
+        self, *, with_text: bool, across: Sequence[str], more: Iterable[Sequence[Word]] = ()
+    ) -> Iterator[tuple[str, int]]:
         """Yield each way to spell it and the offset before which a match must begin.
 
         The commands that follow are included for as long as their operators are in `across`.
+        `more` are further forms of it.
         """
         following: list[tuple[str, Run]] = []
         step = self.next
@@ -87,21 +91,22 @@ class Run:
             step = step[1].next
         rests = dict.fromkeys(
             "".join(
-                f"{'' if operator == ';' else ' '}{operator} {run.spelled(form, with_text)}"
+                f"{'' if operator == ';' else ' '}{operator} "
+                + run.spelled(run.forms[form], with_text)
                 for operator, run in following
             )
             for form in (0, -1)
         )
-        for form, words in enumerate(self.forms):
-            own = self.spelled(form, with_text)
+        for words in (*self.forms, *more):
+            own = self.spelled(words, with_text)
             # A pattern may begin at the operator.
             limit = len(own) + (len(following[0][0]) + 1 if following else 0)
             if not with_text and (mentions := [n for n, w in enumerate(words) if w.is_mention]):
                 limit = sum(len(word.spelled(False)) + 1 for word in words[: mentions[0]])
             yield from ((own + rest, limit) for rest in rests)
 
-    def spelled(self, form: int = 0, with_text: bool = False) -> str:
-        words = " ".join(w.spelled(with_text) for w in (*self.forms[form], *self.redirections))
+    def spelled(self, form: Sequence[Word], with_text: bool = False) -> str:
+        words = " ".join(w.spelled(with_text) for w in (*form, *self.redirections))
         has_input = with_text and self.input.strip(UNKNOWN)
         return f"{words} {self.input}" if has_input else words
 
@@ -139,8 +144,9 @@ def braces(text: str, too_many: str = UNKNOWN) -> list[str]:
             done.append(text)
             continue
         if len(done) + len(waiting) > _MOST_WORDS:
-            choices = [too_many]
-        elif found[1]:
+            waiting.append(re.sub(pattern, too_many, text))
+            continue
+        if found[1]:
             choices = found[1].split(",")
         else:
             low, high = sorted((int(found[2]), int(found[3])))

@@ -89,7 +89,7 @@ def touches(tool: str, arguments: Any, cwd: str) -> tuple[list[Touch], str]:
         except (ValueError, RecursionError):
             raise ValueError("the tool's arguments are not a JSON object") from None
     tool, text = tool.lower(), command_in(arguments)
-    dialect = _SHELLS.get(tool) or _MCP_SHELLS.get(_mcp_name(tool))
+    dialect = _SHELLS.get(tool) or _MCP_SHELLS.get(mcp_name(tool))
     if (dialect or tool in ("apply_patch", "patch")) and text.lstrip().startswith(patch.BEGIN):
         return patch.in_patch(text, cwd), ""
     if dialect and text:
@@ -122,18 +122,16 @@ def command_in(arguments: Any) -> str:
     return text_in(arguments, "command", "cmd", "patchText", "patch")
 
 
-def _mcp_name(tool: str) -> str:
+def mcp_name(tool: str, names: tuple[str, ...] = (*_MCP_EDITORS, *_MCP_SHELLS)) -> str:
     """Return the known MCP tool that this is, or "". Each host puts the server's name first."""
     spelled = "_" + tool.replace("-", "_").replace(":", "_").replace("/", "_").replace(".", "_")
-    return next(
-        (name for name in (*_MCP_EDITORS, *_MCP_SHELLS) if spelled.endswith(f"_{name}")), ""
-    )
+    return next((name for name in names if spelled.endswith(f"_{name}")), "")
 
 
 def _editor(tool: str, arguments: dict[str, Any]) -> _Editor | None:
     if arguments.get("dryRun") is True or arguments.get("command") == "view":
         return None
-    served = _MCP_EDITORS.get(_mcp_name(tool))
+    served = _MCP_EDITORS.get(mcp_name(tool))
     return _EDITORS.get(tool) or (served if served and served.takes(arguments) else None)
 
 

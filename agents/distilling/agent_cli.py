@@ -4,20 +4,14 @@ import json
 import os
 import shlex
 import shutil
-import signal
-import subprocess
-import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 from threading import Event
 from typing import Any
 
 from memtui.agents.hosts.host import GUARD
-from memtui.store.debug import tolerating
 from memtui.store.errors import Refusal
-from memtui.store.text.plain import shorten
+from memtui.store.repo import processes
 
 SECONDS = 300
 _COMMANDS = {
@@ -59,9 +53,7 @@ def ask(host: str, text: str, schema: dict[str, Any], seconds: float, stop: Even
     name, *arguments = (
         shape if word == "SCHEMA" else word for word in shlex.split(_COMMANDS[host])
     )
-    program = shutil.which(name)
-    if not program:
-        raise Refusal(f"`{name}` is not on PATH")
+    program = processes.on_path(name)
     # An empty folder, so that it loads nothing of the repository's.
     with tempfile.TemporaryDirectory(
         prefix="memtui-distill-", ignore_cleanup_errors=True
@@ -69,51 +61,9 @@ def ask(host: str, text: str, schema: dict[str, Any], seconds: float, stop: Even
         for file, content in (_FILES | {"schema.json": shape}).items():
             Path(folder, file).parent.mkdir(exist_ok=True)
             Path(folder, file).write_text(content, encoding="utf-8")
-        return _run(host, [os.path.abspath(program), *arguments], folder, text, seconds, stop)
-
-
-def _run(host: str, command: list[str], folder: str, text: str, seconds: float, stop: Event) -> str:
-    pipe, env = subprocess.PIPE, os.environ | _ENVIRONMENT | {"PWD": folder}
-    # From a file, since `communicate` does not go on writing its input after a timeout.
-    with tempfile.TemporaryFile() as input:
-        input.write(text.encode(errors="replace"))
-        input.seek(0)
-        with subprocess.Popen(
-            command,
-            cwd=folder,
-            env=env,
-            stdin=input,
-            stdout=pipe,
-            stderr=pipe,
-            start_new_session=True,
-        ) as process:
-            try:
-                output, errors = _awaited(host, process, seconds, stop)
-            finally:
-                _end(process)
-    if process.returncode:
-        said = (errors.strip() or output).decode(errors="replace")
-        raise Refusal(f"{host} ended with status {process.returncode}: {shorten(said[-400:], 400)}")
-    return output.decode(errors="replace")
-
-
-def _awaited(
-    host: str, process: subprocess.Popen[bytes], seconds: float, stop: Event
-) -> tuple[bytes, bytes]:
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        if stop.is_set():
-            raise Refusal(f"{host} was stopped")
-        with suppress(subprocess.TimeoutExpired):
-            return process.communicate(timeout=0.1)
-    raise Refusal(f"{host} gave no answer in {seconds:g} seconds")
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """End the process and whatever it started."""
-    with tolerating(OSError):
-        if sys.platform != "win32":
-            os.killpg(process.pid, signal.SIGKILL)
-        elif process.poll() is None:  # Its children can be found only while it runs.
-            subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True)
-    process.kill()
+        command, env = [program, *arguments], os.environ | _ENVIRONMENT
+        given = text.encode(errors="replace")
+        ended = processes.run(command, folder, env | {"PWD": folder}, given, seconds, stop)
+    if ended.status != 0:
+        raise Refusal(f"{host} was stopped" if stop.is_set() else ended.failure(host, seconds))
+    return ended.output.decode(errors="replace")

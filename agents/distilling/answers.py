@@ -41,24 +41,34 @@ class AgentAnswer(NamedTuple):
 
 
 def schema() -> dict[str, Any]:
-    """Return the answer's JSON schema, in the strict form that Codex requires."""
+    return schema_of(proposals=_Proposal, repeats=_SaidBefore)
+
+
+def schema_of(**lists: type[BaseModel]) -> dict[str, Any]:
+    """Return the JSON schema of an answer with these lists, as strict as Codex requires."""
 
     def strict(properties: dict[str, Any]) -> dict[str, Any]:
         closed = {"required": list(properties), "additionalProperties": False}
         return {"type": "object", "properties": properties, **closed}
 
     def array(model: type[BaseModel]) -> dict[str, Any]:
-        fields = model.model_json_schema()["properties"]
-        return {"type": "array", "items": strict({k: {"type": fields[k]["type"]} for k in fields})}
+        fields = model.model_json_schema()["properties"].items()
+        types = {name: {k: own[k] for k in ("type", "items") if k in own} for name, own in fields}
+        return {"type": "array", "items": strict(types)}
 
-    return strict({"proposals": array(_Proposal), "repeats": array(_SaidBefore)})
+    return strict({name: array(model) for name, model in lists.items()})
+
+
+def answer_in(output: str, key: str, host: str) -> dict[str, Any]:
+    """Return the object in a host's output that has a list under this key, or refuse."""
+    if (answer := _answer_in(output, key)) is None:
+        raise Refusal(f"{host} did not answer with the JSON that was asked for")
+    return answer
 
 
 def read(output: str, request: Request, host: str) -> AgentAnswer:
     """Return what a host's output proposes. Refuse output that holds no answer."""
-    answer = _answer_in(output)
-    if answer is None:
-        raise Refusal(f"{host} did not answer with the JSON that was asked for")
+    answer = answer_in(output, "proposals", host)
     sent = _Sent(request)
     statements = [_statement(item, sent) for item in answer["proposals"][:_MOST_PROPOSALS]]
     repetitions = []
@@ -74,7 +84,7 @@ def read(output: str, request: Request, host: str) -> AgentAnswer:
 class _Sent:
     def __init__(self, request: Request) -> None:
         self._lines = [
-            (kind, part.note.id, line.moment, _bare(line.text))
+            (kind, part.note.id, line.moment, bare(line.text))
             for kind in _SPEAKERS
             for part in request.parts
             for line in part.lines
@@ -83,14 +93,14 @@ class _Sent:
 
     def find(self, words: str) -> tuple[MomentKind | None, Quote | None]:
         """Return who said these words and when, the person first if several did."""
-        if len(wanted := _bare(words)) >= _SHORTEST_QUOTE:
+        if len(wanted := bare(words)) >= _SHORTEST_QUOTE:
             for kind, session, moment, text in self._lines:
                 if wanted in text:
                     return kind, Quote(session, moment, fold(words))
         return None, None
 
 
-def _bare(text: str) -> str:
+def bare(text: str) -> str:
     """Return the text's letters and digits: a model tidies Markdown and quotation marks."""
     return re.sub(r"[\W_]+", "", text).casefold()
 
@@ -121,16 +131,18 @@ def _statement(item: Any, sent: _Sent) -> Statement:
     )
 
 
-def _answer_in(value: Any, depth: int = 0) -> dict[str, Any] | None:
-    """Find the object with a `proposals` list in a host's output, or return None.
+def _answer_in(value: Any, key: str, depth: int = 0) -> dict[str, Any] | None:
+    """Find the object with a list under this key in a host's output, or return None.
 
     Each host wraps the answer differently: in an object, a string, a line or a code fence.
     """
-    if isinstance(value, dict) and isinstance(value.get("proposals"), list):
+    if isinstance(value, dict) and isinstance(value.get(key), list):
         return value
     inner: list[Any] = list(value.values()) if isinstance(value, dict) else []
-    if isinstance(value, str) and "proposals" in value:
-        for brace in list(re.finditer(r"(?m)^\s*\{|\{\s*\"proposals", value))[:200]:
+    if isinstance(value, str) and key in value:
+        for brace in list(re.finditer(r"(?m)^\s*\{|\{\s*\"" + key, value))[:200]:
             with suppress(ValueError, RecursionError):
                 inner.append(json.JSONDecoder().raw_decode(value[brace.start() :].lstrip())[0])
-    return next(filter(None, (_answer_in(item, depth + 1) for item in inner if depth < 5)), None)
+    return next(
+        filter(None, (_answer_in(item, key, depth + 1) for item in inner if depth < 5)), None
+    )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from memtui.agents.distilling.instructions import instruction
@@ -32,6 +32,7 @@ class WhereSaid:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._sentences_near = cache(self._search)
 
     @cached_property
     def _searcher(self) -> Searcher:
@@ -50,14 +51,16 @@ class WhereSaid:
         said = claim(sentence)
         if not said.words:
             return None
-        hits = self._searcher.search(" ".join(said.spelled.values()), limit=5).hits
-        lines = [
-            EntrySentence(hit.entry, text)
-            for hit in hits
-            for text in sentences.of_entry(hit.entry.body)
-        ]
+        lines = self._sentences_near(" ".join(said.spelled.values()))
         agreeing = [line for line in lines if _agree(said, claim(line.text))]
         return max(agreeing, key=lambda line: said.likeness(claim(line.text)), default=None)
+
+    def _search(self, words: str) -> list[EntrySentence]:
+        return [
+            EntrySentence(hit.entry, text)
+            for hit in self._searcher.search(words, limit=5).hits
+            for text in sentences.of_entry(hit.entry.body)
+        ]
 
 
 def _agree(said: Claim, written: Claim) -> bool:

@@ -78,6 +78,9 @@ def on_touch(
     paths = [*_own_files(host, repository, skipped, scopes[len(pathname.ancestors(launched_in)) :])]
     if not launched_in:  # From a subfolder, hosts differ in where a rule's globs start.
         paths += [rule for rule, reach in _rules(host, repository, scopes) if reach.matches(path)]
+        for above in scopes[1:] if host.reads.has_nested_rules else ():
+            nested, below = _rules(host, repository, [], above), pathname.below(path, above)
+            paths += [rule for rule, reach in nested if reach.is_always or reach.matches(below)]
     return _with_includes(host, repository, launched_in, paths, since)
 
 
@@ -144,11 +147,11 @@ def _text(repository: Repository, path: str) -> str:
 
 
 def _rules(
-    host: Host, repository: Repository, scopes: Sequence[str]
+    host: Host, repository: Repository, scopes: Sequence[str], above: str = ""
 ) -> Iterator[tuple[str, "RuleReach"]]:
     """Yield the team's own rule files and those synced for these scopes, each with its reach."""
     for folder in host.reads.rule_folders:
-        top = repository.locate(folder)
+        top = repository.locate(pathname.join(above, folder))
         if not (os.path.isdir(top) and repository.contains(top)):
             continue
         prefixes = tuple(map(host_text.rule_prefix, scopes))

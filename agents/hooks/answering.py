@@ -6,7 +6,7 @@ So parallel hooks do not repeat each other, and one that is cut short has marked
 
 import os
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from memtui.agents.calls.call import Call, Reply, Stage
 from memtui.agents.hooks.delivery import REPLY_BYTES, Outbox, measure
@@ -59,9 +59,16 @@ class Answering:
         earlier: Sequence["Answering"] = (),
         *,
         is_home: bool = False,
+        recall: Recall | None = None,
+        search: Callable[[str, str], tuple[Sequence[Entry], Sequence[str]]] | None = None,
+        asks_git: bool = True,
     ) -> None:
-        """Of a call's repositories, only the one that `is_home` speaks of proposing."""
-        self._is_home = is_home
+        """Of a call's repositories, only the one that `is_home` speaks of proposing.
+
+        `eval` brings a `recall` and a `search` that do not depend on the clone, and does not ask
+        git what is staged.
+        """
+        self._is_home, self._search, self._asks_git = is_home, search, asks_git
         self._clone: str = store.repository.common_dir
         self._beside: list[Answering] = [other for other in earlier if other._clone == self._clone]
         self._store, self._host, self._call = store, host, call
@@ -69,7 +76,9 @@ class Answering:
         self._reader = SliceReader(store, Audience(host.reads_as, is_agent=True))
         self._judgement = Judgement(store, call, self._reader.slice_at, report)
         beside = self._beside[0]._recall if self._beside else None
-        self._recall: Recall = Recall(store.repository, call.session, host.name, report, beside)
+        self._recall: Recall = recall or Recall(
+            store.repository, call.session, host.name, report, beside
+        )
         self._here = self._judgement.here
         self._may_stop = call.stage == Stage.BEFORE
         self._stopped_for: Sequence[Entry] = ()
@@ -88,7 +97,10 @@ class Answering:
             outbox = self._opened()
             self._recall.keep(outbox.call.agent, outbox.finished())
         self._outbox = outbox = self._opened()
-        if self._breaches or self.denial:
+        self._room = room
+        self._reply = Reply(denial=self.denial) if self.denial else self._delivered(outbox, room)
+        # A call that is only held comes again, and is warned of then.
+        if self.denial or (self._breaches and not self._reply.denial):
             from memtui.store.storage.delivered import DeliveryOutcome
 
             if self._judgement.overstep:
@@ -96,8 +108,6 @@ class Answering:
             for breach in self._breaches:
                 outcome = DeliveryOutcome.DENIED if breach.blocks else DeliveryOutcome.WARNED
                 outbox.note(outcome, breach.record, [breach.rule])
-        self._room = room
-        self._reply = Reply(denial=self.denial) if self.denial else self._delivered(outbox, room)
         return self._reply
 
     def settle(self, room: int) -> Reply:
@@ -111,7 +121,7 @@ class Answering:
         self._is_locked = True
         if self._recall.lock():
             self.draft(room)
-        # A first write that is stopped with no record of it would be stopped for ever.
+        # A call that is held with no record of it would be held for ever.
         stops = self._reply.denial and not self.denial
         if stops and not self._recall.keep(self._outbox.call.agent, self._outbox.finished()):
             self._may_stop = False
@@ -154,6 +164,8 @@ class Answering:
             if denial:
                 return Reply(denial=denial)
         outbox.elsewhere += [other._outbox.state for other in self._beside if other._outbox]
+        if call.stage == Stage.BEFORE and (denial := self._hold_for_milestones(outbox)):
+            return Reply(denial=denial)
         self._expect(outbox, is_opening)
         notice = self._invite(outbox, is_opening)
         is_heard = self._occasion.is_heard and call.stage in self._host.speaks_at
@@ -164,6 +176,23 @@ class Answering:
         if call.stage == Stage.START and self._host.name in _MAY_DROP_OPENING:
             return Reply(Composer(outbox.copy()).context(room))
         return Reply(Composer(outbox, self._loading()).context(room), notice=notice)
+
+    def _hold_for_milestones(self, outbox: Outbox) -> str:
+        """Return the denial that holds a commit or the like, until its entries have been read."""
+        if not self._judgement.possible_milestones:
+            return ""
+        from memtui.agents.hooks import milestone_entries
+
+        states, began = self._recall.of_session(), self._occasion.began
+        doing, unseen = milestone_entries.arrive(
+            outbox, self._judgement, states, began, asks_git=self._asks_git
+        )
+        if not (unseen and self._may_stop):
+            return ""
+        from memtui.agents.hooks.composing import Composer
+
+        denial, self._stopped_for = Composer(outbox).before(doing, unseen)
+        return denial
 
     def _invite(self, outbox: Outbox, is_opening: bool) -> str:
         """Queue what the main agent is to hear about proposing. Return a notice for the person."""
@@ -188,8 +217,9 @@ class Answering:
             outbox.hear(self._call.prompt, answers, bearing)
             for repo_path in named:
                 outbox.expect(repo_path, f"the prompt names {repo_path.path}")
-        for _, repo_path in self._judgement.touched:
-            outbox.expect(repo_path, f"touched {repo_path.path or '.'}")
+        for touch, repo_path in self._judgement.touched:
+            writes = touch.writes or repo_path in self._judgement.seems_to_write
+            outbox.touch(repo_path, writes=writes)
         for breach in self._breaches:
             outbox.say(f"Warning: {breach}")
 
@@ -200,7 +230,8 @@ class Answering:
         from memtui.agents.hooks import prompt_search
 
         call = self._call
-        found = prompt_search.find(self._store, call.prompt, self._here.path, self._report)
+        search = self._search or partial(prompt_search.find, self._store, report=self._report)
+        found = search(call.prompt, self._here.path)
         return *found, in_prompt(self._store.repository, call.prompt, call.cwd)
 
     def _loading(self) -> list[RepoPath]:

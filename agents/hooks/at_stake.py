@@ -8,6 +8,7 @@ from memtui.agents.calls import shell
 from memtui.agents.hooks import self_approval
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import EntryType, Priority
+from memtui.store.entries.milestone_commands import COMMANDS
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.slices.select import Slice
@@ -34,6 +35,11 @@ class Stakes:
         from memtui.agents.calls.programs import WRITERS
 
         return ">" in self._words or "file]::" in self._text or not self._words.isdisjoint(WRITERS)
+
+    def possible_milestones(self) -> set[str]:
+        """Return the milestones of which the command has all the words."""
+        words = {word.partition("@")[0].removesuffix(".cmd") for word in self._words} | {"*"}
+        return {row[0] for command, row in COMMANDS.items() if words.issuperset(command.split())}
 
     def are_raised(self, here: RepoPath, named: Sequence[RepoPath]) -> bool:
         """Whether a rule, or the guard on approved memory, could apply to the command."""

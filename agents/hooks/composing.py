@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
 from memtui.agents.calls.call import Stage
-from memtui.agents.hooks import already_loaded, withdrawals
+from memtui.agents.hooks import already_loaded, backlog, withdrawals
 from memtui.agents.hooks.already_loaded import LoadedFile
 from memtui.agents.hooks.delivery import (
     ANSWERS,
@@ -15,7 +15,7 @@ from memtui.agents.hooks.delivery import (
     measure,
 )
 from memtui.store.entries.entry import Entry, in_reading_order
-from memtui.store.entries.kinds import Status
+from memtui.store.entries.kinds import Priority, Status
 from memtui.store.light import TYPE_CHECKING
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.slices import slice_text
@@ -26,11 +26,17 @@ if TYPE_CHECKING:
     from memtui.agents.hooks.host_knowledge import HostKnowledge
 
 _OPENING = f"{SIGNATURE} Team memory, approved by people:\n"
+_OPENING_WITH_MINE = f"{SIGNATURE} Team memory, and this person's own where it is marked as mine:\n"
 _MORE = "\n(More follows with the next reply.)"
 _FIRST_WRITE = (
     f"{SIGNATURE} Not run yet: first read the rules for this path. "
     "Then try again, keeping to them.\n"
 )
+_BEFORE = (
+    f"{SIGNATURE} Not run yet, nor any part of it. This is no refusal: first read what the team "
+    "asks of {}. Then run it again, changed if need be; it will go through.\n"
+)
+_TOO_LONG = "\nThese did not fit. Read them first too:\n"
 _LONGEST_WHOLE = REPLY_BYTES - 1500
 
 
@@ -56,15 +62,35 @@ class Composer:
             text_of, unseen = _by_name, [entry._replace(body="") for entry in unseen]
             told = slice_text.choose(unseen, room, text_of, measure)
         self._outbox.mark_told(told)
-        self._outbox.note(
-            DeliveryOutcome.DENIED, "a first write, before these rules were seen", told
-        )
+        self._note_hold("a first write", whole, [] if whole else told)
         text = slice_text.listed(_in_slice_order(told), text_of)
         return text and _FIRST_WRITE + text, whole
+
+    def before(self, doing: str, unseen: Sequence[Entry]) -> tuple[str, list[Entry]]:
+        """Return the one denial that tells a milestone's entries, and those told in full."""
+        unseen = self._without(self._at_start, unseen)
+        ordered = sorted(unseen, key=lambda entry: slice_text.worth(entry, {}))
+        opening = _BEFORE.format(doing)
+        room = REPLY_BYTES - measure(opening + _TOO_LONG)
+        for_names = min(sum(measure(_by_name(entry)) for entry in ordered), room // 3)
+        whole = slice_text.choose(ordered, room - for_names, self._text, measure)
+        text = slice_text.listed(_in_slice_order(whole), self._text)
+        rest = [entry for entry in ordered if entry not in whole]
+        named = slice_text.choose(rest, room - measure(text), _by_name, measure)
+        text += _TOO_LONG + "".join(map(_by_name, named)) if named else ""
+        self._outbox.mark_told(unseen)
+        self._note_hold(doing, whole, rest)
+        return text and opening + text, whole
+
+    def _note_hold(self, doing: str, whole: Sequence[Entry], rest: Sequence[Entry]) -> None:
+        """Record a hold as a delivery. No rule was broken, so it must not count as a denial."""
+        self._outbox.note(DeliveryOutcome.GIVEN, f"before {doing}, which was held once", whole)
+        self._outbox.note(DeliveryOutcome.HELD_BACK, f"too long to send before {doing}", rest)
 
     def context(self, room: int) -> str:
         """Return the notes and due entries that fit in `room`, and record them as sent."""
         outbox, due = self._outbox, self._due()
+        backlog.set_aside(outbox, due, room - measure(_OPENING_WITH_MINE + _MORE), self._text)
         notes = ""
         while outbox.notes:
             note = visible(outbox.notes[0])[: REPLY_BYTES // 3]
@@ -79,11 +105,16 @@ class Composer:
         cut = self._excerpts([entry for entry, why in due.values() if why == ANSWERS])
         shown = (cut.get(id, entry) for id, (entry, _) in due.items())
         ordered = sorted(shown, key=lambda e: slice_text.worth(e, relevance))
+        if here := {entry.id for path in outbox.touching for entry in outbox.due_at(path)}:
+            ordered.sort(key=lambda e: e.priority != Priority.HIGH and e.id not in here)
+        opening = _OPENING_WITH_MINE if any(entry.is_mine for entry in ordered) else _OPENING
         # New text waits for the line that withdraws the old, or that would seem to mean the new.
-        room = 0 if outbox.notes else room - measure(notes + _OPENING + _MORE)
+        room = 0 if outbox.notes else room - measure(notes + opening + _MORE)
         kept = slice_text.choose(ordered, room, self._text, measure)
         text = slice_text.listed(_in_slice_order(kept), self._text)
         kept_ids = {entry.id for entry in kept}
+        for entry in kept:
+            outbox.count_pushed(entry, self._text(entry))
         waiting = next((entry for entry in ordered if entry.id not in kept_ids), None)
         if waiting and room > 2000 and measure(self._text(waiting)) > _LONGEST_WHOLE:
             text += self._next_part(waiting, room - measure(text), kept)
@@ -100,7 +131,7 @@ class Composer:
         for repo_path in list(outbox.waiting):
             if not any(entry.id in due for entry in outbox.lacking_at(repo_path)):
                 del outbox.waiting[repo_path]
-        text = notes + (text and _OPENING + text)
+        text = notes + (text and opening + text)
         return text and text + (_MORE if held or outbox.notes else "")
 
     def _excerpts(self, answers: Sequence[Entry]) -> dict[str, Entry]:
@@ -163,6 +194,9 @@ class Composer:
         if is_loaded:
             new = [entry for entry in loaded if not outbox.has(entry)]
             outbox.left |= {entry.id: outbox.version(entry) for entry in new}
+            # A file may spell out an entry whose task has not come up yet.
+            spelled = (e for e in new if e.when and known.has(e, is_offered=False))
+            outbox.left |= {entry.id: entry.digest[:6] for entry in spelled}
             outbox.note(DeliveryOutcome.LEFT_OUT, "the host loads them from its own files", new)
         return lacking
 
@@ -207,21 +241,27 @@ class Composer:
         while measure(part) > max(room - 100, 0):
             part = part[: len(part) * 4 // 5]
         if done + len(part) < len(whole):
-            part = part[: part.rfind("\n") + 1 or part.rfind(" ") + 1 or None]
+            part = part[: part.rfind("\n", 200) + 1 or part.rfind(" ", 200) + 1 or None]
         if len(part) < 200 and done + len(part) < len(whole):
             return ""
         parts[key] = done + len(part)
+        self._outbox.count_pushed(entry, part)
         if done + len(part) >= len(whole):
             del parts[key]
             kept.append(entry)
         return f"\n({entry.id}, continued)\n{part}" if done else part
 
     def _text(self, entry: Entry) -> str:
-        return slice_text.item(entry, self._outbox.is_offered(entry))
+        return _item(entry, self._outbox.is_offered(entry))
 
 
 def _by_name(entry: Entry) -> str:
-    return slice_text.item(entry, offered=True)
+    return _item(entry, offered=True)
+
+
+def _item(entry: Entry, offered: bool) -> str:
+    """Render an entry for its own host, which need not hear that it is for that host."""
+    return slice_text.item(entry._replace(agents=()) if entry.agents else entry, offered)
 
 
 def _in_slice_order(entries: Sequence[Entry]) -> list[Entry]:

@@ -24,6 +24,9 @@ SIGNATURE = "[memtui]"
 REPLY_BYTES = 9_750
 """With the host's own wrapping, under the 10,000 that every host lets through."""
 ANSWERS = "it answers the prompt"
+TOUCHED = "touched "
+MOST_FOR_A_PLACE = 60_000
+"""How many bytes the entries of one folder and globs may send an agent, before they are named."""
 EXCERPT_BYTES = 1200
 _MOST_TASK_WORDS = 2000
 
@@ -50,11 +53,15 @@ class Outbox:
         self.left: dict[str, str] = state.setdefault("left", {})
         """By id, the version that the host loaded by itself."""
         self.high: dict[str, list[str | float]] = state.setdefault("high", {})
-        """By id, the version of a high-priority rule that was told, and when."""
+        """By id, the version that was told of an entry for which a call may be held, and when."""
         self.notes: list[str] = state.setdefault("warnings", [])
         """Lines for the agent, which go before any entry."""
         self.waiting = {RepoPath(*row[:2]): row[2] for row in state.pop("waiting", ())}
         """The paths whose slices are due, each with the reason."""
+        self.touching: list[RepoPath] = []
+        """The paths of this very call."""
+        self.writing: list[RepoPath] = []
+        """Those of them that it writes to."""
 
     def finished(self) -> State:
         """Return the state to remember."""
@@ -77,7 +84,15 @@ class Outbox:
     def expect(self, repo_path: RepoPath, why: str) -> None:
         """Note that a path's slice is due."""
         self.waiting[repo_path] = why
-        for entry in self.reader.slice_at(repo_path).withheld:
+        found = self.reader.slice_at(repo_path)
+        if swept := self.state.get("swept"):
+            self.state["swept"] = sorted({*swept} - {e.id for e in self.due_at(repo_path)})
+        if found.on_request > self.state.get("counted", 0):
+            from memtui.store.slices import slice_text
+
+            self.state["counted"] = found.on_request
+            self.say(slice_text.on_request(found))
+        for entry in found.withheld:
             if entry.is_from_source and entry.origin not in self.state.get("withheld", ()):
                 self.state["withheld"] = [*self.state.get("withheld", ()), entry.origin]
                 self.say(
@@ -85,13 +100,32 @@ class Outbox:
                     "enforced. Tell the person; `memtui check` says why."
                 )
 
+    def touch(self, repo_path: RepoPath, *, writes: bool) -> None:
+        """Note that a path's slice is due, and keep one path in the place of each task's entry."""
+        self.expect(repo_path, TOUCHED + (repo_path.path or "."))
+        self.touching.append(repo_path)
+        self.writing += [repo_path] * writes
+        if any(entry.when for entry in self.reader.slice_at(repo_path).entries):
+            for entry in self.due_at(repo_path):
+                if entry.when and (entry.scope or entry.match):
+                    self.state.setdefault("touched", {}).setdefault(str(entry.place), [*repo_path])
+
+    def reach(self, milestones: Iterable[str]) -> None:
+        """Remember that the agent has come to these, so that their entries are due in full."""
+        self.state["milestones"] = sorted({*self.state.get("milestones", ()), *milestones})
+        self.__dict__.pop("_tasks", None)
+
     def expect_entries(self, entries: Iterable[Entry], why: str) -> None:
         found = self.state.setdefault("found", [])
         found += [[e.folder, e.id, why] for e in entries if not self.reader.audience.bar(e)]
 
     def look_for_withdrawals(self, *, is_thorough: bool) -> None:
         if self.withdrawals.has_news(is_thorough=is_thorough):
-            lines, newer = self.withdrawals.take()
+            from memtui.agents.hooks.whereabouts import Whereabouts
+
+            whereabouts = Whereabouts(self.reader)
+            lines, newer = self.withdrawals.take(whereabouts.news)
+            self.withdrawals.watch(whereabouts.moved)
             for id, line in lines.items():
                 self.withdraw(id, line)
             self.expect_entries(newer, "it replaces what the agent was given")
@@ -119,12 +153,32 @@ class Outbox:
         return True
 
     def lacking_at(self, repo_path: RepoPath) -> list[Entry]:
+        due = (e for e in self.due_at(repo_path) if not (self.has(e) or _is_hosts_own_skill(e)))
+        unsent, swept = self.state.get("unsent", {}), {*self.state.get("swept", ())}
+        due = (entry for entry in due if entry.id not in swept)
+        return [e for e in due if e.id not in unsent or unsent[e.id] != self.version(e)]
+
+    def is_past_limit(self, entry: Entry) -> bool:
+        """Whether its place has sent all that it may. High priority and `when` have no limit.
+
+        An entry that is being sent in parts is finished, since half of it could mislead.
+        """
+        pushed: int = self.state.get("pushed", {}).get(str(entry.place), 0)
+        is_begun = f"{entry.id} {entry.digest}" in self.state.get("parts", ())
+        is_spared = is_begun or entry.when or entry.priority == Priority.HIGH
+        return pushed >= MOST_FOR_A_PLACE and not is_spared
+
+    def count_pushed(self, entry: Entry, text: str) -> None:
+        pushed, place = self.state.setdefault("pushed", {}), str(entry.place)
+        pushed[place] = pushed.get(place, 0) + measure(text)
+
+    def due_at(self, repo_path: RepoPath) -> list[Entry]:
         entries = self.reader.slice_at(repo_path).entries
         if repo_path.is_folder:  # A narrowed entry goes only to a file that it matches.
             anchors = cache(Place.anchors)  # Many entries share their globs.
             entries = [e for e in entries if not e.match or repo_path in anchors(e.place)]
             entries = [entry for entry in entries if not self._is_hosts_own_rule(entry)]
-        return [entry for entry in entries if not (self.has(entry) or _is_hosts_own_skill(entry))]
+        return entries
 
     def _is_hosts_own_rule(self, entry: Entry) -> bool:
         """Whether it is in a rule file, which this host loads by the time it reads a file."""
@@ -133,24 +187,33 @@ class Outbox:
         return any(f"/{folder}/" in f"/{path}" for path, _, _ in spans for folder in folders)
 
     def unseen_high_rules(self, repo_paths: Iterable[RepoPath], began: float) -> list[Entry]:
-        """Return the high-priority rules for these paths that were not told before `began`.
+        """Return the high-priority rules for these paths that were not told before `began`."""
+        entries = (entry for path in repo_paths for entry in self.reader.slice_at(path).entries)
+        return self.unseen(filter(_is_high_rule, entries), began)
 
-        Context sent before a tool call is read after it, which for a write is too late.
+    def unseen(self, entries: Iterable[Entry], began: float) -> list[Entry]:
+        """Return those that are due in full, and were not told before `began`.
+
+        Context sent before a tool call is read after it, too late for a write or a commit.
         """
         unseen = {}
-        for repo_path in repo_paths:
-            for entry in self.reader.slice_at(repo_path).entries:
-                if _is_high_rule(entry) and not self.is_offered(entry):
-                    version, told = self.high.get(entry.id, ("", 0))
-                    is_told = version == self.version(entry)
-                    if float(told) > began if is_told else not self.has(entry):
-                        unseen[entry.id] = entry
+        for entry in entries:
+            if not self.is_offered(entry):
+                version, told = self.high.get(entry.id, ("", 0))
+                is_told = version == self.version(entry)
+                if float(told) > began if is_told else not self.has(entry):
+                    unseen[entry.id] = entry
         return list(unseen.values())
 
     def has(self, entry: Entry) -> bool:
-        id, version = entry.id, self.version(entry)
-        if id in self.sent or id in self.left or not self.elsewhere:
-            return (self.sent.get(id) or self.left.get(id)) == version
+        id, whole = entry.id, entry.digest[:6]
+        own = self.sent.get(id) or self.left.get(id)
+        if own == whole:
+            return True
+        version = self.version(entry)
+        is_told_here = id in self.sent or id in self.left
+        if own == version or not self.elsewhere or (is_told_here and own != whole + "?"):
+            return own == version
         has = any((s["sent"].get(id) or s["left"].get(id)) == version for s in self.elsewhere)
         if has and id not in self.state["given"]:
             self.withdrawals.watch([entry])
@@ -164,11 +227,13 @@ class Outbox:
         return entry.digest[:6] + "?" if self.is_offered(entry) else entry.digest[:6]
 
     def is_offered(self, entry: Entry) -> bool:
-        return entry.is_offered(self._tasks if entry.when and self.state.get("tasks") else ())
+        may_be_due = entry.when and (self.state.get("tasks") or self.state.get("milestones"))
+        return entry.is_offered(self._tasks if may_be_due else ())
 
     def mark_told(self, entries: Iterable[Entry]) -> None:
-        for entry in filter(_is_high_rule, entries):
-            if self.high.get(entry.id, [""])[0] != self.version(entry):
+        for entry in entries:
+            may_hold = entry.when or _is_high_rule(entry)
+            if may_hold and self.high.get(entry.id, [""])[0] != self.version(entry):
                 self.high[entry.id] = [self.version(entry), time.time()]
 
     def mark_excerpted(self, entries: Sequence[Entry]) -> None:
@@ -195,7 +260,7 @@ class Outbox:
     def _tasks(self) -> "NamedTasks":
         from memtui.store.slices.tasks import NamedTasks
 
-        return NamedTasks(self.state.get("tasks", ()))
+        return NamedTasks(self.state.get("tasks", ()), self.state.get("milestones", ()))
 
 
 def _is_high_rule(entry: Entry) -> bool:

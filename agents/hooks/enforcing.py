@@ -1,7 +1,7 @@
 """Checks whether a tool call's writes and commands break a rule."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 
 from memtui.agents.calls.call import Touch
@@ -16,7 +16,7 @@ from memtui.store.storage.store import Store
 from memtui.store.text.plain import fold, shorten
 
 if TYPE_CHECKING:
-    from memtui.agents.calls.runs import Run
+    from memtui.agents.calls.runs import Run, Word
 
 _MOST_BYTES = 8 * 1024 * 1024
 
@@ -26,26 +26,36 @@ class Breach(NamedTuple):
     deed: str
     words: str = ""
     """Those that match. They stay out of the usage record, as they may be a secret."""
-    is_in_text: bool = False
-    """The match is in text that may or may not be run, so it only warns."""
+    is_guess: bool = False
+    """What matches may or may not be run, so it only warns."""
+    to_block: str = ""
+    """How a person can make the pattern block such a match."""
 
     @property
     def blocks(self) -> bool:
-        return self.rule.enforce == Enforcement.BLOCK and not self.is_in_text
+        return self.rule.enforce == Enforcement.BLOCK and not self.is_guess
 
     @property
     def record(self) -> str:
         """What a person reads in the log."""
-        if self.is_in_text and self.rule.enforce == Enforcement.BLOCK:
-            return f"{self.deed}. To block it, mark that part of the pattern as (?P<text>…)"
+        if self.to_block and self.rule.enforce == Enforcement.BLOCK:
+            return f"{self.deed}. To block it, {self.to_block}"
         return self.deed
 
     def __str__(self) -> str:
         rule = self.rule
         deed = f"{self.deed} (`{shorten(self.words, 80)}`)" if self.words else self.deed
-        said = rule.body if rule.body_leads else ": ".join(filter(None, (rule.title, rule.body)))
+        has_it_all = rule.body_leads or rule.drafted_words
+        said = rule.body if has_it_all else ": ".join(filter(None, (rule.title, rule.body)))
         why = f"\nWhy: {fold(rule.why)[:1000]}" if rule.why else ""
-        verb = "may break" if self.is_in_text else "breaks"
+        verb = "may break" if self.is_guess else "breaks"
+        if rule.drafted_words:
+            from memtui.store.entries.drafted_rule import LEFT_OUT, is_exact
+
+            if not is_exact(rule):  # Its reason is a caveat for whoever keeps the rule.
+                verb, why = "may break", "\nIt holds only in the case that it names."
+            elif rule.why.startswith(LEFT_OUT):  # An agent could take that for leave.
+                why = ""
         whose = "a rule of mine," if rule.is_mine else "the team's rule"
         whose = f"{rule.origin}'s rule" if rule.is_from_source else whose
         return f"{deed} {verb} {whose} {rule.id}.\n{(said or rule.title)[:2000]}{why}"
@@ -155,7 +165,7 @@ class Rules:
         if touch.source and forbid.get("content") and not self._is_under(rule, touch.source):
             touch = touch._replace(added=_text_of(touch.source))
         if touch.added and forbid.get("content"):
-            before, after = _before_and_after(touch)
+            before, after = touch.applied_to(_text_of(touch.path))
             sources = (name for name in touch.drawn_from if self._is_under(rule, name))
             words = rules.broken_by_text(rule, "\n".join([before, *map(_text_of, sources)]), after)
             return Breach(rule, f"What is added to {path}", words) if words else None
@@ -171,19 +181,55 @@ def _named_by(rule: Entry) -> list[RepoPath]:
 
 
 def _by_runs(runs: Sequence["Run"], rule: Entry) -> Breach | None:
-    with_text = rules.reads_text(rule)
-    if words := _matched(runs, rule, with_text=with_text):
+    from memtui.agents.calls import respelling
+
+    with_text, is_wide = rules.reads_text(rule), rules.takes_any_spelling(rule)
+    if words := _matched(runs, rule, respelling.sure if is_wide else None, with_text=with_text):
         return Breach(rule, "The command", words)
     doubtful = [run for run in runs if run.has_code and not with_text]
     if doubtful and (words := _matched(doubtful, rule, with_text=True)):
-        return Breach(rule, "Text that the command may run", words, is_in_text=True)
+        how = "mark that part of the pattern as (?P<text>…)"
+        return Breach(rule, "Text that the command may run", words, True, how)
+    if words := _matched([*filter(respelling.may_ignore_help, runs)], rule, with_text=True):
+        return Breach(rule, "Unless it only prints help, the command", words, True)
+    if rules.is_about_spelling(rule):
+        return None
+    respelled = [run for run in runs if not is_wide and any(respelling.sure(run))]
+    if words := _matched(respelled, rule, respelling.sure, with_text=with_text):
+        how = f"end the pattern with {rules.ANY_SPELLING}"
+        return Breach(rule, "The command, in another spelling", words, True, how)
+    if rules.rules_out(rule):  # The net would leave out the very words that it allows.
+        return None
+    wanted, shown = rules.command_words(rule), [f"{own} " for own in rule.body.split("`")[1::2]]
+
+    def net(run: "Run") -> Iterable[Sequence["Word"]]:
+        # What the rule itself shows, and does not match, is the way that it wants.
+        is_advised = f"{run.spelled(run.forms[0])} ".startswith(tuple(shown))
+        return respelling.guessed(run, wanted, anywhere=is_wide and not is_advised)
+
+    if words := _matched(runs, rule, net, with_text=with_text):
+        return Breach(rule, "The command, in what may be another spelling", words, True)
     return None
 
 
-def _matched(runs: Sequence["Run"], rule: Entry, *, with_text: bool) -> str:
+def _matched(
+    runs: Sequence["Run"],
+    rule: Entry,
+    respell: Callable[["Run"], Iterable[Sequence["Word"]]] | None = None,
+    *,
+    with_text: bool,
+) -> str:
+    if not runs:
+        return ""
     across = ["|"] if rules.spans_pipes(rule) else []
     across += ["&&", "||", ";", "&"] if rules.spans_commands(rule) else []
-    lines = (line for run in runs for line in run.lines(with_text=with_text, across=across))
+    lines = (
+        line
+        for run in runs
+        for line in run.lines(
+            with_text=with_text, across=across, more=respell(run) if respell else ()
+        )
+    )
     return rules.broken_by_command(rule, list(dict.fromkeys(lines)))
 
 
@@ -192,17 +238,3 @@ def _text_of(path: str) -> str:
         return ""
     with open(path, encoding="utf-8-sig", errors="replace") as file:
         return file.read(_MOST_BYTES)
-
-
-def _before_and_after(touch: Touch) -> tuple[str, str]:
-    """Return the text before and after a write.
-
-    It is the whole file where that can be worked out, since a match can begin outside the edit.
-    """
-    before = _text_of(touch.path)
-    added = touch.added.replace("\r\n", "\n")
-    if touch.removed is None:
-        return before, added
-    if touch.removed and touch.removed in before:
-        return before, before.replace(touch.removed, added)
-    return touch.removed, added

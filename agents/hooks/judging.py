@@ -9,6 +9,7 @@ from memtui.store.errors import Refusal
 from memtui.store.light import TYPE_CHECKING, suppress
 from memtui.store.repo import pathname
 from memtui.store.repo.pathname import ROOT, RepoPath
+from memtui.store.repo.repository import Repository
 from memtui.store.slices.select import Slice
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import visible
@@ -16,6 +17,7 @@ from memtui.store.text.plain import visible
 if TYPE_CHECKING:
     from memtui.agents.calls.runs import Run
     from memtui.agents.hooks.enforcing import Breach
+    from memtui.store.entries.milestones import Milestone
 
 
 class Judgement:
@@ -27,15 +29,23 @@ class Judgement:
         report: Callable[[str], object],
     ) -> None:
         self._store, self._call, self._slice_at, self._report = store, call, slice_at, report
-        self.here = self._resolve(os.path.join(call.cwd, "")) or ROOT
+        self.here = self._folder(call.cwd) or ROOT
         """The folder that the agent works in."""
+        self.start = self.here
+        """The folder that its command starts in."""
         self.touched = self._placed(call.touches)
         """What the call reads or writes, each with its path in the repository."""
+        self.seems_to_write = {path for touch, path in self.touched if touch.writes}
+        """By a guess, for a shell command. That is good only for delivery."""
         self._writes = [pair for pair in self.touched if pair[0].writes and not pair[0].by_shell]
         self.overstep = ""
         """What the verdict found that the security boundary denies."""
         self._runs: Sequence[Run] = ()
         self._personal: list[str] = []
+        self.possible_milestones: set[str] = (
+            {"pr"} if call.tool.lower().endswith("request") else set()
+        )
+        """What the call might do, by its words. Only `milestones` can tell."""
         if call.command and call.stage == Stage.BEFORE:
             self._read_command()
 
@@ -57,15 +67,60 @@ class Judgement:
         denial = visible(f"{SIGNATURE} Blocked. " + "\n\n".join(reasons)) if reasons else ""
         return denial, breaches
 
+    def milestones(self) -> list[tuple["Milestone", RepoPath]]:
+        """Return each commit, pull request and release that the call makes here, and where."""
+        from memtui.agents.calls import milestone_calls, reading
+
+        if not self._call.command:
+            made, here = milestone_calls.of_tool(self._call.tool), self._own(self._call.cwd)
+            return [(made, here)] if made and here else []
+        self._runs = self._runs or reading.read(self._line, may_write=False).runs
+        return [
+            (made, folder)
+            for run in self._runs
+            if (made := milestone_calls.of_run(run))
+            if (folder := self._own(run.folder if run.is_placed else self._line.folder))
+        ]
+
+    def committed(self) -> list[RepoPath]:
+        """Ask git which files the call's commit would hold. If in doubt, a file counts."""
+        from memtui.agents.calls import milestone_calls
+
+        folders = {folder.path for made, folder in self.milestones() if made == "commit"}
+        found: list[RepoPath] = []
+        for folder in folders:
+            from memtui.store.repo import git
+
+            with suppress(Refusal):
+                inner = Repository.holding(self._store.repository.locate(folder))
+                above = self._store.repository.resolve(inner.root).path  # It may be a submodule.
+                paths = git.to_commit(inner, unstaged=milestone_calls.takes_unstaged(self._runs))
+                found += [RepoPath(pathname.join(above, path), False) for path in paths]
+        return found
+
+    @property
+    def _line(self) -> CommandLine:
+        line = self._call.command
+        return line if isinstance(line, CommandLine) else CommandLine(line, self._call.cwd)
+
+    def _own(self, folder: str) -> RepoPath | None:
+        """Place a folder, unless it is in a repository that is merely nested in this one."""
+        with suppress(Refusal):
+            if self._store.repository in Repository.holding(folder).with_superprojects():
+                return self._folder(folder)
+        return None
+
+    def _folder(self, path: str) -> RepoPath | None:
+        return self._resolve(os.path.join(path, ""))
+
     def _read_command(self) -> None:
         """Put a shell command's exact writes in place of the guessed ones, if they matter."""
         from memtui.agents.hooks.at_stake import Stakes
 
-        line = self._call.command
-        if not isinstance(line, CommandLine):
-            line = CommandLine(line, self._call.cwd)
-        start = self._resolve(os.path.join(line.folder, "")) or self.here
+        line = self._line
+        start = self.start = self._folder(line.folder) or self.here
         stakes = Stakes(self._store, line, self._slice_at)
+        self.possible_milestones = stakes.possible_milestones()
         if stakes.are_raised(start, [repo_path for _, repo_path in self.touched]):
             from memtui.agents.calls import reading
 

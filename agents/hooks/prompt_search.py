@@ -37,13 +37,17 @@ def find(store: Store, prompt: str, near: str, report: Callable[[str], object]) 
         if searcher.has_vectors():
             searcher.use_meaning()
             searcher.fill(most=_NEW_VECTORS)
-        hits, bearing = searcher.search(
-            prompt, limit=2 * _MOST, near=near, depth=_RANKED, is_asked=False
-        )
+        return among(searcher, prompt, near)
     except (sqlite3.Error, Refusal) as error:
         debug.note("The search for a prompt failed", error)
         report(f"search failed: {error}")
         return Found()
+
+
+def among(searcher: Searcher, prompt: str, near: str) -> Found:
+    hits, bearing = searcher.search(
+        prompt, limit=2 * _MOST, near=near, depth=_RANKED, is_asked=False
+    )
     confident = [hit.entry for hit in hits if hit.is_confident and hit.score >= 0.7 * hits[0].score]
     kept: list[Entry] = []
     size = 0

@@ -16,8 +16,11 @@ from memtui.store.storage.ledger import Ledger
 
 State = dict[str, Any]
 _MOVED = "moved-session-"
-_IN_CONTEXT = ("sent", "left", "high", "started", "parts", "checked", "since", "opening")
-_OF_THE_AGENT = ("compactions", "tasks", "helpers", "helped", "read", "proposing")
+_IN_CONTEXT = (
+    *("sent", "left", "high", "started", "parts", "checked", "since", "opening"),
+    *("pushed", "named", "unsent", "counted"),
+)
+_OF_THE_AGENT = ("compactions", "tasks", "milestones", "helpers", "helped", "read", "proposing")
 """What holds in every work tree. The state that was saved last has it right."""
 
 
@@ -74,6 +77,12 @@ class Recall:
         trees = _by_tree(self._saved[agent])
         others = (json.loads(text) for tree, text in trees.items() if tree != self._tree)
         return [other for other in others if other.get("compactions") == state.get("compactions")]
+
+    def of_session(self) -> list[State]:
+        """Return the states of all the session's agents, as they are saved now."""
+        saved: list[str] = []
+        self._try(lambda opened: saved.extend(opened.states(self._session)))
+        return [json.loads(_by_tree(text).get(self._tree, "{}")) for text in saved]
 
     def is_saved(self, agent: str, state: State) -> bool:
         return json.dumps(state) == _by_tree(self._saved[agent]).get(self._tree)

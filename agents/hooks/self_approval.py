@@ -32,6 +32,7 @@ _ACCESS = "Only a person decides who can reach the team's memory, and which serv
 _SERVING_OPTIONS = ("--http", "--server")
 _SOURCES = "Only a person adds, updates or removes a source. `memtui source list` names them."
 _PERSONAL = "Only a person exports or copies their own entries. `memtui slice` prints them."
+_BUDGET = "Only a person has memtui call their agent, which spends their model budget."
 _OUTSIDE = "The text outside the block is free to edit."
 _UNREAD = (
     "That would print text that no person has approved, which agents do not read. "
@@ -83,6 +84,8 @@ def _by_command(run: "Run") -> str:
         return _ACCESS
     if command in CURATING or any(name in _CURATING_OPTIONS for name, _ in arguments.options):
         return "" if command == "sync" and arguments.has("--dry-run --check") else _PROPOSE
+    if command in ("check", "eval") and any(name == "--agent" for name, _ in arguments.options):
+        return _BUDGET
     if arguments.has("--with-mine") or (
         command == "export" and "mine" in arguments.values("--origin")
     ):

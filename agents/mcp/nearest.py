@@ -9,7 +9,7 @@ from memtui.store.entries.kinds import Status
 from memtui.store.errors import Refusal
 from memtui.store.slices.select import Audience
 from memtui.store.text import sentences
-from memtui.store.text.plain import fold, shorten
+from memtui.store.text.plain import shorten
 from memtui.store.text.similarity import likeness
 
 _MOST = 3
@@ -26,7 +26,8 @@ def lines(memory: Memory, proposal: Entry, *, option: str, reader: str) -> list[
     found: list[Entry] = []
     # The proposal is filed, so nothing here may make it seem to have failed.
     with tolerating(Refusal, OSError, DatabaseError):
-        hits = memory.hits(f"{proposal.title} {proposal.body}"[:1000], limit=3 * _MOST)
+        words = f"{proposal.title} {proposal.body}"[:1000]
+        hits = memory.hits(words, limit=3 * _MOST, thorough=False)
         found = [hit.entry for hit in hits if hit.is_confident]
     near = [entry for entry in found if entry.status == Status.LIVE and not _AGENT.bar(entry)]
     if not near:
@@ -41,7 +42,7 @@ def lines(memory: Memory, proposal: Entry, *, option: str, reader: str) -> list[
 
 def _line(entry: Entry, proposal: Entry) -> str:
     place = f"a section of {entry.path}" if entry.in_file else entry.place
-    line = f"- {entry.id} ({place}): {shorten(fold(entry.label), 160)}"
+    line = f"- {entry.id} ({place}): {shorten(entry.label, 160)}"
     said = sentences.of_entry(entry.body) if not entry.body_leads else []
     nearest = max(said, key=lambda sentence: likeness(sentence, proposal.body), default="")
-    return f"{line}: {shorten(fold(nearest), 200)}" if nearest else line
+    return f"{line}: {shorten(nearest, 200)}" if nearest else line

@@ -20,7 +20,7 @@ from memtui.agents.mcp.served import Served, Visit
 from memtui.store.errors import Refusal
 from memtui.store.team.serving import following
 from memtui.store.team.serving.following import Upstream
-from memtui.store.text.plain import fold, shorten
+from memtui.store.text.plain import shorten
 from memtui.store.text.secrets import Redactor
 
 MOST_BYTES = 256 * 1024
@@ -112,7 +112,7 @@ class _Calls:
                 answer.meta = {"memtui/repository": served.name, "memtui/commit": served.commit}
             if writes:
                 said = text if failed else text.splitlines()[0]
-                said = shorten(fold(Redactor().text(said)), 500)  # A refusal can quote the client.
+                said = shorten(Redactor().text(said), 500)  # A refusal can quote the client.
                 self._tell(f"{served.name}: {call.name} by {token.name}: {said}")
             return answer
 

@@ -5,7 +5,6 @@ import hmac
 import os
 import re
 import secrets
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -83,13 +82,7 @@ def _hashed(secret: str) -> str:
 
 @contextmanager
 def _changing() -> Iterator[list[Token]]:
-    folder = os.path.dirname(path())
-    os.makedirs(folder, mode=0o700, exist_ok=True)
+    os.makedirs(os.path.dirname(path()), mode=0o700, exist_ok=True)
     with FileLock(f"{path()}.lock"):
         yield (tokens := read())
-        descriptor, staged = tempfile.mkstemp(dir=folder)  # Only its owner can read it.
-        with open(descriptor, "wb") as file:
-            file.write(_FILE.dump_json(tokens, indent=2) + b"\n")
-        disk.flush([staged])
-        disk.replace(staged, path())
-        disk.flush([folder])
+        disk.write(path(), _FILE.dump_json(tokens, indent=2) + b"\n", 0o600)

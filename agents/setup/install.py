@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from memtui.agents import hosts
@@ -71,6 +72,18 @@ def unshared(repository: Repository, names: Sequence[str]) -> str:
     return f"Git ignores {', '.join(ignored)}, so each teammate has to run `memtui install`."
 
 
+def not_private(repository: Repository, names: Sequence[str]) -> str:
+    """A line about the settings that are meant for one clone and that git tracks, if any are."""
+    private = filter(None, (hosts.by_name(name).private_hooks_file for name in names))
+    with tolerating(GitError):  # `unshared` says so.
+        if tracked := git.tracked(repository) & {_real(repository, file) for file in private}:
+            return (
+                f"Git tracks {', '.join(sorted(tracked))}, which is meant for one clone. It got "
+                "only the team's hooks: commit it too, or untrack it with `git rm --cached`."
+            )
+    return ""
+
+
 def plan(
     repository: Repository,
     names: Sequence[str],
@@ -84,13 +97,20 @@ def plan(
 
     def change(name: str, make: Callable[[bytes | None], bytes | None]) -> None:
         name = _real(repository, name)
-        before = transaction.current(repository, name)
+        try:
+            before = transaction.current(repository, name)
+        except NotADirectoryError:
+            if remove:
+                return
+            file = next(filter(os.path.isfile, Path(repository.locate(name)).parents))
+            raise Refusal(
+                f"{repository.shown(str(file))} is a file, but {name} needs a folder there. "
+                "Delete or rename the file, and install again"
+            ) from None
         try:
             edits[name] = (before, make(edits[name][1] if name in edits else before))
         except host_settings.UNREADABLE as error:
-            raise Refusal(
-                f"{name} cannot be read ({error}); mend it first. Nothing was changed"
-            ) from None
+            raise Refusal(f"{name} cannot be read ({error}); mend it first") from None
 
     def merge(name: str, settings: dict[str, Any]) -> None:
         change(name, lambda data: host_settings.merged(name, data, settings, remove=remove))
@@ -114,6 +134,26 @@ def plan(
     if remove:
         _restore_untouched(repository, edits)
     return {name: pair for name, pair in edits.items() if pair[0] != pair[1]}
+
+
+def obstacles(
+    repository: Repository, names: Sequence[str], *, user: bool, server: str
+) -> dict[str, str]:
+    """Return, by host, why it cannot be installed. The others can be without it."""
+    found = {}
+    for name in names:
+        try:
+            plan(repository, [name], remove=False, user=user, server=server)
+        except (Refusal, OSError) as error:
+            found[name] = explain(error)
+    return found
+
+
+def with_hooks(host: Host, data: bytes | None) -> bytes | None:
+    """Return the bytes of a host's file of hooks, once memtui's are in it."""
+    if host.plugin:
+        return _plugin(host, False, data)
+    return host_settings.merged(host.hooks_file, data, host.hook_settings(), remove=False)
 
 
 def _plugin(host: Host, remove: bool, data: bytes | None) -> bytes | None:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from memtui.agents.hosts.host import TIMEOUT_SECONDS, TOKEN_VARIABLE
 from memtui.store.errors import Refusal
-from memtui.store.text.plain import fold, shorten
+from memtui.store.text.plain import shorten
 
 _MOST_BYTES = 64 * 1024
 
@@ -55,7 +55,7 @@ def tried(url: str) -> str:
             result = json.loads(response.read(_MOST_BYTES))["result"]
         said = result["content"][0]["text"]
         if result.get("isError"):
-            raise Refusal(f"{url}: {shorten(fold(said), 300)}")
+            raise Refusal(f"{url}: {shorten(said, 300)}")
         return f"{url} answers: {shorten(said.splitlines()[-1], 300)}"
     except HTTPError as error:
         if error.code == 401:

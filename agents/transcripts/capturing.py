@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -11,7 +13,8 @@ from memtui.agents.transcripts.reader import Reader
 from memtui.agents.transcripts.sources import Transcript
 from memtui.agents.transcripts.trimming import Trimmer
 from memtui.store.debug import tolerating
-from memtui.store.errors import Refusal
+from memtui.store.errors import GitError, Refusal
+from memtui.store.repo import git
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import sessions, transaction
 from memtui.store.storage.sessions import Moment, MomentKind, Note, Result
@@ -59,9 +62,12 @@ def capture(
     transcripts = sorted(transcripts, key=lambda one: (one.began, one.modified))
     changed: dict[str, Note] = {}
     skipped = 0
-    with transaction.holding(repository, "capture-lock", min(deadline - time.monotonic(), 60)):
+    with (
+        transaction.holding(repository, "capture-lock", min(deadline - time.monotonic(), 60)),
+        closing(git.Ignored(repository)) as ignored,
+    ):
         notes = sessions.every_note(repository)
-        by_name, run = _by_name(notes), _CaptureRun(repository, notes, deadline)
+        by_name, run = _by_name(notes), _CaptureRun(repository, notes, deadline, ignored)
         for done, transcript in enumerate(transcripts, 1):
             before = _note_for(transcript, by_name)
             if _has_news(transcript, before) or "files" not in before.cursor:
@@ -83,7 +89,7 @@ def _by_name(notes: Iterable[Note]) -> dict[str, Note]:
 
 def _note_for(transcript: Transcript, by_name: dict[str, Note]) -> Note:
     known = by_name.get(transcript.id) or by_name.get(transcript.session)
-    return known or Note(transcript.id, transcript.reader.host)
+    return known or Note(transcript.id, transcript.host)
 
 
 def _cursor(transcript: Transcript, note: Note) -> dict[str, Any]:
@@ -100,18 +106,28 @@ def _has_news(transcript: Transcript, note: Note) -> bool:
 
 
 class _CaptureRun:
-    def __init__(self, repository: Repository, notes: list[Note], deadline: float) -> None:
+    def __init__(
+        self, repository: Repository, notes: list[Note], deadline: float, ignored: git.Ignored
+    ) -> None:
         self._repository, self._notes, self._deadline = repository, notes, deadline
         self._work_trees = repository.work_trees()
         self._marks: set[int] | None = None
+        self._ignored, self._is_ignored = ignored, cache(self._ask_git)
         self.redactor = Redactor(personal=True)
+
+    def _ask_git(self, path: str) -> bool:
+        """Whether a file is one that git would not take into this repository."""
+        try:
+            return "\0" in path or ".git" in path.split("/") or path in self._ignored
+        except (GitError, UnicodeError):  # It is behind a link, or no file can have its name.
+            return True
 
     def take_in(self, transcript: Transcript, note: Note) -> Note:
         """Add to the note what no note has yet of the transcript, and save it."""
         if self._marks is None:
             self._marks = sessions.marks(self._repository, self._notes)
         folders = Folders(self._work_trees, transcript.cwd, note.cursor.get("roots", ()))
-        trimmer, marks = Trimmer(folders, self.redactor, note.size), {}
+        trimmer, marks = Trimmer(folders, self.redactor, note, self._is_ignored), {}
         cursor = _cursor(transcript, note)
         skipped_before = cursor.get("skipped", 0) + cursor.get("skipped_again", 0)
         for mark, moment in self._moments(transcript, cursor):
@@ -127,7 +143,8 @@ class _CaptureRun:
         started = next((moment.at for moment in new if moment.at), "")
         skipped = cursor["skipped"] + cursor["skipped_again"] - skipped_before
         note = note._replace(
-            cursor={"files": files, "roots": folders.found, "modified": time.time()},
+            cursor={"files": files, "roots": folders.found, "modified": time.time()}
+            | ({"copy_of": transcript.copy_of} if transcript.copy_of else {}),
             skipped=note.skipped + max(skipped, 0),
             started=note.started
             or started
@@ -136,7 +153,8 @@ class _CaptureRun:
             cwd=note.cwd or transcript.cwd or "".join(folders.found[:1]),
             session=transcript.session,
         )
-        note = sessions.keep(self._repository, _summarised(note, new), new, list(marks))
+        note = _summarised(note, new)
+        note = sessions.keep(self._repository, note, new, list(marks), trimmer.edits)
         self._marks.update(marks)
         return note
 

@@ -6,9 +6,10 @@ from glob import escape, iglob
 from typing import Any
 
 from memtui.agents.calls.call import text_in
+from memtui.agents.transcripts import changes
 from memtui.agents.transcripts.reader import Reader, blocks_of, text_of
 from memtui.store.formats import claude_folders
-from memtui.store.storage.sessions import Moment, Result, Via
+from memtui.store.storage.sessions import EditedText, Moment, Result, Via
 
 _NOT_TYPED = ("isMeta", "isCompactSummary", "planContent", "sourceToolUseID")
 _REASON = re.compile(
@@ -63,6 +64,7 @@ class ClaudeReader(Reader):
             self.state["cwd"] = str(record["cwd"])
         if "session" not in self.state and ("cwd" in record or "message" in record):
             self.state["session"] = record.get("sessionId", "") + record.get("agentId", "")
+            self.state["agent"] = record.get("agentId", "")
         if kind == "assistant":
             yield from self._after_the_queue()
         self.identity = text_in(record.get("forkedFrom"), "messageUuid") or record.get("uuid", "")
@@ -85,7 +87,9 @@ class ClaudeReader(Reader):
         details = details if isinstance(details, dict) else {}
         for block in results:
             id, output = block["tool_use_id"], text_of(block.get("content"))
-            yield from self.ended(id, _result(block, output, details), output, at)
+            result, earlier = _result(block, output, details), _earlier(output, details)
+            for moment in self.ended(id, result, output, at, earlier):
+                yield moment if moment.change else moment._replace(change=_patched(details))
             if block.get("is_error") and (reason := reason_in(output)):
                 # The person also refuses a sub-agent's calls.
                 yield from self.prompted(reason, at, Via.REFUSAL)
@@ -140,6 +144,20 @@ def _is_typed(record: dict[str, Any]) -> bool:
         and text_in(record.get("origin"), "kind") in ("", "human")
         and record.get("promptSource") != "system"
     )
+
+
+def _earlier(output: str, details: dict[str, Any]) -> str | None:
+    """Return what an edited file held. A sub-agent's records have no details."""
+    if details.get("type") == "create" or output.startswith("File created successfully"):
+        return ""
+    return text_in(details, "originalFile", "originalFileContents") or None
+
+
+def _patched(details: dict[str, Any]) -> EditedText | None:
+    """Return the change that the host showed, which some records have in place of the file."""
+    hunks = blocks_of(details.get("structuredPatch"))
+    lines = [line for hunk in hunks for line in ("@@", *hunk["lines"])]
+    return changes.in_hunks(lines) if lines else None
 
 
 def _result(block: dict[str, Any], output: str, details: dict[str, Any]) -> Result:

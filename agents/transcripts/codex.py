@@ -8,9 +8,10 @@ from glob import escape, iglob
 from typing import Any
 
 from memtui.agents.calls.call import text_in
+from memtui.agents.transcripts import changes
 from memtui.agents.transcripts.reader import Reader, by_status, text_of
 from memtui.store.formats import host_homes
-from memtui.store.storage.sessions import Moment, MomentKind, Result, Via
+from memtui.store.storage.sessions import EditedText, Moment, MomentKind, Result, Via
 
 _SHELLS = ("exec_command", "shell", "shell_command")
 _STATUS = re.compile(r"(?m)^(?:Process exited with code|Exit code:) (-?\d+)$")
@@ -130,7 +131,8 @@ class CodexReader(Reader):
         if kind in ("FileChange", "patch_apply_end"):
             self._calls.pop(id, None)
             if end.get("status", "completed") == "completed" and end.get("success", True):
-                yield from (Moment(MomentKind.EDIT, path, at) for path in end["changes"])
+                for path in end["changes"]:
+                    yield Moment(MomentKind.EDIT, path, at, change=_change(end["changes"][path]))
         # While the call is open, its output is still to come, and only that tells of the sandbox.
         elif kind in ("CommandExecution", "exec_command_end") and id not in self._calls:
             self._running.pop(str(end.get("process_id")), None)
@@ -170,6 +172,13 @@ class CodexReader(Reader):
             self._running[process[1]] = (id, command, output)
         elif command:
             yield from self.used("bash", {"command": command}, result, output, at)
+
+
+def _change(told: Any) -> EditedText | None:
+    kind = text_in(told, "type")
+    if kind == "update":
+        return changes.in_hunks(text_in(told, "unified_diff").split("\n"))
+    return {"add": EditedText("", text_in(told, "content")), "delete": EditedText("", "")}.get(kind)
 
 
 def _script(words: str | list[str]) -> str:

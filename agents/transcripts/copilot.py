@@ -44,4 +44,6 @@ class CopilotReader(Reader):
             result = by_last_lines(own, Result.UNKNOWN if data.get("success") else Result.FAILED)
             if text_in(data.get("error"), "code") in ("denied", "rejected"):
                 result = Result.REFUSED
-            yield from self.ended(data["toolCallId"], result, own, at)
+            # Its `create` refuses a file that exists.
+            is_new = self._calls.get(data["toolCallId"], ("",))[0] == "create"
+            yield from self.ended(data["toolCallId"], result, own, at, "" if is_new else None)

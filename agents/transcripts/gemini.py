@@ -61,7 +61,9 @@ class GeminiReader(Reader):
                     self.identity = name and f"{name} {call.get('id')}"
                     output = _output(call)
                     result = by_last_lines(output, _RESULTS[call["status"]])
-                    yield from self.used(call["name"], call.get("args"), result, output, at)
+                    yield from self.used(
+                        call["name"], call.get("args"), result, output, at, _earlier(call)
+                    )
 
     def _is_new(self, text: str) -> bool:
         # After a compaction, a log has the messages that it keeps again, under new ids.
@@ -75,6 +77,13 @@ class GeminiReader(Reader):
         if len(seen) > _REMEMBERED:
             del seen[next(iter(seen))]
         return True
+
+
+def _earlier(call: dict[str, Any]) -> str | None:
+    """Return what an edited file held. That of a new file is null or empty."""
+    shown = call.get("resultDisplay")
+    is_told = isinstance(shown, dict) and "originalContent" in shown
+    return text_in(shown, "originalContent") if is_told else None
 
 
 def _output(call: dict[str, Any]) -> str:

@@ -47,7 +47,14 @@ class OpenCodeReader(Reader):
                 if state["status"] == "error":  # A command that ran is completed, however it ended.
                     result = Result.REFUSED
                 output = text_in(state, "output", "error").partition("[memtui]")[0]
-                yield from self.used(part["tool"], state.get("input"), result, output, at)
+                earlier = _earlier(state.get("metadata", {}))
+                yield from self.used(part["tool"], state.get("input"), result, output, at, earlier)
+
+
+def _earlier(metadata: dict[str, Any]) -> str | None:
+    """Return what an edited file held, if the call's record tells."""
+    is_new = metadata.get("exists") is False
+    return "" if is_new else text_in(metadata.get("filediff"), "before") or None
 
 
 def sessions_in(path: str) -> list[tuple[dict[str, Any], float]]:

@@ -59,9 +59,8 @@ def _blobs(repository: Repository, ref: str) -> dict[str, None]:
     if not tree:
         raise Refusal(f"this clone has no ref {ref}; `git branch --all` lists its branches")
     blobs: dict[str, None] = {}
-    for line in git.run(repository, "ls-tree", "-rz", "--full-tree", tree).split("\0")[:-1]:
-        about, _, path = line.partition("\t")
+    for mode, blob, path in git.ls_tree(repository, "-r", "--full-tree", tree):
         is_history = f"{specstory.HISTORY}/" in path and path.endswith(".md")
-        if about.startswith("100") and (path.endswith(".jsonl") or is_history):
-            blobs[about.split()[2]] = None
+        if mode.startswith("100") and (path.endswith(".jsonl") or is_history):
+            blobs[blob] = None
     return blobs

@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any, ClassVar
 
 from memtui.agents.calls import tools
 from memtui.agents.calls.call import text_in
-from memtui.agents.transcripts import own_words
+from memtui.agents.transcripts import changes, own_words
 from memtui.store.errors import Refusal
 from memtui.store.repo.repository import Repository
 from memtui.store.storage.sessions import Moment, MomentKind, Result, Via
@@ -77,22 +78,37 @@ class Reader:
             del self._calls[next(iter(self._calls))]
         self._calls[id] = (tool, arguments)
 
-    def ended(self, id: str, result: Result, output: str, at: str) -> Iterator[Moment]:
+    def ended(
+        self, id: str, result: Result, output: str, at: str, earlier: str | None = None
+    ) -> Iterator[Moment]:
         if id in self._calls:
-            yield from self.used(*self._calls.pop(id), result, output, at)
+            yield from self.used(*self._calls.pop(id), result, output, at, earlier)
 
     def used(
-        self, tool: str, arguments: Any, result: Result, output: str, at: str
+        self,
+        tool: str,
+        arguments: Any,
+        result: Result,
+        output: str,
+        at: str,
+        earlier: str | None = None,
     ) -> Iterator[Moment]:
-        """Yield the moments of a finished tool call: a command, or the files read or edited."""
+        """Yield the moments of a finished tool call: a command, or the files read or edited.
+
+        `earlier` is what an edited file held, where the transcript tells.
+        """
         command = tools.command_in(arguments)
         if command and "*** Begin Patch" not in command:
             yield Moment(MomentKind.COMMAND, command, at, output, result)
         elif result not in (Result.FAILED, Result.REFUSED):
-            for touch in tools.touches(tool, arguments, self.state.get("cwd", ""))[0]:
+            touches = tools.touches(tool, arguments, self.state.get("cwd", ""))[0]
+            for (path, writes), own in groupby(touches, lambda touch: (touch.path, touch.writes)):
+                change = changes.by_touches(list(own), earlier) if writes else None
                 # Only on Windows is a path with a drive known to be absolute when it is joined.
-                path = re.sub(r"^.*/(?=[A-Za-z]:[\\/])", "", touch.path)
-                yield Moment(MomentKind.EDIT if touch.writes else MomentKind.READ, path, at)
+                path = re.sub(r"^.*/(?=[A-Za-z]:[\\/])", "", path)
+                yield Moment(
+                    MomentKind.EDIT if writes else MomentKind.READ, path, at, change=change
+                )
 
 
 def by_status(status: object) -> Result:

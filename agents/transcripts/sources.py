@@ -52,6 +52,15 @@ class Transcript(NamedTuple):
     began: str
     modified: float
     records: Callable[[int], Records]
+    host: str
+    """The reader's own, unless that reads copies of other hosts' sessions."""
+    copy_of: str
+    """For such a copy, the `session` that the host's own transcript has."""
+
+
+def name_of(host: str, session: str) -> str:
+    """Return the digest by which a note knows a host's session."""
+    return digest(f"{host} {session}".encode(errors="surrogatepass"))
 
 
 def discover(
@@ -160,7 +169,7 @@ def _described(
     read: Callable[[int], Records],
 ) -> Transcript:
     def short(name: str) -> str:
-        return digest(f"{kind.host} {name}".encode(errors="surrogatepass"))
+        return name_of(kind.host, name)
 
     reader = kind({})
     for record in first:
@@ -173,7 +182,10 @@ def _described(
     cwd = str(reader.state.get("cwd", ""))
     # A position in one file means nothing in another.
     file = short(f"{name} {path}")
-    return Transcript(kind, short(name), short(session), file, cwd, began, modified, read)
+    host = reader.state.get("host", kind.host)
+    copy_of = name_of(host, session) if host != kind.host else ""
+    names = (short(name), short(session), file)
+    return Transcript(kind, *names, cwd, began, modified, read, host, copy_of)
 
 
 def _rows(path: str, info: dict[str, Any], position: int) -> Records:

@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from glob import escape, iglob
 from typing import Any
 
-from memtui.agents.transcripts import claude, codex
+from memtui.agents.transcripts import changes, claude, codex
 from memtui.agents.transcripts.reader import Reader
-from memtui.store.storage.sessions import Moment, MomentKind, Result, Via
+from memtui.store.formats.host_files import READS
+from memtui.store.storage.sessions import EditedText, Moment, MomentKind, Result, Via
 
 HISTORY = ".specstory/history"
 _SPEAKER = re.compile(r"(?m)^_\*\*(User|Agent|Assistant)\b(.*)\*\*_[ \t]*\r?$")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?")
-_SESSION = re.compile(r"(?m)^<!-- .*?Session ([\w-]+)")
+_SESSION = re.compile(r"(?m)^<!-- (?=(\w*)).*?Session ([\w-]+)")
 # An element that is never closed runs to the end, so that nothing is searched twice.
 _NOT_SPEECH = re.compile(
     r"(?ms)^<think>.*?(?:</think>|\Z)|^(<tool-use .*?(?:</tool-use>$|\Z)"
@@ -42,8 +43,8 @@ def records(text: str, path: str) -> Iterator[dict[str, Any]]:
     head, *parts = _SPEAKER.split(text)
     folder, is_history, _ = path.replace(os.sep, "/").rpartition(f"/{HISTORY}/")
     session = _SESSION.search(head)
-    header = {"specstory": session[1] if session else "", "cwd": folder if is_history else ""}
-    yield header | {"timestamp": _time_in(head)}
+    header = {"specstory": session[2] if session else "", "cwd": folder if is_history else ""}
+    yield header | {"timestamp": _time_in(head), "host": session[1].lower() if session else ""}
     last: dict[str, Any] = {}
     is_in_call = False
     for speaker, about, said in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
@@ -95,6 +96,8 @@ class SpecStoryReader(Reader):
         if "specstory" in record:
             self.state |= {"session": record["specstory"], "cwd": record["cwd"]}
             self.state |= {"began": record["timestamp"], "is_stopped": False}
+            # The header begins with the host's name, as in "Claude Code". The oldest have none.
+            self.state["host"] = record["host"] if record["host"] in READS else self.host
             return
         text = "".join(record["text"]).strip().removesuffix("---").strip()
         at, expands, self._expands = record["timestamp"], self._expands, False
@@ -136,14 +139,30 @@ class SpecStoryReader(Reader):
             if read := _READ.search(lead) or (tool == "read" and inline):
                 yield Moment(MomentKind.READ, self._placed(read[1]), at)
             is_editor = 'data-tool-type="write"' in lead or tool in ("edit", "write", "multiedit")
-            for groups in _EDITED.findall(text if is_editor else lead):
-                yield Moment(MomentKind.EDIT, self._placed("".join(groups)), at)
+            files = list(_EDITED.finditer(text if is_editor else lead))
+            edges = [0, *(file.start() for file in files[1:]), len(text)]
+            is_unapplied = tool == "apply_patch" and blocks and blocks[-1][1] != "diff"
+            for file, start, end in zip(files, edges, edges[1:], strict=False):
+                is_told = not is_unapplied or "Success" in output
+                change = _change(text[start:end], is_new=bool(file[4])) if is_told else None
+                path = self._placed("".join(file.groups("")))
+                yield Moment(MomentKind.EDIT, path, at, change=change)
         if reason := claude.reason_in(output):
             yield from self.prompted(reason, at, Via.REFUSAL)
 
     def _placed(self, path: str) -> str:
         is_absolute = re.match(r"[/~\\]|[A-Za-z]:", path)
         return path if is_absolute else os.path.join(self.state["cwd"], path.strip())
+
+
+def _change(text: str, *, is_new: bool) -> EditedText | None:
+    """Return what one file's part of a call shows of its edit. Many show nothing."""
+    blocks = [(kind, code.replace("&#96;", "`")) for _, kind, code in _CODE.findall(text)]
+    if is_new:  # Its text, and then the host's answer.
+        return EditedText("", blocks[0][1]) if len(blocks) == 2 else None
+    lines = [n for kind, code in blocks if kind == "diff" for n in ("@@", *code.split("\n"))]
+    # Cursor's chunks have a space after each sign.
+    return changes.in_hunks(lines, 2 if "\n**Chunk 1**" in text else 1) if lines else None
 
 
 def _ending(tool: str, output: str) -> tuple[Result, str]:

@@ -1,16 +1,19 @@
 """Makes a reader's moments fit to keep: redacted, cut to length, and with relative paths."""
 
 import string
+from collections.abc import Callable
 
-from memtui.agents.transcripts import outcomes
+from memtui.agents.transcripts import changes, outcomes
 from memtui.agents.transcripts.folders import Folders
 from memtui.store.storage import sessions
-from memtui.store.storage.sessions import Moment, MomentKind
+from memtui.store.storage.sessions import Edit, Moment, MomentKind, Note
 from memtui.store.text.secrets import Redactor, redactions
 
 _PERSON, _CLOSING, _CHATTER, _COMMAND, _FAILURE = 200_000, 4000, 300, 500, 400
 # Past this much of one session, only the person's words, closing replies and edits are kept.
 _FULL_BYTES, _MOST_BYTES = 1_500_000, 6_000_000
+# The text of edits has room of its own, so that it pushes out nothing that was said.
+_EDIT, _EDITS_BYTES = 40_000, 1_500_000
 # How far past a cut the redactor reads, and how much of a failed command's output.
 _MARGIN, _MOST_OUTPUT = 4000, 30_000
 _IN_A_WORD = string.ascii_letters + string.digits + string.punctuation
@@ -19,12 +22,17 @@ _IN_A_WORD = string.ascii_letters + string.digits + string.punctuation
 class Trimmer:
     """Collects one session's new moments."""
 
-    def __init__(self, folders: Folders, redactor: Redactor, size: int) -> None:
-        self._folders, self._redactor, self._size = folders, redactor, size
+    def __init__(
+        self, folders: Folders, redactor: Redactor, note: Note, is_ignored: Callable[[str], bool]
+    ) -> None:
+        self._folders, self._redactor, self._is_ignored = folders, redactor, is_ignored
+        self._size, self._edits_size, self._first = note.size, note.edits_size, note.moments
+        self.edits: list[Edit] = []
         self._kept: list[Moment] = []
         self._reply: Moment | None = None
         """The agent's last words. Only the next moment shows whether they closed its turn."""
-        self._edited: set[str] = set()
+        self._edited: dict[str, int] = {}
+        """The number of each file's latest edit."""
 
     def add(self, moment: Moment) -> None:
         self._settle(is_closing=moment.kind in (MomentKind.PERSON, MomentKind.AGENT))
@@ -62,13 +70,31 @@ class Trimmer:
 
     def _file(self, moment: Moment) -> None:
         path = self._folders.relative(moment.text)
-        if self._size > _FULL_BYTES and path in self._edited:
-            return
+        if self._size <= _FULL_BYTES or path not in self._edited:
+            if not (name := self._clean(path, _COMMAND, is_verbatim=True)):
+                return
+            if not self._kept or self._kept[-1][:2] != (moment.kind, name):
+                self._keep(moment._replace(change=None), name)
+            if moment.kind == MomentKind.EDIT:
+                self._edited[path] = self._first + len(self._kept) - 1
         if moment.kind == MomentKind.EDIT:
-            self._edited.add(path)
-        path = self._clean(path, _COMMAND, is_verbatim=True)
-        if not self._kept or self._kept[-1][:2] != (moment.kind, path):
-            self._keep(moment, path)
+            self.edits.append(edit := self._edit(moment, path))
+            self._edits_size += len(edit.before) + len(edit.after) + 50
+
+    def _edit(self, moment: Moment, path: str) -> Edit:
+        edit = Edit(self._edited[path], sessions.in_utc(moment.at))
+        if self._is_ignored(path):
+            return edit
+        if not moment.change or self._edits_size > _EDITS_BYTES:
+            return edit._replace(is_whole=False)
+        before, after = changes.narrowed(moment.change)
+        if len(before) > _EDIT:  # Without all that was there, nothing is known to be new.
+            return edit._replace(is_whole=False)
+        if len(after) > _EDIT:
+            # By whole lines, since half of one can match where all of it does not.
+            after = self._clean(after, _EDIT, is_verbatim=True).rpartition("\n")[0]
+            return edit._replace(before=self._redactor.text(before), after=after, is_whole=False)
+        return edit._replace(before=self._redactor.text(before), after=self._redactor.text(after))
 
     def _keep(self, moment: Moment, text: str) -> None:
         if text:

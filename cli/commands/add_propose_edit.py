@@ -3,15 +3,14 @@
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
 
-from memtui.agents.mcp import nearest
 from memtui.cli import completion, printing, secret_option
 from memtui.cli.opening import memory_here, typed_paths
 from memtui.store.api import Memory
-from memtui.store.curation import editor
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import PRIORITIES, TYPES, Enforcement, EntryType, Status
@@ -29,9 +28,15 @@ def _one_of(*choices: str) -> "click.Choice[str]":
     return click.Choice([*map(str, choices)], case_sensitive=False)
 
 
-def _field_options(command: Command) -> Command:
+def _field_options(command: Command, *, is_new: bool = True) -> Command:
+    def default(value: str) -> str:
+        """An edit has no defaults: what it does not name stays as it is."""
+        return f" Default: {value}." if is_new else ""
+
     for option in (
-        click.option("--enforce", type=_one_of(*Enforcement), help="Default: block."),
+        click.option(
+            "--enforce", type=_one_of(*Enforcement), help="What a breach does." + default("block")
+        ),
         click.option("--forbid-command", metavar="RE", help="A rule: no command may match."),
         click.option("--forbid-content", metavar="RE", help="A rule: no added text may match."),
         click.option("--forbid-edit", is_flag=True, help="A rule: no file here may be edited."),
@@ -42,15 +47,17 @@ def _field_options(command: Command) -> Command:
             metavar="HOST",
             type=_one_of(*sorted(READS), _ALL_HOSTS),
             multiple=True,
-            help="Only for this host, such as claude. Repeatable. Default: all.",
+            help="Only for this host, such as claude. Repeatable." + default("all"),
         ),
         click.option("--when", metavar="TASK", multiple=True, help="Only for this kind of task."),
         click.option("--tag", "tags", metavar="TAG", multiple=True, help="A label. Repeatable."),
         click.option("--ruled-out", multiple=True, help="A rejected alternative. Repeatable."),
         click.option("--why", help="The reason."),
-        click.option("--priority", type=_one_of(*PRIORITIES), help="Default: normal."),
-        click.option("--title", help="One line. Default: the opening words."),
-        click.option("--type", type=_one_of(*TYPES), help="Default: fact."),
+        click.option(
+            "--priority", type=_one_of(*PRIORITIES), help="How much it matters." + default("normal")
+        ),
+        click.option("--title", help="One line." + default("the opening words")),
+        click.option("--type", type=_one_of(*TYPES), help="What it is." + default("fact")),
     ):
         command = option(command)
     return command
@@ -109,6 +116,8 @@ def propose(text: str, shared: bool, mine: bool, **options: Any) -> None:
 
     The nearest entries are listed on stderr.
     """
+    from memtui.agents.mcp import nearest
+
     memory = Memory.open()  # With nobody to tell, it never waits for the search model's download.
     by = "" if sys.stdin.isatty() else "cli"  # Without a terminal it is most likely an agent.
     done = memory.propose(_body(text), by=by, shared=shared, mine=mine, **_options(memory, options))
@@ -122,7 +131,7 @@ def propose(text: str, shared: bool, mine: bool, **options: Any) -> None:
 @click.command()
 @click.argument("id", shell_complete=completion.ids(Status.LIVE, Status.PROPOSED))
 @click.option("--text", help="The new body.")
-@_field_options
+@partial(_field_options, is_new=False)
 @secret_option.keep
 def edit(id: str, text: str | None, keep_secret: bool, **options: Any) -> None:
     """Change an entry or proposal: with these options, or else in $VISUAL or $EDITOR."""
@@ -137,6 +146,8 @@ def edit(id: str, text: str | None, keep_secret: bool, **options: Any) -> None:
         except NeedsStore as refusal:
             raise Refusal(f"{refusal}. First run: memtui rescope {entry.id} --into-store") from None
         return
+    from memtui.store.curation import editor
+
     if not (editor.chosen() or sys.stdin.isatty()):
         raise Refusal("there is no terminal for an editor; set $EDITOR, or use --text")
     printing.outcome(_in_editor(memory, entry, keep_secret))
@@ -147,6 +158,8 @@ def _in_editor(memory: Memory, entry: Entry, keep_secret: bool) -> Outcome:
 
     The scratch file is left behind only if it holds text that was not stored.
     """
+    from memtui.store.curation import editor
+
     original = memory.text(entry)
     path = editor.scratch_copy(original)
     try:

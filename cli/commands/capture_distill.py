@@ -3,11 +3,18 @@
 import click
 
 from memtui.agents import hosts
+from memtui.agents.distilling import agent_cli
 from memtui.cli import printing
 from memtui.cli.opening import memory_here
 from memtui.store.entries.json_record import record
 from memtui.store.errors import Refusal, explain
 from memtui.store.text.plain import count
+
+_REPORTED = (
+    *("id", "host", "started", "goal", "files", "commands", "tests", "blockers", "decisions"),
+    *("follow_ups", "moments", "skipped", "cwd"),
+)
+"""A note's other fields are capture's own bookkeeping."""
 
 
 @click.command()
@@ -40,10 +47,7 @@ def capture(paths: tuple[str, ...], branch: str | None, as_json: bool) -> None:
                 printing.message(f"Left out {count(ref.absent, 'file')} that this clone lacks.")
         done = capturing.capture(repository, found, progress=memory.store.progress)
     if as_json:
-        private = ("cursor", "size", "distilled", "session", "marks")
-        printing.array(
-            {k: v for k, v in note._asdict().items() if k not in private} for note in done.notes
-        )
+        printing.array({key: getattr(note, key) for key in _REPORTED} for note in done.notes)
     else:
         for note in done.notes:
             printing.result(f"{note.id}  {note.host:9}  {note.started[:10]}  {note.goal[:80]}")
@@ -79,8 +83,8 @@ def _left_out(path: str, error: Refusal | OSError) -> str:
     "--timeout",
     metavar="SECONDS",
     type=click.FloatRange(0.1),
-    default=300,
-    help="For each call. Default: 300.",
+    default=agent_cli.SECONDS,
+    help=f"For each call. Default: {agent_cli.SECONDS}.",
 )
 @click.option("--dry-run", is_flag=True, help="Print what it would be sent, and send nothing.")
 @printing.json_option

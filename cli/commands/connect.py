@@ -46,18 +46,25 @@ def install(
     chosen = list(dict.fromkeys(names)) or installing.in_use(repository)
     if not chosen:
         raise Refusal(f"found no sign of a host; name one of {', '.join(hosts.NAMES)}")
-    if _change(repository, chosen, url, remove=False, user=user, dry_run=dry_run, yes=yes):
+    obstacles = installing.obstacles(repository, chosen, user=user, server=url)
+    chosen = [name for name in chosen if name not in obstacles]
+    if chosen and _change(
+        repository, chosen, url, remove=False, user=user, dry_run=dry_run, yes=yes
+    ):
         printing.message(f"Installed for {', '.join(chosen)}. `memtui doctor` tries the hooks.")
         if url:
             printing.message(f"Start each host with the server's token in {TOKEN_VARIABLE}.")
             if exposed := team_server.exposure(url):
                 printing.message(exposed)
-        if not user and (unshared := installing.unshared(repository, chosen)):
-            printing.message(unshared)
+        for about_git in () if user else (installing.unshared, installing.not_private):
+            if line := about_git(repository, chosen):
+                printing.message(line)
         for trust in filter(None, (hosts.by_name(name).trust for name in chosen)):
             printing.message(trust)
         if not shutil.which("memtui"):
             printing.message("`memtui` is not on PATH, so the hooks do nothing until it is.")
+    if obstacles:
+        raise Refusal(". ".join(f"Not installed for {n}: {why}" for n, why in obstacles.items()))
 
 
 @click.command()

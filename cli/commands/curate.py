@@ -7,7 +7,6 @@ import click
 from memtui.cli import completion, printing, secret_option
 from memtui.cli.opening import memory_at, memory_here, typed_paths
 from memtui.store.api import Memory
-from memtui.store.curation import readiness, rotation, triage_score
 from memtui.store.entries.json_record import record
 from memtui.store.entries.kinds import Status
 from memtui.store.errors import Blocked, HostLoses, NeedsStore, Refusal, TargetChanged
@@ -50,6 +49,8 @@ def approve(
     keep_secret: bool,
 ) -> None:
     """Approve proposals."""
+    from memtui.store.curation import readiness, triage_score
+
     if bool(ids) == everything:
         raise click.UsageError("Give the ids of proposals, or --all.")
     if team and (mine or everywhere):
@@ -99,10 +100,13 @@ def _with_offered(
     names: tuple[str, ...], under: str | None = None
 ) -> tuple[Memory, tuple[str, ...]]:
     """Open the memory, with those of the proposals that only a branch had in its Inbox."""
-    memory = memory_here()
-    ids = memory.team.into_inbox(*names) if names else {}
+    memory, section = memory_here(), [under] if under and names else []
+    pinned = memory.pinned(*names, *section)
+    if all(map(pinned.catalog().has_own, names)):
+        return pinned, names
+    ids = memory.team.into_inbox(*names)
     names = tuple(ids.get(name, name) for name in names)
-    return memory.pinned(*(() if under else names)), names
+    return memory.pinned(*names, *section), names
 
 
 @click.command()
@@ -118,9 +122,7 @@ def archive(ids: tuple[str, ...], why: str, keep_secret: bool) -> None:
 @_ids(Status.ARCHIVED)
 def restore(ids: tuple[str, ...]) -> None:
     """Bring archived entries back, and print their ids. A superseded one gets a new id."""
-    done = memory_here().restore(*ids)
-    printing.result("\n".join(entry.id for entry in done.entries))
-    printing.outcome(done)
+    printing.ids_and_outcome(memory_here().restore(*ids))
 
 
 @click.command()
@@ -157,6 +159,8 @@ def confirm(ids: tuple[str, ...]) -> None:
 @printing.json_option
 def rotate(path: str | None, apply: bool, as_json: bool) -> None:
     """Show what takes the scopes at or below PATH back under budget."""
+    from memtui.store.curation import rotation
+
     memory, repo_path = memory_at(path)
     over = [
         overflow

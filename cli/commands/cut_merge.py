@@ -6,7 +6,6 @@ from memtui.cli import completion, printing
 from memtui.cli.opening import memory_here
 from memtui.store.curation import cutting
 from memtui.store.entries.kinds import Status
-from memtui.store.storage.outcome import Outcome
 from memtui.store.text import cuts
 from memtui.store.text.plain import shorten
 
@@ -26,7 +25,7 @@ def cut(id: str, listing: bool, at: tuple[int, ...]) -> None:
         raise click.UsageError("Give --list or --at, not both.")
     memory = memory_here()
     if not listing:
-        _print_ids(memory.cut(id, at=at))
+        printing.ids_and_outcome(memory.cut(id, at=at))
         return
     found = cutting.possible(memory.get(id, Status.LIVE, Status.PROPOSED))
     usual = {place.line for place in cuts.usual(found)}
@@ -42,9 +41,4 @@ def merge(ids: tuple[str, ...]) -> None:
 
     Pieces of one file are joined in that file's order, and others in the order given.
     """
-    _print_ids(memory_here().merge(*ids))
-
-
-def _print_ids(done: Outcome) -> None:
-    printing.result("\n".join(entry.id for entry in done.entries))
-    printing.outcome(done)
+    printing.ids_and_outcome(memory_here().merge(*ids))

@@ -10,6 +10,7 @@ from memtui.cli import printing
 from memtui.cli.opening import memory_here
 from memtui.store.api import Memory
 from memtui.store.entries.json_record import record
+from memtui.store.entries.naming import listed
 from memtui.store.team.receiving.offer import IDLE_DAYS, Offer, OfferKind
 from memtui.store.text.plain import count, fold, shorten
 
@@ -47,7 +48,7 @@ def print_offers(offers: Sequence[Offer], *, with_idle: bool = False) -> None:
             offer.name if times[offer.entry.id] > 1 else offer.entry.id,
             offer.kind,
             offer.entry.scope or ".",
-            f"{shorten(offer.entry.headline, 70)} "
+            f"{shorten(listed(offer.entry), 70)} "
             f"[{', '.join(filter(None, (offer.author, offer.branches[0], _owned(offer))))}]",
         )
         for offer in shown

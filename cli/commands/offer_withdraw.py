@@ -23,6 +23,4 @@ def offer(ids: tuple[str, ...], keep_secret: bool) -> None:
 @_ids
 def withdraw(ids: tuple[str, ...]) -> None:
     """Take entries out of the team's store, keep them as mine, and print their new ids."""
-    done = memory_here().withdraw(*ids)
-    printing.result("\n".join(entry.id for entry in done.entries))
-    printing.outcome(done)
+    printing.ids_and_outcome(memory_here().withdraw(*ids))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from memtui.store.api.reading import ReadOnlyMemory
@@ -65,13 +65,11 @@ class AgentFiles:
         tree = tree or self._tree()
         return importer.preview(self._store, tree, self._or_all(originals, tree))
 
-    def fragments(
-        self, originals: Sequence[Original] | None = None, tree: Tree | None = None
-    ) -> list[Fragments]:
+    def fragments(self, originals: Sequence[Original] | None = None) -> list[Fragments]:
         """For each file that the store holds in pieces, those and the sections to replace them."""
         from memtui.store.adopt import fragments
 
-        tree = tree or self._tree()
+        tree = self._tree()
         return fragments.find(
             self._memory.catalog(), self._repository, tree, self._or_all(originals, tree)
         )
@@ -122,6 +120,20 @@ class AgentFiles:
         return syncing.run(
             self._store, tree, targets, remove_originals=remove_originals, apply=apply
         )
+
+    def sync_preview(
+        self,
+        targets: Sequence[str],
+        remove_originals: bool,
+        tree: Tree,
+        pause: Callable[[], object],
+    ) -> SyncPlan:
+        """Plan a sync in the background. `pause` is called between small pieces of work."""
+        from memtui.store.sync import syncing
+
+        store = self._store.for_background(pause)
+        store.check()
+        return syncing.run(store, tree, targets, remove_originals=remove_originals, apply=False)
 
     def require_current(self, plan: SyncPlan) -> None:
         """Refuse if a file has changed since the plan was made."""

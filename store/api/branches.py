@@ -1,12 +1,10 @@
 """`memory.team`: what the team's fetched branches offer, and taking it."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from memtui.store.api.reading import AnyPath, ReadOnlyMemory
-from memtui.store.entries.kinds import Status
 from memtui.store.errors import Refusal
-from memtui.store.repo import branches
+from memtui.store.repo import branches, git
 from memtui.store.slices.select import hangs_within
 from memtui.store.storage.outcome import Outcome
 from memtui.store.team.receiving import offers
@@ -16,6 +14,10 @@ from memtui.store.team.receiving.offer import Offer
 class Team:
     def __init__(self, memory: ReadOnlyMemory) -> None:
         self._memory, self._store, self._repository = memory, memory.store, memory.repository
+
+    def has_remote(self) -> bool:
+        """Whether there is anywhere to fetch from, or to share through."""
+        return bool(git.ask(self._repository, "remote"))
 
     def fetch(self) -> None:
         """Fetch every remote. Git is never let prompt."""
@@ -59,7 +61,9 @@ class Team:
 
         among = self.every() if any(isinstance(ref, str) for ref in refs) else ()
         waiting = self.waiting(among)
-        used = [entry for entry in self._memory.catalog().entries if entry.borrowed]
+        catalog = self._memory.catalog()
+        every = (*catalog.overtaken, *catalog.set_aside, *catalog.borrowed)
+        used = list({e.file: e for e in every}.values())
         named = {name: e for e in used if e.borrowed for name in (e.id, e.borrowed["id"])}
         chosen, ties = [], set()
         for ref in refs:
@@ -74,11 +78,8 @@ class Team:
 
     def into_inbox(self, *names: str) -> dict[str, str]:
         """Copy the named proposals that only a branch has into the Inbox, and return their ids."""
-        catalog, unknown = self._memory.pinned(*names).catalog(), set(names)
-        for name in names:
-            with suppress(Refusal):
-                if not catalog.find(name, Status.PROPOSED).borrowed:
-                    unknown.discard(name)
+        catalog = self._memory.pinned(*names).catalog()
+        unknown = {name for name in names if not catalog.has_own(name)}
         among = self.every() if unknown else []
         if not (found := {name: offer for name in unknown if (offer := self.find(name, among))}):
             return {}

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from memtui.store.api.checks import Checks
     from memtui.store.api.commits import Commits
     from memtui.store.api.sources import Sources
+    from memtui.store.entries.cases import Case
     from memtui.store.entries.draft import Draft
     from memtui.store.storage.change import Change
     from memtui.store.storage.outcome import Outcome
@@ -71,7 +72,7 @@ class Memory(ReadOnlyMemory):
         """
         from memtui.store.curation import curate
 
-        replaced = self._found(supersedes, Status.LIVE)
+        replaced = self._named(supersedes, Status.LIVE)
         draft = self._draft(text, scope, match, replaced, keys)
         draft = draft._replace(mine=draft.mine or mine, everywhere=draft.everywhere or everywhere)
         return curate.add(self.store, _keeping(draft, keep_secret), replaced)
@@ -94,7 +95,7 @@ class Memory(ReadOnlyMemory):
         """
         from memtui.store.curation import proposals
 
-        replaced = self._found(supersedes, Status.LIVE)
+        replaced = self._named(supersedes, Status.LIVE)
         draft = self._draft(text, scope, match, replaced, keys)
         draft = draft._replace(mine=draft.mine or mine)
         if shared and (draft.mine or any(entry.is_mine for entry in replaced)):
@@ -134,14 +135,15 @@ class Memory(ReadOnlyMemory):
         from memtui.store.curation import approving
         from memtui.store.entries.draft import Draft
 
-        memory = self.pinned()
+        is_plain = not (edits or supersedes or under)  # Or it can bear on any other entry.
+        memory = self.pinned(*refs) if is_plain else self.pinned()
         return approving.approve(
             self.store,
             memory.catalog(),
             memory._chosen(refs, Status.PROPOSED),
             draft=_keeping(edits or Draft(), keep_secret),
             repo_paths=self._paths(scope),
-            replaces=memory._found(supersedes, Status.LIVE),
+            replaces=memory._named(supersedes, Status.LIVE),
             with_quotes=with_quotes,
             anyway=anyway,
             under=None if under is None else memory.get(under, Status.LIVE),
@@ -210,9 +212,8 @@ class Memory(ReadOnlyMemory):
         """Move entries to their scope's archive."""
         from memtui.store.curation import curate
 
-        return curate.archive(
-            self.store, self._chosen(refs, Status.LIVE), why, keep_secret=keep_secret
-        )
+        entries = self._named(_some(refs), Status.LIVE)
+        return curate.archive(self.store, entries, why, keep_secret=keep_secret)
 
     def restore(self, *refs: Ref) -> Outcome:
         """Bring archived entries back. A superseded one returns as a new version."""
@@ -231,7 +232,7 @@ class Memory(ReadOnlyMemory):
         """
         from memtui.store.curation import curate
 
-        entries = self._chosen(refs, Status.LIVE, Status.PROPOSED)
+        entries = self._named(_some(refs), Status.LIVE, Status.PROPOSED)
         if not (paths := self._paths(to)) and not into_store:
             raise Refusal("name a path to move to; the root is `.`")
         return curate.rescope(self.store, entries, paths, into_store=into_store, anyway=anyway)
@@ -263,9 +264,9 @@ class Memory(ReadOnlyMemory):
 
     def confirm(self, *refs: Ref) -> Outcome:
         """Say that entries are still true."""
-        from memtui.store.curation import curate
+        from memtui.store.health import confirming
 
-        return curate.confirm(self.store, self._chosen(refs, Status.LIVE))
+        return confirming.confirm(self.store, self._chosen(refs, Status.LIVE))
 
     def rotate(self, *refs: Ref) -> Outcome:
         """Archive facts to make room, with their words in the log. `overflows` picks some."""
@@ -299,6 +300,19 @@ class Memory(ReadOnlyMemory):
 
         folder = self.resolve(scope).folder
         return curate.log(self.store, text, type, folder, by=by, keep_secret=keep_secret)
+
+    def cases(self) -> list[Case]:
+        """The cases of `.memory/evals.toml`, which `memtui eval` runs."""
+        from memtui.store.curation import cases
+
+        return cases.read(self.store)
+
+    def add_case(self, case: Case) -> Outcome:
+        """Append a case to `.memory/evals.toml`, redacted."""
+        from memtui.store.curation import cases
+
+        case = case._replace(path=self.resolve(case.path).path)
+        return cases.add(self.store, case, self.catalog().by_id)
 
     @cached_property
     def files(self) -> AgentFiles:
@@ -336,14 +350,16 @@ class Memory(ReadOnlyMemory):
         return Sources(self.store)
 
     def _chosen(self, refs: Sequence[Ref], *statuses: Status) -> list[Entry]:
-        if not refs:
-            raise Refusal("name at least one entry")
-        return self._found(refs, *statuses)
+        return self._found(_some(refs), *statuses)
 
     def _paths(self, paths: OneOrMorePaths) -> list[RepoPath]:
         if isinstance(paths, str | os.PathLike | RepoPath):
-            return [self.resolve(paths)]
-        return [*map(self.resolve, paths)]
+            paths = [paths]
+        found = [*map(self.resolve, paths)]
+        for path, _ in found:
+            if "*" in path and not os.path.lexists(self.repository.locate(path)):
+                raise Refusal(f"{path} is a glob; name a folder, and give the glob as `match`")
+        return found
 
     def _draft(
         self,
@@ -363,6 +379,12 @@ class Memory(ReadOnlyMemory):
         if replaced and not paths:
             place = Place(replaced[0].scope, globs or replaced[0].match)
         return Draft(text, _known(keys), place).succeeding(replaced)
+
+
+def _some(refs: Sequence[Ref]) -> Sequence[Ref]:
+    if not refs:
+        raise Refusal("name at least one entry")
+    return refs
 
 
 def _keeping(draft: Draft, keep_secret: bool) -> Draft:

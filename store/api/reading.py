@@ -16,7 +16,6 @@ from memtui.store.entries.origin import ALL, FILES, STORE, folders_of
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath
-from memtui.store.search.for_task import for_task
 from memtui.store.slices.select import PERSON, Audience, Slice, at_or_below, read_slice, slice_in
 from memtui.store.storage.store import Store
 
@@ -79,6 +78,8 @@ class ReadOnlyMemory:
         audience: Audience = PERSON,
     ) -> Slice:
         """A path's slice with what was left out of it, now or as it was at a commit."""
+        from memtui.store.search.for_task import for_task
+
         if commit is None:
             found = read_slice(self.store, self.resolve(path), audience)
         else:
@@ -108,9 +109,12 @@ class ReadOnlyMemory:
         limit: int = 10,
         archived: bool = False,
         log: bool = False,
+        thorough: bool = True,
     ) -> list[Hit]:
-        """What `search` finds, with the scores. With `log`, also lines of the log."""
-        from memtui.store.search.log_search import search_log
+        """What `search` finds, with the scores. With `log`, also lines of the log.
+
+        Unless it is `thorough`, it may miss an entry of a large store that was edited in place.
+        """
         from memtui.store.search.searcher import Searcher
         from memtui.store.slices import submodules
 
@@ -118,18 +122,22 @@ class ReadOnlyMemory:
         if self._stays_open:
             hits = self._live.search(query, scope=within, limit=limit, archived=archived)
         else:
-            searcher = Searcher.ready(self.store, self._tell)
+            searcher = Searcher.ready(self.store, self._tell, thorough=thorough)
             hits = searcher.search(query, scope=within, limit=limit, archived=archived).hits
         for other in submodules.other_stores(self.store, within or pathname.ROOT):
-            searcher = Searcher.ready(other.store, self._tell)
+            searcher = Searcher.ready(other.store, self._tell, thorough=thorough)
             theirs = searcher.search(query, scope=other.repo_path, limit=limit, archived=archived)
             hits += [hit._replace(entry=other.as_seen_here(hit.entry)) for hit in theirs.hits]
             hits = sorted(hits, key=lambda hit: -hit.score)[:limit]
-        return hits + search_log(self.store, query, within, limit) if log else hits
+        if log:
+            from memtui.store.search.log_search import search_log
+
+            hits += search_log(self.store, query, within, limit)
+        return hits
 
     def get(self, ref: Ref, *statuses: Status) -> Entry:
         """One entry or proposal. Where a prefix fits several, `statuses` says which are meant."""
-        return self._found([ref], *statuses)[0]
+        return self._named([ref], *statuses)[0]
 
     def entries(
         self, path: AnyPath = ".", status: Status | str = Status.LIVE, origin: str = STORE.name
@@ -139,6 +147,11 @@ class ReadOnlyMemory:
         if status not in list(Status):
             raise Refusal(f"`{status}` is no status; there are {', '.join(Status)}")
         return at_or_below(self.catalog(), self.resolve(path), Status(status), origin)
+
+    def has_mine(self) -> bool:
+        """Whether this person has entries of their own."""
+        store = self.store
+        return any(own for origin in store.my_origins for _, own in store.walk(origin.root))
 
     def require_origin(self, origin: str) -> None:
         names = [*dict.fromkeys(own.name for own in self.store.origins), FILES, ALL]
@@ -160,7 +173,7 @@ class ReadOnlyMemory:
         from memtui.store.curation import entry_history
 
         memory = self.pinned(ref)
-        if (entry := memory.get(ref)).in_file:
+        if (entry := memory._found([ref])[0]).in_file:
             from memtui.store.curation.in_place import history
 
             return history.read(self.store, memory.catalog(), entry)
@@ -224,13 +237,31 @@ class ReadOnlyMemory:
 
     def _found(self, refs: Ref | Sequence[Ref], *statuses: Status) -> list[Entry]:
         """The entries that are referred to, each once."""
+        return list({entry.file: entry for _, entry in self._each_found(refs, statuses)}.values())
+
+    def _named(self, refs: Ref | Sequence[Ref], *statuses: Status) -> list[Entry]:
+        """Like `_found`, but the id of a heading inside a section gives only that part of it."""
+        found = {}
+        for name, entry in self._each_found(refs, statuses):
+            if entry.in_file and name in entry.in_file.other_ids:
+                from memtui.store.curation.in_place import subsections
+
+                entry = subsections.named(self.repository, entry, name)
+            found[entry.file] = entry
+        return list(found.values())
+
+    def _each_found(
+        self, refs: Ref | Sequence[Ref], statuses: Sequence[Status]
+    ) -> list[tuple[str, Entry]]:
         each = _each(refs)
         ids = [ref for ref in each if isinstance(ref, str)]
         memory = self.pinned(*ids) if ids else self
-        found = (
-            memory.catalog().find(ref, *statuses) if isinstance(ref, str) else ref for ref in each
-        )
-        return list({entry.file: entry for entry in found}.values())
+        return [
+            (ref.strip().lower(), memory.catalog().find(ref, *statuses))
+            if isinstance(ref, str)
+            else ("", ref)
+            for ref in each
+        ]
 
     def _around(self, ids: Sequence[str]) -> Catalog:
         if not ids:
@@ -239,11 +270,7 @@ class ReadOnlyMemory:
             return self._live.catalog_around(ids)
         from memtui.store.search.searcher import Searcher, is_indexed
 
-        if not is_indexed(self.store):
-            return self.catalog()
-        searcher = Searcher(self.store)
-        searcher.refresh()
-        return searcher.catalog_around(ids)
+        return Searcher(self.store).look_up(ids) if is_indexed(self.store) else self.catalog()
 
     def _at(self, repo_path: RepoPath, commit: str) -> tuple[RepoPath, Catalog]:
         from memtui.store.storage import revisions

@@ -24,7 +24,7 @@ class Checkout(NamedTuple):
     tree: Tree
     originals: list[Original]
     branch: str
-    uncommitted: int
+    uncommitted: frozenset[str]
     head: str
 
 
@@ -56,6 +56,7 @@ class Watcher(threading.Thread):
         self._git_state: list[int] = []
         self._next_survey = self._next_look = 0.0
         self._document_stamps: object = None
+        self._sessions_at_first = self._sessions_now()
         self._problem = ""
 
     def begin(self) -> None:
@@ -116,6 +117,8 @@ class Watcher(threading.Thread):
             names = _names(roots, [path for _, path in batch])
             # The first round also catches what changed before the watch was in place.
             self._report(names, everything=number == 0)
+            if number == 0 and self._sessions_now() != self._sessions_at_first:
+                self._tell(News(folders={layout.SESSIONS}))
             if any(name.startswith(layout.MEMORY) for name in names):
                 self._next_survey = min(self._next_survey, time.monotonic() + 0.3)
             if not names:
@@ -135,7 +138,7 @@ class Watcher(threading.Thread):
                 folders.add(folder)
             elif name == layout.MY_LOG:
                 folders.add(layout.LOG)
-            elif name == usage.FILE or folder == layout.SESSIONS:
+            elif name in (usage.FILE, layout.SESSIONS) or folder == layout.SESSIONS:
                 folders.add(layout.SESSIONS)
             elif name.endswith((".tmp", layout.KEEP)):
                 continue
@@ -166,15 +169,18 @@ class Watcher(threading.Thread):
                 self._store.documents.all()  # So that the screen's thread finds them parsed.
                 self._tell(News(folders={layout.DOCUMENTS}))
 
+    def _sessions_now(self) -> int:
+        path = self._store.repository.locate(layout.SESSIONS)
+        return os.stat(path).st_mtime_ns if os.path.isdir(path) else 0
+
     def _git_now(self) -> list[int]:
         paths = (os.path.join(self._store.repository.git_dir, name) for name in ("HEAD", "index"))
         return [os.stat(path).st_mtime_ns for path in paths if os.path.exists(path)]
 
     def _survey(self) -> None:
         """Ask git for the files and what is uncommitted."""
-        from memtui.store.curation import (
-            committing,
-        )  # With the parsers, which the first frame does without.
+        # It loads the parsers, which the first frame does without.
+        from memtui.store.curation import committing
 
         repository = self._store.repository
         began = time.monotonic()

@@ -5,7 +5,6 @@ from typing import Any
 
 from memtui.store.curation import typed_text
 from memtui.store.curation.curate import as_mine, origin_for, supersede_in_file
-from memtui.store.curation.in_place import editing
 from memtui.store.curation.proposals import in_git
 from memtui.store.curation.readiness import has_private_quotes, obstacle, without_session_quotes
 from memtui.store.curation.steps import record, relocate, retire, rewritten, supersede
@@ -16,7 +15,7 @@ from memtui.store.entries.events import EventType, Verb
 from memtui.store.entries.evidence import imported_from
 from memtui.store.entries.keys import Role
 from memtui.store.entries.kinds import Action, Status
-from memtui.store.entries.naming import called, require
+from memtui.store.entries.naming import called, require, require_whole
 from memtui.store.entries.origin import MINE, Origin
 from memtui.store.errors import HoldsSecret, Refusal, TargetChanged
 from memtui.store.repo import git, layout, pathname
@@ -52,6 +51,7 @@ def approve(
     to that section of the team's own file, and not to the store. `mine` overrules whom each is for.
     """
     require(proposals, Status.PROPOSED, Status.REJECTED, Status.SET_ASIDE)
+    require_whole(replaces)
     for proposal in proposals:
         if not anyway and (reason := obstacle(catalog, proposal)):
             raise TargetChanged(f"{called([proposal])} was not applied: {reason}")
@@ -148,22 +148,31 @@ def _place(store: Store, proposal: Entry) -> Place:
 
 
 def _place_under(change: Change, proposal: Entry, section: Entry) -> Entry:
+    from memtui.store.curation.in_place import editing
+    from memtui.store.text import sections
+
     if not section.in_file:
         raise Refusal(f"{called([section])} is no section of one of the team's files")
     if proposal.affects or proposal.forbid or proposal.when or proposal.match:
         raise Refusal(f"{called([proposal])} is more than words, so only the store can hold it")
     if not pathname.within(proposal.scope, section.scope) and proposal.scope:
         raise Refusal(f"{called([proposal])} is for {proposal.scope}, which {section.path} is not")
-    lead = "" if proposal.body_leads else f"**{proposal.headline}**: "
+    # Only a paragraph can share its first or last line with other words.
+    kinds = [block.kind for block in sections.blocks(proposal.body)] or ["paragraph"]
+    before, after = (" " if kinds[0] == "paragraph" else "\n\n"), "\n" * (kinds[-1] != "paragraph")
+    lead = "" if proposal.body_leads else f"**{proposal.headline}**:{before}"
     ruled_out = "; ".join(proposal.ruled_out)
     reasons = (proposal.why and f"Why: {proposal.why}", ruled_out and f"Ruled out: {ruled_out}")
-    words = "\n".join(filter(None, (lead + proposal.body, *reasons)))
+    words = "\n".join(filter(None, (lead + proposal.body + after, *reasons))).rstrip()
     copy = change.shared_version(section)
     if not (copy and copy.status == Status.LIVE):
         return editing.append(change, section, words)
     (copy,) = (e for e in change.entries_in(copy.folder) if e.file == copy.file)
-    body = f"{copy.body}\n{editing.following(copy.body.splitlines(), words)}".strip()
-    text = entry_file.rewrite(change.text(copy), {}, body)
+    own = sections.less_closing_comments(copy.body)
+    body = f"{own}\n{editing.following(own.splitlines(), words)}".strip()
+    text = entry_file.rewrite(
+        change.text(copy), {}, sections.with_closing_comments(body, copy.body)
+    )
     change.write(copy.folder, text, name=pathname.name_of(copy.file), replace=True)
     if (
         note := f"It is in your shared version; to push it: memtui share {section.id}"

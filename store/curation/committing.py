@@ -1,6 +1,5 @@
-"""Committing the store's changes, and only those."""
+"""Commits the store's changes, and only those."""
 
-import hashlib
 import os
 import shutil
 import tempfile
@@ -28,14 +27,11 @@ _UNFINISHED = {
 }
 
 
-def uncommitted(repository: Repository) -> int:
-    """Return how many files have uncommitted changes, in `.memory/` and among those curated."""
+def uncommitted(repository: Repository) -> frozenset[str]:
+    """Return the files that have uncommitted changes, in `.memory/` and among those curated."""
     if not (paths := _paths(repository, list(SectionRecord.read(repository).accepted))):
-        return 0
-    listed = git.run(
-        repository, "status", "--porcelain", "-z", "-uall", "--no-renames", "--", *paths
-    )
-    return listed.count("\0")
+        return frozenset()
+    return frozenset(git.status(repository, "-uall", "--", *paths))
 
 
 def pending(repository: Repository) -> Pending:
@@ -158,14 +154,13 @@ def _written_beside(repository: Repository) -> tuple[list[str], list[str]]:
                 if not (file.startswith(layout.MEMORY) or layout.is_private(file)):
                     chains.setdefault(file, []).append(edit)
     if chains:  # It looks at the whole work tree, which is slow in a large one.
-        status = git.run(repository, "status", "--porcelain", "-z", "-uall", "--no-renames")
-        changed = {line[3:] for line in status.split("\0")}
+        changed = git.status(repository, "-uall")
         chains = {file: chain for file, chain in chains.items() if file in changed}
     if not chains:
         return [], []
     head = git.head(repository)
-    listed = git.run(repository, "ls-tree", "-z", head, "--", *git.literal(chains)) if head else ""
-    committed = {line.partition("\t")[2]: line.split()[2] for line in listed.split("\0") if line}
+    listed = git.ls_tree(repository, head, "--", *git.literal(chains)) if head else []
+    committed = {path: blob for _, blob, path in listed}
     beside = []
     for file, chain in chains.items():
         data = transaction.current(repository, file)
@@ -182,9 +177,7 @@ def _written_beside(repository: Repository) -> tuple[list[str], list[str]]:
 def _is_blob(data: bytes | None, hash: str | None) -> bool:
     if data is None or hash is None:
         return data is None and hash is None
-    algorithm = hashlib.sha1 if len(hash) == 40 else hashlib.sha256
-    stored = (data, data.replace(b"\r\n", b"\n"))  # Git may have converted the line ends.
-    return any(algorithm(b"blob %d\0%b" % (len(d), d)).hexdigest() == hash for d in stored)
+    return hash in git.hashes_of(data)
 
 
 def _verb(file: FileChange) -> str:

@@ -1,10 +1,9 @@
 """What a person does to approved entries. Each operation is one step that can be undone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from memtui.store.curation import typed_text
-from memtui.store.curation.in_place import archiving, editing, moving
 from memtui.store.curation.steps import (
     is_name_committed,
     record,
@@ -27,10 +26,9 @@ from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change, changing
-from memtui.store.storage.event_log import MAX_SUMMARY
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
-from memtui.store.text.plain import decode, fold, today
+from memtui.store.text.plain import count, decode, fold, today
 from memtui.store.text.secrets import Redactor
 
 _AGAIN_AFTER_DAYS = 180
@@ -39,16 +37,21 @@ _AGAIN_AFTER_DAYS = 180
 def add(store: Store, draft: Draft, replaces: Sequence[Entry] = ()) -> Outcome:
     """Add an approved entry. What it replaces moves to the archive in the same step."""
     with changing(store) as change:
-        draft = typed_text.without_private_spans(change, draft)
-        mine = draft.mine or any(old.is_mine for old in replaces)
-        origin = origin_for(store, replaces, mine=mine, everywhere=draft.everywhere)
-        if len(replaces) == 1 and (new := supersede_in_file(change, replaces[0], draft)):
-            return change.finish(f"Superseded {called(replaces)} in {new.path}")
-        entry = _create(change, origin, draft, "", replaces)
-        if replaces:
-            return change.finish(f"Superseded {called(replaces)} with {called([entry])}")
-        record(change, Verb.ADDED, entry)
-        return change.finish(f"Added {called([entry])} to {entry.place}{as_mine([entry])}")
+        return add_in(change, draft, replaces)
+
+
+def add_in(change: Change, draft: Draft, replaces: Sequence[Entry] = ()) -> Outcome:
+    """Like `add`, for a caller that has looked at something under the same lock."""
+    draft = typed_text.without_private_spans(change, draft)
+    mine = draft.mine or any(old.is_mine for old in replaces)
+    origin = origin_for(change.store, replaces, mine=mine, everywhere=draft.everywhere)
+    if len(replaces) == 1 and (new := supersede_in_file(change, replaces[0], draft)):
+        return change.finish(f"Superseded {called(replaces)} in {new.path}")
+    entry = _create(change, origin, draft, "", replaces)
+    if replaces:
+        return change.finish(f"Superseded {called(replaces)} with {called([entry])}")
+    record(change, Verb.ADDED, entry)
+    return change.finish(f"Added {called([entry])} to {entry.place}{as_mine([entry])}")
 
 
 def origin_for(store: Store, affects: Sequence[Entry], *, mine: bool, everywhere: bool) -> Origin:
@@ -68,9 +71,13 @@ def as_mine(entries: Sequence[Entry]) -> str:
 
 def supersede_in_file(change: Change, old: Entry, draft: Draft) -> Entry | None:
     """Give a section its new text, if that is all that changes. `why` goes to the log."""
+    if not old.in_file:
+        return None
+    from memtui.store.curation.in_place import archiving, editing
+
     fields = {key: value for key, value in draft.fields.items() if value and key != "why"}
-    changes = draft._replace(fields=fields).changes_to(old) if old.in_file else None
-    if changes is None or not editing.fits_in_file(old, changes):
+    changes = draft._replace(fields=fields).changes_to(old)
+    if not editing.fits_in_file(old, changes):
         return None
     new, archived = archiving.supersede(change, old, changes)
     why = fold(typed_text.for_the_log(change, draft.fields.get("why") or ""))
@@ -83,6 +90,8 @@ def edit(store: Store, entry: Entry, draft: Draft) -> Outcome:
     """Change an entry or a proposal where it is. A withheld file can be mended as a whole text."""
     with changing(store) as change:
         if entry.in_file:
+            from memtui.store.curation.in_place import archiving, editing
+
             changes = typed_text.without_private_spans(change, draft.changes_to(entry))
             if changes.is_empty:
                 return change.finish("Nothing changed")
@@ -117,13 +126,20 @@ def edit(store: Store, entry: Entry, draft: Draft) -> Outcome:
         return change.finish(f"Edited {called([edited])}")
 
 
-def confirm(store: Store, entries: Sequence[Entry]) -> Outcome:
-    """Stamp entries as still true now. A `stale_after` that has passed is set 180 days ahead."""
+def confirm(store: Store, entries: Sequence[Entry], drift: Mapping[str, str]) -> Outcome:
+    """Stamp entries as still true now. A `stale_after` that has passed is set 180 days ahead.
+
+    A section has no place for a stamp, so the log gets its `drift`, which is given by its digest.
+    """
     require(entries, Status.LIVE)
     with changing(store) as change:
         for entry in change.each(entries):
             if entry.in_file:
+                from memtui.store.curation.in_place import editing
+
                 change.entries.append(editing.accept(change, entry))
+                if entry.digest in drift:
+                    record(change, Verb.CONFIRMED, entry, drift=drift[entry.digest])
                 continue
             fields: dict[str, object] = {"id": entry.id, "verified": change.stamp()}
             if entry.is_stale(today()):
@@ -142,6 +158,14 @@ def archive(
         why = fold(typed_text.for_the_log(change, why, keep=keep_secret))
         for entry in change.each(entries):
             change.entries.append(retire(change, entry, Verb.ARCHIVED, why=why))
+        if any(entry.in_file or entry.sources for entry in entries):
+            from memtui.store.curation import imported_copies
+
+            imported_copies.archive_too(change, entries, why)
+        files = (path for e in entries if e.in_file for path, _, _ in e.in_file.spans)
+        for path in filter(change.edits.__contains__, dict.fromkeys(files)):
+            before, after = (len((data or b"").splitlines()) for data in change.edits[path])
+            change.notes.append(f"{count(before - after, 'line')} went from {path}.")
         return change.finish(f"Archived {called(entries)}")
 
 
@@ -167,6 +191,8 @@ def restore(store: Store, catalog: Catalog, entries: Sequence[Entry]) -> Outcome
                     change, change.store.origin_at(entry.folder), draft, change.text(entry), live
                 )
             else:
+                from memtui.store.curation.in_place import archiving
+
                 back = archiving.restore(change, entry) or _unarchive(change, catalog, entry)
                 change.entries.append(back)
             record(change, Verb.RESTORED, change.entries[-1])
@@ -192,7 +218,10 @@ def rescope(
         for entry in change.each(moved):
             if not entry.in_file:
                 change.entries.append(relocate(change, entry, places[entry.file]))
-            elif into_store:
+                continue
+            from memtui.store.curation.in_place import archiving, moving
+
+            if into_store:
                 change.entries.append(archiving.into_store(change, entry, places[entry.file]))
             else:
                 change.entries.append(moving.move(change, entry, places[entry.file], anyway=anyway))
@@ -275,6 +304,8 @@ def note(
     change: Change, text: str, type: str, scope: str, *, by: str = "", keep_secret: bool = False
 ) -> None:
     """Check an event's text, and add it to a change."""
+    from memtui.store.storage.event_log import MAX_SUMMARY
+
     if not text.strip():
         raise Refusal("the event has no text")
     if len(text) > MAX_SUMMARY:

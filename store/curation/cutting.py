@@ -9,7 +9,7 @@ from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import EntryType
 from memtui.store.entries.naming import called
 from memtui.store.errors import Refusal
-from memtui.store.storage.change import changing
+from memtui.store.storage.change import Change, changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
 from memtui.store.text import cuts, titles
@@ -44,21 +44,29 @@ def cut(store: Store, entry: Entry, at: Sequence[int] = ()) -> Outcome:
     """Replace an entry or a proposal with its parts. An entry goes to the archive."""
     bodies = parts(entry, at)
     with changing(store) as change:
-        text = change.text(entry)
-        for number, body in enumerate(bodies, 1):
-            fields: dict[str, Any] = {"id": entry_file.new_id(), **_title(entry, body)}
-            fields["part"] = f"{entry.part or titles.slug(entry.headline) or entry.id}.{number:03}"
-            if not entry.is_proposal:
-                fields |= {"supersedes": [entry.id], "verified": change.stamp()}
-            elif number > 1:  # What the proposal does to other entries can be done only once.
-                fields |= dict.fromkeys(("supersedes", "based_on", "events"))
-            part = entry_file.rewrite(text, fields, body)
-            reshaping.write_successor(change, entry.folder, part, [entry])
-        if entry.is_proposal:
-            change.put(entry.file, None)
-        else:
-            steps.supersede(change, entry, change.entries[0])
+        replace(change, entry, [(body, {}) for body in bodies])
         return change.finish(f"Cut {called([entry])} into {len(bodies)} parts")
+
+
+def replace(
+    change: Change, entry: Entry, parts: Sequence[tuple[str, dict[str, Any]]]
+) -> list[Entry]:
+    """Write parts in an entry's place, each from its text and its own keys, and return them."""
+    text, written = change.text(entry), []
+    for number, (body, keys) in enumerate(parts, 1):
+        fields: dict[str, Any] = {"id": entry_file.new_id(), **_title(entry, body), **keys}
+        fields["part"] = f"{entry.part or titles.slug(entry.headline) or entry.id}.{number:03}"
+        if not entry.is_proposal:
+            fields |= {"supersedes": [entry.id], "verified": change.stamp()}
+        elif number > 1:  # What the proposal does to other entries can be done only once.
+            fields |= dict.fromkeys(("supersedes", "based_on", "events"))
+        part = entry_file.rewrite(text, fields, body)
+        written.append(reshaping.write_successor(change, entry.folder, part, [entry]))
+    if entry.is_proposal:
+        change.put(entry.file, None)
+    else:
+        steps.supersede(change, entry, written[0])
+    return written
 
 
 def _title(entry: Entry, body: str) -> dict[str, str]:

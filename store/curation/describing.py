@@ -32,6 +32,11 @@ def forbidden(entry: Entry) -> str:
     return "; ".join(kinds)
 
 
+def reach(rule: Entry) -> list[str]:
+    """Return a line for what a rule forbids, and one for where."""
+    return [f"Forbids {forbidden(rule)}", f"Applies to {rule.place}", *filter(None, [rule.why])]
+
+
 def details(catalog: Catalog, entry: Entry, *, placed: bool = True) -> list[tuple[str, str]]:
     """What there is to know about an entry besides its text, as labelled lines.
 
@@ -61,6 +66,7 @@ def details(catalog: Catalog, entry: Entry, *, placed: bool = True) -> list[tupl
         ("Why", entry.why),
         ("Ruled out", "; ".join(entry.ruled_out)),
         ("Forbids", forbidden(entry) and f"{forbidden(entry)} ({entry.enforce})"),
+        ("Drafted from", named([entry.drafted_from]) if entry.drafted_words else ""),
         ("Applies to", str(entry.place) if placed else ""),
         ("For hosts", ", ".join(entry.agents)),
         ("For tasks", ", ".join(entry.when)),

@@ -1,4 +1,4 @@
-"""Editing a file's text in the person's own editor."""
+"""Edits a file's text in the person's own editor."""
 
 import os
 import shlex

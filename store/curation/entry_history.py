@@ -32,7 +32,7 @@ class History(NamedTuple):
     events: Sequence[Event] = ()
     commits: Sequence[Commit] = ()
     problem: str = ""
-    """Why git could not give the commits, if it could not."""
+    """Why commits are missing, if any are."""
 
     def events_of(self, version: Entry) -> list[Event]:
         return [event for event in reversed(self.events) if event.id == version.id]

@@ -25,7 +25,7 @@ def merge(store: Store, entries: Sequence[Entry]) -> Outcome:
     Pieces of one file are joined in that file's order, and others in the order given.
     """
     entries = list({entry.file: entry for entry in entries}.values())
-    _refuse_if_unlike(entries)
+    require_mergeable(entries)
     if len(files := set(map(imported_from, entries))) == 1 and all(files):
         entries.sort(key=lambda entry: (entry.order[1:], entry.id))  # Whatever their priority.
     first, place = entries[0], Place.covering([entry.place for entry in entries])
@@ -91,7 +91,8 @@ def _piece(entry: Entry) -> joining.Joinable:
     return joining.Joinable(tuple(title.split(CRUMB)) if title else (), entry.body)
 
 
-def _refuse_if_unlike(entries: Sequence[Entry]) -> None:
+def require_mergeable(entries: Sequence[Entry]) -> None:
+    """Refuse entries that one entry could not stand for."""
     if len(entries) < 2:
         raise Refusal("merging takes at least two entries")
     reshaping.require_reshapable(entries)

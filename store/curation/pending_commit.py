@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memtui.store.repo import layout
 from memtui.store.repo.commit_style import Style
 from memtui.store.repo.diffs import FileChange
 from memtui.store.text.plain import count
@@ -30,6 +31,8 @@ class Pending(NamedTuple):
         """A commit subject that says what changed."""
         verbs = Counter(self.verbs)
         parts = [f"{verb} {count(number, 'entry')}" for verb, number in verbs.most_common()]
+        if any(file.path == layout.EVALS for _, file in self.files):
+            parts.append("update the eval cases")
         if self.beside:
             parts.append(f"update {count(len(self.beside), 'agent file')}")
         return self.style.subject(", ".join(parts) or "update")

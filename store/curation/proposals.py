@@ -10,7 +10,7 @@ from memtui.store.entries import entry_file, kept_secrets
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry, signer
 from memtui.store.entries.kinds import Action, Status
-from memtui.store.entries.naming import called, require
+from memtui.store.entries.naming import called, require, require_whole
 from memtui.store.errors import Refusal
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.place import Place
@@ -70,6 +70,7 @@ def file_once(
     For a repeat of an entry or proposal, that one is returned instead. A pending, private one gains
     the new evidence. Whoever files many passes the same `earlier` each time.
     """
+    require_whole(affects)
     earlier = earlier or repeats.Earlier(change)
     proposal = file(change, draft, affects, by=by, shared=shared, verbatim=verbatim)
     data = change.data(proposal)

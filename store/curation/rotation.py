@@ -1,9 +1,10 @@
 """Which scopes hold too many facts and lessons, and which of those should go first."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from memtui.store.entries.entry import Entry, day
-from memtui.store.entries.kinds import EntryType, Priority
+from memtui.store.entries.kinds import EntryType, Priority, Status
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import today
@@ -36,10 +37,9 @@ def overflows(store: Store, catalog: Catalog) -> dict[str, Overflow]:
     }
     if not crowded:
         return {}
-    for entry in catalog.live:
-        is_counted = entry.type in (EntryType.FACT, EntryType.LESSON) and not entry.origin_label
-        if entry.scope in crowded and is_counted:
-            crowded[entry.scope].append(entry)
+    for own in catalog.each_folder(_counted):
+        if own and own[0].scope in crowded:
+            crowded[own[0].scope] += own
     now = today()
 
     def order(entry: Entry) -> tuple[bool, bool, str, str]:
@@ -57,6 +57,11 @@ def overflows(store: Store, catalog: Catalog) -> dict[str, Overflow]:
         for scope, entries in sorted(crowded.items())
         if len(entries) > store.fact_budget(scope)
     }
+
+
+def _counted(entries: Sequence[Entry]) -> list[Entry]:
+    facts = (entry for entry in entries if entry.type in (EntryType.FACT, EntryType.LESSON))
+    return [entry for entry in facts if entry.status == Status.LIVE and not entry.origin_label]
 
 
 def reason(entry: Entry) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from memtui.store.curation.in_place import archiving, moving
 from memtui.store.entries import entry_file, events, overrides
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.events import EventType, Verb
@@ -47,7 +46,12 @@ def rewritten(
 def retire(change: Change, entry: Entry, verb: Verb, **about: str) -> Entry:
     """Move a live entry to its scope's archive. Who, when and why go to the log, not the file."""
     require([entry], Status.LIVE)
-    archived = archiving.archive(change, entry) if entry.in_file else to_archive(change, entry)
+    if entry.in_file:
+        from memtui.store.curation.in_place import archiving
+
+        archived = archiving.archive(change, entry)
+    else:
+        archived = to_archive(change, entry)
     record(change, verb, archived, **about)
     return archived
 
@@ -67,6 +71,8 @@ def supersede(change: Change, old: Entry, new: Entry) -> None:
 def relocate(change: Change, entry: Entry, place: Place) -> Entry:
     """Move an entry or a proposal to another place, and return it as it is there."""
     if entry.in_file:
+        from memtui.store.curation.in_place import archiving, moving
+
         try:
             return moving.move(change, entry, place)
         except (NeedsStore, HostLoses) as reason:
@@ -84,14 +90,15 @@ def relocate(change: Change, entry: Entry, place: Place) -> Entry:
     return moved
 
 
-def record(change: Change, verb: Verb, entry: Entry, **about: str) -> None:
+def record(change: Change, verb: Verb, entry: Entry, *, drift: str = "", **about: str) -> None:
     """Log what was done to an entry. `about` holds an `Event`'s other keys.
 
     The line names the entry by id alone, since its words may yet be taken back.
     """
     type = EventType.FACT_ARCHIVE if verb == Verb.ROTATED else EventType.CURATION
     summary = events.summary(verb, entry.id, **about)
-    change.log(type, summary, entry.is_mine, scope=entry.scope, id=entry.id, did=verb, **about)
+    about = {"scope": entry.scope, "id": entry.id, "did": verb, "drift": drift, **about}
+    change.log(type, summary, entry.is_mine, **about)
 
 
 def to_archive(change: Change, entry: Entry) -> Entry:

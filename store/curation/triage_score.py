@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from memtui.store.entries.kinds import ON_DEMAND, Action, EntryType
 from memtui.store.entries.naming import called
 from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
-from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.catalog import Catalog, kept_with_catalog
 from memtui.store.text import markdown, sentences, titles
 from memtui.store.text.plain import count, visible
 from memtui.store.text.secrets import has_redactions
@@ -99,7 +98,7 @@ def flags_of(proposal: Entry) -> list[str]:
 
 
 def _novelty(proposal: Entry, catalog: Catalog) -> _Found:
-    if proposal.affects or not proposal.body:
+    if proposal.affects or proposal.drafted_words or not proposal.body:
         return None
     scopes = pathname.ancestors(proposal.scope)
     folders = (origin.live_folder(scope) for scope in scopes for origin in catalog.origins)
@@ -134,7 +133,7 @@ def _novelty(proposal: Entry, catalog: Catalog) -> _Found:
     return round(1.25 - 0.65 * likeness, 2), f"it is close to {named}"
 
 
-@lru_cache(maxsize=16)
+@kept_with_catalog
 def _short_texts(catalog: Catalog, scope: str) -> list[tuple[Entry, str, Claim]]:
     """Return the sentences of a scope's sections, and its proposals that were not imported."""
     sections = [s for s in catalog.sections_in.get(scope, ()) if not s.is_on_request]
@@ -144,7 +143,7 @@ def _short_texts(catalog: Catalog, scope: str) -> list[tuple[Entry, str, Claim]]
     return [(entry, text, claim(text)) for entry, text in found]
 
 
-@lru_cache(maxsize=1)
+@kept_with_catalog
 def _namesakes(catalog: Catalog) -> defaultdict[str, list[Entry]]:
     """The pending proposals by headline and first sentence. Comparing all would be slow."""
     found = defaultdict[str, list[Entry]](list)

@@ -3,19 +3,22 @@
 import json
 import os
 import re
+from collections.abc import Mapping
 
 from memtui.store.curation.steps import record
 from memtui.store.debug import tolerating
-from memtui.store.entries import entry_file
+from memtui.store.entries import entry_file, events
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.events import Verb
 from memtui.store.entries.origin import STORE
 from memtui.store.errors import Blocked, Refusal
 from memtui.store.repo import git, layout, pathname
-from memtui.store.storage import event_log, log_files, undo_stack
+from memtui.store.storage import event_log, log_files, scaffold, undo_stack
 from memtui.store.storage.change import Change, changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
+
+_UNDOING = {Verb.KEPT: Verb.UNKEPT, Verb.CONFIRMED: Verb.UNDID}
 
 
 def undo(store: Store, *, skip: bool = False) -> Outcome:
@@ -50,6 +53,8 @@ def _replay(store: Store, verb: str, skip: bool) -> Outcome:
         step = _unlog(change, step) if backwards else _log_again(change, step)
         change.put(name.removesuffix(old) + new, undo_stack.write(step))
         summary = f"{'Undid' if backwards else 'Redid'}: {step.summary}"
+        if backwards and step.is_first:
+            _take_set_up_back(change)
         emptied = change.emptied()
         # A folder that was never committed cannot look renamed, so it can go without a trace.
         if emptied:
@@ -59,6 +64,21 @@ def _replay(store: Store, verb: str, skip: bool) -> Outcome:
             with tolerating(OSError):
                 os.removedirs(store.repository.locate(folder))
         return outcome
+
+
+def _take_set_up_back(change: Change) -> None:
+    """Remove the set-up files, if they are untouched, unknown to git and all that is left."""
+    repository = change.repository
+    names = {
+        repository.shown(os.path.join(at, name))
+        for at, _, own in os.walk(repository.locate(layout.MEMORY))
+        for name in own
+    }
+    left = {name: data for name in names if (data := change.content(name)) is not None}
+    is_bare = all(n in scaffold.FILES and d == scaffold.FILES[n].encode() for n, d in left.items())
+    if is_bare and not git.run(repository, "ls-files", "--", layout.MEMORY):
+        for name in left:
+            change.put(name, None)
 
 
 def _put_back(change: Change, step: undo_stack.Step, backwards: bool) -> None:
@@ -81,8 +101,10 @@ def _unlog(change: Change, step: undo_stack.Step) -> undo_stack.Step:
     """
     shared = [file for file in step.logged if file != layout.MY_LOG]
     if not step.logged or (shared and git.committed(change.repository, shared)):
+        _answer(change, step, _UNDOING)
+        answers = change.logged()
         _record(change, step, Verb.UNDID)
-        return step._replace(logged={})
+        return step._replace(logged=answers)
     for file, lines in step.logged.items():
         change.put(file, log_files.without(change.content(file) or b"", lines))
     return step
@@ -93,6 +115,9 @@ def _log_again(change: Change, step: undo_stack.Step) -> undo_stack.Step:
     if not step.logged:
         _record(change, step, Verb.REDID)
         return step
+    if _answer(change, step, {undone: did for did, undone in _UNDOING.items()}):
+        _record(change, step, Verb.REDID)
+        return step._replace(logged=change.logged())
     shared = [file for file in step.logged if file != layout.MY_LOG]
     if shared and not git.committed(change.repository, shared):
         for file, lines in step.logged.items():  # Where the next step to redo expects them.
@@ -103,6 +128,22 @@ def _log_again(change: Change, step: undo_stack.Step) -> undo_stack.Step:
         for line in lines.split("\n")[:-1]:
             change.log_as_it_was(json.loads(line), mine=file == layout.MY_LOG)
     return step._replace(logged=change.logged())
+
+
+def _answer(change: Change, step: undo_stack.Step, opposites: Mapping[Verb, Verb]) -> bool:
+    """Log the opposite of each of a step's decisions that no file holds. Return whether any is."""
+    lines = [
+        (event, file == layout.MY_LOG)
+        for file, logged in step.logged.items()
+        for event in map(json.loads, logged.split("\n")[:-1])
+        if event.get("did") in opposites
+        and ("drift" in event or event["did"] in (Verb.KEPT, Verb.UNKEPT))
+    ]
+    for event, is_mine in lines:
+        did = opposites[event["did"]]
+        about = {key: event.get(key, "") for key in ("scope", "id", "drift")}
+        change.log(event["type"], events.summary(did, event["id"]), is_mine, did=did, **about)
+    return bool(lines)
 
 
 def _record(change: Change, step: undo_stack.Step, verb: Verb) -> None:

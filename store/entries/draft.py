@@ -50,7 +50,7 @@ class Draft(NamedTuple):
                 changes = Draft(edited.body).changes_to(entry)
                 return changes._replace(text=self.text, keep_secret=self.keep_secret)
         body = self.body is not None and front_matter.trim(self.body) != entry.body
-        if body and entry.context and entry.body_leads and "title" not in fields:
+        if body and entry.context and entry.body_leads and not (entry.in_file or "title" in fields):
             # The title quoted the old text, and would go on saying it.
             fields |= Draft(self.body).under(entry.context).fields
         place = None if self.place == entry.place else self.place

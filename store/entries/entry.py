@@ -1,6 +1,9 @@
 """`Entry` and its helpers: plain data, so that reading from the parse cache imports no parser."""
 
+import sys
 from collections.abc import Container, Sequence
+from enum import StrEnum
+from functools import cache
 from operator import attrgetter
 
 from memtui.store.entries.kinds import ON_DEMAND, Action, Enforcement, EntryType, Priority, Status
@@ -14,6 +17,13 @@ if TYPE_CHECKING:
     from memtui.store.entries.in_file import InFile
 else:  # A field's type in quotes would start Python's compiler, at a thirtieth of a hook's time.
     InFile = tuple
+
+Packed = tuple[tuple[Any, ...], str]
+"""An entry as the caches hold it: its plain fields, and its enums in one string."""
+_ENUMS = (Status, EntryType, Priority, Enforcement, Action)
+
+DRAFTED_FROM = "entry:"
+"""Begins the `resource` by which a rule cites the entry that it was drafted from."""
 
 
 class Entry(NamedTuple):
@@ -75,7 +85,7 @@ class Entry(NamedTuple):
     in_file: InFile | None = None
     """Set for a section that is read in place. Its `file` is then `PATH#ID`."""
 
-    # Last, so that the parse cache can swap them for plain text in one step.
+    # Last, so that `packed` can swap them for plain text in one step.
     status: Status = Status.LIVE
     type: EntryType = EntryType.FACT
     priority: Priority = Priority.NORMAL
@@ -96,6 +106,16 @@ class Entry(NamedTuple):
         return self.in_file.spans[0][0] if self.in_file else self.file
 
     @property
+    def line(self) -> int:
+        """The line of that file on which a section begins, or 0 for a stored entry."""
+        return self.in_file.spans[0][1] if self.in_file else 0
+
+    @property
+    def spare_id(self) -> str:
+        """What a section is delivered as while a stored entry has its id."""
+        return self.id[::-1]
+
+    @property
     def is_on_request(self) -> bool:
         """Whether an agent is only told its name, whatever the task."""
         return self.type in ON_DEMAND or bool(self.in_file and self.in_file.is_on_request)
@@ -104,6 +124,27 @@ class Entry(NamedTuple):
     def is_uncommitted(self) -> bool:
         """Whether it is a section with changes that nobody has committed or accepted."""
         return bool(self.in_file and self.in_file.is_uncommitted)
+
+    @property
+    def only_warns(self) -> bool:
+        """Whether it is a rule in force that a person here could make block."""
+        is_ours = self.status == Status.LIVE and not self.is_from_source
+        return bool(self.forbid) and is_ours and self.enforce == Enforcement.WARN
+
+    @property
+    def drafted_words(self) -> str:
+        """For a rule that enforces another entry's words, those words."""
+        return self._drafted.get("quote", "")
+
+    @property
+    def drafted_from(self) -> str:
+        """The id that the entry with those words had."""
+        return self._drafted.get("resource", "").removeprefix(DRAFTED_FROM)
+
+    @property
+    def _drafted(self) -> dict[str, str]:
+        sources = self.sources if self.forbid else ()
+        return next((s for s in sources if s.get("resource", "").startswith(DRAFTED_FROM)), {})
 
     @property
     def label(self) -> str:
@@ -206,3 +247,21 @@ def in_reading_order(entries: Sequence[Entry]) -> list[Entry]:
         is_guide = entry.type is EntryType.GUIDE
         (guides if is_guide else groups.setdefault(entry.context, [])).append(entry)
     return [entry for group in (*groups.values(), guides) for entry in group]
+
+
+def packed(entry: Entry) -> Packed:
+    plain = (*entry[: -len(_ENUMS) - 1], entry.in_file and tuple(entry.in_file))
+    return plain, sys.intern(" ".join(map(str, entry[-len(_ENUMS) :])))
+
+
+def unpacked(plain: tuple[Any, ...], words: str) -> Entry:
+    if in_file := plain[-1]:
+        from memtui.store.entries.in_file import InFile
+
+        plain = (*plain[:-1], InFile._make(in_file))
+    return tuple.__new__(Entry, plain + _enums(words))
+
+
+@cache
+def _enums(words: str) -> tuple[StrEnum, ...]:
+    return tuple(kind(word) for kind, word in zip(_ENUMS, words.split(), strict=True))

@@ -1,11 +1,15 @@
-"""Parses an entry's file into an `Entry`, and rewrites it with the smallest change."""
+"""Parses an entry's file into an `Entry`, and rewrites it with the smallest change.
 
+pydantic and PyYAML are imported where they are used: archiving a file needs neither.
+"""
+
+import os
 import re
-import secrets
 from collections.abc import Mapping
+from functools import cache
 from hashlib import sha256
 from string import ascii_lowercase, digits
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from memtui.store.entries import keys
 from memtui.store.entries.entry import Entry
@@ -19,11 +23,13 @@ from memtui.store.entries.kinds import (
     Status,
 )
 from memtui.store.entries.origin import MINE, STORE, Origin
-from memtui.store.entries.schema import Borrowed, Fields, Forbid, Schema, validated
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout, pathname
-from memtui.store.text import front_matter, titles, yaml_keys
+from memtui.store.text import front_matter, titles
 from memtui.store.text.plain import decode, digest
+
+if TYPE_CHECKING:
+    from memtui.store.entries.schema import Borrowed, Fields, Schema
 
 _COPIED = [key for key in keys.ALL if key in Entry._fields]
 _STATUS_IN = {
@@ -34,8 +40,7 @@ _STATUS_IN = {
     layout.APPROVED: Status.APPROVED,
     layout.SET_ASIDE: Status.SET_ASIDE,
 }
-_DEFAULTS = {key: field.default for key, field in Fields.model_fields.items()}
-_NAMES = "|".join(sorted({*keys.ALL, *Fields.model_fields})).replace("_", r"\\?[_-]")
+_NAMES = "|".join(sorted(keys.ALL)).replace("_", r"\\?[_-]")
 _KEY = rf"[\"']?(?:{_NAMES})[\"']?:(?!\S)"
 _BREAK = r"\s*+(?:[-_*] *+){3,}+(?![^\r\n])"
 # What YAML becomes as Markdown: a comment or the last lines a heading, a list, or lines of keys.
@@ -44,7 +49,7 @@ _CONFLICT = re.compile(r"(?m)^(?:<{7,}|>{7})(?: |$)")
 
 
 def new_id() -> str:
-    return _id_from(secrets.token_bytes(8))
+    return _id_from(os.urandom(8))
 
 
 def _id_from(data: bytes) -> str:
@@ -56,6 +61,13 @@ def derived_id(file: str) -> str:
     """Derive an id from the path, for a file that states none. Archiving by hand keeps it."""
     path = file.replace(f"/{layout.ARCHIVE}/", "/")
     return _id_from(sha256(path.encode(errors="surrogateescape")).digest())
+
+
+def states_id(text: str) -> bool:
+    """Whether the text has an `id` key."""
+    from memtui.store.text import yaml_keys
+
+    return bool(yaml_keys.read(front_matter.split(text).head).get("id"))
 
 
 def file_name(entry: Entry) -> str:
@@ -90,6 +102,9 @@ def withheld(file: str, problem: str, file_digest: str = "", origin: Origin = ST
 
 def parse(file: str, text: str, file_digest: str = "", origin: Origin = STORE) -> Entry:
     """Parse a file's text into an entry, or raise a `Refusal` that says what is wrong."""
+    from memtui.store.entries.schema import Borrowed, Fields, validated
+    from memtui.store.text import yaml_keys
+
     if marker := _CONFLICT.search(text):
         line = text.count("\n", 0, marker.start()) + 1
         raise Refusal(f"line {line} is a merge conflict marker; keep one side, without the markers")
@@ -142,7 +157,7 @@ def parse(file: str, text: str, file_digest: str = "", origin: Origin = STORE) -
     return entry
 
 
-def _as_a_copy(entry: Entry, tie: Borrowed) -> Entry:
+def _as_a_copy(entry: Entry, tie: "Borrowed") -> Entry:
     worked_out = {
         "is_edited": bool(tie.copied) and tie.copied != as_copied(entry),
         # Its id wherever the team has its own.
@@ -151,6 +166,8 @@ def _as_a_copy(entry: Entry, tie: Borrowed) -> Entry:
         "settled_by": "",
         "rival": "",
         "has_ended": False,
+        "is_overtaken": False,
+        "merged_body": "",
         "at_fork": {},
         "reviewed": {},
     }
@@ -168,6 +185,8 @@ def as_copied(entry: Entry) -> str:
 
 def tie_as_written(copy: Entry) -> dict[str, Any]:
     """Return a copy's `borrowed` key without what is worked out on reading."""
+    from memtui.store.entries.schema import Borrowed
+
     return {k: v for k, v in (copy.borrowed or {}).items() if v and k in Borrowed.model_fields}
 
 
@@ -178,7 +197,11 @@ def _refuse_if_flattened(text: str, written: Mapping[str, Any]) -> None:
             "its front matter has been turned into Markdown, as some formatters do; "
             "restore the file with git, and keep .memory/ away from that formatter"
         )
-    if "forbid" in written and (loose := [key for key in Forbid.model_fields if key in written]):
+    if "forbid" not in written:
+        return
+    from memtui.store.entries.schema import Forbid
+
+    if loose := [key for key in Forbid.model_fields if key in written]:
         raise Refusal(f"`{loose[0]}` stands beside `forbid`; indent it, so that it is part of it")
 
 
@@ -196,6 +219,8 @@ def _is_flattened(text: str) -> bool:
 
 def rewrite(text: str, updates: Mapping[str, Any], body: str | None = None) -> str:
     """Return the file's text with these keys set. A key set to its default or None is removed."""
+    from memtui.store.text import yaml_keys
+
     document = front_matter.split(text)
     updates = {key: None if _is_default(key, value) else value for key, value in updates.items()}
     head = yaml_keys.change(document.head, updates, keys.ALL)
@@ -205,14 +230,21 @@ def rewrite(text: str, updates: Mapping[str, Any], body: str | None = None) -> s
 
 def _is_default(key: str, value: Any) -> bool:
     # A proposal for the root still says so: that key is what keeps it from passing as approved.
-    return key != "scope" and (not value or value == _DEFAULTS.get(key))
+    return key != "scope" and (not value or value == _defaults().get(key))
 
 
-def _plain(model: Schema | None) -> dict[str, Any] | None:
+@cache
+def _defaults() -> dict[str, Any]:
+    from memtui.store.entries.schema import Fields
+
+    return {key: field.default for key, field in Fields.model_fields.items()}
+
+
+def _plain(model: "Schema | None") -> dict[str, Any] | None:
     return (model.model_dump(exclude_defaults=True) or None) if model else None
 
 
-def _order(fields: Fields, headline: str) -> str:
+def _order(fields: "Fields", headline: str) -> str:
     """Return the key that sorts an entry within its scope.
 
     Priority comes first; then what people wrote, by type; then imports in their original's order.

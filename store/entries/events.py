@@ -21,6 +21,8 @@ class Verb(StrEnum):
     APPROVED = "approved"
     EDITED = "edited"
     CONFIRMED = "confirmed"
+    KEPT = "kept"
+    UNKEPT = "unkept"
     ARCHIVED = "archived"
     SUPERSEDED = "superseded"
     ROTATED = "rotated"
@@ -32,6 +34,8 @@ class Verb(StrEnum):
 
 _WORDING = {
     Verb.CONFIRMED: "Confirmed {entry} as still true",
+    Verb.KEPT: "Kept {entry} in every session",
+    Verb.UNKEPT: "Undid keeping {entry} in every session",
     Verb.SUPERSEDED: "Superseded {entry}: now {successor}",
     Verb.RESCOPED: "Rescoped {entry} from {was} to {now}",
     Verb.UNDID: "Undid the last change to {entry}",

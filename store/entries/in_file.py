@@ -19,3 +19,5 @@ class InFile(NamedTuple):
     """No host loads its file unasked, so it is only named."""
     is_uncommitted: bool = False
     """It differs from HEAD, and no person has accepted it. Agents are not sent it."""
+    part_of: str = ""
+    """The id of the section that holds it, if it is only what stands under one subheading."""

@@ -36,6 +36,15 @@ class TooSlow(BaseException):
     """Raised when a pattern runs out of time. Not an Exception, so that nothing swallows it."""
 
 
+def compiled(pattern: str) -> re.Pattern[str]:
+    """Compile someone's pattern, without Python's warning that `[[` may change its meaning."""
+    import warnings
+
+    # `catch_warnings` is not safe in threads.
+    warnings.filterwarnings("ignore", category=FutureWarning, module=__name__)
+    return re.compile(pattern, re.MULTILINE)
+
+
 def spans(pattern: str, texts: Sequence[str], seconds: float) -> list[list[tuple[int, int]]]:
     """Return where the pattern matches in each text, or raise `TooSlow` after `seconds`.
 
@@ -47,14 +56,14 @@ def spans(pattern: str, texts: Sequence[str], seconds: float) -> list[list[tuple
     def interrupt(_signal: int, _frame: object) -> None:
         raise TooSlow
 
-    compiled = re.compile(pattern, re.MULTILINE)
+    regex = compiled(pattern)
     try:
         handler = signal.signal(signal.SIGALRM, interrupt)
     except (AttributeError, ValueError):
         return _spans_by_worker(pattern, texts, seconds)
     try:
         signal.setitimer(signal.ITIMER_REAL, seconds)
-        return [[found.span() for found in compiled.finditer(text)] for text in texts]
+        return [[found.span() for found in regex.finditer(text)] for text in texts]
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, handler)

@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from memtui.store.entries import patterns
 from memtui.store.entries.events import EventType
 from memtui.store.entries.kinds import Action, Enforcement, EntryType, Priority
 from memtui.store.errors import Refusal
@@ -25,6 +26,10 @@ from memtui.store.text.plain import fold, items, shorten
 
 def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
+
+
+def _stripped(value: str) -> str:
+    return value.strip()  # To read the signature of `str.strip`, pydantic would load a tokenizer.
 
 
 def _listed(value: Any) -> Any:
@@ -59,7 +64,7 @@ def _scope(value: str) -> str:
 
 def _regex(value: str) -> str:
     try:
-        re.compile(value)
+        patterns.compiled(value)
     except (re.error, RecursionError, OverflowError) as error:
         raise ValueError(f"not a valid regular expression ({error})") from None
     return value
@@ -146,6 +151,8 @@ class Source(Schema):
     under: str = ""
     before: str = ""
     """For an archived section, the headings over it and what followed it: where it goes back."""
+    tight: str = ""
+    """Set if no blank line stood between an archived section and the comment below it."""
 
     @classmethod
     def from_text(cls, text: str) -> Any:
@@ -206,6 +213,8 @@ class Event(Schema):
     now: str = ""
     """For a rescope, the places that the entry left and went to."""
     successor: str = ""
+    drift: str = ""
+    """For a section that was confirmed, a digest of each sign of drift that it had."""
     why: str = ""
     by: str = ""
     at: str = ""
@@ -231,7 +240,7 @@ class Fields(Schema):
     priority: Annotated[Priority, Lower] = Priority.NORMAL
     forbid: Forbid | None = None
     enforce: Annotated[Enforcement, Lower] = Enforcement.BLOCK
-    why: Annotated[str, AfterValidator(str.strip)] = ""
+    why: Annotated[str, AfterValidator(_stripped)] = ""
     ruled_out: Annotated[tuple[Line, ...], BeforeValidator(_one_or_more)] = ()
     supersedes: Annotated[tuple[Id, ...], Listed] = ()
     part: Line = ""

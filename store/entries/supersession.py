@@ -68,6 +68,22 @@ def with_statuses(
     ]
 
 
+def tied_ids(entries: Sequence[Entry]) -> list[str]:
+    """Return the ids that these entries bring into `with_statuses`.
+
+    It neither heeds nor changes an entry whose id no entry brings.
+    """
+    ids = []
+    for entry in entries:
+        if entry.supersedes or entry.status == Status.ARCHIVED:
+            ids += [entry.id, *entry.supersedes]
+        if tie := entry.borrowed:
+            ids += [entry.id, tie["id"], tie["other_id"], *tie["over"]]
+        if entry.origin != "store" and entry.is_from_source:
+            ids += [entry.id, overrides.distinct_id(entry.origin, entry.id)]
+    return ids
+
+
 def _settled(entries: Sequence[Entry], from_sources: set[str]) -> list[Entry]:
     if any(entry.supersedes and entry.is_mine for entry in entries):
         entries = _sparing_the_team(entries)

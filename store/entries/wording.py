@@ -5,7 +5,7 @@ from typing import Any
 
 from memtui.store.entries import keys
 from memtui.store.entries.keys import Role
-from memtui.store.text import front_matter, yaml_keys
+from memtui.store.text import front_matter
 
 Filter = Callable[[str], str]
 _EXACT = {*keys.having(Role.EXACT), "digest", "section", "before"}
@@ -17,6 +17,8 @@ def of_fields(fields: Mapping[str, Any], filter: Filter) -> dict[str, Any]:
 
 def of_file(text: str, filter: Filter) -> str:
     """Return a file's text with its body, its values and its comments filtered."""
+    from memtui.store.text import yaml_keys
+
     document = front_matter.split(text)
     fields = yaml_keys.read(document.head)
     changed = {key: new for key, new in of_fields(fields, filter).items() if new != fields[key]}

@@ -62,6 +62,8 @@ class Reading(NamedTuple):
     """Lines of an exported log that belong to none of the candidates."""
     is_generated: bool = False
     """The file says that a tool wrote it."""
+    conflicts: Sequence[int] = ()
+    """The first line of each merge conflict. No candidate has any of their text."""
 
 
 def dated(text: str) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from enum import StrEnum
 from functools import cached_property
 from itertools import product
@@ -123,19 +123,33 @@ def discover(repository: Repository, paths: Sequence[str]) -> list[Original]:
 
     A link that leads out of the repository is left out.
     """
+
+    def opening(path: str) -> bytes:
+        try:
+            with open(repository.locate(path), "rb") as file:
+                return file.read(_SAMPLED_BYTES)
+        except OSError:
+            return b""
+
     found = []
+    is_meant = Survey(paths, opening).is_meant
+    for original in named(paths):
+        on_disk = repository.locate(original.path)
+        if os.path.isfile(on_disk) and repository.contains(on_disk) and is_meant(original):
+            real = repository.resolve(on_disk).path
+            twin = recognise(real) if real != original.path else None
+            same_as = real if twin and is_meant(twin) else ""
+            found.append(original._replace(size=os.path.getsize(on_disk), same_as=same_as))
+    return found + _auto_memory(repository)
+
+
+def named(paths: Iterable[str]) -> Iterator[Original]:
+    """Yield what `recognise` makes of these paths. Most are ruled out far more quickly."""
     may_be = re.compile(_WORDS).search
-    is_meant = _Survey(repository, paths).is_meant
     for path in paths:
         lower = path.lower()
         if lower.endswith(_ENDINGS) and may_be(lower) and (original := recognise(path)):
-            on_disk = repository.locate(path)
-            if os.path.isfile(on_disk) and repository.contains(on_disk) and is_meant(original):
-                real = repository.resolve(on_disk).path
-                twin = recognise(real) if real != path else None
-                same_as = real if twin and is_meant(twin) else ""
-                found.append(original._replace(size=os.path.getsize(on_disk), same_as=same_as))
-    return found + _auto_memory(repository)
+            yield original
 
 
 def importable(repository: Repository, paths: Sequence[str]) -> list[Original]:
@@ -151,11 +165,11 @@ def importable(repository: Repository, paths: Sequence[str]) -> list[Original]:
     return found
 
 
-class _Survey:
+class Survey:
     """Tells a team's memory from a page that happens to have its name."""
 
-    def __init__(self, repository: Repository, paths: Sequence[str]) -> None:
-        self._repository, self._paths = repository, paths
+    def __init__(self, paths: Collection[str], read: Callable[[str], bytes]) -> None:
+        self._paths, self._read = paths, read
 
     def is_meant(self, original: Original) -> bool:
         path, kind, scope = original.path, original.kind, original.scope
@@ -176,11 +190,7 @@ class _Survey:
         return kind not in _SIGNS or _is_in_usual_place(original) or self._shows_signs(original)
 
     def _shows_signs(self, original: Original) -> bool:
-        try:
-            with open(self._repository.locate(original.path), "rb") as file:
-                text = file.read(_SAMPLED_BYTES).decode("utf-8-sig", "replace")
-        except OSError:
-            return False
+        text = self._read(original.path)[:_SAMPLED_BYTES].decode("utf-8-sig", "replace")
         # A site's front matter dates every page, and sample code can say anything.
         if block := front_matter.of_other_tool(text := text.replace("\r\n", "\n")):
             status = re.findall(r"(?im)^status:.*\n", block.head)
@@ -196,13 +206,13 @@ class _Survey:
     @cached_property
     def _skill_folders(self) -> set[str]:
         """The folders that hold a skill. Every file in one is part of it, whatever its name."""
-        named = (recognise(path) for path in self._paths if path.endswith("/SKILL.md"))
-        return {pathname.parent(o.path) for o in named if o and o.kind == FileKind.SKILL}
+        found = named(path for path in self._paths if path.endswith("/SKILL.md"))
+        return {pathname.parent(o.path) for o in found if o.kind == FileKind.SKILL}
 
     @cached_property
     def _scopes_with_bank(self) -> set[str]:
-        named = (recognise(path) for path in self._paths if path.lower().endswith(_BANK_NAMES))
-        return {original.scope for original in named if original}
+        found = named(path for path in self._paths if path.lower().endswith(_BANK_NAMES))
+        return {original.scope for original in found}
 
 
 def _is_miscased(path: str) -> bool:
@@ -296,9 +306,10 @@ def recognise(path: str) -> Original | None:
     return Original(path, list(_KINDS)[(found.lastindex or 2) - 2], found[1].rstrip("/"))
 
 
-def claude_project_folder(root: str) -> str:
-    """Where Claude Code keeps what belongs to the project at this path."""
-    return claude_folders.project(root)
+def base_of_globs(path: str) -> str | None:
+    """Return the folder that a rule file's globs start from, or None for any other file."""
+    original = recognise(path)
+    return original.scope if original and original.kind == FileKind.RULE_FILE else None
 
 
 def _auto_memory(repository: Repository) -> list[Original]:

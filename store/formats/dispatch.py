@@ -30,7 +30,7 @@ from memtui.store.repo import git, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath, composed
 from memtui.store.repo.repository import Repository
-from memtui.store.text import front_matter
+from memtui.store.text import front_matter, merge_conflicts
 from memtui.store.text.plain import decode, read_bytes
 from memtui.store.text.secrets import Redactor
 
@@ -168,6 +168,30 @@ def read_markdown(
     original: Original, text: str, exists: Callable[[str], bool], redact: wording.Filter = str
 ) -> Reading:
     """Read the text of a Markdown file. `exists` says whether the repository has another file."""
+    if not (conflicts := managed_block.conflicts_outside(text)):
+        return _read_markdown(original, text, exists, redact)
+    reading = _read_markdown(original, merge_conflicts.blanked(text, conflicts), exists, redact)
+    torn = [
+        found
+        for found in reading.candidates
+        if any(found.first <= lines[-1] and lines[0] <= found.last for lines in conflicts)
+    ]
+
+    def is_whole(found: Candidate) -> bool:
+        lead_in = found.section.lead_in if found.section else ""
+        return found not in torn and not any(one.body and one.body in lead_in for one in torn)
+
+    firsts = [lines[0] for lines in conflicts]
+    return reading._replace(
+        candidates=list(filter(is_whole, reading.candidates)),
+        problems=[*reading.problems, *map(merge_conflicts.problem, firsts)],
+        conflicts=firsts,
+    )
+
+
+def _read_markdown(
+    original: Original, text: str, exists: Callable[[str], bool], redact: wording.Filter
+) -> Reading:
     path, kind = original.path, original.kind
     if kind not in (FileKind.INSTRUCTIONS, FileKind.RULE_FILE, FileKind.INCLUDED):
         text = managed_block.blanked(text)

@@ -8,13 +8,13 @@ from memtui.store.text import sections
 from memtui.store.text.sections import Section
 
 
-def sections_of(text: str) -> list[Section]:
+def sections_of(text: str, down_to: str | None = None) -> list[Section]:
     """Return a file's sections, less its front matter and memtui's synced block."""
     gaps = []
     if span := managed_block.span(text):
         first, last = (text.count("\n", 0, offset) + 1 for offset in span)
         gaps.append(range(first, last + 1))
-    return sections.cut(loose_front_matter.blanked(managed_block.blanked(text)), gaps)
+    return sections.cut(loose_front_matter.blanked(managed_block.blanked(text)), gaps, down_to)
 
 
 def read(path: str, text: str, exists: Callable[[str], bool]) -> Reading:

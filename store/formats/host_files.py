@@ -32,6 +32,7 @@ class Reads:
         displaced_by: Mapping[str, tuple[str, ...]] = {},
         perhaps: tuple[str, ...] = (),
         nested_after: tuple[str, ...] = (),
+        has_nested_rules: bool = False,
         includes_in: tuple[str, ...] = (),
         reads_above_root: bool = False,
         most_bytes: int = 1 << 30,
@@ -45,6 +46,8 @@ class Reads:
         self.nested = nested
         """In each folder, the first of each group that exists."""
         self.at_root, self.rule_folders = at_root, rule_folders
+        self.has_nested_rules = has_nested_rules
+        """Any folder may have its own folder of rules, for the files below it."""
         self.displaced_by = displaced_by
         """A file that it reads nowhere, once one of some others is where it starts, or above."""
         self.perhaps = perhaps
@@ -91,7 +94,13 @@ READS = {
         nested_after=("read_file", "replace"),
         includes_in=(GEMINI,),
     ),
-    "cursor": Reads(((AGENTS,),), (".cursorrules",), (CURSOR_RULES,), nested_after=("Read",)),
+    "cursor": Reads(
+        ((AGENTS,),),
+        (".cursorrules",),
+        (CURSOR_RULES,),
+        nested_after=("Read",),
+        has_nested_rules=True,
+    ),
     "copilot": Reads(
         ((AGENTS,), (CLAUDE,), (GEMINI,)),
         (".github/copilot-instructions.md",),

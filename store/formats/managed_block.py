@@ -14,6 +14,7 @@ from memtui.store.errors import Refusal
 from memtui.store.formats import block_items
 from memtui.store.formats.block_items import NO_HEADING, Item
 from memtui.store.formats.host_text import BEGIN, END
+from memtui.store.text import merge_conflicts
 from memtui.store.text.front_matter import trim
 
 _OPENING = f"{BEGIN} (from .memory/; an edit here becomes a proposal) -->"
@@ -66,6 +67,11 @@ def blanked(text: str) -> str:
     """Return the text with memtui's block replaced by blank lines, so that line numbers hold."""
     start, end = span(text) or (0, 0)
     return text[:start] + "\n" * text.count("\n", start, end) + text[end:]
+
+
+def conflicts_outside(text: str) -> list[merge_conflicts.Markers]:
+    """Return the merge conflicts in a file's own text. Sync settles those in the block."""
+    return merge_conflicts.find(blanked(text)) if merge_conflicts.may_have(text) else []
 
 
 def is_conflicted(text: str) -> bool:

@@ -16,6 +16,7 @@ from memtui.store.formats.candidate import Candidate, Reading
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.place import Place
 from memtui.store.text import front_matter, json_lines, yaml_keys
+from memtui.store.text.markdown import escaped
 from memtui.store.text.plain import visible, whole_characters
 
 MARK = "memtui_export"
@@ -106,12 +107,12 @@ def write_bundle(entries: Sequence[tuple[Entry, str]], events: Sequence[Event]) 
                     f"{pathname.name_of(folder)}/"
                 )
     for folder, links in indexes.items():
-        listed = (f"* [{_as_text(label)}](<{link}>)\n" for link, label in links.items())
+        listed = (f"* [{escaped(visible(label))}](<{link}>)\n" for link, label in links.items())
         files[posixpath.join(folder, "index.md")] = f"# {folder or 'Memory'}\n\n{''.join(listed)}"
     files["index.md"] = '---\nokf_version: "0.2"\n---\n' + files["index.md"]
     days: dict[str, str] = {}
     for event in reversed(events):
-        days[event.date] = days.get(event.date, "") + f"* {_as_text(event.summary)}\n"
+        days[event.date] = days.get(event.date, "") + f"* {escaped(visible(event.summary))}\n"
     files["log.md"] = "# Log\n" + "".join(f"\n## {day}\n\n{lines}" for day, lines in days.items())
     return files
 
@@ -132,7 +133,3 @@ def _candidate(
     fields["id"] = validated(Fields, {"id": fields["id"]}).id
     entry = entry_file.parse(f"{layout.INBOX}/new.md", text)
     return Candidate(entry.body, line, line, fields, Place(scope, entry.match), text=text)
-
-
-def _as_text(text: str) -> str:
-    return re.sub(r"([\\\[\]<>*_`])", r"\\\1", " ".join(visible(text).split()))

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 from memtui.store.text import sections, titles
 from memtui.store.text.markdown import without_blocks
-from memtui.store.text.plain import fold, shorten
+from memtui.store.text.plain import shorten
 
 _NAME = r"(?i:status|state|statut|état|estado|stato|статус|状态|狀態|状態|ステータス|상태)"
 _SUCCESSOR = r"(?i:(?:super[sc]eded|replaced|amended|deprecated)[ _-]by)"
@@ -50,10 +50,25 @@ def of_record(text: str, fields: Mapping[str, Any]) -> str:
         ]
         return _quoted([status, *notices])
     head = [f"{key}: {_flat(value)}" for key, value in fields.items() if key != "title" and value]
-    head += lines if rest or len(lines) > 1 else []
-    head = [line for line in head if len(line) <= _WIDTH or line.startswith(">")]
+    lines = [line for line in _unwrapped(preamble) if re.search(r"\w", line)]
+
+    def is_brief(line: str) -> bool:
+        return len(line) <= _WIDTH or line.startswith(">")
+
+    if not rest:  # No heading ends its head, so its first long paragraph does.
+        lines = list(takewhile(is_brief, lines)) if lines[1:] else []
+    head = list(filter(is_brief, head + lines))
     short = [f"{name}: {body}" for name, body in rest[:2] if 0 < len(titles.plain(body)) <= 80]
     return _quoted([*short[:1], *head, *short[1:]])
+
+
+def _unwrapped(text: str) -> Iterator[str]:
+    """Yield the text's lines, with a paragraph as one unless it opens with a label."""
+    lines = text.split("\n")
+    for block in sections.blocks(text):
+        own = lines[block.first - 1 : block.last]
+        is_prose = block.kind == "paragraph" and not _LABEL.match(own[0])
+        yield from [" ".join(own)] if is_prose else own
 
 
 def _parts(text: str) -> Iterator[tuple[str, str]]:
@@ -93,4 +108,4 @@ def _flat(value: object) -> str:
 
 def _quoted(said: list[str]) -> str:
     lines = (titles.plain(line).strip("-*+>|_ ") for text in said for line in text.split("\n"))
-    return shorten(fold("; ".join(dict.fromkeys(filter(None, lines)))), _WIDTH)
+    return shorten("; ".join(dict.fromkeys(filter(None, lines))), _WIDTH)

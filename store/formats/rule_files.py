@@ -27,7 +27,7 @@ def read(path: str, text: str, scope: str, exists: Callable[[str], bool]) -> Rea
     if applies.is_on_request:
         title = fold(str(fields.get("description") or "")) or notes.title_of(path, body, fields)
         limits = "; ".join(f"{key}: {fields[key]}" for key in applies.unknown_keys)
-        title = record_status.titled(title, shorten(fold(limits), titles.HEADLINE_WIDTH))
+        title = record_status.titled(title, shorten(limits, titles.HEADLINE_WIDTH))
         whole = Candidate.whole(text, {"type": EntryType.REFERENCE, "title": title})
         reading = Reading([whole] if whole.body else [])
     else:

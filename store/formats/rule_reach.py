@@ -61,6 +61,8 @@ def _split(listed: object) -> list[str]:
 
 def _fits(glob: str, path: str) -> bool:
     """Whether the glob matches the whole path from the root, with no wildcard for a hidden name."""
+    if f"/{glob}".endswith("/**/*"):  # Every library takes these for the same files.
+        glob = glob.removesuffix("/*")
     parts = glob.split("/")
     if {"", "."} & {*parts} or any(s[:1] == "." and s not in parts for s in path.split("/")):
         return False

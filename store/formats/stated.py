@@ -68,6 +68,12 @@ def passages(text: str, candidates: Sequence["Candidate"]) -> dict[str, bool]:
     return found
 
 
+def points_of(entry: Entry) -> set[str]:
+    """Return a key for each of the entry's paragraphs and list items, whatever stands above it."""
+    text = re.sub(r"(?m)^#+ .*", "\n", entry.body)
+    return {_key(point) for point in _points(text) or [entry.headline]}
+
+
 def _points(text: str) -> list[str]:
     parts = re.split(r"\n[ \t]*\n|\n(?=[ \t]*+(?:[-*+]|\d{1,9}[.)]) )", text)
     return [part.strip("\n") for part in parts if part.strip()]

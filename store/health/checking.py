@@ -1,18 +1,27 @@
 """Runs every health check, cheapest first, so that a screen can show findings as they come."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from typing import Any
 
 from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.kinds import Status
 from memtui.store.errors import GitError, explain
-from memtui.store.health import conflicts, housekeeping, in_documents, in_team
+from memtui.store.health import (
+    conflicts,
+    decided,
+    for_milestones,
+    housekeeping,
+    in_documents,
+    in_team,
+)
 from memtui.store.health.code import moves
 from memtui.store.health.code.drift import Drift
 from memtui.store.health.code.file_history import FileHistory
+from memtui.store.health.drafting import advice
 from memtui.store.health.finding import DRIFT, Finding, FindingKind, Fix, FixAction
 from memtui.store.repo import diffs, git, layout
 from memtui.store.repo.diffs import Changed
@@ -25,11 +34,16 @@ from memtui.store.text.plain import digest
 
 
 def findings(
-    store: Store, catalog: Catalog, pause: Callable[[], object] = lambda: None
+    store: Store,
+    catalog: Catalog,
+    pause: Callable[[], object] = lambda: None,
+    *,
+    history: Callable[[], FileHistory] | None = None,
+    with_drafts: bool = True,
 ) -> Iterator[Finding]:
     """Yield every finding about the store.
 
-    `pause` is called between small pieces of work.
+    `pause` is called between small pieces of work. `history` waits for one that has been begun.
     """
     if os.path.isdir(store.repository.locate(layout.SOURCES)):
         from memtui.store.health import in_sources
@@ -37,31 +51,65 @@ def findings(
         yield from in_sources.findings(store, catalog)
     if not catalog.folders:
         return
-    yield from conflicts.in_lineage(catalog)
-    catalog = catalog.without_sources()  # Their own repositories look after the rest.
-    yield from housekeeping.in_entries(store, catalog)
-    yield from housekeeping.in_files(store, catalog, pause)
-    yield from in_documents.in_sections(store, catalog)
-    yield from in_team.unowned(store, catalog)
+    # A source's own repository looks after the rest.
+    whole, catalog = catalog, catalog.without_sources()
+    for check in (
+        conflicts.in_lineage(whole),
+        housekeeping.in_entries(store, catalog),
+        housekeeping.in_files(store, catalog, pause),
+        in_documents.in_sections(store, catalog),
+        advice.outdated(whole),
+        for_milestones.dead_pointers(catalog),
+        in_team.unowned(store, catalog),
+    ):
+        pause()
+        yield from check
     try:
-        yield from _from_git(store, catalog, pause)
+        pause()
+        yield from for_milestones.findings(store, catalog)
+        pause()
+        files = history() if history else FileHistory(store.repository)
+        yield from _from_git(store, catalog, files, pause)
         yield from in_team.unmerged(store, catalog)
+        yield from in_team.overtaken(store, catalog)
+        yield from in_team.set_aside(store, catalog)
+        if with_drafts:
+            yield from advice.to_accept(store.repository, whole, pause)
     except GitError as error:
         yield Finding(FindingKind.CANNOT_TELL, f"moves and drift cannot be seen: {explain(error)}")
 
 
-def _from_git(store: Store, catalog: Catalog, pause: Callable[[], object]) -> Iterator[Finding]:
-    pause()
+def drift_in(store: Store, catalog: Catalog) -> Iterator[Finding]:
+    """Yield just the findings of the kind `drift`."""
+    history = FileHistory(store.repository)
+    found = _from_git(store, catalog.without_sources(), history, lambda: None, only_code=True)
+    return (finding for finding in found if finding.kind == FindingKind.DRIFT)
+
+
+def _from_git(
+    store: Store,
+    catalog: Catalog,
+    history: FileHistory,
+    pause: Callable[[], object],
+    *,
+    only_code: bool = False,
+) -> Iterator[Finding]:
     # What is for every repository says nothing about this one's code.
     here = {f: own for f, own in catalog.folders.items() if not os.path.isabs(f)}
-    catalog = catalog if len(here) == len(catalog.folders) else Catalog(here, catalog.origins)
+    if len(here) < len(catalog.folders):
+        catalog = Catalog(here, catalog.origins, catalog)
     sections = _instructions(catalog)
     repository = store.repository
-    history = FileHistory(repository, sorted({section.path for section in sections}))
-    entries = [(entry.file, entry.digest) for entry in (*catalog.live, *sections)]
-    state = digest(repr((entries, _code_state(repository, history))).encode(errors="replace"))
+    history.documents = sorted({section.path for section in sections})
+    entries = [*catalog.each_folder(_live_digest), _live_digest(sections)]
+    confirmed = decided.read(store).drift if sections else []
+    state = digest(
+        repr((entries, confirmed, _code_state(repository, history))).encode(errors="replace")
+    )
     remembered = partial(_remembered, repository, catalog, state)
-    in_code = remembered("drift", lambda: _in_code(repository, catalog, history, pause))
+    in_code = remembered(
+        "drift", lambda: _in_code(repository, catalog, history, set(confirmed), pause)
+    )
     in_code += in_documents.outdated_copies(store, catalog)
     drifted = (found for found in in_code if found.kind in DRIFT)
     drift_notes.write(
@@ -73,8 +121,14 @@ def _from_git(store: Store, catalog: Catalog, pause: Callable[[], object]) -> It
         },
     )
     yield from in_code
+    if only_code:
+        return
+    pause()
     yield from housekeeping.dead_globs(catalog, history.tree)
-    own = [entry for entry in catalog.live if not entry.borrowed]  # Its branch's review judges it.
+    yield from in_documents.dead_globs(store, catalog, history.whole_tree)
+    pause()
+    # Its branch's review judges a copy, and a drafted rule is meant to repeat its source.
+    own = [entry for entry in catalog.live if not (entry.borrowed or entry.drafted_words)]
     yield from remembered(
         "disagreements",
         lambda: conflicts.unsettled(store, conflicts.in_meaning(own, history.tree, pause)),
@@ -106,15 +160,23 @@ def cause(repository: Repository, finding: Finding) -> list[str]:
 
 
 def _in_code(
-    repository: Repository, catalog: Catalog, history: FileHistory, pause: Callable[[], object]
+    repository: Repository,
+    catalog: Catalog,
+    history: FileHistory,
+    confirmed: set[str],
+    pause: Callable[[], object],
 ) -> list[Finding]:
     pause()
     watched = [*catalog.live, *_instructions(catalog)]
-    history.load(max(map(history.baseline, watched), default=1))
+    ages = set()
+    for entry in watched:
+        pause()
+        ages.add(history.baseline(entry))
+    history.load(max(ages, default=1))
     drifted: list[Finding] = []
-    with closing(git.Objects(repository)) as objects:
+    with closing(git.Objects(repository)) as objects, closing(history.ignored):
         if history.commits:
-            drifted += Drift(repository, history, objects).find(watched, pause)
+            drifted += Drift(repository, history, objects, confirmed).find(watched, pause)
         found = list(moves.find(repository, history, objects, catalog.live))
     deleted = {
         e.file for finding in found if finding.kind == FindingKind.DELETED for e in finding.entries
@@ -123,7 +185,7 @@ def _in_code(
     if history.is_partial or history.is_shallow:
         limit = "a shallow clone lacks older history"
         if history.is_partial:
-            limit = "a partial clone lacks old files"
+            limit = "this clone lacks some old files"
         found.append(
             Finding(FindingKind.CANNOT_TELL, f"{limit}, so some moves and drift cannot be seen")
         )
@@ -133,6 +195,11 @@ def _in_code(
 def _instructions(catalog: Catalog) -> list[Entry]:
     """Return the sections that agents are sent. A decision record may well speak of what was."""
     return [section for section in catalog.sections if not section.is_on_request]
+
+
+def _live_digest(entries: Sequence[Entry]) -> str:
+    live = [(entry.file, entry.digest) for entry in entries if entry.status == Status.LIVE]
+    return digest(repr(live).encode(errors="replace"))
 
 
 def _code_state(repository: Repository, history: FileHistory) -> object:
@@ -165,7 +232,7 @@ def _remembered(
 def _packed(finding: Finding) -> tuple[Any, ...]:
     fixes = [
         (str(action), label, [entry.file for entry in own], [*map(tuple, places)], moved)
-        for action, label, own, places, moved in finding.fixes
+        for action, label, own, places, moved, *_ in finding.fixes
     ]
     files = [entry.file for entry in finding.entries]
     return str(finding.kind), finding.message, files, fixes, *finding[4:]

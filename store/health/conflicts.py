@@ -27,6 +27,7 @@ _RELATED, _VERY_ALIKE = 0.62, 0.75
 def in_lineage(catalog: Catalog) -> Iterator[Finding]:
     """Yield findings for repeated ids, and for cycles and forks in what supersedes what."""
     yield from _repeated_ids(catalog)
+    yield from _back_in_their_files(catalog)
     seen: set[str] = set()
     lineage = catalog.lineage
     for id in sorted(lineage.before):
@@ -50,8 +51,9 @@ def _repeated_ids(catalog: Catalog) -> Iterator[Finding]:
         return entry.status == Status.LIVE, layout.is_archive(entry.folder), len(entry.scope)
 
     copies: dict[tuple[str, bool], list[Entry]] = {}
+    times = Counter(entry.id for entry in catalog.entries)
     for entry in catalog.entries:
-        if not entry.problem:
+        if times[entry.id] > 1 and not entry.problem:
             copies.setdefault((entry.id, entry.is_mine), []).append(entry)
     for (id, _), own in copies.items():
         if len(own) > 1:
@@ -61,6 +63,20 @@ def _repeated_ids(catalog: Catalog) -> Iterator[Finding]:
             yield Finding(
                 FindingKind.REPEATED_ID, message, own, fixes, [entry.file for entry in own]
             )
+
+
+def _back_in_their_files(catalog: Catalog) -> Iterator[Finding]:
+    """Yield a finding for each section that went into the store, and whose heading is back."""
+    for section in catalog.sections:
+        stored = catalog.by_id.get(section.id, section)
+        if stored.status == Status.LIVE and not (stored.in_file or stored.is_mine):
+            own = [section, stored]
+            fixes = [
+                Fix(FixAction.SEPARATE, "keep both, each with its own id", own),
+                Fix(FixAction.ARCHIVE, f"keep {section.path}'s, archive the other", [stored]),
+            ]
+            message = f"{_named(stored)} went into the store, and is in {section.path} again"
+            yield Finding(FindingKind.REPEATED_ID, message, own, fixes, [section.path, stored.file])
 
 
 def _keeping(kept: Entry, copies: Sequence[Entry]) -> Fix:
@@ -118,10 +134,17 @@ def unsettled(store: Store, findings: Iterable[Finding]) -> list[Finding]:
 
 def _copies(entries: Sequence[Entry], pause: Callable[[], object]) -> Iterator[list[Entry]]:
     """Yield each group of entries that tell an agent the very same thing, wherever they are."""
-    groups: dict[tuple[str, ...], list[list[Entry]]] = {}
-    for entry in {entry.id: entry for entry in entries}.values():
+
+    def said(entry: Entry) -> tuple[str, ...]:
         pause()
-        near = groups.setdefault(tuple(map(wording, (entry.body, entry.title, entry.why))), [])
+        return tuple(map(wording, (entry.body, entry.title, entry.why)))
+
+    entries = list({entry.id: entry for entry in entries}.values())
+    hashes = [hash(said(entry)) for entry in entries]  # The words would be a copy of the store.
+    times = Counter(hashes)
+    groups: dict[tuple[str, ...], list[list[Entry]]] = {}
+    for entry in (entry for entry, own in zip(entries, hashes, strict=True) if times[own] > 1):
+        near = groups.setdefault(said(entry), [])
         if group := next((own for own in near if _can_be_one(own[0], entry)), None):
             group.append(entry)
         else:
@@ -186,11 +209,11 @@ def _candidates(
 
     Only entries that share one of their rarest words are tried, which keeps the work near linear.
     """
-    words = []
+    words, frequency = [], Counter[str]()
     for entry in entries:
         pause()
         words.append(tuple(map(sys.intern, claim(entry.body).words)))
-    frequency = Counter(word for own in words for word in own)
+        frequency.update(words[-1])
     holding: dict[str, list[int]] = {}
     for number, own in enumerate(words):
         pause()

@@ -1,14 +1,16 @@
 """Applies rules to a git diff, so that they also hold for people and agents without hooks."""
 
 import codecs
+import posixpath
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import closing
-from functools import cache, partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from memtui.store.entries import overrides, patterns
+from memtui.store.entries.drafted_rule import is_exact
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Enforcement
 from memtui.store.errors import GitError, Refusal
@@ -44,13 +46,14 @@ class _Versions:
 
     def __init__(self, repository: Repository) -> None:
         self._repository, self._objects = repository, git.Objects(repository)
+        self._read = lru_cache(4)(lambda hash: self._text(self._blob(hash)))
 
     def before(self, change: FileChange) -> str:
-        return self._text(self._blob(change.blob))
+        return self._read(change.blob)
 
     def after(self, change: FileChange) -> str:
         if change.new_blob:
-            return self._text(self._blob(change.new_blob))
+            return self._read(change.new_blob)
         path = Path(self._repository.locate(change.new))
         return self._text(path.read_bytes()) if path.is_file() and not path.is_symlink() else ""
 
@@ -95,7 +98,12 @@ def parse_range(repository: Repository, text: str | None) -> Range:
 def check(store: Store, span: Range, now: Catalog) -> tuple[list[Finding], list[str]]:
     """Return the range's broken rules and faulty entry files, and its entry changes in Markdown."""
     repository = store.repository
-    at = partial(revisions.catalog, repository, like=now, with_proposals=True)
+    listing = cache(partial(revisions.listing, repository))
+
+    def at(commit: str) -> Catalog:
+        listed = listing(commit)
+        return revisions.catalog(repository, commit, like=now, listed=listed, with_proposals=True)
+
     before = at(span.base) if span.base else Catalog({})
     after = at(span.head) if span.head else now
     # A change cannot get past a rule by removing it, nor be stopped from adding what it freezes.
@@ -119,7 +127,9 @@ def check(store: Store, span: Range, now: Catalog) -> tuple[list[Finding], list[
                 for path, line, what in _breaches(rule, changes, versions):
                     if any(pathname.within(path, own.scope) for own in overriding.get(rule.id, ())):
                         continue
-                    message = f"{what} breaks “{rule.headline}”"
+                    message = (
+                        f"{what} {'breaks' if is_exact(rule) else 'may break'} “{rule.headline}”"
+                    )
                     findings.append(
                         Finding(kind, message, [rule], (), why, paths=[path], line=line)
                     )
@@ -127,8 +137,9 @@ def check(store: Store, span: Range, now: Catalog) -> tuple[list[Finding], list[
                 message = "its pattern is too slow to apply"
                 findings.append(Finding(FindingKind.UNREADABLE, message, [rule]))
     commit = None if span.arguments == _STAGED else span.head or git.head(repository)
-    findings += versions_in_git.errors(repository, commit, now)
-    described = diff_summary.described(before, after.without_mine())
+    findings += versions_in_git.errors(repository, commit, now, listing)
+    on_sections = diff_summary.on_sections(repository, span.base, span.head, now, changes)
+    described = diff_summary.described(before, after.without_mine(), on_sections)
     if any(origin.is_read_only for origin in (*before.origins, *after.origins)):
         from memtui.store.health import in_sources
 
@@ -174,18 +185,59 @@ def rehearse(repository: Repository, rule: Entry) -> list[str]:
     """Return what the rule would have denied in the latest commits, a line for each commit."""
     if pattern := (rule.forbid or {}).get("content"):
         patterns.refuse_if_slow(pattern)
-    denied = []
+    return in_latest_commits(repository, [rule])[rule.id]
+
+
+def in_latest_commits(
+    repository: Repository, tried: Sequence[Entry], pause: Callable[[], object] = lambda: None
+) -> dict[str, list[str]]:
+    """Return, by id, a line for each of the latest commits that breaks a rule."""
+    denied: dict[str, list[str]] = {rule.id: [] for rule in tried}
+    scope = posixpath.commonpath([rule.scope for rule in tried])
+    with _trying(repository) as versions:
+        for subject, changes in _latest_commits(repository, scope).items():
+            pause()
+            for id, found in _first_breaches(tried, changes, versions).items():
+                denied[id].append(f"{shorten(subject, 60)}: {found.what} in {found.path}")
+    return denied
+
+
+def in_files(
+    repository: Repository, tried: Sequence[Entry], pause: Callable[[], object] = lambda: None
+) -> dict[str, list[str]]:
+    """Return, by id, `PATH:LINE` for each file of HEAD that would break a rule if it were new."""
+    holding: dict[str, list[str]] = {rule.id: [] for rule in tried}
+    with _trying(repository) as versions:
+        nothing = git.run(repository, "hash-object", "-t", "tree", "--stdin", input=b"").strip()
+        for change in diffs.between(repository, nothing, "HEAD", "--"):
+            pause()
+            for id, found in _first_breaches(tried, [change], versions).items():
+                holding[id].append(f"{found.path}:{found.line}")
+    return holding
+
+
+@contextmanager
+def _trying(repository: Repository) -> Iterator[_Versions]:
     try:
         with closing(_Versions(repository)) as versions:
-            for subject, changes in _latest_commits(repository, rule.scope).items():
-                if found := next(_breaches(rule, changes, versions), None):
-                    denied.append(f"{shorten(subject, 60)}: {found.what} in {found.path}")
+            yield versions
     except rules.TooSlow:
         raise Refusal("its pattern is too slow to apply") from None
     except GitError as error:
         reason = shorten(str(error), 200)
         raise Refusal(f"this clone lacks part of the recent history ({reason})") from None
-    return denied
+
+
+def _first_breaches(
+    tried: Sequence[Entry], changes: Sequence[FileChange], versions: _Versions
+) -> dict[str, _BrokenLine]:
+    """Return where each rule is first broken, by id. Each file is read once for all of them."""
+    broken: dict[str, _BrokenLine] = {}
+    for change in changes:
+        for rule in tried:
+            if rule.id not in broken and (found := next(_breaches(rule, [change], versions), None)):
+                broken[rule.id] = found
+    return broken
 
 
 def _latest_commits(repository: Repository, scope: str) -> dict[str, list[FileChange]]:

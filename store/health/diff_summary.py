@@ -1,24 +1,29 @@
 """Describes in Markdown which entries each place gains, loses or changes between two catalogs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 
 from memtui.store.entries import keys
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.keys import Role
 from memtui.store.entries.kinds import Action
-from memtui.store.repo import globs, layout, pathname
+from memtui.store.repo import git, globs, layout, pathname
+from memtui.store.repo.diffs import FileChange
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
+from memtui.store.repo.repository import Repository
 from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.documents import listing, past
 from memtui.store.text.plain import shorten
 from memtui.store.text.secrets import without_sure
+from memtui.store.text.titles import CRUMB
 
 _Note = tuple[Place, str]
 
 
-def described(before: Catalog, after: Catalog) -> list[str]:
+def described(before: Catalog, after: Catalog, on_sections: Iterable[_Note] = ()) -> list[str]:
     places: dict[Place, list[str]] = {}
-    for place, line in (*_notes(before, after), *_on_proposals(before, after)):
+    for place, line in (*on_sections, *_notes(before, after), *_on_proposals(before, after)):
         places.setdefault(place, []).append(line)
     return [line for place in sorted(places) for line in (f"### `{place}`", *places[place], "")]
 
@@ -42,6 +47,65 @@ def _notes(before: Catalog, after: Catalog) -> Iterator[_Note]:
             yield place, _line("gains", entry, "rescoped")
         if changed := _changed_keys(old[id], entry):
             yield entry.place, _line("changes", entry, ", ".join(changed))
+
+
+def on_sections(
+    repository: Repository, base: str, head: str, now: Catalog, changes: Sequence[FileChange]
+) -> Iterator[_Note]:
+    """Yield a note for each section that hosts load and that came, went, moved or was reworded.
+
+    Without a `head`, the sections are those of `now`.
+    """
+    paths = {
+        path
+        for change in changes
+        for path in (change.old, change.new)
+        if path.lower().endswith(listing.ENDINGS) and not pathname.within(path, layout.MEMORY)
+    }
+    if not paths:
+        return
+    with closing(git.Objects(repository)) as objects:
+        old = past.sections(repository, base, objects) if base else []
+        new = past.sections(repository, head, objects) if head else now.sections
+    gone, come = _only_in(old, new, paths), _only_in(new, old, paths)
+    for section in gone:
+        file = f"`{quoted(section.path)}`"
+        here = (e for e in come if (e.id, e.place) == (section.id, section.place))
+        moved = (e for e in come if e.body and e.body == section.body)
+        if not (heir := next(here, None) or next(moved, None)):
+            yield section.place, _line("loses", section, f"in {file}")
+            continue
+        come.remove(heir)
+        if (heir.path, heir.place) == (section.path, section.place):
+            yield heir.place, _line("changes", heir, f"reworded in {file}")
+            continue
+        remark = f"moved from {file} to `{quoted(heir.path)}`"
+        if heir.path == section.path:
+            remark = f"rescoped in {file}"
+        if heir.place != section.place:
+            yield section.place, _line("loses", section, remark)
+        yield heir.place, _line("changes" if heir.place == section.place else "gains", heir, remark)
+    for section in come:
+        yield section.place, _line("gains", section, f"in `{quoted(section.path)}`")
+
+
+def _only_in(sections: Sequence[Entry], others: Sequence[Entry], paths: set[str]) -> list[Entry]:
+    """Return the loaded sections of these files that the others do not have, under that file."""
+
+    def said(entry: Entry) -> Iterator[tuple[str, object]]:
+        if entry.in_file and not (entry.problem or entry.in_file.is_on_request):
+            heading = entry.title.rpartition(CRUMB)[2]
+            for path, _, _ in entry.in_file.spans:
+                if path in paths:
+                    yield path, (entry.place, heading, entry.body)
+
+    theirs = {pair for entry in others for pair in said(entry)}
+    found = []
+    for entry in sections:
+        if entry.in_file and (own := {pair[0] for pair in said(entry) if pair not in theirs}):
+            spans = tuple(span for span in entry.in_file.spans if span[0] in own)
+            found.append(entry._replace(in_file=entry.in_file._replace(spans=spans)))
+    return found
 
 
 def _on_proposals(before: Catalog, after: Catalog) -> Iterator[_Note]:

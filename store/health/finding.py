@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.store.entries.entry import Entry
 from memtui.store.repo.place import Place
+
+if TYPE_CHECKING:
+    from memtui.store.entries.drafted_rule import DraftedRule
+    from memtui.store.slices.waiting import Deferrable
 
 
 class FindingKind(StrEnum):
@@ -39,9 +43,13 @@ class FindingKind(StrEnum):
     STALE = "stale"
     OVER_BUDGET = "over budget"
     UNUSED = "unused"
+    ONE_TASK = "one task"
+    DEAD_POINTER = "dead pointer"
     LOST = "lost"
     UNMERGED = "unmerged"
     OWNERS = "owners"
+    DRAFTED_RULE = "drafted rule"
+    OUTDATED_RULE = "outdated rule"
 
 
 class Level(StrEnum):
@@ -66,11 +74,15 @@ class FixAction(StrEnum):
     DETACH = "detach"
     REJOIN = "rejoin"
     CORRECT_KEYS = "correct keys"
+    SET_WHEN = "set when"
+    KEEP_SENDING = "keep sending"
     REFILE = "refile"
     FORGET = "forget"
     SYNC = "sync"
     STOP_USING = "stop using"
     MIRROR_OWNERS = "mirror owners"
+    ACCEPT_RULE = "accept rule"
+    DISMISS_RULE = "dismiss rule"
     EDIT = "edit"
     """This and the next two need a person's hand."""
     CHOOSE = "choose"
@@ -92,8 +104,8 @@ ERRORS = (
 DRIFT = (FindingKind.MOVED, FindingKind.DELETED, FindingKind.DRIFT, FindingKind.OUTDATED_COPY)
 UNCOMMITTED = "HEAD"
 """The `commit` of a change that is only in the work tree."""
-Move = tuple[str, str, str]
-"""The name that an entry uses, the path that it meant, and where that is now."""
+Move = tuple[str, str]
+"""A path as it was, and as it is now. Both are from the root."""
 
 
 class Fix(NamedTuple):
@@ -104,6 +116,9 @@ class Fix(NamedTuple):
     """One for each entry, or one for what they are merged into."""
     moves: Sequence[Move] = ()
     """The cited paths to rewrite."""
+    draft: "DraftedRule | None" = None
+    parts: "Sequence[Deferrable]" = ()
+    """What could wait for a command. Those with a doubt stay."""
 
 
 class Finding(NamedTuple):
@@ -124,12 +139,16 @@ class Finding(NamedTuple):
         return self.commit not in ("", UNCOMMITTED)
 
     @property
+    def draft(self) -> "DraftedRule | None":
+        return self.fixes[0].draft if self.fixes else None
+
+    @property
     def level(self) -> Level:
         return Level.ERROR if self.kind in ERRORS else Level.ADVICE
 
     @property
     def rank(self) -> int:
-        """The sort key for listing findings: errors, moves, out-of-sync files, then advice.
+        """The sort key for listing findings: errors, moves, out-of-sync files, advice, drafts.
 
         Moves come before syncing because what a sync should write depends on their repair.
         """
@@ -137,6 +156,8 @@ class Finding(NamedTuple):
             return 1
         if self.kind == FindingKind.OUT_OF_SYNC:
             return 2
+        if self.kind == FindingKind.DRAFTED_RULE:
+            return 4
         return 0 if self.level == Level.ERROR else 3
 
     @property

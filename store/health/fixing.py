@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from memtui.store.adopt import fragments
-from memtui.store.curation import curate, proposals, steps
+from memtui.store.curation import curate, deferring, enforcing, proposals, steps
 from memtui.store.curation.in_place import document
 from memtui.store.curation.steps import record, rewritten
 from memtui.store.entries import entry_file, kept_secrets, wording
 from memtui.store.entries.draft import Draft
-from memtui.store.entries.entry import Entry
+from memtui.store.entries.entry import DRAFTED_FROM, Entry
 from memtui.store.entries.events import Verb
 from memtui.store.entries.evidence import is_import
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.naming import called
 from memtui.store.formats.discovery import discover
-from memtui.store.health import in_team, merging, unknown_keys
+from memtui.store.health import confirming, in_team, merging, section_secrets, unknown_keys
 from memtui.store.health.code.path_fix import respelled
 from memtui.store.health.finding import Finding, FindingKind, Fix, FixAction
 from memtui.store.repo import git, layout, pathname
@@ -32,6 +32,9 @@ from memtui.store.text.secrets import without_sure
 def apply(store: Store, fix: Fix, reason: str = "") -> Outcome:
     if fix.action == FixAction.ARCHIVE:
         return curate.archive(store, fix.entries, reason)
+    if fix.draft:
+        settle = enforcing.accept if fix.action == FixAction.ACCEPT_RULE else enforcing.dismiss
+        return settle(store, fix.draft)
     return ACTIONS[fix.action](store, fix)
 
 
@@ -40,6 +43,7 @@ def propose(store: Store, findings: Iterable[Finding]) -> list[Entry]:
 
     Fixes that are a matter of judgement are left out.
     """
+    findings = list(findings)
     certain = [
         f
         for f in findings
@@ -56,7 +60,8 @@ def propose(store: Store, findings: Iterable[Finding]) -> list[Entry]:
             if repeat is None:
                 filed.append(entry)
         change.finish("", undoable=False)
-    return filed
+    drafted = [finding.draft for finding in findings if finding.draft]
+    return filed + enforcing.propose(store, drafted, by="check").entries
 
 
 def _drafts(findings: Sequence[Finding]) -> Iterator[tuple[Draft, Sequence[Entry]]]:
@@ -98,10 +103,11 @@ def _reword(store: Store, fix: Fix) -> Outcome:
 
 
 def _detach(store: Store, fix: Fix) -> Outcome:
-    """Let imported entries stand by themselves, whatever their documents come to say."""
+    """Let imports and drafted rules stand by themselves, whatever their sources come to say."""
     with changing(store) as change:
         for entry in change.each(fix.entries):
-            sources = [source for source in entry.sources if not is_import(source)]
+            cited = (s for s in entry.sources if not s.get("resource", "").startswith(DRAFTED_FROM))
+            sources = [source for source in cited if not is_import(source)]
             fields = {"id": entry.id, "sources": sources, "verified": change.stamp()}
             change.entries.append(rewritten(change, entry, fields))
         return change.finish(f"Kept {called(fix.entries)}")
@@ -119,16 +125,19 @@ def _separate(store: Store, fix: Fix) -> Outcome:
     kept, *others = fix.entries
     with changing(store) as change:
         for copy in others:
-            if copy._replace(scope=kept.scope, match=kept.match).meaning == kept.meaning:
+            is_same = copy._replace(scope=kept.scope, match=kept.match).meaning == kept.meaning
+            if is_same and not kept.in_file:
                 change.data(copy)
                 change.put(copy.file, None)
             else:
-                is_retired = copy.scope == kept.scope or layout.is_archive(kept.folder)
+                is_rival = copy.scope == kept.scope and not kept.in_file
+                is_retired = is_rival or layout.is_archive(kept.folder)
                 origin = store.origin_at(copy.folder)
                 folder = origin.archive_folder(copy.scope) if is_retired else ""
                 rewritten(change, copy, {"id": entry_file.new_id()}, folder)
         record(change, Verb.EDITED, kept, why="a merge had left several copies")
-        return change.finish(f"Gave the id {kept.id} to {pathname.below(kept.file, layout.SCOPES)}")
+        owner = kept.path.removeprefix(f"{layout.SCOPES}/")
+        return change.finish(f"Gave the id {kept.id} to {owner}")
 
 
 def _uncycle(store: Store, fix: Fix) -> Outcome:
@@ -148,6 +157,8 @@ def _redact(store: Store, fix: Fix) -> Outcome:
 
 
 def _keep_secret(store: Store, fix: Fix) -> Outcome:
+    if fix.entries[0].in_file:
+        return section_secrets.keep(store, fix.entries[0])
     keep = partial(kept_secrets.keeping, but=[])
     return _rewrite_secret(store, fix.entries[0], keep, "Kept the secret in")
 
@@ -190,7 +201,7 @@ ACTIONS: dict[FixAction, Callable[[Store, Fix], Outcome]] = {
     FixAction.RESCOPE: lambda store, fix: curate.move_each(
         store, list(zip(fix.entries, fix.places, strict=True)), "Rescoped"
     ),
-    FixAction.CONFIRM: lambda store, fix: curate.confirm(store, fix.entries),
+    FixAction.CONFIRM: lambda store, fix: confirming.still_true(store, fix.entries),
     FixAction.MERGE: lambda store, fix: curate.add(store, _successor(fix), fix.entries),
     FixAction.REWORD: _reword,
     FixAction.DETACH: _detach,
@@ -200,6 +211,10 @@ ACTIONS: dict[FixAction, Callable[[Store, Fix], Outcome]] = {
     FixAction.REDACT: _redact,
     FixAction.KEEP_SECRET: _keep_secret,
     FixAction.CORRECT_KEYS: _correct_keys,
+    FixAction.SET_WHEN: lambda store, fix: deferring.defer(
+        store, [part for part in fix.parts if not part.doubt]
+    ),
+    FixAction.KEEP_SENDING: lambda store, fix: deferring.keep_sending(store, fix.entries),
     FixAction.REFILE: _move_to(layout.INBOX, "Proposed again"),
     FixAction.FORGET: _move_to(layout.REJECTED, "Let go of"),
     FixAction.STOP_USING: lambda store, fix: using.dismiss(store, (), fix.entries),

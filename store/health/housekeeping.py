@@ -3,7 +3,8 @@
 import functools
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from memtui.store.curation import rotation
 from memtui.store.debug import tolerating
@@ -21,7 +22,12 @@ from memtui.store.storage.parse_cache import MAX_FILE_BYTES
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import count, decode, digest, fold, read_bytes, today
 
+if TYPE_CHECKING:
+    from memtui.store.text.secrets import Secret
+
 UNUSED_DAYS = 90
+IF_PUSHED = "If it was ever pushed, change the secret: git history keeps it."
+KEEP_SECRET = "keep it, as it is no secret"
 
 
 def in_files(store: Store, catalog: Catalog, pause: Callable[[], object]) -> Iterator[Finding]:
@@ -38,6 +44,7 @@ def in_files(store: Store, catalog: Catalog, pause: Callable[[], object]) -> Ite
     entries += [e for e in catalog.entries_in(layout.DECLINED) if e.problem or e.file in unmerged]
     yield from _merge_conflicts([entry for entry in entries if entry.file in unmerged])
     for entry in entries:
+        pause()
         if entry.file in unmerged:
             continue
         if entry.problem:
@@ -47,7 +54,6 @@ def in_files(store: Store, catalog: Catalog, pause: Callable[[], object]) -> Ite
         if entry.digest in was_scanned:
             scanned[entry.digest] = was_scanned[entry.digest]
         else:
-            pause()
             with tolerating(OSError, Refusal):
                 data = read_bytes(store.repository.locate(entry.file), MAX_FILE_BYTES)
                 text = decode(data)
@@ -81,10 +87,10 @@ def _merge_conflicts(unmerged: list[Entry]) -> Iterator[Finding]:
         yield Finding(FindingKind.MERGE_CONFLICT, message + way_out, (), fixes, paths=files)
 
 
-def _misspellings_in(text: str) -> list[tuple[str, str]]:
+def _misspellings_in(text: str) -> tuple[tuple[str, str], ...]:
     from memtui.store.health import unknown_keys  # A repeated check needs no parser.
 
-    return unknown_keys.in_text(text)
+    return tuple(unknown_keys.in_text(text))  # Most are empty, and empty tuples take no room.
 
 
 def _misspelt(entry: Entry, key: str, meant: str) -> Finding:
@@ -102,15 +108,20 @@ def secret_in(entry: Entry, text: str) -> Finding | None:
 
     if not (secrets := kept_secrets.unkept(text)):
         return None
-    note = "If it was ever pushed, change the secret: git history keeps it."
-    message = f"it holds a secret: {', '.join(dict.fromkeys(secret.kind for secret in secrets))}"
     # The entry's own words would print the secret.
     hidden = entry._replace(title="", headline=pathname.name_of(entry.file), body="", why="")
     fixes = [
         Fix(FixAction.REDACT, "redact it", [entry]),
-        Fix(FixAction.KEEP_SECRET, "keep it, as it is no secret", [entry]),
+        Fix(FixAction.KEEP_SECRET, KEEP_SECRET, [entry]),
     ]
-    return Finding(FindingKind.SECRET, message, [hidden], fixes, [note])
+    found = Finding(FindingKind.SECRET, holding(secrets), [hidden], fixes, [IF_PUSHED])
+    return found._replace(paths=[entry.file], line=secrets[0].line)
+
+
+def holding(secrets: Sequence["Secret"]) -> str:
+    """Return a finding's message, with the kinds that say more than "secret"."""
+    kinds = ", ".join(dict.fromkeys(s.kind for s in secrets if s.kind != "secret"))
+    return f"it holds a secret: {kinds}" if kinds else "it holds a secret"
 
 
 def in_entries(store: Store, catalog: Catalog) -> Iterator[Finding]:
@@ -149,7 +160,8 @@ def _unused(store: Store, catalog: Catalog) -> Iterator[Finding]:
 def dead_globs(catalog: Catalog, tree: Tree) -> Iterator[Finding]:
     reaches_any = functools.cache(tree.reaches_any)
     for entry in catalog.live:
-        if not entry.match or entry.place.anchors():
+        # A drafted rule may guard files that git ignores.
+        if not entry.match or entry.place.anchors() or entry.drafted_words:
             continue
         if tree.has(RepoPath(entry.scope, True)) and not reaches_any(entry.place):
             message = f"{', '.join(entry.match)} matches no file in {Place(entry.scope)}"
@@ -214,10 +226,16 @@ def _in_no_document(store: Store, catalog: Catalog, approvals: list[Entry]) -> l
     said = "\0".join(
         fold(e.body) for e in (*catalog.sections, *catalog.live) if e.in_file or e.borrowed
     )
-    left = [copy for copy in approvals if fold(copy.body) not in said]
+    left = [copy for copy in approvals if _words(copy) not in said]
     if not (left and catalog.sections_of):
         return left
     paths = git.literal(sorted(catalog.sections_of))
     log = ("log", "--all", "--full-history", "-p", "-U0", "--format=", "--output-indicator-new= ")
     added = fold(git.run(store.repository, *log, "--", *paths))
-    return [copy for copy in left if fold(copy.body) not in added]
+    return [copy for copy in left if _words(copy) not in added]
+
+
+def _words(approval: Entry) -> str:
+    """Return its text below an opening heading, for which the section's own may stand."""
+    first, _, rest = approval.body.partition("\n")
+    return fold(rest if rest and first.startswith("#") else approval.body)

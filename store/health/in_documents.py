@@ -1,49 +1,74 @@
 """Findings about the team's own documents, and about the entries imported from them."""
 
 from collections.abc import Iterator
+from contextlib import closing
 
+from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import cited_file, follows
 from memtui.store.entries.kinds import Status
+from memtui.store.errors import GitError
 from memtui.store.formats import host_text
+from memtui.store.health import section_secrets
 from memtui.store.health.finding import Finding, FindingKind, Fix, FixAction
-from memtui.store.repo import layout
+from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.file_tree import Tree
-from memtui.store.storage import cache
+from memtui.store.repo.pathname import RepoPath
+from memtui.store.repo.place import Place
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.store import Store
+from memtui.store.text import merge_conflicts
 from memtui.store.text.plain import digest, fold
+from memtui.store.text.sections import less_closing_comments
 
 
 def in_sections(store: Store, catalog: Catalog) -> Iterator[Finding]:
-    """Yield findings for documents that cannot be read, hold a secret or are uncommitted."""
+    """Yield findings for documents that are unreadable, conflicted, changed or hold a secret."""
+    changed: dict[str, list[Entry]] = {}
     for entry in catalog.entries_in(layout.DOCUMENTS):
-        if entry.problem:
+        if line := merge_conflicts.line_in(entry.problem):
+            message = f"{entry.path}, {entry.problem}"
+            yield Finding(FindingKind.MERGE_CONFLICT, message, paths=[entry.path], line=line)
+        elif entry.problem:
             message = f"{entry.path} is not read: {entry.problem}"
             yield Finding(FindingKind.CANNOT_TELL, message, paths=[entry.path])
         elif entry.is_uncommitted:
-            message = f"{entry.path} has changed, so agents are not sent “{entry.headline}”"
-            fixes = [Fix(FixAction.CONFIRM, "accept it", [entry])]
-            yield Finding(FindingKind.UNCOMMITTED, message, [entry], fixes)
-    yield from _secrets(store, catalog)
+            changed.setdefault(entry.path, []).append(entry)
+    for path, own in changed.items():
+        what = f"{len(own)} of its sections" if own[1:] else f"“{own[0].headline}”"
+        message = f"{path} has changed, so agents are not sent {what}"
+        fixes = [Fix(FixAction.CONFIRM, "accept them all" if own[1:] else "accept it", own)]
+        yield Finding(FindingKind.UNCOMMITTED, message, own, fixes)
+    yield from section_secrets.findings(store, catalog)
 
 
-def _secrets(store: Store, catalog: Catalog) -> Iterator[Finding]:
-    was_clean, clean = cache.read(store.repository, "clean-sections") or set(), set()
-    for entry in catalog.sections:
-        if entry.digest not in was_clean:
-            from memtui.store.text.secrets import sure
-
-            if found := sure(entry.body):
-                kinds = ", ".join(dict.fromkeys(secret.kind for secret in found))
-                note = "If it was ever pushed, change the secret: git history keeps it."
-                hidden = entry._replace(title="", headline=entry.path, body="")
-                message, fix = f"it holds a secret: {kinds}", Fix(FixAction.EDIT, "edit", [entry])
-                yield Finding(FindingKind.SECRET, message, [hidden], [fix], [note])
+def dead_globs(store: Store, catalog: Catalog, tree: Tree) -> Iterator[Finding]:
+    """Yield a finding for each rule file whose globs match no file."""
+    files: dict[Place, list[str]] = {}
+    for path, sections in catalog.sections_of.items():
+        for place in {section.place for section in sections if not section.is_on_request}:
+            files.setdefault(place, []).append(path)
+    with closing(git.Ignored(store.repository)) as ignored:
+        for place, paths in files.items():
+            if tree.reaches_any(place) or _is_beyond(tree, ignored, place):
                 continue
-        clean.add(entry.digest)
-    if clean != was_clean:
-        cache.write(store.repository, "clean-sections", clean)
+            for path in paths:
+                message = f"the globs of {path} match no file: {place}"
+                note = "No agent is sent it. Edit its globs, or remove the file."
+                yield Finding(FindingKind.NO_FILES, message, evidence=[note], paths=[path])
+
+
+def _is_beyond(tree: Tree, ignored: git.Ignored, place: Place) -> bool:
+    """Whether a place may have files that the tree lacks: ignored, a submodule's or the store's."""
+    for glob in place.match or ("*",):
+        path = pathname.join(place.scope, glob.strip("/")) + "/a" * glob.endswith("/")
+        is_inside = any(tree.has(RepoPath(own, False)) for own in pathname.ancestors(path)[:-1])
+        if is_inside or pathname.within(path, layout.MEMORY):
+            return True
+        with tolerating(GitError):  # Git will not say for a path behind a link.
+            if not glob.startswith("!") and path.replace("*", "a") in ignored:
+                return True
+    return False
 
 
 def outdated_copies(store: Store, catalog: Catalog) -> Iterator[Finding]:
@@ -64,7 +89,7 @@ def outdated_copies(store: Store, catalog: Catalog) -> Iterator[Finding]:
             entry
             for entry in entries
             if (any("section" in source for source in entry.sources) or not may_be_removed)
-            and fold(entry.body) not in text
+            and fold(less_closing_comments(entry.body)) not in text
         ]
         if gone:
             fixes = [

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.health.finding import Finding, FindingKind, Fix, FixAction
-from memtui.store.repo import branches, layout
+from memtui.store.repo import branches, git, layout
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
@@ -50,6 +50,40 @@ def unmerged(store: Store, catalog: Catalog) -> Iterator[Finding]:
             message += f"of {branch}, `memtui fetch` ends this copy"
             fixes = [Fix(FixAction.STOP_USING, "stop using it", [copy])]
             yield Finding(FindingKind.UNMERGED, message, [copy], fixes)
+
+
+def overtaken(store: Store, catalog: Catalog) -> Iterator[Finding]:
+    """Yield a finding for each copy that the team's change has ended, while its branch is there."""
+    copies = {e.borrowed["id"]: (e, e.borrowed) for e in catalog.overtaken if e.borrowed}
+    for id, (copy, tie) in copies.items():
+        if git.commit_named(store.repository, f"refs/remotes/{tie['branch']}"):
+            message = (
+                f"your agents no longer get your copy from {tie['branch']}: {tie['onto']} changed "
+                f"the same text in {tie['settled_by'][:8]}, and lacks that branch's version. "
+                f"Resolve that on the branch, or let it go: memtui dismiss {id}"
+            )
+            fixes = [Fix(FixAction.STOP_USING, "let it go", [copy])]
+            yield Finding(FindingKind.UNMERGED, message, [catalog.by_id.get(id, copy)], fixes)
+
+
+def set_aside(store: Store, catalog: Catalog) -> Iterator[Finding]:
+    """Yield a finding for each copy that gives way to a change that only this branch has."""
+    for copy in catalog.set_aside:
+        tie = copy.borrowed
+        assert tie
+        section = catalog.by_id.get(tie["id"], copy)
+        branch = git.commit_named(store.repository, f"refs/remotes/{tie['branch']}")
+        has_it = section is not copy and section.body == copy.body
+        if branch and not (
+            has_it or git.ask(store.repository, "merge-base", branch, "HEAD") == branch
+        ):
+            message = (
+                f"your agents do not get your copy from {tie['branch']} here: this branch has a "
+                f"change to the section that {tie['onto']} lacks. If that is in other lines, the "
+                f"copy returns once {tie['onto']} has it. To let it go: memtui dismiss {tie['id']}"
+            )
+            fixes = [Fix(FixAction.STOP_USING, "let it go", [copy])]
+            yield Finding(FindingKind.UNMERGED, message, [section], fixes)
 
 
 def unowned(store: Store, catalog: Catalog) -> Iterator[Finding]:

@@ -49,6 +49,11 @@ def fetched(repository: git.WorkTree) -> list[Branch]:
     return sorted(branches.values(), key=lambda b: (not b.is_default, -b.time, b.name))
 
 
+def default(repository: git.WorkTree) -> tuple[str, str]:
+    """Return the default branch's name and tip as last fetched, or two of "" if there is none."""
+    return next(((b.name, b.tip) for b in fetched(repository) if b.is_default), ("", ""))
+
+
 def forks(repository: git.WorkTree, head: str, default: str, tips: Iterable[str]) -> Forks:
     """Find where the default branch left HEAD, and where each other tip left the two of them."""
     tips = set(tips)

@@ -17,14 +17,14 @@ class Tree:
 
     def beneath(self, folder: str) -> list[str]:
         """Return the files in the folder, at any depth."""
-        return self.files[slice(*self._range(folder))]
+        return self.files[slice(*self.range(folder))]
 
     def count(self, folder: str) -> int:
-        start, end = self._range(folder)
+        start, end = self.range(folder)
         return end - start
 
     def children(self, folder: str) -> list[RepoPath]:
-        position, end = self._range(folder)
+        position, end = self.range(folder)
         skip = len(folder) + 1 if folder else 0
         found = []
         while position < end:
@@ -40,7 +40,7 @@ class Tree:
 
     def has(self, repo_path: RepoPath) -> bool:
         if repo_path.is_folder:
-            start, end = self._range(repo_path.path)
+            start, end = self.range(repo_path.path)
             return start < end or not repo_path.path
         position = bisect_left(self.files, repo_path.path)
         return self.files[position : position + 1] == [repo_path.path]
@@ -65,7 +65,8 @@ class Tree:
         direct = {pathname.parent(path) for path in self.files}
         return sorted({above for folder in direct for above in pathname.ancestors(folder)} - {""})
 
-    def _range(self, folder: str) -> tuple[int, int]:
+    def range(self, folder: str) -> tuple[int, int]:
+        """Return where the files beneath the folder start and end in `files`."""
         if not folder:
             return 0, len(self.files)
         # "0" is the character after "/".

@@ -31,6 +31,8 @@ _HASHES_PER_PIPE = 60
 _NOT_INSTALLED = "git is not installed, or not on PATH"
 _Header = tuple[str, str, int]
 """An object's hash, type and size."""
+Listing = list[tuple[str, str, str]]
+"""The mode, the hash and the path of each thing in a tree."""
 
 
 class WorkTree(Protocol):
@@ -184,16 +186,22 @@ def blobs_named(repository: WorkTree, names: Iterable[str]) -> dict[str, str]:
 
 def blobs(repository: WorkTree, hashes: Iterable[str], most_bytes: int) -> dict[str, bytes]:
     """Read many blobs in two processes. Those that are too large, or missing, are left out."""
-    sizes = {hash: size for _, hash, size in _sized(repository, hashes) if size <= most_bytes}
-    if not sizes:
+    if not (small := {hash for _, hash, size in _sized(repository, hashes) if size <= most_bytes}):
         return {}
-    done = _call(repository, ("cat-file", "--batch"), {}, "\n".join(sizes).encode() + b"\n")
+    done = _call(repository, ("cat-file", "--batch"), {}, "\n".join(small).encode() + b"\n")
     if done.returncode:
         raise _failure("cat-file", done.stderr)
+    return in_batch(done.stdout)
+
+
+def in_batch(output: bytes) -> dict[str, bytes]:
+    """Return each object that `cat-file --batch` has printed, by its hash."""
     found, at = {}, 0
-    for hash, size in sizes.items():
-        at = done.stdout.index(b"\n", at) + 1
-        found[hash], at = done.stdout[at : at + size], at + size + 1
+    while at < len(output):
+        start = output.index(b"\n", at) + 1
+        hash, _, size = output[at:start].split()
+        found[hash.decode()] = output[start : start + int(size)]
+        at = start + int(size) + 1
     return found
 
 
@@ -204,6 +212,24 @@ def _sized(repository: WorkTree, names: Iterable[str]) -> list[tuple[str, str, i
     lines = run(repository, "cat-file", "--batch-check", input=wanted).split("\n")
     answers = zip(asked, (line.split(" ") for line in lines), strict=True)
     return [(name, a[0], int(a[2])) for name, a in answers if a[-2] == "blob" and a[-1].isdigit()]
+
+
+def hashes_of(data: bytes) -> list[str]:
+    """Return each name that git could give these bytes, with either hash and either line end."""
+    import hashlib
+
+    return [
+        algorithm(b"blob %d\0%b" % (len(stored), stored)).hexdigest()
+        for stored in {data, data.replace(b"\r\n", b"\n")}
+        for algorithm in (hashlib.sha1, hashlib.sha256)
+    ]
+
+
+def ls_tree(repository: WorkTree, *arguments: str) -> Listing:
+    """Run `git ls-tree` with these arguments, and return its rows."""
+    lines = run(repository, "ls-tree", "-z", *arguments).split("\0")[:-1]
+    rows = (line.partition("\t") for line in lines)
+    return [(about[:6], about.rpartition(" ")[2], path) for about, _, path in rows]
 
 
 def literal(paths: Iterable[str]) -> list[str]:
@@ -271,6 +297,20 @@ def committed(repository: WorkTree, paths: Sequence[str]) -> list[str]:
 def tracked(repository: WorkTree) -> set[str]:
     """Return the files in git's index."""
     return set(composed(run(repository, "ls-files", "-z")).split("\0")[:-1])
+
+
+def status(repository: WorkTree, *arguments: str) -> dict[str, str]:
+    """Run `git status` with these arguments, and return git's two letters for each file."""
+    listed = run(repository, "status", "--porcelain", "-z", "--no-renames", *arguments)
+    return {line[3:]: line[:2] for line in listed.split("\0")[:-1]}
+
+
+def to_commit(repository: WorkTree, *, unstaged: bool) -> list[str]:
+    """Return the files that are staged, and with `unstaged` all that are changed or new."""
+    if unstaged:
+        return [*map(composed, status(repository, "-uall"))]
+    listed = run(repository, "diff", "--cached", "--name-only", "-z", "--no-renames")
+    return composed(listed).split("\0")[:-1]
 
 
 def unmerged(repository: WorkTree, *folders: str) -> list[str]:

@@ -5,6 +5,7 @@ import sys
 
 MEMORY = ".memory"
 CONFIG = f"{MEMORY}/config.toml"
+EVALS = f"{MEMORY}/evals.toml"
 SCOPES = f"{MEMORY}/scopes"
 SHARED = f"{MEMORY}/proposals"
 DECLINED = f"{MEMORY}/rejected"
@@ -24,6 +25,7 @@ REJECTED = f"{PRIVATE}/rejected"
 APPROVED = f"{PRIVATE}/approved"
 SET_ASIDE = f"{PRIVATE}/set-aside"
 SESSIONS = f"{PRIVATE}/sessions"
+COUNTED = f"{SESSIONS}/counted"
 UNDO_STEPS = f"{PRIVATE}/journal"
 PENDING = f"{PRIVATE}/pending.json"
 MINE = f"{PRIVATE}/mine"
@@ -34,6 +36,9 @@ SECTIONS = f"{PRIVATE}/sections.json"
 DOCUMENTS = ":documents"
 """Stands for a folder wherever entries are kept by folder. It holds every section read in place."""
 
+DATA_VARIABLE = "MEMTUI_DATA_HOME"
+"""Moves `user_folder`, for an agent that must not find the person's own entries."""
+
 PROPOSAL_FOLDERS = (SHARED, INBOX, REJECTED, DECLINED, APPROVED, SET_ASIDE)
 
 
@@ -42,7 +47,8 @@ def user_folder() -> str:
 
     It is the one that platformdirs would name, which a hook has no time to import.
     """
-    data = os.environ.get("LOCALAPPDATA" if os.name == "nt" else "XDG_DATA_HOME", "")
+    usual = "LOCALAPPDATA" if os.name == "nt" else "XDG_DATA_HOME"
+    data = os.environ.get(DATA_VARIABLE) or os.environ.get(usual, "")
     if not os.path.isabs(data):
         is_mac = sys.platform == "darwin"
         data = os.path.expanduser("~/Library/Application Support" if is_mac else "~/.local/share")

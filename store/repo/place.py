@@ -8,6 +8,9 @@ from memtui.store.light import NamedTuple
 from memtui.store.repo import globs, layout, pathname
 from memtui.store.repo.pathname import RepoPath
 
+NOT_DOCUMENTS = ("!*.md", "!*.mdx", "!*.mdc", "!*.rst", "!*.txt", "!.*rules")
+"""The globs that keep a rule on code from the files that may state it."""
+
 
 class Place(NamedTuple):
     """A scope, and the globs that narrow it."""
@@ -59,6 +62,8 @@ class Place(NamedTuple):
     def moved_to(self, repo_paths: Sequence[RepoPath]) -> "Place":
         """Return this place moved to other paths, keeping the globs that name no fixed path."""
         kept = [rest for glob in self.match if (rest := _without_anchor(glob))]
+        if len(repo_paths) == 1 and pathname.within(folder := repo_paths[0].path, self.scope):
+            kept = [_from_inside(pathname.below(folder, self.scope), glob) for glob in kept]
         return Place.of(repo_paths, list(dict.fromkeys(kept)))
 
     def reaches(self, repo_path: RepoPath) -> bool:
@@ -85,13 +90,21 @@ class Place(NamedTuple):
         if anchors and len(anchors) == len(self.match):
             return ", ".join(repo_path.path for repo_path in anchors)
         where = self.scope or "the root"
-        return f"{where} ({', '.join(self.match)})" if self.match else where
+        listed = ", ".join(self.match).replace(", ".join(NOT_DOCUMENTS), "not documents")
+        return f"{where} ({listed})" if self.match else where
 
 
 def _beneath(anchor: str, glob: str) -> str:
     sign, glob = ("!", glob[1:]) if glob.startswith("!") else ("", glob)
     at_any_depth = "/" not in glob.rstrip("/")
     return f"{sign}{anchor}/{'**/' if at_any_depth else ''}{glob.lstrip('/')}"
+
+
+def _from_inside(folder: str, glob: str) -> str:
+    """Return a glob that leads through the folder as it reads from there. Any other stays."""
+    sign = "!" if glob.startswith("!") else ""
+    path, way = glob.removeprefix("!").lstrip("/"), globs.escape(folder) + "/"
+    return f"{sign}/{path.removeprefix(way) or '**'}" if path.startswith(way) else glob
 
 
 def _without_anchor(glob: str) -> str:

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import stat
-import tomllib
 from collections.abc import Callable, Iterable, Set
 from enum import StrEnum
 from functools import cached_property
@@ -16,11 +15,12 @@ from memtui.store.repo import layout, pathname
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.repository import Repository
+from memtui.store.text import toml_text
 from memtui.store.text.plain import decode, read_bytes
 
 _TOKEN = re.compile(r"[A-Za-z0-9_@.$~][A-Za-z0-9_@.$*/-]*")
 _IDENTIFIER = re.compile(r"(?=\w*(?:[a-z0-9]_[a-z]|[a-z][A-Z]|[A-Z]_[A-Z]))[A-Za-z_]\w{5,60}")
-_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml")
+MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml")
 _MALFORMED = (ValueError, LookupError, AttributeError, TypeError, RecursionError)
 # A name in more places than this says nothing about any of them.
 _MOST_PLACES = 40
@@ -104,7 +104,7 @@ def users_of(
 
 def _package_name(manifest: str) -> str:
     text = decode(read_bytes(manifest, 1 << 20))
-    data = json.loads(text) if manifest.endswith(".json") else tomllib.loads(text)
+    data = json.loads(text) if manifest.endswith(".json") else toml_text.read(text)
     named = data if "name" in data else data.get("project") or data.get("package") or {}
     return str(named.get("name", ""))
 
@@ -136,7 +136,7 @@ class Resolver:
     def packages(self) -> dict[str, str]:
         """Each workspace package's folder, by the name in its manifest."""
         found = {}
-        for manifest in (path for name in _MANIFESTS for path in self._by_name.get(name, ())):
+        for manifest in (path for name in MANIFESTS for path in self._by_name.get(name, ())):
             on_disk = self._repository.locate(manifest)
             if self._repository.contains(on_disk):
                 with tolerating(OSError, Refusal, *_MALFORMED):
@@ -153,22 +153,6 @@ class Resolver:
         return [
             path for path in self._by_name.get(word, ()) if self._tree.has(RepoPath(path, True))
         ]
-
-    def unresolved(self, text: str) -> list[str]:
-        """The paths and globs in backticks that lead to nothing tracked, such as build output."""
-        spans = re.findall(r"(?<!`)`([\w.*][^`\s:=(]*/[^`\s]*)`", text)
-        tokens = (re.split(r"[{<\[#:(]", span)[0] for span in spans)
-        return [name for name in tokens if self._is_path(name) and not self._exists(name)]
-
-    def _is_path(self, name: str) -> bool:
-        """Whether a name with a slash is a path, unlike `text/plain` or `and/or`."""
-        is_spelled_so = re.search(r"\*|/$|\.\w+$", name)
-        return bool(is_spelled_so or self.folders_named(name.partition("/")[0]))
-
-    def _exists(self, name: str) -> bool:
-        path = _as_path(re.sub(r"^(?:\*+/)+", "", name))
-        stems = self._by_stem.get(pathname.name_of(path), ())  # An import leaves the ending out.
-        return bool(path) and bool(self.ending_in(path) or any(f"{path}." in p for p in stems))
 
     def mentions(self, text: str) -> list[Mention]:
         """Return each name in the text that refers to something in the repository."""

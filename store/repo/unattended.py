@@ -2,19 +2,13 @@
 
 import os
 import re
-import signal
-import subprocess
-import sys
-import threading
-import time
-from collections.abc import Mapping
-from contextlib import suppress
-from tempfile import TemporaryFile
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from memtui.store import debug
 from memtui.store.errors import GitError
-from memtui.store.repo.git import WorkTree
+from memtui.store.repo import processes
+from memtui.store.repo.git import WorkTree, in_batch
 
 SECONDS = 120.0
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
@@ -33,35 +27,15 @@ def call(
     repository: WorkTree, *arguments: str, env: Mapping[str, str] = {}, input: bytes = b""
 ) -> Answer:
     """Run git with no terminal. Past the time limit, end it with all it started, and raise."""
-    # Files, because a pipe stays open for as long as an ssh master connection lives.
-    with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as remarks:
-        given.write(input)
-        given.seek(0)
-        process = subprocess.Popen(
-            ["git", *arguments],
-            cwd=repository.root,
-            env={**os.environ, **_NO_PROMPTS, "LANGUAGE": "en", **env},
-            stdin=given,
-            stdout=output,
-            stderr=remarks,
-            start_new_session=True,
-        )
-        # `wait` with a time limit would poll, and so be late by up to half of what git took.
-        deadline, timer = time.monotonic() + SECONDS, threading.Timer(SECONDS, _end, [process])
-        timer.daemon = True
-        timer.start()
-        try:
-            status = process.wait()
-        finally:
-            timer.cancel()
-            _end(process)
-        if status and time.monotonic() >= deadline:
-            raise GitError(f"git {arguments[0]} did not finish in {SECONDS:g} seconds")
-        debug.note(without_credentials(f"git {' '.join(arguments)}")[:300] + f": status {status}")
-        output.seek(0)
-        remarks.seek(0)
-        said = without_credentials(remarks.read().decode(errors="replace")).strip()
-        return Answer(status, os.fsdecode(output.read()).removesuffix("\n"), said)
+    env = {**os.environ, **_NO_PROMPTS, "LANGUAGE": "en", **env}
+    status, output, remarks = processes.run(
+        ["git", *arguments], repository.root, env, input, SECONDS, spares_helpers=True
+    )
+    if status is None:
+        raise GitError(f"git {arguments[0]} did not finish in {SECONDS:g} seconds")
+    debug.note(without_credentials(f"git {' '.join(arguments)}")[:300] + f": status {status}")
+    said = without_credentials(remarks.decode(errors="replace")).strip()
+    return Answer(status, os.fsdecode(output).removesuffix("\n"), said)
 
 
 def run(
@@ -75,17 +49,12 @@ def run(
     return answer.output
 
 
+def blobs(repository: WorkTree, hashes: Iterable[str]) -> dict[str, bytes]:
+    """Read these objects. A partial clone fetches those that it lacks."""
+    asked = "".join(f"{hash}\n" for hash in hashes).encode()
+    return in_batch(os.fsencode(run(repository, "cat-file", "--batch", input=asked)))
+
+
 def without_credentials(text: str) -> str:
     """Take the user and password out of every URL in the text."""
     return _CREDENTIALS.sub("", text)
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    if process.poll() is not None:
-        return
-    if sys.platform != "win32":
-        with suppress(ProcessLookupError, subprocess.TimeoutExpired):
-            os.killpg(process.pid, signal.SIGTERM)  # Git removes its lock files on this signal.
-            process.wait(2)
-    process.kill()
-    process.wait()

@@ -1,10 +1,12 @@
 """The keyword index: SQLite FTS5, with what ranking needs to know about each entry."""
 
 import _sqlite3 as sqlite3
+import os
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from functools import lru_cache
 
+from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry
 from memtui.store.light import NamedTuple
 from memtui.store.storage import database
@@ -26,6 +28,8 @@ CREATE INDEX IF NOT EXISTS to_name ON links (kind, name);
 CREATE TABLE IF NOT EXISTS spellings (word PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS unstemmed (word PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS folders (name PRIMARY KEY, stamp, files, stamps) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS folder_stamps ON folders (name, stamp);
+CREATE TABLE IF NOT EXISTS checked (what PRIMARY KEY, stamp) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS slots (key PRIMARY KEY, slot) WITHOUT ROWID
 """
 # An identifier that more entries than this share says little about any two of them.
@@ -39,6 +43,15 @@ class WordList(StrEnum):
     ALL = "spellings"
     UNSTEMMED = "unstemmed"
     """Those that do not seem to be English, whose forms the stemmer does not know."""
+
+
+class Checked(StrEnum):
+    """What has been held against the disk."""
+
+    FILES = "files"
+    """Every entry's file, under the stamp of git's index."""
+    DOCUMENTS = "documents"
+    """Every document, under a stamp of them all."""
 
 
 class Doc(NamedTuple):
@@ -140,9 +153,41 @@ class KeywordIndex:
         query = "SELECT name FROM links WHERE n = ? AND kind != 'shares'"
         return self.docs("id", (id for (id,) in self.db.execute(query, (doc.n,))))
 
-    def starting_with(self, prefix: str) -> list[Doc]:
-        query = "SELECT * FROM docs WHERE id >= ?1 AND id < ?1 || '~' LIMIT 20"
-        return [*map(Doc._make, self.db.execute(query, (_safe(prefix),)))]
+    def with_linked(self, docs: Iterable[Doc]) -> list[Doc]:
+        """Return these rows, those that they name or that replace them, and so on."""
+        found = list({doc.n: doc for doc in docs}.values())
+        seen = {doc.n for doc in found}
+        for doc in found:
+            for linked in (*self.successors(doc.id), *self.named_by(doc)):
+                if linked.n not in seen:
+                    seen.add(linked.n)
+                    found.append(linked)
+        return found
+
+    def starting_with(self, prefix: str, most: int) -> list[Doc]:
+        query = "SELECT * FROM docs WHERE id >= ?1 AND id < ?1 || '~' LIMIT ?2"
+        return [*map(Doc._make, self.db.execute(query, (_safe(prefix), most)))]
+
+    def filled_folders(self, ids: Sequence[str]) -> tuple[list[str], set[str]]:
+        """Return the folders with files, and those with these ids or a side of a supersession."""
+        query = "SELECT name FROM folders WHERE files IS NOT NULL"
+        filled = [os.fsdecode(name) for (name,) in self.db.execute(query)]
+        query = "SELECT folder FROM docs WHERE n IN (SELECT n FROM links WHERE kind = ?1)"
+        query += " OR id IN (SELECT name FROM links WHERE kind = ?1)"
+        linked = {folder for (folder,) in self.db.execute(query, ("supersedes",))}
+        linked.update(doc.folder for doc in self.docs("id", ids))
+        return filled, {folder for folder in filled if _safe(folder) in linked}
+
+    def was(self, checked: Checked, stamp: int) -> bool:
+        """Whether that was last checked under this stamp."""
+        query = "SELECT 1 FROM checked WHERE what = ? AND stamp = ?"
+        return bool(self.db.execute(query, (checked, stamp)).fetchall())
+
+    def note(self, checked: Checked, stamp: int) -> None:
+        """Note a check, unless the index is busy. Then the next reader checks again."""
+        if not self.was(checked, stamp):
+            with tolerating(sqlite3.OperationalError):
+                self.db.execute("REPLACE INTO checked VALUES (?, ?)", (checked, stamp))
 
     def neighbours(self, doc: Doc) -> dict[int, str]:
         """Return the row numbers of linked entries, each with what links it."""

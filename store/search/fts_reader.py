@@ -16,6 +16,8 @@ from memtui.store.storage.store import Store
 if TYPE_CHECKING:
     from memtui.store.search.ranking import Hit
 
+_TOO_MANY = 20
+
 
 class FtsReader:
     def __init__(self, store: Store, index: KeywordIndex, *, archived: bool = False) -> None:
@@ -49,32 +51,48 @@ class FtsReader:
 
     def catalog_around(self, names: Sequence[str]) -> Catalog:
         """Return a catalog of just the scopes of these ids and their links, and the proposals."""
-        index = self._index
-        catalog = Catalog({}).refreshed(self._store, layout.PROPOSAL_FOLDERS)
-        proposals = [
-            proposal
-            for proposal in catalog.everything()
-            if proposal.id.startswith(tuple(names)) and proposal.status != Status.APPROVED
-        ]
-        links = [id for one in proposals for id in (*one.affects, *one.supersedes, *one.related)]
-        docs = [d for name in (*names, *links) for d in index.starting_with(name.strip().lower())]
-        ids = {doc.id for doc in docs}
-        known = [*ids, *(proposal.id for proposal in proposals)]
-        if not (ids.issuperset(links) and all(any(i.startswith(n) for i in known) for n in names)):
-            # A file's name, an unreadable one, or a proposal about what is gone.
+        if (docs := self.around(names)) is None:
             return Catalog.read(self._store, with_sections=True)
-        seen = {doc.n for doc in docs}
-        for doc in docs:
-            for linked in (*index.successors(doc.id), *index.named_by(doc)):
-                if linked.n not in seen:
-                    seen.add(linked.n)
-                    docs.append(linked)
         folders = folders_of(self._store.origins, {doc.scope for doc in docs})
         if any(doc.folder == layout.DOCUMENTS for doc in docs):
             folders.append(layout.DOCUMENTS)
-        catalog = catalog.refreshed(self._store, folders)
+        catalog = self._proposals.refreshed(self._store, folders)
         self._store.parse_cache.save()
+        read = {entry.file for own in catalog.folders.values() for entry in own}
+        if any(doc.file.startswith(self._store.roots) and doc.file not in read for doc in docs):
+            # It has just gone, or its folder is not spelled as its scope is.
+            return Catalog.read(self._store, with_sections=True)
         return catalog
+
+    def around(self, names: Sequence[str], *, whole_ids: bool = False) -> list[Doc] | None:
+        """Return the rows of these ids or prefixes, and of all that they are linked to.
+
+        None means that the index cannot tell: a name is a file's, or an unreadable entry's, or too
+        short, or a proposal is about what is gone.
+        """
+        proposals = [
+            proposal
+            for proposal in self._proposals.everything()
+            if proposal.id.startswith(tuple(names)) and proposal.status != Status.APPROVED
+        ]
+        links = [id for one in proposals for id in (*one.affects, *one.supersedes, *one.related)]
+        fitting = [self._index.starting_with(name, _TOO_MANY) for name in names]
+        if any(len(docs) == _TOO_MANY for docs in fitting):
+            return None
+        docs = [doc for docs in fitting for doc in docs]
+        docs += self._index.docs("id", {*links, *(proposal.id for proposal in proposals)})
+        ids = {doc.id for doc in docs}
+        known = {*ids, *(proposal.id for proposal in proposals)}
+        prefixes = set(names) - known
+        if not ids.issuperset(links) or (whole_ids and prefixes):
+            return None
+        if not all(any(id.startswith(prefix) for id in known) for prefix in prefixes):
+            return None
+        return self._index.with_linked(docs)
+
+    @cached_property
+    def _proposals(self) -> Catalog:
+        return Catalog({}).refreshed(self._store, layout.PROPOSAL_FOLDERS)
 
     def _successors(self, doc: Doc) -> list[Doc]:
         newer, seen = self._index.successors(doc.id), {doc.id}

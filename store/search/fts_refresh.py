@@ -3,20 +3,26 @@
 import marshal
 import os
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, compress
 from operator import attrgetter, ne
 from zlib import crc32
 
 from memtui.store.debug import tolerating
-from memtui.store.repo import layout
-from memtui.store.search.fts import KeywordIndex
+from memtui.store.entries.entry import Entry
+from memtui.store.entries.origin import folders_of
+from memtui.store.repo import layout, pathname
+from memtui.store.search.fts import Checked, KeywordIndex
+from memtui.store.search.fts_reader import FtsReader
 from memtui.store.storage.parse_cache import TRUSTED_AFTER_NS
 from memtui.store.storage.store import Store
 
 # Up to this many folders, even a hook can afford to look at every file.
-_FEW_FOLDERS = 400
+_FEW = 400
+# Parsing so many entries and then indexing them is a tenth faster than taking turns.
+_BATCH = 200
+_BENEATH = "name >= ? AND name < ?"
 _TIMES_AND_SIZE = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size")
 _ABSENT, _UNKNOWN = -1, 0
 
@@ -27,27 +33,46 @@ def changed_folders(store: Store, index: KeywordIndex, *, thorough: bool) -> lis
     A folder's time shows a pull, a switch, a new file, and a save by most editors. Only a write in
     place needs each file's own time, which is checked if `thorough` or if folders are few.
     """
-    rows = index.db.execute("SELECT name, stamp FROM folders").fetchall()
-    filled = []
-    if thorough or len(rows) <= _FEW_FOLDERS:
-        query = "SELECT files, stamps FROM folders WHERE files IS NOT NULL"
-        filled = index.db.execute(query).fetchall()
-    changed: set[bytes] = set()
-    # Origin by origin, since they lie in different places, and the index may hold others' too.
-    for name in store.roots:
-        top, way, skipped = os.fsencode(name), _shortest_way_to(store.repository.root), 0
-        if layout.is_private(name):
-            way, skipped = os.fsencode(store.repository.locate(name)), len(top)
-        own = [row for row in rows if row[0].startswith(top)]
-        names, stamps = [row[0] for row in own], [row[1] for row in own]
-        changed.update({top} - set(names))
+    db, changed, seen = index.db, set[bytes](), 0
+    query = f"SELECT name, stamp FROM folders INDEXED BY folder_stamps WHERE {_BENEATH}"
+    for top, way, skipped in _ways(store):
+        rows = db.execute(query, (top, top + b"0")).fetchall()
+        names, stamps = zip(*rows, strict=True) if rows else ((), ())
+        changed.update(() if top in names else [top])
         changed.update(compress(names, map(ne, _stamps(way, names, skipped), stamps)))
-        if own := [row for row in filled if row[0].startswith(top)]:
-            files = b"\0".join(row[0] for row in own).split(b"\0")
-            known = chain.from_iterable(marshal.loads(row[1]) for row in own)
-            differ = map(ne, _stamps(way, files, skipped), known)
+        seen += len(rows)
+    found = {*map(os.fsdecode, changed)}
+    return list(found | written_in_place(store, index) if thorough or seen <= _FEW else found)
+
+
+def written_in_place(
+    store: Store, index: KeywordIndex, among: Iterable[str] | None = None
+) -> set[str]:
+    """Return the folders in which a file has changed since it was indexed. It looks at each.
+
+    Folders too new to be trusted are left out, since every refresh reads those anyway.
+    """
+    query = "SELECT files, stamps FROM folders WHERE files IS NOT NULL"
+    query += f" AND stamp != {_UNKNOWN} AND {_BENEATH}"
+    names = None if among is None else [*map(os.fsencode, among)]
+    changed: set[bytes] = set()
+    for top, way, skipped in _ways(store):
+        if names is None:
+            rows = index.db.execute(query, (top, top + b"0")).fetchall()
+        else:
+            own = (name for name in names if name.startswith(top))
+            rows = [row for name in own for row in index.db.execute(query, (name, name + b"\0"))]
+        if rows:
+            listed, packed = zip(*rows, strict=True)
+            files = b"\0".join(listed).split(b"\0")
+            differ = map(ne, _stamps(way, files, skipped), chain(*map(marshal.loads, packed)))
             changed.update(file.rpartition(b"/")[0] for file in compress(files, differ))
-    return [os.fsdecode(name) for name in changed]
+    return {*map(os.fsdecode, changed)}
+
+
+def staging_stamp(store: Store) -> int:
+    """Return a number that changes with git's index, as when a file is staged or checked out."""
+    return _stamps(b"", [os.fsencode(os.path.join(store.repository.git_dir, "index"))], 0)[0]
 
 
 def update(store: Store, index: KeywordIndex, folders: Iterable[str], seconds: float = 1e9) -> bool:
@@ -58,6 +83,7 @@ def update(store: Store, index: KeywordIndex, folders: Iterable[str], seconds: f
     db, deadline = index.db, time.monotonic() + seconds
     trusted_before, done = time.time_ns() - TRUSTED_AFTER_NS, 0
     db.execute("PRAGMA cache_size = -16000")  # Or a first index spills to disk again and again.
+    read: dict[str, list[Entry]] = {}
     db.execute("BEGIN IMMEDIATE")
     with db:
         while waiting and time.monotonic() < deadline:
@@ -73,7 +99,9 @@ def update(store: Store, index: KeywordIndex, folders: Iterable[str], seconds: f
                 for file in files
             ]
             # A pin can change while these files do not. Each hit is held against it.
-            index.replace(folder, store.as_written(folder, files))
+            read[folder] = store.as_written(folder, files)
+            if sum(map(len, read.values())) >= _BATCH or len(read) >= _BATCH:
+                _index_and_clear(index, read)
             if stamp == _ABSENT and folder not in store.roots:
                 db.execute("DELETE FROM folders WHERE name = ?", (name,))
             else:
@@ -87,13 +115,56 @@ def update(store: Store, index: KeywordIndex, folders: Iterable[str], seconds: f
                     waiting.append(new)
             done += 1
             store.progress(done, done + len(waiting))
+        _index_and_clear(index, read)
         index.flush()
     store.parse_cache.save()
     return not waiting
 
 
+def _index_and_clear(index: KeywordIndex, read: dict[str, list[Entry]]) -> None:
+    for folder, entries in read.items():
+        index.replace(folder, entries)
+    read.clear()
+
+
+def update_for_ids(
+    store: Store, index: KeywordIndex, reader: FtsReader, names: Sequence[str]
+) -> bool:
+    """Update what these ids depend on. Return False if every file has to be looked at after all.
+
+    Each folder's time is checked, which shows every file that came, went or was replaced. Files'
+    own times are checked in and above the scopes of these entries and of those linked to them.
+    That will not do if it finds a change, for a prefix, or once git's index has moved.
+    """
+    if not index.was(Checked.FILES, staging_stamp(store)):
+        return False
+    update(store, index, changed_folders(store, index, thorough=False))
+    docs = reader.around(names, whole_ids=True)
+    if docs is None or any(doc.folder == layout.DOCUMENTS for doc in docs):
+        docs = reader.around(names, whole_ids=True) if update_sections(store, index) else docs
+    if docs is None:
+        return False
+    scopes = sorted({above for doc in docs for above in pathname.ancestors(doc.scope)})
+    stored = {doc.id for doc in docs} - {doc.id for doc in docs if doc.folder == layout.DOCUMENTS}
+    if any(section.id in stored for section in store.documents.of(scopes)[0]):
+        return False
+    return not written_in_place(store, index, folders_of(store.origins, scopes))
+
+
 def update_sections(store: Store, index: KeywordIndex) -> bool:
     """Index the sections that are read in place, and return whether any had changed."""
+    trusted_before = time.time_ns() - TRUSTED_AFTER_NS
+    listed, stamps = store.documents.stamps()
+    is_trusted = all(max(stamp[:2]) < trusted_before for stamp in stamps if stamp)
+    stamp = crc32(ascii((listed, stamps)).encode()) + 1 if is_trusted else _UNKNOWN
+    if is_trusted and index.was(Checked.DOCUMENTS, stamp):
+        return False
+    has_changed = _index_sections(store, index)
+    index.note(Checked.DOCUMENTS, stamp)
+    return has_changed
+
+
+def _index_sections(store: Store, index: KeywordIndex) -> bool:
     sections = store.entries_in(layout.DOCUMENTS)
     store.parse_cache.save()
     checksum = crc32(ascii([(entry.file, entry.digest) for entry in sections]).encode()) >> 1
@@ -105,6 +176,19 @@ def update_sections(store: Store, index: KeywordIndex) -> bool:
         index.flush()
         index.db.execute(f"PRAGMA user_version = {checksum if sections else 0}")
     return True
+
+
+def _ways(store: Store) -> Iterator[tuple[bytes, bytes, int]]:
+    """Yield each origin's top folder, the way to it, and how many bytes of a name that replaces.
+
+    They lie in different places, and the index may hold other origins too.
+    """
+    for name in store.roots:
+        top = os.fsencode(name)
+        if layout.is_private(name):
+            yield top, os.fsencode(store.repository.locate(name)), len(top)
+        else:
+            yield top, _shortest_way_to(store.repository.root), 0
 
 
 def _shortest_way_to(root: str) -> bytes:

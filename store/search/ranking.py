@@ -13,6 +13,7 @@ from memtui.store.repo.repository import Repository
 from memtui.store.search.fts import Doc, KeywordIndex
 from memtui.store.search.keywords import Keywords
 from memtui.store.storage import usage
+from memtui.store.text.plain import fold
 
 if TYPE_CHECKING:
     from memtui.store.search.semantic.inference import Vector
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 MEANING = 2
 LINK = 0.12
 RERANKER = 0.12
+HEADING = 1
 _TIE = 0.02
 _PRIORITY = {Priority.HIGH: 2, Priority.NORMAL: 0, Priority.LOW: -2}
 _FADES_AFTER_DAYS = 180
@@ -99,7 +101,7 @@ class Question:
         *,
         is_asked: bool = True,
     ) -> None:
-        self._index = index
+        self._index, self._as_heading = index, fold(query).casefold()
         self.keywords = Keywords(index, query, is_asked=is_asked)
         self._cosines: Vector | None = None
         self._usual = 0.0
@@ -133,6 +135,8 @@ class Question:
 
     def hit(self, entry: Entry, candidate: Contender) -> Hit:
         doc, signals, via = candidate
+        if entry.title and entry.headline.casefold() == self._as_heading:
+            signals = signals | {"heading": HEADING}
         keywords = self.keywords
         share, words = keywords.share(doc.n), keywords.found_in(doc.n)
         cosine, matched = self.cosine(doc), keywords.matched(doc.n)
@@ -161,9 +165,12 @@ def _among(numbers: Iterable[int], allowed: Collection[int] | None) -> list[int]
     return [n for n in numbers if allowed is None or n in allowed]
 
 
-def in_order(repository: Repository, hits: Sequence[Hit], near: str | None) -> list[Hit]:
-    """Add the tie-breakers to the hits and sort them, best first. `near` is the asker's folder."""
-    uses = usage.uses(repository, (hit.entry.id for hit in hits))
+def in_order(repository: Repository | None, hits: Sequence[Hit], near: str | None) -> list[Hit]:
+    """Add the tie-breakers to the hits and sort them, best first. `near` is the asker's folder.
+
+    Without a repository, neither use nor age counts.
+    """
+    uses = usage.uses(repository, (hit.entry.id for hit in hits)) if repository else {}
     now = time.time()
     long_ago = time.strftime("%Y-%m-%d", time.gmtime(now - _FADES_AFTER_DAYS * 86400))
     for entry, signals, *_ in hits:
@@ -172,6 +179,6 @@ def in_order(repository: Repository, hits: Sequence[Hit], near: str | None) -> l
             signals["nearness"] = _TIE * len(entry.scope) / len(near)
         if use := uses.get(entry.id):
             signals["use"] = _TIE * max(1 - 2 * (now - use.last) / 86400 / _FADES_AFTER_DAYS, -2)
-        elif "" < day(entry.verified) < long_ago:
+        elif repository and "" < day(entry.verified) < long_ago:
             signals["use"] = -_TIE
     return sorted(hits, key=lambda hit: (-hit.score, hit.entry.id))

@@ -8,11 +8,11 @@ from memtui.store import debug
 from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry
 from memtui.store.light import TYPE_CHECKING, NamedTuple, TypeVar
-from memtui.store.repo import pathname
+from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.repository import Repository
 from memtui.store.search import fts_refresh, ranking
-from memtui.store.search.fts import KeywordIndex, said_by
+from memtui.store.search.fts import Checked, KeywordIndex, said_by
 from memtui.store.search.fts_reader import FtsReader
 from memtui.store.search.ranking import Hit, Question
 from memtui.store.storage import cache, database
@@ -46,39 +46,88 @@ def is_indexed(store: Store) -> bool:
 class Searcher:
     """Searches one store, by keywords and, once a model is loaded, by meaning."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, index: KeywordIndex | None = None) -> None:
         self.store = store
-        self.index = _opened(store.repository)
+        self.index = index or _opened(store.repository)
+        self._clone: Repository | None = store.repository
         self.vectors: Vectors | None = None
         self._reranker: Model | None = None
         self.has_new_sections = False
 
     @classmethod
-    def ready(cls, store: Store, tell: Callable[[str], object] | None) -> "Searcher":
+    def ready(
+        cls, store: Store, tell: Callable[[str], object] | None, *, thorough: bool = True
+    ) -> "Searcher":
         """Return a searcher with its index up to date and its models loaded, however slow."""
         searcher = cls(store)
-        searcher.refresh()
+        searcher.refresh(thorough=thorough)
         if searcher.index.size():
             searcher.use_meaning(tell)
             searcher.use_reranker(tell)
             searcher.fill()
         return searcher
 
+    @classmethod
+    def from_files_alone(cls, store: Store) -> "Searcher":
+        """Return a searcher that answers alike in every clone: no model, no record, no clock."""
+        searcher = cls(store, KeywordIndex())
+        searcher._clone = None
+        folders = {folder: own for root in store.roots for folder, own in store.walk(root)}
+        folders[layout.DOCUMENTS] = store.entries_in(layout.DOCUMENTS)
+        with searcher.index.db:
+            searcher.index.db.execute("BEGIN")
+            for folder in sorted(folders):  # Equal scores are taken in the order of the rows.
+                searcher.index.replace(folder, sorted(folders[folder], key=lambda e: e.file))
+            searcher.index.flush()
+        return searcher
+
     def refresh(
-        self, folders: Iterable[str] | None = None, *, seconds: float | None = None
+        self,
+        folders: Iterable[str] | None = None,
+        *,
+        seconds: float | None = None,
+        thorough: bool = True,
     ) -> bool:
-        """Update the index from disk, within `seconds` if given. Return whether it finished."""
+        """Update the index from disk, within `seconds` if given. Return whether it finished.
+
+        With `seconds`, or if not `thorough`, a large store's files are not looked at one by one.
+        """
+        thorough = thorough and seconds is None and folders is None
 
         def run() -> bool:
             if seconds and not self.store.documents.parse_within(seconds):
                 return False
+            staging = fts_refresh.staging_stamp(self.store)
             self.has_new_sections = fts_refresh.update_sections(self.store, self.index)
             changed = folders
             if changed is None:
-                changed = fts_refresh.changed_folders(
-                    self.store, self.index, thorough=seconds is None
-                )
-            return fts_refresh.update(self.store, self.index, changed, seconds or 1e9)
+                changed = fts_refresh.changed_folders(self.store, self.index, thorough=thorough)
+            is_done = fts_refresh.update(self.store, self.index, changed, seconds or 1e9)
+            if thorough:
+                self.index.note(Checked.FILES, staging)
+            return is_done
+
+        return self._mending(run)
+
+    def look_up(self, names: Sequence[str]) -> "Catalog":
+        """Refresh as much of the index as these names need, and return the catalog around them."""
+
+        def run() -> "Catalog":
+            reader = FtsReader(self.store, self.index)
+            if not fts_refresh.update_for_ids(self.store, self.index, reader, names):
+                self.refresh()
+                reader = FtsReader(self.store, self.index)
+            return reader.catalog_around(names)
+
+        return self._mending(run)
+
+    def folders(self, ids: Sequence[str]) -> tuple[list[str], set[str]]:
+        """Return the folders with files, and those with these ids or a side of a supersession."""
+
+        def run() -> tuple[list[str], set[str]]:
+            changed = fts_refresh.changed_folders(self.store, self.index, thorough=True)
+            fts_refresh.update(self.store, self.index, changed)
+            return self.index.filled_folders(ids)
 
         return self._mending(run)
 
@@ -142,7 +191,7 @@ class Searcher:
                 relevance = self._reranker.relevance(query[:500], said_by(hit.entry))
                 hit.signals["reranker"] = ranking.RERANKER * relevance
         near = scope.folder if scope else near
-        return Results(ranking.in_order(self.store.repository, hits, near)[:limit], bearing)
+        return Results(ranking.in_order(self._clone, hits, near)[:limit], bearing)
 
     def catalog_around(self, names: Sequence[str]) -> "Catalog":
         return self._mending(lambda: FtsReader(self.store, self.index).catalog_around(names))

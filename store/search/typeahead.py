@@ -1,7 +1,7 @@
 """Finding entries and paths as a person types, and the entry that a proposal most resembles."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from memtui.store.text import scripts, word_forms
 from memtui.store.text.similarity import ALIKE, likeness
 
 _WORD = re.compile(r"[^\x00-`{-\x7f]{3,}")
+_AT_ONCE = 1000
 _FILTERS = ("type", "tag", "status")
 
 
@@ -35,6 +36,11 @@ class Query(NamedTuple):
             else:
                 query.words.append(word)
         return query
+
+    def is_in_heading(self, entry: Entry) -> bool:
+        """Whether the entry's own heading, without those above it, holds every word."""
+        heading = scripts.folded(entry.headline)
+        return all(word in heading for word in self.words)
 
     def admits(self, entry: Entry) -> bool:
         """Whether the entry passes the filters. Values match by prefix, to suit typing."""
@@ -136,10 +142,22 @@ class PathFinder:
         return [RepoPath(self.paths[at], self.paths[at] in self._folders) for at in best]
 
 
-def most_similar(proposal: Entry, live: Sequence[Entry], limit: int = 1) -> list[tuple[Entry, int]]:
-    """The live entries that read most like the proposal, each with a score out of 100."""
+def most_similar(
+    proposal: Entry,
+    live: Sequence[Entry],
+    limit: int = 1,
+    pause: Callable[[], object] = lambda: None,
+) -> list[tuple[Entry, int]]:
+    """The live entries that read most like the proposal, each with a score out of 100.
+
+    `pause` is called between small pieces of work, if there is more than one.
+    """
     text = proposal.body or proposal.title
-    choices = [_sorted_words(entry.body or entry.title) for entry in live]
+    choices: list[str] = []
+    for start in range(0, len(live), _AT_ONCE):
+        if start:
+            pause()
+        choices += [_sorted_words(e.body or e.title) for e in live[start : start + _AT_ONCE]]
     # A cheap measure shortlists, since stemming a large store would take seconds.
     shortlist = process.extract(
         _sorted_words(text), choices, scorer=fuzz.ratio, limit=max(limit, 20)
@@ -152,9 +170,12 @@ def most_similar(proposal: Entry, live: Sequence[Entry], limit: int = 1) -> list
     return sorted(scored, key=lambda pair: -pair[1])[:limit]
 
 
-def lookalike(proposal: Entry, live: Sequence[Entry]) -> tuple[Entry, int] | None:
+def lookalike(
+    proposal: Entry, live: Sequence[Entry], pause: Callable[[], object] = lambda: None
+) -> tuple[Entry, int] | None:
     """The most similar live entry, if it is similar enough to be worth a look."""
-    return next((pair for pair in most_similar(proposal, live) if pair[1] >= 100 * ALIKE), None)
+    found = most_similar(proposal, live, pause=pause)
+    return next((pair for pair in found if pair[1] >= 100 * ALIKE), None)
 
 
 def _folded(path: str) -> str:

@@ -9,11 +9,47 @@ from memtui.store.entries.entry import Entry
 from memtui.store.entries.patterns import TooSlow as TooSlow
 
 PATTERN_SECONDS = 0.25
+ANY_SPELLING = "(?#any spelling)"
+"""A comment to `re`. With it, a command's pattern also sees the other ways to spell a command."""
+COMMENTS_TOO = "(?#comments too)"
+"""With it, a drafted rule's pattern also holds in lines that are only a comment."""
+_COMMENT = r"[ \t]*+(?:(?:#+|--|\*)(?=\s)|//|(?:\{?/\*|<!--)(?!.*(?:\*/|-->)[ \t]*+[^\s}]))"
+"""Begins a line that is only a comment. `#include`, `#[test]`, `*p` and `--i` are code."""
+_DIRECTIVE = (
+    r"@|\b(?:TODO|FIXME|XXX|HACK)\b|(?i:\bno(?:qa|lint|sec|sonar)|[-:] ?(?:ignore|disable|no))"
+    r"|^[a-z]+:(?!:) ?(?!any)[a-z]"
+)
+"""What is written in comments, for tools or for later."""
+_CODE = r"""[*/!]*+(?![\w-]+:\w)(?:[\w.$<>(){}\[\]&!?:#"'`\\]|\W(?!\w))"""
+"""How a word begins that could also stand in code. `+optional` and `go:embed` are markers."""
 
 
 def reads_text(rule: Entry) -> bool:
     """Whether a command rule asks to see messages and other text, by a group named `text`."""
     return "(?P<text>" in _pattern(rule, "command")
+
+
+def takes_any_spelling(rule: Entry) -> bool:
+    return ANY_SPELLING in _pattern(rule, "command")
+
+
+def is_about_spelling(rule: Entry) -> bool:
+    """Whether a command rule may allow another spelling on purpose.
+
+    Its pattern rules something out, or drafting has left it to the command as it is typed.
+    """
+    return not takes_any_spelling(rule) and bool(rules_out(rule) or rule.drafted_words)
+
+
+def rules_out(rule: Entry) -> bool:
+    """Whether a command rule's pattern says what must not be there."""
+    return bool(re.search(r"\(\?<?!(?!\\S\))|\[\^|\$", _pattern(rule, "command")))
+
+
+def command_words(rule: Entry) -> set[str]:
+    """Return the plain words that a command rule's pattern spells."""
+    pattern = re.sub(r"\(\?(?:#[^)]*|P<\w+>|\w*:|=)|\\\w", " ", _pattern(rule, "command"))
+    return {word.replace("\\", "") for word in re.findall(r"(?:\\\S|[\w/:@=~-])+", pattern)}
 
 
 def spans_commands(rule: Entry) -> bool:
@@ -49,10 +85,37 @@ def broken_by_text(rule: Entry, before: str, after: str) -> str:
     """Return the added text that breaks the rule, or "". Text already in `before` never does."""
     texts = (after, before)
     new, old = (
-        Counter(text[start:end] for start, end in spans if end > start)
+        Counter(
+            text[start:end]
+            for start, end in spans
+            if end > start and not _is_mention(rule, text, start, end)
+        )
         for text, spans in zip(texts, _spans(_pattern(rule, "content"), texts), strict=True)
     )
     return next(iter(new - old), "")
+
+
+def spares_mentions(rule: Entry) -> bool:
+    """Whether it is a rule that was drafted about code, which a comment may name."""
+    pattern = _pattern(rule, "content")
+    if not (pattern and rule.drafted_words) or COMMENTS_TOO in pattern:
+        return False
+    in_docs = any(re.fullmatch(r"[^!].*\.(?:md[xc]?|rst|txt)", glob) for glob in rule.match)
+    return not (in_docs or re.search(r"(?i)\bcomment", rule.drafted_words))
+
+
+def _is_mention(rule: Entry, text: str, start: int, end: int) -> bool:
+    """Whether a rule that spares mentions matches code in a line that is only a comment."""
+    if not spares_mentions(rule):
+        return False
+    # Nobody wrote a longer line, and a search for its start from each match would be slow.
+    line = text.rfind("\n", max(start - 1000, 0), start) + 1
+    opening = (line or start < 1000) and re.compile(_COMMENT).match(text, line, end + 1000)
+    if not opening or start < opening.end():
+        return False
+    word = max(text.rfind(" ", line, start) + 1, opening.end())
+    is_code = re.compile(_CODE).match(text, word)
+    return bool(is_code) and not re.search(_DIRECTIVE, text[start:end])
 
 
 def _pattern(rule: Entry, kind: str) -> str:

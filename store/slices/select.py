@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # Counting what lies below stops here, or the root's slice would have to list the whole store.
 _MOST_COUNTED = 1000
 _MOST_FOLDERS = 250
+SILENT = "another entry has its words, so it speaks only when it is broken"
 
 
 class Slice(NamedTuple):
@@ -48,8 +49,8 @@ class Slice(NamedTuple):
 
     @property
     def in_force(self) -> list[Entry]:
-        """The entries whose rules hold: those delivered, and those that a used change shadows."""
-        return [*self.entries, *(entry for entry, _ in self.aside if entry.is_shadowed)]
+        """The entries whose rules hold: the delivered, the shadowed and the silent."""
+        return [*self.entries, *(e for e, why in self.aside if e.is_shadowed or why == SILENT)]
 
     def only(self, types: Collection[str]) -> "Slice":
         return self._replace(entries=[entry for entry in self.entries if entry.type in types])
@@ -79,7 +80,7 @@ class Audience:
             return f"it is only for {', '.join(entry.agents)}"
         if self.is_agent and entry.is_uncommitted:
             return "it has changes that nobody has committed or accepted"
-        return ""
+        return SILENT if entry.drafted_words else ""
 
 
 PERSON = Audience()
@@ -114,7 +115,7 @@ def slice_of(
         if entry.match and not reaches(entry.scope, entry.match):
             continue
         if entry.status == Status.LIVE:
-            if (entry.agents or entry.in_file) and (reason := audience.bar(entry)):
+            if (entry.agents or entry.in_file or entry.forbid) and (reason := audience.bar(entry)):
                 aside.append((entry, reason))
                 continue
             if entry.is_shadowed:
@@ -123,6 +124,11 @@ def slice_of(
             if entry.id in live and entry.is_mine and not live[entry.id].is_mine:
                 aside.append((entry, "the team has an entry with its id"))
                 continue
+            if entry.id in live and _is_namesake(live[entry.id], entry):
+                section = entry if entry.in_file else live.pop(entry.id)
+                live[section.spare_id] = section._replace(id=section.spare_id)
+                if entry.in_file:
+                    continue
             live.pop(entry.id, None)  # A repeated id is delivered once, from the nearest scope.
             live[entry.id] = entry
         elif entry.status == Status.ARCHIVED:
@@ -131,6 +137,12 @@ def slice_of(
             withheld.append(entry)
     whole = Slice(repo_path, list(live.values()), archived, withheld, aside=aside)
     return _each_once(whole) if sections else whole
+
+
+def _is_namesake(one: Entry, other: Entry) -> bool:
+    """Whether one has gone into the store, and its heading is in the file again with other text."""
+    is_copy = one.borrowed or other.borrowed
+    return bool(one.in_file) != bool(other.in_file) and not is_copy and one.body != other.body
 
 
 def _in_their_places(entries: Sequence[Entry], archived: Sequence[Entry]) -> Sequence[Entry]:
@@ -232,9 +244,7 @@ class SliceReader:
         return is_linked
 
 
-def read_slice(
-    store: Store, repo_path: RepoPath, audience: Audience = PERSON, *, count_below: bool = True
-) -> Slice:
+def read_slice(store: Store, repo_path: RepoPath, audience: Audience = PERSON) -> Slice:
     """Read a path's slice from disk, with its drift notes and a count of the entries below.
 
     In a submodule, it has the entries of the superprojects' stores and of the submodule's own.
@@ -250,7 +260,7 @@ def read_slice(
             entries=entries + found.entries if other.is_above else found.entries + entries,
             withheld=[*found.withheld, *map(other.as_seen_here, theirs.withheld)],
         )
-    if not (repo_path.is_folder and count_below) or any(
+    if not repo_path.is_folder or any(
         reader.is_behind_a_link(origin.live_folder(repo_path.path)) for origin in store.origins
     ):
         return found

@@ -97,19 +97,53 @@ def choose(
 
 def _new_headings(entry: Entry, headed: set[tuple[str, ...]]) -> str:
     """The headings that an entry adds to those in `headed`, and the rule that may end a guide."""
-    text = "\n---\n" if _is_headed(entry) or entry.origin_label else ""
+    is_guide = entry.type == EntryType.GUIDE
+    text = "\n---\n" if is_guide or entry.origin_label else ""
     if (entry.scope, entry.context) not in headed or entry.origin_label:
-        text += _context_heading(entry)
+        text += _context_heading(entry, is_guide and not entry.may_be_offered)
     return text if (entry.scope,) in headed else text + _scope_heading(entry)
 
 
 def listed(entries: Sequence[Entry], text_of: Callable[[Entry], str]) -> str:
     """Render entries in the order given, under the headings of their scopes."""
-    pairs = zip(entries, [None, *entries], strict=False)
-    return "".join(
-        _headings(entry, previous) + text_of(_following(entry, previous))
-        for entry, previous in pairs
-    )
+    parts, was_headed = [], False
+    wholes = _named_wholes(entries, text_of)
+    later = {part.id for own in wholes.values() for part in own[1:]}
+    entries = [entry for entry in entries if entry.id not in later]
+    for entry, previous in zip(entries, [None, *entries], strict=False):
+        text = text_of(_following(entry, previous))
+        if own := wholes.get(entry.id):
+            text = text.replace(visible(_offer(entry)), visible(_offer_of_whole(own)))
+        is_by_name = entry.may_be_offered and text.startswith("- ")
+        is_headed = entry.type == EntryType.GUIDE and not is_by_name
+        parts += [_headings(entry, is_headed, previous, was_headed), text]
+        was_headed = is_headed
+    return "".join(parts)
+
+
+def _named_wholes(
+    entries: Sequence[Entry], text_of: Callable[[Entry], str]
+) -> dict[str, list[Entry]]:
+    """Return the parts of a cut entry that are only named and alike, under the first one's id."""
+    alike: dict[object, list[Entry]] = {}
+    for entry in entries:
+        if entry.part and entry.when and visible(_offer(entry)) in text_of(entry):
+            whole, top = entry.part.rpartition(".")[0], _top_heading(entry)
+            key = (entry.scope, entry.origin, whole, top, entry.when, _caveats(entry))
+            alike.setdefault(key, []).append(entry)
+    return {own[0].id: own for own in alike.values() if own[1:]}
+
+
+def _top_heading(entry: Entry) -> str:
+    from memtui.store.text.titles import CRUMB  # Its patterns would slow every hook.
+
+    return entry.label.partition(CRUMB)[0]
+
+
+def _offer_of_whole(parts: Sequence[Entry]) -> str:
+    first, ids = parts[0], " ".join(part.id for part in parts)
+    title = _top_heading(first)
+    return f"Entry for {', '.join(first.when)}, in parts: {title} (`memtui show` each of {ids})"
 
 
 def _following(entry: Entry, previous: Entry | None) -> Entry:
@@ -182,6 +216,8 @@ def worth(entry: Entry, relevance: Mapping[str, float]) -> tuple[float, ...]:
 
 def _caveats(entry: Entry) -> str:
     caveats = ["mine, not the team's"] if entry.is_mine else []
+    if entry.borrowed and not (entry.borrowed["is_own"] or entry.borrowed["settled_by"]):
+        caveats.append("from a teammate's branch, not merged")
     if entry.borrowed and entry.borrowed["over"]:  # The host may have loaded the other itself.
         caveats.append("in place of the team's wording")
     if entry.is_from_source:
@@ -230,25 +266,22 @@ def _scope_heading(entry: Entry) -> str:
     return visible(f"\n## {entry.scope + '/' if entry.scope else 'Everywhere'}\n")
 
 
-def _context_heading(entry: Entry) -> str:
-    return visible(f"\n### {entry.context}\n") if entry.context and not _is_headed(entry) else ""
+def _context_heading(entry: Entry, is_headed: bool) -> str:
+    """`is_headed` says that the entry's own text opens with its headings."""
+    return visible(f"\n### {entry.context}\n") if entry.context and not is_headed else ""
 
 
-def _is_headed(entry: Entry) -> bool:
-    """Whether its own text opens with its headings."""
-    return entry.type == EntryType.GUIDE and not entry.may_be_offered
-
-
-def _headings(entry: Entry, previous: Entry | None) -> str:
+def _headings(entry: Entry, is_headed: bool, previous: Entry | None, was_headed: bool) -> str:
+    context = _context_heading(entry, is_headed)
     if previous is None or previous.scope != entry.scope:
-        return _scope_heading(entry) + _context_heading(entry)
-    if _is_headed(previous) and not (_is_headed(entry) and (entry.title or entry.in_file)):
+        return _scope_heading(entry) + context
+    if was_headed and not (is_headed and (entry.title or entry.in_file)):
         # Or it would read as part of the section above.
-        return _context_heading(entry) or "\n---\n"
+        return context or "\n---\n"
     if previous.context == entry.context:
         return ""
     is_apart = entry.is_mine or entry.is_from_source or previous.is_from_source
-    return _context_heading(entry) or "\n---\n" * (is_apart and not _is_headed(entry))
+    return context or "\n---\n" * (is_apart and not is_headed)
 
 
 def _left_out(entries: Sequence[Entry], named: int) -> str:
@@ -261,14 +294,19 @@ def _left_out(entries: Sequence[Entry], named: int) -> str:
     return visible(f"\n{count(len(entries), 'entry')} left out for size{listed}\n")
 
 
+def on_request(found: Slice) -> str:
+    """Return the line that counts the documents that are too many to name."""
+    more = count(found.on_request, "more document")
+    return f"{more} (decisions, notes, skills) to read on request: `memtui search`."
+
+
 def _notes(found: Slice, room: int | None) -> str:
     """Say what is not in the slice, as fully as there is room for."""
     rest = ""
     if found.withheld:
         rest += visible(f"\nWithheld, unreadable: {', '.join(e.path for e in found.withheld)}\n")
     if found.on_request:
-        more = count(found.on_request, "more document")
-        rest += f"\n{more} (decisions, notes, skills) to read on request: `memtui search`.\n"
+        rest += f"\n{on_request(found)}\n"
     if found.below or found.more_below:
         amount = f"{'At least ' if found.more_below else ''}{count(found.below, 'more entry')}"
         rest += f"\n{amount if found.below else 'More entries'} in folders below.\n"

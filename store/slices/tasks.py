@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from zlib import crc32
 
+from memtui.store.entries import milestones
+
 # The lengths of the starts of words that are kept, to stand for their other forms.
 _SHORTEST, _LONGEST = 4, 7
 _COMPOUND = 12
@@ -12,7 +14,9 @@ _COMPOUND = 12
 class NamedTasks:
     """The tasks that prompts have named. It keeps only digests of words, so it can be stored."""
 
-    def __init__(self, digests: Iterable[int] = ()) -> None:
+    def __init__(self, digests: Iterable[int] = (), reached: Iterable[str] = ()) -> None:
+        """`reached` are the milestones that a command has come to, named or not."""
+        self._reached = set(reached)
         self.digests = dict.fromkeys(digests)
         """The newest prompt's first, so that cutting them short forgets the oldest."""
 
@@ -23,9 +27,15 @@ class NamedTasks:
         return self
 
     def __contains__(self, task: object) -> bool:
-        return bool(self.digests) and any(
-            all(any(form in self.digests for form in word) for word in spelling)
-            for spelling in _spellings(str(task))
+        meant = milestones.among([str(task)])
+        names = [name for name, milestone in milestones.NAMES.items() if milestone in meant]
+        return not self._reached.isdisjoint(meant) or (
+            bool(self.digests)
+            and any(
+                all(any(form in self.digests for form in word) for word in spelling)
+                for name in names or [str(task)]
+                for spelling in _spellings(name)
+            )
         )
 
 

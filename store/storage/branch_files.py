@@ -1,6 +1,6 @@
 """Reads what one file of a commit says: an entry, a proposal, or a document's sections."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cache
 
 from memtui.store.entries import entry_file
@@ -8,10 +8,14 @@ from memtui.store.entries.entry import Entry
 from memtui.store.entries.in_file import InFile
 from memtui.store.entries.kinds import EntryType, Status
 from memtui.store.entries.origin import FILES
-from memtui.store.formats import discovery, host_files
+from memtui.store.formats import discovery, host_text
+from memtui.store.formats.discovery import Original
 from memtui.store.light import NamedTuple
 from memtui.store.repo import git, layout, pathname
+from memtui.store.repo.diffs import FileChange
 from memtui.store.repo.repository import Repository
+from memtui.store.storage.documents import listing
+from memtui.store.storage.documents.listing import Way
 from memtui.store.storage.parse_cache import MAX_FILE_BYTES
 
 
@@ -36,15 +40,65 @@ class BlobEntry(NamedTuple):
 
 
 class BranchFiles:
-    def __init__(self, repository: Repository, tracked: Container[str]) -> None:
-        """`tracked` has my documents, which decide the hosts that another document is for."""
-        self._repository, self._tracked = repository, tracked
+    def __init__(
+        self,
+        repository: Repository,
+        known: Mapping[str, Sequence[Way]],
+        tracked: Set[str] = frozenset(),
+    ) -> None:
+        """`known` has the ways in which my documents are read, and `tracked` all my files."""
+        self._repository, self._known, self._tracked = repository, known, tracked
+        self._new: dict[str, list[Way]] = {}
         self.data: dict[str, bytes] = {}
         self.said = cache(self._read)
 
     def load(self, blobs: Iterable[str]) -> None:
         wanted = {blob for blob in blobs if blob and blob not in self.data}
         self.data |= git.blobs(self._repository, wanted, MAX_FILE_BYTES)
+
+    def memory_in(self, changed: Mapping[str, Sequence[FileChange]]) -> dict[str, list[FileChange]]:
+        """Return each branch's changes to entries, proposals and documents, if it has any."""
+        plain = {
+            tip: [change for change in own if _is_plain(change.path) and not change.is_link]
+            for tip, own in changed.items()
+        }
+        blobs = {
+            tip: {
+                change.path: change.new_blob or change.blob
+                for change in own
+                if not pathname.within(change.path, layout.MEMORY)
+            }
+            for tip, own in plain.items()
+        }
+        paths = {path for own in blobs.values() for path in own}
+        likely = {*self._known, *(original.path for original in discovery.named(paths))}
+        self.load(own[path] for own in blobs.values() for path in likely.intersection(own))
+        found = {}
+        for tip, own in plain.items():
+            documents = self._documents_in(blobs[tip])
+            found[tip] = [c for c in own if c.path in documents or _is_stored(c.path)]
+        return {tip: own for tip, own in found.items() if own}
+
+    def _documents_in(self, blobs: dict[str, str]) -> set[str]:
+        """Return which of a branch's changed files are documents: mine, and those that it adds."""
+
+        def read(path: str) -> bytes:
+            self.load([blobs[path]])
+            return self.data.get(blobs[path], b"")
+
+        def includes_of(original: Original) -> list[str]:
+            text = host_text.as_read(read(original.path))
+            return [path for _, path in host_text.includes(original.path, text)]
+
+        found = [way for path in blobs for way in self._known.get(path, ())]
+        if named := [*discovery.named(path for path in blobs if path not in self._known)]:
+            tracked = self._tracked | blobs.keys()
+            is_meant = discovery.Survey(tracked, read).is_meant
+            found += listing.of_originals(filter(is_meant, named), tracked)
+        found = [*listing.with_includes(found, lambda path: path * (path in blobs), includes_of)]
+        for way in found:
+            self._new.setdefault(way.original.path, []).append(way)
+        return {way.original.path for way in found}
 
     def _read(self, path: str, blob: str) -> dict[str, BlobEntry]:
         """Return what a loaded blob says at this path, by id. What is unreadable says nothing."""
@@ -55,8 +109,8 @@ class BranchFiles:
             return {} if entry.problem or entry.is_mine else {entry.id: BlobEntry(entry, blob)}
         from memtui.store.storage.documents import rows
 
-        original = discovery.included(path, "")
-        hosts = discovery.hosts_of(original, self._tracked.__contains__)
+        ways = self._known.get(path) or self._new.get(path)
+        original, hosts, _ = listing.foremost(ways or [Way(discovery.included(path, ""), ())])
         parsed = rows.parse(original, self.data[blob], self._may_exist)
         sections = (
             Entry(
@@ -64,7 +118,11 @@ class BranchFiles:
                 agents=hosts,
                 file=f"{path}#{row['entry']['id']}",
                 origin=FILES,
-                in_file=InFile(((path, row["lines"][0], row["lines"][1]),), lead_in=row["lead_in"]),
+                in_file=InFile(
+                    ((path, row["lines"][0], row["lines"][1]),),
+                    lead_in=row["lead_in"],
+                    is_on_request=original.kind not in listing.LOADED,
+                ),
                 type=EntryType(row["type"]),
             )
             for row in parsed["rows"]
@@ -73,7 +131,8 @@ class BranchFiles:
         return {section.id: BlobEntry(section, blob) for section in sections}
 
     def _may_exist(self, included: str) -> bool:
-        return included in self._tracked or is_memory(included)
+        is_seen = included in self._tracked or included in self._new
+        return is_seen or any(discovery.named([included]))
 
 
 def by_id(said: Iterable[BlobEntry]) -> dict[str, BlobEntry]:
@@ -84,13 +143,14 @@ def by_id(said: Iterable[BlobEntry]) -> dict[str, BlobEntry]:
     return {one.entry.id: one for one in ranked}
 
 
-@cache
-def is_memory(path: str) -> bool:
-    """Whether the path is that of an entry, a proposal or an instruction file."""
-    segments = {segment.lower() for segment in path.split("/")}
-    if segments & {"", ".", "..", ".git"} or "\\" in path or len(path) > layout.MAX_PATH:
-        return False  # Git can store a tree that it would never check out.
-    if not pathname.within(path, layout.MEMORY):
-        return host_files.is_loaded(path) and discovery.recognise(path) is not None
+def _is_stored(path: str) -> bool:
+    """Whether the path is that of an entry or a proposal."""
     is_kept = pathname.within(path, layout.SCOPES) or pathname.parent(path) == layout.SHARED
     return is_kept and layout.is_entry_name(pathname.name_of(path))
+
+
+@cache
+def _is_plain(path: str) -> bool:
+    """Whether git would check the path out. It can store a tree that it would not."""
+    segments = {segment.lower() for segment in path.split("/")}
+    return not (segments & {"", ".", "..", ".git"} or "\\" in path or len(path) > layout.MAX_PATH)

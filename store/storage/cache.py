@@ -8,7 +8,7 @@ from memtui.store.debug import tolerating
 from memtui.store.light import Any
 from memtui.store.repo.repository import Repository
 
-VERSION = 7
+VERSION = 19
 """Part of every cache's name. Raise it whenever the same input would give another content."""
 
 

@@ -1,41 +1,59 @@
 """The catalog: every entry and proposal at one time."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, wraps
+from itertools import chain
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from weakref import WeakValueDictionary
 
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import EntryType, Status
 from memtui.store.entries.origin import STORE, Origin
-from memtui.store.entries.supersession import Lineage, with_statuses
+from memtui.store.entries.supersession import Lineage
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout
+from memtui.store.storage.by_folder import ByFolder, Folders, OfFolder
 from memtui.store.storage.store import Store
 
+T = TypeVar("T")
+P = ParamSpec("P")
 _NOT_STORED = (*layout.PROPOSAL_FOLDERS, layout.DOCUMENTS)
+_IN_USE: WeakValueDictionary[str, ByFolder] = WeakValueDictionary()
 
 
 class Catalog:
     """Entries and proposals by folder. A refresh makes a new catalog, so threads can share one."""
 
     def __init__(
-        self, folders: dict[str, list[Entry]], origins: Sequence[Origin] = (STORE,)
+        self,
+        folders: dict[str, list[Entry]],
+        origins: Sequence[Origin] = (STORE,),
+        like: "Catalog | None" = None,
     ) -> None:
+        """What `like` has worked out serves for the folders whose lists it shares."""
         self.folders = folders
         self.origins = origins
+        self._kept: dict[object, Any] = {}
+        self._by_folder: ByFolder = like._by_folder if like else ByFolder()
 
     @classmethod
     def read(cls, store: Store, *, with_sections: bool = False) -> "Catalog":
+        """Read every folder. Those that an earlier catalog in use also has are not held twice."""
+        by_folder = _IN_USE.setdefault(store.repository.root, ByFolder())
+        like = cls(by_folder.last_read)
+        like._by_folder = by_folder
         store.check()
         store.parse_cache.expect_every_folder()
         folders = {
-            folder: entries
+            folder: like._sharing(folder, entries)
             for root in store.roots
             for folder, entries in store.walk(root)
             if entries
         }
         others = _NOT_STORED if with_sections else layout.PROPOSAL_FOLDERS
-        catalog = cls(folders, store.origins).refreshed(store, others)
+        catalog = cls(folders, store.origins, like).refreshed(store, others)
+        by_folder.last_read = catalog.folders
         store.parse_cache.save()
         return catalog
 
@@ -43,48 +61,77 @@ class Catalog:
         """This catalog with some folders read again, and those with copies, which follow git."""
         mine = (f for f in self.folders if f.startswith(layout.MINE))
         folders = [*folders, *(f for f in mine if any(e.borrowed for e in self.folders[f]))]
-        fresh = {**self.folders, **{folder: store.entries_in(folder) for folder in folders}}
-        return Catalog(
-            {folder: entries for folder, entries in fresh.items() if entries}, store.origins
-        )
+        fresh = self.folders | {f: self._sharing(f, store.entries_in(f)) for f in folders}
+        return Catalog({folder: own for folder, own in fresh.items() if own}, store.origins, self)
+
+    def _sharing(self, folder: str, entries: list[Entry]) -> list[Entry]:
+        """Return the entries, as this catalog's own list if the folder has just those here."""
+        return own if (own := self.folders.get(folder, [])) == entries else entries
 
     def without_mine(self) -> "Catalog":
         """Return what the team has, which is all that may be committed, synced or served."""
-        return self._teams
+        return self._teams or self
 
     @cached_property
-    def _teams(self) -> "Catalog":
+    def _teams(self) -> "Catalog | None":
         folders = {
             folder: [e for e in own if not e.is_mine] if folder in layout.PROPOSAL_FOLDERS else own
             for folder, own in self.folders.items()
             if folder in layout.PROPOSAL_FOLDERS or not layout.is_private(folder)
         }
         if folders == self.folders:  # What has been worked out for this one then serves.
-            return self
+            return None
         origins = [origin for origin in self.origins if not origin.is_mine]
-        return Catalog({folder: own for folder, own in folders.items() if own}, origins)
+        return Catalog({folder: own for folder, own in folders.items() if own}, origins, self)
 
     def without_sources(self) -> "Catalog":
         """Return what was written here, which is all that a fix may change."""
         folders = {f: own for f, own in self.folders.items() if not f.startswith(layout.SOURCES)}
         origins = [origin for origin in self.origins if not origin.is_read_only]
-        return self if len(folders) == len(self.folders) else Catalog(folders, origins)
+        return self if len(folders) == len(self.folders) else Catalog(folders, origins, self)
 
     def entries_in(self, folder: str) -> Sequence[Entry]:
         return self.folders.get(folder, ())
 
+    def each_folder(self, work: OfFolder[T]) -> Iterable[T]:
+        """What `work` makes of each folder of `entries`. A refresh redoes only what it changed."""
+        return self._by_folder.each(work, self._settled).values()
+
+    def picked(self, pick: OfFolder[list[Entry]]) -> list[Entry]:
+        """What `pick` takes from each folder of `entries`, as one list."""
+        return list(chain.from_iterable(self.each_folder(pick)))
+
+    @cached_property
+    def _settled(self) -> Folders:
+        stored = {folder: own for folder, own in self.folders.items() if folder not in _NOT_STORED}
+        return self._by_folder.settled(stored, self.entries_in(layout.DOCUMENTS))
+
     @cached_property
     def entries(self) -> list[Entry]:
         """Everything under `scopes/`: live, archived and withheld."""
-        found: list[Entry] = []
-        for folder, entries in self.folders.items():
-            if folder not in _NOT_STORED:
-                found += entries
-        return with_statuses(found, self.entries_in(layout.DOCUMENTS))
+        return list(chain.from_iterable(self._settled.values()))
 
     @cached_property
     def live(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.status == Status.LIVE]
+        return self.picked(_live)
+
+    @property
+    def borrowed(self) -> list[Entry]:
+        """The copies among `entries`."""
+        return self.picked(_borrowed)
+
+    @property
+    def overtaken(self) -> list[Entry]:
+        """The copies that another change to their entry has ended, while their branch waits."""
+        mine = (e for f, own in self.folders.items() if f.startswith(layout.MINE) for e in own)
+        return [e for e in mine if (t := e.borrowed) and t["is_overtaken"] and not t["is_edited"]]
+
+    @property
+    def set_aside(self) -> list[Entry]:
+        """The copies that still wait, but give way to another version of their section here."""
+        mine = (e for f, own in self.folders.items() if f.startswith(layout.MINE) for e in own)
+        waiting = (e for e in mine if (t := e.borrowed) and t["line"] and not t["settled_by"])
+        return [copy for copy in waiting if copy.file not in self.by_file]
 
     @cached_property
     def sections(self) -> list[Entry]:
@@ -111,9 +158,7 @@ class Catalog:
     @cached_property
     def by_id(self) -> dict[str, Entry]:
         """The live and archived entries by id. Of two copies, the live one."""
-        found = {entry.id: entry for entry in self.entries if entry.status == Status.ARCHIVED}
-        found.update({entry.id: entry for entry in (*self.sections, *self.live)})
-        return found
+        return self._by_folder.by_id(self._settled, self.sections)
 
     @cached_property
     def by_file(self) -> dict[str, Entry]:
@@ -121,7 +166,7 @@ class Catalog:
 
     @cached_property
     def lineage(self) -> Lineage:
-        return Lineage([entry for entry in self.entries if entry.supersedes])
+        return Lineage(self.picked(_superseding))
 
     @cached_property
     def inbox(self) -> list[Entry]:
@@ -143,9 +188,10 @@ class Catalog:
     @cached_property
     def live_in(self) -> Counter[str]:
         """How many live entries each scope has of its own."""
-        return Counter(
-            [e.scope for e in (*self.live, *self.sections) if not (e.in_file and e.is_on_request)]
-        )
+        held = Counter(section.scope for section in self.sections if not section.is_on_request)
+        for scope, number in chain.from_iterable(self.each_folder(_live_by_scope)):
+            held[scope] = held.get(scope, 0) + number
+        return held
 
     @cached_property
     def proposed_in(self) -> dict[str, list[Entry]]:
@@ -158,7 +204,7 @@ class Catalog:
     @cached_property
     def retired(self) -> set[str]:
         """The ids of entries and proposals that were already out of date when imported."""
-        return {entry.id for entries in self.folders.values() for entry in entries if entry.retired}
+        return set(chain.from_iterable(self._by_folder.each(_retired, self.folders).values()))
 
     @cached_property
     def cited_files(self) -> set[str]:
@@ -170,6 +216,13 @@ class Catalog:
         folders = (layout.SET_ASIDE, layout.REJECTED, layout.DECLINED, layout.APPROVED)
         settled = (entry for folder in folders for entry in self.entries_in(folder))
         return [*self.entries, *self.inbox, *settled]
+
+    def has_own(self, name: str) -> bool:
+        """Whether the name finds a proposal or an entry that is not borrowed from a branch."""
+        try:
+            return not self.find(name, Status.PROPOSED).borrowed
+        except Refusal:
+            return False
 
     def find(self, name: str, *statuses: Status) -> Entry:
         """The entry with this id, unique id prefix or file. `statuses` says which are wanted."""
@@ -192,9 +245,43 @@ class Catalog:
         return (live or fitting)[0]
 
 
+def kept_with_catalog(
+    work: Callable[Concatenate[Catalog, P], T],
+) -> Callable[Concatenate[Catalog, P], T]:
+    """Cache a function of a catalog for as long as that lives. `lru_cache` would keep it alive."""
+
+    @wraps(work)
+    def cached(catalog: Catalog, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if (key := (work, args, *kwargs.items())) not in catalog._kept:
+            catalog._kept[key] = work(catalog, *args, **kwargs)
+        return cast("T", catalog._kept[key])
+
+    return cached
+
+
+def _live(entries: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.status == Status.LIVE]
+
+
+def _live_by_scope(entries: Sequence[Entry]) -> list[tuple[str, int]]:
+    return list(Counter([entry.scope for entry in _live(entries)]).items())
+
+
+def _borrowed(entries: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.borrowed]
+
+
+def _superseding(entries: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.supersedes]
+
+
+def _retired(entries: Sequence[Entry]) -> list[str]:
+    return [entry.id for entry in entries if entry.retired]
+
+
 def _is_called(entry: Entry, name: str) -> bool:
     """Whether `name` is a skill's headline, a section's other id, or in a bad file's name."""
-    if entry.in_file and name in entry.in_file.other_ids:
+    if entry.in_file and name in (entry.spare_id, *entry.in_file.other_ids):
         return True
     if entry.problem:
         return entry.file.endswith(f"-{name}.md")

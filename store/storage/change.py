@@ -1,7 +1,7 @@
 """Puts one operation's edits together: what it reads and what it writes are checked."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cached_property, lru_cache
 from typing import TypeVar
@@ -12,12 +12,12 @@ from memtui.store.entries.kinds import Status
 from memtui.store.entries.origin import MINE, STORE, Origin, folders_of, source_at
 from memtui.store.errors import NeedsStore, Refusal
 from memtui.store.repo import git, layout, pathname
-from memtui.store.storage import log_files, pins, scaffold, transaction, undo_stack
+from memtui.store.storage import ended_copies, log_files, pins, scaffold, transaction, undo_stack
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.parse_cache import MAX_FILE_BYTES
 from memtui.store.storage.store import Store
-from memtui.store.text import dates, front_matter, json_lines, yaml_keys
+from memtui.store.text import dates, json_lines
 from memtui.store.text.plain import decode, digest
 from memtui.store.text.secrets import Redactor
 
@@ -42,6 +42,9 @@ class Change:
         """The lines about personal entries, which have a log of their own."""
         self._on_disk: dict[str, bytes | None] = {}
         self._copies: dict[str, list[Entry]] = {}
+        self._as_written: dict[str, dict[str, Entry]] = {}
+        self._written: dict[str, Entry] = {}
+        """What the files that this change writes say, so that the next reader need not parse."""
 
     def stamp(self, by: str = "") -> dict[str, str]:
         """Return a stamp of this change's time, signed `by` someone or else by the person."""
@@ -133,6 +136,8 @@ class Change:
         name = name or entry_file.file_name(entry)
         file = f"{folder}/{name}" if replace else self._free(folder, name)
         self.put(file, data)
+        if entry.id != entry_file.derived_id(entry.file):
+            self._written[file] = entry._replace(file=file)
         return entry._replace(file=file)
 
     def _without_my_ids(self, entry: Entry) -> dict[str, list[str]]:
@@ -166,11 +171,31 @@ class Change:
         text, data = self.text(entry), self.data(entry)
         self.put(entry.file, None)
         name = pathname.name_of(entry.file)
-        if not yaml_keys.read(front_matter.split(text).head).get("id"):
+        known = self._bound_for_archive(entry, folder)
+        if not (known or entry_file.states_id(text)):
             return self.write(folder, entry_file.rewrite(text, {"id": entry.id}), name=name)
         file = self._free(folder, name)
         self.put(file, data)
-        return entry_file.read(file, data, self.store.origin_at(folder))
+        if known:
+            self._written[file] = known._replace(file=file, status=Status.ARCHIVED)
+        else:
+            self._written[file] = entry_file.read(file, data, self.store.origin_at(folder))
+        return self._written[file]
+
+    def _bound_for_archive(self, entry: Entry, folder: str) -> Entry | None:
+        """Return the file as it was parsed, if it states its id and this is its scope's archive.
+
+        That move changes only its status, and loading the parsers would be half of the command.
+        """
+        store, at = self.store, entry.folder
+        if (at, folder) != tuple(store.origin_at(at).folders_of(entry.scope)):
+            return None
+        if at not in self._as_written:
+            self._as_written[at] = {e.file: e for e in store.as_written(at, store.listing(at)[0])}
+        known = self._as_written[at].get(entry.file)
+        if not known or known.digest != entry.digest:
+            return None
+        return None if known.id == entry_file.derived_id(known.file) else known
 
     def log(self, type: str, summary: str, mine: bool = False, /, **about: str) -> None:
         """Add a line to the log. `about` holds any other keys of an `Event`."""
@@ -197,18 +222,25 @@ class Change:
         else:
             found = self.store.entries_in(folder)
         return [entry for entry in found if entry.file not in self.edits] + [
-            _parsed(name, after, self.store.origin_at(folder))
+            self._entry_of(name, after)
             for name, (_, after) in self.edits.items()
             if after is not None and pathname.parent(name) == folder and layout.is_entry_name(name)
         ]
 
-    def catalog(self) -> Catalog:
-        """The whole store as this change leaves it so far."""
-        folders = Catalog.read(self.store).folders
+    def _entry_of(self, name: str, data: bytes) -> Entry:
+        if (known := self._written.get(name)) and known.digest == digest(data):
+            return known
+        return _parsed(name, data, self.store.origin_at(pathname.parent(name)))
+
+    def catalog(self, only: Iterable[str] | None = None) -> Catalog:
+        """The store as this change leaves it so far: whole, or `only` some folders and its own."""
+        store = self.store
+        on_disk = Catalog.read(store) if only is None else Catalog({}).refreshed(store, only)
         return Catalog(
-            folders
+            on_disk.folders
             | {folder: self.entries_in(folder) for folder in self.folders() - {layout.DOCUMENTS}},
             [*dict.fromkeys([*self.store.origins, *self._repinned()])],
+            on_disk,
         )
 
     def folders(self) -> set[str]:
@@ -243,18 +275,22 @@ class Change:
                 follow(self)
             self.edits = {name: pair for name, pair in self.edits.items() if pair[0] != pair[1]}
         appends = self.logged()
-        if undoable:
-            self.keep(self.emptied() if keeps_folders else [])
-            step = undo_stack.Step(summary, self.branch, dict(self.edits), appends)
-            for name, data in undo_stack.recording(self.repository, step).items():
-                self.put(name, data)
-        is_first = any(name.startswith(layout.MEMORY) for name in (*self.edits, *appends)) and (
+        written = (*self.edits, *appends)
+        is_first = any(name.startswith(layout.MEMORY) for name in written) and (
             transaction.current(self.repository, layout.CONFIG) is None
         )
+        used = [] if all(map(layout.is_private, written)) else ended_copies.in_use(self.store)
+        if undoable:
+            self.keep(self.emptied() if keeps_folders else [])
+            step = undo_stack.Step(summary, self.branch, dict(self.edits), appends, is_first)
+            for name, data in undo_stack.recording(self.repository, step).items():
+                self.put(name, data)
         if is_first and self.content(scaffold.SHARED) is None:
             self._scaffold()
         if self.edits or appends:
             transaction.apply(self.repository, transaction.Plan(self.edits, appends))
+            self.store.remember(e for file, e in self._written.items() if file in self.edits)
+        self.notes += ended_copies.notes(self.store, [c for c in used if c.file not in self.edits])
         notes = [note for note in (self.redactor.report(), *self.notes) if note]
         return Outcome(summary, self.entries, notes, self.folders(), undoable)
 

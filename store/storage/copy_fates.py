@@ -48,7 +48,7 @@ def _with(copy: Entry, fate: dict[str, Any]) -> Entry:
     assert copy.borrowed
     tie = copy.borrowed | fate
     if not (words := tie["reviewed"]):
-        return copy._replace(borrowed=tie)
+        return copy._replace(borrowed=tie, body=tie["merged_body"] or copy.body)
     return copy._replace(**words)._replace(
         borrowed=tie,
         status=Status.LIVE,

@@ -1,17 +1,21 @@
 """Reads from git's history whether, and how, the default branch has settled borrowed copies."""
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 
 from memtui.store.entries import borrowed
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.supersession import Lineage
+from memtui.store.formats import discovery
 from memtui.store.light import Any
 from memtui.store.repo import branches, diffs, git, layout, pathname
 from memtui.store.repo.diffs import FileChange
 from memtui.store.repo.repository import Repository
 from memtui.store.storage.branch_files import BlobEntry, BranchFiles, by_id
+from memtui.store.storage.documents.listing import Way
+from memtui.store.text import three_way
+from memtui.store.text.plain import digest
 
 _FOLDERS = (layout.SCOPES, layout.SHARED, layout.DECLINED)
 _WORDS = (
@@ -23,16 +27,21 @@ _Said = dict[str, BlobEntry]
 
 def fates(repository: Repository, copies: Sequence[Entry]) -> dict[str, dict[str, Any]]:
     """Return, by each copy's file, the keys of its `borrowed` that history decides."""
-    history = _BranchHistory(repository, [copy.borrowed for copy in copies if copy.borrowed])
+    history = _BranchHistory(repository, copies)
     return {copy.file: history.fate(copy) for copy in copies}
 
 
 class _BranchHistory:
-    def __init__(self, repository: Repository, ties: Sequence[dict[str, Any]]) -> None:
+    def __init__(self, repository: Repository, copies: Sequence[Entry]) -> None:
         self._repository, self._head = repository, git.head(repository)
-        self._files = BranchFiles(repository, ())
-        paths = {path for tie in ties for path in tie["paths"]}
-        self._paths = git.literal([*_FOLDERS, *sorted(paths)])
+        ties = [copy.borrowed for copy in copies if copy.borrowed]
+        known = {
+            path: [Way(discovery.included(path, copy.scope), ())]
+            for copy in copies
+            for path in (copy.borrowed["paths"] if copy.borrowed else ())
+        }
+        self._files = BranchFiles(repository, known)
+        self._paths = git.literal([*_FOLDERS, *sorted(known)])
         self._ends = _ends(ties)
         self._tips, self._tree = cache(self._tip_and_fork), cache(self._listed)
         self._log, self._lacking = cache(self._changes), cache(self._not_in_head)
@@ -46,11 +55,16 @@ class _BranchHistory:
             return {}
         ends, id = _ends([tie]), tie["id"]
         began, now, forked = (self._at(commit, ends) for commit in (tie["base"], tip, fork))
-        settling = self._settling(tie, tip, {id, tie["proposal"] or id})
+        pushed = self._at(self._exists(f"refs/remotes/{tie['branch']}") or "", ends).get(id)
+        words = pushed.entry.body if pushed and tie["is_edited"] else copy.body
+        is_beside = partial(_is_beside, None if tie["retires"] else began.get(id), words)
+        settling = self._settling(tie, tip, {id, tie["proposal"] or id}, is_beside)
         heir = None if id in now else _in_its_place(copy, began, now)
         if heir and not settling and self._has_become(copy, heir):
-            settling = self._settling(tie, tip, {heir.entry.id})
+            settling = self._settling(tie, tip, {heir.entry.id}, is_beside)
         fate: dict[str, Any] = {"settled_by": settling[-1] if settling else ""}
+        if settling and id in began and not (tie["proposal"] or began[id].entry.is_proposal):
+            fate["is_overtaken"] = not self._has_landed(copy, tip, settling, began[id], pushed)
         if settling and not self._lacking(tip).issuperset(settling):
             return fate | {"has_ended": True}
         # Whatever the default branch said before the copy is older than it.
@@ -59,26 +73,59 @@ class _BranchHistory:
             for own in (id, *tie["over"])
             if own in forked and not forked[own].entry.is_proposal
         }
+        if not settling and is_beside(now.get(id)):
+            merged = partial(three_way.merged, began[id].entry.body, now[id].entry.body)
+            version = digest((merged(words) or "").encode())
+            return fate | {"merged_body": merged(copy.body) or "", "version": version}
         if not settling:
             return fate | {"rival": heir.entry.headline if heir else ""}
         if not tie["retires"] and (heir := heir or self._successor(now.get(id), tip)):
             now[id] = heir
         return fate | _followed(copy, now, forked)
 
-    def _settling(self, tie: dict[str, Any], tip: str, ids: set[str]) -> list[str]:
+    def _settling(
+        self,
+        tie: dict[str, Any],
+        tip: str,
+        ids: set[str],
+        is_beside: Callable[[BlobEntry | None], bool],
+    ) -> list[str]:
         """Return the commits of the default branch that decide about these ids, newest first."""
         ends, settling = _ends([tie]), []
         began, now = (self._at(commit, ends) for commit in (tie["base"], tip))
+
+        def decides(before: _Said, after: _Said) -> bool:
+            own = (id for id in ids if not is_beside(after.get(id)))
+            return any(_settles(began.get(id), before.get(id), after.get(id)) for id in own)
+
         for commit, changes in self._log(tie["base"], tip).items():
             own = [change for change in changes if f"/{change.path}".endswith(ends)]
             before = self._said((change.path, change.blob) for change in own)
-            after = self._said((change.path, change.new_blob) for change in own)
-            if any(_settles(began.get(i), before.get(i), after.get(i)) for i in ids):
+            if decides(before, self._said((change.path, change.new_blob) for change in own)):
                 settling.append(commit)
         # A merge commit can make a change of its own.
-        if not settling and any(_settles(began.get(i), began.get(i), now.get(i)) for i in ids):
-            return [tip]
-        return settling
+        return [tip] if not settling and decides(began, now) else settling
+
+    def _has_landed(
+        self, copy: Entry, tip: str, settling: list[str], began: BlobEntry, pushed: BlobEntry | None
+    ) -> bool:
+        """Whether the default branch has had the change of the copy's branch, or that is gone."""
+        tie = copy.borrowed
+        assert tie
+        branch = self._exists(f"refs/remotes/{tie['branch']}")
+        if not branch or git.ask(self._repository, "merge-base", branch, tip) == branch:
+            return True
+        for commit in settling:
+            said = self._at(commit, _ends([tie])).get(tie["id"])
+            if _state(said) == _state(pushed) or (said and said.entry.version == tie["version"]):
+                return True
+            if said and pushed and said.entry.in_file:
+                texts = (began.entry.body, said.entry.body)
+                if said.entry.body in (
+                    three_way.merged(*texts, e.body) for e in (pushed.entry, copy)
+                ):
+                    return True
+        return False
 
     def _has_become(self, copy: Entry, heir: BlobEntry) -> bool:
         """Whether a new section is the copy's, and not another that came while its branch waits."""
@@ -103,9 +150,8 @@ class _BranchHistory:
 
     def _tip_and_fork(self, onto: str) -> tuple[str, str]:
         repository = self._repository
-        tip = git.commit_named(repository, f"refs/remotes/{onto}") or next(
-            (branch.tip for branch in branches.fetched(repository) if branch.is_default), ""
-        )
+        tip = git.commit_named(repository, f"refs/remotes/{onto}")
+        tip = tip or branches.default(repository)[1]
         fork = tip and self._head and git.ask(repository, "merge-base", self._head, tip)
         return tip, fork or ""
 
@@ -123,9 +169,8 @@ class _BranchHistory:
         return log
 
     def _listed(self, commit: str) -> list[tuple[str, str]]:
-        listed = commit and git.run(self._repository, "ls-tree", "-rz", commit, "--", *self._paths)
-        rows = (line.partition("\t") for line in listed.split("\0"))
-        files = [(path, about[12:]) for about, _, path in rows if f"/{path}".endswith(self._ends)]
+        listed = git.ls_tree(self._repository, "-r", commit, "--", *self._paths) if commit else []
+        files = [(path, blob) for _, blob, path in listed if f"/{path}".endswith(self._ends)]
         self._files.load(blob for _, blob in files)
         return files
 
@@ -156,20 +201,25 @@ def _in_its_place(copy: Entry, began: _Said, now: _Said) -> BlobEntry | None:
 
     def above(side: _Said, path: str, line: int) -> set[str]:
         both = (side[id].entry for id in began.keys() & now.keys())
-        return {e.id for e in both if e.path == path and _line(e) < line}
+        return {e.id for e in both if e.path == path and e.line < line}
 
-    line = _line(began[tie["id"]].entry) if tie["id"] in began else tie["line"]
+    line = began[tie["id"]].entry.line if tie["id"] in began else tie["line"]
     new = [said for id, said in now.items() if id not in began and said.entry.in_file]
     found = [said for said in new if said.entry.body == copy.body] or [
         said
         for said in new
-        if above(now, said.entry.path, _line(said.entry)) == above(began, said.entry.path, line)
+        if above(now, said.entry.path, said.entry.line) == above(began, said.entry.path, line)
     ]
     return found[0] if len(found) == 1 else None
 
 
-def _line(entry: Entry) -> int:
-    return entry.in_file.spans[0][1] if entry.in_file else 0
+def _is_beside(began: BlobEntry | None, words: str, said: BlobEntry | None) -> bool:
+    """Whether a section has changed only in other lines than those that a copy's words change."""
+    if not (began and said and began.entry.in_file):
+        return False
+    old, new = began.entry, said.entry
+    is_same = (old.id, old.headline, old.place) == (new.id, new.headline, new.place)
+    return is_same and three_way.are_apart(old.body, new.body, words)
 
 
 def _settles(began: BlobEntry | None, before: BlobEntry | None, after: BlobEntry | None) -> bool:

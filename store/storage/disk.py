@@ -1,10 +1,11 @@
-"""Renames and flushes, as each system needs them done."""
+"""Writes, renames and flushes, as each system needs them done."""
 
 import errno
 import os
 import sys
 import time
 from collections.abc import Collection
+from contextlib import suppress
 
 # Past this many, one flush of everything is quicker than one for each.
 _MOST_ONE_BY_ONE = 32
@@ -40,3 +41,15 @@ def replace(staged: str, path: str) -> None:
             if os.name != "nt" or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)
+
+
+def write(path: str, data: bytes, mode: int) -> None:
+    """Put a whole file in place, so that a crash leaves either the old one or the new."""
+    staged = f"{path}.tmp"
+    with suppress(FileNotFoundError):  # A writer that was killed has left it.
+        os.remove(staged)
+    with open(staged, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        file.write(data)
+    flush([staged])
+    replace(staged, path)
+    flush([os.path.dirname(path)])

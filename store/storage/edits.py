@@ -1,7 +1,6 @@
 """Edits to whole files, and their conversion to a diff and to and from JSON."""
 
 from collections.abc import Iterator, Mapping
-from difflib import unified_diff
 
 Edits = dict[str, tuple[bytes | None, bytes | None]]
 """Each file's bytes before and after. None is no file."""
@@ -9,6 +8,8 @@ Edits = dict[str, tuple[bytes | None, bytes | None]]
 
 def unified(edits: Edits) -> Iterator[str]:
     """The lines of a unified diff."""
+    from difflib import unified_diff
+
     for name, pair in sorted(edits.items()):
         before, after = ((data or b"").decode(errors="replace").splitlines() for data in pair)
         old, new = ("/dev/null" if data is None else name for data in pair)

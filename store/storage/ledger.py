@@ -47,6 +47,11 @@ class Ledger:
         query = "SELECT state FROM agents WHERE session = ? AND agent = ?"
         return "".join(state for (state,) in self._db.execute(query, (session, agent)))
 
+    def states(self, session: str) -> list[str]:
+        """Return what is saved for each agent of this session."""
+        query = "SELECT state FROM agents WHERE session = ?"
+        return [state for (state,) in self._db.execute(query, (session,))]
+
     def keep(self, session: str, agent: str, host: str, state: str) -> None:
         """Save an agent's state for its next hook call."""
         row = (session, agent, host, time.time(), state)

@@ -5,7 +5,6 @@ cherry-pick, stash or merge finds two versions of one.
 """
 
 import os
-import secrets
 from datetime import datetime
 
 from memtui.store.debug import tolerating
@@ -26,7 +25,7 @@ def open_file(repository: Repository, now: datetime) -> str:
         with tolerating(GitError):  # A new file is always safe.
             is_open = not git.run(repository, "ls-files", "--", name)
     if not is_open:
-        name = f"{layout.LOG}/{now:%Y-%m-%d}-{secrets.token_hex(4)}.jsonl"
+        name = f"{layout.LOG}/{now:%Y-%m-%d}-{os.urandom(4).hex()}.jsonl"
     if not is_open or seen != index:
         cache.write(repository, "log", (name, index))
     return name

@@ -38,6 +38,8 @@ MAX_FILE_BYTES = 1024 * 1024
 TRUSTED_AFTER_NS = 2_000_000_000
 _WORTH_A_TURN = 40
 """So many unparsed files in a folder cost more than waiting for another process to parse them."""
+_MOST_ROWS = 200
+"""Past so many rows in memory, one that the database has is read from there each time."""
 
 Signature = tuple[int, int, int, int]
 _Row = dict[str, tuple[Signature | None, str, Any]]
@@ -90,11 +92,19 @@ class ParseCache:
             self._connection().rollback()  # Ends the turn, if there was nothing to save.
         return results
 
+    def expect(self, key: str, name: str, content: str, value: Any) -> None:
+        """Note what `parse` would give for a file, should its bytes have this digest."""
+        with self._lock:
+            known = self._rows.get(key) or self._load(key)
+            self._rows[key] = {**known, name: (None, content, value)}
+            self._unsaved.add(key)
+
     def expect_every_folder(self) -> None:
-        """Fetch all rows at once, since each query takes a file lock. Only the first call does."""
+        """Fetch the small rows at once, since each query takes a file lock. Only one call does."""
         with self._lock, tolerating(sqlite3.Error, ValueError):
             if self._fetched is None:
-                self._fetched = dict(self._connection().execute("SELECT name, files FROM folders"))
+                query = "SELECT name, files FROM folders WHERE length(files) < 8000"
+                self._fetched = dict(self._connection().execute(query))
 
     def _take_turn(self) -> None:
         """Wait until no other process is parsing a large folder, and make the others wait."""
@@ -136,18 +146,18 @@ class ParseCache:
             row[file.name] = record
             results.append(record[2])
         with self._lock:
-            self._rows[key] = row
             if changed or len(row) != len(known):
                 self._unsaved.add(key)
+            if key in self._unsaved or key in self._rows or len(self._rows) < _MOST_ROWS:
+                self._rows[key] = row
         return results
 
     def save(self) -> None:
         """Write new results to disk, unless `.git` is read-only or another process is saving."""
         with self._lock:
-            rows = [(os.fsencode(key), cache.pack(self._rows[key])) for key in self._unsaved]
-            self._unsaved.clear()
+            keys, self._unsaved = self._unsaved, set()
             self._fetched = self._fetched and {}
-            if not rows:
+            if not keys:
                 return
             try:
                 cache.make_room(self._path)
@@ -155,7 +165,10 @@ class ParseCache:
                     if not db.in_transaction:
                         db.execute("PRAGMA synchronous = OFF")
                     db.execute("CREATE TABLE IF NOT EXISTS folders (name PRIMARY KEY, files)")
+                    rows = ((os.fsencode(key), cache.pack(self._rows[key])) for key in keys)
                     db.executemany("REPLACE INTO folders VALUES (?, ?)", rows)
+                while keys and len(self._rows) > _MOST_ROWS:
+                    del self._rows[keys.pop()]
             except (OSError, sqlite3.Error, UnicodeDecodeError) as error:
                 debug.note("The parse cache was not saved", error)
                 if database.is_damage(error):

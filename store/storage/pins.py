@@ -41,16 +41,15 @@ def read(repository: Repository, parse_cache: ParseCache, source: Origin) -> Pin
 
 def parse(data: bytes) -> Pin:
     """Parse a pin's file. One that is invalid comes back with only its `problem`."""
-    import tomllib
-
     from memtui.store.entries.schema import PinFile, validated
+    from memtui.store.text import toml_text
     from memtui.store.text.plain import decode
 
     if b"\n<<<<<<< " in b"\n" + data:
         return Pin(problem="it has a merge conflict; take either side")
     try:
-        return Pin(**validated(PinFile, tomllib.loads(decode(data))).model_dump())
-    except (tomllib.TOMLDecodeError, RecursionError, Refusal) as error:
+        return Pin(**validated(PinFile, toml_text.read(decode(data))).model_dump())
+    except Refusal as error:
         return Pin(problem=str(error))
 
 

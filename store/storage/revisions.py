@@ -1,8 +1,10 @@
 """The store as it was at a commit, read from git with no checkout."""
 
 import re
+import sys
 from collections.abc import Sequence
 from contextlib import closing
+from pathlib import Path
 from typing import NamedTuple
 
 from memtui.store.entries.entry import Entry
@@ -10,6 +12,7 @@ from memtui.store.entries.origin import STORE, Origin, folders_of, source_at
 from memtui.store.errors import Refusal
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.file_tree import Tree
+from memtui.store.repo.git import Listing
 from memtui.store.repo.pathname import RepoPath, composed
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import entry_blobs, pins
@@ -59,50 +62,46 @@ def _last_commit_by(repository: Repository, when: str) -> str:
     raise Refusal(f"this branch has no commit as early as {instant}")
 
 
+def listing(repository: Repository, commit: str, folders: Sequence[str] = ()) -> Listing:
+    """List what a commit has directly in these folders, or else anywhere in `.memory/`."""
+    paths = git.literal(f"{folder}/" for folder in folders) or ["-r", layout.MEMORY]
+    return git.ls_tree(repository, commit, *paths)
+
+
 def catalog(
     repository: Repository,
     commit: str,
     scopes: Sequence[str] = (),
     *,
     like: Catalog | None = None,
+    listed: Listing | None = None,
     with_sections: bool = False,
     with_proposals: bool = False,
     with_sources: bool = True,
 ) -> Catalog:
     """Read the entries as they were at a commit; with `scopes`, only those scopes' own.
 
-    A file that is the same in the catalog `like` is not parsed again.
+    A file that is the same in the work tree's catalog, `like`, is not parsed again. `listed` is the
+    commit's `listing`, if that is at hand.
     """
-    from memtui.store.entries import (
-        entry_file,
-    )  # A plain `check` imports this module, and parses nothing.
-
     sources = _sources(repository, commit) if with_sources else []
     origins = (*sources, STORE)
-    wanted = [f"{folder}/" for folder in folders_of(origins, scopes)]
-    roots = [*(origin.root for origin in origins), *(_PROPOSALS if with_proposals else ())]
-    paths = git.literal(wanted) or ["-r", *roots]
+    if listed is None:
+        listed = listing(repository, commit, folders_of(origins, scopes))
+    roots = tuple(f"{origin.root}/" for origin in origins)
     blobs = {}
-    for line in git.run(repository, "ls-tree", "-z", commit, *paths).split("\0")[:-1]:
-        about, _, path = line.partition("\t")
-        is_kept = (
-            any(origin.holds(path) for origin in origins) or pathname.parent(path) in _PROPOSALS
-        )
-        if is_kept and about.startswith("100") and layout.is_entry_name(pathname.name_of(path)):
-            blobs[path] = about.split()[2]
+    for mode, blob, path in listed:
+        folder, _, name = path.rpartition("/")
+        is_kept = path.startswith(roots) or (with_proposals and folder in _PROPOSALS)
+        if is_kept and mode.startswith("100") and layout.is_entry_name(name):
+            blobs[path] = blob
+    _refuse_bad_config(repository, commit, is_checked_here=like is not None)
     folders: dict[str, list[Entry]] = {}
     parsed = (e for own in (like or Catalog({})).folders.values() for e in own if not e.problem)
     with closing(git.Objects(repository)) as objects:
-        parse_config(layout.CONFIG, objects.data(f"{commit}:{layout.CONFIG}") or b"")
         for path, entry in entry_blobs.read(repository, objects, blobs, parsed):
-            origin = STORE if STORE.holds(path) else source_at(path)
-            if entry is None:
-                entry = entry_file.withheld(
-                    path, "it is too large, or not in this clone", "", origin
-                )
-            elif isinstance(entry, bytes):
-                entry = entry_file.read(path, entry, origin)
-            folders.setdefault(entry.folder, []).append(entry)
+            own = folders.setdefault(pathname.parent(path), [])
+            own.append(entry if isinstance(entry, Entry) else _parsed(path, entry))
         for source in sources:
             pinned = pin(objects, commit, source)
             for folder in filter(source.holds, folders):
@@ -112,6 +111,22 @@ def catalog(
 
             folders[layout.DOCUMENTS] = past.sections(repository, commit, objects, scopes)
     return Catalog(folders, origins)
+
+
+def _parsed(path: str, data: bytes | None) -> Entry:
+    from memtui.store.entries import entry_file  # A check often has nothing to parse.
+
+    origin = STORE if STORE.holds(path) else source_at(path)
+    if data is None:
+        return entry_file.withheld(path, "it is too large, or not in this clone", "", origin)
+    return entry_file.read(path, data, origin)
+
+
+def _refuse_bad_config(repository: Repository, commit: str, *, is_checked_here: bool) -> None:
+    for data in git.blobs(repository, [f"{commit}:{layout.CONFIG}"], sys.maxsize).values():
+        here = Path(repository.locate(layout.CONFIG))
+        if not (is_checked_here and here.is_file() and here.read_bytes() == data):
+            parse_config(layout.CONFIG, data)
 
 
 def _sources(repository: Repository, commit: str) -> list[Origin]:

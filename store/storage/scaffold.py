@@ -21,7 +21,7 @@ An entry is one point in Markdown. Every key is optional:
 
 ```markdown
 ---
-type: rule # fact (the default), decision, lesson, rule or skill
+type: rule # fact (the default), decision, lesson, rule, guide, skill or reference
 title: Money is integer cents
 match: ["*.py"] # gitignore-style globs that narrow the scope
 why: Floats lose cents when they are summed.
@@ -44,6 +44,6 @@ FILES = {
     f"# Facts and lessons that one scope may hold.\nfacts = {DEFAULT_BUDGET}\n",
     f"{layout.MEMORY}/README.md": _README,
     f"{layout.MEMORY}/.gitignore": "!*/\n!*.md\n!*.jsonl\n!.keep\n!config.toml\n"
-    "!pin.toml\n!.prettierrc\n!.git*\n",
+    "!evals.toml\n!pin.toml\n!.prettierrc\n!.git*\n",
     f"{layout.MEMORY}/.gitattributes": "* text=auto eol=lf\nlog/*.jsonl merge=union\n",
 }

@@ -1,8 +1,9 @@
-"""Stores captured sessions, privately to the clone: a note and a redacted copy of each."""
+"""Stores captured sessions, privately to the clone: a note, a redacted copy and the edits."""
 
 import json
 import os
 import re
+import shutil
 import time
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -50,6 +51,25 @@ class Via(StrEnum):
     """Typed while the agent worked, or just after stopping it."""
 
 
+class EditedText(NamedTuple):
+    """A file's text, or the same parts of it, before and after an edit."""
+
+    before: str
+    after: str
+
+
+class Edit(NamedTuple):
+    """The lines that one call changed in a file. They are kept apart from the session's copy."""
+
+    moment: int
+    """The moment that names the file. Edits of one file in a row share it."""
+    at: str
+    before: str = ""
+    after: str = ""
+    is_whole: bool = True
+    """False if the transcript does not tell all that was added, or it was too long to keep."""
+
+
 class Moment(NamedTuple):
     """One thing said or done in a captured session."""
 
@@ -60,6 +80,8 @@ class Moment(NamedTuple):
     """The lines of a command's output that name an error."""
     result: Result = Result.UNKNOWN
     via: Via = Via.PROMPT
+    change: EditedText | None = None
+    """What an edit did, while it is being captured. The copy never holds it."""
 
 
 class Note(NamedTuple):
@@ -90,6 +112,8 @@ class Note(NamedTuple):
     """A digest of the host's name for the session. Transcripts that share it share the note."""
     marks: int = 0
     """How many marks are stored. A mark names a moment, alike in every copy of a transcript."""
+    edits_size: int = 0
+    """The size in bytes of its stored edits."""
 
     def parts(self) -> list[tuple[str, Sequence[str]]]:
         """Return the note's non-empty sections, each as a label and its lines."""
@@ -155,6 +179,14 @@ def moments(repository: Repository, note: Note) -> Iterator[Moment]:
             yield Moment(MomentKind(kind), text, at, failure, Result(result), Via(via))
 
 
+def edits(repository: Repository, note: Note) -> Iterator[Edit]:
+    """Yield a session's edits. An earlier memtui kept none, and pruning takes them first."""
+    if not note.edits_size:
+        return
+    with tolerating(OSError, ValueError), open(_path(repository, note.id, "edits"), "rb") as file:
+        yield from (Edit(*json.loads(line)) for line in file.read(note.edits_size).splitlines())
+
+
 def marks(repository: Repository, notes: Iterable[Note]) -> set[int]:
     """Return the marks of all that these notes have taken in, even if their copies were pruned."""
     found = array("Q")
@@ -179,28 +211,41 @@ def cited(resource: str) -> tuple[str, int] | None:
 
 
 def keep(
-    repository: Repository, note: Note, new: Sequence[Moment] = (), marks: Sequence[int] = ()
+    repository: Repository,
+    note: Note,
+    new: Sequence[Moment] = (),
+    marks: Sequence[int] = (),
+    edits: Sequence[Edit] = (),
 ) -> Note:
-    """Save a session's note, append the `new` moments and their `marks`, and return the note.
+    """Save a session's note, append the `new` moments, their `marks` and `edits`, and return it.
 
-    The note is replaced last, so that it never counts a moment that is not there.
+    The note is replaced last, so that it never counts a moment that is not there. The caller holds
+    the capture lock.
     """
     os.makedirs(repository.locate(layout.SESSIONS), mode=0o700, exist_ok=True)
     if new:
-        with open(_path(repository, note.id, "jsonl"), "ab") as file:
-            file.truncate(note.size)
-            written = file.write("".join(json.dumps(moment) + "\n" for moment in new).encode())
-        note = note._replace(size=note.size + written, moments=note.moments + len(new))
+        size = _append(_path(repository, note.id, "jsonl"), note.size, (m[:-1] for m in new))
+        note = note._replace(size=size, moments=note.moments + len(new))
+    if edits:
+        size = _append(_path(repository, note.id, "edits"), note.edits_size, edits)
+        note = note._replace(edits_size=size)
     if marks:
         with open(_path(repository, note.id, "marks"), "ab") as file:
             file.truncate(note.marks * 8)
             array("Q", marks).tofile(file)
         note = note._replace(marks=note.marks + len(marks))
-    staged = _path(repository, note.id, f"{os.getpid()}.tmp")
+    staged = _path(repository, note.id, "tmp")
     with open(staged, "w", encoding="ascii") as text:
         text.write(json.dumps(note._asdict()))
     disk.replace(staged, _path(repository, note.id, "json"))
     return note
+
+
+def _append(path: str, size: int, rows: Iterable[object]) -> int:
+    """Write rows after a file's first `size` bytes, and return its new size."""
+    with open(path, "ab") as file:
+        file.truncate(size)
+        return size + file.write("".join(json.dumps(row) + "\n" for row in rows).encode())
 
 
 def oldest_kept() -> float:
@@ -209,20 +254,32 @@ def oldest_kept() -> float:
 
 
 def prune(repository: Repository) -> None:
-    """Delete the sessions that are too old, then the oldest copies until all fit the size cap."""
+    """Delete the sessions that are too old, then the oldest edits and copies until all fit."""
     room, oldest = user_config.read()["session_megabytes"] * 1024 * 1024, oldest_kept()
-    for kept in every_note(repository):
-        room -= kept.size
-        is_old = kept.cursor.get("modified", oldest) < oldest
-        if is_old or (room < 0 and kept.size):
-            with suppress(FileNotFoundError):
-                os.remove(_path(repository, kept.id, "jsonl"))
-            if is_old:
-                os.remove(_path(repository, kept.id, "json"))
-                with suppress(FileNotFoundError):
-                    os.remove(_path(repository, kept.id, "marks"))
-            else:  # The note stays, or the next capture would bring it all back.
-                keep(repository, kept._replace(size=0, moments=0, distilled={}))
+    every = every_note(repository)
+    spare = room - sum(kept.size for kept in every)  # Edits get only what the copies leave.
+    folder, counted = map(repository.locate, (layout.SESSIONS, layout.COUNTED))
+    wanted: set[str] = set()
+    for kept in every:
+        room, spare = room - kept.size, spare - kept.edits_size
+        if kept.cursor.get("modified", oldest) < oldest:
+            shutil.rmtree(counted, ignore_errors=True)  # It quotes them.
+            os.remove(_path(repository, kept.id, "json"))
+            continue
+        if spare < 0 and kept.edits_size:
+            kept = keep(repository, kept._replace(edits_size=0))
+        if room < 0 and kept.size:  # The note stays, or the next capture would bring it all back.
+            kept = keep(repository, kept._replace(size=0, moments=0, distilled={}))
+        sizes = {"jsonl": kept.size, "edits": kept.edits_size, "marks": kept.marks}
+        wanted.update(f"{kept.id}.{suffix}" for suffix, size in sizes.items() if size)
+    # The notes have changed first, so that what a kill leaves is only more for the next time.
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    unread = {n.removesuffix(".json") for n in names if n.endswith(".json")} - {n.id for n in every}
+    for name in set(names) - wanted:
+        is_part = name.endswith((".jsonl", ".edits", ".marks", ".tmp"))
+        if is_part and name.partition(".")[0] not in unread:  # A later memtui may read its note.
+            shutil.rmtree(counted, ignore_errors=True)
+            os.remove(os.path.join(folder, name))
 
 
 def _path(repository: Repository, id: str, suffix: str) -> str:

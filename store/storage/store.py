@@ -2,13 +2,11 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from enum import StrEnum
-from functools import cache, cached_property, partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
 
 from memtui.store.debug import tolerating
-from memtui.store.entries.entry import Entry
-from memtui.store.entries.kinds import Action, Enforcement, EntryType, Priority, Status
+from memtui.store.entries.entry import Entry, Packed, packed, unpacked
 from memtui.store.entries.origin import MINE, STORE, Origin, everywhere, personal, source_at
 from memtui.store.errors import Refusal
 from memtui.store.light import Any
@@ -21,7 +19,6 @@ from memtui.store.storage.parse_cache import ParseCache
 
 FORMAT = 1
 DEFAULT_BUDGET = 50
-_KINDS = (Status, EntryType, Priority, Enforcement, Action)
 
 
 class BadConfig(Refusal):
@@ -46,6 +43,7 @@ class Store:
         self.parse_cache = ParseCache(repository)
         self.progress: Callable[[int, int], None] = lambda done, total: None
         """Told how far long work has come. An interface puts its progress bar here."""
+        self._pause: Callable[[], object] = lambda: None
         self._config: dict[str, Any] = {}
 
     @classmethod
@@ -55,10 +53,15 @@ class Store:
         store.check()
         return store
 
-    def for_background(self) -> "Store":
-        """Return a copy that shares this store's parse cache, but reports no progress."""
+    def for_background(self, pause: Callable[[], object] = lambda: None) -> "Store":
+        """Return a copy that shares this store's parse cache, and calls `pause` in long work."""
         store = Store(self.repository, self.my_origins, self.followers)
         store.parse_cache = self.parse_cache
+
+        def progress(done: int, total: int) -> None:
+            pause()
+
+        store.progress, store._pause = progress, pause
         return store
 
     @property
@@ -167,6 +170,7 @@ class Store:
         """Each folder at or beneath `top`, with its entries."""
         waiting = [top]
         while waiting:
+            self._pause()
             folder = waiting.pop()
             files, folders = self.listing(folder, may_be_link=folder == top)
             waiting += folders
@@ -210,15 +214,14 @@ class Store:
     def as_written(self, folder: str, files: list[os.DirEntry[str]]) -> list[Entry]:
         """Return what these files say, from the parse cache where it can."""
         parsed = self.parse_cache.parsed(folder, files, partial(self._parse, folder))
-        entries = [tuple.__new__(Entry, plain + _kinds(words)) for plain, words in parsed]
+        entries = [unpacked(plain, words) for plain, words in parsed]
         if not self.my_origins and folder in layout.PROPOSAL_FOLDERS:
             return [proposal for proposal in entries if not proposal.is_mine]
         if composed(folder) != folder:
             return [entry._replace(scope=composed(entry.scope)) for entry in entries]
         return entries
 
-    def _parse(self, folder: str, name: str, data: bytes | str) -> tuple[tuple[Any, ...], str]:
-        """Parse a file into the form that the cache holds: plain fields, and enums as a string."""
+    def _parse(self, folder: str, name: str, data: bytes | str) -> Packed:
         from memtui.store.entries import entry_file
 
         file, origin = f"{folder}/{name}", self.origin_at(folder)
@@ -226,7 +229,14 @@ class Store:
             entry = entry_file.withheld(file, data, origin=origin)
         else:
             entry = entry_file.read(file, data, origin)
-        return entry[: -len(_KINDS)], sys.intern(" ".join(map(str, entry[-len(_KINDS) :])))
+        return _cached_form(entry)
+
+    def remember(self, written: Iterable[Entry]) -> None:
+        """Put just-written entries in the parse cache, for as long as their digests hold."""
+        for entry in (entry for entry in written if not entry.is_from_source):
+            name = pathname.name_of(entry.file)
+            self.parse_cache.expect(entry.folder, name, entry.digest, _cached_form(entry))
+        self.parse_cache.save()
 
     def _read_config(self) -> None:
         if not self.exists:
@@ -251,28 +261,29 @@ class Store:
                 )
 
 
-@cache
-def _kinds(words: str) -> tuple[StrEnum, ...]:
-    return tuple(kind(word) for kind, word in zip(_KINDS, words.split(), strict=True))
+def _cached_form(entry: Entry) -> Packed:
+    """Pack an entry with its equal strings held once. The parse cache keeps them so."""
+    headline = entry.title if entry.headline == entry.title else entry.headline
+    entry = entry._replace(scope=sys.intern(entry.scope), headline=headline)
+    for stamp in (entry.generated, entry.verified):
+        if stamp and "by" in stamp:
+            stamp["by"] = sys.intern(stamp["by"])
+    return packed(entry)
 
 
 def parse_config(_name: str, data: bytes | str) -> dict[str, Any]:
     """Parse `config.toml`. Raise `BadConfig` if it is invalid, and refuse a newer format."""
-    import tomllib
-
     from memtui.store.entries.schema import Config, validated
-    from memtui.store.text.plain import decode
+    from memtui.store.text import toml_text
 
     try:
         if isinstance(data, str):
             raise Refusal(data)
-        if b"\n<<<<<<< " in b"\n" + data:
-            raise Refusal("it has a merge conflict; resolve that first")
-        values = {key.lower(): value for key, value in tomllib.loads(decode(data)).items()}
+        values = {key.lower(): value for key, value in toml_text.read_file(data).items()}
         format = values.get("format")
         if not (isinstance(format, int) and format > FORMAT):
             return validated(Config, values).model_dump()
-    except (tomllib.TOMLDecodeError, RecursionError, Refusal) as error:
+    except Refusal as error:
         raise BadConfig(f"{layout.CONFIG}: {error}") from None
     raise Refusal(
         f"{layout.CONFIG}: the store has format {format} and this memtui reads format {FORMAT}; "

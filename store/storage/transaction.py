@@ -9,7 +9,6 @@ is saved first, and put in force just after the clone's, so that any repository 
 
 import json
 import os
-import secrets
 import shutil
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -108,6 +107,8 @@ def require_unchanged(repository: Repository, edits: Edits) -> None:
 
 def apply(repository: Repository, plan: Plan) -> None:
     """Carry out a plan. The caller holds the lock."""
+    # An editor, an agent or git takes no lock, and may have written since the plan was begun.
+    require_unchanged(repository, {n: e for n, e in plan.edits.items() if not layout.is_private(n)})
     outside = (name for name in plan.edits if os.path.isabs(name))
     if users := {name: plan.edits[name] for name in outside if layout.is_in_user_folder(name)}:
         with locked(Repository.of_user()):
@@ -123,7 +124,7 @@ def _apply(repository: Repository, plan: Plan, users: Edits) -> None:
     """Save a plan and carry it out. `users` is those of its edits that are in the user's folder."""
     pending, home = repository.locate(layout.PENDING), Repository.of_user()
     own = {name: pair for name, pair in plan.edits.items() if name not in users}
-    part = f"{home.locate(layout.PENDING)}.{secrets.token_hex(4)}" if users else ""
+    part = f"{home.locate(layout.PENDING)}.{os.urandom(4).hex()}" if users else ""
     sizes = {name: len(current(repository, name) or b"") for name in plan.appends}
     try:
         if part:

@@ -22,6 +22,8 @@ class Step(NamedTuple):
     edits: Edits
     logged: Mapping[str, str] = {}
     """The lines that it added to the log, by file."""
+    is_first: bool = False
+    """It made the set-up files too, which are not among its edits."""
 
 
 def stack(repository: Repository, state: str) -> list[str]:
@@ -57,6 +59,7 @@ def read(data: bytes) -> Step:
             record["branch"],
             from_json(record["edits"]),
             dict(record.get("logged", {})),
+            bool(record.get("is_first")),
         )
     except (ValueError, KeyError, TypeError, AttributeError):
         raise Refusal("its record is damaged") from None

@@ -61,9 +61,19 @@ def sessions(repository: Repository) -> list[Session]:
 
 def deliveries(repository: Repository, session: str) -> list[Delivery]:
     query = "SELECT * FROM deliveries WHERE session = ? ORDER BY rowid"
+    return _deliveries(repository, query, session)
+
+
+def every_delivery(repository: Repository) -> list[Delivery]:
+    """Return the whole record, oldest first, less what was only held back."""
+    query = "SELECT * FROM deliveries WHERE outcome != ? ORDER BY rowid"
+    return _deliveries(repository, query, DeliveryOutcome.HELD_BACK.value)
+
+
+def _deliveries(repository: Repository, query: str, value: str) -> list[Delivery]:
     return [
         Delivery._make((*row[:5], DeliveryOutcome(row[5]), *row[6:]))
-        for row in _rows(repository, query, (session,))
+        for row in _rows(repository, query, (value,))
     ]
 
 

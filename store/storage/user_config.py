@@ -4,6 +4,8 @@ import os
 from typing import Any
 
 from memtui.store.errors import Refusal
+from memtui.store.storage import disk
+from memtui.store.text import toml_text
 from memtui.store.text.plain import decode
 
 DEFAULTS: dict[str, Any] = {
@@ -30,15 +32,13 @@ def read() -> dict[str, Any]:
     """Return the settings, with defaults for those not set. Refuse a file that is not valid."""
     if not os.path.exists(path()):
         return dict(DEFAULTS)
-    import tomllib
-
     try:
-        chosen = {_name(key): value for key, value in tomllib.loads(_text()).items()}
+        chosen = {_name(key): value for key, value in toml_text.read(_text()).items()}
         for key, default in DEFAULTS.items():
             value = chosen.setdefault(key, default)
             if type(value) is not type(default) or (isinstance(value, int) and value < 0):
                 raise Refusal(f"`{key}` should be {_KINDS[type(default)]}")
-    except (ValueError, RecursionError, Refusal) as error:
+    except Refusal as error:
         raise Refusal(f"{path()}: {error}") from None
     return chosen
 
@@ -51,9 +51,11 @@ def remember(key: str, value: str | bool) -> None:
         return
     document = tomlkit.parse(_text() if os.path.exists(path()) else "")
     document[next((typed for typed in document if _name(typed) == key), key)] = value
-    os.makedirs(os.path.dirname(os.path.abspath(path())), exist_ok=True)
-    with open(path(), "w", encoding="utf-8") as file:
-        tomlkit.dump(document, file)
+    real = os.path.realpath(path())  # A link to it stays a link.
+    os.makedirs(os.path.dirname(real), exist_ok=True)
+    with open(real, "ab") as file:  # A rename alone would replace a read-only file too.
+        mode = os.fstat(file.fileno()).st_mode & 0o777
+    disk.write(real, tomlkit.dumps(document).encode(), mode)
 
 
 def _name(key: str) -> str:

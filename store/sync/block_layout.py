@@ -7,7 +7,7 @@ from memtui.store.entries import overrides
 from memtui.store.entries.entry import Entry, in_reading_order
 from memtui.store.entries.evidence import imported_from
 from memtui.store.entries.naming import called
-from memtui.store.formats import managed_block
+from memtui.store.formats import host_files, managed_block
 from memtui.store.formats.block_items import Item
 from memtui.store.repo import pathname
 from memtui.store.repo.repository import Repository
@@ -74,7 +74,10 @@ def _shown(
     written_in = [pathname.parent(path) for path in map(imported_from, versions) if path]
 
     def working(base: str) -> int:
-        return sum(os.path.exists(repository.locate(p)) for p in links.targets(entry.body, base))
+        # What this sync writes is there for the next, which must come out the same.
+        synced = {document.path, *(pathname.join(entry.scope, n) for n in host_files.NESTED)}
+        paths = links.targets(entry.body, base)
+        return sum(p in synced or os.path.exists(repository.locate(p)) for p in paths)
 
     base = max([*(written_in or [folder]), entry.scope, ""], key=working)
     return entry._replace(body=links.rebased(entry.body, base, folder))

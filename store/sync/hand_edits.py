@@ -1,7 +1,7 @@
 """Turns hand edits in a synced block into proposals, and keeps the edits until they are settled."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -32,7 +32,7 @@ _PARTS = re.compile(
 
 
 class HandEdits:
-    def __init__(self, change: Change, catalog: Catalog) -> None:
+    def __init__(self, change: Change, catalog: Callable[[], Catalog]) -> None:
         self._change, self._catalog = change, catalog
         self.filed: list[Entry] = []
         self.waiting: set[str] = set()
@@ -40,19 +40,19 @@ class HandEdits:
 
     @cached_property
     def _by_key(self) -> dict[str, Entry]:
-        entries = self._catalog.everything()
+        entries = self._catalog().everything()
         return {source.get("digest", ""): entry for entry in entries for source in entry.sources}
 
     @cached_property
     def _from_sources(self) -> set[str]:
-        return {entry.id for entry in self._catalog.live if entry.is_from_source}
+        return {entry.id for entry in self._catalog().live if entry.is_from_source}
 
     def merged(self, document: SyncedFile, wanted: list[Item], found: Sequence[Item]) -> list[Item]:
         """Return the wanted items with unsettled hand edits kept. New edits become proposals."""
         edited = [item for item in found if item.is_edited]
         edited += self._deleted_with_marker(document, wanted, found)
         for item in self._paired(document, edited):
-            old = self._catalog.by_id.get(item.id)
+            old = self._catalog().by_id.get(item.id)
             if old and old.is_from_source and old.status == Status.LIVE and not item.text:
                 self._change.notes.append(
                     f"{overrides.read_only(old)}. It stays in {document.path}."
@@ -91,7 +91,7 @@ class HandEdits:
         had: set[str] = set()
         for commit in {"HEAD", settled} - {""}:
             with suppress(Refusal):
-                if git.ask(repository, "ls-tree", commit, "--", *git.literal([document.path])):
+                if git.ls_tree(repository, commit, "--", *git.literal([document.path])):
                     text = git.run(repository, "cat-file", "blob", f"{commit}:{document.path}")
                     had.update(item.token for item in managed_block.read(text))
         return [item._replace(heading="", text="") for item in missing if item.token in had]
@@ -108,7 +108,7 @@ class HandEdits:
         scored = [
             (fuzz.ratio(item.text[:2000], document.item(old).text[:2000]), number, gone)
             for gone in missing
-            if (old := self._catalog.by_id.get(gone.id))
+            if (old := self._catalog().by_id.get(gone.id))
             for number, item in enumerate(changed)
         ]
         for score, number, gone in sorted(scored, reverse=True):

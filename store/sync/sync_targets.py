@@ -120,6 +120,8 @@ def _read_by(host: str, targets: Sequence[str]) -> list[str]:
 
 def listable(repository: Repository, targets: Sequence[str], entry: Entry) -> bool:
     """Whether instruction files and rule files get the entry, or a line that names it."""
+    if entry.drafted_words:
+        return False
     if entry.type == EntryType.REFERENCE:
         return not os.path.isfile(repository.locate(imported_from(entry)))
     return entry.type != EntryType.SKILL or not (
@@ -221,6 +223,11 @@ def _rule_files(name: str, scope: str, entries: Sequence[Entry]) -> Iterator[Syn
                 why = f"{folder}/ gets no rule for {place}: a glob there cannot hold {breaker!r}."
                 document = document._replace(obstacle=why)
         yield document
+
+
+def draw_on_all(targets: Sequence[str]) -> bool:
+    """Whether one of these targets has files that draw on every scope."""
+    return not {"skills", *LISTS}.isdisjoint(targets)
 
 
 def for_store(

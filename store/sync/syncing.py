@@ -3,14 +3,14 @@
 import os
 from collections.abc import Collection, Sequence
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 
 from memtui.store.entries.entry import signer
 from memtui.store.entries.events import EventType, Verb
 from memtui.store.entries.evidence import follows
 from memtui.store.entries.naming import in_words
 from memtui.store.entries.origin import STORE, source_at
-from memtui.store.formats import docs_memory, host_files, host_text
+from memtui.store.formats import host_files, host_text
 from memtui.store.formats.discovery import discover
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.file_tree import Tree
@@ -20,7 +20,7 @@ from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.change import Change, changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
-from memtui.store.sync import hand_edits, sync_targets
+from memtui.store.sync import hand_edits, nearby, sync_targets
 from memtui.store.sync.file_texts import FileTexts
 from memtui.store.sync.homes import Homes
 from memtui.store.sync.plan import SyncPlan
@@ -55,7 +55,7 @@ def run(
             from memtui.store.sync.removing_originals import Remover
 
             removed = Remover(change, catalog, homes).remove(tree, originals)
-        writer = SyncWriter(change, catalog, homes, may_create=True)
+        writer = SyncWriter(change, catalog, homes, may_create=True, whole=lambda: catalog)
         writer.write_everything(tree)
         _note_sizes(change, writer)
         files = {
@@ -94,25 +94,35 @@ def refresh(change: Change) -> None:
         return
     # An entry that leaves one block must not be missing from every file until the next sync.
     has_rescoped = any(event.get("did") == Verb.RESCOPED for event in change.events)
-    refresh_scopes(change, scopes, None, may_create=has_rescoped)
+    refresh_scopes(change, scopes, None, may_create=has_rescoped, by_index=True)
 
 
 def refresh_scopes(
-    change: Change, scopes: Collection[str], tree: Tree | None, *, may_create: bool
+    change: Change,
+    scopes: Collection[str],
+    tree: Tree | None,
+    *,
+    may_create: bool,
+    by_index: bool = False,
 ) -> None:
-    """Update these scopes' blocks. Only with `may_create` does a file get a new one."""
+    """Update these scopes' blocks. Only with `may_create` does a file get a new one.
+
+    With `by_index`, the search index says which part of the store has to be read.
+    """
     targets = [name for name in change.store.sync_targets or () if name in sync_targets.WRITES]
-    catalog = _to_sync(change)
-    overridden = (catalog.by_id.get(id) for id in catalog.lineage.after)
-    scopes = {*scopes, *(entry.scope for entry in overridden if entry and entry.is_from_source)}
+    whole = cache(partial(_to_sync, change))
     with closing(git.Ignored(change.repository)) as ignored:
         homes = Homes(FileTexts(change), targets, tree, ignored)
-        writer = SyncWriter(change, catalog, homes, may_create=may_create)
+        near = nearby.folders(change, homes, scopes) if by_index else None
+        catalog = whole() if near is None else _to_sync(change, near)
+        overridden = (catalog.by_id.get(id) for id in catalog.lineage.after)
+        scopes = {*scopes, *(entry.scope for entry in overridden if entry and entry.is_from_source)}
+        writer = SyncWriter(change, catalog, homes, may_create=may_create, whole=whole)
         writer.write_scopes(sorted(scopes))
         writer.find_lingering(entry for entry in catalog.entries if entry.scope in scopes)
         for scope in sorted(scopes):
             writer.clear(writer.rule_files(host_text.rule_prefix(scope)))
-        if {"skills", *sync_targets.LISTS} & set(targets):
+        if sync_targets.draw_on_all(targets):
             writer.write_store()
             writer.clear(writer.skill_files())
     if "docs-memory" in targets and not writer.files.why_not_ours(sync_targets.FACT_LOG):
@@ -121,12 +131,12 @@ def refresh_scopes(
     change.notes += writer.problems
 
 
-def _to_sync(change: Change) -> Catalog:
-    """Return the store and its sources as the change leaves them.
+def _to_sync(change: Change, only: Collection[str] | None = None) -> Catalog:
+    """Return the store and its sources, or `only` some folders, as the change leaves them.
 
     Left out are imports that their files have reworded, and a source's entries for missing folders.
     """
-    catalog, repository = change.catalog().without_mine(), change.repository
+    catalog, repository = change.catalog(only).without_mine(), change.repository
     if waiting := {
         folder
         for folder, entries in catalog.folders.items()
@@ -157,6 +167,8 @@ def _summary(synced: int, failed: int, removed: int) -> str:
 
 
 def _log_rotation(change: Change) -> None:
+    from memtui.store.formats import docs_memory
+
     words = {entry.id: in_words(entry) for entry in change.entries}
     lines = [
         {key: event[key] for key in ("date", "type")}

@@ -1,7 +1,7 @@
 """Writes memtui's block into each of the agents' own files, and empties those left over."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry
@@ -19,13 +19,24 @@ from memtui.store.storage.change import Change
 from memtui.store.sync import block_layout, pointers, sync_targets, target_hosts
 from memtui.store.sync.hand_edits import HandEdits
 from memtui.store.sync.homes import Homes
+from memtui.store.sync.live_words import LiveWords
 from memtui.store.sync.skill_folders import SkillFolders
 from memtui.store.sync.sync_targets import BlockStyle, SyncedFile
 from memtui.store.text.plain import count, decode
 
 
 class SyncWriter:
-    def __init__(self, change: Change, catalog: Catalog, homes: Homes, *, may_create: bool) -> None:
+    def __init__(
+        self,
+        change: Change,
+        catalog: Catalog,
+        homes: Homes,
+        *,
+        may_create: bool,
+        whole: Callable[[], Catalog],
+    ) -> None:
+        """`catalog` has at least what the files draw on. `whole` is asked only if more matters."""
+        self._whole = whole
         self._change, self._repository, self._catalog = change, change.repository, catalog
         self._homes, self._targets, self._may_create = homes, homes.targets, may_create
         self._writes_nested = not sync_targets.NESTED.keys().isdisjoint(self._targets)
@@ -36,7 +47,7 @@ class SyncWriter:
             if sync_targets.listable(self._repository, self._targets, entry):
                 self._scopes.setdefault(entry.scope, []).append(entry)
         self.files = homes.files
-        self.edits = HandEdits(change, catalog)
+        self.edits = HandEdits(change, whole)
         self.skills = SkillFolders(change, self.files)
         self.done: set[str] = set()
         self.problems: list[str] = []
@@ -85,10 +96,11 @@ class SyncWriter:
             self._write(document)
 
     def find_lingering(self, entries: Iterable[Entry]) -> None:
-        """Add to `lingering` each archived entry whose text is still in its original.
+        """Add to `lingering` each archived entry whose text is in its original and no longer live.
 
         That can happen because sync does not touch text outside its blocks.
         """
+        near, anywhere = LiveWords(lambda: self._catalog), LiveWords(self._whole)
         for entry in entries:
             if entry.status != Status.ARCHIVED or entry.retired:
                 continue
@@ -97,7 +109,8 @@ class SyncWriter:
             if not original or original.kind not in (FileKind.INSTRUCTIONS, FileKind.RULE_FILE):
                 continue
             # A reason that was added to the entry later does not make the old words less stale.
-            if self.files.states(path, entry._replace(why="", ruled_out=())):
+            is_stated = self.files.states(path, entry._replace(why="", ruled_out=()))
+            if is_stated and entry not in near and entry not in anywhere:
                 is_whole = entry.type == EntryType.GUIDE
                 self.lingering.append(
                     f"{path} still says “{entry.headline}”, which is archived; "
@@ -266,7 +279,7 @@ class SyncWriter:
         )
 
     def _is_pointed_to(self, path: str) -> bool:
-        source = pointers.to(self._repository, path, self._catalog.live)
+        source = pointers.to(self._repository, path, self._whole().live)
         # The include in a block of ours goes when this file does.
         return bool(source) and not managed_block.has_preface(self.files.before(source))
 

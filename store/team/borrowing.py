@@ -69,7 +69,9 @@ def renew(change: Change, loan: Loan, copy: Entry, version: str) -> None:
     """Tie a copy to the branch that has just been given its words, as this `version`."""
     tie = entry_file.tie_as_written(copy) | {key: v for key, v in loan._asdict().items() if v}
     tie |= {"version": version, "copied": entry_file.as_copied(copy)}
-    change.put(copy.file, entry_file.rewrite(change.text(copy), {"borrowed": tie}).encode())
+    # Its body may have taken in the team's changes, which are no longer news after this.
+    text = entry_file.rewrite(change.text(copy), {"borrowed": tie}, copy.body)
+    change.put(copy.file, text.encode())
 
 
 def copies(store: Store) -> list[Entry]:
@@ -115,5 +117,5 @@ def _tie(change: Change, loan: Loan, entry: Entry, over: Sequence[Entry]) -> dic
     tie = {"id": entry.id, "version": entry.version, **loan._asdict(), "at": change.stamp()["at"]}
     tie["over"] = {target.id: borrowed.state(target) for target in over}
     tie["paths"] = sorted({e.path for e in (entry, *over) if not e.is_mine})
-    tie["line"] = entry.in_file and entry.in_file.spans[0][1]
+    tie["line"] = entry.line
     return {key: value for key, value in tie.items() if value}

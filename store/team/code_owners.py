@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from memtui.store.debug import tolerating
@@ -24,6 +25,35 @@ _ANY_FILE = "\0"
 class _Rule(NamedTuple):
     pattern: str
     owners: tuple[str, ...]
+
+
+class _FiledRules:
+    """One section's rules, filed by folder, so that a path is tried only against its own few."""
+
+    def __init__(self, forge: str, rules: Iterable[_Rule]) -> None:
+        self._forge, self.all = forge, list[_Rule]()
+        self._within: dict[str, list[int]] = {}
+        for rule in rules:
+            self.append(rule)
+
+    def append(self, rule: _Rule) -> None:
+        self._within.setdefault(self._top(rule.pattern), []).append(len(self.all))
+        self.all.append(rule)
+
+    def near(self, path: str) -> list[_Rule]:
+        """Return the rules that could match the path, in their order."""
+        numbers = (n for up in pathname.ancestors(path) for n in self._within.get(up, ()))
+        return [self.all[number] for number in sorted(numbers)]
+
+    def _top(self, pattern: str) -> str:
+        """Return a path outside which the pattern matches nothing."""
+        if self._forge == "gitea":
+            plain = re.fullmatch(r"((?:[\w/-]|\\\\\.)+)/\.[*+]", pattern)
+            return plain[1].replace("\\", "") if plain else ""
+        glob = pattern.removeprefix("!")
+        is_anchored = glob.startswith("/") if self._forge == "gitlab" else "/" in glob.rstrip("/")
+        parts = [part for part in glob.split("/") if part not in ("", ".")] if is_anchored else []
+        return "/".join(filter(None, takewhile(bool, map(globs.literal, parts))))
 
 
 class CodeOwners:
@@ -48,16 +78,17 @@ class CodeOwners:
                 name, default = header[1].lower(), tuple((header[2] or "").split())
                 self._sections.setdefault(name, [])
                 self._forge = "gitlab"
-            elif words := _WORD.findall(line):
+            elif (words := _WORD.findall(line)) and len(words[0]) <= layout.MAX_PATH:
                 self._sections[name].append(_Rule(words[0], tuple(words[1:]) or default))
             if line:
                 self._ends[name] = number
+        self._filed = [_FiledRules(self._forge, rules) for rules in self._sections.values()]
 
     def _of(self, place: Place) -> tuple[str, ...]:
         """Return the owners of the files that a place names, or else of its scope."""
         named = [a.path if not a.is_folder else _in(a.path) for a in place.anchors()]
         paths = named or [_in(place.scope)]
-        found = (self._owners(rules, path) for path in paths for rules in self._sections.values())
+        found = (self._owners(rules, path) for path in paths for rules in self._filed)
         return tuple(dict.fromkeys(owner for owners in found for owner in owners))
 
     def mirrored(self, scopes: Iterable[str]) -> tuple[list[str], bytes]:
@@ -65,15 +96,17 @@ class CodeOwners:
         lines, added = list(self._lines), list[str]()
         end = "\r\n" if lines and lines[0].endswith("\r\n") else "\n"
         for name in sorted(self._sections, key=self._ends.__getitem__, reverse=True):
-            if new := self._missing(list(self._sections[name]), scopes := set(scopes)):
+            if new := self._missing(
+                _FiledRules(self._forge, self._sections[name]), scopes := set(scopes)
+            ):
                 at = self._ends[name]
                 lines[at - 1] += end * (not lines[at - 1].endswith("\n"))
                 lines[at:at] = [line + end for line in new]
                 added[:0] = new
         return added, "".join(lines).encode(errors="surrogateescape")
 
-    def _missing(self, rules: list[_Rule], scopes: set[str]) -> list[str]:
-        named = (self._folder(rule.pattern) for rule in rules)
+    def _missing(self, rules: _FiledRules, scopes: set[str]) -> list[str]:
+        named = (self._folder(rule.pattern) for rule in rules.all)
         folders = {up for folder in (*scopes, *named) for up in pathname.ancestors(folder)}
         lines = []
         for folder in sorted(f for f in folders if not pathname.within(f, layout.MEMORY)):
@@ -102,10 +135,11 @@ class CodeOwners:
         is_folder = pattern.endswith(("/", "/**")) and not pattern.startswith("!")
         return (globs.literal(pattern.removesuffix("**")) or "").strip("/") if is_folder else ""
 
-    def _owners(self, rules: list[_Rule], path: str) -> tuple[str, ...]:
+    def _owners(self, rules: _FiledRules, path: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(o for rule in self._matching(rules, path) for o in rule.owners))
 
-    def _matching(self, rules: list[_Rule], path: str) -> list[_Rule]:
+    def _matching(self, filed: _FiledRules, path: str) -> list[_Rule]:
+        rules = filed.near(path)
         if self._forge == "gitea":
             return [rule for rule in rules if self._fits_regex(rule.pattern, path)]
         found = [rule for rule in rules if self._fits_glob(rule.pattern.removeprefix("!"), path)]

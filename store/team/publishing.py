@@ -24,11 +24,16 @@ class Base(NamedTuple):
     commit: str
 
 
+def remotes_of(repository: Repository) -> list[str]:
+    """Return the names of the remotes, and refuse if there is none."""
+    if not (remotes := git.run(repository, "remote").splitlines()):
+        raise Refusal("this repository has no remote; add one with: git remote add origin URL")
+    return remotes
+
+
 def remote_of(repository: Repository, name: str = "") -> str:
     """The remote to share through: the one named, git's `pushDefault`, `origin` or the only one."""
-    remotes = git.run(repository, "remote").splitlines()
-    if not remotes:
-        raise Refusal("this repository has no remote; add one with: git remote add origin URL")
+    remotes = remotes_of(repository)
     name = name or git.ask(repository, "config", "remote.pushDefault") or ""
     chosen = name or (remotes[0] if len(remotes) == 1 else "origin")
     if chosen not in remotes:
@@ -77,8 +82,8 @@ def tree(repository: Repository, parent: str, files: Files) -> str:
                 file.write(data)
         hashing = ("hash-object", "-w", "--no-filters", "--stdin-paths")
         hashes = git.run(repository, *hashing, input=os.fsencode("\n".join(names))).split()
-        listed = git.run(repository, "ls-tree", "-z", parent, "--", *git.literal(files))
-        modes = {line.partition("\t")[2]: line[:6] for line in listed.split("\0")}
+        listed = git.ls_tree(repository, parent, "--", *git.literal(files))
+        modes = {path: mode for mode, _, path in listed}
         lines = [f"0 {'0' * len(parent)}\t{path}\0" for path in files.keys() - written.keys()]
         for path, hash in zip(written, hashes, strict=True):
             if (mode := modes.get(path, "100644")) not in ("100644", "100755"):

@@ -69,19 +69,32 @@ def usual(cuts: Sequence[Cut]) -> list[Cut]:
 
 def divide(text: str, chosen: Sequence[Cut]) -> list[str]:
     """Return the parts, each with its lead-in, its closing tags and its links' definitions."""
-    lines, found = text.split("\n"), dict[str, Any]()
-    parser().parse(text.replace("\r", " "), found)
-    definitions = found.get("references", {})
+    lines, definitions = text.split("\n"), _definitions(text)
     edges = [(0, None), *((cut.line, cut.lead_in) for cut in chosen), (len(lines), None)]
     parts = []
     for (start, over), (stop, over_next) in pairwise(edges):
         taken = {*range(start, stop), *(n for lead in _outwards(over) for n in lead.lines)}
         taken |= {lead.closing for lead in _outwards(over_next) if lead.closing}
-        for label in re.findall(r"\[([^\[\]]+)\]", "\n".join(lines[n] for n in taken)):
-            if definition := definitions.get(normalizeReference(label)):
-                taken.update(range(*definition["map"]))
-        parts.append(_excerpt(lines, sorted(n for n in taken if lines[n].strip())))
+        parts.append(_with_definitions(lines, taken, definitions))
     return parts
+
+
+def excerpt(text: str, taken: set[int]) -> str:
+    """Return these lines, counted from 0, with their links' definitions."""
+    return _with_definitions(text.split("\n"), taken, _definitions(text))
+
+
+def _definitions(text: str) -> dict[str, Any]:
+    found = dict[str, Any]()
+    parser().parse(text.replace("\r", " "), found)
+    return dict(found.get("references", {}))
+
+
+def _with_definitions(lines: Sequence[str], taken: set[int], definitions: dict[str, Any]) -> str:
+    for label in re.findall(r"\[([^\[\]]+)\]", "\n".join(lines[n] for n in taken)):
+        if definition := definitions.get(normalizeReference(label)):
+            taken = taken.union(range(*definition["map"]))
+    return _excerpt(lines, sorted(n for n in taken if lines[n].strip()))
 
 
 def _outwards(lead_in: LeadIn | None) -> Iterator[LeadIn]:

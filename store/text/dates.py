@@ -3,8 +3,6 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-_STAMP = "%Y-%m-%dT%H:%M:%SZ"
-
 
 def now() -> datetime:
     return datetime.now(UTC)
@@ -12,7 +10,7 @@ def now() -> datetime:
 
 def stamp(instant: datetime) -> str:
     """Format a UTC time as `YYYY-MM-DDTHH:MM:SSZ`."""
-    return instant.strftime(_STAMP)
+    return instant.isoformat()[:19] + "Z"
 
 
 def read_instant(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Finds the code and the tables in Markdown. Hooks need that too, so it uses no parser."""
+"""Finds Markdown's code and tables, and escapes text. Hooks need it too, so it uses no parser."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -8,7 +8,7 @@ _FENCE = (
     r"(?m)^ *+(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+)[^\n]*+"
     r"(?P<code>(?s:.*?))(?:^ *+(?P=fence)[`~]*+[ \t\r]*$|\Z)"
 )
-_SPAN = r"(?<!`)(`++)[^\n]+?(?<!`)\1(?!`)"
+SPAN = r"(?<!`)(`++)[^\n]+?(?<!`)\1(?!`)"
 _TABLE = r"(?m)^[-*+ ]*\|.*\n *\|[-:| ]+$(?:\n *\|.*)*"
 
 
@@ -23,7 +23,13 @@ def without_blocks(text: str, gap: str = "") -> str:
 
 def without_code(text: str) -> str:
     """The text less its fenced blocks and code spans."""
-    return re.sub(_SPAN, "", without_blocks(text))
+    return re.sub(SPAN, "", without_blocks(text))
+
+
+def code_lines(text: str) -> list[str]:
+    """The text's code spans, and the lines of its fenced blocks."""
+    spans = [span[0].strip("`") for span in re.finditer(SPAN, without_blocks(text))]
+    return spans + [line for block in _blocks(text) for line in block["code"].split("\n")]
 
 
 def fenced_lines(lines: Sequence[str]) -> set[int]:
@@ -43,6 +49,11 @@ def outside_blocks(text: str, change: Callable[[str], str]) -> str:
         parts += [change(text[at : block.start()]), block[0]]
         at = block.end()
     return "".join([*parts, change(text[at:])])
+
+
+def escaped(text: str) -> str:
+    """The text on one line, where it stays text: no link, markup, mention or end of a cell."""
+    return re.sub(r"[\\`*_\[\]<>|&~@#$]", r"\\\g<0>", " ".join(text.split()))
 
 
 def without_padding(text: str) -> str:

@@ -100,11 +100,11 @@ class _PieceFinder:
             for child in lists:
                 self._add_items(child, own)
             # A label with nothing nested in it can only be the label of the items after it.
-            if not lists and _ends_in_colon(self._lines[self.pieces[own].lines[-1]]):
+            if not lists and ends_in_colon(self._lines[self.pieces[own].lines[-1]]):
                 over = own
 
     def _is_label(self, line: int) -> bool:
-        return len(self._lines[line]) <= _LONGEST_LABEL and _ends_in_colon(self._lines[line])
+        return len(self._lines[line]) <= _LONGEST_LABEL and ends_in_colon(self._lines[line])
 
     def _add(self, lines: Iterable[int], under: int | None, *, is_frame: bool = False) -> int:
         lines = list(lines)
@@ -122,7 +122,7 @@ class _PieceFinder:
         return runs
 
 
-def _ends_in_colon(line: str) -> bool:
+def ends_in_colon(line: str) -> bool:
     return line.rstrip("*_ \r").endswith((":", "："))
 
 

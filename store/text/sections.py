@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MOST_BYTES = 4000
 """A part over this size is cut again, where it has subheadings or elements."""
 _PARTS = (("bullet_list", "list_item_open", 1), ("table", "tr_open", 2))
+_COMMENTS = re.compile(r"(?s)(?:\s*+(?><!--.*?-->))++\s*+")
 TAG = re.compile(
     r"(?P<closes></)(?P<closed>[A-Za-z][\w:.-]*+)\s*+>|<(?P<opened>[A-Za-z][\w:.-]*+)(?=[\s>]|$)"
 )
@@ -37,6 +38,26 @@ class Heading(NamedTuple):
         return f"{self.text}\n{self.ordinal}"
 
 
+class Element(NamedTuple):
+    """An HTML or XML element that holds headings, and is in no other element or block."""
+
+    tag: str
+    ordinal: int
+    """How many earlier ones of the file have the same tag."""
+    lines: range
+    level: int
+    """That of its highest heading."""
+
+    @property
+    def anchor(self) -> str:
+        return f"<{self.tag}>\n{self.ordinal}\n"
+
+    @property
+    def anchor_below(self) -> str:
+        """The anchor of the text that follows it."""
+        return f"/{self.anchor}"
+
+
 class Section(NamedTuple):
     """One unit of a document. Its lines run from `first` to `last`, counted from 1."""
 
@@ -52,21 +73,25 @@ class Section(NamedTuple):
     """The text of the sections that it was cut out of. Those are sections of their own too."""
     inner: tuple[Heading, ...] = ()
     """The headings inside its body."""
+    tag: str = ""
+    """The name of the element that it is, if that outranks the heading above it."""
+    own_anchor: str = ""
+    """Set for such an element and for the text after it, which no heading opens."""
 
     @property
     def title(self) -> str:
-        return titles.CRUMB.join(heading.text for heading in self.trail)
+        return titles.CRUMB.join(filter(None, (*(h.text for h in self.trail), self.tag)))
 
     @property
     def heading(self) -> Heading | None:
         """The heading line that it begins with, if it has one."""
-        return self.trail[-1] if self.trail and not self.part else None
+        return self.trail[-1] if self.trail and not (self.part or self.own_anchor) else None
 
     @property
     def anchor(self) -> str:
         """What tells it from every other section of its file, whatever its body says."""
         own = self.trail[-1].anchor if self.trail else ""
-        return f"{own}\n{self.part}" if self.part else own
+        return self.own_anchor or (f"{own}\n{self.part}" if self.part else own)
 
 
 class Block(NamedTuple):
@@ -94,18 +119,61 @@ def blocks(text: str, first_line: int = 1) -> list[Block]:
     return found
 
 
-def cut(text: str, gaps: Sequence[range] = ()) -> list[Section]:
+def less_closing_comments(text: str) -> str:
+    """Return the text without the blocks at its end that are only HTML comments."""
+    if not text.endswith("-->"):
+        return text
+    lines = text.split("\n")
+    for kind, first, _, _ in reversed(blocks(text)):
+        if kind != "html_block" or not _COMMENTS.fullmatch("\n".join(lines[first - 1 :])):
+            break
+        del lines[first - 1 :]
+    return "\n".join(lines).rstrip()
+
+
+def comments(text: str) -> list[tuple[str, range]]:
+    """Return each block that is only HTML comments, with its lines, counted from 0."""
+    lines, found = text.split("\n"), blocks(text, 0) if "<!--" in text else []
+    spans = (range(block.first, block.last + 1) for block in found if block.kind == "html_block")
+    texts = (("\n".join(lines[span.start : span.stop]).strip(), span) for span in spans)
+    return [pair for pair in texts if _COMMENTS.fullmatch(pair[0])]
+
+
+def with_closing_comments(text: str, of: str) -> str:
+    """Return the text, ending in the comments that `of` ends in, wherever it had them itself."""
+    own = less_closing_comments(of := of.rstrip())
+    if own == of:
+        return text
+    closing, lines, found = of[len(own) :], text.split("\n"), comments(text)
+    spare = Counter(said for said, _ in found) - Counter(said for said, _ in comments(own))
+    spare &= Counter(said for said, _ in comments(closing))
+    for said, span in reversed(found):
+        if spare[said]:
+            spare[said] -= 1
+            is_spaced = not "".join(lines[span.start - 1 : span.start] + lines[span.stop :][:1])
+            del lines[span.start : span.stop + is_spaced]
+    return "\n".join(lines).rstrip() + "\n" * (not own) + closing + "\n" * text.endswith("\n")
+
+
+def cut(text: str, gaps: Sequence[range] = (), down_to: str | None = None) -> list[Section]:
     """Return the sections in their order. None takes in a line of `gaps`, which must be blank.
 
     A document is cut at each H1 and at the headings directly under it, and never inside a list, a
-    table, a code block, a quote or an HTML or XML element.
+    table, a code block, a quote or an HTML or XML element. An element whose headings are as high
+    as the one above it is a section of its own. With `down_to`, size does not count: every part is
+    cut again, unless that is its body.
     """
-    return list(_Headings(text, gaps).sections())
+    return list(_Headings(text, gaps, down_to).sections())
 
 
 def headings(text: str) -> list[Heading]:
     """Return the headings at which a document could be cut."""
     return _Headings(text, ()).headings
+
+
+def elements(text: str) -> list[Element]:
+    """Return the elements that could be sections of their own."""
+    return _Headings(text, ()).headed
 
 
 def _comment(state: "StateBlock", line: int, end: int, silent: bool) -> bool:
@@ -137,7 +205,8 @@ def _parse(text: str) -> list["Token"]:
 
 
 class _Headings:
-    def __init__(self, text: str, gaps: Sequence[range]) -> None:
+    def __init__(self, text: str, gaps: Sequence[range], down_to: str | None = None) -> None:
+        self._down_to = down_to
         self._lines = ["", *text.split("\n")]
         self._gaps = {gap.start for gap in gaps}
         found: list[tuple[int, str, int, int]] = []
@@ -162,9 +231,22 @@ class _Headings:
             if words and first not in inside:
                 self.headings.append(Heading(level, words, seen[words], first, last))
                 seen[words] += 1
+        self.headed: list[Element] = []
+        for lines in self._elements:
+            levels = [level for level, _, a, b in found if lines.start < a and b < lines.stop]
+            if levels and lines.start not in self._held:
+                tag = next(filter(None, (t["opened"] for t in self._tags(lines.start))))
+                stop = lines.stop
+                while stop in self._held or stop in inside:  # Such as a list that it ends in.
+                    stop += 1
+                ordinal = sum(other.tag == tag for other in self.headed)
+                self.headed.append(Element(tag, ordinal, range(lines.start, stop), min(levels)))
 
     def sections(self) -> Iterator[Section]:
         return self._cut((), 1, len(self._lines) - 1, self.headings, "")
+
+    def _tags(self, number: int) -> Iterator[re.Match[str]]:
+        return TAG.finditer(re.sub("`[^`]*`", "", self._lines[number]).strip())
 
     def _outermost_elements(self, literal: set[int]) -> list[range]:
         """Return the lines of each element that opens a line, is closed, and is in no other."""
@@ -173,7 +255,7 @@ class _Headings:
         for number, line in enumerate(self._lines):
             if "<" not in line or number in literal:
                 continue
-            for tag in TAG.finditer(re.sub("`[^`]*`", "", line).strip()):
+            for tag in self._tags(number):
                 if not tag["closes"]:
                     # One in mid-line is no element here, but takes the closing tag of its own line.
                     opened.setdefault(tag["opened"], []).append(-number if tag.start() else number)
@@ -194,13 +276,14 @@ class _Headings:
         self, trail: tuple[Heading, ...], first: int, last: int, below: list[Heading], lead_in: str
     ) -> Iterator[Section]:
         is_always_cut = not trail or trail[-1].level == 1
-        if not (below and (is_always_cut or self._size(first, last) > MOST_BYTES)):
+        is_cut = below and (is_always_cut or self._only_wraps(trail[-1], below))
+        if not (is_cut or (below and self._is_large(trail, first, last))):
             yield from self._parts(trail, first, last, below, lead_in, is_leaf=True)
             return
         own = list(self._parts(trail, first, below[0].first - 1, [], lead_in, is_leaf=False))
         yield from own
         if not is_always_cut:
-            lead_in = "\n\n".join(filter(None, (lead_in, *(part.body for part in own))))
+            lead_in = "\n\n".join(filter(None, (lead_in, *(p.body for p in own if not p.tag))))
         children = [0]
         for at, heading in enumerate(below):
             if at and heading.level <= below[children[-1]].level:
@@ -211,6 +294,12 @@ class _Headings:
             yield from self._cut(
                 (*trail, child), child.first, end, below[at + 1 : following], lead_in
             )
+
+    def _only_wraps(self, heading: Heading, below: list[Heading]) -> bool:
+        """Whether all that it has is one subheading, which then names the text better."""
+        is_alone = all(other.level > below[0].level for other in below[1:])
+        is_bare = not self._text(heading.last + 1, below[0].first - 1)
+        return is_alone and is_bare and self._down_to is None
 
     def _parts(
         self,
@@ -226,7 +315,7 @@ class _Headings:
         top = trail[-1].last + 1 if trail else first
         edges = {gap for gap in self._gaps if top <= gap <= last}
         opening = ""
-        if self._size(first, last) > MOST_BYTES:
+        if self._is_large(trail, first, last):
             own = [
                 e for e in self._elements if top <= e.start <= last and e.start not in self._held
             ]
@@ -238,13 +327,13 @@ class _Headings:
                     opening = self._text(top, own[0].start - 1)
         part = 0
         for start, following in pairwise([top, *sorted(edges), last + 1]):
-            filled = [n for n in range(start, following) if self._lines[n].strip()]
+            filled = self._filled(start, following - 1)
             is_headed = bool(trail) and start == top and not part
             # A heading with nothing under it says all that it has to say by itself.
             if filled or (is_headed and is_leaf):
                 body = self._text(start, following - 1)
                 led = (lead_in, opening if body != opening else "")
-                yield Section(
+                whole = Section(
                     trail,
                     first if is_headed else filled[0],
                     filled[-1] if filled else top - 1,
@@ -253,11 +342,52 @@ class _Headings:
                     "\n\n".join(filter(None, led)),
                     tuple(heading for heading in inner if start <= heading.first < following),
                 )
+                yield from self._around_elements(whole, lead_in)
             part += bool(filled or trail)
+
+    def _around_elements(self, whole: Section, lead_in: str) -> Iterator[Section]:
+        """Yield a section in pieces, if it has elements that do not stand under its heading."""
+        level = whole.trail[-1].level if whole.trail else 0
+        top = whole.heading.last + 1 if whole.heading else whole.first
+        anchor = ""
+        for element in self.headed:
+            lines = self._filled(element.lines.start, element.lines.stop - 1)
+            if element.level > level or lines[0] < top or lines[-1] > whole.last:
+                continue
+            yield from self._piece(whole, top, lines[0] - 1, anchor)
+            trail = tuple(heading for heading in whole.trail if heading.level < element.level)
+            yield Section(
+                trail,
+                lines[0],
+                lines[-1],
+                self._text(lines[0], lines[-1]),
+                lead_in=lead_in if trail == whole.trail[:-1] else "",
+                tag=element.tag,
+                own_anchor=element.anchor,
+            )
+            top, anchor = lines[-1] + 1, element.anchor_below
+        yield from self._piece(whole, top, whole.last, anchor) if anchor else [whole]
+
+    def _piece(self, whole: Section, top: int, last: int, anchor: str) -> Iterator[Section]:
+        """Yield these lines of a section. Without an anchor of their own, they keep its heading."""
+        filled, is_headed = self._filled(top, last), whole.heading and not anchor
+        if filled or is_headed:
+            yield whole._replace(
+                first=whole.first if is_headed else filled[0],
+                last=filled[-1] if filled else top - 1,
+                body=self._text(top, last),
+                inner=tuple(heading for heading in whole.inner if top <= heading.first <= last),
+                own_anchor=anchor,
+            )
+
+    def _filled(self, first: int, last: int) -> list[int]:
+        return [n for n in range(first, last + 1) if self._lines[n].strip()]
 
     def _text(self, first: int, last: int) -> str:
         text = "\n".join(self._lines[first : last + 1])
         return re.sub(r"\A\s*\n", "", text.rstrip())
 
-    def _size(self, first: int, last: int) -> int:
-        return len(self._text(first, last).encode(errors="replace"))
+    def _is_large(self, trail: tuple[Heading, ...], first: int, last: int) -> bool:
+        if self._down_to is not None:
+            return self._text(trail[-1].last + 1 if trail else first, last) != self._down_to
+        return len(self._text(first, last).encode(errors="replace")) > MOST_BYTES

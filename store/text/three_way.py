@@ -21,6 +21,14 @@ def merged(base: str, ours: str, theirs: str) -> str | None:
     return "\n".join([*result, *lines[max(at, 0) :]])
 
 
+def are_apart(base: str, ours: str, theirs: str) -> bool:
+    """Whether both sides changed the text, neither has a change of the other's, and they merge."""
+    if base in (ours, theirs) or merged(base, ours, theirs) is None:
+        return False
+    lines = base.split("\n")
+    return _edits(lines, ours).isdisjoint(_edits(lines, theirs))
+
+
 def _edits(lines: list[str], text: str) -> set[_Edit]:
     new = text.split("\n")
     steps = SequenceMatcher(None, lines, new, autojunk=False).get_opcodes()

@@ -10,12 +10,30 @@ CRUMB = " › "
 HEADLINE_WIDTH = 100
 _MARKER = re.compile(r"\s*(?:(?:#{1,6}|[-*+>]|\d{1,3}[.)])\s+|(?:```|~~~).*\n)*")
 _INLINE = re.compile(r"`+([^`]*)`+|\[([^\[\]]+)\]\([^()\s]*\)|\*\*")
+_MARKUP = re.compile(
+    r"`+([^`]+)`+|!?\[([^\[\]]+)\]\([^()\s]*\)|<!--(.*?)(?:-->|$)|^<([\w-]+)>$|^#{1,6} "
+    r"|<(?P<tag>[a-z]\w*)\b[^<>]*>([^<>]*)</(?P=tag)>"
+    r"|(?<![^\s(“])(?P<mark>\*\*?|~~)([\w`][^*~]*?(?<! ))(?P=mark)(?![\w/*])"
+)
 _STOP = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!\.)\.(?= |$)|。|:$")
 
 
 def plain(markdown: str) -> str:
     """Return Markdown on one line, without the syntax for bold, code and links."""
     return fold(_INLINE.sub(lambda found: found[1] or found[2] or "", markdown))
+
+
+def unmarked(title: str) -> str:
+    """Return a title for a list, without whatever in it is surely Markdown or HTML.
+
+    Most titles have lost their code marks already, so a Markdown parser would take `__init__.py`
+    or `<Price>` for markup. Only marks that open and close around words are dropped.
+    """
+
+    def words(found: re.Match[str]) -> str:
+        return found[1] or found[3] or unmarked(found[2] or found[4] or found[6] or found[8] or "")
+
+    return fold(_MARKUP.sub(words, title)) if title else ""
 
 
 def is_prose(body: str) -> bool:
@@ -34,10 +52,20 @@ def opening(body: str) -> str:
 
 def headline(body: str) -> str:
     """The body's bold lead-in if that says enough, or else its first sentence."""
+    text = _lead(body)
+    # A dot in a code span ends nothing. The mask keeps each character in its place.
+    masked = _lead(_INLINE.sub(_without_dots, body[:600]) + body[600:]) if "`" in body else text
+    stop = _STOP.search(masked, 12)
+    return shorten(text[: stop.start() if stop else len(masked.rstrip(".:"))], HEADLINE_WIDTH)
+
+
+def _lead(body: str) -> str:
     lead = re.match(r"\*\*([^*\n]{24,})\*\*(?=\s*(?:[-—–:.]|$))", body)
-    text = plain(lead[1]) if lead else opening(body)
-    stop = _STOP.search(text, 12)
-    return shorten(text[: stop.start()] if stop else text.rstrip(".:"), HEADLINE_WIDTH)
+    return plain(lead[1]) if lead else opening(body)
+
+
+def _without_dots(found: re.Match[str]) -> str:
+    return found[0].replace(".", ",") if found[1] and "\n" not in found[1] else found[0]
 
 
 def parts(title: str, body: str) -> tuple[str, str, bool]:

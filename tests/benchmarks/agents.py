@@ -37,6 +37,13 @@ def hooks(root):
     yield "hook: tool, new session", hook(root, "PreToolUse", **read)
     yield "hook: tool, same session", hook(root, "PostToolUse", "same", **read)
     yield "hook: shell command", hook(root, "PreToolUse", **shell)
+    run(root, "add", "Use pnpm.", "--type", "rule", "--forbid-command", "^npm ")
+    time.sleep(2)  # Files this young are not trusted by their timestamps.
+    judged = {"tool_name": "Bash", "tool_input": {"command": "cd apps && pnpm test | tail"}}
+    yield "hook: shell command, with a rule to judge", hook(root, "PreToolUse", **judged)
+    judged["tool_input"]["command"] = "cd apps && npm test | tail"
+    yield "hook: shell command that breaks it", hook(root, "PreToolUse", **judged)
+    run(root, "undo")
     yield "hook: denial", hook(root, "PreToolUse", **denied)
     yield "hook: compaction", hook(root, "PreCompact")
     yield "hook: end", hook(root, "SessionEnd")

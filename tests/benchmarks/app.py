@@ -12,6 +12,7 @@ DIALOGS = {
     "edit": ("e", "Edit"),
     "supersede": ("s", "Supersede"),
     "rescope": ("m", "Rescope"),
+    "set keys": ("p", "Set keys"),
     "export": ("Y", "Export"),
     "commit": ("c", "Commit"),
     "sync": ("W", "Sync"),
@@ -22,7 +23,7 @@ DIALOGS = {
 def app(root):
     def first_frame():
         terminal = Terminal([PROGRAM], root)
-        timing = terminal.until(stores.FIRST)
+        timing = terminal.until(r"GUIDE[\s\S]*AGENTS\.md")
         terminal.close()
         return timing
 
@@ -49,6 +50,8 @@ def undone(terminal, key, shows):
 def browsing(terminal):
     yield "move in Paths", median(terminal.press("j", CURSOR) for _ in range(15))
     terminal.press("g2", CURSOR)
+    yield "archive a section", next(undone(terminal, "x", "Archived"))
+    terminal.press("j" * 30, stores.FIRST)  # Past the sections, to the stored entries.
     yield "move in entries", median(terminal.press(key, CURSOR) for key in "j" * 8 + "k" * 8)
     yield "turn the detail pane", median(terminal.press("t", "History") for _ in range(8))
     yield "copy a slice", terminal.press("y", "Sent|Copied")
@@ -59,6 +62,7 @@ def browsing(terminal):
     archive, undo = undone(terminal, "x", "Archived")
     yield "archive", archive
     yield "undo", undo
+    yield "withdraw", next(undone(terminal, "P", "Made "))
 
 
 def dialogs(terminal):
@@ -86,3 +90,21 @@ def triage(terminal):
 def other_tabs(terminal):
     yield "open Health", terminal.press("]", "finding|Checking|Nothing|error")
     yield "open Log", terminal.press("]", "Event|Session")
+
+
+def impact(root):
+    """For `benchmarks.impact`, which builds the sessions. Each opening is a new process's first."""
+
+    def opening():
+        terminal = Terminal([PROGRAM], root)
+        terminal.until("Paths")
+        terminal.settle(2)
+        opened = terminal.press("[", "Entries by")
+        terminal.settle(1)
+        moved = median(terminal.press("j", CURSOR) for _ in range(8))
+        terminal.close()
+        return opened, moved
+
+    opened, moved = map(median, zip(*(opening() for _ in range(5)), strict=True))
+    yield "app: open Impact, until its figures are drawn", opened
+    yield "app: move in Impact", moved

@@ -1,7 +1,9 @@
 """Times each command as a whole process. Every part leaves the repository as it found it."""
 
+import json
 import shutil
-from itertools import cycle
+import subprocess
+from itertools import cycle, islice
 
 from benchmarks import stores
 from benchmarks.timing import PROGRAM, once, repeated
@@ -68,14 +70,44 @@ def writing(root):
     yield "`log TEXT`", command(root, "log", "Done")
 
 
+def reshaping(root):
+    def printed(*arguments):
+        return subprocess.run([PROGRAM, *arguments], cwd=root, capture_output=True).stdout
+
+    undo = ["undo"]
+    yield "`confirm`", command(root, "confirm", ENTRY, after=[undo])
+    yield "`merge`", command(root, "merge", ENTRY, "e0000009", after=[undo])
+    listed = printed("add", "Steps:\n\n- One.\n- Two.\n- Three.").strip()
+    yield "`cut`", command(root, "cut", listed, after=[undo])
+    run(root, *undo)
+    yield "`add --mine`", command(root, "add", "A habit", "--mine", after=[undo])
+    mine = printed("add", "A habit", "--mine").strip()
+    yield "`offer`", command(root, "offer", mine, after=[undo])
+    run(root, *undo)
+    yield "`withdraw`", command(root, "withdraw", ENTRY, after=[undo])
+    found = json.loads(printed("list", "apps/shop", "--origin", "files", "--json"))[1]["id"]
+    yield "`edit` a section", command(root, "edit", found, "--text", "New words.", after=[undo])
+    yield "`archive` a section", command(root, "archive", found, after=[undo])
+    yield "`rescope` a section", command(root, "rescope", found, "--to", "apps", after=[undo])
+
+
 def whole_store(root):
     yield "`check`, first", run(root, "check")
-    yield "`check`, again", run(root, "check")
-    yield "`check --diff`", run(root, "check", "--diff", "HEAD")
+    yield "`check`, again", command(root, "check")
+    yield "`check --diff`, first", run(root, "check", "--diff", "HEAD")
+    yield "`check --diff`, again", command(root, "check", "--diff", "HEAD")
+    case = "[[case]]\nprompt = {!r}\npath = {!r}\navoid = ['nothing says this']\n"
+    cases = root / ".memory/evals.toml"
+    queries = islice(cycle(stores.QUERIES), 10)
+    cases.write_text("".join(case.format(query, stores.DEEP) for query in queries))
+    yield "`eval` (10 cases)", command(root, "eval")
+    cases.unlink()
     yield "`rotate`", run(root, "rotate")
     yield "`export`", run(root, "export")
     yield "`sync`, first", run(root, "sync", "--to", "agents")
     yield "`sync --check`", run(root, "sync", "--check")
+    adding = ("add", "A new fact", "--scope", "apps")
+    yield "`add`, with sync on", command(root, *adding, after=[["undo"]])
     run(root, "undo")
     instructions = root / ".git/AGENTS.md"
     instructions.write_text("".join(f"- {line}\n" for line in stores.SENTENCES[:100]))

@@ -70,12 +70,14 @@ def sync_keeps_meaning(root):
 
 
 def slice_has_every_line(root):
-    """Read in place, every line is in the slice, in its order. A heading is there as a trail."""
+    """Read in place, each line but a comment is in the slice, in order. A heading is a trail."""
     text = loose_front_matter.blanked(decode((root / FILE).read_bytes()))
     told = slice_text.render(Memory.open(root).context("."))
     headings = sections.headings(text)
     in_headings = {n for heading in headings for n in range(heading.first, heading.last + 1)}
-    lines = [line.rstrip() for n, line in enumerate(text.split("\n"), 1) if n not in in_headings]
+    comments = (block for block in sections.blocks(text) if block.kind == "html_block")
+    unsaid = in_headings | {n for block in comments for n in range(block.first, block.last + 1)}
+    lines = [line.rstrip() for n, line in enumerate(text.split("\n"), 1) if n not in unsaid]
     at = 0
     # An include stands for the file that it names, which here is this one.
     for line in (line for line in lines if line and line != f"@{FILE}"):

@@ -10,17 +10,19 @@ from pathlib import Path
 from benchmarks import peers, stores
 from benchmarks.agents import hooks, mcp, meaning
 from benchmarks.app import app
-from benchmarks.commands import connecting, reading, whole_store, writing
+from benchmarks.commands import connecting, reading, reshaping, whole_store, writing
+from benchmarks.python import python
 from benchmarks.server import http
 from benchmarks.team_group import team_group
 from benchmarks.timing import PROGRAM, bare_python
 
 PARTS = {
     part.__name__: part
-    for part in (reading, hooks, mcp, meaning, writing, whole_store, connecting, app, peers.peers)
+    for part in (
+        *(reading, hooks, mcp, meaning, python, writing, reshaping, whole_store, connecting),
+        *(app, peers.peers, http, team_group),
+    )
 }
-PARTS["http"] = http
-PARTS["team_group"] = team_group
 
 
 def cell(timing, unit):

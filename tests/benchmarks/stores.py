@@ -76,14 +76,29 @@ def entry_text(number, rng, extra=""):
     )
 
 
+def instruction_files(folders, rng):
+    """A root AGENTS.md of 30 sections, and shorter ones above `DEEP` and in four folders."""
+
+    def text(sections):
+        parts = ["# Instructions\n"]
+        for _ in range(sections):
+            points = "".join(f"- {sentence}\n" for sentence in rng.sample(SENTENCES, 3))
+            parts.append(f"## {' '.join(rng.sample(WORDS, 2)).capitalize()}\n\n{points}")
+        return "\n".join(parts)
+
+    nested = ["apps/shop", *rng.sample(folders, min(4, len(folders)))]
+    return {"AGENTS.md": text(30)} | {f"{folder}/AGENTS.md": text(6) for folder in nested}
+
+
 def build(root, entries, paths=None, *, in_one_scope=False):
-    """The path `DEEP` inherits 40 entries at any size, unless all are put in its scope."""
+    """The path `DEEP` inherits 40 stored entries at any size, unless all are put in its scope."""
     root, rng = Path(root), random.Random(entries)
     paths = [*(paths or made_up_paths(40_000, random.Random(0))), DEEP]
     folders = sorted({path.rpartition("/")[0] for path in paths} - {""})
     on_the_way = ["", "apps", "apps/shop", "apps/shop/src/billing"]
     elsewhere = [folder for folder in folders if not DEEP.startswith(folder + "/")]
     files = dict.fromkeys(paths, "") | scaffold.FILES
+    files |= instruction_files(elsewhere, random.Random(0))
     for number in range(1, entries):
         scope = on_the_way[number % 4] if number < 40 else rng.choice(elsewhere)
         scope = on_the_way[-1] if in_one_scope else scope

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from benchmarks import stores
 from benchmarks.agents import hook
+from benchmarks.commands import command
 from benchmarks.timing import PROGRAM, once, repeated
 
 BRANCHES = 1000
@@ -32,8 +33,8 @@ def _branches(root, offering):
             f"data 4\nWork\nfrom {head}",
             *(f"M 644 inline {p}\ndata {len(text.encode())}\n{text}" for p, text in files.items()),
         ]
-    command = ["git", "fast-import", "--quiet", "--force", "--date-format=now"]
-    subprocess.run(command, cwd=root, input="\n".join(stream).encode(), check=True)
+    importing = ["git", "fast-import", "--quiet", "--force", "--date-format=now"]
+    subprocess.run(importing, cwd=root, input="\n".join(stream).encode(), check=True)
     stores.git(root, "pack-refs", "--all")
 
 
@@ -58,6 +59,10 @@ def team_group(root):
         offers = json.loads(subprocess.check_output([*listing, "--json"], cwd=clone))
         assert len(offers) == BRANCHES
         changes = [offer["id"] for offer in offers if offer["kind"] == "change"]
+        unwanted = next(offer["id"] for offer in offers if offer["id"] not in changes)
+        yield "`dismiss`", once([PROGRAM, "dismiss", unwanted], clone)
         yield f"use {_USED}", once([PROGRAM, "use", *changes], clone)
         time.sleep(2)  # Files this young are not trusted by their timestamps.
         yield f"hook: tool, {_USED} used", hook(clone, "PreToolUse", **read)
+        stores.git(clone, "fetch", "-q", "--prune")  # The made-up branches are not on the remote.
+        yield "`fetch`, nothing new", command(clone, "fetch")

@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from memtui.store.entries.kinds import TYPES
+
 
 def test_outside_a_repository_it_says_so_in_one_line(repo, tmp_path):
     done = repo.spawn(cwd=tmp_path)
@@ -165,3 +167,14 @@ def test_removing_originals_asks_at_a_terminal(repo, options, answer, status):
     assert (done.returncode, done.stdout.count("-* Use uv.")) == (status, 1)
     assert ("Make these changes?" in done.stderr) == (not options)
     assert (repo.root / "AGENTS.md").exists() == (status == 1)
+
+
+def test_only_a_new_entry_has_defaults(repo):
+    assert "Default: fact." in " ".join(repo.run("add", "--help").stdout.split())
+    assert "Default" not in repo.run("edit", "--help").stdout
+
+
+def test_the_stores_readme_names_every_type(repo):
+    repo.add("Money is integer cents")
+    (line,) = (s for s in repo.read(".memory/README.md").split("\n") if s.startswith("type:"))
+    assert [type for type in TYPES if type not in line] == []

@@ -139,6 +139,22 @@ def test_a_persons_config(own_config, saved):
     assert user_config.read()["theme"] == "dracula" and "nord" not in own_config.read_text()
 
 
+def test_a_setting_is_saved_whole_or_not_at_all(own_config, tmp_path, monkeypatch):
+    (real := tmp_path / "dotfile.toml").write_text('theme = "nord"\n')
+    real.chmod(0o600)
+    own_config.symlink_to(real)
+    user_config.remember("theme", "dracula")
+    assert own_config.is_symlink() and real.stat().st_mode & 0o777 == 0o600
+
+    def full(_descriptor):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(OSError, match="No space"):
+        user_config.remember("theme", "nord")
+    assert real.read_text() == 'theme = "dracula"\n'
+
+
 @pytest.mark.parametrize("days", ['"7"', "true", "-1", "1.5"])
 def test_a_setting_of_the_wrong_kind_is_named(own_config, days):
     own_config.write_text(f"session_days = {days}\n")

@@ -92,6 +92,8 @@ class RealHost:
         (home / ".codex/config.toml").write_text(
             'model = "gpt-5.5"\nmodel_provider = "loopback"\ncheck_for_update_on_startup = false\n'
             "analytics.enabled = false\nfeatures.plugins = false\n"
+            # Codex goes on without a server that is slow to start, and the mock calls it at once.
+            "mcp_optional_startup_grace_ms = 30000\n"
             '[model_providers.loopback]\nname = "loopback"\nbase_url = '
             f'"{url}/v1"\nwire_api = "responses"\n'
             f'[projects."{self.repo.root}"]\ntrust_level = "trusted"\n'

@@ -13,9 +13,13 @@ class Screen:
         self.app = pilot.app
 
     @property
+    def strips(self):
+        # Textual has no public way to read a screen back.
+        return self.app.screen._compositor.render_strips()
+
+    @property
     def text(self):
-        # Textual has no public way to read a screen back as plain text.
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+        return "\n".join(strip.text for strip in self.strips)
 
     @property
     def cursor(self):

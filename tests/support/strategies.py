@@ -2,6 +2,7 @@
 
 import atexit
 import json
+import os
 import shutil
 import tempfile
 
@@ -20,6 +21,9 @@ atexit.register(shutil.rmtree, _HOME, ignore_errors=True)
 # which tests ran before. There is no setting for that.
 providers.is_local_module_file = lambda path: False
 
+EFFORT = int(os.environ.get("MEMTUI_TEST_EFFORT", "1"))
+"""Multiplies the examples. Above 1, the fault tests also try every step and every pairing."""
+
 ODD = [None, True, 0, -1, 1.5, 1e300, "", " ", "{", "\0", "\ud800", "../..", "~\0", "x" * 5000]
 ODD += [[], {}, [None], [[]], ["a", 1], {"a": None}, "0001-01-01T00:00+05:00", '{"a":' * 2000]
 MARKS = [*"\n\t #-*`[]{}|:,\"'\\@!/<>&~·\0\x85\u2028", "---\n", "```", "<!--", "-->", "..", "**"]
@@ -30,7 +34,7 @@ YAML = [*"ab :#-'\"[]{},*&!|>%@`\\\n\té日😀\x1b\x85\u2028", "no", "null", "-
 def examples(number, **more):
     """Settings for a property. Its fixtures serve all its examples: to write, use `copy_of`."""
     return settings(
-        max_examples=number,
+        max_examples=number * EFFORT,
         derandomize=True,
         database=None,
         deadline=None,

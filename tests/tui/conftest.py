@@ -6,7 +6,13 @@ from support.repo import Repo
 
 @pytest.fixture
 def shop(tmp_path):
-    """The demo's sample repository."""
+    """The demo's sample repository, with no instruction files or sessions."""
+    return Repo(demo.build(str(tmp_path), with_sessions=False).repository.root)
+
+
+@pytest.fixture
+def used_shop(tmp_path):
+    """The whole of the demo."""
     return Repo(demo.build(str(tmp_path)).repository.root)
 
 

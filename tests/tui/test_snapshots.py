@@ -18,7 +18,7 @@ from support.screen import opened
 FOLDER = Path(__file__).with_name("snapshots")
 # Read on import, since conftest.py clears the environment for each test.
 UPDATE = bool(os.environ.get("MEMTUI_UPDATE_SNAPSHOTS"))
-KEYS = {"browse": ["2"], "inbox": ["]"], "health": ["]", "]"], "log": ["["]}
+KEYS = {"browse": ["2"], "inbox": ["]"], "health": ["]", "]"], "log": ["[", "["], "impact": ["["]}
 TODAY = datetime(2027, 1, 1, 12, tzinfo=UTC).timestamp()
 
 
@@ -41,7 +41,8 @@ async def settled(screen):
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 40)], ids="{0[0]}x{0[1]}".format)
 @pytest.mark.parametrize("tab", KEYS)
-async def test_a_tab_looks_as_it_did(shop, tab, size):
+async def test_a_tab_looks_as_it_did(request, tab, size):
+    shop = request.getfixturevalue("used_shop" if tab == "impact" else "shop")
     async with opened(shop.memory(), "services/billing", size) as screen:
         await screen.press(*KEYS[tab])
         text = await settled(screen)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from memtui.tui.actions.commit import Committer
     from memtui.tui.actions.curate import Curator
     from memtui.tui.actions.edit import Editing
+    from memtui.tui.actions.enforce import Enforcer
 
 _FIRST_NEEDED = (
     "tui.actions.edit",
@@ -52,6 +53,12 @@ class Actions:
         from memtui.tui.actions.adopt import Adopter
 
         return Adopter(self.performer)
+
+    @cached_property
+    def enforcer(self) -> "Enforcer":
+        from memtui.tui.actions.enforce import Enforcer
+
+        return Enforcer(self.performer)
 
     def share(self, chosen: "Sequence[Entry]") -> None:
         from memtui.tui.actions.share import Sharer

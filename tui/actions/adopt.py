@@ -26,8 +26,6 @@ class Adopter:
         self._files = performer.workspace.memory.files
 
     def import_found(self, then: Filed) -> None:
-        if not self._workspace.originals:
-            raise Refusal("found no AGENTS.md or other instruction file; I imports one by name")
         originals, tree = self._workspace.originals, self._workspace.tree
 
         def show(sources: list[ImportSource]) -> None:
@@ -60,12 +58,12 @@ class Adopter:
         )
 
     def sync(self) -> None:
-        def plan(chosen: Sequence[str], remove: bool, apply: bool = False) -> SyncPlan:
-            tree = self._workspace.tree
-            return self._files.sync(chosen, remove_originals=remove, apply=apply, tree=tree)
+        def plan(chosen: Sequence[str], remove: bool) -> SyncPlan:
+            pause = self._performer.jobs.end_if_unwanted
+            return self._files.sync_preview(chosen, remove, self._workspace.tree, pause)
 
         def write(chosen: Sequence[str], remove: bool) -> Outcome:
-            done = plan(chosen, remove, apply=True)
+            done = self._files.sync(chosen, remove_originals=remove, tree=self._workspace.tree)
             done.outcome.notes.extend(f"Not synced: {problem}" for problem in done.problems)
             return done.outcome
 

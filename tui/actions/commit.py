@@ -16,7 +16,9 @@ class Committer:
         """Kept for the next try, should git refuse it."""
 
     def begin(self) -> None:
-        self._performer.wait_for("Reading the changes", self._memory.git.pending, self._review)
+        self._performer.wait_for(
+            "Reading the changes", self._memory.git.pending, self._review, holds_keys=True
+        )
 
     def _review(self, pending: Pending) -> None:
         if not pending.files:
@@ -30,6 +32,6 @@ class Committer:
         self._performer.wait_for("Committing", commit, self._committed)
 
     def _committed(self, hash: str) -> None:
-        self._workspace.uncommitted = 0
+        self._workspace.uncommitted = frozenset()
         self._performer.say(f"Committed {hash}: {self._message}", "success")
         self._message = ""

@@ -6,7 +6,7 @@ from functools import partial
 from memtui.store.curation import readiness, rotation
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
-from memtui.store.entries.naming import called, require
+from memtui.store.entries.naming import called
 from memtui.store.errors import Blocked, HoldsSecret, HostLoses, NeedsStore, Refusal
 from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
@@ -32,8 +32,6 @@ class Curator:
         if all(entry.is_uncommitted for entry in chosen):
             self.confirm(chosen)
             return
-        if len(chosen) == 1:
-            require(chosen, Status.PROPOSED, Status.SET_ASIDE)
         catalog = self._workspace.catalog
         ready, held = readiness.ready(
             catalog, [p for p in chosen if p.is_proposal] or chosen, mine=mine
@@ -70,10 +68,7 @@ class Curator:
         then(done.entries[0])
 
     def approve_as_replacing(self, chosen: Sequence[Entry]) -> None:
-        proposal, catalog = only(chosen), self._workspace.catalog
-        require(chosen, Status.PROPOSED)
-        if not catalog.live:
-            raise Refusal("there is no live entry to replace yet")
+        proposal, catalog = chosen[0], self._workspace.catalog
 
         def replace(old: Entry) -> None:
             self._performer.perform(lambda: self._memory.approve(proposal, supersedes=[old]))
@@ -81,7 +76,6 @@ class Curator:
         self._performer.open(PickReplaced(catalog, proposal, replace))
 
     def approve_under(self, chosen: Sequence[Entry]) -> None:
-        require(chosen, Status.PROPOSED)
         sections = [s for s in self._workspace.catalog.sections if not s.is_on_request]
         if not sections:
             raise Refusal("git tracks no AGENTS.md or other instruction file here")
@@ -119,8 +113,6 @@ class Curator:
         )
 
     def rescope(self, chosen: Sequence[Entry], *, approve: bool = False) -> None:
-        require(chosen, Status.LIVE, Status.PROPOSED)
-
         def move(repo_paths: list[RepoPath]) -> Outcome:
             if approve:
                 return self._memory.approve(*chosen, scope=repo_paths)
@@ -168,10 +160,3 @@ class Curator:
 
     def _confirm(self, title: str, question: str, work: Callable[[], Outcome]) -> None:
         self._performer.open(Confirm(title, question, lambda: self._performer.perform(work)))
-
-
-def only(chosen: Sequence[Entry]) -> Entry:
-    """Return the one chosen entry, refusing if there are several."""
-    if len(chosen) > 1:
-        raise Refusal(f"that takes one entry at a time, and {len(chosen)} are selected")
-    return chosen[0]

@@ -10,14 +10,15 @@ from memtui.store.curation import describing, editor
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Enforcement, Status
-from memtui.store.entries.naming import called, require
+from memtui.store.entries.naming import called
 from memtui.store.entries.schema import Forbid, validated
 from memtui.store.errors import HoldsSecret, NeedsStore, Refusal, explain
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.repo.place import Place
 from memtui.store.storage.outcome import Outcome
 from memtui.store.text.plain import sentence
-from memtui.tui.actions.curate import Curator, Then, only
+from memtui.tui.actions.applying import only
+from memtui.tui.actions.curate import Curator, Then
 from memtui.tui.actions.performer import Performer
 from memtui.tui.dialogs.asking import Confirm
 from memtui.tui.dialogs.form import Form
@@ -48,8 +49,6 @@ class Editing:
 
     def edit(self, chosen: Sequence[Entry], *, approve: bool = False) -> None:
         entry = only(chosen)
-        if entry.problem and entry.in_file:
-            raise Refusal(f"{entry.path} cannot be read: {entry.problem}")
         if entry.problem:
             self.edit_file(chosen)
             return
@@ -84,7 +83,6 @@ class Editing:
         if chosen[0].status == Status.PROPOSED:
             Curator(self._performer).approve_as_replacing(chosen)
             return
-        require(chosen, Status.LIVE)
         old = chosen[0]
         place = Place.covering([entry.place for entry in chosen])
         start = old._replace(

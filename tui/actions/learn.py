@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from threading import Event
 
 from memtui.agents.distilling import agent_cli, distill, requests
 from memtui.agents.distilling.requests import Requests
@@ -11,7 +10,7 @@ from memtui.store.storage import sessions
 from memtui.store.storage.outcome import Outcome
 from memtui.store.text.plain import count
 from memtui.tui.actions.performer import Performer
-from memtui.tui.dialogs.distill import DistillDialog, Way
+from memtui.tui.dialogs.distill import DistillChoice, DistillDialog
 
 _MORE = "Shows how much it would take to send as many as twenty calls can hold, and asks again."
 _PLAIN = (
@@ -34,7 +33,7 @@ class Learning:
         ways = partial(self._ways, "", requests.ALL_BYTES)
         self._performer.wait_for("Reading agents' sessions", ways, self._offer)
 
-    def _ways(self, ref: str, most_bytes: int = requests.MOST_BYTES) -> list[Way]:
+    def _ways(self, ref: str, most_bytes: int = requests.MOST_BYTES) -> list[DistillChoice]:
         store, repository = self._store, self._store.repository
         if ref:
             with published.opened(repository, ref) as in_ref:
@@ -55,42 +54,37 @@ class Learning:
             ]
             if asked.left and most_bytes < requests.ALL_BYTES:
                 effect = f"{asked.left:,} more are unread"
-                ways.append(Way("More at once", effect, _MORE, self._widen))
-        ways.append(Way("Without a model", "sends nothing, finds less", _PLAIN, self._plainly))
+                ways.append(DistillChoice("More at once", effect, _MORE, self._widen))
+        ways.append(
+            DistillChoice("Without a model", "sends nothing, finds less", _PLAIN, self._plainly)
+        )
         others = [self._reading(name) for name in published.refs(repository) if not ref]
         return ways + others if sessions.notes(repository) else others or ways
 
-    def _offer(self, ways: list[Way]) -> None:
+    def _offer(self, ways: list[DistillChoice]) -> None:
         if [way.run for way in ways] == [self._plainly]:
             self._plainly()
         else:
             self._performer.open(DistillDialog(ways))
 
-    def _asking(self, host: str, asked: Requests) -> Way:
+    def _asking(self, host: str, asked: Requests) -> DistillChoice:
         effect = f"sends {count(asked.sessions, 'session')} to its model's provider"
         explanation = f"{asked.describe(host)} Enter sends exactly this:"
-        return Way(f"Ask {host}", effect, explanation, partial(self._ask, host, asked), asked.text)
+        return DistillChoice(
+            f"Ask {host}", effect, explanation, partial(self._ask, host, asked), asked.text
+        )
 
-    def _reading(self, ref: str) -> Way:
+    def _reading(self, ref: str) -> DistillChoice:
         explanation = (
             f"{ref} holds sessions that people have published with this repository. They are "
             "read into private notes, and then you choose how to distil them."
         )
-        return Way(f"Read {ref}", "sends nothing", explanation, partial(self.begin, ref))
+        return DistillChoice(f"Read {ref}", "sends nothing", explanation, partial(self.begin, ref))
 
     def _plainly(self) -> None:
         work = partial(distill.without_a_model, self._store)
         self._performer.perform(work, self._then, title="Distilling")
 
     def _ask(self, host: str, asked: Requests) -> None:
-        stop, failures = Event(), list[str]()
-
-        def show(done: Outcome) -> None:
-            self._performer.show_outcome(done)
-            self._then(done)
-            if failures:
-                self._performer.say(f"{done.summary}, then {failures[0]}.", "error")
-
-        seconds = agent_cli.SECONDS
-        work = partial(distill.by_agent, self._store, host, asked, seconds, failures.append, stop)
-        self._performer.wait_for(f"Asking {host}", work, show, stop=stop.set)
+        work = partial(distill.by_agent, self._store, host, asked, agent_cli.SECONDS)
+        self._performer.ask_agent(host, work, self._then)

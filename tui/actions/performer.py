@@ -1,6 +1,8 @@
 """Makes a change to the store and shows its outcome: at once, or behind a progress bar."""
 
+import asyncio
 from collections.abc import Callable
+from threading import Event
 from typing import TypeVar
 
 from textual.app import App
@@ -60,14 +62,42 @@ class Performer:
         then: Callable[[T], object],
         *,
         stop: Callable[[], object] | None = None,
+        holds_keys: bool = False,
     ) -> None:
-        """Do slow work behind a progress bar, so that no key can overlap it. Esc calls `stop`."""
+        """Do slow work behind a progress bar, so that no key can overlap it. Esc calls `stop`.
+
+        With `holds_keys`, what is typed meanwhile goes to the dialog that `then` opens.
+        """
         from memtui.tui.dialogs.asking import Stoppable, Working
 
         dialog = Stoppable(title, stop) if stop else Working(title)
         self.workspace.memory.store.progress = dialog.report
+        ended = asyncio.Event()
+        dialog.keys_wait_for = ended if holds_keys else None
+
+        def close() -> None:
+            dialog.close()
+            ended.set()
+
         self.open(dialog)
-        self.jobs.in_background(work, then, always=dialog.close)
+        self.jobs.in_background(work, then, always=close)
+
+    def ask_agent(
+        self,
+        host: str,
+        work: Callable[[Callable[[str], object], Event], Outcome],
+        then: Callable[[Outcome], object],
+    ) -> None:
+        """Wait for an agent. `work` is given where to report a failure, and what Esc sets."""
+        stop, failures = Event(), list[str]()
+
+        def show(done: Outcome) -> None:
+            self.show_outcome(done)
+            then(done)
+            if failures:
+                self.say(f"{done.summary}, then {failures[0]}.", "error")
+
+        self.wait_for(f"Asking {host}", lambda: work(failures.append, stop), show, stop=stop.set)
 
     def copy(self, text: str, what: str) -> None:
         """Put text on the clipboard, and say which routes took it."""

@@ -1,19 +1,21 @@
-"""The actions that cut an entry, merge several, and set keys on all marked rows."""
+"""The actions that cut an entry or defer its parts, merge several, and set keys on marked rows."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from memtui.store.curation import reshaping
+from memtui.agents.setup import no_hooks
 from memtui.store.entries.entry import Entry
-from memtui.store.errors import Refusal
-from memtui.tui.actions.curate import Then, only
+from memtui.store.health.finding import Fix
+from memtui.store.slices.waiting import Deferrable
+from memtui.tui.actions.curate import Then
 from memtui.tui.actions.performer import Performer
 from memtui.tui.dialogs.cut import CutDialog
+from memtui.tui.dialogs.deferring import DeferDialog
 from memtui.tui.dialogs.set_keys import SetKeys
 
 
 def cut(performer: Performer, chosen: Sequence[Entry], then: Then) -> None:
-    entry = only(chosen)
+    entry = chosen[0]
 
     def make(at: list[int]) -> None:
         performer.show_outcome(done := performer.workspace.memory.cut(entry, at=at))
@@ -22,9 +24,17 @@ def cut(performer: Performer, chosen: Sequence[Entry], then: Then) -> None:
     performer.open(CutDialog(entry, make))
 
 
+def defer(performer: Performer, fix: Fix) -> None:
+    memory = performer.workspace.memory
+
+    def apply(ticked: list[Deferrable]) -> None:
+        parts = [part._replace(doubt="") for part in ticked]
+        performer.show_outcome(memory.health.fix(fix._replace(parts=parts)))
+
+    performer.open(DeferDialog(fix.parts, no_hooks.warning(memory.repository), apply))
+
+
 def merge(performer: Performer, chosen: Sequence[Entry], then: Then) -> None:
-    if len(chosen) < 2:
-        raise Refusal("mark the rows to merge first, with space")
     performer.perform(
         lambda: performer.workspace.memory.merge(*chosen),
         lambda done: then(done.entries[0]),
@@ -33,8 +43,6 @@ def merge(performer: Performer, chosen: Sequence[Entry], then: Then) -> None:
 
 
 def set_keys(performer: Performer, chosen: Sequence[Entry]) -> None:
-    reshaping.require_reshapable(chosen)
-
     def save(keys: dict[str, Any]) -> None:
         memory = performer.workspace.memory
         performer.show_outcome(memory.set_keys(*chosen, keep_own_tags=True, **keys))

@@ -13,7 +13,7 @@ from memtui.store.errors import Refusal
 from memtui.store.text import cuts
 from memtui.store.text.plain import count
 from memtui.tui import keys
-from memtui.tui.dialogs.dialog import CANCEL, Dialog
+from memtui.tui.dialogs.dialog import CANCEL, TO_PREVIEW, Dialog
 from memtui.tui.keys import Key
 from memtui.tui.views import prose
 from memtui.tui.views.rows import line
@@ -26,7 +26,7 @@ class CutDialog(Dialog):
         Key("enter", "cut", "cut", ""),
         Key("space", "", "tick", ""),
         Key("n", "untick_all", "none", ""),
-        Key("tab", "app.focus_next", "preview", ""),
+        TO_PREVIEW,
         CANCEL,
     )
     BINDINGS = keys.bindings(key for key in KEYS if key.action)
@@ -39,6 +39,7 @@ class CutDialog(Dialog):
         self.list: RowList[int] = RowList(
             self._draw, str, self._show, markable=lambda number: True, id="cuts"
         )
+        self.list.has_boxes = True
         self.preview = Pager("parts")
 
     def parts(self) -> Iterable[Widget]:
@@ -61,8 +62,7 @@ class CutDialog(Dialog):
 
     def _draw(self, number: int, width: int) -> Text:
         cut = self._cuts[number - 1]
-        box = "[x] " if str(number) in self.list.marks else "[ ] "
-        return Text.assemble(box, "  " * cut.indent, line(cut.words))
+        return Text.assemble("  " * cut.indent, line(cut.words))
 
     def _show(self) -> None:
         ticked = self.list.marked

@@ -18,6 +18,7 @@ from memtui.tui.widgets.bars import LineBar, key_parts
 
 CANCEL = Key("escape", "cancel", "cancel", "")
 NEXT_FIELD = Key("tab", "app.focus_next", "next field", "")
+TO_PREVIEW = NEXT_FIELD._replace(label="preview")
 
 
 class Dialog(ModalScreen[None]):
@@ -28,6 +29,8 @@ class Dialog(ModalScreen[None]):
         super().__init__()
         self.ready = asyncio.Event()
         """Set once keys can be typed into it."""
+        self.keys_wait_for: asyncio.Event | None = None
+        """Until it is set, keys are held for the screen that follows this one."""
         self._heading = title
         self._problem = Static(id="problem")
         self._problem.display = False

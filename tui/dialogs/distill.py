@@ -14,7 +14,7 @@ from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.row_list import RowList
 
 
-class Way(NamedTuple):
+class DistillChoice(NamedTuple):
     """One way to go on with the sessions."""
 
     name: str
@@ -28,10 +28,14 @@ class DistillDialog(Dialog):
     KEYS = (Key("enter", "choose", "go ahead", ""), NEXT_FIELD._replace(label="read"), CANCEL)
     BINDINGS = keys.bindings(KEYS)
 
-    def __init__(self, ways: Sequence[Way]) -> None:
-        super().__init__("Distil sessions into proposals")
+    def __init__(
+        self, ways: Sequence[DistillChoice], title: str = "Distil sessions into proposals"
+    ) -> None:
+        super().__init__(title)
         self._ways = ways
-        self.list: RowList[Way] = RowList(self._draw, lambda way: way.name, self._show, id="ways")
+        self.list: RowList[DistillChoice] = RowList(
+            self._draw, lambda way: way.name, self._show, id="ways"
+        )
         self.list.styles.height = len(ways) + 1
         self.preview = Pager("preview")
 
@@ -45,7 +49,7 @@ class DistillDialog(Dialog):
         if way := self.list.current:
             self.close_then(way.run)
 
-    def _draw(self, way: Way, width: int) -> Text:
+    def _draw(self, way: DistillChoice, width: int) -> Text:
         return Text.assemble(" ", line(way.name), "  ", line(way.effect, "muted"))
 
     def _show(self) -> None:

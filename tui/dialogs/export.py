@@ -65,7 +65,7 @@ class Export(Dialog):
             placeholder="no limit", restrict=r"[0-9]{0,9}", compact=True, id="budget"
         )
         self._file = Input(_FORMATS["slice"][1], compact=True, id="file")
-        self._preview = Pager("preview")
+        self._preview = Pager("preview", line("There is nothing to export here yet.", "muted"))
         self._text = self._what = self._may_replace = ""
 
     def parts(self) -> Iterable[Widget]:
@@ -144,4 +144,4 @@ class Export(Dialog):
         size = slice_text.size(self._text)
         left_out = f" · {len(found.left_out)} left out" if found.left_out else ""
         self._preview.caption(line(f"{self._what} · {size:,} bytes · {about(size)}{left_out}"))
-        self._preview.show(prose.raw(self._text), keep_place=False)
+        self._preview.show(prose.raw(self._text) if self._text else [])

@@ -2,20 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from weakref import WeakKeyDictionary
 
 from rich.console import RenderableType
 from rich.text import Text
 
 from memtui.store.entries.entry import Entry
+from memtui.store.entries.naming import listed
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.search import typeahead
 from memtui.store.search.typeahead import EntryFinder, PathFinder, Query
 from memtui.store.slices import slice_text
 from memtui.store.slices.select import slice_in
-from memtui.store.storage.catalog import Catalog
+from memtui.store.storage.catalog import Catalog, kept_with_catalog
 from memtui.store.text.plain import count
+from memtui.store.text.titles import unmarked
 from memtui.tui.dialogs.picker import Picker
 from memtui.tui.state.jobs import Jobs
 from memtui.tui.views import prose
@@ -23,14 +24,11 @@ from memtui.tui.views.rows import about, entry_row, line
 
 _MOST_PATHS = 200
 _PATHS_ON_TOP = 3
-_FINDERS: WeakKeyDictionary[Catalog, EntryFinder] = WeakKeyDictionary()
 
 
+@kept_with_catalog
 def entry_finder(catalog: Catalog) -> EntryFinder:
-    """Return the catalog's `EntryFinder`, cached for as long as the catalog lives."""
-    if catalog not in _FINDERS:
-        _FINDERS[catalog] = EntryFinder([*catalog.entries, *catalog.sections, *catalog.inbox])
-    return _FINDERS[catalog]
+    return EntryFinder([*catalog.entries, *catalog.sections, *catalog.inbox])
 
 
 @lru_cache(maxsize=1)
@@ -67,15 +65,15 @@ class Find(Picker[Entry | RepoPath]):
         on_top = [p for p in paths[:_PATHS_ON_TOP] if f"/{p.path}".casefold().endswith(f"/{name}")]
         others = [path for path in paths if path not in on_top]
 
-        def rank(best: list[Entry]) -> None:
-            ranked = {entry.file: entry for entry in best}
-            rest = (entry for entry in entries if entry.file not in ranked)
-            self.list.show([*on_top, *ranked.values(), *rest, *others], fresh=not self.list.cursor)
+        def ranked() -> list[Entry]:
+            # A heading that was typed stays first, as enter may be on its way.
+            best = (*_by_heading(query, entries), *self._search(typed), *entries)
+            return [*{entry.file: entry for entry in best}.values()]
 
         # What holds the typed letters shows at once. The ranking of `search` follows in a pause.
         self._jobs.in_background(
-            lambda: self._search(typed),
-            rank,
+            ranked,
+            lambda best: self.show_choices([*on_top, *best, *others], fresh=not self.list.cursor),
             wanted=lambda: self.is_active and self.input.value == typed,
             pause=0.25,
         )
@@ -88,7 +86,7 @@ class Find(Picker[Entry | RepoPath]):
         size = about(slice_text.estimate(found))
         return [
             line(f"{count(len(found.entries), 'entry')} in its slice · {size}", "muted"),
-            *(line(entry.headline) for entry in found.entries[:-20:-1]),
+            *(line(listed(entry)) for entry in found.entries[:-20:-1]),
         ]
 
     def chosen(self, choice: Entry | RepoPath) -> None:
@@ -97,7 +95,7 @@ class Find(Picker[Entry | RepoPath]):
 
 class PickReplaced(Picker[Entry]):
     def __init__(self, catalog: Catalog, proposal: Entry, then: Callable[[Entry], object]) -> None:
-        super().__init__(f"“{proposal.headline}” replaces…", "most similar first; type to search")
+        super().__init__(f"“{listed(proposal)}” replaces…", "most similar first; type to search")
         self._catalog, self._proposal, self._then = catalog, proposal, then
 
     def choices(self, typed: str) -> Sequence[Entry]:
@@ -120,7 +118,16 @@ class PickSection(Picker[Entry]):
         self._sections, self._finder, self._then = sections, EntryFinder(sections), then
 
     def choices(self, typed: str) -> Sequence[Entry]:
-        return self._finder.find(Query.parse(typed)) if typed.strip() else self._sections
+        if not typed.strip():
+            return self._sections
+        query = Query.parse(typed)
+        found = self._finder.find(query)
+        return [*{s.file: s for s in (*_by_heading(query, found), *found)}.values()]
+
+    def draw(self, choice: Entry, width: int) -> Text:
+        path, room = choice.path, max(width // 2, 2)
+        shown = path if len(path) <= room else f"…{path[1 - room :]}"
+        return entry_row(choice, width, line(shown, "muted"))
 
     def preview_of(self, choice: Entry) -> list[RenderableType]:
         return [line(f"{choice.path} › {choice.title}", "bold"), *prose.raw(choice.body[:2000])]
@@ -146,3 +153,11 @@ class PickLinked(Picker[Entry]):
 
     def chosen(self, choice: Entry) -> None:
         self._then(choice)
+
+
+def _by_heading(query: Query, entries: Sequence[Entry]) -> list[Entry]:
+    """Return those whose own heading holds the typed words. One that is just those comes first."""
+    holding = filter(query.is_in_heading, entries)
+    return sorted(
+        holding, key=lambda e: not e.title or Query.parse(unmarked(e.headline)).words != query.words
+    )

@@ -14,16 +14,21 @@ from memtui.tui.widgets.pager import Pager
 
 
 class Help(Dialog):
-    KEYS = (Key("escape,q,question_mark", "cancel", "close", ""),)
-    BINDINGS = keys.bindings(KEYS)
+    KEYS = (
+        Key("j", "", "down", ""),
+        Key("k", "", "up", ""),
+        Key("escape,q,question_mark", "cancel", "close", ""),
+    )
+    BINDINGS = keys.bindings(KEYS[2:])
 
     def __init__(self, title: str, purpose: str, sections: Mapping[str, Sequence[Key]]) -> None:
         super().__init__(title)
         blocks: list[RenderableType] = [Text(purpose)]
         for name, listed in sections.items():
+            width = max(len(" ".join(key.shown)) for key in listed) + 2
             blocks += [GAP, heading(name)]
             blocks += [
-                Labelled(Text.assemble((f"  {' '.join(key.shown):13}", "key")), Text(key.help))
+                Labelled(Text.assemble((f"  {' '.join(key.shown):{width}}", "key")), Text(key.help))
                 for key in listed
             ]
         self._pager = Pager("help")

@@ -21,8 +21,8 @@ _MOST_TITLES = 200
 
 class ImportDialog(Dialog):
     KEYS = (
-        Key("enter", "file", "import those marked", ""),
-        Key("space", "mark", "mark", ""),
+        Key("enter", "file", "import those ticked", ""),
+        Key("space", "mark", "tick", ""),
         Key("a", "mark_all", "all or none", ""),
         CANCEL,
     )
@@ -36,8 +36,8 @@ class ImportDialog(Dialog):
         self.list: RowList[ImportSource] = RowList(
             _draw, lambda source: source.name, self._show, markable=lambda _: True, id="choices"
         )
-        self.list.chosen = self.action_file
-        self.preview = Pager("preview")
+        self.list.chosen, self.list.has_boxes = self.action_file, True
+        self.preview = Pager("preview", line("All of this has been imported already.", "muted"))
 
     def parts(self) -> Iterable[Widget]:
         return self.list, self.preview
@@ -59,7 +59,7 @@ class ImportDialog(Dialog):
         if chosen := [original for source in self.list.marked for original in source.originals]:
             self.close_then(lambda: self._file(chosen))
         else:
-            self.complain("mark a source with space")
+            self.complain("nothing is ticked; space ticks the row under the cursor")
 
     def _show(self) -> None:
         new = {passage.id: passage for source in self.list.marked for passage in source.new}
@@ -67,7 +67,8 @@ class ImportDialog(Dialog):
         marked = f"{len(self.list.marks)} of {count(len(self._sources), 'source')}"
         self.list.caption(line(f"{marked}: {_amount(total)}", "muted"))
         shown = self.list.current.new[:_MOST_TITLES] if self.list.current else []
-        self.preview.show([line(p.title or titles.headline(p.candidate.body)) for p in shown])
+        names = (p.title or titles.headline(p.candidate.body) for p in shown)
+        self.preview.show([line(titles.unmarked(name)) for name in names])
 
 
 def _amount(source: ImportSource) -> str:

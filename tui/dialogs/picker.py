@@ -32,7 +32,7 @@ class Picker(Dialog, Generic[T]):
         self.input = Input(placeholder=hint, compact=True)
         self.list: RowList[T] = RowList(self.draw, _key, self.show_preview, id="choices")
         self.list.is_active, self.list.chosen = True, self.action_choose
-        self.list.empty = line("Nothing matches.", "muted")
+        self.list.empty = line("Nothing matches. Try fewer or other words.", "muted")
         self.preview = Pager("preview")
         self.list.can_focus = self.preview.can_focus = False
         self._listed_for: str | None = None
@@ -63,8 +63,11 @@ class Picker(Dialog, Generic[T]):
         # Keys typed faster than the list is drawn all arrive here with the same, latest text.
         if self.input.value != self._listed_for:
             self._listed_for = self.input.value
-            self.list.show(self.choices(self.input.value), fresh=True)
-            self.list.caption(Text(), line(f"{len(self.list.rows):,}", "muted"))
+            self.show_choices(self.choices(self.input.value), fresh=True)
+
+    def show_choices(self, choices: Sequence[T], *, fresh: bool) -> None:
+        self.list.show(choices, fresh=fresh)
+        self.list.caption(line(f"{len(choices):,} found", "muted"))
 
     def show_preview(self) -> None:
         choice = self.list.current

@@ -76,6 +76,8 @@ class Rescope(Picker[RepoPath]):
         after = self._reach({place.moved_to(repo_paths) for place in self._places})
         gained, lost = after - self._before, self._before - after
         was = ", ".join(sorted(map(str, self._places)))
+        if self._places == {Place.of(repo_paths)}:
+            return [line(f"It is at {was} now. Choose another path, or type one.", "muted")]
         return [
             Text.assemble(line(was, "muted"), " → ", line(str(Place.of(repo_paths)), "bold")),
             Text.assemble(

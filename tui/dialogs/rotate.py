@@ -19,8 +19,8 @@ from memtui.tui.widgets.row_list import RowList
 
 class Rotate(Dialog):
     KEYS = (
-        Key("enter", "rotate", "archive those marked", ""),
-        Key("space", "", "keep or let go", ""),
+        Key("enter", "rotate", "archive those ticked", ""),
+        Key("space", "", "tick", ""),
         CANCEL,
     )
     BINDINGS = keys.bindings([KEYS[0], CANCEL])
@@ -35,7 +35,10 @@ class Rotate(Dialog):
             markable=lambda entry: True,
             id="choices",
         )
-        self.list.empty = line("Every fact here is of high priority, so none is offered.", "muted")
+        self.list.empty = line(
+            "Every fact here is of high priority, so none is offered. Archive one by hand.", "muted"
+        )
+        self.list.has_boxes = True
         self.preview = Pager("preview")
 
     def parts(self) -> Iterable[Widget]:
@@ -49,13 +52,10 @@ class Rotate(Dialog):
         if self.list.marks:
             self.close_then(lambda: self._then(self.list.marked))
         else:
-            self.complain("nothing is marked; space marks the row under the cursor")
+            self.complain("nothing is ticked; space ticks the row under the cursor")
 
     def _draw(self, entry: Entry, width: int) -> Text:
-        goes = line("goes", "warning") if entry.file in self.list.marks else Text("    ")
-        return entry_row(
-            entry, width, Text.assemble(line(rotation.reason(entry), "muted"), "  ", goes)
-        )
+        return entry_row(entry, width, line(rotation.reason(entry), "muted"))
 
     def _show(self) -> None:
         overflow, going = self._overflow, len(self.list.marks)

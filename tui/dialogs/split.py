@@ -12,7 +12,7 @@ from memtui.store.entries.kinds import Action, Status
 from memtui.store.repo.file_tree import Tree
 from memtui.store.storage.catalog import Catalog
 from memtui.store.text.plain import count, shorten
-from memtui.store.text.titles import CRUMB
+from memtui.store.text.titles import CRUMB, unmarked
 from memtui.tui import keys
 from memtui.tui.dialogs.dialog import CANCEL, Dialog
 from memtui.tui.keys import Key
@@ -125,6 +125,6 @@ def _key(move: SplitMove) -> str:
 
 
 def _draw(move: SplitMove, width: int) -> Text:
-    heading = move[0].section.rpartition(CRUMB)[2]
+    heading = unmarked(move[0].section.rpartition(CRUMB)[2])
     place = shorten(f"→ {move[0].place}", max(width // 2, 20))
     return justified(line(heading, "key"), line(place, "accent"), width)

@@ -10,7 +10,7 @@ from memtui.store.sync.plan import SyncPlan
 from memtui.store.sync.sync_targets import WRITES
 from memtui.store.text.plain import count
 from memtui.tui import keys
-from memtui.tui.dialogs.dialog import CANCEL, NEXT_FIELD, Dialog
+from memtui.tui.dialogs.dialog import CANCEL, TO_PREVIEW, Dialog
 from memtui.tui.keys import Key
 from memtui.tui.state.jobs import Jobs
 from memtui.tui.views.prose import diff_line
@@ -20,12 +20,12 @@ from memtui.tui.widgets.row_list import RowList
 
 _MOST_LINES = 5000
 _REMOVE = "originals"
-_CHOICES = {**WRITES, _REMOVE: "also take approved text out of the files it came from"}
+_CHOICES = {**WRITES, _REMOVE: "also take approved text out of its old files"}
 
 
 class SyncDialog(Dialog):
-    KEYS = (Key("enter", "write", "write", ""), Key("space", "", "choose", ""), NEXT_FIELD, CANCEL)
-    BINDINGS = keys.bindings([KEYS[0], NEXT_FIELD, CANCEL])
+    KEYS = (Key("enter", "write", "write", ""), Key("space", "", "tick", ""), TO_PREVIEW, CANCEL)
+    BINDINGS = keys.bindings([KEYS[0], TO_PREVIEW, CANCEL])
 
     def __init__(
         self,
@@ -37,7 +37,8 @@ class SyncDialog(Dialog):
         super().__init__("Sync to the agents' own files")
         self._jobs, self._plan, self._write = jobs, plan, write
         self.list: RowList[str] = RowList(self._draw, str, self._show, markable=bool, id="choices")
-        self.list.marks = set(chosen)
+        self.list.marks, self.list.has_boxes = set(chosen), True
+        self.list.caption(line("Files to write", "muted"))
         self.preview = Pager("preview")
         self._planned: set[str] | None = None
 
@@ -54,8 +55,7 @@ class SyncDialog(Dialog):
         return sorted(self.list.marks - {_REMOVE}), _REMOVE in self.list.marks
 
     def _draw(self, name: str, width: int) -> Text:
-        box = ("[x] ", "success") if name in self.list.marks else ("[ ] ", "muted")
-        return Text.assemble(" ", box, f"{name:14}", (_CHOICES[name], "muted"))
+        return Text.assemble(f"{name:14}", (_CHOICES[name], "muted"))
 
     def _show(self) -> None:
         if self._planned != (marks := set(self.list.marks)):
@@ -72,4 +72,7 @@ class SyncDialog(Dialog):
         lines = [*map(diff_line, islice(plan.diff(), _MOST_LINES))]
         if len(lines) == _MOST_LINES:
             lines.append(line("… `memtui sync --dry-run` prints the whole diff.", "warning"))
+        lines = lines or [
+            line("Nothing to write. Tick other files, or approve an entry first.", "muted")
+        ]
         self.preview.show([*notes, *lines])

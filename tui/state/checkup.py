@@ -1,20 +1,16 @@
 """Runs Health's checks in the background after each change, and looks for news."""
 
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from functools import partial
 from typing import TYPE_CHECKING
 
+from memtui.agents.setup import no_hooks
 from memtui.tui.state.jobs import Jobs
 from memtui.tui.state.workspace import Workspace
 
 if TYPE_CHECKING:
     from memtui.store.health.finding import Finding
     from memtui.store.team.receiving.offer import Offer
-
-_QUIET_SECONDS = 0.4
 
 
 class Checkup:
@@ -35,7 +31,6 @@ class Checkup:
         self._thread = ThreadPoolExecutor(1)  # So that each round reuses the memory of the last.
         self._round = 0
         self._count = 0
-        self.last_key = 0.0
 
     def stop(self) -> None:
         """End the check that is under way."""
@@ -57,16 +52,13 @@ class Checkup:
             return number == self._round
 
         def run() -> None:
-
-            try:
-                pause = partial(self._give_way, is_wanted)
-                for finding in health.findings(pause):
-                    found.append(finding)
-                    # Shown each time the number doubles, since each showing redraws the tab.
-                    if len(found) > len(workspace.findings) and len(found).bit_count() == 1:
-                        self._later(show, False)
-            except _Overtaken:
-                pass
+            for finding in no_hooks.noted(
+                workspace.repository, health.findings(self._jobs.give_way)
+            ):
+                found.append(finding)
+                # Shown each time the number doubles, since each showing redraws the tab.
+                if len(found) > len(workspace.findings) and len(found).bit_count() == 1:
+                    self._later(show, False)
 
         def show(is_done: bool) -> None:
             if is_wanted() and (is_done or workspace.is_checking):
@@ -92,10 +84,8 @@ class Checkup:
         turn = self._look
 
         def read() -> "list[Offer]":
-            with suppress(_Overtaken):
-                self._give_way(lambda: turn == self._look)
-                return workspace.memory.using(lambda: catalog).team.every()
-            return []
+            self._jobs.give_way()
+            return workspace.memory.using(lambda: catalog).team.every()
 
         self._jobs.in_background(
             read,
@@ -130,17 +120,3 @@ class Checkup:
                 for finding in workspace.findings
                 if all(current.get(entry.file) == entry.digest for entry in finding.entries)
             ]
-
-    def _give_way(self, is_wanted: Callable[[], bool]) -> None:
-        """Sleep while keys are being pressed, and raise `_Overtaken` if the check is unwanted.
-
-        Python runs one thread at a time, so checking would slow the keys down.
-        """
-        while is_wanted() and time.monotonic() - self.last_key < _QUIET_SECONDS:
-            time.sleep(0.05)
-        if not is_wanted():
-            raise _Overtaken
-
-
-class _Overtaken(Exception):
-    """Stops a check because a newer one has begun, or the app is closing."""

@@ -1,15 +1,22 @@
 """Runs work off the screen's thread, and turns a refusal into a message."""
 
 import asyncio
+import threading
+import time
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from memtui.store.errors import Refusal, explain
 from memtui.store.text.plain import sentence
 
 T = TypeVar("T")
+_QUIET_SECONDS = 0.4
+
+
+class _Overtaken(Exception):
+    """Stops work that is no longer wanted."""
 
 
 class Jobs:
@@ -20,6 +27,23 @@ class Jobs:
         self.under_way = 0
         # Python runs one thread at a time anyway, and each keeps a heap of its own.
         self._threads = ThreadPoolExecutor(3)
+        self._running = threading.local()
+        self.last_key = 0.0
+
+    def give_way(self) -> None:
+        """For background work to call: sleep while keys are pressed, and end it if it is unwanted.
+
+        Python runs one thread at a time, so working on would slow the keys down.
+        """
+        self.end_if_unwanted()
+        while time.monotonic() - self.last_key < _QUIET_SECONDS:
+            time.sleep(0.05)
+            self.end_if_unwanted()
+
+    def end_if_unwanted(self) -> None:
+        """For background work to call, between its pieces."""
+        if not self._running.is_wanted():
+            raise _Overtaken
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -44,16 +68,20 @@ class Jobs:
         With `wanted`, wait `pause` seconds first, and drop the work once it returns False.
         """
 
+        def in_thread() -> T:
+            self._running.is_wanted = wanted or (lambda: True)
+            return work()
+
         async def run() -> None:
             try:
-                with self.reporting():
+                with self.reporting(), suppress(_Overtaken):
                     if wanted:
                         await asyncio.sleep(pause)
                         if not wanted():
                             return
                     try:
                         result = await asyncio.get_running_loop().run_in_executor(
-                            thread or self._threads, work
+                            thread or self._threads, in_thread
                         )
                     finally:
                         always()

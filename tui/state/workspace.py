@@ -25,14 +25,14 @@ class Workspace:
         self.branch = memory.repository.branch()
         self.tree = Tree([])
         self.originals: list[Original] = []
-        self.uncommitted = 0
+        self.uncommitted: frozenset[str] = frozenset()
         self.head = ""
         self.findings: list[Finding] = []
         self.is_checking = False
         self.offers: list[Offer] = []
         self.waiting_offers: list[Offer] = []
         """What fetched branches offer, and the part of it that is neither in use nor dismissed."""
-        self.is_fetching = False
+        self.is_fetching = self.has_remote = False
         self.drift_notes = memory.health.drift_notes()
         self.new_sessions = 0
         self.at = ""
@@ -50,6 +50,10 @@ class Workspace:
         self.catalog = self.memory.reread(self.catalog, folders)
         self._written |= folders
         self.take_offers(self.offers)
+
+    def drop_findings(self, is_settled: "Callable[[Finding], bool]") -> None:
+        """Drop findings without waiting for the next check, which brings back any that hold."""
+        self.findings = [finding for finding in self.findings if not is_settled(finding)]
 
     def take_offers(self, offers: "list[Offer]") -> None:
         self.offers = offers

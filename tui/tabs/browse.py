@@ -10,21 +10,20 @@ from memtui.store.curation.rotation import Overflow
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.errors import Refusal
-from memtui.store.formats.discovery import Original
-from memtui.store.repo import pathname
+from memtui.store.repo import layout, pathname
 from memtui.store.repo.pathname import ROOT, RepoPath
 from memtui.store.slices import slice_text
 from memtui.store.slices.select import slice_in
-from memtui.store.storage import drift_notes
+from memtui.store.storage import drift_notes, said_again
 from memtui.store.text.plain import count
 from memtui.tui import keys
 from memtui.tui.actions.actions import Actions
-from memtui.tui.tabs import browse_rows
+from memtui.tui.tabs import browse_keys, browse_rows
 from memtui.tui.tabs.browse_rows import BrowseRow
 from memtui.tui.tabs.tab import Frame, Tab
 from memtui.tui.views.rows import but_not_mine, hint, line
 from memtui.tui.widgets.pager import Pager
-from memtui.tui.widgets.path_counts import Counts
+from memtui.tui.widgets.path_counts import TreeCounts
 from memtui.tui.widgets.path_tree import PathTree, TreeData
 from memtui.tui.widgets.row_list import RowList
 
@@ -47,7 +46,7 @@ class Browse(Tab):
         self.paths = PathTree(self.workspace.repository.name, self.workspace.start, self._show_path)
         self._over_budget: dict[str, Overflow] = {}
         self.entries: RowList[BrowseRow] = RowList(
-            lambda row, width: browse_rows.draw(self._with_drift(row), width),
+            lambda row, width: browse_rows.draw(self._with_drift(row), width, self._said_again),
             browse_rows.key,
             self._show_detail,
             markable=lambda row: isinstance(row, Entry),
@@ -56,12 +55,14 @@ class Browse(Tab):
         self.entries.empty = hint(
             "Agents are told nothing here yet. Press ", "n", " to write an entry for this path."
         )
-        self.detail = Pager("detail")
+        self.detail = Pager("detail", browse_keys.FIRST_STEPS)
         self.with_archive = False
         self._view = VIEWS[0]
         self._shown: RepoPath | None = None
         self._detailed: tuple[str, str] | None = None
         self._title = self._footnote = Text()
+        self._not_copied = ""
+        self._said_again: set[str] = set()
 
     def compose(self) -> ComposeResult:
         yield self.paths
@@ -73,12 +74,20 @@ class Browse(Tab):
     def repo_path(self) -> RepoPath:
         return self.paths.current or ROOT
 
+    @property
+    def _next_view(self) -> str:
+        return VIEWS[(VIEWS.index(self._view) + 1) % len(VIEWS)]
+
     def reload(self) -> None:
         workspace = self.workspace
         self._over_budget = workspace.memory.overflows()
-        counts = Counts(workspace.catalog, [original.path for original in workspace.originals])
+        self._said_again = set() if workspace.at else said_again.entries(workspace.repository)
+        counts = TreeCounts(workspace.catalog, [original.path for original in workspace.originals])
         paths = TreeData(workspace.tree, counts, self._over_budget, workspace.is_complete)
         self.paths.reload(paths, None if self._shown else workspace.start)
+
+    def follows(self, folders: set[str]) -> bool:
+        return layout.SESSIONS in folders
 
     def go_to(self, place: RepoPath | Entry) -> None:
         if isinstance(place, RepoPath):
@@ -91,6 +100,8 @@ class Browse(Tab):
         self.action_pane(2)
 
     def point_at(self, changed: Sequence[Entry]) -> None:
+        by_id = self.workspace.catalog.by_id
+        changed = [by_id.get(e.in_file.part_of, e) if e.in_file else e for e in changed]
         files = {entry.file for entry in changed}
         listed = (row for row in self.entries.rows if isinstance(row, Entry) and row.file in files)
         if here := next(listed, None):
@@ -105,29 +116,20 @@ class Browse(Tab):
             return ["Browse: the Paths pane", "Browse", "Moving"]
         return super().sections()
 
+    def require(self, action: str) -> None:
+        self._require_entries(action, self._chosen)
+        if action == "rotate" and not self._over_budget:
+            raise Refusal("every scope is within its budget")
+        if action == "copy" and self._not_copied:
+            raise Refusal(self._not_copied)
+
     def footer(self) -> list[keys.Key]:
-        row = self.entries.current
-        actions = ["approve", "archive", "rescope", "edit", "share", "supersede", "copy", "new"]
-        actions.append("next_view")
-        if not isinstance(row, Entry):
-            actions = ["new", "toggle_paths"]
-        elif row.is_from_source:
-            actions = ["supersede", "copy", "new", "next_view"]
-        elif row.status == Status.ARCHIVED:
-            actions = ["restore", "toggle_archive", "share", "next_view", "copy"]
-        elif row.status == Status.PROPOSED:
-            actions = ["approve", "reject", "rescope", "edit", "share", "copy", "new"]
-        elif row.status == Status.WITHHELD:
-            actions = ["edit_file", "copy", "new"]
-        elif row.is_mine:
-            actions.remove("share")
-            actions[:1] = ["share"] if row.borrowed else ["for_team", "share"]
-        elif self.size.width < 110 and not row.is_uncommitted:
-            actions.remove("approve")
-        shown = keys.pick(self.KEYS, *actions)
-        if not isinstance(row, Entry) and self.workspace.originals:
-            shown[:0] = keys.pick(keys.EVERYWHERE, "import")
-        return shown
+        is_over = self.repo_path.path in self._over_budget
+        if self.pane_number == 0:
+            return browse_keys.on_path(bool(self.entries.rows), is_over=is_over)
+        if self.entries.marks:
+            return browse_keys.on_marks()
+        return browse_keys.on_row(self.workspace, self.entries.current, self._next_view)
 
     def action_toggle_paths(self) -> None:
         self.paths.toggle_paths()
@@ -137,7 +139,7 @@ class Browse(Tab):
         self._show_path()
 
     def action_next_view(self) -> None:
-        self._view = VIEWS[(VIEWS.index(self._view) + 1) % len(VIEWS)]
+        self._view = self._next_view
         self._show_detail()
 
     def on_pager_title_clicked(self, event: Pager.TitleClicked) -> None:
@@ -169,6 +171,9 @@ class Browse(Tab):
     def action_restore(self) -> None:
         self.actions.curator.restore(self._chosen(), then=self._follow)
 
+    def action_block(self) -> None:
+        self.actions.enforcer.block(self._chosen())
+
     def action_rescope(self) -> None:
         self.actions.curator.rescope(self._chosen())
 
@@ -187,18 +192,12 @@ class Browse(Tab):
             *reversed(pathname.ancestors(folder)),
             *(s for s in over if pathname.within(s, folder)),
         ]
-        scope = next((scope for scope in (*nearest, *over) if scope in over), None)
-        if scope is None:
-            raise Refusal("every scope is within its budget")
+        scope = next(scope for scope in (*nearest, *over) if scope in over)
         self.actions.curator.rotate(over[scope])
 
     def action_copy(self) -> None:
         mine = sum(e.is_mine for e in slice_in(self.workspace.catalog, self.repo_path).entries)
         found = slice_in(self.workspace.catalog.without_mine(), self.repo_path)
-        if mine and not found.entries:
-            raise Refusal("only my own entries apply here; Y can copy those")
-        if not found.entries:
-            raise Refusal("nothing to copy: no approved entry applies here")
         found = found._replace(
             entries=drift_notes.applied(self.workspace.drift_notes, found.entries)
         )
@@ -254,8 +253,14 @@ class Browse(Tab):
 
     def _show_path(self) -> None:
         repo_path = self.repo_path
-        listing = browse_rows.listing(self.workspace, repo_path, with_archive=self.with_archive)
+        listing = browse_rows.listing(
+            self.workspace,
+            repo_path,
+            with_archive=self.with_archive,
+            is_narrow=self.app.size.width < 110,
+        )
         self._title, self._footnote = listing.title, listing.footnote
+        self._not_copied = listing.not_copied
         if over := self._over_budget.get(repo_path.path):
             self._footnote = Text.assemble(
                 (f"{over.held} facts, budget {over.budget} · ", "warning"),
@@ -282,31 +287,6 @@ class Browse(Tab):
         if self.workspace.is_complete:
             showing = (browse_rows.key(row) if row else "", self._view)
             is_same, self._detailed = showing == self._detailed, showing
-            self._render_detail(row, keep_place=is_same)
+            from memtui.tui.tabs import browse_detail
 
-    def _render_detail(self, row: BrowseRow | None, *, keep_place: bool) -> None:
-        from memtui.store.curation import entry_history
-        from memtui.tui.views import details
-
-        memory, catalog = self.workspace.memory, self.workspace.catalog
-        blocks = []
-        if isinstance(row, Original):
-            blocks = details.original_view(memory.repository, row, row.path in catalog.cited_files)
-        elif isinstance(row, Entry) and self._view == "Evidence":
-            blocks = details.evidence_view(memory.repository, row)
-        elif isinstance(row, Entry) and self._view == "Links":
-            self.later(
-                lambda: self.workspace.memory.linked(row),
-                lambda linked: self.detail.show(details.links_view(linked)),
-            )
-        elif isinstance(row, Entry) and self._view == "History":
-            marked = self.app.no_color
-            chain = entry_history.History(entry_history.versions(catalog, row))
-            blocks = details.history_view(chain, marked=marked)
-            self.later(
-                lambda: details.history_view(memory.history(row), marked=marked),
-                lambda whole: self.detail.show(whole, keep_place=True),
-            )
-        elif isinstance(row, Entry):
-            blocks = details.entry_view(memory.repository, catalog, row)
-        self.detail.show(blocks, keep_place=keep_place)
+            browse_detail.show(self, self.detail, row, self._view, keep_place=is_same)

@@ -1,5 +1,6 @@
 """Builds the rows that Browse lists for a path: its own entries, then inherited, nearest first."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from rich.text import Text
@@ -10,7 +11,7 @@ from memtui.store.formats.discovery import Original
 from memtui.store.repo import pathname
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.slices import slice_text
-from memtui.store.slices.select import Slice, slice_in
+from memtui.store.slices.select import SILENT, Slice, slice_in
 from memtui.store.text.plain import count
 from memtui.tui.state.workspace import Workspace
 from memtui.tui.views import rows
@@ -23,6 +24,8 @@ class Listing(NamedTuple):
     rows: list[BrowseRow]
     title: Text
     footnote: Text
+    not_copied: str
+    """Why there is no slice to copy, if there is none."""
 
 
 def key(row: BrowseRow) -> str:
@@ -31,18 +34,21 @@ def key(row: BrowseRow) -> str:
     return row.path if isinstance(row, Original) else ""
 
 
-def draw(row: BrowseRow, width: int) -> Text:
+def draw(row: BrowseRow, width: int, said_again: Container[str]) -> Text:
     if isinstance(row, Entry):
-        return rows.entry_row(row, width)
+        return rows.entry_row(row, width, rows.remarks(row, is_said_again=row.id in said_again))
     if isinstance(row, Original):
         return rows.original_row(row, width)
     return rows.divider_row(row, width)
 
 
-def listing(workspace: Workspace, repo_path: RepoPath, *, with_archive: bool) -> Listing:
+def listing(
+    workspace: Workspace, repo_path: RepoPath, *, with_archive: bool, is_narrow: bool
+) -> Listing:
     catalog = workspace.catalog
     found = slice_in(catalog, repo_path)
-    entries = [*found.withheld, *found.entries, *_pending(workspace, repo_path)]
+    silent = [entry for entry, why in found.aside if why == SILENT]
+    entries = [*found.withheld, *found.entries, *silent, *_pending(workspace, repo_path)]
     if with_archive:
         entries += [entry for entry in found.archived if not entry.is_in_force]
     # A document's own sections come first when it is selected, wherever they apply.
@@ -68,7 +74,7 @@ def listing(workspace: Workspace, repo_path: RepoPath, *, with_archive: bool) ->
         *(entry for entry, _ in found.aside if entry.is_shadowed and entry not in held),
     ]
     groups["imported, and not delivered twice"] = [
-        entry for entry, _ in found.aside if not (entry.in_file or entry.is_shadowed)
+        e for e, why in found.aside if not (e.in_file or e.is_shadowed or why == SILENT)
     ]
     listed: list[BrowseRow] = [*held, *own]
     for label, entries in groups.items():
@@ -82,9 +88,18 @@ def listing(workspace: Workspace, repo_path: RepoPath, *, with_archive: bool) ->
     if unread:
         unread.sort(key=lambda original: (rows.precedence(original.kind), -len(original.scope)))
         listed += [Divider("files to import"), *unread]
-    name = line(repo_path.path or workspace.repository.name)
+    path = pathname.name_of(repo_path.path) if is_narrow else repo_path.path
+    name = line(path or workspace.repository.name)
     title = Text.assemble(name, (f" · {_amounts(found, [*held, *own])}", "muted"))
-    return Listing(listed, title, _footnote(found, with_archive))
+    return Listing(listed, title, _footnote(found, with_archive), _not_copied(found))
+
+
+def _not_copied(found: Slice) -> str:
+    if any(not e.is_mine for e in found.entries) or any(e.is_shadowed for e, _ in found.aside):
+        return ""
+    if found.entries:
+        return "only my own entries apply here; Y can copy those"
+    return "nothing to copy: no approved entry applies here"
 
 
 def _pending(workspace: Workspace, repo_path: RepoPath) -> list[Entry]:

@@ -13,10 +13,11 @@ from memtui.store.repo import layout
 from memtui.store.repo.pathname import RepoPath
 from memtui.store.storage import sessions
 from memtui.store.team.receiving.offer import Offer
-from memtui.store.text.plain import count, shorten
+from memtui.store.text.plain import count
 from memtui.tui import keys
 from memtui.tui.actions import reshape, take
 from memtui.tui.actions.actions import Actions
+from memtui.tui.tabs import inbox_keys
 from memtui.tui.tabs.inbox_rows import (
     LOW,
     SET_ASIDE,
@@ -25,13 +26,14 @@ from memtui.tui.tabs.inbox_rows import (
     TeamGroup,
     heading,
     kind_of,
+    proposal_row,
     row_key,
     source_of,
     team_heading,
 )
 from memtui.tui.tabs.tab import Frame, Tab
 from memtui.tui.views import offers, triage
-from memtui.tui.views.rows import hint, line, precedence
+from memtui.tui.views.rows import line, precedence
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.row_list import RowList
 
@@ -55,12 +57,8 @@ class Inbox(Tab):
             markable=lambda row: isinstance(row, Entry | Offer),
             id="inbox",
         )
-        self.list.empty = hint(
-            "Nothing is waiting. Agents add to this list with `memtui propose`, and ",
-            "i",
-            " imports AGENTS.md, CLAUDE.md and GEMINI.md.",
-        )
-        self.detail = Pager("proposal")
+        self.list.empty = inbox_keys.NOTHING_WAITS
+        self.detail = Pager("proposal", inbox_keys.WAYS_IN)
         self._shown: InboxRow | None = None
         self._scores: dict[str, triage_score.TriageScore] = {}
         self._ranks: dict[tuple[str, str], float] = {}
@@ -74,6 +72,9 @@ class Inbox(Tab):
         catalog = self.workspace.catalog
         groups: dict[tuple[str, str], list[Entry]] = {}
         low: list[Entry] = []
+        # A scope at a time, since its proposals are all compared with the same entries.
+        for proposal in sorted(catalog.inbox, key=lambda proposal: proposal.scope):
+            self._judged(proposal)
         for proposal in catalog.inbox:
             if not proposal.problem and self._score(proposal) < triage_score.LOW_BELOW:
                 low.append(proposal)
@@ -137,11 +138,13 @@ class Inbox(Tab):
             super().go_in()
 
     def action_evidence(self) -> None:
+        self.frame.show_moment(*self._moment())
+
+    def _moment(self) -> tuple[str, int]:
         for source in self._chosen()[0].sources:
             cited = sessions.cited(source.get("resource", ""))
             if cited and sessions.note(self.workspace.repository, cited[0]):
-                self.frame.show_moment(*cited)
-                return
+                return cited
         raise Refusal("it quotes no session that this clone still has")
 
     def _score(self, proposal: Entry) -> float:
@@ -154,38 +157,28 @@ class Inbox(Tab):
             )
         return self._scores[proposal.digest]
 
+    def require(self, action: str) -> None:
+        if action == "share" and self.frame.just_approved():
+            return
+        if action in ("approve", "reject") and self._offers():
+            is_heading = isinstance(self.list.current, TeamGroup) and not self.list.marks
+            if action == "approve" and is_heading:
+                raise Refusal("read each before you use it; space marks several")
+            return
+        self._require_entries(action, self._chosen)
+        if action == "approve_group":
+            self._chosen()
+        if action == "evidence":
+            self._moment()
+
     def footer(self) -> list[keys.Key]:
-        if not self.list.rows:
-            elsewhere = keys.pick(keys.EVERYWHERE, "import", "distill", "commit")
-            return [*elsewhere, *keys.pick(self.KEYS, "fetch")]
-        if isinstance(self.list.current, Offer | TeamGroup):
-            use, dismiss, *others = keys.pick(self.KEYS, "approve", "reject", "fetch", "skip")
-            return [use._replace(label="use now"), dismiss._replace(label="dismiss"), *others]
-        if self.list.marks:
-            return keys.pick(self.KEYS, "approve", "reject", "merge", "set_keys", "rescope")
-        actions: tuple[str, ...] = (
-            "approve",
-            "reject",
-            "edit",
-            "share",
-            "rescope",
-            "cut",
-            "supersede",
-            "skip",
-        )
-        is_mine = isinstance(row := self.list.current, Entry) and row.is_mine
-        actions = (*actions[:2], "for_team", *actions[2:]) if is_mine else actions
-        return keys.pick(
-            self.KEYS, *actions, "approve_group", "set_keys", "group(1)", "for_me", "fetch"
-        )
+        return inbox_keys.on_row(self.list, is_focused=self.pane_number == 0)
 
     def action_approve(self) -> None:
-        if not (chosen := self._offers()):
-            self.actions.curator.approve(self._chosen())
-        elif isinstance(self.list.current, TeamGroup) and not self.list.marks:
-            raise Refusal("read each before you use it; space marks several")
-        else:
+        if chosen := self._offers():
             take.use(self.performer, chosen)
+        else:
+            self.actions.curator.approve(self._chosen())
 
     def action_fetch(self) -> None:
         take.fetch(self.performer, self.reload)
@@ -203,7 +196,6 @@ class Inbox(Tab):
         self.actions.curator.approve(self._chosen(), mine=False)
 
     def action_approve_group(self) -> None:
-        self._chosen()
         rows = self.list.rows[self.list.cursor :: -1]
         self.actions.curator.approve(next(row for row in rows if isinstance(row, Group)).proposals)
 
@@ -282,16 +274,8 @@ class Inbox(Tab):
             return team_heading(row, width)
         if isinstance(row, Offer):
             return offers.offer_row(row, width)
-        notes = [triage.target_tag(self.workspace.catalog, row)]
-        if row.is_mine:
-            notes.append(line("mine", "primary"))
-        if row.folder == layout.SET_ASIDE:
-            notes.append(line(shorten((row.rejected or {}).get("why", ""), width // 2), "muted"))
-        if row.supersedes:
-            notes.append(line("replaces", "accent"))
-        if not row.problem and (found := self._judged(row).findings):
-            notes.append(line(found[0].name, "warning"))
-        return triage.proposal_row(row, width, Text(" ").join(filter(None, notes)))
+        found = [] if row.problem else self._judged(row).findings
+        return proposal_row(self.workspace.catalog, row, found[0].name if found else "", width)
 
     def _show_detail(self) -> None:
         workspace, row = self.workspace, self.list.current
@@ -329,4 +313,4 @@ class Inbox(Tab):
 
         if not is_same:
             show(triage.Slow(), keep_place=False)
-        self.later(lambda: triage.slow_parts(workspace, row), show)
+        self.later(lambda: triage.slow_parts(workspace, row, self.performer.jobs.give_way), show)

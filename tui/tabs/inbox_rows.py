@@ -9,8 +9,12 @@ from memtui.store.entries.entry import Entry, signer
 from memtui.store.entries.evidence import imported_from
 from memtui.store.entries.kinds import EntryType
 from memtui.store.formats.discovery import FileKind, recognise
+from memtui.store.repo import layout
 from memtui.store.repo.place import Place
+from memtui.store.storage.catalog import Catalog
 from memtui.store.team.receiving.offer import IDLE_DAYS, Offer
+from memtui.store.text.plain import shorten
+from memtui.tui.views import triage
 from memtui.tui.views.rows import justified, line
 
 
@@ -31,6 +35,13 @@ InboxRow = Entry | Group | Offer | TeamGroup
 
 
 LOW, SET_ASIDE, _SKILLS = "low scorers", "those set aside", "skills"
+_DOUBTS = {
+    "novelty": "similar",
+    "quality": "wording?",
+    "provenance": "evidence?",
+    "scope": "scope?",
+    "sensitivity": "risky?",
+}
 
 
 def source_of(proposal: Entry) -> str:
@@ -73,3 +84,18 @@ def heading(row: Group, width: int) -> Text:
     elif not row.source.startswith(row.scope + "/"):
         left.append(" ").append(line(f"→ {Place(row.scope)}", "muted"))
     return justified(left, line(str(len(row.proposals)), "muted"), width)
+
+
+def proposal_row(catalog: Catalog, proposal: Entry, doubt: str, width: int) -> Text:
+    """Render a proposal with its remarks. `doubt` names the gate's check that it did worst in."""
+    notes = [triage.target_tag(catalog, proposal)]
+    if proposal.is_mine:
+        notes.append(line("mine", "primary"))
+    if proposal.folder == layout.SET_ASIDE:
+        notes.append(line(shorten((proposal.rejected or {}).get("why", ""), width // 2), "muted"))
+    if proposal.supersedes:
+        notes.append(line("replaces", "accent"))
+    notes.append(line(_DOUBTS.get(doubt, doubt), "warning"))
+    if not (proposal.title or proposal.body) and (target := catalog.by_id.get(proposal.target)):
+        proposal = proposal._replace(headline=target.headline)
+    return triage.proposal_row(proposal, width, Text(" ").join(filter(None, notes)))

@@ -22,6 +22,10 @@ from memtui.tui.views.rows import hint, line
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.row_list import RowList
 
+_NO_EVENTS = hint("No events. Curation is logged here by itself, and ", "n", " adds a note.")
+_NO_MATCH = hint("No event matches. ", "esc", " clears the filter.")
+_WAYS_IN = hint("", "D", " captures your agents' sessions, which are listed here too.")
+
 
 class Log(Tab):
     KEYS = keys.LOG
@@ -38,10 +42,7 @@ class Log(Tab):
         self.list: RowList[LogRow] = RowList(
             log_rows.draw, log_rows.key, self._show_detail, id="events"
         )
-        self.list.empty = hint(
-            "No events. Curation is logged here by itself, and ", "n", " adds a note."
-        )
-        self.detail = Pager("event")
+        self.detail = Pager("event", _WAYS_IN)
         self.filter = Input(placeholder="words, type:pitfall", compact=True, id="filter")
         self.filter.display = False
         self._rows: list[LogRow] = []
@@ -64,11 +65,26 @@ class Log(Tab):
             lambda: log_rows.rows(self.workspace.memory), self._loaded
         )
 
+    def require(self, action: str) -> None:
+        row = self.list.current
+        is_session = row is not None and isinstance(row.about, sessions.Note)
+        if action == "case_from_moment" and not is_session:
+            raise Refusal("a case is made from a captured session; D captures them")
+        if action == "from_moment" and self._shown_moment() is None:
+            raise Refusal("no moment is shown; m goes to the next marked one")
+        if action in ("marked(1)", "marked(-1)"):
+            self._next_marked(1 if action == "marked(1)" else -1)
+
     def footer(self) -> list[keys.Key]:
-        own = ["from_moment"] * (self._shown_moment() is not None)
-        own += ["marked(1)"] * self._has_marks
-        shown = keys.pick(self.KEYS, *own, "new") + keys.pick(keys.EVERYWHERE, "distill", "commit")
-        return keys.pick(self.KEYS, "back") + shown if self._way_back else shown
+        row = self.list.current
+        leads_on = row and self.pane_number == 0 and row.about.id in self.workspace.catalog.by_id
+        own = ["back"] * bool(self._way_back or self.filter.display)
+        own += ["from_moment", "case_from_moment", *["marked(1)"] * self._has_marks, "new"]
+        return [
+            *[keys.entering("its entry")] * bool(leads_on),
+            *keys.pick(self.KEYS, *own),
+            *keys.pick(keys.EVERYWHERE, "distill", "commit"),
+        ]
 
     def follows(self, folders: set[str]) -> bool:
         return not folders.isdisjoint((layout.LOG, layout.SESSIONS))
@@ -96,25 +112,38 @@ class Log(Tab):
         self.app.push_screen(AskToStore("A note for the log", "What happened?", append))
 
     def action_marked(self, direction: int) -> None:
+        self._moment = self._next_marked(direction)
+        self._show_rows()
+
+    def _next_marked(self, direction: int) -> tuple[str, int]:
         at = self._shown_moment()
         for row in self.list.rows[self.list.cursor :: direction]:
             numbers = list(row.marks)[::direction]
             if row is self.list.current and at is not None:
                 numbers = [number for number in numbers if (number - at) * direction > 0]
             if numbers:
-                self._moment = (row.about.id, numbers[0])
-                self._show_rows()
-                return
+                return row.about.id, numbers[0]
         raise Refusal(f"no moment is marked {'after' if direction > 0 else 'before'} this one")
 
     def action_from_moment(self) -> None:
-        row, number = self.list.current, self._shown_moment()
+        self.actions.editing.from_session(likely.as_entry(*self._chosen_moment()))
+
+    def action_case_from_moment(self) -> None:
+        from memtui.tui.actions import make_case
+
+        make_case.begin(self.performer, *self._chosen_moment(otherwise=0))
+
+    def _chosen_moment(
+        self, otherwise: int | None = None
+    ) -> tuple[sessions.Note, list[sessions.Moment], int]:
+        row, shown = self.list.current, self._shown_moment()
+        number = otherwise if shown is None else shown
         if not row or number is None or not isinstance(row.about, sessions.Note):
             raise Refusal("no moment is shown; m goes to the next marked one")
         moments = list(sessions.moments(self.workspace.repository, row.about))
         if number >= len(moments):
             raise Refusal("this clone no longer has that moment")
-        self.actions.editing.from_session(likely.as_entry(row.about, moments, number))
+        return row.about, moments, number
 
     def _shown_moment(self) -> int | None:
         row, (session, number) = self.list.current, self._moment
@@ -157,6 +186,7 @@ class Log(Tab):
         holding = (self._rows[at] for at in self._texts.holding(query.words)[0])
         shown = [row for row in holding if row.type.startswith(types)]
         amount = count(len(self._rows), "event")
+        self.list.empty = _NO_MATCH if self.filter.value else _NO_EVENTS
         if self.filter.value:
             amount = f"{len(shown)} of {amount}"
         self.list.caption(

@@ -7,8 +7,10 @@ from typing import ClassVar, NamedTuple, TypeVar
 from textual.containers import Container
 
 from memtui.store.entries.entry import Entry
+from memtui.store.errors import Refusal
 from memtui.store.repo.pathname import RepoPath
 from memtui.tui import keys
+from memtui.tui.actions import applying
 from memtui.tui.actions.actions import Actions
 from memtui.tui.keys import Key
 from memtui.tui.widgets.lines import Lines
@@ -42,7 +44,7 @@ class Tab(Container):
 
     @property
     def label(self) -> str:
-        return type(self).__name__
+        return type(self).__name__.removesuffix("Tab")
 
     @property
     def panes(self) -> list[Lines]:
@@ -91,9 +93,19 @@ class Tab(Container):
         """The parts of `keys.SECTIONS` that apply to the focused pane."""
         return [self.label, "Moving", "Marking"]
 
+    def require(self, action: str) -> None:
+        """Refuse an action that does not apply to the cursor row, or to the marked rows."""
+
     def footer(self) -> list[Key]:
-        """The keys worth showing now, most useful first."""
+        """The keys worth showing, most useful first. Those that `require` refuses are left out."""
         raise NotImplementedError
+
+    def _require_entries(self, action: str, chosen: Callable[[], Sequence[Entry]]) -> None:
+        applying.require_for(action, chosen)
+        if action == "supersede" and chosen()[0].is_proposal and not self.workspace.catalog.live:
+            raise Refusal("there is no live entry to replace yet")
+        if action == "draft_rules":
+            self.actions.enforcer.require_agent()
 
     def later(self, work: Callable[[], T], show: Callable[[T], None]) -> None:
         """Do slow work for the row under the cursor, once the cursor rests, and off its thread."""
@@ -110,6 +122,9 @@ class Tab(Container):
 
     def go_in(self) -> None:
         self.action_pane(self.pane_number + 2)
+
+    def action_go_in(self) -> None:
+        self.go_in()
 
     def action_pane(self, number: int) -> None:
         if 1 <= number <= len(self.panes):

@@ -11,6 +11,7 @@ from memtui.store.curation.entry_history import History
 from memtui.store.entries import evidence
 from memtui.store.entries.entry import Entry, day, signer
 from memtui.store.entries.kinds import Status
+from memtui.store.entries.naming import listed
 from memtui.store.formats.discovery import Original
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import said_again
@@ -92,7 +93,7 @@ def _version_heading(version: Entry) -> Labelled:
     is_retired = version.status == Status.ARCHIVED
     parts = [
         line(day(stamp), "muted"),
-        line(version.headline, "retired" if is_retired else "bold"),
+        line(listed(version), "retired" if is_retired else "bold"),
         line(signer(stamp), "muted"),
     ]
     if version.status != Status.LIVE:
@@ -121,7 +122,7 @@ def evidence_view(repository: Repository, entry: Entry) -> list[RenderableType]:
 
 
 def links_view(linked: list[tuple[Entry, str]]) -> list[RenderableType]:
-    rows = [Text.assemble(line(entry.headline), "  ", line(how, "muted")) for entry, how in linked]
+    rows = [Text.assemble(line(listed(entry)), "  ", line(how, "muted")) for entry, how in linked]
     hint = "L jumps to one." if rows else "No entry is related, or names the same files or code."
     return [*rows, said(hint, "muted")]
 

@@ -12,6 +12,7 @@ from memtui.agents.distilling.likely import Likely
 from memtui.store.api import Memory
 from memtui.store.entries.entry import signer
 from memtui.store.entries.events import Verb
+from memtui.store.entries.naming import listed
 from memtui.store.entries.schema import Event
 from memtui.store.repo import pathname
 from memtui.store.repo.repository import Repository
@@ -19,6 +20,7 @@ from memtui.store.storage import sessions, usage
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.sessions import MomentKind
 from memtui.store.text.plain import count, fold
+from memtui.store.text.titles import unmarked
 from memtui.tui.views import prose
 from memtui.tui.views.prose import GAP
 from memtui.tui.views.rows import justified, line, said
@@ -67,7 +69,7 @@ def rows(memory: Memory) -> tuple[list[LogRow], list[str]]:
             e.scope,
             e,
             f"{e.by} {e.id}",
-            by_id[e.id].headline if e.id in by_id else e.id,
+            listed(by_id[e.id]) if e.id in by_id else "",
         )
         for e in events
     ]
@@ -100,7 +102,7 @@ def draw(row: LogRow, width: int) -> Text:
     left = Text.assemble(" ", said(f"{row.at[:10]:12}", "muted"), kind, " ")
     if isinstance(row.about, Event) and row.about.did == Verb.RESCOPED:
         return left.append(_rescope(row.about, row.entry, width - left.cell_len))
-    left.append(line(row.summary[:400]))
+    left.append(line(unmarked(row.summary[:400])))
     marks = line(f"◆ {len(row.marks)}" * bool(row.marks), "warning")
     aside = line(row.aside if width > 90 else "", "muted")
     return justified(left, Text(" ").join(filter(None, (marks, aside))), width)
@@ -118,7 +120,7 @@ def _rescope(event: Event, entry: str, width: int) -> Text:
             old, new = (f"…{path.removeprefix(nearest)}" for path in (old, new))
         old = _cut_in_the_middle(old, max(room // 2, room - len(new)))
         new = _cut_in_the_middle(new, room - len(old))
-    return Text.assemble(line(f"{old} → {new}"), "  ", line(f"“{entry}”", "muted"))
+    return Text.assemble(line(f"{old} → {new}"), "  ", line(entry and f"“{entry}”", "muted"))
 
 
 def _cut_in_the_middle(path: str, width: int) -> str:
@@ -153,7 +155,11 @@ def session_view(
             Text.assemble((f"{when}  ", "muted"), outcome, said(f": {delivery.why}{who}"))
         )
         for id in ids[:_MOST_NAMED]:
-            name = catalog.by_id[id].headline if id in catalog.by_id else id
+            name = (
+                listed(catalog.by_id[id])
+                if id in catalog.by_id
+                else f"An entry that is gone ({id})"
+            )
             blocks.append(prose.indented(line(name, "muted"), 10))
     return blocks
 
@@ -167,7 +173,8 @@ def note_view(
     """Render a session note and its moments; with `start`, only the moments from just before it."""
     blocks: list[RenderableType] = []
     if start is None:
-        blocks += [*prose.labelled((label, "\n".join(lines)) for label, lines in note.parts()), GAP]
+        parts = ((f"{label:13}", "\n".join(lines)) for label, lines in note.parts())
+        blocks += [*prose.labelled(parts), GAP]
     first = max((start or 0) - 1, 0)
     for number, moment in enumerate(moments[first:], first):
         label, style = str(moment.kind), "" if moment.kind == MomentKind.PERSON else "muted"
@@ -181,6 +188,6 @@ def note_view(
         if moment.failure:
             text.append(said(f"\n{moment.failure}", "error"))
         blocks.append(
-            prose.Labelled(said(f"{label:12} ", _COLOURS.get(moment.kind, "muted")), text)
+            prose.Labelled(said(f"{label:13} ", _COLOURS.get(moment.kind, "muted")), text)
         )
     return blocks

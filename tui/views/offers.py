@@ -8,6 +8,7 @@ from rich.text import Text
 
 from memtui.store.curation import describing, triage_score
 from memtui.store.entries.kinds import Action
+from memtui.store.entries.naming import listed
 from memtui.store.storage.catalog import Catalog
 from memtui.store.team.receiving.offer import Offer, OfferKind
 from memtui.store.text.plain import sentence
@@ -27,7 +28,7 @@ _MOST_LISTED = 100
 def offer_row(offer: Offer, width: int) -> Text:
     tag = type_tag(offer.entry)
     tag.pad_right(max(9 - tag.cell_len, 1))
-    left = Text.assemble(_SIGNS[offer.kind], " ", tag, line(offer.entry.headline))
+    left = Text.assemble(_SIGNS[offer.kind], " ", tag, line(listed(offer.entry)))
     who = line(offer.author, "muted")
     if width >= 60:
         who = line(f"{offer.author} · {offer.branches[0].partition('/')[2]}", "muted")
@@ -65,5 +66,5 @@ def _changes(old: str, new: str, *, marked: bool) -> list[RenderableType]:
 
 def group_view(offers: Sequence[Offer]) -> list[RenderableType]:
     about = "What fetched branches have, and yours lacks. No agent gets one until you use it."
-    listed = ((o.kind, f"{o.entry.headline} ({o.branches[0]})") for o in offers[:_MOST_LISTED])
-    return [said(about, "muted"), GAP, *prose.labelled(listed)]
+    named = ((o.kind, f"{listed(o.entry)} ({o.branches[0]})") for o in offers[:_MOST_LISTED])
+    return [said(about, "muted"), GAP, *prose.labelled(named)]

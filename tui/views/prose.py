@@ -172,7 +172,9 @@ class Labelled:
 
 
 def labelled(pairs: Iterable[tuple[str, str]]) -> list[RenderableType]:
-    return [Labelled(said(f"{label:11} ", "muted"), said(value)) for label, value in pairs]
+    pairs = list(pairs)
+    width = max([11, *(len(label) for label, _ in pairs)])
+    return [Labelled(said(f"{label:{width}} ", "muted"), said(value)) for label, value in pairs]
 
 
 def changes(old: str, new: str, *, marked: bool) -> Text:

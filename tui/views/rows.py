@@ -6,11 +6,13 @@ from rich.text import Text
 
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Action, Priority, Status
+from memtui.store.entries.naming import listed
+from memtui.store.formats import host_files
 from memtui.store.formats.discovery import FileKind, Original
 from memtui.store.repo import pathname
 from memtui.store.repo.place import Place
 from memtui.store.text.plain import fold, today, tokens, visible
-from memtui.store.text.titles import CRUMB
+from memtui.store.text.titles import CRUMB, unmarked
 
 _PRECEDENCE: dict[FileKind | None, int] = {
     FileKind.INSTRUCTIONS: 0,
@@ -42,6 +44,11 @@ def line(text: str, style: str = "") -> Text:
 def hint(before: str, key: str, after: str) -> Text:
     """Return an empty pane's hint, with the key to press highlighted."""
     return Text.assemble((before, "muted"), (key, "key"), (after, "muted"))
+
+
+def steps(*pairs: tuple[str, str]) -> Text:
+    """Return an empty pane's list of keys to press, each with what it does."""
+    return Text("\n").join(hint("", key, f"  {does}") for key, does in pairs)
 
 
 def about(size: int) -> str:
@@ -79,12 +86,18 @@ def entry_row(entry: Entry, width: int, note: Text | None = None) -> Text:
     tag = type_tag(entry)
     tag.pad_right(max(9 - tag.cell_len, 1))
     left = Text.assemble(sign.get(entry.status, ("○", "muted")), " ", tag)
-    left.append(line(entry.headline, "retired" if entry.status == Status.ARCHIVED else ""))
-    right = _note(entry) if note is None else note
+    left.append(line(listed(entry), "retired" if entry.status == Status.ARCHIVED else ""))
+    right = remarks(entry) if note is None else note
+    while (
+        "  " in right.plain
+        and left.cell_len + right.cell_len >= width
+        and right.cell_len > width // 3
+    ):
+        right = right[: right.plain.rindex("  ")]  # The last remark matters least.
     room = width - left.cell_len - right.cell_len - 3
     # Of a section, the file's name is shown, which says as much as its title.
     if entry.context and room > 8 and (CRUMB in entry.context or not entry.in_file):
-        context = line(entry.context.rpartition(" › ")[2], "muted")
+        context = line(unmarked(entry.context.rpartition(CRUMB)[2]), "muted")
         context.truncate(room, overflow="ellipsis")
         left.append("  ").append(context)
     return justified(left, right, width)
@@ -92,8 +105,9 @@ def entry_row(entry: Entry, width: int, note: Text | None = None) -> Text:
 
 def divider_row(divider: Divider, width: int) -> Text:
     text = Text.assemble("  ", line(divider.label, "muted"), " ")
-    note = Text.assemble((f" {divider.note}", "muted")) if divider.note else Text()
-    return text.append("─" * (width - text.cell_len - note.cell_len), "faint").append(note)
+    if divider.note and text.cell_len + len(divider.note) + 4 < width:
+        text.append(f"· {divider.note} ", "muted")
+    return text.append("─" * (width - text.cell_len), "faint")
 
 
 def precedence(kind: FileKind | None) -> int:
@@ -110,7 +124,8 @@ def original_row(original: Original, width: int) -> Text:
     return justified(left, line(note, "muted"), width)
 
 
-def _note(entry: Entry) -> Text:
+def remarks(entry: Entry, *, is_said_again: bool = False) -> Text:
+    """Return what stands at the right of an entry's row."""
     if entry.problem:
         return line("withheld", "error")
     notes = []
@@ -135,6 +150,8 @@ def _note(entry: Entry) -> Text:
         notes.append(line("! code moved" if entry.has_moved else "! code changed", "warning"))
     if entry.is_stale(today()):
         notes.append(line("! stale", "warning"))
+    if is_said_again:
+        notes.append(line("said again", "warning"))
     if entry.forbid:
         notes.append(line(f"{entry.enforce}s", "error"))
     if entry.priority != Priority.NORMAL:
@@ -147,12 +164,14 @@ def _note(entry: Entry) -> Text:
         notes.append(line(f"replaces {len(entry.supersedes)}", "accent"))
     if entry.match:
         notes.append(line(str(Place("", entry.match)).removeprefix("the root "), "muted"))
-    if entry.in_file and not entry.match:
-        notes.append(line(_file_name(entry.path), "muted"))
+    if entry.in_file and not entry.match and (name := _file_name(entry)) != entry.headline:
+        notes.append(line(name, "muted"))
     return Text("  ").join(notes)
 
 
-def _file_name(path: str) -> str:
+def _file_name(entry: Entry) -> str:
     """Return the part of a document's path that tells it from others. Every skill is a SKILL.md."""
-    name = pathname.name_of(path)
-    return pathname.name_of(pathname.parent(path)) if name == "SKILL.md" else name
+    name, folder = pathname.name_of(entry.path), pathname.parent(entry.path)
+    if name in host_files.NESTED and folder != entry.scope:  # The scope may have one too.
+        return pathname.join(pathname.name_of(folder), name)
+    return pathname.name_of(folder) if name == "SKILL.md" else name

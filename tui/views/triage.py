@@ -1,6 +1,6 @@
 """Renders the Inbox's detail pane: all that the decision on a proposal or a group needs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rich.console import RenderableType
@@ -9,6 +9,7 @@ from rich.text import Text
 from memtui.store.curation import describing, readiness, triage_score
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import ON_DEMAND, Action, Enforcement, EntryType, Status
+from memtui.store.entries.naming import listed
 from memtui.store.errors import Refusal
 from memtui.store.repo import layout
 from memtui.store.search import typeahead
@@ -29,13 +30,34 @@ class Slow(NamedTuple):
 
     alike: tuple[Entry, int] | None = None
     rehearsal: str = ""
+    rules: Sequence[tuple[str, str]] = ()
+    """Labelled lines on the rule that it is, or on those that can be drafted from it."""
 
 
-def slow_parts(workspace: Workspace, proposal: Entry) -> Slow:
+def slow_parts(workspace: Workspace, proposal: Entry, pause: Callable[[], object]) -> Slow:
     rehearsal, catalog = "", workspace.catalog
     if {"edit", "content"} & set(proposal.forbid or ()) and proposal.enforce == Enforcement.BLOCK:
         rehearsal = _rehearsal(workspace, proposal)
-    return Slow(typeahead.lookalike(proposal, [*catalog.live, *catalog.sections]), rehearsal)
+    # A drafted rule is meant to repeat its source.
+    others = [] if proposal.drafted_words else [*catalog.live, *catalog.sections]
+    alike = typeahead.lookalike(proposal, others, pause)
+    return Slow(alike, rehearsal, _rules(workspace, proposal))
+
+
+def _rules(workspace: Workspace, proposal: Entry) -> list[tuple[str, str]]:
+    health = workspace.memory.using(lambda: workspace.catalog).health
+    drafted = [draft.rule for draft in health.drafted_from(proposal, workspace.tree)]
+    if not (rules := [proposal] if proposal.drafted_words else drafted):
+        return []
+    from memtui.agents.drafting import catches
+
+    caught, lines = catches.of(workspace.memory.store, rules), []
+    for rule in rules:
+        if drafted:
+            offer = f"Once this is approved, Health offers to check “{rule.body}”"
+            lines.append(("Drafted rule", "\n".join([offer, *describing.reach(rule)])))
+        lines.append(("Tried", "\n".join(caught[rule.id].lines(3, workspace.repository))))
+    return lines
 
 
 def _rehearsal(workspace: Workspace, rule: Entry) -> str:
@@ -63,6 +85,7 @@ def proposal_view(
     ]
     if slow.rehearsal:
         blocks += prose.labelled([("If it blocks", slow.rehearsal)])
+    blocks += prose.labelled(slow.rules)
     blocks += _comparisons(workspace, proposal, slow.alike, marked)
     blocks += prose.labelled(describing.details(catalog, proposal, placed=False))
     if proposal.sources:
@@ -74,11 +97,11 @@ def proposal_view(
 
 def proposal_row(proposal: Entry, width: int, note: Text) -> Text:
     """Render a proposal's row: as many of its nearest headings as fit, then its own words."""
-    trail = _headings(proposal).split(CRUMB)
+    trail = [*map(titles.unmarked, _headings(proposal).split(CRUMB))]
     if proposal.problem or not trail[0] or proposal.action != Action.ADD:
         return entry_row(proposal, width, note)
     is_titled = _headings(proposal) == proposal.title
-    own = line(trail.pop() if is_titled else proposal.headline)
+    own = line(trail.pop() if is_titled else listed(proposal))
     tag = type_tag(proposal)
     tag.pad_right(max(9 - tag.cell_len, 1))
     left = Text.assemble(("+", "success"), " ", tag)
@@ -89,8 +112,9 @@ def proposal_row(proposal: Entry, width: int, note: Text) -> Text:
         above.truncate(room - 3, overflow="ellipsis")
         left.append(above).append(CRUMB, "muted")
     left.append(own)
-    if is_titled:  # Parts of one section have the same title.
-        left.append("  ").append(line(titles.opening(proposal.body), "muted"))
+    # Parts of one section have the same title.
+    if is_titled and width - left.cell_len - note.cell_len > 12:
+        left.append("  ").append(line(titles.unmarked(titles.opening(proposal.body)), "muted"))
     return justified(left, note, width)
 
 

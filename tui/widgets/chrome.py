@@ -24,12 +24,13 @@ class Header(NamedTuple):
 
     def parts(self, width: int) -> list[Part]:
         where = line(self.where, "warning" if self.is_past else "muted")
-        left = [(Text.assemble((" memtui  ", "key"), where, "   "), "")]
+        gap = " " * (width >= 110)
+        left = [(Text.assemble((" memtui  ", "key"), where, f" {gap * 2}"), "")]
         for name, waiting in self.tabs:
             label, style = (f" {name} {waiting} ", "") if waiting else (f" {name} ", "muted")
             if name == self.current:
                 style = "tab"
-            left.append((Text.assemble((label, style), " "), f"tab('{name}')"))
+            left.append((Text.assemble((label, style), gap), f"tab('{name}')"))
         right = []
         if self.new_sessions:
             new = count(self.new_sessions, "new session")

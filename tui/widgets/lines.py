@@ -36,8 +36,10 @@ class Lines(Widget, can_focus=True):
         captions = (title, footnote or Text())
         if captions != self._captions:
             self._captions = captions
+            # In a dialog it has only a top edge, around whose title Textual leaves no space.
+            gap = int(not self.is_attached or self.screen.is_modal)
             self.border_title, self.border_subtitle = (
-                Content.from_rich_text(text, self.app.console) if text else None
+                Content.from_rich_text(text, self.app.console).pad(gap, gap) if text else None
                 for text in captions
             )
 

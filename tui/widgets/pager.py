@@ -19,15 +19,17 @@ class Pager(Lines):
             super().__init__()
             self.word = word
 
-    def __init__(self, id: str | None = None) -> None:
+    def __init__(self, id: str | None = None, empty: Text | None = None) -> None:
+        """`empty` is what it says while it is given nothing to show."""
         super().__init__(id)
+        self._empty = [empty] if empty else []
         self._blocks: Sequence[RenderableType] = ()
         self._lines: list[Strip] = []
         self._done = 0
         self._width = 0
 
     def show(self, blocks: Sequence[RenderableType], *, keep_place: bool = False) -> None:
-        self._blocks, self._width = blocks, 0
+        self._blocks, self._width = blocks or self._empty, 0
         if not keep_place:
             self.top = 0
         self.refresh()

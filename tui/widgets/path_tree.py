@@ -12,7 +12,7 @@ from memtui.store.repo.pathname import ROOT, RepoPath
 from memtui.store.storage.catalog import Catalog
 from memtui.tui import keys
 from memtui.tui.views.rows import justified, line
-from memtui.tui.widgets.path_counts import Counts
+from memtui.tui.widgets.path_counts import TreeCounts
 from memtui.tui.widgets.row_list import RowList
 
 
@@ -20,7 +20,7 @@ class TreeData(NamedTuple):
     """What the tree is drawn from."""
 
     tree: Tree
-    counts: Counts
+    counts: TreeCounts
     over_budget: Container[str]
     is_complete: bool
     """Until the files have been listed, none is marked as missing."""
@@ -30,10 +30,10 @@ class PathTree(RowList[RepoPath]):
     BINDINGS = keys.bindings(keys.PATHS)
 
     def __init__(self, name: str, start: RepoPath, moved: Callable[[], None]) -> None:
-        super().__init__(self._row, lambda repo_path: f"/{repo_path.path}", moved, id="paths")
+        super().__init__(self.draw, lambda repo_path: f"/{repo_path.path}", moved, id="paths")
         self.only_with_memory = False
         self._root_name = name
-        self._paths = TreeData(Tree([]), Counts(Catalog({}), []), (), is_complete=False)
+        self._paths = TreeData(Tree([]), TreeCounts(Catalog({}), []), (), is_complete=False)
         self._revealed = start
         self._unfolded = set(pathname.ancestors(start.folder))
         self._folded: set[str] = set()
@@ -112,7 +112,8 @@ class PathTree(RowList[RepoPath]):
             children |= {child.path: child for child in self._paths.tree.children(folder)}
         return children.values()
 
-    def _row(self, repo_path: RepoPath, width: int) -> Text:
+    def label(self, repo_path: RepoPath, width: int) -> Text:
+        """Return a path's name, indented and with its arrow."""
         counts, path = self._paths.counts, repo_path.path
         depth = path.count("/") + 1 if path else 0
         has_children = repo_path.is_folder and (not self.only_with_memory or counts.children(path))
@@ -120,15 +121,20 @@ class PathTree(RowList[RepoPath]):
         if has_children:
             arrow = "▾ " if self._is_open(repo_path) else "▸ "
         has_memory = counts.live[path] or counts.proposed[path] or counts.originals[path]
-        is_gone = self._paths.is_complete and not self._paths.tree.has(repo_path)
         style = "muted" if path and not has_memory else ""
         name = line(
             pathname.name_of(path) or self._root_name,
-            "italic" if is_gone else style,
+            "italic" if self._is_gone(repo_path) else style,
         )
         indent = " " * min(2 * depth, max(width // 2 - 4, 0))
-        left = Text.assemble(indent, (arrow, "muted"), name)
-        badges = self._badges(path, is_gone)
+        return Text.assemble(indent, (arrow, "muted"), name)
+
+    def _is_gone(self, repo_path: RepoPath) -> bool:
+        return self._paths.is_complete and not self._paths.tree.has(repo_path)
+
+    def draw(self, repo_path: RepoPath, width: int) -> Text:
+        left = self.label(repo_path, width)
+        badges = self._badges(repo_path.path, self._is_gone(repo_path))
         # The name matters more than the counts, and the first counts least.
         room = min(width - left.cell_len - 1, width // 2)
         while badges and Text(" ").join(badges).cell_len > room:

@@ -39,6 +39,8 @@ class RowList(Lines, Generic[T]):
         self.marks: set[str] = set()
         self.empty = Text()
         """What to say when there are no rows."""
+        self.has_boxes = False
+        """Show each row's mark as a ticked or empty box, as dialogs do."""
         self.is_active = False
         """Draw the cursor as if focused, because keys typed elsewhere move it."""
         self.chosen: Callable[[], object] = lambda: None
@@ -111,13 +113,18 @@ class RowList(Lines, Generic[T]):
         row = self.rows[number]
         is_cursor = number == self.cursor and self.current is not None
         is_bright = is_cursor and (self.has_focus or self.is_active)
-        if self.marks and self._key(row) in self.marks:
+        is_marked = bool(self.marks) and self._key(row) in self.marks
+        if is_marked and not self.has_boxes:
             gutter = ("◆" if is_cursor else "◇", "warning")
         elif is_cursor:
             gutter = ("▌", "primary" if is_bright else "faint")
         else:
             gutter = (" ", "")
-        text = self._draw(row, width - 1)
+        if self.has_boxes:
+            box = ("[x] ", "success") if is_marked else ("[ ] ", "muted")
+            text = Text.assemble(box, self._draw(row, width - 5))
+        else:
+            text = self._draw(row, width - 1)
         text.truncate(width - 1, overflow="ellipsis", pad=True)
         strip = self.strip(Text.assemble(gutter, text))
         if not is_cursor:
@@ -149,7 +156,7 @@ class RowList(Lines, Generic[T]):
         at = event.get_content_offset(self)
         if at and at.x < self.size.width - 1 and self.top + at.y < len(self.rows):
             self.go_to(self.top + at.y)
-            if event.ctrl or at.x == 0:
+            if event.ctrl or at.x <= 3 * self.has_boxes:
                 self._toggle_mark()
             elif event.chain == 2:
                 self.action_choose()

@@ -11,7 +11,8 @@ from memtui.store.entries.naming import called
 from memtui.store.errors import NeedsStore, Refusal
 from memtui.store.formats.candidate import Candidate
 from memtui.store.storage.change import Change
-from memtui.store.text import front_matter
+from memtui.store.text import front_matter, sections
+from memtui.store.text.sections import Heading, less_closing_comments, with_closing_comments
 from memtui.store.text.titles import CRUMB
 
 
@@ -33,10 +34,11 @@ def edit(change: Change, entry: Entry, changes: Draft) -> Entry:
     for file, found in document.copies(change, entry):
         old = file.lines.text(found.first, found.last)
         new = _rewritten(entry, found, old, changes, is_copy=bool(edited))
+        new = with_closing_comments(new, of=old)
         typed_text.refuse_new_secrets(new, old, keep=changes.keep_secret)
         _replace(file, found, new)
         edited.append(file.save(found.first, entry.agents))
-    return document.note_move(change, entry, edited[0] or entry)
+    return document.note_move(change, entry, document.as_one(edited, entry))
 
 
 def append(change: Change, entry: Entry, text: str) -> Entry:
@@ -49,19 +51,22 @@ def append(change: Change, entry: Entry, text: str) -> Entry:
     for file, found in document.copies(change, entry):
         inner = found.section.inner if found.section else ()
         last = inner[0].first - 1 if inner else found.last
-        own = file.lines.text(found.first, last).rstrip("\n")
+        if found.section and found.section.tag:  # Below its closing tag, it would not be in it.
+            last -= 1
+        own = less_closing_comments(file.lines.text(found.first, last).rstrip("\n"))
         heading = found.section.heading if found.section else None
         said = own.split("\n")[heading.last - found.first + 1 if heading else 0 :]
-        line = found.first + own.count("\n") + 1
+        line = found.first + own.count("\n") + bool(own)
         _replace(file, found._replace(first=line, last=line - 1), following(said, text))
         edited.append(file.save(found.first, entry.agents))
-    return edited[0] or entry
+    return document.as_one(edited, entry)
 
 
 def following(lines: list[str], text: str) -> str:
     """Return the text as it goes below these lines: a list's next item, or else a paragraph."""
     bullets = [re.match("[-*+] ", line) for line in lines if line[:1].strip()]
-    if bullets and all(bullets) and (bullet := bullets[-1]):
+    is_prose = all(block.kind == "paragraph" for block in sections.blocks(text)[:1])
+    if is_prose and bullets and all(bullets) and (bullet := bullets[-1]):
         return bullet[0] + re.sub(r"\n(?=.)", "\n  ", text) + "\n"
     return f"\n{text}\n"
 
@@ -87,7 +92,10 @@ def _rewritten(entry: Entry, found: Candidate, old: str, changes: Draft, *, is_c
         return head + new.partition("\n")[2] if is_title else new
     rest = old[len(head) :]
     if changes.body is not None:
-        if not (body := front_matter.trim(changes.body.replace("\r\n", "\n"))):
+        body = front_matter.trim(changes.body.replace("\r\n", "\n"))
+        if heading:
+            head, body = _own_heading(heading, head, body)
+        if not body:
             raise Refusal("an entry needs some text")
         above, was, below = rest.rpartition(entry.body) if entry.body else ("\n", "-", "\n")
         if not was:
@@ -98,6 +106,18 @@ def _rewritten(entry: Entry, found: Candidate, old: str, changes: Draft, *, is_c
             raise Refusal(f"{called([entry])} has no heading of its own to change")
         head = f"{'#' * heading.level} {title}\n"
     return head + rest
+
+
+def _own_heading(heading: Heading, head: str, body: str) -> tuple[str, str]:
+    """Return a section's heading and text, where the new text may open with a heading for it."""
+    for new in (new for new in sections.headings(body) if new.first == 1):
+        lines = body.split("\n")
+        rest = front_matter.trim("\n".join(lines[new.last :]))
+        if new.text == heading.text and new.level <= heading.level:
+            return head, rest
+        if new.level == heading.level:
+            return "\n".join(lines[: new.last]) + "\n", rest
+    return head, body
 
 
 def _replace(file: OpenDocument, found: Candidate, text: str) -> None:

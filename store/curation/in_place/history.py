@@ -38,9 +38,12 @@ def read(store: Store, catalog: Catalog, entry: Entry) -> History:
             # The oldest commit with these words is the one that wrote them.
             commits[versions[-1].id] = commit
             versions[-1] = versions[-1]._replace(verified={"by": commit.author, "at": commit.date})
+        file = git.literal([entry.path])
+        is_new = entry.id not in commits and git.status(store.repository, "-uall", "--", *file)
     except GitError as error:
         return History(versions, events, problem=f"Its commits cannot be read: {explain(error)}")
-    return History(versions, events, [c._replace(files=[id]) for id, c in commits.items()])
+    written = [commit._replace(files=[id]) for id, commit in commits.items()]
+    return History(versions, events, written, f"Not committed yet in {entry.path}." * bool(is_new))
 
 
 def _wordings(store: Store, entry: Entry) -> Iterator[tuple[Commit, str]]:

@@ -1,12 +1,14 @@
 """Changes some lines of a Markdown file, and leaves every other byte as it is."""
 
 import codecs
+from collections import Counter
 from collections.abc import Sequence
 
+from memtui.store.errors import Refusal
 from memtui.store.formats import loose_front_matter, managed_block
-from memtui.store.text import sections
+from memtui.store.text import merge_conflicts, sections
 from memtui.store.text.plain import decode
-from memtui.store.text.sections import Heading
+from memtui.store.text.sections import Element, Heading
 
 
 class FileLines:
@@ -31,7 +33,26 @@ class FileLines:
         return decode(b"".join(self._lines[first - 1 : last]))
 
     def headings(self) -> list[Heading]:
-        return sections.headings(loose_front_matter.blanked(managed_block.blanked(self.text())))
+        return sections.headings(self._own_text())
+
+    def elements(self) -> list[Element]:
+        return sections.elements(self._own_text())
+
+    def comments(self) -> Counter[str]:
+        return Counter(said for said, _ in sections.comments(self._own_text()))
+
+    def last_own(self, first: int, last: int) -> int:
+        """Return the last of these lines that is neither blank nor a comment at their end."""
+        own = sections.less_closing_comments(self.text(first, last).rstrip())
+        return first + own.count("\n") - (not own)
+
+    def _own_text(self) -> str:
+        return loose_front_matter.blanked(managed_block.blanked(self.text()))
+
+    def require_merged(self, name: str) -> None:
+        """Refuse a file with a merge conflict, whose markers a change could part or carry along."""
+        for markers in managed_block.conflicts_outside(self.text()):
+            raise Refusal(f"{name}, {merge_conflicts.problem(markers[0])}")
 
     def replace(self, first: int, last: int, text: str) -> None:
         """Put text in place of these lines. With `last` one less than `first`, it is inserted."""
@@ -55,8 +76,7 @@ class FileLines:
         """
         headings, trail = self.headings(), sections.headings(under)
         found, at = _deepest(headings[: headings.index(before) if before else None], trail)
-        raw = under.split("\n")
-        missing = "".join("\n".join(raw[h.first - 1 : h.last]) + "\n\n" for h in trail[found:])
+        missing = self.missing(under, before.first if before else len(self) + 1)
         following = headings[at + 1 :]
         if missing or is_headed:
             level = headings[at].level if found else 0
@@ -64,6 +84,12 @@ class FileLines:
             following = [before] if before and before in following[: end + 1] else following[end:]
         if following:
             line = following[0].first
+            above = "\n".join(self._own_text().split("\n")[: line - 1]).rstrip()
+            if not before and (own := sections.less_closing_comments(above)) != above:
+                # Below them, it would stand in the block that the last of them opens.
+                line = own.count("\n") + 1 + bool(own)
+                self.replace(line, line - 1, "\n" + missing + text)
+                return line + 1 + missing.count("\n")
             is_spaced = line == 1 or self._is_blank(line - 1) or not (missing or is_headed)
             lead = "" if line == 1 or self._is_blank(line - 1) or not is_spaced else "\n"
             self.replace(line, line - 1, lead + missing + text + "\n" * is_spaced)
@@ -72,6 +98,17 @@ class FileLines:
             lead = "\n" if self._lines and not self._is_blank(len(self)) else ""
             self.replace(line, line - 1, lead + missing + text)
         return line + (lead + missing).count("\n")
+
+    def missing(self, under: str, line: int) -> str:
+        """Return the text of those of a trail's headings that the file lacks above a line."""
+        trail, raw = sections.headings(under), under.split("\n")
+        found = _deepest([heading for heading in self.headings() if heading.first < line], trail)[0]
+        return "".join("\n".join(raw[h.first - 1 : h.last]) + "\n\n" for h in trail[found:])
+
+    def repeats(self, trail: Sequence[Heading]) -> bool:
+        """Whether the file has the same trail of headings further up."""
+        earlier = [heading for heading in self.headings() if heading.first < trail[-1].first]
+        return _deepest(earlier, trail)[0] == len(trail)
 
     def _is_blank(self, line: int) -> bool:
         return not self._lines[line - 1].strip()

@@ -16,6 +16,7 @@ from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.place import Place
 from memtui.store.storage.change import Change
 from memtui.store.text import links
+from memtui.store.text.sections import less_closing_comments
 
 
 def require_a_file_for(change: Change, entry: Entry, place: Place) -> None:
@@ -44,17 +45,18 @@ def move(change: Change, entry: Entry, place: Place, *, anyway: bool = False) ->
     for file, found in document.copies(change, entry):
         path = change.repository.resolve(change.repository.locate(_target(file.path, place))).path
         _keep_hosts(change, entry, file.original, place, anyway=anyway)
-        under, text, is_headed = _in_transit(file, found, pathname.parent(path))
+        going = archiving.what_goes(found)
+        under, text, is_headed = _in_transit(file, going, pathname.parent(path))
         archiving.take_out(change, file, found, entry)
         target = OpenDocument(change, Original(path, FileKind.INSTRUCTIONS, place.scope))
-        if not len(target.lines):
+        if not (len(target.lines) or (under or text).startswith("# ")):
             target.lines.replace(1, 0, f"# {place.scope or pathname.name_of(path)}\n")
-        if entry.body and entry.body in target.lines.text() and moved:
+        if going.body and going.body in target.lines.text() and moved:
             continue  # Two names of one file.
         titles = [heading for heading in target.lines.headings() if heading.level == 1]
         if len(titles) == 1 and not (under or text).startswith("# "):
             under = target.lines.text(titles[0].first, titles[0].last) + "\n" + under
-        lead_in = found.section.lead_in if found.section else ""
+        lead_in = less_closing_comments(found.section.lead_in) if found.section else ""
         if lead_in and lead_in not in target.lines.text():
             target.lines.insert(under, lead_in + "\n", is_headed=False, before=None)
             change.notes.append(f"What leads in to {called([entry])} is now in both files.")
@@ -62,7 +64,7 @@ def move(change: Change, entry: Entry, place: Place, *, anyway: bool = False) ->
             change.notes.append(f"{path} had a heading {called([entry])} already.")
         line = target.lines.insert(under, text, is_headed=is_headed, before=None)
         moved.append(target.save(line, entry.agents))
-    return document.note_move(change, entry, moved[0] or entry)
+    return document.note_move(change, entry, document.as_one(moved, entry))
 
 
 def _target(path: str, place: Place) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memtui.store.health.code.file_history import FileHistory, FileStep
 from memtui.store.repo import pathname
+from memtui.store.repo.diffs import Changed
 from memtui.store.repo.pathname import RepoPath
 
 
@@ -33,10 +34,22 @@ def fate_of(history: FileHistory, repo_path: RepoPath) -> Fate | None:
     steps = sorted(by_commit.values(), reverse=True)
     if not repo_path.is_folder:
         return Fate([RepoPath(path, False) for path in arrived.values()], steps)
+    # It may have shrunk long before it moved, or have been emptied bit by bit.
+    emptied_at = min(trail[0].age for trail in trails.values())
+    last = [trail for trail in trails.values() if trail[0].age == emptied_at]
+    if not (_mostly_moved(history, last) or _mostly_moved(history, list(trails.values()))):
+        return Fate([], steps)
     left_at = max((trails[path][0].age for path in arrived), default=0)
     if home := _one_home(history, repo_path.path, arrived, left_at):
         return Fate([RepoPath(home, True)], steps)
     return Fate(_scattered(history, repo_path.path, arrived, left_at), steps)
+
+
+def _mostly_moved(history: FileHistory, trails: list[list[FileStep]]) -> bool:
+    """Whether most of these files went to a folder that is still there."""
+    moves = ([step.new for step in trail if step.how == Changed.MOVED] for trail in trails)
+    folders = (pathname.parent(paths[-1]) for paths in moves if paths)
+    return 2 * sum(not f or history.tree.has(RepoPath(f, True)) for f in folders) > len(trails)
 
 
 def _one_home(history: FileHistory, folder: str, arrived: dict[str, str], left_at: int) -> str:

@@ -4,11 +4,14 @@ import os
 import time
 from bisect import bisect_left
 from calendar import timegm
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import NamedTuple
 
+from memtui.store.debug import tolerating
 from memtui.store.entries.entry import Entry
+from memtui.store.errors import GitError
 from memtui.store.health.code.leftovers import without_leftovers
 from memtui.store.health.finding import UNCOMMITTED
 from memtui.store.repo import diffs, git, layout, pathname
@@ -37,9 +40,10 @@ class FileStep(NamedTuple):
 
 
 class FileHistory:
-    def __init__(self, repository: Repository, documents: Sequence[str] = ()) -> None:
-        """`documents` are the files whose sections will be asked about."""
-        self._repository, self._documents = repository, documents
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self.documents: Sequence[str] = ()
+        """The files whose sections will be asked about. Set it before asking."""
         listed = git.run(
             repository,
             "rev-list",
@@ -62,10 +66,20 @@ class FileHistory:
             diffs.between(repository, self._renames, "HEAD", "--") if self.commits else []
         )
         self.uncommitted += [FileChange(Changed.ADDED, "", path) for path in untracked]
+        self.ignored = git.Ignored(repository)
+        """Close it after asking `ignores`."""
         self._steps: dict[str, list[FileStep]] = {}
         self._changed = Tree([])
         self.born: dict[str, int] = {}
         self._came: dict[str, tuple[int, str]] = {}
+
+    @classmethod
+    def begun(cls, repository: Repository) -> Callable[[], "FileHistory"]:
+        """Have git look the work tree over meanwhile. The call that is returned waits for it."""
+        thread = ThreadPoolExecutor(1)
+        history = thread.submit(cls, repository)
+        thread.shutdown(wait=False)
+        return history.result
 
     def baseline(self, entry: Entry) -> int:
         """The age of the commit that the code was at when the entry was last verified."""
@@ -139,6 +153,12 @@ class FileHistory:
             path, younger_than = steps[-1].new, steps[-1].age
         return steps
 
+    def ignores(self, repo_path: RepoPath) -> bool:
+        """Whether git now ignores the path. Then it is made on each machine, and has not gone."""
+        with tolerating(GitError):  # Git will not say for a path behind a link.
+            return repo_path.path + "/" * repo_path.is_folder in self.ignored
+        return False
+
     def was_in(self, folder: str, path: str, age: int) -> bool:
         """Whether the file, under any name, was in the folder before the change of this age."""
         since = -1
@@ -163,7 +183,11 @@ class FileHistory:
         self._changed = Tree(sorted(self._steps))
 
     def _log(self, *options: str) -> dict[str, list[FileChange]]:
-        return diffs.by_commit(self._repository, self._renames, *options)
+        try:
+            return diffs.by_commit(self._repository, self._renames, *options)
+        except GitError:  # Telling a move with edits reads old files, and one may be absent.
+            self.is_partial, self._renames = True, "-M100%"
+            return diffs.by_commit(self._repository, self._renames, *options)
 
     @cached_property
     def _newest_first(self) -> list[int]:
@@ -179,13 +203,13 @@ class FileHistory:
     @cached_property
     def _first_written(self) -> dict[str, int]:
         """The age of the oldest commit that wrote each document, among the recent ones."""
-        if not (self._documents and self._has_trees and self.commits):
+        if not (self.documents and self._has_trees and self.commits):
             return {}
         ages = {commit: age for age, commit in enumerate(self.commits[:_MOST_FOR_DOCUMENTS], 1)}
         span = f"{self.commits[len(ages)]}..HEAD" if len(ages) < len(self.commits) else "HEAD"
-        paths = git.literal(self._documents[:500])
+        paths = git.literal(self.documents[:500])
         log = diffs.by_commit(self._repository, "--no-renames", *_MAIN_LINE, span, "--", *paths)
-        found = dict.fromkeys(self._documents, len(ages))
+        found = dict.fromkeys(self.documents, len(ages))
         for commit, changes in log.items():
             found |= {c.new: ages[commit] for c in changes if c.how == Changed.ADDED}
         return found

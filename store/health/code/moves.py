@@ -70,7 +70,8 @@ def find(
         repairs = [(entry, _repaired(entry, known)) for entry in own]
         if moved := [(entry, place) for entry, place in repairs if place]:
             by_commit.setdefault(commit, _Moves()).add(moved, known)
-        if dead := [entry for entry, place in repairs if not place]:
+        dead = [entry for entry, place in repairs if not place]
+        if dead and not any(map(history.ignores, known)):
             fix = Fix(FixAction.ARCHIVE, "archive", dead)
             yield Finding(
                 FindingKind.DELETED, f"{names} was deleted", dead, [fix], (), commit, paths

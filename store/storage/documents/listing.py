@@ -1,9 +1,10 @@
 """Lists the documents that git tracks. It runs git, so its answer is cached."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from memtui.store.formats import discovery
+from memtui.store.formats import audience, discovery
 from memtui.store.formats.discovery import FileKind, Original
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.pathname import composed
@@ -14,61 +15,91 @@ Listed = tuple[str, str, str, tuple[str, ...], str, str]
 Shelves = dict[tuple[str, bool], list[Listed]]
 """Documents by the folder that they are for, and by whether a host loads them unasked."""
 
-_LOADED = (FileKind.INSTRUCTIONS, FileKind.RULE_FILE, FileKind.INCLUDED)
+ENDINGS = (".md", ".mdc", ".mdx", ".markdown", ".txt", "rules")
+"""How a document's name ends. A link or an include can lead to any file, such as `.env`."""
+LOADED = (FileKind.INSTRUCTIONS, FileKind.RULE_FILE, FileKind.INCLUDED)
 _MOST_INCLUDED = 500
+_MOST_NAMED = 100
+"""More paths than this may not fit on a command line."""
+
+
+class Way(NamedTuple):
+    """One way in which a file is read. A file that is linked to or included can have several."""
+
+    original: Original
+    hosts: tuple[str, ...]
+    includer: str = ""
 
 
 def shelves(
     repository: Repository, written: Iterable[str], includes_of: Callable[[Original], list[str]]
 ) -> Shelves:
     """List the tracked documents, and those in `written`, which a person made in memtui."""
+
+    def real(path: str) -> str:
+        on_disk = repository.locate(path)
+        path = repository.resolve(on_disk).path if repository.contains(on_disk) else ""
+        return path if path in tracked else ""
+
     tracked = git.tracked(repository).union(written)
     paths = sorted(path for path in tracked if not pathname.within(path, layout.MEMORY))
-    found = [
-        (original, discovery.hosts_of(original, tracked.__contains__), "")
-        for original in discovery.discover(repository, paths)
-        if not (os.path.isabs(original.path) or original.path.lower().endswith((".json", ".jsonl")))
-    ]
-    readable = list(_with_includes(repository, found, tracked, includes_of))
+    found = of_originals(discovery.discover(repository, paths), tracked)
+    readable = list(with_includes(found, real, includes_of))
     head = git.head(repository) if readable else None
-    committed = blobs(repository, head) if head else {}
+    named = {original.path for original, _, _ in readable}
+    # Git may spell other letters in another normal form.
+    is_few = len(named) <= _MOST_NAMED and all(map(str.isascii, named))
+    committed = blobs(repository, head, named if is_few else ()) if head else {}
     listed: Shelves = {}
     for (path, kind, scope, *_), hosts, includer in readable:
         row = (path, str(kind), scope, hosts, committed.get(path, ""), includer)
-        listed.setdefault((scope, kind in _LOADED), []).append(row)
+        listed.setdefault((scope, kind in LOADED), []).append(row)
     return listed
 
 
-def _with_includes(
-    repository: Repository,
-    waiting: list[tuple[Original, tuple[str, ...], str]],
-    tracked: set[str],
+def of_originals(originals: Iterable[Original], tracked: Container[str]) -> list[Way]:
+    """Return those that are read in place, each with its hosts. The others need an import."""
+    return [
+        Way(original, discovery.hosts_of(original, tracked.__contains__))
+        for original in originals
+        if not os.path.isabs(original.path) and original.path.lower().endswith(ENDINGS)
+    ]
+
+
+def with_includes(
+    found: Iterable[Way],
+    real: Callable[[str], str],
     includes_of: Callable[[Original], list[str]],
-) -> Iterator[tuple[Original, tuple[str, ...], str]]:
-    """Yield each document under its real path, followed at last by what it includes."""
+) -> Iterator[Way]:
+    """Yield each document under its real path, followed at last by what it includes.
+
+    This decides what is a document, in the work tree and on a branch. `real` gives the file that a
+    path leads to, or "".
+    """
+    waiting = list(found)
     seen, most = set(), len(waiting) + _MOST_INCLUDED
     for original, hosts, includer in waiting:
-        on_disk = repository.locate(original.path)
-        if not repository.contains(on_disk):
+        original = original._replace(path=real(original.path))
+        way = (original.path, original.scope, hosts)
+        if way in seen or not original.path.lower().endswith(ENDINGS):
             continue
-        original = original._replace(path=repository.resolve(on_disk).path)
-        if original.path not in tracked or (original.path, original.scope, hosts) in seen:
-            continue
-        if not original.path.lower().endswith(
-            (".md", ".mdc", ".mdx", ".markdown", ".txt", "rules")
-        ):
-            continue  # Such as `AGENTS.md -> .env`.
-        seen.add((original.path, original.scope, hosts))
-        yield original, hosts, includer
-        if original.kind in _LOADED and len(waiting) < most:
+        seen.add(way)
+        yield Way(original, hosts, includer)
+        if original.kind in LOADED and len(waiting) < most:
             waiting += [
-                (Original(path, FileKind.INCLUDED, original.scope), hosts, original.path)
+                Way(Original(path, FileKind.INCLUDED, original.scope), hosts, original.path)
                 for path in includes_of(original)
             ]
 
 
+def foremost(ways: Sequence[Way]) -> Way:
+    """Return one way to read a file: as itself if it can be, for all its hosts in that folder."""
+    first = min(ways, key=lambda way: (bool(way.includer), len(way.original.scope)))
+    hosts = [way.hosts for way in ways if way.original.scope == first.original.scope]
+    return first._replace(hosts=audience.union(hosts))
+
+
 def blobs(repository: Repository, commit: str, paths: Iterable[str] = ()) -> dict[str, str]:
     """Return the hash of each of a commit's files, or of those at or beneath some paths."""
-    listed = git.run(repository, "ls-tree", "-r", "-z", commit, *git.literal(paths))
-    lines = composed(listed).split("\0")[:-1]
-    return {path: about[12:] for about, _, path in (line.partition("\t") for line in lines)}
+    listed = git.ls_tree(repository, "-r", commit, *git.literal(paths))
+    return {composed(path): blob for _, blob, path in listed}

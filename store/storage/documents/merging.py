@@ -39,16 +39,19 @@ def entries(
         if "problem" in parsed:
             merged[path] = _withheld(path, scope, parsed["problem"])
             continue
+        for problem in parsed.get("conflicts", ()):
+            merged[path, problem] = _withheld(path, scope, problem, anchor=problem)
         is_changed = blob[:12] not in parsed["blobs"]
         vouched = {*committed_digests(listed), *record.accepted.get(path, ())} if is_changed else ()
         generated = (path,) if parsed["is_generated"] else ()
         for row in parsed["rows"]:
             values = row["entry"]
+            ids = (values["id"], *row["inner"])
             in_file = InFile(
                 ((path, row["lines"][0], row["lines"][1]),),
                 generated,
                 row["lead_in"],
-                (*row["inner"], *former.get(values["id"], ())),
+                (*row["inner"], *(old for id in ids for old in former.get(id, ()))),
                 not is_loaded,
                 is_changed and values["digest"] not in vouched,
             )
@@ -89,8 +92,9 @@ def _joined(first: Entry, copy: Entry) -> Entry:
     return first._replace(in_file=in_file, agents=audience.union([first.agents, copy.agents]))
 
 
-def _withheld(path: str, scope: str, problem: str) -> Entry:
+def _withheld(path: str, scope: str, problem: str, anchor: str = "") -> Entry:
     from memtui.store.entries import section_ids
 
-    entry = Entry(section_ids.of(path), path, "", scope, (), FILES, headline=path, problem=problem)
+    id = section_ids.of(path, anchor)
+    entry = Entry(id, path, "", scope, (), FILES, headline=path, problem=problem)
     return entry._replace(status=Status.WITHHELD, in_file=InFile(((path, 1, 1),)))

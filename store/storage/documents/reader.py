@@ -14,11 +14,11 @@ from memtui.store.repo import layout
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import cache
 from memtui.store.storage.parse_cache import MAX_FILE_BYTES, TRUSTED_AFTER_NS, NamedFile, ParseCache
-from memtui.store.text.plain import read_bytes
+from memtui.store.text.plain import fold, read_bytes
 
 if TYPE_CHECKING:
     from memtui.store.formats.discovery import Original
-    from memtui.store.storage.documents.listing import Listed, Shelves
+    from memtui.store.storage.documents.listing import Listed, Shelves, Way
 
 HANDFUL = 8
 """Past this many documents that are read on request, a slice counts them and names none."""
@@ -30,6 +30,8 @@ class Documents:
         self._repository, self._parse_cache = repository, parse_cache
         self._listed: tuple[object, Shelves] = (None, {})
         self._paths: set[str] = set()
+        self.are_unknown = False
+        """Whether git failed when they were last listed, so that there only seem to be none."""
 
     @property
     def exist(self) -> bool:
@@ -70,18 +72,32 @@ class Documents:
         """Whether the file is one of the documents, as they were last listed."""
         return path in self._paths
 
+    def cited_as(self, name: str) -> str:
+        """Return the document that a source names with its white space folded, or else ""."""
+        return (
+            name if self.has(name) else min((p for p in self._paths if fold(p) == name), default="")
+        )
+
+    def ways(self) -> dict[str, list["Way"]]:
+        """Return each way in which each document is read, by its path."""
+        from memtui.store.formats.discovery import FileKind, Original
+        from memtui.store.storage.documents.listing import Way
+
+        ways: dict[str, list[Way]] = {}
+        for rows in self._shelves().values():
+            for path, kind, scope, hosts, _, includer in rows:
+                way = Way(Original(path, FileKind(kind), scope), hosts, includer)
+                ways.setdefault(path, []).append(way)
+        return ways
+
     def original(self, path: str, scope: str) -> "Original":
         """Return how a section's file is read. Of several ways, the nearest one above its scope."""
-        from memtui.store.formats.discovery import FileKind, Original
-
-        ways = [row for rows in self._shelves().values() for row in rows if row[0] == path]
-        above = [row for row in ways if f"{scope}/".startswith(f"{row[2]}/".lstrip("/"))]
-        if not above:
+        own = (way.original for way in self.ways().get(path, ()))
+        if not (above := [o for o in own if f"{scope}/".startswith(f"{o.scope}/".lstrip("/"))]):
             raise Refusal(f"{path} is no longer one of the team's documents")
-        _, kind, folder, *_ = max(above, key=lambda row: len(row[2]))
-        return Original(path, FileKind(kind), folder)
+        return max(above, key=lambda original: len(original.scope))
 
-    def stamps(self) -> object:
+    def stamps(self) -> tuple[object, list[tuple[int, ...]]]:
         """Return a value that changes whenever a document or the list of them does."""
         paths = [row[0] for rows in self._shelves().values() for row in rows]
         return self._listed[0], stamps_of(map(self._repository.locate, paths))
@@ -163,9 +179,10 @@ class Documents:
         moving = (os.path.join(repository.git_dir, name) for name in ("index", "HEAD", "logs/HEAD"))
         state = stamps_of([*moving, repository.locate(layout.SECTIONS)])
         if state != self._listed[0]:
+            self.are_unknown = False
             if (shelves := cache.read(repository, "documents", state)) is None:
                 shelves = self._list() if state[0] else {}
-                if state[0]:
+                if state[0] and not self.are_unknown:
                     cache.write(repository, "documents", shelves, state)
             self._listed = state, shelves
             self._paths = {row[0] for rows in shelves.values() for row in rows}
@@ -178,6 +195,7 @@ class Documents:
         written = SectionRecord.read(self._repository).accepted
         with tolerating(GitError):  # The store's entries and rules must hold without git.
             return listing.shelves(self._repository, written, self._includes_of)
+        self.are_unknown = True
         return {}
 
     def _includes_of(self, original: "Original") -> list[str]:
@@ -185,9 +203,8 @@ class Documents:
 
         with tolerating(OSError, Refusal):
             data = read_bytes(self._repository.locate(original.path), MAX_FILE_BYTES)
-            if (
-                len(data) < 200 and b"\n" not in data.strip()
-            ):  # Perhaps a link, checked out as text.
+            # Perhaps a link, checked out as text.
+            if len(data) < 200 and b"\n" not in data.strip():
                 listed = (original.path, str(original.kind), original.scope, (), "", "")
                 return list(self._parse(listed, data)["includes"])
             return [path for _, path in host_text.includes(original.path, host_text.as_read(data))]

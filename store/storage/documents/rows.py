@@ -1,6 +1,5 @@
 """Parses one document into plain rows, which the parse cache can hold."""
 
-import hashlib
 import os
 from collections.abc import Callable
 from typing import Any
@@ -11,10 +10,10 @@ from memtui.store.errors import Refusal
 from memtui.store.formats import dispatch, host_text
 from memtui.store.formats.candidate import Candidate
 from memtui.store.formats.discovery import FileKind, Original
-from memtui.store.repo import pathname
+from memtui.store.repo import git, pathname
 from memtui.store.repo.place import Place
 from memtui.store.repo.repository import Repository
-from memtui.store.text import titles
+from memtui.store.text import merge_conflicts, sections, titles
 from memtui.store.text.plain import decode, digest
 
 Parsed = dict[str, Any]
@@ -36,7 +35,8 @@ def parse(original: Original, data: bytes | str, exists: Callable[[str], bool]) 
             *(path for _, path in host_text.includes(original.path, text)),
         ],
         "is_generated": reading.is_generated,
-        "blobs": _blob_hashes(data),
+        "conflicts": [merge_conflicts.problem(line) for line in reading.conflicts],
+        "blobs": [hash[:12] for hash in git.hashes_of(data)],
     }
 
 
@@ -48,12 +48,23 @@ def with_ids(original: Original, candidates: list[Candidate]) -> list[tuple[str,
         is_bare_title = (
             len(candidates) == 1 and section and not section.body and section.trail[-1].level == 1
         )
-        if candidate.text is None and not is_bare_title:
+        if candidate.text is None and not (
+            is_bare_title or _is_only_comments(candidate, candidates[number + 1 : number + 2])
+        ):
             anchor = section.anchor if section else str(number or "")
             if (id := section_ids.of(original.path, anchor)) in found:
                 id = section_ids.of(original.path, f"{anchor} {number}")
             found[id] = candidate
     return list(found.items())
+
+
+def _is_only_comments(candidate: Candidate, following: list[Candidate]) -> bool:
+    """Whether it has no other text, nor a heading that stands by itself and so says something."""
+    if not candidate.body or sections.less_closing_comments(candidate.body):
+        return False
+    heading = candidate.section.heading if candidate.section else None
+    is_above = any(other.section and heading in other.section.trail for other in following)
+    return not heading or heading.level == 1 or is_above
 
 
 def digest_of(original: Original, candidate: Candidate) -> str:
@@ -104,12 +115,3 @@ def is_on_disk(repository: Repository, path: str) -> bool:
     """Whether the work tree has a file that a document includes."""
     on_disk = repository.locate(path)
     return not os.path.isabs(path) and os.path.isfile(on_disk) and repository.contains(on_disk)
-
-
-def _blob_hashes(data: bytes) -> list[str]:
-    """Return how git's name for these bytes could begin, with either hash and either line end."""
-    return [
-        algorithm(b"blob %d\0%b" % (len(stored), stored)).hexdigest()[:12]
-        for stored in {data, data.replace(b"\r\n", b"\n")}
-        for algorithm in (hashlib.sha1, hashlib.sha256)
-    ]

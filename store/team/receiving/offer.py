@@ -48,7 +48,10 @@ class Offer(NamedTuple):
         more = f" and {len(others) - 3:,} more" if others[3:] else ""
         enforced = [old for old in self.over if old.forbid]
         is_softened = self.entry.forbid and self.entry.enforce == Enforcement.BLOCK
+        left = {str(old.place) for old in self.over if old.place != self.entry.place}
+        is_move = left and self.kind == OfferKind.CHANGE
         lines = [
+            ("Moves", f"from {', '.join(sorted(left))} to {self.entry.place}" if is_move else ""),
             ("From", f"{self.author} (as git says), {self.date}"),
             ("Branch", first + (", merged" if self.is_merged else ", not merged")),
             ("Also on", ", ".join(others[:3]) + more),

@@ -21,7 +21,7 @@ from memtui.store.team.receiving.scanning import BranchChange
 
 def every(store: Store, catalog: Catalog, fetched: Sequence[Branch]) -> list[Offer]:
     """Return each offer once, used or dismissed or not: the merged ones, then the newest."""
-    if not (found := scanning.scan(store.repository, fetched, catalog.sections_of)):
+    if not (found := scanning.scan(store, fetched)):
         return []
     idle_before = min(max(branch.time for branch in fetched), time.time()) - IDLE_DAYS * 86400
     mine, owners = _OwnBranch(catalog), code_owners.read(store.repository)
@@ -55,8 +55,17 @@ def every(store: Store, catalog: Catalog, fetched: Sequence[Branch]) -> list[Off
 def waiting(store: Store, catalog: Catalog, offers: Sequence[Offer]) -> list[Offer]:
     """Leave out the offers that are in use, and those that were dismissed."""
     settled = dismissed(transaction.current(store.repository, layout.DISMISSED))
-    used = {copied(entry) for entry in catalog.entries if entry.borrowed}
-    return [offer for offer in offers if offer.name not in settled and tie_of(offer) not in used]
+    used = {copied(entry) for entry in catalog.borrowed}
+    # What I shared may stand in for sections that its branch shows as retired.
+    own = (tie for entry in catalog.borrowed if (tie := entry.borrowed) and tie["is_own"])
+    replaced = {(id, tie["branch"]) for tie in own for id in tie["over"] if id != tie["id"]}
+    return [
+        offer
+        for offer in offers
+        if offer.name not in settled
+        and tie_of(offer) not in used
+        and (offer.entry.id, *offer.branches) not in replaced
+    ]
 
 
 def dismissed(data: bytes | None) -> set[str]:

@@ -1,23 +1,23 @@
 """Finds what fetched branches change in the memory, from commits alone. The answer is cached."""
 
 from collections.abc import Container, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from memtui.store.entries.entry import Entry
-from memtui.store.entries.in_file import InFile
-from memtui.store.entries.kinds import Action, Enforcement, EntryType, Priority, Status
+from memtui.store.entries.entry import Entry, packed, unpacked
+from memtui.store.entries.kinds import Status
 from memtui.store.entries.supersession import Lineage
-from memtui.store.repo import branches, diffs, git, layout
+from memtui.store.repo import branches, diffs, git, layout, pathname
 from memtui.store.repo.branches import Branch, Forks
 from memtui.store.repo.diffs import FileChange
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import cache
-from memtui.store.storage.branch_files import BlobEntry, BranchFiles, by_id, is_memory
-from memtui.store.text import three_way
+from memtui.store.storage.branch_files import BlobEntry, BranchFiles, by_id
+from memtui.store.storage.documents import listing
+from memtui.store.storage.store import Store
+from memtui.store.text import links, three_way
 from memtui.store.text.plain import digest
 
-_PATHS = ("--", layout.SCOPES, layout.SHARED, "*.md", "*.mdc", "*rules")
-_KINDS = (Status, EntryType, Priority, Enforcement, Action)
+_PATHS = ("--", layout.SCOPES, layout.SHARED, *(f":(icase)*{end}" for end in listing.ENDINGS))
 
 
 class BranchChange(NamedTuple):
@@ -54,20 +54,20 @@ class _Version(NamedTuple):
     blob: str
 
 
-def scan(
-    repository: Repository, fetched: Sequence[Branch], tracked: Container[str]
-) -> list[BranchChange]:
+def scan(store: Store, fetched: Sequence[Branch]) -> list[BranchChange]:
     """Return what the branches change that neither HEAD nor the default branch has moved past."""
+    repository = store.repository
     if not (fetched and (head := git.head(repository))):
         return []
     state = head, [*map(tuple, fetched)]
     if (kept := cache.read(repository, "branches", state)) is not None:
         return [
-            BranchChange(Branch(*branch), by, _unpacked(e), *rest) for branch, by, e, *rest in kept
+            BranchChange(Branch(*branch), by, unpacked(*e), *rest) for branch, by, e, *rest in kept
         ]
-    found = _scan(repository, head, fetched, BranchFiles(repository, tracked))
-    packed = [(tuple(f.branch), f.author, _packed(f.entry), *f[3:]) for f in found]
-    cache.write(repository, "branches", packed, state)
+    files = BranchFiles(repository, store.documents.ways(), git.tracked(repository))
+    found = _scan(repository, head, fetched, files)
+    rows = [(tuple(f.branch), f.author, packed(f.entry), *f[3:]) for f in found]
+    cache.write(repository, "branches", rows, state)
     return found
 
 
@@ -76,12 +76,7 @@ def _scan(
 ) -> list[BranchChange]:
     default = fetched[0].tip if fetched[0].is_default else head
     forks = branches.forks(repository, head, default, (branch.tip for branch in fetched))
-    changed = diffs.of_pairs(repository, forks.bases, *_PATHS)
-    changed = {
-        tip: [change for change in own if is_memory(change.path) and not change.is_link]
-        for tip, own in changed.items()
-    }
-    if not (changed := {tip: own for tip, own in changed.items() if own}):
+    if not (changed := files.memory_in(diffs.of_pairs(repository, forks.bases, *_PATHS))):
         return []
     history = _history(repository, head, default, forks, changed)
     asked = [
@@ -190,7 +185,13 @@ def _deltas(branch: Branch, changes: Sequence[FileChange], files: BranchFiles) -
     # Words that only move are no change, unless their heading is renamed.
     was, now = ({s.words for s in side.values() if s.words} for side in (before, after))
     gone = {(s.entry.path, s.words): s for id, s in before.items() if s.words and id not in after}
+    left = [s.entry for s in gone.values() if s.words not in now]
+    come = [s.entry for id, s in after.items() if s.words not in was and id not in before]
+    moves = _moves(left, [entry for entry in come if entry.in_file])
+    moved = {id for ids in moves.values() for id in ids}
     for id in after | before:
+        if id in moved:
+            continue
         old, new = before.get(id), after.get(id)
         if new and not old:  # A section's id comes from its heading.
             old = gone.get((new.entry.path, new.words))
@@ -200,9 +201,19 @@ def _deltas(branch: Branch, changes: Sequence[FileChange], files: BranchFiles) -
             if old and old.entry.id != id:
                 yield _Delta(branch, old, new, (old.entry.id,))
             elif new.words not in was or (old and old.words == new.words):
-                yield _Delta(branch, old, new, tuple(lineage.predecessors(id)))
+                yield _Delta(branch, old, new, (*lineage.predecessors(id), *moves.get(id, ())))
         elif old and old.entry.status == Status.LIVE and old.words not in now:
             yield _Delta(branch, old, new, ())
+
+
+def _moves(left: Sequence[Entry], come: Sequence[Entry]) -> dict[str, list[str]]:
+    """Return, by a new section's id, the ids of those that said the same in another folder."""
+    said: dict[tuple[str, str], list[str]] = {}
+    for folder in {pathname.parent(new.path) for new in come}:
+        for old in left:
+            body = links.rebased(old.body, pathname.parent(old.path), folder)
+            said.setdefault((folder, body), []).append(old.id)
+    return {new.id: said.get((pathname.parent(new.path), new.body), []) for new in come}
 
 
 def _was_had(delta: _Delta, blobs: set[str], files: BranchFiles) -> bool:
@@ -230,14 +241,3 @@ def _takes_in(later: BlobEntry, delta: _Delta) -> bool:
     if delta.before and delta.before.entry.body != theirs:
         return three_way.merged(delta.before.entry.body, body, theirs) == body
     return not delta.before
-
-
-def _packed(entry: Entry) -> tuple[Any, ...]:
-    plain = entry._replace(in_file=None)[: -len(_KINDS)]
-    return plain, [*map(str, entry[-len(_KINDS) :])], entry.in_file and tuple(entry.in_file)
-
-
-def _unpacked(packed: tuple[Any, ...]) -> Entry:
-    plain, words, in_file = packed
-    entry = Entry(*plain, *(kind(word) for kind, word in zip(_KINDS, words, strict=True)))
-    return entry._replace(in_file=InFile(*in_file)) if in_file else entry

@@ -25,8 +25,7 @@ from memtui.store.text.plain import decode
 
 def fetch(repository: Repository) -> None:
     """Fetch every remote, and forget the branches that it has deleted."""
-    if not (remotes := git.run(repository, "remote").splitlines()):
-        raise Refusal("this repository has no remote; add one with: git remote add origin URL")
+    remotes = publishing.remotes_of(repository)
     # A clone of a single branch gets what is shared too.
     shared = f"{publishing.PREFIX}*"
     specs = (f"remote.{r}.fetch=+refs/heads/{shared}:refs/remotes/{r}/{shared}" for r in remotes)
@@ -44,8 +43,7 @@ def use(store: Store, chosen: Sequence[Offer]) -> Outcome:
     if len({offers.effect(offer)[0].id for offer in chosen}) < len(chosen):
         raise Refusal("two of those are versions of one entry; use only one of them")
     repository = store.repository
-    default = next((b for b in branches.fetched(repository) if b.is_default), None)
-    onto, tip = (default.name, default.tip) if default else ("", "")
+    onto, tip = branches.default(repository)
     is_merged = tip and any(offer.is_merged for offer in chosen)
     fork = (is_merged and git.ask(repository, "merge-base", "HEAD", tip)) or tip
     with changing(store) as change, closing(git.Objects(store.repository)) as objects:
@@ -107,7 +105,11 @@ def tidy(store: Store, catalog: Catalog) -> None:
     """Delete the copies that have ended on every local branch that is not idle."""
     ended: dict[str, list[Entry]] = {}
     for copy in (entry for own in catalog.folders.values() for entry in own):
-        if (tie := copy.borrowed) and tie["has_ended"] and not tie["is_edited"]:
+        if (
+            (tie := copy.borrowed)
+            and tie["has_ended"]
+            and not (tie["is_edited"] or tie["is_overtaken"])
+        ):
             ended.setdefault(tie["settled_by"], []).append(copy)
     idle_before = time.time() - IDLE_DAYS * 86400
     for commit, copies in ended.items():

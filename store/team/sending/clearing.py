@@ -10,6 +10,7 @@ from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.naming import called
 from memtui.store.errors import GitError
+from memtui.store.formats import audience
 from memtui.store.repo import git, layout, pathname
 from memtui.store.storage import log_files, scaffold, transaction
 from memtui.store.storage.change import Change, changing
@@ -129,7 +130,12 @@ def _borrow(
         for rule in overridden
         if rule.forbid
     ]
-    for entry in {(e.body, e.scope) if e.in_file else e.id: e for e in new}.values():
+    equal: dict[object, list[Entry]] = {}
+    for entry in new:
+        equal.setdefault((entry.body, entry.scope) if entry.in_file else entry.id, []).append(entry)
+    for *others, entry in equal.values():
+        if others:
+            entry = entry._replace(agents=audience.union(e.agents for e in (*others, entry)))
         data = None if entry.in_file else change.edits[entry.file][0]
         change.entries.append(borrowing.borrow(change, loan, entry, data, old))
     for target in [] if new else old:
@@ -181,9 +187,8 @@ def _clear_store(change: Change, comparison: Comparison, head: AtCommit) -> None
 
 def _states(change: Change, paths: Sequence[str]) -> dict[str, str]:
     """Return git's two letters for each of these files that has something staged."""
-    listing = ("status", "--porcelain", "-z", "-uno", "--no-renames", "--", *git.literal(paths))
-    lines = git.run(change.repository, *listing).split("\0")[:-1] if paths else []
-    return {line[3:]: line[:2] for line in lines if line[0] != " " or line[1] == "A"}
+    states = git.status(change.repository, "-uno", "--", *git.literal(paths)) if paths else {}
+    return {path: state for path, state in states.items() if state[0] != " " or state[1] == "A"}
 
 
 def _unstage(change: Change, states: dict[str, str], notes: list[str]) -> None:

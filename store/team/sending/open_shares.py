@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from memtui.store.repo import git
+from memtui.store.repo import git, unattended
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import transaction
 from memtui.store.storage.edits import Edits
 from memtui.store.team import publishing
-from memtui.store.team.sending import clearing, snapshots
+from memtui.store.team.sending import clearing
 from memtui.store.team.sending.section_changes import Clash, merged
 
 
@@ -35,7 +35,7 @@ def _pushed(repository: Repository, remote: str, synced: Edits) -> dict[str, Edi
         return {}
     names = {f"{tip}{up}:{path}" for tip in tips.values() for up in ("^", "") for path in synced}
     blobs = git.blobs_named(repository, names)
-    data = snapshots.blobs(repository, set(blobs.values()))
+    data = unattended.blobs(repository, set(blobs.values()))
     files = {name: data[blob] for name, blob in blobs.items()}
     return {
         name: {path: (files.get(f"{tip}^:{path}"), files.get(f"{tip}:{path}")) for path in synced}

@@ -12,6 +12,7 @@ from memtui.store.entries.evidence import cited_file, is_import
 from memtui.store.entries.kinds import Status
 from memtui.store.entries.origin import STORE
 from memtui.store.errors import Refusal
+from memtui.store.formats import audience, discovery
 from memtui.store.formats.discovery import FileKind, Original
 from memtui.store.repo import layout, pathname
 from memtui.store.storage.catalog import Catalog
@@ -107,8 +108,12 @@ class Comparison:
         if not data:
             return []
         original, repository = self._original(path), self._store.repository
-        parsed = rows.parse(original, data, partial(rows.is_on_disk, repository))
-        listed = (path, str(original.kind), original.scope, (), "", "")
+        exists = partial(rows.is_on_disk, repository)
+        parsed = rows.parse(original, data, exists)
+        ways = self._store.documents.ways().get(path, ())
+        hosts = [way.hosts for way in ways if way.original.scope == original.scope]
+        agents = audience.union(hosts) if hosts else discovery.hosts_of(original, exists)
+        listed = (path, str(original.kind), original.scope, agents, "", "")
         return merging.entries(repository, [(True, listed, parsed)], lambda _: [])
 
     def _own(self, path: str, data: bytes | None) -> list[Entry]:

@@ -28,6 +28,7 @@ from memtui.store.team.sending.share_plan import SAFE, SharePlan
 from memtui.store.team.sending.snapshots import AtCommit, OnDisk, Overlaid, Snapshot
 from memtui.store.text import json_lines
 from memtui.store.text.plain import decode, digest, shorten
+from memtui.store.text.sections import with_closing_comments
 
 Sides = tuple[Subject, Sequence[Snapshot], Snapshot]
 """A subject, the versions that it may have been changed from, and the one to share."""
@@ -100,7 +101,7 @@ class Planner:
                     f"it overrides {called([old])} of the source {old.origin}, which "
                     f"{self._default} lacks; commit it with the source, or merge that first"
                 )
-        branch = self._branch(comparison, before)
+        branch = self._waiting_branch(entry) or self._branch(comparison, before)
         lines = [line for own in comparison.log_lines(new, onto.stored).values() for line in own]
         files |= self._log(lines) | self._housekeeping(files)
         blocks: Files = {}
@@ -270,8 +271,8 @@ class Planner:
             lines = FileLines(pushed.data(path) or b"")
             if (copy.title, copy.scope) != (old.title, old.scope) or not old.body:
                 raise Refusal(f"only the words of a copy go back into {path}; undo the share first")
-            above, _, below = lines.text(first, last).rpartition(old.body)
-            lines.replace(first, last, above + copy.body + below)
+            above, _, below = (text := lines.text(first, last)).rpartition(old.body)
+            lines.replace(first, last, with_closing_comments(above + copy.body + below, of=text))
             return {path: bytes(lines)}
         if copy.version == old.version:
             return {}
@@ -317,6 +318,14 @@ class Planner:
             if all(files.get(path, b"") is None for path in inside):
                 added[f"{folder}/{layout.KEEP}"] = b""
         return added
+
+    def _waiting_branch(self, entry: Entry) -> str:
+        """Return the branch of my copy, if the team has changed other lines of its section."""
+        tie = entry.borrowed
+        if not (tie and tie["is_own"] and tie["merged_body"]):
+            return ""
+        branch: str = tie["branch"].removeprefix(f"{self._base.remote}/")
+        return branch if self._tip(branch) else ""
 
     def _branch(self, comparison: Comparison, before: Sequence[Entry]) -> str:
         """Name the branch for the id, and for the version that it changes if there is one.

@@ -14,6 +14,7 @@ from memtui.store.errors import Refusal
 from memtui.store.formats import managed_block
 from memtui.store.repo import unattended
 from memtui.store.repo.repository import Repository
+from memtui.store.text import sections
 
 Key = tuple[str, ...]
 """The headings down to a part. The text above all of them has none."""
@@ -25,7 +26,7 @@ class Clash(Refusal):
 
 
 class Outline:
-    """A file's parts: each heading with its own text, less the blank lines that end it."""
+    """A file's parts: each heading with its own text, and each element that holds headings."""
 
     def __init__(self, data: bytes | None) -> None:
         self.data, self.lines = data, FileLines(data or b"")
@@ -34,6 +35,9 @@ class Outline:
         if block := managed_block.span(text):
             first, below = (text.count("\n", 0, offset) + 1 for offset in block)
             starts |= {first: _SYNCED, below: _BELOW_SYNCED}
+        for element in self.lines.elements():
+            starts[element.lines.start] = (element.anchor,)
+            starts.setdefault(element.lines.stop, (element.anchor_below,))
         above: list[tuple[int, Key]] = []
         seen = Counter[Key]()
         for number, heading in enumerate(self.lines.headings()):
@@ -45,15 +49,30 @@ class Outline:
             seen[*parent, heading.text] += 1
             starts[heading.first] = (*parent, f"{heading.text}\n{seen[*parent, heading.text]}")
             above.append((heading.level, starts[heading.first]))
-        self.spans: dict[Key, tuple[int, int]] = {}
         rows = text.split("\n")
+        for first, following in pairwise([*sorted(starts), len(rows) + 1]):
+            # The comments at a part's end are the file's, and stay when the part goes.
+            top = (
+                following
+                if starts[first] == _SYNCED
+                else self.lines.last_own(first, following - 1) + 1
+            )
+            for said, span in sections.comments("\n".join(rows[top - 1 : following - 1])):
+                seen[said,] += 1
+                starts[top + span.start] = (f"{said}\n{seen[said,]}",)
+        self.spans: dict[Key, tuple[int, int]] = {}
         for first, following in pairwise([*sorted(starts), len(rows) + 1]):
             if filled := [n for n in range(first, following) if rows[n - 1].strip()]:
                 self.spans[starts[first]] = filled[0], filled[-1]
         self.texts = {key: self.lines.text(*span) for key, span in self.spans.items()}
 
     def keys_in(self, spans: Iterable[tuple[int, int]]) -> set[Key]:
-        """Return the parts that have any of these lines."""
+        """Return the parts that have any of these lines.
+
+        The comments that they end in count only if one further up could be their other half.
+        """
+        cut = ((start, self.lines.last_own(start, end), end) for start, end in spans)
+        spans = [(a, end if sections.comments(self.lines.text(a, b)) else b) for a, b, end in cut]
         return {
             key
             for start, end in spans
@@ -69,6 +88,8 @@ def carried(
     repository: Repository, keys: Collection[Key], old: Outline, new: Outline, onto: Outline
 ) -> bytes | None:
     """Return the bytes of `onto`, with these parts changed as they are from `old` to `new`."""
+    for version in (new, onto) if keys else ():
+        version.lines.require_merged("its file")
     wanted = {
         key: merged(repository, *(version.texts.get(key) for version in (old, new, onto)))
         for key in keys
@@ -132,7 +153,17 @@ def _put(onto: Outline, key: Key, text: str | None, new: Outline) -> Outline:
     elif key in onto.spans:
         lines.replace(*onto.spans[key], text)
     elif last := _last_line_before(onto, key, new):
-        lines.replace(last + 1, last, "\n" + text)
+        top, end = new.spans[key]
+        above, below = (new.lines.text(n, n).strip() for n in (max(top - 1, 1), end + 1))
+        # Beside a comment, it is spaced as it was.
+        following = next((a for a, _ in onto.spans.values() if a > last), 0)
+        if onto.lines.text(last, last).rstrip().endswith("-->"):
+            gap = "\n" * bool(following and not below)
+            lines.replace(last + 1, max(last, following - 1), "\n" * (not above) + text + gap)
+        elif below.startswith("<!--") and below == onto.lines.text(following, following).strip():
+            lines.replace(last + 1, following - 1, "\n" + text)
+        else:
+            lines.replace(last + 1, last, "\n" + text)
     else:
         lines.replace(1, 0, text + "\n" * bool(onto.texts))
     return Outline(bytes(lines))

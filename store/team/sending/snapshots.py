@@ -35,15 +35,14 @@ class AtCommit:
         if path not in self._read:
             is_stored = path.startswith(f"{layout.MEMORY}/")
             blob = (self.stored if is_stored else self._listed(path)).get(path)
-            self._read[path] = blobs(self._repository, [blob])[blob] if blob else None
+            self._read[path] = unattended.blobs(self._repository, [blob])[blob] if blob else None
         return self._read[path]
 
     def _listed(self, path: str) -> dict[str, str]:
         if not self.commit:
             return {}
-        listed = git.run(self._repository, "ls-tree", "-rz", self.commit, *git.literal([path]))
-        pairs = (line.partition("\t") for line in listed.split("\0"))
-        return {path: about[12:] for about, _, path in pairs if about.startswith("100")}
+        listed = git.ls_tree(self._repository, "-r", self.commit, *git.literal([path]))
+        return {path: blob for mode, blob, path in listed if mode.startswith("100")}
 
 
 class OnDisk:
@@ -68,16 +67,3 @@ class Overlaid:
 
     def data(self, path: str) -> bytes | None:
         return self._files[path] if path in self._files else self._under.data(path)
-
-
-def blobs(repository: Repository, hashes: Iterable[str]) -> dict[str, bytes]:
-    """Read these objects. A partial clone fetches those that it lacks."""
-    asked = "".join(f"{hash}\n" for hash in hashes).encode()
-    output = os.fsencode(unattended.run(repository, "cat-file", "--batch", input=asked))
-    found, at = {}, 0
-    while at < len(output):
-        start = output.index(b"\n", at) + 1
-        hash, _, size = output[at:start].split()
-        found[hash.decode()] = output[start : start + int(size)]
-        at = start + int(size) + 1
-    return found

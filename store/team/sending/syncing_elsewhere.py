@@ -13,7 +13,7 @@ from memtui.store.entries.entry import Entry
 from memtui.store.entries.evidence import imported_from
 from memtui.store.entries.origin import STORE, source_at
 from memtui.store.formats import host_text
-from memtui.store.repo import git, layout, pathname
+from memtui.store.repo import git, layout, pathname, unattended
 from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.repository import Repository
 from memtui.store.storage import pins
@@ -22,7 +22,7 @@ from memtui.store.storage.change import Change
 from memtui.store.storage.store import Store
 from memtui.store.sync import sync_targets, syncing
 from memtui.store.team.sending.outgoing import Files
-from memtui.store.team.sending.snapshots import AtCommit, blobs
+from memtui.store.team.sending.snapshots import AtCommit
 
 _NAMES = (*sync_targets.NESTED.values(), ".gitignore", ".gitmodules")
 _FOLDERS = (*sync_targets.RULES.values(), *sync_targets.SKILL_FOLDERS)
@@ -85,7 +85,7 @@ def _entries(
     parsed = (e for own in like.folders.values() for e in own if not e.problem)
     known = {entry.file: entry for entry in parsed if entry.file in same}
     unread = {p: blob for p, blob in base.stored.items() if p not in known and _is_entry(p)}
-    data = blobs(repository, unread.values())
+    data = unattended.blobs(repository, unread.values())
     texts = {path: data[blob] for path, blob in unread.items()} | files
     entries = [known[path] for path in base.stored if path in known]
     entries += [
@@ -137,7 +137,9 @@ def _needed(store: _GivenStore, listed: Mapping[str, str], scopes: set[str]) -> 
 
     def without_files(some: set[str]) -> set[str]:
         own = {s: [listed.get(pathname.join(s, n), "- -").split()[1] for n in names] for s in some}
-        data = blobs(store.repository, {blob for each in own.values() for blob in each} - {"-"})
+        data = unattended.blobs(
+            store.repository, {blob for each in own.values() for blob in each} - {"-"}
+        )
         mark = host_text.BEGIN.encode()
         return {s for s in some if any(mark not in data.get(blob, b"") for blob in own[s])}
 
@@ -167,7 +169,7 @@ def _lay_out(
     targets = {}
     while wanted := {p for p in wanted - done if listed.get(p, "").startswith(("100", _LINK))}:
         done |= wanted
-        data = blobs(scratch, {listed[path].split()[1] for path in wanted})
+        data = unattended.blobs(scratch, {listed[path].split()[1] for path in wanted})
         for path in list(wanted):
             text = files.get(path, data[listed[path].split()[1]]) or b""
             if path in links:

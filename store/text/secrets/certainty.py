@@ -14,6 +14,8 @@ from memtui.store.text.secrets.spans import SecretKind, SecretSpan, masked, merg
 from memtui.store.text.secrets.values import is_stand_in
 
 _SHORTEST = 20
+_KEY_LINE = "(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{40,}+"
+_ELLIPSIS = r"(?:\.{3}|…)"
 # What manuals and test suites put in their keys. The last is the Azure storage emulator's.
 _MADE_UP = (
     r"(?i)example|sample|dummy|fake|demo\b|[_-]test[_-]|x{5}|0{8}|1234567|\"anon\"|^Eby8vdM02x"
@@ -55,7 +57,8 @@ def _sure_spans(text: str) -> list[SecretSpan]:
     keys = [
         key
         for key in shapes.private_keys(text)
-        if any(map(_is_plainly_random, re.findall("[A-Za-z0-9+/]{40,}", text[key.start : key.end])))
+        if any(map(_is_plainly_random, re.findall(_KEY_LINE, text[key.start : key.end])))
+        and not re.search(rf"{_KEY_LINE}\s*{_ELLIPSIS}", text[key.start : key.end + 4])
     ]
     # Anyone can make a JSON web token, as manuals do, so that needs a name as well.
     tokens = [
@@ -69,7 +72,12 @@ def _sure_spans(text: str) -> list[SecretSpan]:
         if _is_plainly_random(value := text[span.start : span.end])
         and not re.match(_PUBLIC_VALUE, value)
     ]
-    return merged([*keys, *tokens, *values])
+    return merged([*keys, *(span for span in (*tokens, *values) if not _is_cut_off(text, span))])
+
+
+def _is_cut_off(text: str, span: SecretSpan) -> bool:
+    end = span.start + len(text[span.start : span.end].rstrip("."))
+    return bool(re.compile(_ELLIPSIS).match(text, end))
 
 
 def _assigned(text: str) -> Iterator[SecretSpan]:

@@ -1,4 +1,5 @@
 import re
+import time
 
 import pytest
 
@@ -48,6 +49,13 @@ WRITES = {
     "cat <<E\n  $(rm f) `rm g` \\$(rm h)\nE\ncat <<'E'\n$(rm i)\nE": "f g",
     "rm f\necho 'open\nrm g": "f",
     "rm f; if then": "",
+    "rm f\n)": "f",
+    "rm f\n\n# c\n(": "f",
+    "cd gen\nif a; then\nrm f\nfi\nrm g\n)": "gen/f gen/g",
+    "rm f &&\n)": "",
+    "rm f \\\n)": "",
+    "if a; then\nrm f\n)": "",
+    "echo '\nrm f\n' )": "",
     "cp -t gen docs/a.md; cp --target-directory=web f; cp -T f docs": "docs gen/a.md web/f",
     "cp gen web; rm gen; cp -n f gen/a.py; mkdir n; cp f n": "n/f",
     "mv docs/a.md gen/; install -m 644 f gen/c; ln -s ../f gen/d": "docs/a.md gen/a.md gen/c gen/d",
@@ -172,3 +180,15 @@ def test_runaway_scripts_end_and_keep_what_is_sure(bash):
     ):
         assert bash.written(f"rm f\n{rest}") == "f"
     assert bash.written("true && " * 3000 + "rm f") == "f"
+
+
+@pytest.mark.parametrize("stray", [")", "a)", "|>", ");", "<"])
+def test_a_long_run_of_stray_operators_is_read_quickly(bash, stray):
+    began = time.process_time()
+    assert bash.written(f"rm f\n{stray * 100_000}\nrm g") == "f"
+    assert time.process_time() - began < 2
+
+
+@pytest.mark.parametrize("command", ["echo '{}'", "# {}", "cat <<E\n{}\nE", "a <<E | a; b\n{}\nE"])
+def test_such_a_run_in_text_hides_no_command(bash, command):
+    assert bash.written(command.format("$a)" * 3000) + "\nrm f") == "f"

@@ -4,7 +4,7 @@ import shlex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtui.agents.calls import reading, shell
+from memtui.agents.calls import reading, respelling, shell
 from memtui.agents.calls.call import CommandLine, Dialect
 from support.strategies import examples, joined
 
@@ -35,6 +35,9 @@ def test_any_text_gives_usable_paths(tmp_path, text, dialect):
     script = reading.read(line)
     paths = [touch.path for touch in (*shell.touches(line), *script.files.touches)]
     paths += [path for run in script.runs for path in run.named()]
+    for run in script.runs:
+        wanted = {word.value for word in run.forms[-1]}
+        assert all((*respelling.sure(run), *respelling.guessed(run, wanted, anywhere=True)))
     assert all(os.path.isabs(path) and "\0" not in path for path in paths)
 
 

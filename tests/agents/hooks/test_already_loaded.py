@@ -118,7 +118,10 @@ def test_from_a_subfolder_the_host_loads_nothing_beside_it(repo, agent):
 
 @pytest.mark.parametrize(
     ("glob", "is_loaded"),
-    [("services/**/*.py", True), ("services/**", True), ("**/*.sql", False), ("web/**", False)],
+    [
+        *((glob, True) for glob in ("services/**/*.py", "services/**", "services/**/*", "**/*")),
+        *((glob, False) for glob in ("**/*.sql", "web/**", "web/**/*", "services/*")),
+    ],
 )
 def test_a_rule_file_counts_only_for_the_paths_that_load_it(repo, agent, glob, is_loaded):
     repo.write(".claude/rules/a.md", f'---\npaths:\n  - "{glob}"\n---\n- Prices are cents.\n')

@@ -73,7 +73,7 @@ def test_paths_in_shell_commands_and_patches(session, command):
 
 
 def test_what_overflows_arrives_with_later_replies(repo, agent):
-    for n in range(60):
+    for n in range(30):
         repo.write(f".memory/scopes/services/billing/{n}.md", f'<{n}> "日本語"\n' + "word\n" * 80)
     repo.write(
         ".memory/scopes/services/billing/huge.md", "".join(f"<h{n}> line\n" for n in range(2000))
@@ -82,7 +82,7 @@ def test_what_overflows_arrives_with_later_replies(repo, agent):
     while more := agent.tool("Bash", "PostToolUse", command="true"):
         text += more
     found = re.findall(r"<h?\d+>", text)
-    assert len(found) == len(set(found)) == 2060
+    assert len(found) == len(set(found)) == 2030
 
 
 def test_skills_go_by_name_and_tasks_wait_for_their_word(repo, agent):

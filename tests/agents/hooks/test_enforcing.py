@@ -233,9 +233,21 @@ def test_an_agent_grants_no_access_and_chooses_no_server(agent):
         assert "who can reach" in agent.denial("Bash", command=f"memtui {arguments}")
 
 
+def test_an_agent_runs_the_cases_but_starts_no_other_agent(agent):
+    for arguments in ("--agent claude --yes", "1 --runs 2 --agent=codex"):
+        assert "model budget" in agent.denial("Bash", command=f"memtui eval {arguments}")
+    assert "their own entries" in agent.denial("Bash", command="memtui eval --with-mine")
+    assert agent.denial("Bash", command="memtui eval --for codex --json") == ""
+
+
+def test_an_agent_may_check_but_not_have_another_agent_called(agent):
+    assert "model budget" in agent.denial("Bash", command="memtui check --agent claude")
+    assert not agent.denial("Bash", command="memtui check --fix")
+
+
 def test_every_command_is_known_to_curate_or_not():
     others = """browse demo propose list show history rotate slice search log import sync export
-        capture distill check install doctor hook mcp source"""
+        capture distill check install doctor hook mcp source eval report"""
     assert set(memtui.list_commands(None)) == {*CURATING, *others.split()}
 
 

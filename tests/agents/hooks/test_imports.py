@@ -11,7 +11,7 @@ from support.sources import organisation
 from support.team import Team
 
 STANDARD = {"collections.abc", "fnmatch", "gc", "json", "zlib", "_json", "_sqlite3"}
-MOST_OF_OURS = 62
+MOST_OF_OURS = 63
 # The script that pip writes has imported `re` by then.
 PROGRAM = """
 import os, re, sys

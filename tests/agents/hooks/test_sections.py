@@ -90,3 +90,32 @@ def test_copilots_first_prompt_may_come_before_its_start(repo, session):
     assert (
         "tabs" in copilot.raw("userPromptSubmitted", prompt="look", **helper)["additionalContext"]
     )
+
+
+@pytest.mark.parametrize(
+    "added", ["Be brief.", "### Tone\n\nBe brief.", "### Tone\n\nBe brief." + " Yes." * 900]
+)
+@pytest.mark.parametrize("title", ["", "# Shop\n\n"])
+@pytest.mark.parametrize("after", ["", "## Style\n\nUse tabs.\n"])
+def test_an_empty_heading_that_gains_text_withdraws_nothing(repo, session, title, added, after):
+    committed(repo, {"AGENTS.md": f"{title}## Notes\n\n{after}"})
+    codex = session("codex")
+    codex.start()
+    committed(repo, {"AGENTS.md": f"{title}## Notes\n\n{added}\n\n{after}"})
+    said = codex.prompt("go on")
+    assert "no longer" not in said and "Be brief." in said
+
+
+@pytest.mark.parametrize(("path", "old"), [("AGENTS.md", "tabs"), (BILLING, "cents")])
+def test_each_rewording_of_an_imported_section_is_told(repo, session, path, old):
+    repo.run("import")
+    repo.run("approve", "--all")
+    repo.commit()
+    codex = session("codex")
+    codex.start()
+    codex.prompt(f"change {PRICING}")
+    for before, after in ((old, "whole units"), ("whole units", old)):
+        committed(repo, {path: repo.read(path).replace(before, after)})
+        said = codex.tool("Bash", "PostToolUse", command="true")
+        assert said.count("The earlier wording") == 1 and f"{after}." in said
+        assert codex.prompt("go on") == ""

@@ -53,3 +53,12 @@ def test_a_used_rule_warns(team, repo, agent):
     team.offers()
     repo.run("use", "noyarn")
     assert "breaks a rule of mine" in agent.tool("Bash", command="yarn install")
+
+
+def test_a_used_copy_is_not_passed_off_as_the_teams(team, repo, agent):
+    id = team.push("fix", lambda mate: mate.add("Retry twice."))
+    team.offers()
+    repo.run("use", id)
+    said = agent.start()
+    assert "from a teammate's branch, not merged) Retry twice." in said
+    assert "approved by people" not in said

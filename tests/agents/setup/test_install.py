@@ -84,6 +84,19 @@ def test_settings_that_git_ignores_are_named(repo, monkeypatch):
     assert "Git ignores" not in repo.run("doctor").stdout
 
 
+def test_a_tracked_local_file_is_named_and_no_file_gets_a_path_of_this_machine(repo):
+    assert "Git tracks" not in repo.run("install", "claude").stderr
+    repo.run("uninstall")
+    repo.write(local := ".claude/settings.local.json", "{}\n")
+    repo.git("add", "--force", local)
+    repo.commit()
+    assert f"Git tracks {local}" in repo.run("install", *hosts.NAMES).stderr
+    repo.git("add", "--all")
+    written = repo.git("diff", "--cached")
+    assert local in written
+    assert not any(own in written for own in (str(repo.root), sys.prefix, os.environ["HOME"]))
+
+
 def as_released(name):
     """The hooks that 0.2.0 installed."""
     end = "| grep . || echo '{}'" if name == "cursor" else "|| true"
@@ -179,3 +192,13 @@ def test_doctor_checks_the_shape_of_an_answer(repo, monkeypatch, tmp_path, print
     wrong.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     assert fault in repo.run("doctor", status=1).stdout
+
+
+def test_a_file_in_the_place_of_one_hosts_folder_stops_only_that_host(repo):
+    repo.write(".codex", "")
+    repo.commit()
+    said = repo.run("install", "cursor", "codex", status=1).stderr
+    assert "Installed for cursor." in said and "memtui" in repo.read(".cursor/hooks.json")
+    assert "Not installed for codex: .codex is a file" in said and "Delete or rename" in said
+    repo.run("uninstall")
+    assert repo.git("status", "--porcelain") == ""

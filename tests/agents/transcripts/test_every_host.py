@@ -3,7 +3,7 @@ import os
 import sqlite3
 from pathlib import Path
 
-from memtui.store.formats.discovery import claude_project_folder
+from memtui.store.formats import claude_folders
 from support.transcripts import claude, write
 
 RULE = "we never log request bodies in this service, they hold patient data"
@@ -15,7 +15,7 @@ def every_host(home, root):
     edit, test = {"file_path": f"{root}/{PRICING}", "content": "x"}, {"command": "pytest"}
     name = Path(root).name
     write(
-        f"{claude_project_folder(root)}/{name}.jsonl",
+        f"{claude_folders.project(root)}/{name}.jsonl",
         claude(RULE, ("Write", edit, ""), ("Bash", test, "1 failed"), session=name, cwd=root),
     )
     items = [
@@ -84,7 +84,7 @@ def every_host(home, root):
         home / f".copilot/session-state/{name}/events.jsonl",
         [{"type": t, "data": d} for t, d in events],
     )
-    slug = "-".join(filter(None, claude_project_folder(root).rpartition("/")[2].split("-")))
+    slug = "-".join(filter(None, claude_folders.project(root).rpartition("/")[2].split("-")))
     uses = [
         {"type": "tool_use", "name": "Write", "input": edit},
         {"type": "tool_use", "name": "Shell", "input": test},

@@ -59,6 +59,7 @@ def test_a_note_says_only_what_is_known(repo, tmp_path):
     }
     rows = claude(*(("Bash", {"command": run}, error) for run, error in runs.items()))
     (note,) = repo.json("capture", write(tmp_path / "t.jsonl", rows))
+    assert note.keys().isdisjoint({"cursor", "size", "edits_size", "marks"})
     assert note["tests"] == [
         "go test ./...: passed",
         "uv run pytest | tail: unknown",

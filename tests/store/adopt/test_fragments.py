@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from memtui.store.adopt.passages import key_of
@@ -61,3 +63,20 @@ def test_a_fragment_that_the_file_no_longer_has_stays(cut_up):
     cut_up.write("AGENTS.md", GUIDE.replace("- Skip hooks.\n", ""))
     cut_up.run("import", "--replace-fragments")
     assert "Skip hooks." in cut_up.bodies("list")
+
+
+def lingering(result):
+    return re.findall("still says “(.*)”", result.stdout + result.stderr)
+
+
+def test_words_that_live_on_in_a_section_are_not_to_be_deleted(cut_up):
+    for id, (line, body) in PIECES.items():
+        title = f"title: {'Git' if line < 10 else 'Tools'} › {body[:-1]}\ntype:"
+        cut_up.write(file := f".memory/scopes/{id}.md", cut_up.read(file).replace("type:", title))
+    cut_up.run("sync", "--to", "claude")
+    assert lingering(cut_up.run("import", "--replace-fragments")) == []
+    assert lingering(cut_up.run("sync", "--check")) == []
+    (git,) = (entry["id"] for entry in cut_up.json("list") if entry["body"] == GIT)
+    assert lingering(cut_up.run("rescope", git, "--to", "web")) == []
+    cut_up.run("edit", git, "--text", GIT.replace("Skip hooks", "Skip hooks or tests"))
+    assert lingering(cut_up.run("sync")) == ["Skip hooks"]

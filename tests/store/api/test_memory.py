@@ -97,11 +97,16 @@ def test_a_second_origin_is_sliced_searched_and_curated_where_it_lives(repo):
     assert (archived.origin, archived.folder) == ("other", f"{other.root}/services/.archive")
 
 
-def test_the_manuals_example_runs(repo, capsys):
-    (example,) = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/python.md").read_text())
+def test_the_manuals_examples_run(repo, capsys):
+    curating, counting = re.findall(
+        r"(?s)```python\n(.*?)```", (ROOT / "docs/python.md").read_text()
+    )
     with chdir(repo.root):
-        exec(example, {})
-    assert "store Money is integer cents." in capsys.readouterr().out
+        exec(curating, {})
+        added = capsys.readouterr().out
+        exec(counting, {})
+    assert "store Money is integer cents." in added
+    assert capsys.readouterr().out == f"{added.split()[0]} 0 0 0\n"
 
 
 def test_one_value_stands_for_a_list_of_it(repo):
@@ -129,3 +134,16 @@ def test_a_call_that_cannot_be_meant_changes_nothing(repo, call, message):
     with pytest.raises(Refusal, match=message):
         call(repo.memory(), id)
     assert repo.entry_files() == before
+
+
+@pytest.mark.parametrize("glob", ["web/**", "web/*.ts", "web/**/*.ts"])
+def test_a_glob_is_not_taken_for_a_path_that_no_file_is_in(repo, glob):
+    memory, id = repo.memory(), repo.add("A fact.")
+    for change in (
+        lambda: memory.add("Another.", scope=glob),
+        lambda: memory.propose("Another.", scope=glob),
+        lambda: memory.rescope(id, to=glob),
+    ):
+        with pytest.raises(Refusal, match="is a glob"):
+            change()
+    assert [entry.scope for entry in memory.entries()] == [""]

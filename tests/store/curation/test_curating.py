@@ -268,3 +268,13 @@ def test_an_entry_that_was_broken_by_hand_is_still_found_by_its_id(repo):
     id = repo.add("Use uv")
     repo.write(repo.entry(id)["file"], f"---\nid: {id}\ntitle: a: b\n---\nUse uv\n")
     assert repo.entry(id)["status"] == "withheld"
+
+
+def test_undoing_the_first_step_takes_the_set_up_files_too(repo):
+    repo.add("Be brief.")
+    repo.run("undo")
+    assert not (repo.root / ".memory").exists()
+    repo.run("redo")
+    repo.write(".memory/notes.txt", "Mine.")
+    repo.run("undo")
+    assert (repo.root / ".memory/config.toml").exists()

@@ -145,7 +145,7 @@ def test_a_reason_is_typed_text(repo, command):
 async def test_the_log_note_warns_of_a_secret_and_keeps_it_on_a_second_enter(repo):
     repo.add("Use queues")
     async with opened(repo.memory(), size=(160, 36)) as screen:
-        await screen.press("[", "n")
+        await screen.press("[", "[", "n")
         await screen.type(TOKEN)
         await screen.press("enter")
         assert "It holds a secret" in screen.text and not holds_noise(repo)

@@ -80,10 +80,10 @@ def test_files_known_by_name(repo):
 
 
 def test_auto_memory_in_the_home_folder(repo, monkeypatch, tmp_path):
-    from memtui.store.formats.discovery import claude_project_folder
+    from memtui.store.formats import claude_folders
 
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
-    folder = f"{claude_project_folder(str(repo.root))}/memory"
+    folder = f"{claude_folders.project(str(repo.root))}/memory"
     repo.write(f"{folder}/MEMORY.md", "- [Format](fmt.md) — run it\n")
     head = "---\nname: fmt\ndescription: Format first: always\nmetadata:\n  type: feedback\n---\n"
     repo.write(f"{folder}/fmt.md", head + "Run gofmt.\n\n**Why:** CI fails.\n")

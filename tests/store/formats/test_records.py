@@ -67,6 +67,17 @@ def test_a_records_title_quotes_its_status_and_nothing_retires_it(text, status):
     assert text.split("\n")[found.section.first - 1] == "# T"
 
 
+@pytest.mark.parametrize(
+    "rest", ["", "\n**Consequences**\n\nFew.\n", "\n## Next\n\nMore.\n" + "Words. " * 20]
+)
+def test_wrapped_prose_is_not_quoted_as_a_status(rest):
+    text = "# T\n\n" + "".join(
+        f"We keep download {n} in shared storage, outside\n" for n in range(6)
+    )
+    (found,) = decision_records.read_record("docs/adr/1-t.md", text + rest).candidates
+    assert found.fields["title"] == "T"
+
+
 SHAPES = ["{}", "- {}", "  - {}", "1. {}", "{}:", "> {}", "```\n{}\n```", "    {}", "| {} |"]
 SHAPES += ["", "", "# {}", "## {}", "### D-1 {}", "- 2026-01-02 {}", "|-|", "<guide>", "<!-- -->{}"]
 
@@ -75,7 +86,8 @@ SHAPES += ["", "", "# {}", "## {}", "### D-1 {}", "- 2026-01-02 {}", "|-|", "<gu
 @given(st.lists(st.sampled_from(SHAPES), min_size=4, max_size=16), st.booleans())
 def test_no_word_of_any_log_is_lost(shapes, every_item):
     words = [f"w{n:02}" for n in range(len(shapes))]
-    text = "\n".join(["Top.", *map(str.format, shapes, words)])
+    # A title with nothing below it is an empty file's, and no record.
+    text = "\n".join(["Top.", *map(str.format, shapes, words), "", "End."])
     found = records.cut(text, every_item=every_item)
     kept = " ".join(f"{record.trail} {record.lead_in} {record.text}" for record in found)
     assert [word for word in words if word in text and word not in kept] == [], text

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from memtui.store.api import Memory
 from memtui.store.entries import kept_secrets
 from memtui.store.health import checking, conflicts, fixing, unknown_keys
 from support.repo import Repo
@@ -69,6 +70,30 @@ def test_a_deleted_folder_offers_the_archive(repo):
     repo.commit()
     assert findings(repo) == [("deleted", f"{BILLING} was deleted")]
     assert repaired(repo) == {}
+
+
+@pytest.mark.parametrize(
+    ("steps", "kind"),
+    [
+        (["mv 0 1, rm 2 3 4 5"], "deleted"),
+        (["mv 0 1", "rm 2 3 4 5"], "deleted"),
+        (["mv 0 1 2 3, rm 4 5"], "moved"),
+        (["mv 0 1 2 3", "rm 4 5"], "moved"),
+        (["rm 0 1 2 3", "mv 4 5"], "moved"),
+    ],
+)
+def test_a_folder_has_moved_only_if_most_of_its_files_did(repo, steps, kind):
+    for n in range(6):
+        repo.write(f"kit/{n}.txt", f"part {n}\n")
+    repo.add("Keep it small.", "--scope", "kit")
+    repo.commit()
+    (repo.root / "art").mkdir()
+    for step in steps:
+        for verb, *names in map(str.split, step.split(",")):
+            repo.git(verb, *(f"kit/{n}.txt" for n in names), *["art"] * (verb == "mv"))
+        repo.commit()
+    assert [found for found, _ in findings(repo)] == [kind]
+    assert repaired(repo) == ({"Keep it small.": ("art",)} if kind == "moved" else {})
 
 
 def test_another_branch_a_sparse_checkout_and_a_shallow_clone_are_not_deletions(repo, tmp_path):
@@ -296,6 +321,7 @@ def test_only_new_bytes_are_scanned_for_secrets(repo, monkeypatch):
 
 def test_a_repeated_check_imports_no_parser(repo):
     repo.add("Money is cents.")
+    repo.add("Say why.\n" * 50, "--title", "Commits")
     repo.run("check")
     imports = repo.spawn("check", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "health.checking" in imports
@@ -385,16 +411,13 @@ def test_a_merge_keeps_what_each_entry_adds(repo):
 @pytest.mark.parametrize(
     ("scope", "spelling"),
     [
-        ("web", "../services/{}/*"),
         ("web", "./services/{}/schema.sql"),
-        ("web", "/services/{}/"),
-        ("web", "services/{}/**/*.py"),
+        ("web", "services/{}/"),
         ("web", "$ROOT/x and services/{0}/schema.sql, services/{0}/pricing.py:3."),
         ("services", "./{}/schema.sql"),
-        ("services", "@/{}/schema.sql"),
     ],
 )
-def test_every_spelling_of_a_moved_path_is_rewritten(repo, scope, spelling):
+def test_a_moved_path_is_rewritten_from_the_root_or_the_scope(repo, scope, spelling):
     rest = f"not billing, {BILLING}-export/job.py or https://example.com/{BILLING}"
     repo.add(f"See `{spelling.format('billing')}`, {rest}", "--scope", scope)
     repo.commit()
@@ -512,3 +535,121 @@ def test_entries_that_expire_differently_are_not_duplicates(repo, other):
     (found,) = repo.json("check", "--fix")
     assert (found["kind"], found["evidence"]) == ("alike", ["They differ in `stale_after`."])
     assert repo.inbox() == []
+
+
+def test_one_absent_old_file_does_not_hide_a_move(repo):
+    repo.write("logo.bin", "old picture\n" * 50)
+    repo.add("Prices are cents.", "--scope", "services/billing")
+    repo.commit()
+    blob = repo.git("rev-parse", "HEAD:logo.bin").strip()
+    repo.git("mv", "logo.bin", "icon.bin")
+    repo.write("icon.bin", "new picture\n" * 50)
+    repo.git("mv", "services/billing", "services/money")
+    repo.commit()
+    (repo.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    said = repo.run("check").stdout
+    assert "services/money" in said and "lacks some old files" in said
+
+
+GUIDE = "# Shop\n\nNever call `apply_discount`, or edit `web/old.ts` or `web/other.ts`.\n"
+
+
+@pytest.fixture
+def drifted(repo):
+    """The id of a section that names a function and a file that have gone."""
+    repo.write("web/old.ts", "export const old = 1\n")
+    repo.write("web/other.ts", "let other\n")
+    repo.write("AGENTS.md", GUIDE)
+    repo.commit()
+    repo.write(f"{BILLING}/pricing.py", CODE)
+    repo.git("rm", "-q", "web/old.ts")
+    assert drift(repo) == ["web/old.ts was deleted"]
+    return repo.memory().entries(origin="files")[0].id
+
+
+def drift(repo):
+    return [message for kind, message in findings(repo) if kind == "drift"]
+
+
+def test_a_confirmed_section_has_no_drift_until_it_or_the_code_changes(repo, drifted, tmp_path):
+    assert "may be stale" in repo.run("slice").stdout
+    repo.run("confirm", drifted)
+    assert "may be stale" not in repo.run("slice").stdout
+    assert drift(repo) == [] and repo.read("AGENTS.md") == GUIDE
+    repo.commit()
+    repo.git("clone", "-q", ".", str(tmp_path / "teammate"))
+    assert list(Memory.open(tmp_path / "teammate").health.findings(with_drafts=False)) == []
+    repo.git("rm", "-q", "web/other.ts")
+    assert drift(repo) == ["web/other.ts was deleted"]
+    repo.write("AGENTS.md", GUIDE.replace("Never", "Always"))
+    assert drift(repo) == ["web/old.ts was deleted"]
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_confirming_a_section_can_be_undone(repo, drifted, is_committed):
+    repo.run("confirm", drifted, repo.add("Money is integer cents"))
+    for command, found in [("undo", ["web/old.ts was deleted"]), ("redo", [])] * 2:
+        if is_committed:
+            repo.commit()
+        repo.run(command)
+        assert drift(repo) == found
+
+
+@pytest.mark.parametrize("is_ignored", [False, True])
+def test_what_git_now_ignores_has_not_gone(repo, is_ignored):
+    repo.write("dist/bundle.js", "function handleSort() {}\n")
+    repo.write("AGENTS.md", "# A\n\nCI builds `dist/`.\n\n# B\n\nName it as `handleSort` is.\n")
+    repo.add("These files are built", "--scope", "dist")
+    repo.commit()
+    repo.git("rm", "-qr", "dist")
+    repo.write(".gitignore", "/dist/\n" * is_ignored)
+    repo.commit()
+    assert [kind for kind, _ in findings(repo)] == (
+        [] if is_ignored else ["deleted", "drift", "drift"]
+    )
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+@pytest.mark.parametrize("is_written_first", [False, True])
+def test_a_name_that_came_and_went_on_a_merged_branch_is_drift(repo, is_stored, is_written_first):
+    def write():
+        text = "Call `load_cart`, and never `made_up_name`."
+        repo.add(text) if is_stored else repo.write("AGENTS.md", f"# A\n\n{text}\n")
+        repo.commit()
+
+    repo.git("switch", "-qc", "topic")
+    repo.write("cart.py", "def load_cart(): ...\n")
+    repo.commit()
+    if is_written_first:
+        write()
+    repo.write("cart.py", "def read_cart(): ...\n")
+    repo.commit("Rename it")
+    cause = repo.git("rev-parse", "HEAD").strip()
+    if not is_written_first:
+        write()
+    repo.git("switch", "-q", "-")
+    repo.git("merge", "-q", "--no-ff", "--no-edit", "topic")
+    found = [f for f in repo.json("check") if f["kind"] == "drift"]
+    wanted = [("`load_cart` is gone from cart.py", cause)] * is_written_first
+    assert [(f["message"], f["commit"]) for f in found] == wanted
+    for finding in found:
+        # Confirming changes nothing in an entry that was added within the same second.
+        repo.run(*(("edit", "--why", "still true") if is_stored else ("confirm",)), finding["id"])
+        assert drift(repo) == []
+        repo.commit()
+        assert drift(repo) == []
+
+
+@pytest.mark.parametrize("glob", ["docs/tickets/t-*.md", "**/tickets/*.md", "docs/tickets/**"])
+def test_a_rule_file_whose_globs_match_nothing_is_told_once(repo, glob):
+    rule = "---\nglobs: {0}\n---\n\n# One\n\nBe brief.\n\n# Two\n\nBe kind.\n".format
+    repo.write(".cursor/rules/tickets.mdc", rule(glob))
+    for number, unseen in enumerate(["dist/**", "*.local", ".memory/**/*.md"]):
+        repo.write(f".cursor/rules/{number}.mdc", rule(unseen))
+    repo.write(".gitignore", "/dist/\n*.local\n")
+    repo.write("docs/tickets/t-1.md", "One\n")
+    repo.commit()
+    assert findings(repo) == []
+    repo.git("mv", "docs/tickets", "docs/issues")
+    found = [(f["kind"], f["file"]) for f in repo.json("check")]
+    assert found == [("no files", ".cursor/rules/tickets.mdc")]

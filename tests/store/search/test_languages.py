@@ -67,3 +67,11 @@ def test_another_subject_finds_nothing(query):
 def test_the_typeahead_finds_them_too(typed):
     matches = typeahead.EntryFinder(ENTRIES).find(typeahead.Query.parse(typed))
     assert [entry.body for entry in matches] == [dict(CASES)[typed]]
+
+
+@pytest.mark.parametrize("heading", ["エラー処理", "Error handling"])
+def test_a_query_that_is_a_heading_finds_that_section_first(repo, heading):
+    others = "".join(f"## {heading} {n}\n\n{f'{heading}. ' * 5}\n\n" for n in range(5))
+    repo.write("AGENTS.md", f"{others}## {heading}\n\n{'Return a result. ' * 50}\n")
+    repo.commit()
+    assert repo.json("search", heading.lower())[0]["title"] == heading

@@ -122,7 +122,7 @@ def test_a_heading_inside_a_section_has_an_id_that_lasts_through_a_new_cut(repo)
     assert "Lead.\n\nSecond." in repo.run("show", id).stdout
     assert repo.run("slice").stdout.count("Lead.") == 1
     committed(repo, {"AGENTS.md": text.format("Short.")})
-    assert repo.entry(id)["title"] == "Big"
+    assert (repo.entry(id)["title"], repo.entry(id)["body"]) == ("Big › Two", "Second.")
 
 
 def test_a_file_that_cannot_be_read_is_named(repo):

@@ -74,6 +74,8 @@ def test_a_document_comes_back_as_it_was(repo):
 @given(blocks=st.lists(st.sampled_from(BLOCKS), min_size=1, max_size=10))
 def test_import_approve_and_sync_change_no_meaning(repo, blocks):
     repo = copy_of(repo)
+    # Sections that are equal, heading and all, become one entry.
+    blocks = [f"{block}\n\nText {{}}" if block == "## Part" else block for block in blocks]
     repo.write("AGENTS.md", "\n\n".join(b.replace("{}", str(n)) for n, b in enumerate(blocks)))
     repo.commit()
     assert documents.sync_keeps_meaning(repo.root)["sections"]

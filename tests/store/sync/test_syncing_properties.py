@@ -1,4 +1,4 @@
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from support.strategies import copy_of, examples
@@ -47,6 +47,22 @@ def work_tree(repo):
     rejected=st.sets(st.integers(0, 15), max_size=2),
     scope=st.sampled_from([".", "web", "services/billing"]),
     syncs=st.tuples(SYNCS, SYNCS),
+)
+@example(
+    files={"AGENTS.md": "- Rule 0.", "web/CLAUDE.md": "@AGENTS.md"},
+    rejected=set(),
+    scope=".",
+    syncs=[("agents", ["--remove-originals"])],
+)
+@example(
+    files={
+        "AGENTS.md": "- Rule 0.",
+        "web/CLAUDE.md": "- Rule 1.",
+        "web/DECISIONS.md": "@AGENTS.md",
+    },
+    rejected=set(),
+    scope="web",
+    syncs=[("agents,decisions", ["--remove-originals"])],
 )
 def test_a_second_sync_changes_nothing(repo, files, rejected, scope, syncs):
     repo = copy_of(repo)

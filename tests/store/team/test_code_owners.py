@@ -34,6 +34,13 @@ def test_the_owners_of_a_place(forge, text, place, owners):
     assert " ".join(CodeOwners("CODEOWNERS", text.encode(), forge).of(place)) == owners
 
 
+def test_a_pattern_that_python_would_warn_of_prints_nothing(repo):
+    repo.write(".gitea/CODEOWNERS", "[[:alpha:]].* @a\nweb/.* @web\n")
+    added = repo.spawn("add", "No.", "--scope", "web", "--forbid-content", "[[a]]|[b||c]")
+    checked = repo.spawn("check")
+    assert "@web" in checked.stdout and "Warning" not in added.stderr + checked.stderr
+
+
 @pytest.mark.parametrize(
     ("path", "text"),
     [(".github/CODEOWNERS", GITHUB), ("docs/CODEOWNERS", GITLAB), (".gitea/CODEOWNERS", GITEA)],

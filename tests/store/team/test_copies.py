@@ -416,3 +416,83 @@ def test_a_hand_edit_after_my_change_has_landed_is_told_whose_that_is(team, repo
     team.land(share(repo, id))
     reword(repo, "brief", "fair")
     assert "your earlier change" in repo.refused("share", id)
+
+
+RULES = "- One.\n- Two.\n- Three.\n- Four."
+
+
+@pytest.fixture
+def rules(team, repo):
+    """The branch on which the last line of a longer section is changed."""
+    on_main(team, lambda forge: reword(forge, "Be brief.", RULES))
+    pull(repo)
+    (repo.rules,) = (section.id for section in repo.catalog().sections)
+    repo.run("edit", repo.rules, "--text", RULES.replace("Four", "Last"))
+    return share(repo, repo.rules)
+
+
+@MERGES
+def test_a_copy_takes_in_a_teammates_change_to_another_line(team, repo, rules, how):
+    team.mate.run("fetch")
+    pull(team.mate)
+    team.mate.run("use", repo.rules)
+    assert "- Last." in hooked(repo, "running")
+    on_main(team, lambda forge: reword(forge, "One", "First"))
+    both = "- First.\n- Two.\n- Three.\n- Last."
+    for clone in (repo, team.mate):
+        for step in (lambda clone: clone.run("fetch"), pull):
+            step(clone)
+            assert (clone.slice(), mine(clone), clone.json("check")) == ([both], [both], [])
+    assert "- First." in (said := hooked(repo, "running")) and "- Last." in said
+    assert team.offers() == []
+    team.land(rules, how)
+    pull(repo)
+    assert (repo.slice(), mine(repo), repo.json("check")) == ([both], [], [])
+
+
+@pytest.mark.parametrize("then", ["push", "dismiss", "merge"])
+def test_health_says_when_a_local_merge_sets_a_copy_aside(team, repo, rules, then):
+    repo.git("switch", "-qc", "side")
+    reword(repo, "One", "First")
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    assert repo.json("check") == []
+    repo.git("merge", "-q", "side")
+    (finding,) = repo.json("check")
+    assert f"do not get your copy from origin/{rules}" in finding["message"]
+    if then == "dismiss":
+        repo.run("dismiss", repo.rules)
+    else:
+        repo.git(*(["push", "-q"] if then == "push" else ["merge", "--no-edit", f"origin/{rules}"]))
+    assert repo.json("check") == []
+    assert ("- Last." in repo.slice()[0]) == (then != "dismiss")
+
+
+@pytest.mark.parametrize("more", ["", "Tag first."])
+def test_a_copy_that_took_in_a_change_can_be_added_to_and_shared_again(team, repo, rules, more):
+    on_main(team, lambda forge: reword(forge, "One", "First"))
+    pull(repo)
+    if more:
+        repo.run("approve", repo.propose(more), "--under", repo.rules)
+    (said,) = repo.slice()
+    assert said.startswith("- First.\n- Two.\n- Three.\n- Last.") and more in said
+    assert share(repo, repo.rules) == rules
+    assert (repo.slice(), repo.json("check")) == ([said], [])
+    team.land(rules)
+    pull(repo)
+    assert (repo.slice(), mine(repo), repo.json("check")) == ([said], [], [])
+
+
+@pytest.mark.parametrize("is_section", [True, False])
+def test_health_says_when_a_clashing_change_ends_a_copy(team, repo, is_section):
+    id = style(repo) if is_section else repo.helm
+    repo.run("edit", id, "--text", "My words.")
+    branch = share(repo, id)
+    on_main(team, lambda forge: forge.run("edit", id, "--text", "Their words."))
+    pull(repo)
+    repo.run("list", "--status", "shared")
+    assert mine(repo) == []
+    (finding,) = repo.json("check")
+    assert branch in finding["message"] and "changed the same text" in finding["message"]
+    repo.run("dismiss", id)
+    assert repo.json("check") == []

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from support.documents import committed, id_of
 from support.team import Team
 
 MERGES = pytest.mark.parametrize("how", ["merge", "squash", "rebase"])
@@ -299,3 +300,49 @@ def test_several_offers_are_used_until_they_are_merged(team, repo):
     ids = team.push("fix", lambda mate: [mate.add("Retry twice."), mate.add("Log in UTC.")])
     team.offers()
     assert "2 offers as mine, until they are merged" in repo.run("use", *ids).stderr
+
+
+@pytest.mark.parametrize("action", ["under", "edit", "archive"])
+def test_a_change_that_ends_a_used_copy_says_so(repo, action):
+    committed(repo, {"AGENTS.md": GUIDE})
+    repo.add("Be brief.")
+    team, id = Team(repo), id_of(repo, "Style")
+    team.push("fix", lambda mate: mate.write("AGENTS.md", GUIDE.replace("ruff", "spaces")))
+    team.offers()
+    repo.run("use", id)
+    assert "ends your copy" not in repo.run("edit", id_of(repo, "Tests"), "--text", "No.").stderr
+    words = {
+        "under": ("approve", repo.propose("Wrap at 80."), "--under", id),
+        "edit": ("edit", id, "--text", "Use both."),
+        "archive": ("archive", id),
+    }
+    assert "ends your copy of “Style” from origin/fix" in repo.run(*words[action]).stderr
+    assert "Use spaces." not in repo.slice()
+    repo.run("undo")
+    assert "Use spaces." in repo.slice()
+
+
+@pytest.mark.parametrize("to", ["web", "web/package.json"])
+@pytest.mark.parametrize("text", ["Use the table.", "Use [the table](./README.md)."])
+def test_a_shared_move_is_one_offer_and_none_to_its_author(repo, text, to):
+    committed(repo, dict.fromkeys(("AGENTS.md", "CLAUDE.md"), f"{GUIDE}\n## Web\n\n{text}\n"))
+    team = Team(repo)
+    (moved,) = repo.memory().rescope(id_of(repo, "Web"), to=to, into_store="." in to).entries
+    repo.run("share", moved.id, "--yes")
+    assert team.offers() == []
+    mate = team.mate
+    mate.run("fetch")
+    (offer,) = mate.json("list", "--status", "shared")
+    assert offer["kind"] == "change"
+    assert "Moves:" in mate.run("show", offer["id"], "--shared").stdout
+    mate.run("use", offer["id"])
+    assert mate.json("list", "--status", "shared") == []
+    assert (moved.body in mate.slice(to), text in mate.slice("services")) == (True, False)
+
+
+def test_my_own_move_is_no_offer_to_me_though_i_reworded_it(team, repo):
+    repo.run("rescope", id_of(repo, "Style"), "--to", "web")
+    repo.run("edit", id_of(repo, "Style"), "--text", "Use biome.")
+    repo.run("share", id_of(repo, "Style"), "--yes")
+    assert "Use ruff." not in repo.slice()
+    assert team.offers() == []

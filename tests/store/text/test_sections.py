@@ -32,10 +32,29 @@ def test_nothing_is_cut_inside_a_block_or_an_element():
         "- item\n\n  ## In a list",
         "> ## Quoted",
         "<!--\n## Hidden\n-->",
-        '<important if="on call">\n\n## Shortcuts\n\nPush.\n</important>',
-        "<example>\n```\n\n# comment\n</example>\n```\n\n## Inside\n</example>",
+        '<important if="on call">\n\n### Shortcuts\n\nPush.\n</important>',
+        "<example>\n```\n\n# comment\n</example>\n```\n\n### Inside\n</example>",
     ):
         assert cut(f"## One\n\n{held}\n\n## Two\n\nx") == [("One", held), ("Two", "x")]
+
+
+def test_an_element_whose_headings_outrank_the_one_above_is_a_section_of_its_own():
+    for inner, title in (("# Boost", "boost"), ("## Boost", "T › boost")):
+        element = f"<boost>\n\n{inner}\n\n- x\n</boost>"
+        text = f"# T\n\n## Git\n\n- a\n\n{element}\n\nb\n\n## Next\n\nc\n"
+        assert cut(text) == [
+            ("T › Git", "- a"),
+            (title, element),
+            ("T › Git", "b"),
+            ("T › Next", "c"),
+        ]
+        anchors = [section.anchor for section in sections.cut(text)]
+        assert (anchors[0], anchors[-1]) == ("Git\n0", "Next\n0")
+
+
+def test_such_an_element_leads_in_to_nothing():
+    found = sections.cut(f"## A\n\na\n\n<x>\n\n# X\n\n{LONG}\n</x>\n\n### B\n\nb\n")
+    assert [(s.title, s.lead_in) for s in found] == [("A", ""), ("x", ""), ("A › B", "a")]
 
 
 def test_a_tag_that_is_never_closed_holds_nothing_together():
@@ -58,6 +77,7 @@ def test_no_section_spans_a_gap():
 
 BLOCKS = ["# T", "## A", "## A", "### B", "#### C", "Under\n===", "text", LONG, "- a\n- b", "1. a"]
 BLOCKS += ["```\n# x\n```", "```", "|a|\n|-|\n|b|", "<x>", "</x>", "<x>y</x>", "<!--", "-->", "#"]
+BLOCKS += ["<y>\n# In\n</y>", "<y>\n## In\n- a\n</y>"]
 DOCUMENTS = st.lists(st.tuples(st.sampled_from(BLOCKS), st.sampled_from(["\n", "\n\n"]))).map(
     lambda blocks: "".join(map("".join, blocks))
 )

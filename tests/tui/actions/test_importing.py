@@ -16,6 +16,6 @@ async def test_a_person_chooses_the_sources_before_anything_is_filed(repo):
         await screen.press("escape")
         assert repo.inbox() == []
         await screen.press("i", "a", "enter")
-        assert "Mark a source" in screen.text
+        assert "Nothing is ticked" in screen.text
         await screen.press("space", "enter")
     assert [p["body"] for p in repo.inbox()] == ["One.", "Two."]

@@ -21,7 +21,7 @@ async def test_the_agent_is_offered_first_and_gets_nothing_before_consent(repo, 
         await screen.press("D", "enter")
         assert "Money is cents" in screen.cursor
         await screen.press("L")
-        assert "▶ person     fine (we keep" in screen.text
+        assert "▶ person      fine (we keep" in screen.text
 
 
 async def test_escape_stops_a_slow_agent(repo, agent_cli):
@@ -51,12 +51,12 @@ async def test_one_key_steps_through_likely_moments_and_one_starts_an_entry(repo
     failing = [ran("pytest -q", "Error: no yaml"), ran("uv run pytest -q")]
     capture(repo, "add a page", "No, put routes in web/", "thanks", *failing)
     async with opened(repo.memory()) as screen:
-        await screen.press("[")
+        await screen.press("[", "[")
         assert "◆ 2" in screen.cursor
         await screen.press("m")
-        assert "▶ person     No, put" in screen.text and "◆ may be a correction" in screen.text
+        assert "▶ person      No, put" in screen.text and "◆ may be a correction" in screen.text
         await screen.press("m")
-        assert "▶ command    pytest" in screen.text and "◆ failed, and was overcome" in screen.text
+        assert "▶ command     pytest" in screen.text and "◆ failed, and was overcome" in screen.text
         await screen.press("m")
         assert "No moment is marked after" in screen.text
         await screen.press("M", "m", "e", "ctrl+s")

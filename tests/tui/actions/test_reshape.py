@@ -46,3 +46,28 @@ async def test_every_type_and_key_fits_a_small_screen(repo):
         assert "reference" in screen.text and "For hosts      claude" in screen.text
         await screen.press("escape", "Y")
         assert "guides" in screen.text and "references" in screen.text
+
+
+async def test_a_person_ticks_which_parts_wait_for_a_commit(repo):
+    points = "".join(f"- Point {n} says something that takes up a line.\n" for n in range(12))
+    early = "- Add [b]tests as you go.\n- Always use `git mv`.\n"
+    repo.write("AGENTS.md", guide := f"## Commits\n\n{early}{points}")
+    repo.commit()
+    async with opened(repo.memory(), size=(80, 24)) as screen:
+        await screen.press("]", "]")
+        await screen.shows("might wait for a commit")
+        await screen.press("g", "f")
+        for shown in (
+            "[x] Add [b]tests",
+            "[ ] Always",
+            "runs git mv",
+            "13 of 14",
+            "memtui install",
+        ):
+            assert shown in screen.text
+        await screen.press("space")
+        assert "12 of 14 wait for a commit" in screen.text and repo.read("AGENTS.md") == guide
+        await screen.press("enter")
+        assert repo.read("AGENTS.md").endswith(f"before a commit.\n\n{early}")
+        await screen.press("z")
+    assert repo.read("AGENTS.md") == guide

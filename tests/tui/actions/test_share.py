@@ -79,6 +79,7 @@ async def test_after_approving_the_key_shares_what_was_approved(repo, key, told)
 async def test_the_next_key_ends_an_error_and_the_offer_to_share(repo):
     repo.add("Money is cents")
     repo.propose("Webhooks arrive twice")
+    repo.git("remote", "add", "origin", str(repo.root.parent / "remote.git"))
     async with opened(repo.memory(), size=(80, 24)) as screen:
         await screen.press("2")
         assert "U share " in screen.text

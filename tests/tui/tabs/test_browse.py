@@ -196,6 +196,7 @@ async def test_the_mouse(shop):
     async with opened(shop.memory()) as screen:
         await screen.click("▸ web")
         assert "package.json" in screen.text
+        await screen.click("enter entries")
         await screen.click("x archive")
         assert "Archived “Show amounts" in screen.text
         await screen.click("Inbox 4")
@@ -280,6 +281,23 @@ async def test_only_a_checked_box_has_a_mark(repo):
     repo.add("Be brief", "--type", "rule")
     async with opened(repo.memory(), size=(80, 24)) as screen:
         await screen.press("l", "e")
-        assert "▐ ▌ any edit" in screen.text
+        assert "[ ] any edit" in screen.text
         await screen.click("any edit")
-        assert "▐X▌ any edit" in screen.text
+        assert "[x] any edit" in screen.text
+
+
+@pytest.mark.parametrize("typed", ["Backend", "Backend (internal"])
+async def test_find_keeps_a_heading_that_was_typed_first_and_counts_what_it_lists(repo, typed):
+    parts = {
+        "Backend (`internal/`)": " ".join(f"Package p{n} does job{n}." for n in range(150)),
+        "Patterns": "The backend is internal. Ask the backend, as internal backend calls do.",
+        "Naming": "Backends are internals.",
+    }
+    repo.write("AGENTS.md", "".join(f"## {head}\n\n{text}\n\n" for head, text in parts.items()))
+    repo.add("Internal backend, internal backend.", "--title", "Calls")
+    repo.commit()
+    async with opened(repo.memory()) as screen:
+        await screen.press("slash")
+        await screen.type(typed)
+        assert screen.app.screen.list.current.title == "Backend (internal/)"
+        assert "4 found" in screen.text

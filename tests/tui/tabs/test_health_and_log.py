@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memtui.store.formats.discovery import claude_project_folder
+from memtui.store.formats import claude_folders
 from support.screen import opened
 
 
@@ -73,18 +73,20 @@ async def test_sessions_are_counted_distilled_and_lead_back_to_the_moment(repo, 
         {"type": "user", "cwd": str(repo.root), "sessionId": "s", "message": {"content": s}}
         for s in said
     ]
-    repo.write(f"{claude_project_folder(str(repo.root))}/s.jsonl", "\n".join(map(json.dumps, rows)))
+    repo.write(
+        f"{claude_folders.project(str(repo.root))}/s.jsonl", "\n".join(map(json.dumps, rows))
+    )
     edit = {"session_id": "s", "tool_name": "Write", "tool_input": {"file_path": "a.py"}}
     repo.spawn("hook", "claude", "PreToolUse", input=json.dumps(edit))
     async with opened(repo.memory()) as screen:
         await screen.click("1 new session")
         assert "we never log request bodies" in screen.text
         await screen.press("L")
-        assert "▶ person     we never log" in screen.text
+        assert "▶ person      we never log" in screen.text
         assert "needs no approval, not sent to agents" in screen.text
         await screen.press("escape")
         assert "1 waiting" in screen.text
-        await screen.press("[", "[", "escape")
+        await screen.press("[", "[", "[", "escape")
         await screen.click("denied 1 time")
         assert "denied 1: Changing a.py" in screen.text
         await screen.until(lambda: "new session" not in screen.text)
@@ -125,8 +127,53 @@ async def test_a_rescope_in_the_log_shows_both_paths(repo):
     repo.commit()
     repo.run("undo")
     async with opened(repo.memory(), size=(80, 24)) as screen:
-        await screen.press("[")
+        await screen.press("[", "[")
         assert "services/billing → services/search  “Money is" in screen.text
         assert "…/here → …/there  “Money is" in screen.text
         assert "…/search → …/search/a/very/long/way/down/here  " in screen.text
         assert "Undid the last change to “Money" in screen.text
+
+
+async def test_a_section_for_commits_gets_when_or_is_kept(repo):
+    guide = "# Shop\n\n## Commits\n\n" + "- Say why the change is made.\n" * 20
+    repo.write("AGENTS.md", guide)
+    repo.commit()
+    async with opened(repo.memory()) as screen:
+        await screen.click("Health 1")
+        assert "ONE TASK" in screen.cursor and "choose what waits" in screen.text
+        await screen.press("f", "enter")
+        await screen.shows("Nothing is wrong")
+        assert [entry["when"] for entry in repo.json("list")] == [["commit"]]
+        await screen.press("z")
+        await screen.shows("ONE TASK")
+        await screen.press("F")
+        await screen.shows("Nothing is wrong")
+    assert repo.read("AGENTS.md") == guide
+
+
+async def test_a_path_fix_shows_its_words_before_it_is_applied(repo):
+    repo.write("web/new.ts", "export const fresh = 1\n")
+    repo.add("See `web/new.ts`.")
+    repo.commit()
+    repo.git("mv", "web/new.ts", "web/newer.ts")
+    async with opened(repo.memory()) as screen:
+        await screen.click("Health")
+        await screen.click("DRIFT")
+        assert "before: See" in screen.text and "after:" in screen.text
+        await screen.press("f")
+        assert repo.slice() == ["See `web/newer.ts`."]
+
+
+async def test_a_ends_a_sections_drift_and_z_brings_it_back(repo):
+    repo.write("web/old.ts", "export const old = 1\n")
+    repo.write("AGENTS.md", "# Shop\n\nWe once had `web/old.ts`.\n")
+    repo.commit()
+    repo.git("rm", "-q", "web/old.ts")
+    repo.commit()
+    async with opened(repo.memory()) as screen:
+        await screen.click("Health")
+        await screen.click("DRIFT")
+        await screen.press("a")
+        await screen.shows("Nothing is wrong")
+        await screen.press("z")
+        await screen.shows("DRIFT")

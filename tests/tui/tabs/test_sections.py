@@ -1,7 +1,10 @@
 """The app on a repository that has only its own instruction files."""
 
+import time
+
 import pytest
 
+from memtui.tui.state.checkup import Checkup
 from support.documents import GUIDE, committed
 from support.screen import opened
 
@@ -84,3 +87,48 @@ async def test_history_leaves_out_the_lines_that_did_not_change(repo):
         await screen.press("t")
         await screen.shows("Changed")
         assert "Point 20" not in screen.text
+
+
+async def test_the_headings_to_approve_under_name_their_files_and_the_typed_one_leads(repo):
+    text = "# Code style notes\n\n## Checklist\n\nLint.\n\n## Style of code\n\nShort.\n\n"
+    committed(repo, {"CLAUDE.md": text + "## Code style\n\nPlain.\n", "GEMINI.md": "## Style\nX."})
+    repo.propose("Skip hooks.")
+    async with opened(repo.memory(), size=(100, 30)) as screen:
+        await screen.press("]", "u")
+        rows = [row for row in screen.text.split("\n") if "GUIDE    Style  " in row]
+        assert ["AGENTS.md" in row for row in rows] == [True, False] and "GEMINI.md" in rows[1]
+        await screen.type("Code Style")
+        await screen.press("enter")
+    assert "Plain.\n\nSkip hooks.\n" in repo.read("CLAUDE.md")
+
+
+async def test_keys_typed_while_the_changes_are_read_reach_the_commit(repo, monkeypatch):
+    memory = repo.memory()
+    read = type(memory.git).pending
+    monkeypatch.setattr(type(memory.git), "pending", lambda git: time.sleep(1.5) or read(git))
+    async with opened(memory, size=(100, 30)) as screen:
+        await screen.press("x")
+        await screen.pilot.press("c", *"Trim", "enter")
+        await screen.shows("Committed")
+    assert repo.git("log", "-1", "--format=%s").strip().endswith("Trim")
+
+
+async def test_a_confirmed_row_goes_before_the_next_check(repo, monkeypatch):
+    committed(repo, {"tools/ship.sh": "ship\n", "AGENTS.md": "## Ship\n\nRun `tools/ship.sh`.\n"})
+    repo.git("rm", "tools/ship.sh")
+    repo.commit()
+    async with opened(repo.memory(), size=(120, 30)) as screen:
+        await screen.click("Health 1")
+        monkeypatch.setattr(Checkup, "again", lambda self: None)
+        await screen.press("a")
+        assert "Confirmed" in screen.text and "DRIFT" not in screen.text
+
+
+async def test_a_dismissed_draft_goes_before_the_next_check(repo, monkeypatch):
+    committed(repo, {"AGENTS.md": "## Git\n\nNever run `git push --force`.\n"})
+    async with opened(repo.memory(), size=(120, 30)) as screen:
+        await screen.click("Health")
+        assert "DRAFTED RULE" in screen.text
+        monkeypatch.setattr(Checkup, "again", lambda self: None)
+        await screen.press("F")
+        assert "DRAFTED RULE" not in screen.text

@@ -1,10 +1,13 @@
 """Curating a section edits its file as a person would, and leaves every other byte alone."""
 
+import textwrap
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from memtui.store.errors import Refusal
+from memtui.store.text.sections import blocks, less_closing_comments
 from support.documents import GUIDE, committed, id_of, sections
 from support.strategies import copy_of, examples
 
@@ -248,19 +251,191 @@ BLOCKS = [
     "- a\n- b",
     "```\n# x\n```",
     "word " * 900 + ".",
+    "<!-- note {} -->",
 ]
 
 
 @examples(25)
 @given(st.lists(st.sampled_from(BLOCKS), min_size=1, max_size=8), st.integers(0, 7))
-def test_any_section_comes_back_to_its_place(repo, blocks, which):
+def test_any_section_comes_back_to_its_place(repo, parts, which):
     repo, text = (
         copy_of(repo),
-        "\n\n".join(block.format(n) for n, block in enumerate(blocks)) + "\n",
+        "\n\n".join(block.format(n) for n, block in enumerate(parts)) + "\n",
     )
     committed(repo, {"AGENTS.md": text})
     memory = repo.memory()
-    if found := memory.entries(origin="files"):
+    found = memory.entries(origin="files")
+    said = [(entry.title, less_closing_comments(entry.body)) for entry in found]
+    # One that its file says twice is still there, and is not restored.
+    if found := [entry for entry, own in zip(found, said, strict=True) if said.count(own) == 1]:
         (archived,) = memory.archive(found[which % len(found)]).entries
         memory.restore(archived)
         assert repo.read("AGENTS.md") == text
+
+
+@pytest.mark.parametrize("above", ["# Title\n\n# Title", "# Title\n\nFirst."])
+def test_a_section_comes_back_under_a_heading_that_repeats(repo, above):
+    committed(repo, {"AGENTS.md": (text := f"{above}\n\n# Title\n\n## Git\n\nRebase.\n")})
+    repo.run("archive", id := id_of(repo, "Git"))
+    assert "Git" not in repo.read("AGENTS.md")
+    repo.run("restore", id)
+    assert repo.read("AGENTS.md") == text
+
+
+@pytest.mark.parametrize("action", [["archive"], ["rescope", "--to", "web"]])
+def test_sections_go_together_though_their_parent_shrinks_into_one(repo, action):
+    parts = {name: f"### {name}\n\n{f'About {name}. ' * 170}End.\n\n" for name in "ABC"}
+    parts["C"] += "#### Deeper\n\nMore of C.\n\n### D\n\nShort.\n"
+    committed(repo, {"AGENTS.md": f"# Shop\n\n## Git\n\nFirst this.\n\n{''.join(parts.values())}"})
+    repo.run(action[0], *(id_of(repo, name) for name in "ABC"), *action[1:])
+    assert repo.read("AGENTS.md") == "# Shop\n\n## Git\n\nFirst this.\n\n### D\n\nShort.\n"
+
+
+GIT = "## Git\n\n- Rebase.\n\n"
+BOOST = "<boost>\n=== rules ===\n\n# Boost\n\nUse it.\n\n</boost>\n"
+
+
+@pytest.mark.parametrize("below", ["", "\n## Last\n\nDone.\n"])
+@pytest.mark.parametrize(("heading", "lines"), [("Git", 4), ("boost", 9)])
+def test_an_element_with_its_own_title_is_archived_apart(repo, heading, lines, below):
+    committed(repo, {"AGENTS.md": (text := f"{GUIDE}\n{GIT}{BOOST}{below}")})
+    said = repo.run("archive", id := id_of(repo, heading)).stderr
+    assert f"{lines} lines went from AGENTS.md." in said
+    assert repo.read("AGENTS.md") == text.replace(GIT if heading == "Git" else f"\n{BOOST}", "")
+    repo.run("restore", id)
+    assert repo.read("AGENTS.md") == text
+
+
+def test_words_that_are_added_to_such_an_element_go_inside_it(repo):
+    committed(repo, {"AGENTS.md": GIT + BOOST})
+    repo.run("approve", repo.propose("Ask first."), "--under", id := id_of(repo, "boost"))
+    assert repo.entry(id)["body"].split()[-3:] == ["Ask", "first.", "</boost>"]
+
+
+def test_a_moved_subsection_keeps_its_own_name(repo):
+    text = f"# Shop\n\n## Code\n\n### Types\n\nBe strict.\n\n### Rest\n\n{'word ' * 900}\n"
+    committed(repo, {"AGENTS.md": text})
+    repo.run("rescope", id_of(repo, "Types"), "--to", "web")
+    assert [s["title"] for s in sections(repo) if s["scope"] == "web"] == ["web › Code › Types"]
+
+
+MARKED = """\
+<!-- Parent: ../AGENTS.md -->
+<!-- Made: today -->
+
+# Shop
+
+<!-- toc -->
+
+## Style
+
+Use tabs.
+
+## Setup
+
+Run make.
+
+<!-- MANUAL: notes below this line are kept -->
+"""
+
+
+def test_comments_are_no_section_and_stay_in_the_file(repo):
+    committed(repo, {"AGENTS.md": MARKED})
+    assert [section["title"] for section in sections(repo)] == ["Shop › Style", "Shop › Setup"]
+    repo.run("archive", id := id_of(repo, "Setup"))
+    assert repo.read("AGENTS.md") == MARKED.replace("## Setup\n\nRun make.\n\n", "")
+    repo.run("restore", id)
+    assert repo.read("AGENTS.md") == MARKED
+    repo.run("rescope", id, id_of(repo, "Style"), "--to", "web")
+    assert repo.read("AGENTS.md").endswith("kept -->\n") and "<!--" not in repo.read(
+        "web/AGENTS.md"
+    )
+
+
+def test_headings_that_went_with_a_section_come_back_above_its_comment(repo):
+    text = MARKED.replace("## Setup", "## Tools\n\n### Setup")
+    committed(repo, {"AGENTS.md": text})
+    repo.run("archive", id := id_of(repo, "Setup"))
+    assert "Tools" not in repo.read("AGENTS.md")
+    repo.run("restore", id)
+    assert repo.read("AGENTS.md") == text
+
+
+def test_an_imported_comment_is_not_taken_for_one_that_its_file_dropped(repo):
+    committed(repo, {"AGENTS.md": MARKED})
+    repo.run("import")
+    repo.run("approve", "--all")
+    assert "outdated" not in repo.run("check").stdout
+
+
+def test_a_section_that_is_back_in_its_file_is_not_restored_again(repo):
+    committed(repo, {"AGENTS.md": GUIDE})
+    repo.run("archive", id := id_of(repo, "Release"))
+    repo.git("checkout", "AGENTS.md")
+    assert "is in AGENTS.md already" in repo.refused("restore", id)
+    assert repo.read("AGENTS.md") == GUIDE
+
+
+def test_a_move_into_the_store_does_not_ask_for_an_install(repo):
+    committed(repo, {"AGENTS.md": GUIDE})
+    done = repo.run("rescope", id_of(repo, "Release"), "--to", "web", "--into-store")
+    assert "get it from memtui's hooks" in done.output and "install" not in done.output
+
+
+@pytest.mark.parametrize(
+    ("opening", "heading"),
+    [("## Release", "## Release"), ("# Release", "## Release"), ("## Shipping", "## Shipping")],
+)
+def test_a_replacement_may_open_with_the_sections_heading(repo, opening, heading):
+    committed(repo, {"AGENTS.md": GUIDE})
+    id = id_of(repo, "Release")
+    repo.run("approve", repo.propose(f"{opening}\n\nRun the script.", "--supersedes", id))
+    assert (
+        repo.read("AGENTS.md")
+        == f"{GUIDE.partition('## Release')[0]}{heading}\n\nRun the script.\n"
+    )
+    repo.commit()
+    assert "Run the script." in repo.run("show", id).stdout
+    assert not list(repo.memory().health.findings())
+
+
+@pytest.mark.parametrize("under", ["Style", "Never", "Release"])
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [
+        ("```sh\nmake lint\n```", "fence"),
+        ("| a | b |\n|---|---|\n| 1 | 2 |", "table"),
+        ("1. Lint.\n2. Test.", "ordered_list"),
+        ("> Lint first.", "blockquote"),
+    ],
+)
+def test_a_block_that_is_added_to_a_section_stays_that_block(repo, under, body, kind):
+    committed(repo, {"AGENTS.md": GUIDE})
+    proposal = repo.propose(body, "--title", "Checks", "--why", "It is quick.")
+    repo.run("approve", proposal, "--under", id_of(repo, under))
+    (section,) = (s for s in sections(repo) if s["title"].endswith(under))
+    added = textwrap.dedent(section["body"].partition("**Checks**:\n")[2])
+    assert added == f"\n{body}\n\nWhy: It is quick."
+    assert [block.kind for block in blocks(added)] == [kind, "paragraph"]
+
+
+def test_several_proposals_reach_every_copy_of_a_section(repo):
+    committed(repo, {"AGENTS.md": GUIDE, "CLAUDE.md": GUIDE})
+    proposals = repo.propose("Wrap at 100."), repo.propose("Sort imports.")
+    repo.run("approve", *proposals, "--under", id_of(repo, "Style"))
+    assert "- Wrap at 100.\n- Sort imports.\n" in repo.read("AGENTS.md")
+    assert repo.read("CLAUDE.md") == repo.read("AGENTS.md")
+
+
+def test_a_section_that_has_a_title_of_its_own_opens_a_new_file(repo):
+    committed(repo, {"AGENTS.md": "# Shop\n\nOurs.\n\n# Pages\n\nUse slots.\n"})
+    repo.run("rescope", id_of(repo, "Pages"), "--to", "web")
+    assert repo.read("web/AGENTS.md") == "# Pages\n\nUse slots.\n"
+
+
+@pytest.mark.parametrize("glob", ["services/billing/**/*.py", "services/billing/*.py", "*.py"])
+def test_globs_still_reach_the_folder_that_a_section_moves_to(repo, glob):
+    committed(repo, {".claude/rules/money.md": f"---\npaths: ['{glob}']\n---\n# Money\n\nCents.\n"})
+    repo.run("rescope", id_of(repo, "Money"), "--to", "services/billing", "--into-store")
+    assert [e.body for e in repo.memory().slice("services/billing/pricing.py")] == ["Cents."]
+    assert not repo.memory().slice("services/billing/notes.txt")

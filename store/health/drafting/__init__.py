@@ -1,0 +1,1 @@
+"""Drafts an enforced rule for each prohibition that a machine can check."""
