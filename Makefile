@@ -4,7 +4,7 @@ POWERSHELL ?= .venv/powershell/bin/pwsh
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test test-hosts lint docs screenshots bench
+.PHONY: demo test test-hosts lint lint-action docs screenshots recording bench
 
 demo: .venv/app
 	$(BIN)/memtui demo
@@ -22,11 +22,17 @@ lint: .venv/lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+lint-action: .venv/action/bin/actionlint
+	PATH="$(CURDIR)/.venv/action/bin:$$PATH" sh -c 'actionlint && shellcheck scripts/action'
+
 docs: .venv/app
 	$(BIN)/python scripts/reference.py
 
 screenshots: .venv/app
 	PYTHONPATH=tests $(BIN)/python scripts/screenshots.py
+
+recording: .venv/app
+	PYTHONPATH=tests $(BIN)/python scripts/recording.py
 
 # From a plain install: an editable one slows `python -c pass`, which would flatter every ratio.
 bench:
@@ -53,3 +59,6 @@ $(BIN)/python:
 # Without micromamba, name your own: make test-hosts POWERSHELL=$(command -v pwsh)
 .venv/powershell/bin/pwsh: | $(BIN)/python
 	micromamba create --yes --quiet --prefix "$(CURDIR)/.venv/powershell" -c conda-forge powershell
+
+.venv/action/bin/actionlint: | $(BIN)/python
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.venv/action" -c conda-forge actionlint shellcheck
