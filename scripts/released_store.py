@@ -1,7 +1,8 @@
-"""Has a released memtui fill a sample repository, and keeps it in tests/store/released/VERSION/.
+"""Has a released memtui fill sample repositories, and keeps them in tests/store/released/VERSION/.
 
     python scripts/released_store.py PATH/TO/bin/memtui
 
+That folder holds a clone that one person curates, and `team/` in it one that works with others.
 `files/` is the work tree and `.git/memtui`, `commits.txt` is the history as `git fast-export` gives
 it, and `answers.json` is what that release said about them. So that git, linters and coding agents
 take no sample for one of this project's own files, a leading dot is spelled `dot-` and every name
@@ -20,7 +21,7 @@ from pathlib import Path
 
 RELEASED = Path(__file__).parent.parent / "tests/store/released"
 STATUSES = ("live", "archived", "proposed", "rejected", "set-aside", "withheld")
-CACHES = ("index-*", "search-*", "vectors-*", "*.cache", "*lock", "usage.sqlite*")
+CACHES = ("*.sqlite*", "*.f32", "*.cache", "*lock")
 PRICING = "services/billing/pricing.py"
 SESSION = "sample-session"
 FILES = {
@@ -61,16 +62,14 @@ TURNS = [
     ("Edit", {"file_path": f"/sample/shop/{PRICING}", "new_string": "cents"}, ""),
     ("Bash", {"command": "pytest services/billing"}, "AssertionError: 101 != 100"),
     "we never log request bodies in this service, they hold card data",
-    "We decided to store delivery logs in ClickHouse rather than Postgres, since they are big.",
-    "Actually, scratch that: we'll keep delivery logs in Postgres, not ClickHouse.",
 ]
 
 
 class Sample:
     """A repository in which the release sees nothing of this machine but git."""
 
-    def __init__(self, program: Path, scratch: Path) -> None:
-        self.root, self.home = scratch / "shop", scratch / "home"
+    def __init__(self, program: Path, root: Path) -> None:
+        self.root, self.home = root, root.with_name(f"{root.name}-home")
         self.root.mkdir()
         (self.home / "bin").mkdir(parents=True)
         (self.home / "bin/memtui").symlink_to(program)
@@ -152,6 +151,7 @@ def curate(sample: Sample) -> None:
         memtui(f"log 'A sample {type} line' --type {type} --scope services/billing")
     memtui("approve " + memtui("propose 'Prices include tax.' --scope services/billing"))
     memtui("reject --why 'Too slow.' " + memtui("propose 'Run every test on save.'"))
+    memtui("propose 'Discounts attach to the line, before tax.'")  # The next sets this aside.
     memtui(f"propose 'Discounts attach to the line, before tax.' --supersedes {new}")
     memtui("propose 'Feature flags expire in a quarter.' --shared")
     sample.write("export.jsonl", f"{json.dumps(EXPORTED)}\n{json.dumps(OUT_OF_DATE)}\n")
@@ -223,31 +223,91 @@ def ask(sample: Sample) -> dict:
     }
 
 
+def work_with_others(me: Sample, mate: Sample, org: Sample) -> None:
+    for sample in (me, org):
+        sample.run("git init --initial-branch=main --template=")
+    org.memtui("add 'Log in JSON.' --type rule --forbid-content 'print\\('")
+    overridden = org.memtui("add 'Amounts are decimals.'")
+    org.commit("State the conventions")
+
+    for name in (PRICING, "services/search/query.py", "AGENTS.md"):
+        me.write(name, FILES[name])
+    me.commit("Start the sample shop")
+    me.memtui(f"source add org ../{org.root.name} --yes")
+    me.memtui(f"add 'Amounts are cents.' --supersedes {overridden} --why 'Floats lose them.'")
+    edited = me.memtui("add 'Refunds take three days.' --scope services/billing")
+    me.memtui("add 'Sign each commit.' --when commit")
+    me.write(".memory/evals.toml", f'[[case]]\npath = "{PRICING}"\nexpect = ["{edited}"]\n')
+    me.commit("Adopt memtui")
+    me.run("git clone --bare . ../remote.git")
+    me.run("git remote add origin ../remote.git")
+    mate.run("git clone ../remote.git .")
+
+    mate.memtui(f"edit {edited} --text 'Refunds take five days.'")
+    unwanted, waiting = (mate.memtui(f"add '{text}'") for text in ("Use tabs.", "Pin versions."))
+    for id in (edited, unwanted, waiting):
+        mate.memtui(f"share {id} --yes")
+    me.memtui("fetch")
+    me.memtui(f"use {edited}")
+    me.memtui(f"dismiss {unwanted}")
+    shared = me.memtui("add 'The index has one shard.' --scope services/search")
+    me.memtui(f"share {shared} --yes")
+    me.memtui("add 'My test database is on port 5544.' --mine --scope services/billing")
+    org.env = me.env  # From another clone, as its undo step names the home folder.
+    org.memtui("add 'Answer me in French.' --mine --everywhere")
+    me.memtui("propose 'I like short commits.' --mine")
+    section = next(e["id"] for e in me.json("list --origin files") if "alias" in e["body"])
+    me.memtui(f"rescope {section} --to services/search")
+
+
+def ask_of_others(sample: Sample) -> dict:
+    lines = ["list --origin all", "list --origin mine", "list --status proposed"]
+    lines += ["list --status shared", "source list"]
+    return {
+        "json": {line: sample.json(line) for line in lines},
+        "slice": {
+            path: sample.run(f"memtui slice {path}") for path in (PRICING, "services/search")
+        },
+    }
+
+
 def stored(sample: Sample) -> dict[str, bytes]:
     """By their names in the fixture."""
     files, git = {}, sample.root / ".git"
-    for path in filter(Path.is_file, sample.root.rglob("*")):
-        is_private = path.is_relative_to(git / "memtui") and not any(map(path.match, CACHES))
-        if is_private or path == git / "info/exclude" or not path.is_relative_to(git):
-            name = f"/{path.relative_to(sample.root).as_posix()}".replace("/.", "/dot-")
-            files[f"files{name}.txt"] = path.read_bytes()
-    with closing(sqlite3.connect(git / "memtui/usage.sqlite")) as db:
-        files["usage.sql"] = "".join(f"{line}\n" for line in db.iterdump()).encode()
-    export = ["git", "fast-export", "main"]
+    for folder, top in (("files", sample.root), ("data", sample.home / ".local/share")):
+        for path in filter(Path.is_file, top.rglob("*")):
+            is_kept = path.is_relative_to(git / "memtui") or not path.is_relative_to(git)
+            if (is_kept and not any(map(path.match, CACHES))) or path == git / "info/exclude":
+                name = f"/{path.relative_to(top).as_posix()}".replace("/.", "/dot-")
+                files[f"{folder}{name}.txt"] = path.read_bytes()
+    if (git / "memtui/usage.sqlite").exists():
+        with closing(sqlite3.connect(git / "memtui/usage.sqlite")) as db:
+            files["usage.sql"] = "".join(f"{line}\n" for line in db.iterdump()).encode()
+    export = ["git", "fast-export", "--all"]
     files["commits.txt"] = subprocess.check_output(export, cwd=sample.root, env=sample.env)
     return files
 
 
+def answered(sample: Sample, answers: dict) -> dict[str, bytes]:
+    answers |= {"head": sample.run("git rev-parse HEAD").strip()}
+    text = json.dumps(answers, indent=1, ensure_ascii=False).replace(str(sample.home), "~")
+    return {"answers.json": f"{text}\n".encode()}
+
+
 def main(program: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        sample = Sample(Path(program).absolute(), Path(scratch).resolve())
+        sample, me, mate, org = (
+            Sample(Path(program).absolute(), Path(scratch).resolve() / name)
+            for name in ("shop", "me", "mate", "conventions")
+        )
         folder = RELEASED / sample.memtui("--version").split()[-1]
         curate(sample)
         hooks = work(sample)
         leave_steps(sample)
-        files = stored(sample)
-        answers = ask(sample) | {"hooks": hooks, "head": sample.run("git rev-parse HEAD").strip()}
-    files["answers.json"] = (json.dumps(answers, indent=1, ensure_ascii=False) + "\n").encode()
+        files = stored(sample) | answered(sample, ask(sample) | {"hooks": hooks})
+        work_with_others(me, mate, org)
+        team = stored(me) | answered(me, ask_of_others(me))
+        files |= {f"team/{name}": data for name, data in team.items()}
     for name, data in files.items():
         for local in (Path(scratch).name, program):
             assert local.encode() not in data, f"{name} holds a path of this machine"

@@ -27,14 +27,21 @@ LOGGED = {
         "AssertionError: 101 != 100",
         "we never log request bodies",  # Only the copy of the session has this.
     ],
-    "session": [
+    "session": ["denied 1: What is added to services/billing/pricing.py", "Money is cents"],
+}
+GIVEN = {
+    "0.2.0": [
         "claude was given 6 entries, and denied 1 time",
         "left out 4: the host loads them from its own files",
         "given 5: touched services/billing/pricing.py",
-        "denied 1: What is added to services/billing/pricing.py",
-        "Money is cents",
+    ],
+    "0.3.0": [
+        "claude was given 13 entries, and denied 1 time",
+        "given 10: touched services/billing/pricing.py",
     ],
 }
+# It did not read documents in place, so its answers have no sections.
+STORE_ONLY = "0.2.0"
 
 
 @pytest.fixture(params=RELEASES, ids=lambda path: path.name)
@@ -47,19 +54,44 @@ def answers(release):
     return json.loads((release / "answers.json").read_bytes())
 
 
-@pytest.fixture
-def repo(release, answers, tmp_path):
+def unpack(folder, into):
+    for path in folder.rglob("*.txt"):
+        name = f"/{path.relative_to(folder).as_posix()}".replace("/dot-", "/.")
+        file = into / name[1:].removesuffix(".txt")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(path.read_bytes())
+
+
+def clone(sample, head, tmp_path):
     repo = Repo.init(tmp_path / "shop")
-    commits = (release / "commits.txt").read_bytes()
+    commits = (sample / "commits.txt").read_bytes()
     subprocess.run(["git", "fast-import", "--quiet"], cwd=repo.root, input=commits, check=True)
     repo.git("reset", "-q")
-    assert repo.git("rev-parse", "HEAD") == answers["head"]
-    for path in (release / "files").rglob("*.txt"):
-        name = f"/{path.relative_to(release / 'files').as_posix()}".replace("/dot-", "/.")
-        repo.write(name[1:].removesuffix(".txt"), path.read_bytes())
+    assert repo.git("rev-parse", "HEAD") == head
+    unpack(sample / "files", repo.root)
+    return repo
+
+
+@pytest.fixture
+def repo(release, answers, tmp_path):
+    repo = clone(release, answers["head"], tmp_path)
     with closing(sqlite3.connect(repo.root / ".git/memtui/usage.sqlite")) as db:
         db.executescript((release / "usage.sql").read_text(encoding="utf-8"))
     return repo
+
+
+@pytest.fixture(
+    params=[path / "team" for path in RELEASES if (path / "team").is_dir()],
+    ids=lambda path: path.parent.name,
+)
+def team(request, tmp_path):
+    """A clone that works with others, and what its release said of it."""
+    text = (request.param / "answers.json").read_text(encoding="utf-8")
+    answers = json.loads(text.replace('"~/', f'"{Path.home().as_posix()}/'))
+    repo = clone(request.param, answers["head"], tmp_path)
+    repo.git("remote", "add", "origin", "../remote.git")
+    unpack(request.param / "data", Path.home() / ".local/share")
+    return repo, answers
 
 
 def assert_same(records, recorded):
@@ -109,10 +141,11 @@ def test_every_status_lists_the_same_entries(repo, answers):
         assert_same(listed, recorded)
 
 
-def without_documents(repo):
-    """Leave the store alone in the slices, as it was before documents were read in place."""
-    paths = {section["file"] for section in repo.json("list", "--origin", "files")}
-    repo.git("rm", "-q", "--cached", "--force", *paths)
+def show_only_what_was_read(repo, release):
+    """Leave the store alone in the slices, if the release read no documents in place."""
+    if release.name == STORE_ONLY:
+        paths = {section["file"] for section in repo.json("list", "--origin", "files")}
+        repo.git("rm", "-q", "--cached", "--force", *paths)
 
 
 def test_every_line_of_a_slice_is_still_said_beside_the_documents(repo, answers):
@@ -123,8 +156,8 @@ def test_every_line_of_a_slice_is_still_said_beside_the_documents(repo, answers)
             assert said and [words for words in said if words not in new] == []
 
 
-def test_every_slice_reads_the_same(repo, answers):
-    without_documents(repo)
+def test_every_slice_reads_the_same(repo, release, answers):
+    show_only_what_was_read(repo, release)
     find_drift(repo)
     for line, old in answers["slice"].items():
         new = repo.run("slice", *line.split()).stdout
@@ -172,16 +205,17 @@ def test_nothing_is_imported_distilled_or_proposed_a_second_time(repo, answers):
 
 
 @pytest.mark.parametrize("type", LOGGED)
-async def test_the_log_tab_shows_the_sessions_note_and_what_hooks_delivered(repo, type):
+async def test_the_log_tab_shows_the_sessions_note_and_what_hooks_delivered(repo, release, type):
+    lines = LOGGED[type] + GIVEN[release.name] * (type == "session")
     async with opened(repo.memory(), size=(160, 70)) as screen:
         await screen.click("Log")
         await screen.press("/")
         await screen.type(f"type:{type}")
-        assert [line for line in LOGGED[type] if line not in screen.text] == [], screen.text
+        assert [line for line in lines if line not in screen.text] == [], screen.text
 
 
-def test_a_hook_sends_the_recorded_session_only_what_is_new_to_it(repo, answers):
-    without_documents(repo)
+def test_a_hook_sends_the_recorded_session_only_what_is_new_to_it(repo, release, answers):
+    show_only_what_was_read(repo, release)
     billing, search, denied = answers["hooks"]
     sent = hook(repo, billing["payload"])["additionalContext"]
     assert [line for line in sent.split("\n") if line.startswith("- ")] == [
@@ -236,3 +270,33 @@ def test_uninstall_gives_back_the_settings_as_they_were(repo):
     repo.run("uninstall", "--yes")
     assert (repo.root / ".claude/settings.json").read_bytes() == SETTINGS
     assert texts(repo, INSTALLED) == [None] * len(INSTALLED)
+
+
+def test_personal_entries_copies_offers_and_sources_read_the_same(team):
+    repo, answers = team
+    for line, recorded in answers["json"].items():
+        listed = repo.json(*line.split())
+        if "proposed" in line:
+            listed, recorded = without_the_gate(listed), without_the_gate(recorded)
+        assert recorded
+        assert_same(listed, recorded)
+    for path, old in answers["slice"].items():
+        assert repo.run("slice", path).stdout == old
+
+
+def test_a_sources_rule_still_denies_and_the_pin_and_cases_still_hold(team):
+    repo, _ = team
+    written = {"file_path": "tools/seed.py", "content": "print(1)"}
+    reply = hook(repo, {"session_id": "s", "tool_name": "Write", "tool_input": written})
+    assert reply["permissionDecision"] == "deny"
+    repo.run("check")
+    assert "1 ok" in repo.run("eval").output
+
+
+def test_the_steps_of_work_with_others_are_undone(team):
+    repo, _ = team
+    for _ in range(3):
+        repo.run("undo")
+    assert not (repo.root / "services/search/AGENTS.md").exists()
+    assert repo.git("diff", "--", "AGENTS.md") == ""
+    assert "5544" not in repo.run("slice", "services/billing").stdout
