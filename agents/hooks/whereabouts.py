@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from memtui.agents.hooks.withdrawals import REWORDED, Given, checksum, retirement, wording_of
+from memtui.store.entries.borrowed import stands_in_for
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
 from memtui.store.slices import copies
@@ -36,7 +37,9 @@ class Whereabouts:
             return gone, heirs
         for entry, _ in found.aside:
             if entry.id == id or (entry.in_file and _is_made_of(entry, id, was)):
-                if entry.is_shadowed or not (entry.in_file or self._is_for_its_host(entry)):
+                if entry.is_shadowed:
+                    return gone, [e for e in found.entries if stands_in_for(e, entry)]
+                if not (entry.in_file or self._is_for_its_host(entry)):
                     return gone, []
                 if entry.in_file:
                     imports = [e for e in found.entries if _is_import_of(e, entry)]

@@ -41,6 +41,8 @@ class Withdrawals:
         """By id, the values of a `Given`."""
         self._watched: dict[str, list[int]] = state.setdefault("watched", {})
         """By folder: when it last changed, and a checksum of its entries."""
+        self._sent: dict[str, str] = state.setdefault("sent", {})
+        """Holds "" for each id that the agent was told no longer applies."""
 
     def watch(self, entries: Iterable[Entry]) -> None:
         scopes = set()
@@ -80,7 +82,7 @@ class Withdrawals:
     ) -> tuple[dict[str, str], list[Entry]]:
         """Stop watching what no longer applies. Return a line for each, and the newer entries.
 
-        `news` gives both for an entry that its slice lacks.
+        `news` gives both for an entry that its slice lacks. One that is back counts as newer.
         """
         scopes: dict[str, list[str]] = {}
         for id, (scope, *_) in self._given.items():
@@ -90,6 +92,7 @@ class Withdrawals:
         for scope, ids in scopes.items():
             found = self._reader.slice_at(RepoPath(scope, True))
             live = {entry.id: entry for entry in found.entries}
+            newer += [entry for id, entry in live.items() if self._sent.get(id) == ""]
             for id in ids:
                 was = Given(*self._given[id])
                 if below := _grown_under(id, was, found):

@@ -12,8 +12,21 @@ from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.errors import Refusal
 from memtui.store.repo.repository import Repository
+from memtui.store.slices.select import Audience
 from memtui.store.storage import usage
 from memtui.store.storage.delivered import DeliveryOutcome
+
+
+# The name that each host gives in MCP's `clientInfo`.
+_HOSTS = {
+    "claude-code": "claude",
+    "codex-mcp-client": "codex",
+    "gemini-cli-mcp-client": "gemini",
+    "copilot-cli": "copilot",
+    "Visual Studio Code": "copilot",
+    "opencode": "opencode",
+    "cursor-vscode": "cursor",
+}
 
 
 class Connection:
@@ -24,6 +37,12 @@ class Connection:
     """The name that signs what it writes."""
     reads_log = True
     """Whether it may be given lines of the log, which nobody has reviewed."""
+    audience = Audience(is_agent=True)
+    """It names no host if the client is none that memtui knows."""
+
+    def meet(self, name: str) -> None:
+        """Take the name that the client gives for itself."""
+        self.audience = Audience(_HOSTS.get(name, ""), is_agent=True)
 
     def memory_at(self, *paths: str) -> Memory:
         raise NotImplementedError
@@ -55,6 +74,10 @@ class InClone(Connection):
         self._work_trees = {self.memory.repository: self.memory}
         self.client = "mcp"
         self._session = f"mcp-{os.getpid()}-{time.time():.0f}"
+
+    def meet(self, name: str) -> None:
+        super().meet(name)
+        self.client = name.replace("human:", "")[:60] or self.client
 
     def memory_at(self, *paths: str) -> Memory:
         """The memory of the work tree that holds these paths: each has its own branch's entries."""

@@ -13,8 +13,10 @@ from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Action, Status
 from memtui.store.errors import Refusal
 from memtui.store.repo.place import Place
+from memtui.store.search.ranking import Hit
 from memtui.store.slices import slice_text
-from memtui.store.slices.select import Audience
+from memtui.store.slices.select import Audience, Slice
+from memtui.store.text.plain import shorten
 
 _AGENT = Audience(is_agent=True)
 
@@ -36,9 +38,12 @@ class ContextTool(Tool):
 
     def run(self, connection: Connection) -> str:
         memory = connection.memory_at(self.path)
-        found = memory.context(self.path, prompt=self.task, budget=self.budget, audience=_AGENT)
+        audience = connection.audience
+        note = "" if audience.host else _whose_files(memory.context(self.path, audience=audience))
+        budget = self.budget and max(self.budget - slice_text.size(note), 1)
+        found = memory.context(self.path, prompt=self.task, budget=budget, audience=audience)
         connection.gave(found.entries, f"asked about {found.repo_path.path or '.'}")
-        return slice_text.render(found, self.budget) or "Nothing is recorded for that path."
+        return note + slice_text.render(found, budget) or "Nothing is recorded for that path."
 
 
 class SearchTool(Tool):
@@ -50,14 +55,7 @@ class SearchTool(Tool):
     archived: bool = Field(False, description="Also retired entries and the unreviewed log")
 
     def run(self, connection: Connection) -> str:
-        hits = connection.memory_at(self.scope).hits(
-            self.query,
-            scope=self.scope or None,
-            limit=self.limit,
-            archived=self.archived,
-            log=self.archived and connection.reads_log,
-        )
-        hits = [hit for hit in hits if not _AGENT.bar(hit.entry)]
+        hits = self._hits(connection)
         connection.gave(
             [hit.entry for hit in hits if hit.entry.status == Status.LIVE], "found by a search"
         )
@@ -65,6 +63,19 @@ class SearchTool(Tool):
             "\n".join(describing.describe_hit(hit.entry, self.query) for hit in hits)
             or "Nothing is recorded about that."
         )
+
+    def _hits(self, connection: Connection, spare: int = 0) -> list[Hit]:
+        """Return the hits that are for this client. Those for other hosts use up no places."""
+        hits = connection.memory_at(self.scope).hits(
+            self.query,
+            scope=self.scope or None,
+            limit=self.limit + spare,
+            archived=self.archived,
+            log=self.archived and connection.reads_log,
+        )
+        allowed = [hit for hit in hits if not connection.audience.bar(hit.entry)]
+        barred = len(hits) - len(allowed)
+        return allowed if barred <= spare else self._hits(connection, barred)
 
 
 class GetTool(Tool):
@@ -161,6 +172,18 @@ class LogTool(Tool):
     def run(self, connection: Connection) -> str:
         memory = connection.memory_at(self.scope)
         return " ".join(["Logged.", *connection.log(memory, self.summary, self.type, self.scope)])
+
+
+def _whose_files(found: Slice) -> str:
+    """Say which of a slice's files are for certain hosts, to a client that may be none of them."""
+    files: dict[tuple[str, ...], dict[str, None]] = {}
+    for entry in found.entries:
+        if entry.in_file and entry.agents:
+            files.setdefault(entry.agents, {})[entry.path] = None
+    return "".join(
+        f"Only for {', '.join(hosts)}: {shorten(', '.join(paths), 150)}\n"
+        for hosts, paths in files.items()
+    )
 
 
 def _refuse_proposal(entry: Entry) -> Entry:

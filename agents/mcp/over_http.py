@@ -106,7 +106,7 @@ class _Calls:
 
         def run() -> types.CallToolResult:
             with served.lock:
-                text, failed = server.called(call, connect)
+                text, failed = server.called(context, call, connect)
                 text = text.replace(served.checkout.repository.root, served.name)
                 answer = server.result(f"{text.rstrip()}\n\n{served.footer()}", failed)
                 answer.meta = {"memtui/repository": served.name, "memtui/commit": served.commit}

@@ -82,6 +82,7 @@ def answering(
 
 
 def called(
+    request: Any,
     call: types.CallToolRequestParams,
     connect: Callable[[], Connection],
     offered: Mapping[str, type[Tool]] = TOOLS,
@@ -91,6 +92,8 @@ def called(
         if call.name not in offered:
             raise Refusal(f"there is no tool {call.name}; they are {', '.join(offered)}")
         connection = connect()
+        client = getattr(request.session.client_params, "client_info", None)
+        connection.meet(client.name if client else "")
         connection.memory.store.check()
         return offered[call.name].model_validate(call.arguments or {}).run(connection), False
     except ValidationError as error:
@@ -121,12 +124,7 @@ def serve() -> None:
     opened = cache(_in_clone)
 
     async def call_tool(request: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
-        def connect() -> Connection:
-            if client := getattr(request.session.client_params, "client_info", None):
-                opened().client = client.name.replace("human:", "")[:60]
-            return opened()
-
-        return result(*called(call, connect, IN_CLONE))
+        return result(*called(request, call, opened, IN_CLONE))
 
     async def run() -> None:
         server = answering(call_tool, IN_CLONE)

@@ -62,3 +62,18 @@ def test_a_used_copy_is_not_passed_off_as_the_teams(team, repo, agent):
     said = agent.start()
     assert "from a teammate's branch, not merged) Retry twice." in said
     assert "approved by people" not in said
+
+
+def test_the_wording_that_takes_over_comes_with_the_notice(repo, agent):
+    repo.write("CLAUDE.md", "# Notes\n\n## Commands\n\nUse make.\n")
+    Team(repo)
+    agent.start()
+    (id,) = (e["id"] for e in repo.json("list", "--origin", "files") if "make" in e["body"])
+    repo.run("edit", id, "--text", "Use just.")
+    repo.run("share", id, "--yes")
+    said = agent.tool("Bash", command="true")
+    assert "no longer applies" in said and "Use just." in said
+    (copy,) = repo.json("list", "--origin", "mine")
+    (repo.root / copy["file"]).unlink()
+    said = agent.tool("Bash", command="true")
+    assert "no longer applies" in said and "Use make." in said

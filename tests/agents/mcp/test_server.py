@@ -4,14 +4,15 @@ from contextlib import asynccontextmanager
 
 import pytest
 from mcp import Client, StdioServerParameters
+from mcp.types import Implementation
 
 from support.repo import PROGRAM, Repo
 
 
 @asynccontextmanager
-async def connected(folder):
+async def connected(folder, name="sample"):
     server = StdioServerParameters(command=PROGRAM, args=["mcp"], cwd=folder, env=dict(os.environ))
-    async with Client(server) as client:
+    async with Client(server, client_info=Implementation(name=name, version="1")) as client:
 
         async def call(name, fails=False, **arguments):
             result = await client.call_tool(name, arguments)
@@ -122,3 +123,28 @@ async def test_a_habit_is_proposed_as_mine(repo):
         await call("propose", text="Answer in French", mine=True)
     repo.run("approve", repo.inbox()[0]["id"])
     assert repo.bodies("list", "--origin", "mine") == ["Answer in French"]
+
+
+@pytest.fixture
+def two_hosts(repo):
+    repo.write("CLAUDE.md", "# Build\n\nBuild with just, after a long wait for the cache.\n")
+    parts = "".join(f"## Build {n}\n\nBuild with make {n}.\n\n" for n in range(4))
+    repo.write(".github/copilot-instructions.md", parts)
+    repo.commit()
+    return repo
+
+
+async def test_a_host_is_not_given_another_hosts_files(two_hosts):
+    async with connected(two_hosts.root, "claude-code") as (_, call):
+        for said in (await call("context"), await call("search", query="build", limit=1)):
+            assert "with just" in said and "with make" not in said and "Only for" not in said
+    async with connected(two_hosts.root, "copilot-cli") as (_, call):
+        assert "with make" in await call("context")
+
+
+async def test_an_unknown_client_is_told_whose_each_file_is(two_hosts):
+    async with connected(two_hosts.root) as (_, call):
+        said = await call("context")
+        assert "Only for copilot: .github/copilot-instructions.md\n" in said
+        assert "with just" in said and "with make" in said
+        assert len((await call("context", budget=300)).encode()) <= 300
