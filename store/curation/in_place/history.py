@@ -1,7 +1,8 @@
 """Reads a section's versions from git: each wording, who wrote it, and in which commit."""
 
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import cache
 
 from memtui.store.curation.entry_history import Commit, History
 from memtui.store.entries import section_ids
@@ -35,9 +36,9 @@ def read(store: Store, catalog: Catalog, entry: Entry) -> History:
                 id = f"{entry.id}~{len(versions)}"
                 versions[-1] = versions[-1]._replace(supersedes=(id,), why=replaced.get(body, ""))
                 versions.append(entry._replace(id=id, body=body, status=Status.ARCHIVED, why=""))
-            # The oldest commit with these words is the one that wrote them.
-            commits[versions[-1].id] = commit
-            versions[-1] = versions[-1]._replace(verified={"by": commit.author, "at": commit.date})
+            stamp = commit and {"by": commit.author, "at": commit.date}
+            versions[-1] = versions[-1]._replace(verified=stamp)
+            commits |= {versions[-1].id: commit} if commit else {}
         file = git.literal([entry.path])
         is_new = entry.id not in commits and git.status(store.repository, "-uall", "--", *file)
     except GitError as error:
@@ -46,27 +47,40 @@ def read(store: Store, catalog: Catalog, entry: Entry) -> History:
     return History(versions, events, written, f"Not committed yet in {entry.path}." * bool(is_new))
 
 
-def _wordings(store: Store, entry: Entry) -> Iterator[tuple[Commit, str]]:
-    """Yield each commit that changed the file, newest first, with the section's text in it."""
+def _wordings(store: Store, entry: Entry) -> Iterator[tuple[Commit | None, str]]:
+    """Yield each committed wording that led to the section's, newest first, with its commit.
+
+    A commit wrote a wording if it has that and no parent does. Other branches' are passed over.
+    """
     repository, original = store.repository, store.documents.original(entry.path, entry.scope)
-    latest = (f"-{_MOST_COMMITS}", "--follow", "--ignore-missing", "HEAD", "--", entry.path)
-    log = diffs.by_commit(repository, "--abbrev", *latest, header="%h%n%as%n%an%n%s")
-    body, is_found = entry.body, False
+    shape = ("--abbrev", "--topo-order", "--diff-merges=first-parent", "--follow")
+    latest = (f"-{_MOST_COMMITS}", "--ignore-missing", "HEAD", "--", entry.path)
+    log = diffs.by_commit(repository, *shape, *latest, header="%P%n%h%n%as%n%an%n%s")
     with closing(git.Objects(repository)) as objects:
+
+        @cache
+        def text_in(name: str, later: str) -> str | None:
+            with suppress(Refusal):
+                return _text_in(decode(objects.data(name or "-") or b""), original, entry, later)
+            return None
+
+        wanted = text_in(f"HEAD:{entry.path}", entry.body)
         for header, changes in log.items():
-            if not changes:  # A merge, which wrote nothing itself.
+            if not changes:
                 continue
-            try:
-                text = decode(objects.data(changes[0].new_blob or "-") or b"")
-                now = _text_in(text, original, entry, body)
-            except Refusal:
+            parents, hash, date, author, subject = header.split("\n", 4)
+            now = text_in(changes[0].new_blob, entry.body if wanted is None else wanted)
+            wanted = now if wanted is None else wanted
+            if now is None or now != wanted:
                 continue
-            if now is None and is_found:
-                return
-            if now is not None:
-                body, is_found = now, True
-                hash, date, author, subject = header.split("\n", 3)
-                yield Commit(hash, date, author, subject, []), body
+            before = text_in(changes[0].blob, now)
+            merged = (text_in(f"{other}:{changes[0].path}", now) for other in parents.split()[1:])
+            if before != now and now not in merged:
+                yield Commit(hash, date, author, subject, []), now
+                if (wanted := before) is None:
+                    return
+        if wanted is not None:  # It is older than the commits that were read.
+            yield None, wanted
 
 
 def _text_in(text: str, original: Original, entry: Entry, later: str) -> str | None:

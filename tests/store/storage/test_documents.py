@@ -195,6 +195,25 @@ def test_history_has_each_wording_with_its_commit(repo):
     assert [v["commits"][0]["subject"] for v in (new, old)] == ["Spaces", "Write the guide"]
 
 
+@pytest.mark.parametrize("both", [False, True])
+def test_history_follows_a_wording_through_a_merge(repo, both):
+    def change(old, new, subject):
+        repo.write("AGENTS.md", repo.read("AGENTS.md").replace(old, new))
+        repo.commit(subject)
+
+    guide = GUIDE.replace("- Use tabs.", "- Use tabs.\n- Be brief.\n- Be kind.\n- Wrap at 80.")
+    committed(repo, {"AGENTS.md": guide})
+    repo.git("switch", "-qc", "side")
+    change("tabs", "spaces", "Spaces")
+    repo.git("switch", "-q", "main")
+    change(*(("80", "100") if both else ("Tag it", "Sign it")), "Other")
+    repo.git("merge", "-q", "-m", "Merge", "side")
+    versions = repo.json("history", id_of(repo, "Style"))
+    writers = ["Merge", "Other"] if both else ["Spaces"]
+    assert [v["commits"][0]["subject"] for v in versions] == [*writers, "Write the guide"]
+    assert ["spaces" in v["body"] for v in versions] == [True] + [False] * len(writers)
+
+
 def test_sync_does_not_spread_a_copy_that_its_source_has_reworded(repo):
     committed(repo, {"AGENTS.md": GUIDE})
     repo.run("import")
