@@ -192,6 +192,8 @@ def _plain(run: Run) -> Sequence[Word]:
             words = [_program(script), *rest]
             if Arguments(Program(), rest).has("--help"):
                 return []
+    if shell and shell.effect == Effect.IS_POWERSHELL:
+        words = _powershell_script(words)
     values = [word.value for word in words]
     if "--" in values[1:]:
         at = values.index("--", 1)
@@ -199,6 +201,16 @@ def _plain(run: Run) -> Sequence[Word]:
         changes = r"-|[\w/-]+$" if name == "git" else "-"
         if not any(re.match(changes, value) for value in values[at + 1 :]):
             return [*words[:at], *words[at + 1 :]]
+    return words
+
+
+def _powershell_script(words: Sequence[Word]) -> Sequence[Word]:
+    """Return the script that PowerShell is given, with its arguments, or else all the words."""
+    for at, word in enumerate(words):
+        if word.value.lower() in ("-c", "-command"):  # That is read as a command line of its own.
+            break
+        if word.value.lower().endswith(".ps1"):
+            return [_program(Word(word.value.replace("\\", "/"))), *words[at + 1 :]]
     return words
 
 

@@ -72,6 +72,11 @@ class Codebase:
         ignores = partial(git.is_ignored, self._repository)
         return ignores(name) and not ignores(f"a.{_ending(name)}")
 
+    def ignores_ending(self, name: str) -> bool:
+        """Whether a name such as `.pem` is an ending that git ignores and no tracked file has."""
+        is_unused = name[0] == "." and not any(path.endswith(name) for path in self.tree.files)
+        return is_unused and git.is_ignored(self._repository, f"a{name}")
+
     def runs(self, program: str) -> bool:
         """Whether the repository's scripts or its instructions run this program."""
         return bool(re.fullmatch(PACKAGE_MANAGERS, program)) or program in self._programs

@@ -122,7 +122,8 @@ class ClauseReader:
             is_absent = re.search(r"[./]", name) and not self._codebase.path(name, "")
             is_file = self._is_file(name) or self._codebase.ignores_by_name(name)
             is_plain = is_absent and is_file and not said.conditions
-            return spelling.of_staging(name) if is_plain else None
+            is_ending = self._codebase.ignores_ending(name)
+            return spelling.of_staging(name, is_ending=is_ending) if is_plain else None
         is_manager = _is_manager(name)
         found = spelling.of_command(name.lower() if is_manager else name) or spelling.of_option(
             name
@@ -196,7 +197,10 @@ class ClauseReader:
         for words in (said.words, *self._passage.over[::-1]):
             if named := codebase.in_language(files, re.sub(r"`[^`]*`", "", words)):
                 is_tied = is_word or words == said.words
-                if is_tied or self._codebase.holding([*{*files} - {*named}], name):
+                # A heading about style sheets is as often over the templates that use them.
+                is_topic = named == codebase.in_language(named, "CSS SCSS")
+                others = [] if is_topic else [*{*files} - {*named}]
+                if is_tied or self._codebase.holding(others, name):
                     return named
         return files if is_word else []
 

@@ -39,7 +39,7 @@ _GIT_DEEDS = {
     rf"{_FORCING} {_BRANCH}": Spelled(
         rf"{_FORCE}.*[ :]BRANCH{_END}", "git push --force origin BRANCH"
     ),
-    _FORCING: Spelled(_FORCE, "git push --force"),
+    _FORCING: Spelled(rf"^git push{_LATER}(?:-f|--force){_END}", "git push --force"),
     rf"(?:commit or |directly )?push(?: or commit)? {_BRANCH}": Spelled(
         rf"^git push .*[ :+]BRANCH{_END}", "git push origin BRANCH"
     ),
@@ -103,12 +103,12 @@ def of_option(text: str) -> Spelled | None:
     return Spelled(rf"^\S+{_LATER}{text}{_END}", f"git commit {text}")
 
 
-def of_staging(text: str) -> Spelled | None:
-    """Spell the command that would put a file in a commit by its name."""
+def of_staging(text: str, *, is_ending: bool = False) -> Spelled | None:
+    """Spell the command that would put a file in a commit by its name, or by how that ends."""
     if not re.fullmatch(r"[\w.*/-]*\w[\w.*/-]*", text):
         return None
     name = _escaped(text.rstrip("/*")).replace(r"\*", r"\S*")
-    before = r"(?<![^ /])" * (text[0] != ".")  # `.env` may be a name or an ending.
+    before = "" if is_ending else r"(?<![^ /])"
     return Spelled(rf"^git add .*{before}{name}(?![^\s/])", f"git add {text}")
 
 

@@ -45,7 +45,7 @@ def test_a_drafted_command_is_denied_however_it_is_spelled(repo, agent):
     commands = (
         *("./gradlew clean", "docker compose down", "gh release create", "git push --force"),
         *("rm -rf", "git add -A", "bin/deploy.sh", "tool db reset", "make clean"),
-        *("npx kit push", "git tag -a", "npm install", "tool wipe -f"),
+        *("npx kit push", "git tag -a", "npm install", "tool wipe -f", "./ship.ps1 now"),
     )
     blocking(repo, "Never use `git commit --no-verify`.", *(f"Never run `{c}`." for c in commands))
     holds(
@@ -57,6 +57,7 @@ def test_a_drafted_command_is_denied_however_it_is_spelled(repo, agent):
             *("git push -fu origin x", "git -C . push origin x -uf", "git add --all"),
             *("git commit -n -m x", "git commit -anm 'a b'", "git commit -n -m --help"),
             *("rm -fr a", "rm -R -v --force a", "rm -rf -- --help", "bash bin/deploy.sh"),
+            *("pwsh -NoProfile -File './ship.ps1' now", "powershell -ep Bypass '.\\ship.ps1' now"),
             "gh release create --help; gh release create",
             *("npx -y kit push", "npx --yes kit@latest push", "npm i zod"),
             *("git tag -am 'Release 1' v1", "git tag --annotate v1"),

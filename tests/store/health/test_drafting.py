@@ -114,6 +114,21 @@ def test_a_pattern_matches_the_breach_and_not_its_neighbour(repo):
             assert bool(found) == is_broken, (text, sample)
 
 
+def test_a_dot_name_is_an_ending_only_if_git_ignores_that_ending(repo):
+    committed(repo, {".gitignore": ".env\n*.pem\n"})
+    drafted = drafter(repo)
+    for name, denied, passed in [(".env", "a/.env", "version.env"), (".pem", "a.pem", "a.pem.md")]:
+        (rule,) = drafted(f"Never commit `{name}` files.")
+        assert rules.broken_by_command(rule, [(f"git add {denied}", 99)])
+        assert not rules.broken_by_command(rule, [(f"git add {passed}", 99)])
+
+
+def test_a_heading_about_style_sheets_keeps_no_rule_from_templates(repo):
+    committed(repo, {"a.css": "a {}", "helper.rb": "raw_icon(a)", "page.html.erb": ""})
+    (rule,) = drafter(repo)("## CSS\n\nNever use `raw_icon` directly.")
+    assert rule.place.reaches(RepoPath("page.html.erb", False))
+
+
 def test_a_package_script_is_not_code(repo):
     committed(repo, {"web/package.json": '{"scripts": {"db:push": "orm push"}}'})
     drafted = drafter(repo)
