@@ -16,7 +16,6 @@ from memtui.store.slices.select import Audience
 from memtui.store.storage import usage
 from memtui.store.storage.delivered import DeliveryOutcome
 
-
 # The name that each host gives in MCP's `clientInfo`.
 _HOSTS = {
     "claude-code": "claude",

@@ -12,6 +12,7 @@ from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Action, Status
 from memtui.store.errors import Refusal
+from memtui.store.formats.pointers import for_all_its_readers
 from memtui.store.repo.place import Place
 from memtui.store.search.ranking import Hit
 from memtui.store.slices import slice_text
@@ -141,7 +142,7 @@ class ProposeTool(Tool):
         fields["sources"] = [{"resource": self.evidence}] if self.evidence else []
         draft = Draft(self.text, fields, place)
         if fields["action"] == Action.ADD:
-            draft = draft.succeeding(old)
+            draft = draft.succeeding([for_all_its_readers(memory.repository, e) for e in old])
         entry, notes = connection.propose(memory, draft._replace(mine=self.is_mine()), old)
         waits = (
             [f"Proposal {entry.id} waits for a person."] if entry.status == Status.PROPOSED else []

@@ -371,9 +371,11 @@ class Memory(ReadOnlyMemory):
     ) -> Draft:
         """Build a `Draft` from text, with defaults from what it replaces. A draft passes as is."""
         from memtui.store.entries.draft import Draft
+        from memtui.store.formats.pointers import for_all_its_readers
 
         if isinstance(text, Draft):
             return text
+        replaced = [for_all_its_readers(self.repository, entry) for entry in replaced]
         globs = (match,) if isinstance(match, str) else tuple(match)
         place = Place.of(paths := self._paths(scope), globs)
         if replaced and not paths:

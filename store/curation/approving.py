@@ -157,6 +157,9 @@ def _place_under(change: Change, proposal: Entry, section: Entry) -> Entry:
         raise Refusal(f"{called([proposal])} is more than words, so only the store can hold it")
     if not pathname.within(proposal.scope, section.scope) and proposal.scope:
         raise Refusal(f"{called([proposal])} is for {proposal.scope}, which {section.path} is not")
+    if proposal.scope not in ("", section.scope):
+        reach = f"it now applies to {section.place}"
+        change.notes.append(f"{called([proposal])} was for {proposal.scope}; {reach}.")
     # Only a paragraph can share its first or last line with other words.
     kinds = [block.kind for block in sections.blocks(proposal.body)] or ["paragraph"]
     before, after = (" " if kinds[0] == "paragraph" else "\n\n"), "\n" * (kinds[-1] != "paragraph")

@@ -21,6 +21,7 @@ _BUILT = {
     "Chart.yaml": ("templates",),
     **dict.fromkeys(("_config.yml", "conf.py", ".vitepress", ".vuepress", "_quarto."), ("",)),
     **dict.fromkeys(("mint.json", "docs.json", ".eleventy.", "eleventy.config."), ("",)),
+    **dict.fromkeys(("CNAME", ".nojekyll"), ("",)),
 }
 """How the name of a tool's own file starts, and the folders beside it that the tool builds."""
 _TOOLS = tuple(_BUILT)

@@ -14,7 +14,7 @@ from memtui.store.entries.kinds import ON_DEMAND
 from memtui.store.entries.naming import called
 from memtui.store.entries.origin import STORE
 from memtui.store.errors import Refusal
-from memtui.store.formats import documents
+from memtui.store.formats import documents, pointers
 from memtui.store.formats.candidate import Candidate
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.place import Place
@@ -209,6 +209,7 @@ def _stored(change: Change, entry: Entry, folder: str, fields: Mapping[str, obje
     """Write a section as an entry's file. It keeps its id, unless that could mean two entries."""
     taken = {e.id for own in STORE.folders_of(entry.scope) for e in change.entries_in(own)}
     taken |= {e.id for e in change.entries_in(folder)}
+    entry = pointers.for_all_its_readers(change.repository, entry)
     kept = {key: getattr(entry, key) for key in ("type", "title", "match", "when", "agents", "why")}
     id = entry_file.new_id() if entry.id in taken else entry.id
     body = less_closing_comments(entry.body)

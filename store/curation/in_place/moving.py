@@ -7,7 +7,7 @@ from memtui.store.curation.in_place.document import OpenDocument
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.naming import called
 from memtui.store.errors import HostLoses, NeedsStore, Refusal
-from memtui.store.formats import host_files, host_text
+from memtui.store.formats import host_files, host_text, pointers
 from memtui.store.formats.candidate import Candidate
 from memtui.store.formats.discovery import FileKind, Original
 from memtui.store.formats.safe_folders import SafeFolders
@@ -33,6 +33,16 @@ def require_a_file_for(change: Change, entry: Entry, place: Place) -> None:
             is_safe = place.scope in SafeFolders(Tree(git.files(repository)))
             if not is_safe or git.is_ignored(repository, target):
                 raise NeedsStore(f"{target} would be ignored, published or built in")
+            _require_no_namesake(change, target)
+
+
+def _require_no_namesake(change: Change, new: str) -> None:
+    """Refuse a new file that macOS and Windows would take for one that is there."""
+    folder, name = pathname.parent(new), pathname.name_of(new)
+    on_disk = change.repository.locate(folder)
+    for other in os.listdir(on_disk) if os.path.isdir(on_disk) else ():
+        if other != name and other.casefold() == name.casefold():
+            raise NeedsStore(f"{new} would differ from {other} beside it only by letter case")
 
 
 def move(change: Change, entry: Entry, place: Place, *, anyway: bool = False) -> Entry:
@@ -94,13 +104,18 @@ def _keep_hosts(change: Change, entry: Entry, source: Original, to: Place, *, an
     for name in (name for name in host_files.NESTED if name not in copied):
         here, there = (pathname.join(folder, name) for folder in (source.scope, to.scope))
         is_there = there in change.edits or os.path.lexists(change.repository.locate(there))
-        if _leads_to(change, here, source.path) and not is_there and name != host_files.AGENTS:
+        is_led = _leads_to(change, here, source.path)
+        is_led = is_led or pointers.names(change.repository, here, source.path)
+        host = host_files.owner(name)
+        if is_led and not is_there and name != host_files.AGENTS:
+            _require_no_namesake(change, there)
             companion = OpenDocument(change, Original(there, FileKind.INSTRUCTIONS, to.scope))
             companion.lines.replace(1, 0, f"@{own}\n")
             companion.save()
+            change.notes.append(f"Made {there}, by which {host} reads {own}.")
         elif is_there and not _leads_to(change, there, pathname.join(to.scope, own)):
-            host = host_files.owner(name)
-            if not anyway and (not entry.agents or host in entry.agents):
+            is_sent_on = pointers.names(change.repository, there, own)
+            if not (anyway or is_sent_on) and (is_led or not entry.agents or host in entry.agents):
                 raise HostLoses(f"{host} would lose it, since {there} does not include {own}")
     if own == host_files.AGENTS and to.scope and not source.scope:
         note = "Codex reads a folder's AGENTS.md only if it starts there, or through hooks."

@@ -439,3 +439,35 @@ def test_globs_still_reach_the_folder_that_a_section_moves_to(repo, glob):
     repo.run("rescope", id_of(repo, "Money"), "--to", "services/billing", "--into-store")
     assert [e.body for e in repo.memory().slice("services/billing/pricing.py")] == ["Cents."]
     assert not repo.memory().slice("services/billing/notes.txt")
+
+
+def test_a_host_that_is_sent_to_the_file_in_words_keeps_what_leaves_it(repo):
+    files = {"AGENTS.md": GUIDE, "CLAUDE.md": "Follow AGENTS.md.\n", "GEMINI.md": "Be brief.\n"}
+    committed(repo, files)
+    repo.run("rescope", id_of(repo, "Style"), "--into-store", "--to", ".")
+    said = repo.run("rescope", id_of(repo, "Release"), "--to", "web").output
+    assert "Made web/CLAUDE.md" in said and not (repo.root / "web/GEMINI.md").exists()
+    repo.run("propose", "No force.", "--supersedes", id_of(repo, "Never"), "--scope", "web")
+    repo.run("approve", "--all")
+    for words in ("Use tabs", "Tag it", "No force"):
+        assert words in repo.run("slice", "web", "--for", "claude").stdout
+    assert "Use tabs" not in repo.run("slice", "web", "--for", "gemini").stdout
+
+
+@pytest.mark.parametrize(
+    ("there", "why"),
+    [("Claude.MD", "letter case"), ("agents.MD", "letter case"), (".nojekyll", "published")],
+)
+def test_no_file_is_made_where_it_would_clash_or_be_published(repo, there, why):
+    committed(repo, {"AGENTS.md": GUIDE, "CLAUDE.md": "@AGENTS.md\n", f"docs/{there}": ""})
+    memory = repo.memory()
+    with pytest.raises(Refusal, match=why):
+        memory.rescope(id_of(repo, "Style"), to="docs")
+    assert not repo.git("status", "--porcelain")
+
+
+def test_a_proposal_that_is_put_under_a_wider_section_says_so(repo):
+    committed(repo, {"AGENTS.md": GUIDE})
+    proposal = repo.propose("Wrap at 80.", "--scope", "web")
+    said = repo.run("approve", proposal, "--under", id_of(repo, "Style")).output
+    assert "was for web; it now applies to the root" in said

@@ -1,0 +1,25 @@
+"""Finds the hosts whose own file sends them to another in words, as "Follow AGENTS.md" does."""
+
+from memtui.store.entries.entry import Entry
+from memtui.store.formats import audience, host_files, host_text
+from memtui.store.repo import pathname
+from memtui.store.repo.repository import Repository
+
+
+def names(repository: Repository, path: str, other: str) -> bool:
+    """Whether a file has the name of another in it. What it says of that file is not judged."""
+    return pathname.name_of(other) in host_text.text_of(repository, path)
+
+
+def for_all_its_readers(repository: Repository, entry: Entry) -> Entry:
+    """Return a section that is to leave its file, also for the hosts that may be sent to that."""
+    if not (entry.in_file and entry.agents):
+        return entry
+    sent = [
+        (host,)
+        for name in host_files.FILES
+        if (host := host_files.owner(name)) and name != host_files.AGENTS
+        for path, _, _ in entry.in_file.spans
+        if names(repository, pathname.join(entry.scope, name), path)
+    ]
+    return entry._replace(agents=audience.union([entry.agents, *sent]))
