@@ -84,7 +84,10 @@ class ParseCache:
         """Return what `parse` gives for each file, calling it only for those that have changed."""
         known = (self._rows.get(key) or self._load(key)) if files else {}
         if not (self.patience > 0 and len(files) - len(known) >= _WORTH_A_TURN):
-            return self._checked(key, known, files, parse)
+            results = self._checked(key, known, files, parse)
+            if len(self._unsaved) > _MOST_ROWS:  # Or a first read would hold every entry twice.
+                self.save()
+            return results
         self._take_turn()
         results = self._checked(key, self._load(key), files, parse)
         self.save()
