@@ -74,6 +74,7 @@ class Drift:
         for entry, own in zip(entries, names, strict=True):
             pause()
             age, missing = self._history.baseline(entry), gone.intersection(own)
+            missing -= _forbidden_in(entry) if missing else set()
             signs = [
                 *self._paths(entry, age),
                 *self._identifiers(entry, age, missing),
@@ -266,6 +267,19 @@ def _finding(entry: Entry, first: _Sign, *others: _Sign) -> Finding:
     return Finding(
         FindingKind.DRIFT, first.reason, [entry], fixes, evidence, first.step.commit, paths
     )
+
+
+def _forbidden_in(entry: Entry) -> set[str]:
+    """Return the identifiers that an entry forbids. If they are gone, it has been obeyed."""
+    from memtui.store.health.drafting import passages, prohibitions
+
+    return {
+        identifier
+        for passage in passages.passages(entry.body, [entry.title])
+        for said in prohibitions.in_passage(passage)
+        for name in said.names
+        for identifier in references.identifiers(f"`{passage.spelled(name)}`")
+    }
 
 
 def _evidence(entry: Entry) -> list[str]:

@@ -185,6 +185,15 @@ def test_check_names_the_sections_that_cite_what_is_gone(repo):
     assert repo.read("AGENTS.md").startswith("## A\n\nSee `web/new.py`.\n\n## B")
 
 
+def test_a_forbidden_name_that_is_gone_is_no_drift(repo):
+    repo.write("web/a.rb", "OpenStruct.new(build_totals)\n")
+    text = "## A\n\nNever use `OpenStruct`.\n\n## B\n\nCall `build_totals`.\n"
+    committed(repo, {"AGENTS.md": text})
+    committed(repo, {"web/a.rb": "nil\n"})
+    drift = [f.message for f in repo.memory().health.findings() if f.kind == "drift"]
+    assert drift == ["`build_totals` is gone from web/a.rb"]
+
+
 def test_history_has_each_wording_with_its_commit(repo):
     committed(repo, {"AGENTS.md": GUIDE})
     for old, new, subject in (("tabs", "spaces", "Spaces"), ("Tag it", "Sign it", "Other")):
