@@ -110,8 +110,11 @@ class Run:
         has_input = with_text and self.input.strip(UNKNOWN)
         return f"{words} {self.input}" if has_input else words
 
-    def named(self) -> Iterator[str]:
-        """Yield the existing paths that its words name."""
+    def named(self) -> Iterator[tuple[str, bool]]:
+        """Yield the paths that its words name, and whether each is surely a path.
+
+        A new name in a folder that is there may as well be a branch's, or an image's.
+        """
         programs = (word for form in self.forms for word in form[:1] if "/" in word.value)
         for word in (*self.forms[-1][1:], *programs, *self.redirections):
             for found in [] if word.is_text else word.expanded(self.folder):
@@ -121,8 +124,13 @@ class Run:
                     path = locate(self.folder, part)
                     is_there = part and UNKNOWN not in path and os.path.lexists(path)
                     if is_there and (part == name or os.path.isfile(path)):
-                        yield path
+                        yield path, True
                         break
+                else:
+                    path = locate(self.folder, name)
+                    folder = os.path.dirname(path.rstrip("/"))
+                    if "/" in name.rstrip("/") and UNKNOWN not in path and os.path.isdir(folder):
+                        yield path, name.startswith(("./", "../")) or os.path.isabs(name)
 
 
 def locate(folder: str, name: str) -> str:

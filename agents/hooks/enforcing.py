@@ -115,15 +115,21 @@ class Rules:
         )
 
     def _for_runs(self, runs: Sequence["Run"]) -> list[_Check]:
-        commanding: dict[str, tuple[Entry, list[Run]]] = {}
+        commanding: dict[tuple[bool, str], tuple[Entry, list[Run]]] = {}
         for run in runs:
             # Wherever an unknown folder is, the root's rules are those of the agent's work.
             folder = self._resolve(os.path.join(run.folder, "")) if run.is_placed else ROOT
-            places = filter(None, (folder, *map(self._resolve, run.named())))
-            for rule in {r.id: r for place in places for r in self._at(place)}.values():
-                if (rule.forbid or {}).get("command"):
-                    commanding.setdefault(rule.id, (rule, []))[1].append(run)
-        return [(rule, partial(_by_runs, judged)) for rule, judged in commanding.values()]
+            places = [(folder, True), *((self._resolve(path), sure) for path, sure in run.named())]
+            reached = {(sure, r.id): r for at, sure in places if at for r in self._at(at)}
+            for (is_sure, id), rule in reached.items():
+                if (rule.forbid or {}).get("command") and (is_sure or (True, id) not in reached):
+                    commanding.setdefault((is_sure, id), (rule, []))[1].append(run)
+        return [
+            (rule, partial(_by_runs if is_sure else _perhaps_by_runs, judged))
+            for (is_sure, _), (rule, judged) in sorted(
+                commanding.items(), key=lambda c: not c[0][0]
+            )
+        ]
 
     def _for_write(self, touch: Touch, repo_path: RepoPath) -> Iterator[_Check]:
         reaching = self._at(repo_path)
@@ -178,6 +184,11 @@ class Rules:
 
 def _named_by(rule: Entry) -> list[RepoPath]:
     return rule.place.anchors() if rule.match else [RepoPath(rule.scope, True)]
+
+
+def _perhaps_by_runs(runs: Sequence["Run"], rule: Entry) -> Breach | None:
+    deed = f"If it names a path in {rule.place}, the command"
+    return (found := _by_runs(runs, rule)) and found._replace(deed=deed, is_guess=True)
 
 
 def _by_runs(runs: Sequence["Run"], rule: Entry) -> Breach | None:

@@ -34,7 +34,7 @@ def test_any_text_gives_usable_paths(tmp_path, text, dialect):
     line = CommandLine(text, str(tmp_path), dialect)
     script = reading.read(line)
     paths = [touch.path for touch in (*shell.touches(line), *script.files.touches)]
-    paths += [path for run in script.runs for path in run.named()]
+    paths += [path for run in script.runs for path, _ in run.named()]
     for run in script.runs:
         wanted = {word.value for word in run.forms[-1]}
         assert all((*respelling.sure(run), *respelling.guessed(run, wanted, anywhere=True)))
