@@ -118,7 +118,7 @@ def approve(
             summary += f", rewording {', '.join(dict.fromkeys(reworded))}"
         elif repo_paths:
             summary += f" for {Place.of(repo_paths)}"
-        summary += as_mine(added)
+        summary += as_mine(added, of=len(proposals))
         superseded = (catalog.by_id.get(id) for entry in added for id in entry.supersedes)
         if retired := [old for old in superseded if old and old.status == Status.LIVE]:
             summary += f", replacing {called(retired)}"

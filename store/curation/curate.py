@@ -12,6 +12,7 @@ from memtui.store.curation.steps import (
     retire,
     rewritten,
     supersede,
+    take_rules_along,
 )
 from memtui.store.entries import entry_file
 from memtui.store.entries.draft import Draft
@@ -63,10 +64,10 @@ def origin_for(store: Store, affects: Sequence[Entry], *, mine: bool, everywhere
     return store.mine(is_everywhere=everywhere or any(old.is_everywhere for old in affects))
 
 
-def as_mine(entries: Sequence[Entry]) -> str:
+def as_mine(entries: Sequence[Entry], of: int = 0) -> str:
     """Return the end of a summary, which says that some of the entries are personal."""
-    number = sum(entry.is_mine for entry in entries)
-    return f", {number} as mine" if 0 < number < len(entries) else ", as mine" * bool(number)
+    number, total = sum(entry.is_mine for entry in entries), of or len(entries)
+    return f", {number} as mine" if 0 < number < total else ", as mine" * bool(number)
 
 
 def supersede_in_file(change: Change, old: Entry, draft: Draft) -> Entry | None:
@@ -215,12 +216,14 @@ def rescope(
     with changing(store) as change:
         places = {e.file: e.place.moved_to(repo_paths) if repo_paths else e.place for e in entries}
         moved = [e for e in entries if places[e.file] != e.place or (into_store and e.in_file)]
-        for entry in change.each(moved):
+        # Rules first, or one that was named too would be gone with its words by its turn.
+        for entry in change.each(sorted(moved, key=lambda entry: not entry.drafted_words)):
             if not entry.in_file:
                 change.entries.append(relocate(change, entry, places[entry.file]))
                 continue
             from memtui.store.curation.in_place import archiving, moving
 
+            take_rules_along(change, entry, places[entry.file])
             if into_store:
                 change.entries.append(archiving.into_store(change, entry, places[entry.file]))
             else:
@@ -237,6 +240,7 @@ def rescope(
 def move_each(store: Store, moves: Sequence[tuple[Entry, Place]], verb: str) -> Outcome:
     """Give each entry or proposal a place of its own, as one step."""
     with changing(store) as change:
+        moves = sorted(moves, key=lambda move: not move[0].drafted_words)
         change.entries += [relocate(change, entry, place) for entry, place in change.each(moves)]
         return change.finish(f"{verb} {called(change.entries)}")
 

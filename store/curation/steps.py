@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from memtui.store.curation import following
 from memtui.store.entries import entry_file, events, overrides
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.events import EventType, Verb
@@ -70,6 +71,8 @@ def supersede(change: Change, old: Entry, new: Entry) -> None:
 
 def relocate(change: Change, entry: Entry, place: Place) -> Entry:
     """Move an entry or a proposal to another place, and return it as it is there."""
+    if not entry.is_proposal:
+        take_rules_along(change, entry, place)
     if entry.in_file:
         from memtui.store.curation.in_place import archiving, moving
 
@@ -88,6 +91,12 @@ def relocate(change: Change, entry: Entry, place: Place) -> Entry:
     )
     record(change, Verb.RESCOPED, moved, was=str(entry.place), now=str(place))
     return moved
+
+
+def take_rules_along(change: Change, entry: Entry, place: Place) -> None:
+    """Move the rules that were drafted from an entry, as that moves to a place."""
+    for rule, there in following.followers(change, entry, place):
+        relocate(change, rule, there)
 
 
 def record(change: Change, verb: Verb, entry: Entry, *, drift: str = "", **about: str) -> None:

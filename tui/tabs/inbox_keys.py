@@ -9,7 +9,9 @@ from memtui.tui.views.rows import hint, steps
 from memtui.tui.widgets.row_list import RowList
 
 NOTHING_WAITS = hint(
-    "Nothing is waiting. Once you have run ", "memtui install", ", agents' proposals arrive here."
+    "Nothing is waiting. Proposals arrive here from the agents that ",
+    "memtui install",
+    " connects.",
 )
 WAYS_IN = steps(
     ("D", "finds what was said in agents' sessions"),

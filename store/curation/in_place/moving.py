@@ -16,7 +16,7 @@ from memtui.store.repo.file_tree import Tree
 from memtui.store.repo.place import Place
 from memtui.store.storage.change import Change
 from memtui.store.text import links
-from memtui.store.text.sections import less_closing_comments
+from memtui.store.text.sections import Heading, less_closing_comments
 
 
 def require_a_file_for(change: Change, entry: Entry, place: Place) -> None:
@@ -24,7 +24,7 @@ def require_a_file_for(change: Change, entry: Entry, place: Place) -> None:
     assert entry.in_file
     repository = change.repository
     if place.match:
-        raise NeedsStore("an instruction file is for a whole folder; only the store has globs")
+        raise NeedsStore("an instruction file is for one whole folder, and no other paths")
     for path, _, _ in entry.in_file.spans:
         name, target = pathname.name_of(path), _target(path, place)
         if name not in host_files.NESTED and path not in entry.in_file.generated:
@@ -56,16 +56,21 @@ def move(change: Change, entry: Entry, place: Place, *, anyway: bool = False) ->
         path = change.repository.resolve(change.repository.locate(_target(file.path, place))).path
         _keep_hosts(change, entry, file.original, place, anyway=anyway)
         going = archiving.what_goes(found)
-        under, text, is_headed = _in_transit(file, going, pathname.parent(path))
+        trail = _headings_to_take(file, going)
+        is_headed = bool(going.section and going.section.heading in trail)
+        headings = [file.lines.text(heading.first, heading.last) for heading in trail]
+        whole = file.lines.text(going.first, going.last)
         archiving.take_out(change, file, found, entry)
         target = OpenDocument(change, Original(path, FileKind.INSTRUCTIONS, place.scope))
-        if not (len(target.lines) or (under or text).startswith("# ")):
-            target.lines.replace(1, 0, f"# {place.scope or pathname.name_of(path)}\n")
         if going.body and going.body in target.lines.text() and moved:
             continue  # Two names of one file.
-        titles = [heading for heading in target.lines.headings() if heading.level == 1]
-        if len(titles) == 1 and not (under or text).startswith("# "):
-            under = target.lines.text(titles[0].first, titles[0].last) + "\n" + under
+        if not trail or trail[0].level > 1:
+            headings[:0] = _title_for(target, is_needed=bool(trail))
+        elif not trail[1:] and going.body and trail[0].text in (h.text for h in _titles(target)):
+            is_headed = False  # The title is there, perhaps from when the text left.
+        under = "\n".join(headings[: len(headings) - is_headed])
+        text = whole if is_headed else going.body + "\n"
+        text = links.rebased(text, pathname.parent(file.path), pathname.parent(path))
         lead_in = less_closing_comments(found.section.lead_in) if found.section else ""
         if lead_in and lead_in not in target.lines.text():
             target.lines.insert(under, lead_in + "\n", is_headed=False, before=None)
@@ -81,19 +86,32 @@ def _target(path: str, place: Place) -> str:
     return pathname.join(place.scope, pathname.name_of(path))
 
 
-def _in_transit(file: OpenDocument, found: Candidate, folder: str) -> tuple[str, str, bool]:
-    """Return a section's upper headings, its own text, and whether that opens with a heading.
+def _headings_to_take(file: OpenDocument, found: Candidate) -> list[Heading]:
+    """Return the headings that a section stands under, less a title that says nothing of it.
 
-    A file's one title is left behind, since the other file has its own.
+    That is one that only names the file's place, or the repository's over a heading of its own.
     """
     trail = list(found.section.trail) if found.section else []
-    own = found.section.heading if found.section else None
-    if trail and [h for h in file.lines.headings() if h.level == 1] == trail[:1]:
-        del trail[0]
-    is_headed = own in trail
-    text = file.lines.text(found.first, found.last) if is_headed else found.body + "\n"
-    under = "\n".join(file.lines.text(h.first, h.last) for h in trail if h != own)
-    return under, links.rebased(text, pathname.parent(file.path), folder), is_headed
+    if not trail or trail[0].level > 1:
+        return trail
+    is_repositorys = not file.original.scope and _titles(file) == trail[:1] and trail[1:]
+    return trail[1:] if is_repositorys or trail[0].text == _plain_title(file) else trail
+
+
+def _title_for(target: OpenDocument, *, is_needed: bool) -> list[str]:
+    """Return the title to put a section under that brings none, so that it takes on no subject."""
+    if len(titles := _titles(target)) == 1:
+        return [target.lines.text(titles[0].first, titles[0].last)]
+    is_made = not len(target.lines) or (titles and is_needed)
+    return [f"# {_plain_title(target)}\n"] if is_made else []
+
+
+def _titles(file: OpenDocument) -> list[Heading]:
+    return [heading for heading in file.lines.headings() if heading.level == 1]
+
+
+def _plain_title(file: OpenDocument) -> str:
+    return file.original.scope or pathname.name_of(file.path)
 
 
 def _keep_hosts(change: Change, entry: Entry, source: Original, to: Place, *, anyway: bool) -> None:

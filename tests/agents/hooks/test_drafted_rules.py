@@ -1,6 +1,8 @@
 import json
 
-from support.documents import committed
+import pytest
+
+from support.documents import committed, id_of
 
 
 def test_an_accepted_rule_speaks_only_when_it_is_broken(repo, agent):
@@ -235,3 +237,33 @@ def test_the_agent_gets_the_whole_item_that_the_words_came_from(repo, agent):
     said = agent.denial("Bash", command="tool wipe")
     assert "slow. Never run `tool wipe`. Run `tool tidy`." in said and len(said) < 1200
     assert repo.json("check") == []
+
+
+@pytest.mark.parametrize("is_section", [False, True])
+def test_a_drafted_rule_moves_with_its_words(repo, agent, is_section):
+    words = "Never use `console.log`. Never edit `gen/`."
+    files = {"web/a.ts": "", "services/a.ts": "", "web/gen/a.ts": ""}
+    committed(repo, files | ({"web/AGENTS.md": f"## Code\n\n{words}\n"} if is_section else {}))
+    id = id_of(repo, "Code") if is_section else repo.add(words, "--scope", "web")
+    health = repo.memory().health
+    for draft in health.drafted_rules():
+        repo.run("edit", health.accept_rule(draft).entries[0].id, "--enforce", "block")
+    assert "moved with its words" in repo.run("rescope", id, "--to", "services").output
+
+    def denied():
+        paths = ("web/a.ts", "services/a.ts", "web/gen/a.ts")
+        return [p for p in paths if agent.denial("Write", file_path=p, content="console.log(1)")]
+
+    assert denied() == ["services/a.ts", "web/gen/a.ts"]
+    repo.run("undo")
+    assert denied() == ["web/a.ts", "web/gen/a.ts"]
+
+
+def test_a_scoped_command_rule_sees_a_path_that_is_yet_to_be_made(repo, agent):
+    repo.add("Copy an example.", "--scope", "web", "--forbid-command", "^cargo new")
+    holds(
+        agent,
+        denied=("cargo new ./web/a", f"cargo new {repo.root.as_posix()}/web/a/"),
+        warned=("cargo new web/a",),
+        passed=("cargo new a", "cargo new services/a", "cargo new webs/a"),
+    )

@@ -471,3 +471,36 @@ def test_a_proposal_that_is_put_under_a_wider_section_says_so(repo):
     proposal = repo.propose("Wrap at 80.", "--scope", "web")
     said = repo.run("approve", proposal, "--under", id_of(repo, "Style")).output
     assert "was for web; it now applies to the root" in said
+
+
+def titled(repo):
+    return {section["body"]: section["title"] for section in sections(repo) if section["body"]}
+
+
+def test_a_folders_title_goes_along_as_the_subject(repo):
+    files = {"web/AGENTS.md": "# Snapshots\n\nValidate.\n\n## Tests\n\nFuzz it.\n"}
+    committed(repo, files | {"AGENTS.md": "# Shop\n\nBe brief.\n"})
+    repo.run("rescope", id_of(repo, "Tests"), "--to", "services")
+    repo.run("rescope", id_of(repo, "Snapshots"), "--to", ".")
+    assert titled(repo) == {
+        "Be brief.": "Shop",
+        "Validate.": "Snapshots",
+        "Fuzz it.": "Snapshots › Tests",
+    }
+
+
+@pytest.mark.parametrize("heading", ["Models", "Enums", "Testing"])
+def test_a_section_that_moves_away_and_back_has_its_own_headings(repo, heading):
+    text = "Opening.\n\n# Models\n\nBe thin.\n\n## Enums\n\nValidate.\n\n# Testing\n\nMock.\n"
+    committed(repo, {"AGENTS.md": text})
+    before, id = titled(repo), id_of(repo, heading)
+    for folder in ("web", "."):
+        repo.run("rescope", id, "--to", folder)
+        assert titled(repo) == before
+    assert repo.read("AGENTS.md").count("# Models") == 1
+
+
+def test_a_section_takes_on_no_subject_of_the_file_that_it_joins(repo):
+    committed(repo, {"AGENTS.md": GUIDE, "web/AGENTS.md": "# Jobs\n\nA.\n\n# Mail\n\nB.\n"})
+    repo.run("rescope", id_of(repo, "Release"), "--to", "web")
+    assert "web › Release" in titled(repo).values()
