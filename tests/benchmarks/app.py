@@ -1,7 +1,10 @@
 """Times the app on a pseudo-terminal, from each key until its result is drawn."""
 
+import tempfile
+from pathlib import Path
+
 from benchmarks import stores
-from benchmarks.timing import PROGRAM, Terminal, Timing, median
+from benchmarks.timing import PROGRAM, Terminal, Timing, median, once
 
 CURSOR, ESCAPE = "▌", "\x1b"
 # Each dialog's key, and a word that it draws.
@@ -47,6 +50,15 @@ def undone(terminal, key, shows):
     return map(median, zip(*pairs, strict=True))
 
 
+def opened(terminal, key, shows):
+    timings = []
+    for _ in range(3):
+        timings.append(terminal.press(key, shows))
+        terminal.settle(0.5)
+        terminal.press(ESCAPE, "Paths")
+    return median(timings)
+
+
 def browsing(terminal):
     yield "move in Paths", median(terminal.press("j", CURSOR) for _ in range(15))
     terminal.press("g2", CURSOR)
@@ -67,14 +79,9 @@ def browsing(terminal):
 
 def dialogs(terminal):
     for name, (key, shows) in DIALOGS.items():
-        timings = []
         if name == "commit":
             terminal.press("x", "Archived")
-        for _ in range(3):
-            timings.append(terminal.press(key, shows))
-            terminal.settle(0.5)
-            terminal.press(ESCAPE, "Paths")
-        yield f"open {name}", median(timings)
+        yield f"open {name}", opened(terminal, key, shows)
     terminal.press("z", "Undid")
 
 
@@ -92,6 +99,47 @@ def other_tabs(terminal):
     yield "open Log", terminal.press("]", "Event|Session")
 
 
+def team_keys(root):
+    """The keys that need a remote, or an entry of a certain kind. They get a clone of their own."""
+    added = (
+        ["Walrus steps:\n\n- One.\n- Two.\n- Three."],
+        ["Okapi habit.", "--mine"],
+        ["Tapir rule.", "--forbid-command", "^npm", "--enforce", "warn"],
+        *([f"Quokka {word}.", "--type", "lesson", "--priority", "high"] for word in ("a", "b")),
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        stores.git(scratch, "clone", "-q", "--shared", str(root), "clone")
+        clone = Path(scratch) / "clone"
+        stores.git(clone, "config", "user.name", "Sample User")
+        stores.git(clone, "config", "user.email", "sample@example.com")
+        for command in (*(["add", *words] for words in added), ["search", "a"], ["check"]):
+            once([PROGRAM, *command], clone)
+        terminal = Terminal([PROGRAM], clone)
+        terminal.until("Health")
+        terminal.settle(3)
+
+        def find(words):
+            terminal.press("/", "Find")
+            terminal.press(words, CURSOR)
+            terminal.settle(0.5)
+            terminal.press("\r", "Paths")
+
+        find("walrus steps")
+        yield "app: open cut", opened(terminal, "C", "Cut ")
+        yield "app: open share", opened(terminal, "U", "Memory: add")
+        for words, name, key, shows in (
+            ("okapi habit", "offer", "O", "Moved "),
+            ("tapir rule", "block", "b", "now blocks"),
+            ("quokka a", "merge", "vjM", "Merged"),
+        ):
+            find(words)
+            yield f"app: {name}", terminal.press(key, shows)
+        terminal.press("]", "Inbox")
+        yield "app: fetch", median(terminal.press("F", "Fetched") for _ in range(3))
+        yield "app: open split", terminal.press("S", "Split: |safe to narrow")
+        terminal.close()
+
+
 def impact(root):
     """For `benchmarks.impact`, which builds the sessions. Each opening is a new process's first."""
 
@@ -99,12 +147,12 @@ def impact(root):
         terminal = Terminal([PROGRAM], root)
         terminal.until("Paths")
         terminal.settle(2)
-        opened = terminal.press("[", "Entries by")
+        drawn = terminal.press("[", "Entries by")
         terminal.settle(1)
         moved = median(terminal.press("j", CURSOR) for _ in range(8))
         terminal.close()
-        return opened, moved
+        return drawn, moved
 
-    opened, moved = map(median, zip(*(opening() for _ in range(5)), strict=True))
-    yield "app: open Impact, until its figures are drawn", opened
+    drawn, moved = map(median, zip(*(opening() for _ in range(5)), strict=True))
+    yield "app: open Impact, until its figures are drawn", drawn
     yield "app: move in Impact", moved

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks import peers, stores
 from benchmarks.agents import hooks, mcp, meaning
-from benchmarks.app import app
+from benchmarks.app import app, team_keys
 from benchmarks.commands import connecting, reading, reshaping, whole_store, writing
 from benchmarks.python import python
 from benchmarks.server import http
@@ -20,7 +20,7 @@ PARTS = {
     part.__name__: part
     for part in (
         *(reading, hooks, mcp, meaning, python, writing, reshaping, whole_store, connecting),
-        *(app, peers.peers, http, team_group),
+        *(app, team_keys, peers.peers, http, team_group),
     )
 }
 
