@@ -51,7 +51,8 @@ class Whereabouts:
                 return reworded, [e for e in found.entries if _is_import_of(entry, e)]
         if newer := [entry for entry in found.entries if _is_made_of(entry, id, was)]:
             return reworded, newer
-        there = [e for e in self._sections or () if e.id == id or _says(e, id, was)]
+        everywhere = self._sections or ()
+        there = [e for e in everywhere if e.id == id or _has_taken_in(e, id) or _says(e, id, was)]
         if not (there and was.path):
             there += [e for e in self._stored if e.id == id or _says(e, id, was)]
         if any(self._is_for_its_host(e) and e.place.reaches(found.repo_path) for e in there):

@@ -115,6 +115,7 @@ def into_store(change: Change, entry: Entry, place: Place) -> Entry:
         change.notes.append(_HOOKS_ONLY)
     for copy in document.copies(change, entry):
         take_out(change, *copy, entry)
+    document.note_loose_paths(change, entry, place)
     return copy_into_store(change, entry, place)
 
 

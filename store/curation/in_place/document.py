@@ -1,5 +1,6 @@
 """One of the team's documents, opened for a change."""
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import partial
 from textwrap import shorten
@@ -14,7 +15,8 @@ from memtui.store.errors import Refusal
 from memtui.store.formats import discovery, dispatch, documents
 from memtui.store.formats.candidate import Candidate
 from memtui.store.formats.discovery import Original
-from memtui.store.repo import layout
+from memtui.store.repo import layout, pathname, references
+from memtui.store.repo.place import Place
 from memtui.store.storage.change import Change
 from memtui.store.storage.documents import listing, merging, rows
 from memtui.store.storage.documents.record import SectionRecord
@@ -155,3 +157,20 @@ def _last(title: object) -> str:
     """Return a section's own heading, unless that is the file's title, in which copies differ."""
     above, _, own = str(title or "").rpartition(CRUMB)
     return own if above else ""
+
+
+def note_loose_paths(change: Change, entry: Entry, place: Place) -> None:
+    """Name the paths in a section's words that were meant from the folder that it leaves."""
+
+    def is_found(folder: str, name: str) -> bool:
+        return os.path.lexists(change.repository.locate(pathname.join(folder, name)))
+
+    loose = [
+        f"`{name}`"
+        for name in dict.fromkeys(references.path_names(entry.body))
+        if is_found(entry.scope, name) and f"]({name}" not in entry.body.replace("](./", "](")
+        if not any(is_found(above, name) for above in pathname.ancestors(place.scope))
+    ]
+    if loose:
+        names = shorten(", ".join(loose), 120)
+        change.notes.append(f"{called([entry])} names {names} from {entry.scope}; check its words.")

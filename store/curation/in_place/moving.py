@@ -79,6 +79,7 @@ def move(change: Change, entry: Entry, place: Place, *, anyway: bool = False) ->
             change.notes.append(f"{path} had a heading {called([entry])} already.")
         line = target.lines.insert(under, text, is_headed=is_headed, before=None)
         moved.append(target.save(line, entry.agents))
+    document.note_loose_paths(change, entry, place)
     return document.note_move(change, entry, document.as_one(moved, entry))
 
 

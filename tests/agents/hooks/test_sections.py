@@ -119,3 +119,10 @@ def test_each_rewording_of_an_imported_section_is_told(repo, session, path, old)
         said = codex.tool("Bash", "PostToolUse", command="true")
         assert said.count("The earlier wording") == 1 and f"{after}." in said
         assert codex.prompt("go on") == ""
+
+
+def test_a_section_whose_links_were_rebased_is_followed_to_its_folder(repo, agent):
+    committed(repo, {"CLAUDE.md": "## Plans\n\nSee [the plan](docs/plan.md).\n"})
+    agent.start()
+    repo.run("rescope", id_of(repo, "Plans"), "--to", "web")
+    assert "now applies only to web/" in agent.prompt("Go on.")

@@ -504,3 +504,11 @@ def test_a_section_takes_on_no_subject_of_the_file_that_it_joins(repo):
     committed(repo, {"AGENTS.md": GUIDE, "web/AGENTS.md": "# Jobs\n\nA.\n\n# Mail\n\nB.\n"})
     repo.run("rescope", id_of(repo, "Release"), "--to", "web")
     assert "web › Release" in titled(repo).values()
+
+
+@pytest.mark.parametrize("how", [(), ("--into-store",)])
+def test_a_move_names_the_paths_that_were_meant_from_the_old_folder(repo, how):
+    text = "## Build\n\nRun `bin/build.sh`, then `services/billing`. See [it](doc/a.md).\n"
+    committed(repo, {"web/AGENTS.md": text, "web/bin/build.sh": "", "web/doc/a.md": ""})
+    said = repo.run("rescope", id_of(repo, "Build"), "--to", ".", *how).output
+    assert "names `bin/build.sh` from web;" in said
