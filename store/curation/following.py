@@ -14,13 +14,12 @@ def followers(change: Change, entry: Entry, to: Place) -> list[tuple[Entry, Plac
 
     A rule whose own words or globs name its place stays, with a note.
     """
-    if to.scope == entry.scope or entry.drafted_words:
+    if to.scope == entry.scope:
         return []
     folder = (MINE if entry.is_mine and not entry.is_everywhere else STORE).live_folder(entry.scope)
     found = []
     for rule in change.entries_in(folder):
-        is_its = rule.drafted_words and fold(rule.drafted_words) in fold(entry.body)
-        if not (is_its and rule.status == Status.LIVE):
+        if not is_drafted_from(rule, entry):
             continue
         is_named = rule.scope and rule.scope.rpartition("/")[2] in rule.drafted_words
         has_paths = any("/" in glob.rstrip("/") and glob[0] != "!" for glob in rule.match)
@@ -30,3 +29,9 @@ def followers(change: Change, entry: Entry, to: Place) -> list[tuple[Entry, Plac
             change.notes.append(f"The rule {called([rule])} moved with its words.")
             found.append((rule, Place(to.scope, rule.match)))
     return found
+
+
+def is_drafted_from(rule: Entry, entry: Entry) -> bool:
+    """Whether it is a live rule for words that the entry has."""
+    is_one = rule.drafted_words and rule.status == Status.LIVE and not entry.drafted_words
+    return bool(is_one) and fold(rule.drafted_words) in fold(entry.body)

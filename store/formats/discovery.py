@@ -116,6 +116,8 @@ class Original(NamedTuple):
     size: int = 0
     same_as: str = ""
     """The file that this one is a link to."""
+    like: str = ""
+    """Another version's text, if this one is to be cut into the same sections to compare them."""
 
 
 def discover(repository: Repository, paths: Sequence[str]) -> list[Original]:

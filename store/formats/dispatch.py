@@ -228,7 +228,7 @@ def _by_kind(original: Original, text: str, exists: Callable[[str], bool]) -> Re
     path = original.path
     match original.kind:
         case FileKind.RULE_FILE:
-            return rule_files.read(path, text, original.scope, exists)
+            return rule_files.read(original, text, exists)
         case FileKind.SKILL:
             return notes.read_skill(path, text)
         case FileKind.CHECKLIST:
@@ -245,7 +245,7 @@ def _by_kind(original: Original, text: str, exists: Callable[[str], bool]) -> Re
             return decision_records.read_record(path, text)
         case FileKind.LESSONS:
             return notes.read_lessons(text)
-    return documents.read(path, text, exists)
+    return documents.read(path, text, exists, original.like)
 
 
 def _kind_of(path: str, text: str) -> FileKind:

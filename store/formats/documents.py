@@ -8,19 +8,23 @@ from memtui.store.text import sections
 from memtui.store.text.sections import Section
 
 
-def sections_of(text: str, down_to: str | None = None) -> list[Section]:
+def sections_of(text: str, down_to: str | None = None, like: str = "") -> list[Section]:
     """Return a file's sections, less its front matter and memtui's synced block."""
     gaps = []
     if span := managed_block.span(text):
         first, last = (text.count("\n", 0, offset) + 1 for offset in span)
         gaps.append(range(first, last + 1))
-    return sections.cut(loose_front_matter.blanked(managed_block.blanked(text)), gaps, down_to)
+    return sections.cut(_own(text), gaps, down_to, like and _own(like))
 
 
-def read(path: str, text: str, exists: Callable[[str], bool]) -> Reading:
+def _own(text: str) -> str:
+    return loose_front_matter.blanked(managed_block.blanked(text))
+
+
+def read(path: str, text: str, exists: Callable[[str], bool], like: str = "") -> Reading:
     """Read each section as a candidate. One that only includes other files says nothing itself."""
     candidates, problems, includes = [], [], []
-    for section in sections_of(text):
+    for section in sections_of(text, like=like):
         pointers = set()
         for name, included in host_text.includes(path, section.body):
             if exists(included):

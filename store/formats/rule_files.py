@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memtui.store.entries.kinds import EntryType
 from memtui.store.formats import activation, documents, loose_front_matter, notes, record_status
 from memtui.store.formats.candidate import Candidate, Reading
+from memtui.store.formats.discovery import Original
 from memtui.store.repo import globs, pathname
 from memtui.store.repo.place import Place
 from memtui.store.text import titles
@@ -20,7 +21,8 @@ class _RuleGlob(NamedTuple):
     """What comes before the first wildcard."""
 
 
-def read(path: str, text: str, scope: str, exists: Callable[[str], bool]) -> Reading:
+def read(original: Original, text: str, exists: Callable[[str], bool]) -> Reading:
+    path, scope = original.path, original.scope
     fields, body = loose_front_matter.take(text)
     applies = activation.of(path, fields)
     place = place_of(scope, applies.globs, exists)
@@ -31,7 +33,7 @@ def read(path: str, text: str, scope: str, exists: Callable[[str], bool]) -> Rea
         whole = Candidate.whole(text, {"type": EntryType.REFERENCE, "title": title})
         reading = Reading([whole] if whole.body else [])
     else:
-        reading = documents.read(path, text, exists)
+        reading = documents.read(path, text, exists, original.like)
     placed = [found._replace(place=place).for_hosts(applies.hosts) for found in reading.candidates]
     return reading._replace(candidates=placed)
 

@@ -1,7 +1,7 @@
 """Reads what one file of a commit says: an entry, a proposal, or a document's sections."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from functools import cache
+from functools import cache, partial
 
 from memtui.store.entries import entry_file
 from memtui.store.entries.entry import Entry
@@ -45,12 +45,17 @@ class BranchFiles:
         repository: Repository,
         known: Mapping[str, Sequence[Way]],
         tracked: Set[str] = frozenset(),
+        like: str = "HEAD",
     ) -> None:
-        """`known` has the ways in which my documents are read, and `tracked` all my files."""
+        """`known` has the ways in which my documents are read, and `tracked` all my files.
+
+        Documents are cut as they are in the commit `like`.
+        """
         self._repository, self._known, self._tracked = repository, known, tracked
         self._new: dict[str, list[Way]] = {}
         self.data: dict[str, bytes] = {}
         self.said = cache(self._read)
+        self._like = cache(partial(text_to_cut_like, repository, like))
 
     def load(self, blobs: Iterable[str]) -> None:
         wanted = {blob for blob in blobs if blob and blob not in self.data}
@@ -111,6 +116,7 @@ class BranchFiles:
 
         ways = self._known.get(path) or self._new.get(path)
         original, hosts, _ = listing.foremost(ways or [Way(discovery.included(path, ""), ())])
+        original = original._replace(like=self._like(path))
         parsed = rows.parse(original, self.data[blob], self._may_exist)
         sections = (
             Entry(
@@ -133,6 +139,15 @@ class BranchFiles:
     def _may_exist(self, included: str) -> bool:
         is_seen = included in self._tracked or included in self._new
         return is_seen or any(discovery.named([included]))
+
+
+def text_to_cut_like(repository: Repository, commit: str, path: str) -> str:
+    """Return a document as a commit has it, so that other versions can be cut in the same places.
+
+    Or a section that passed the size at which it is cut would seem to have lost its subsections.
+    """
+    found = git.blobs(repository, [f"{commit}:{path}"], MAX_FILE_BYTES)
+    return host_text.as_read(next(iter(found.values()), b""))
 
 
 def by_id(said: Iterable[BlobEntry]) -> dict[str, BlobEntry]:

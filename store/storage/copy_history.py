@@ -27,12 +27,18 @@ _Said = dict[str, BlobEntry]
 
 def fates(repository: Repository, copies: Sequence[Entry]) -> dict[str, dict[str, Any]]:
     """Return, by each copy's file, the keys of its `borrowed` that history decides."""
-    history = _BranchHistory(repository, copies)
-    return {copy.file: history.fate(copy) for copy in copies}
+    # A section's copy is followed in the sections that its file had when it was made.
+    alike: dict[str, list[Entry]] = {}
+    for copy in copies:
+        tie = copy.borrowed or {}
+        is_stored = all(pathname.within(path, layout.MEMORY) for path in tie["paths"])
+        alike.setdefault("HEAD" if is_stored else tie["base"], []).append(copy)
+    histories = ((_BranchHistory(repository, own, like), own) for like, own in alike.items())
+    return {copy.file: history.fate(copy) for history, own in histories for copy in own}
 
 
 class _BranchHistory:
-    def __init__(self, repository: Repository, copies: Sequence[Entry]) -> None:
+    def __init__(self, repository: Repository, copies: Sequence[Entry], like: str) -> None:
         self._repository, self._head = repository, git.head(repository)
         ties = [copy.borrowed for copy in copies if copy.borrowed]
         known = {
@@ -40,7 +46,7 @@ class _BranchHistory:
             for copy in copies
             for path in (copy.borrowed["paths"] if copy.borrowed else ())
         }
-        self._files = BranchFiles(repository, known)
+        self._files = BranchFiles(repository, known, like=like)
         self._paths = git.literal([*_FOLDERS, *sorted(known)])
         self._ends = _ends(ties)
         self._tips, self._tree = cache(self._tip_and_fork), cache(self._listed)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 MOST_BYTES = 4000
 """A part over this size is cut again, where it has subheadings or elements."""
+_Cuts = dict[tuple[str, str], bool]
+"""Whether the text under an anchor is cut for its size: at its headings, and at its elements."""
 _PARTS = (("bullet_list", "list_item_open", 1), ("table", "tr_open", 2))
 _COMMENTS = re.compile(r"(?s)(?:\s*+(?><!--.*?-->))++\s*+")
 TAG = re.compile(
@@ -155,15 +157,25 @@ def with_closing_comments(text: str, of: str) -> str:
     return "\n".join(lines).rstrip() + "\n" * (not own) + closing + "\n" * text.endswith("\n")
 
 
-def cut(text: str, gaps: Sequence[range] = (), down_to: str | None = None) -> list[Section]:
+def cut(
+    text: str, gaps: Sequence[range] = (), down_to: str | None = None, like: str = ""
+) -> list[Section]:
     """Return the sections in their order. None takes in a line of `gaps`, which must be blank.
 
     A document is cut at each H1 and at the headings directly under it, and never inside a list, a
     table, a code block, a quote or an HTML or XML element. An element whose headings are as high
     as the one above it is a section of its own. With `down_to`, size does not count: every part is
-    cut again, unless that is its body.
+    cut again, unless that is its body. `like` is another version of the text, to compare it with:
+    a heading that both have is cut as it is there, whatever its size here.
     """
-    return list(_Headings(text, gaps, down_to).sections())
+    return list(_Headings(text, gaps, down_to, _cuts_in(like) if like else {}).sections())
+
+
+@lru_cache(maxsize=8)
+def _cuts_in(text: str) -> _Cuts:
+    read = _Headings(text, ())
+    list(read.sections())
+    return read.cuts
 
 
 def headings(text: str) -> list[Heading]:
@@ -205,8 +217,14 @@ def _parse(text: str) -> list["Token"]:
 
 
 class _Headings:
-    def __init__(self, text: str, gaps: Sequence[range], down_to: str | None = None) -> None:
-        self._down_to = down_to
+    def __init__(
+        self,
+        text: str,
+        gaps: Sequence[range],
+        down_to: str | None = None,
+        like: _Cuts | None = None,
+    ) -> None:
+        self._down_to, self.cuts = down_to, dict(like or {})
         self._lines = ["", *text.split("\n")]
         self._gaps = {gap.start for gap in gaps}
         found: list[tuple[int, str, int, int]] = []
@@ -276,8 +294,13 @@ class _Headings:
         self, trail: tuple[Heading, ...], first: int, last: int, below: list[Heading], lead_in: str
     ) -> Iterator[Section]:
         is_always_cut = not trail or trail[-1].level == 1
-        is_cut = below and (is_always_cut or self._only_wraps(trail[-1], below))
-        if not (is_cut or (below and self._is_large(trail, first, last))):
+        is_cut = bool(below) and (
+            is_always_cut
+            or self._only_wraps(trail[-1], below)
+            or self._is_large(trail, first, last)
+        )
+        is_cut = self._decided(trail, "headings", is_cut=is_cut) or is_always_cut
+        if not (below and is_cut):
             yield from self._parts(trail, first, last, below, lead_in, is_leaf=True)
             return
         own = list(self._parts(trail, first, below[0].first - 1, [], lead_in, is_leaf=False))
@@ -294,6 +317,10 @@ class _Headings:
             yield from self._cut(
                 (*trail, child), child.first, end, below[at + 1 : following], lead_in
             )
+
+    def _decided(self, trail: tuple[Heading, ...], at: str, *, is_cut: bool) -> bool:
+        """Return whether to cut here: as in the other version, if that has this heading."""
+        return self.cuts.setdefault((trail[-1].anchor if trail else "", at), is_cut)
 
     def _only_wraps(self, heading: Heading, below: list[Heading]) -> bool:
         """Whether all that it has is one subheading, which then names the text better."""
@@ -315,7 +342,7 @@ class _Headings:
         top = trail[-1].last + 1 if trail else first
         edges = {gap for gap in self._gaps if top <= gap <= last}
         opening = ""
-        if self._is_large(trail, first, last):
+        if self._decided(trail, "elements", is_cut=self._is_large(trail, first, last)):
             own = [
                 e for e in self._elements if top <= e.start <= last and e.start not in self._held
             ]

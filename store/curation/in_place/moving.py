@@ -28,7 +28,7 @@ def require_a_file_for(change: Change, entry: Entry, place: Place) -> None:
     for path, _, _ in entry.in_file.spans:
         name, target = pathname.name_of(path), _target(path, place)
         if name not in host_files.NESTED and path not in entry.in_file.generated:
-            raise NeedsStore(f"no folder can have a {name} of its own")
+            raise NeedsStore(f"no folder can have its own {name}")
         if target not in change.edits and not os.path.lexists(repository.locate(target)):
             is_safe = place.scope in SafeFolders(Tree(git.files(repository)))
             if not is_safe or git.is_ignored(repository, target):

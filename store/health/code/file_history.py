@@ -209,7 +209,8 @@ class FileHistory:
         span = f"{self.commits[len(ages)]}..HEAD" if len(ages) < len(self.commits) else "HEAD"
         paths = git.literal(self.documents[:500])
         log = diffs.by_commit(self._repository, "--no-renames", *_MAIN_LINE, span, "--", *paths)
-        found = dict.fromkeys(self.documents, len(ages))
+        new = {change.new for change in self.uncommitted if change.how == Changed.ADDED}
+        found = {path: 1 if path in new else len(ages) for path in self.documents}
         for commit, changes in log.items():
             found |= {c.new: ages[commit] for c in changes if c.how == Changed.ADDED}
         return found

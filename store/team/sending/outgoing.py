@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from memtui.store.entries import entry_file
@@ -15,6 +15,7 @@ from memtui.store.errors import Refusal
 from memtui.store.formats import audience, discovery
 from memtui.store.formats.discovery import FileKind, Original
 from memtui.store.repo import layout, pathname
+from memtui.store.storage.branch_files import text_to_cut_like
 from memtui.store.storage.catalog import Catalog
 from memtui.store.storage.documents import merging, rows
 from memtui.store.storage.documents.record import SectionRecord
@@ -80,6 +81,7 @@ class Comparison:
     def __init__(self, store: Store, subject: Subject) -> None:
         self._store, self.subject = store, subject
         self._stored: dict[Snapshot, dict[str, dict[str, bytes]]] = {}
+        self._in_head = cache(partial(text_to_cut_like, store.repository, "HEAD"))
 
     def stored(self, snapshot: Snapshot) -> dict[str, dict[str, bytes]]:
         """Return the files that the snapshot has for each id, with Unix line ends."""
@@ -107,7 +109,8 @@ class Comparison:
         """Return all the sections in one version of a file."""
         if not data:
             return []
-        original, repository = self._original(path), self._store.repository
+        original = self._original(path)._replace(like=self._in_head(path))
+        repository = self._store.repository
         exists = partial(rows.is_on_disk, repository)
         parsed = rows.parse(original, data, exists)
         ways = self._store.documents.ways().get(path, ())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache, cached_property, partial
 from typing import NoReturn
 
-from memtui.store.curation import offering, typed_text
+from memtui.store.curation import following, offering, typed_text
 from memtui.store.curation.in_place.lines import FileLines
 from memtui.store.curation.readiness import has_private_quotes, without_session_quotes
 from memtui.store.entries import entry_file
@@ -172,7 +172,7 @@ class Planner:
         copy = None if entry.is_mine or entry.is_proposal else self._copy_over(entry.id)
         if not (copy and copy.borrowed and copy.borrowed["is_own"]):
             return entry
-        subject = outgoing.subject_of(self._store, self._catalog, entry)
+        subject = self._subject(entry)
         here = OnDisk(self._repository, subject.files)
         return (
             entry
@@ -198,12 +198,29 @@ class Planner:
             return self._from_outside(entry)
         if not (entry.in_file or outgoing.is_the_teams(entry.file)):
             raise Refusal(f"{called([entry])} comes from {entry.origin}, so change it there")
-        subject = outgoing.subject_of(self._store, self._catalog, entry)
+        subject = self._subject(entry)
         subject.ids.extend(self._renamed_by_hand(subject, entry))
         here = OnDisk(self._repository, subject.files)
         head = self._head.commit
         fork = head and git.ask(self._repository, "merge-base", head, self._base.commit)
         return subject, [self._head, self._at(fork)], here
+
+    def _subject(self, entry: Entry) -> Subject:
+        """Add the section that HEAD has the entry inside, and the rules that have moved with it."""
+        subject = outgoing.subject_of(self._store, self._catalog, entry)
+        comparison, here = Comparison(self._store, subject), OnDisk(self._repository, ())
+        for path in subject.documents:
+            for whole in comparison.sections(path, here.data(path)):
+                inside = whole.in_file.other_ids if whole.in_file else ()
+                if whole.id not in subject.ids and entry.id in inside:
+                    subject.ids.append(whole.id)
+        for rule in self._catalog.entries_in(STORE.live_folder(entry.scope)):
+            if following.is_drafted_from(rule, entry) and rule.file not in self._head.stored:
+                name = f"/{pathname.name_of(rule.file)}"
+                if any(path.endswith(name) for path in self._head.stored):
+                    subject.ids.append(rule.id)
+                    subject.files.append(rule.file)
+        return subject
 
     def _renamed_by_hand(self, subject: Subject, entry: Entry) -> list[str]:
         """Return the ids of sections that had just these words, under a heading that is gone."""

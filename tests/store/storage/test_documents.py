@@ -185,6 +185,15 @@ def test_check_names_the_sections_that_cite_what_is_gone(repo):
     assert repo.read("AGENTS.md").startswith("## A\n\nSee `web/new.py`.\n\n## B")
 
 
+def test_a_file_that_is_not_committed_yet_is_not_held_against_old_history(repo):
+    committed(repo, {"web/old.py": ""})
+    repo.git("rm", "-q", "web/old.py")
+    repo.commit()
+    committed(repo, {"AGENTS.md": "## A\n\nSee `web/old.py`.\n\n## B\n\nBe brief.\n"})
+    repo.run("rescope", id_of(repo, "B"), "--to", "services")
+    assert [f for f in repo.memory().health.findings() if f.kind == "drift"] == []
+
+
 def test_a_forbidden_name_that_is_gone_is_no_drift(repo):
     repo.write("web/a.rb", "OpenStruct.new(build_totals)\n")
     text = "## A\n\nNever use `OpenStruct`.\n\n## B\n\nCall `build_totals`.\n"
