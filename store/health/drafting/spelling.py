@@ -154,11 +154,19 @@ def of_code(text: str) -> Spelled | None:
     if re.match(r"\*[\w.]", parts[0]):
         return None  # `*Options` may be any name with that ending, or a pointer.
     example = "a".join(parts)
-    before = r"\b" * bool(re.match(r"\w", example))
-    after = r"\b" * bool(re.search(r"\w$", example) and not is_open)
+    before, after = _boundary(example[0], is_start=True), _boundary(example[-1]) * (not is_open)
     pattern = re.sub("[\"']", "[\"']", r"\w+".join(map(_escaped, parts)))
     longest = max((own for part in parts for own in re.split("[\"']", part)), key=len)
     return Spelled(before + pattern + after, example, longest)
+
+
+def _boundary(end: str, *, is_start: bool = False) -> str:
+    """Return what keeps code with this first or last character from matching in a longer token."""
+    if re.match(r"\w", end):
+        return r"\b"
+    if end in "=!":  # `== null` is not in `=== null`.
+        return "(?<![=!<>])" if is_start and end == "=" else "(?!=)" * (not is_start)
+    return r"(?<!\w)" * (is_start and end == "\\")  # `\Error` is not in `App\Error`.
 
 
 def less_example(text: str, better: Sequence[str]) -> str:

@@ -94,6 +94,8 @@ def test_a_pattern_matches_the_breach_and_not_its_neighbour(repo):
         ("Use `list[str]`, not `List[str]`.", "a: List[int]", "a: list[int]"),
         ("Never use `bg-purple-*`.", 'class="bg-purple-500"', 'class="bg-red-500"'),
         ("Never use `text-*-500`.", "text-red-500", "text-red-600"),
+        ("Never use `\\RuntimeError`.", "new \\RuntimeError()", "use App\\RuntimeError;"),
+        ("Use `is null` over `== null`.", "a == null", "a === null || b !== null"),
         ("Never use `SELECT *`.", "SELECT * FROM a", "SELECT a FROM b"),
         ("Avoid `fmt.Print*`.", "fmt.Println(a)", "fmt.Sprint(a)"),
         ("Never call `time.sleep(n)`; use `wait_for()`.", "time.sleep(5)", "wait_for(5)"),
