@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -74,7 +74,7 @@ class Drift:
         for entry, own in zip(entries, names, strict=True):
             pause()
             age, missing = self._history.baseline(entry), gone.intersection(own)
-            missing -= _forbidden_in(entry) if missing else set()
+            missing -= _forbidden_in(entry, references.identifiers) if missing else set()
             signs = [
                 *self._paths(entry, age),
                 *self._identifiers(entry, age, missing),
@@ -113,6 +113,8 @@ class Drift:
             if is_there(self._history, repo_path) or not was_there:
                 continue
             if not (fate := fate_of(self._history, repo_path)) or self._history.ignores(repo_path):
+                continue
+            if not fate.repo_paths and name in _forbidden_in(entry, references.path_names):
                 continue
             move, where = None, "was deleted"
             if len(fate.repo_paths) > 1:
@@ -269,16 +271,16 @@ def _finding(entry: Entry, first: _Sign, *others: _Sign) -> Finding:
     )
 
 
-def _forbidden_in(entry: Entry) -> set[str]:
-    """Return the identifiers that an entry forbids. If they are gone, it has been obeyed."""
+def _forbidden_in(entry: Entry, names_in: Callable[[str], Iterable[str]]) -> set[str]:
+    """Return the identifiers or paths that an entry forbids. If gone, it has been obeyed."""
     from memtui.store.health.drafting import passages, prohibitions
 
     return {
-        identifier
+        own
         for passage in passages.passages(entry.body, [entry.title])
         for said in prohibitions.in_passage(passage)
         for name in said.names
-        for identifier in references.identifiers(f"`{passage.spelled(name)}`")
+        for own in names_in(f"`{passage.spelled(name)}`")
     }
 
 

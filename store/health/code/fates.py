@@ -16,7 +16,8 @@ class Fate(NamedTuple):
 
 
 def is_there(history: FileHistory, repo_path: RepoPath) -> bool:
-    return history.tree.has(repo_path) or history.tree.has(repo_path._replace(is_folder=True))
+    is_listed = history.tree.has(repo_path) or history.tree.has(repo_path._replace(is_folder=True))
+    return is_listed or history.is_beyond_git(repo_path.path)
 
 
 def fate_of(history: FileHistory, repo_path: RepoPath) -> Fate | None:

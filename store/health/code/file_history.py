@@ -159,6 +159,17 @@ class FileHistory:
             return repo_path.path + "/" * repo_path.is_folder in self.ignored
         return False
 
+    def is_beyond_git(self, path: str) -> bool:
+        """Whether it is at or inside a submodule or a linked folder, which git lists as a file.
+
+        Inside one, it must be on disk, unless that is not checked out.
+        """
+        locate = self._repository.locate
+        for above in pathname.ancestors(path):
+            if self.tree.has(RepoPath(above, False)) and os.path.isdir(locate(above)):
+                return os.path.lexists(locate(path)) or not os.listdir(locate(above))
+        return False
+
     def was_in(self, folder: str, path: str, age: int) -> bool:
         """Whether the file, under any name, was in the folder before the change of this age."""
         since = -1

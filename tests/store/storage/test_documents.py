@@ -194,10 +194,23 @@ def test_a_file_that_is_not_committed_yet_is_not_held_against_old_history(repo):
     assert [f for f in repo.memory().health.findings() if f.kind == "drift"] == []
 
 
+def test_a_folder_that_became_a_submodule_is_still_there(repo):
+    committed(repo, {"lib/src/a.py": "", "AGENTS.md": "## A\n\nSee `lib/src/a.py`.\n"})
+    repo.add("Edit it upstream.", "--scope", "lib", "--forbid-edit")
+    repo.commit()
+    repo.git("rm", "-qr", "lib")
+    (repo.root / "lib").mkdir()
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{repo.git('rev-parse', 'HEAD')},lib")
+    repo.git("commit", "-qm", "Make it a submodule")
+    assert [f.message for f in repo.memory().health.findings()] == []
+
+
 def test_a_forbidden_name_that_is_gone_is_no_drift(repo):
     repo.write("web/a.rb", "OpenStruct.new(build_totals)\n")
-    text = "## A\n\nNever use `OpenStruct`.\n\n## B\n\nCall `build_totals`.\n"
+    repo.write("web/log/b.rb", "")
+    text = "## A\n\nNever use `OpenStruct` or `web/log`.\n\n## B\n\nCall `build_totals`.\n"
     committed(repo, {"AGENTS.md": text})
+    repo.git("rm", "-qr", "web/log")
     committed(repo, {"web/a.rb": "nil\n"})
     drift = [f.message for f in repo.memory().health.findings() if f.kind == "drift"]
     assert drift == ["`build_totals` is gone from web/a.rb"]
