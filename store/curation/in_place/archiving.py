@@ -14,7 +14,7 @@ from memtui.store.entries.kinds import ON_DEMAND
 from memtui.store.entries.naming import called
 from memtui.store.entries.origin import STORE
 from memtui.store.errors import Refusal
-from memtui.store.formats import documents, pointers
+from memtui.store.formats import documents, host_files, pointers
 from memtui.store.formats.candidate import Candidate
 from memtui.store.repo import layout, pathname
 from memtui.store.repo.place import Place
@@ -80,7 +80,14 @@ def take_out(change: Change, file: OpenDocument, found: Candidate, entry: Entry)
     if section.last < found.last and lines.text(section.last + 1, section.last + 1).strip():
         source["tight"] = "true"
     later = sum(heading.first > section.last for heading in lines.headings())
+    beside = {pathname.join(file.original.scope, name) for name in host_files.NESTED}
+    beside &= file.included()
     lines.remove(top, section.last)
+    for path in sorted(beside - file.included()):
+        raise Refusal(
+            f"{called([entry])} has the line by which {file.path} includes {path}, and all of that "
+            "would be lost to its host; edit the section instead"
+        )
     # Only now, since a heading's id counts the earlier ones of the same name.
     source["before"] = (
         section_ids.of(file.path, lines.headings()[-later].anchor) if later else _AT_END

@@ -12,7 +12,7 @@ from memtui.store.entries import section_ids
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.naming import called
 from memtui.store.errors import Refusal
-from memtui.store.formats import discovery, dispatch, documents
+from memtui.store.formats import discovery, dispatch, documents, host_text
 from memtui.store.formats.candidate import Candidate
 from memtui.store.formats.discovery import Original
 from memtui.store.repo import layout, pathname, references
@@ -36,7 +36,13 @@ class OpenDocument:
         self.lines = FileLines(change.content(self.path) or b"")
         if discovery.is_generated(self.lines.text()):
             raise Refusal(f"{self.path} is generated; change the file that it is made from")
+        self._included = self.included()
         self._before = {row["entry"]["digest"] for row in self._parsed()["rows"]}
+
+    def included(self) -> set[str]:
+        """Return the files that its `@path` lines have a host read."""
+        named = host_text.includes(self.path, self.lines.text())
+        return {path for _, path in named if self._exists(path)}
 
     def holding(self, entry: Entry) -> list[tuple[str, Candidate]]:
         """Return the sections that have the entry's own heading and text, each with its id."""
@@ -82,6 +88,8 @@ class OpenDocument:
                     f"{self.path} loses {count(lost.total(), 'comment')} with that text: {first}. "
                     "If a generator marks its blocks so, check that each START still has its END."
                 )
+            for path in sorted(self._included - self.included()):
+                change.notes.append(f"{self.path} no longer includes {path}.")
         if "problem" in parsed:
             raise Refusal(f"{self.path} could not be read after that: {parsed['problem']}")
         change.put(self.path, bytes(self.lines))

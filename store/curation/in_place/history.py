@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from functools import cache
+from functools import cache, partial
 
 from memtui.store.curation.entry_history import Commit, History
 from memtui.store.entries import section_ids
@@ -53,9 +53,13 @@ def _wordings(store: Store, entry: Entry) -> Iterator[tuple[Commit | None, str]]
     A commit wrote a wording if it has that and no parent does. Other branches' are passed over.
     """
     repository, original = store.repository, store.documents.original(entry.path, entry.scope)
-    shape = ("--abbrev", "--topo-order", "--diff-merges=first-parent", "--follow")
+    shape = ("--abbrev", "--topo-order", "--diff-merges=first-parent")
     latest = (f"-{_MOST_COMMITS}", "--ignore-missing", "HEAD", "--", entry.path)
-    log = diffs.by_commit(repository, *shape, *latest, header="%P%n%h%n%as%n%an%n%s")
+    read_log = partial(diffs.by_commit, repository, *shape, header="%P%n%h%n%as%n%an%n%s")
+    try:
+        log = read_log("--follow", *latest)
+    except GitError:  # Following a rename reads other files, which this clone may lack.
+        log = read_log("--full-history", *latest)
     with closing(git.Objects(repository)) as objects:
 
         @cache

@@ -123,8 +123,8 @@ def _keep_hosts(change: Change, entry: Entry, source: Original, to: Place, *, an
     for name in (name for name in host_files.NESTED if name not in copied):
         here, there = (pathname.join(folder, name) for folder in (source.scope, to.scope))
         is_there = there in change.edits or os.path.lexists(change.repository.locate(there))
-        is_led = _leads_to(change, here, source.path)
-        is_led = is_led or pointers.names(change.repository, here, source.path)
+        is_linked = _leads_to(change, here, source.path)
+        is_led = is_linked or pointers.names(change.repository, here, source.path)
         host = host_files.owner(name)
         if is_led and not is_there and name != host_files.AGENTS:
             _require_no_namesake(change, there)
@@ -132,6 +132,8 @@ def _keep_hosts(change: Change, entry: Entry, source: Original, to: Place, *, an
             companion.lines.replace(1, 0, f"@{own}\n")
             companion.save()
             change.notes.append(f"Made {there}, by which {host} reads {own}.")
+        elif is_linked and not is_there:
+            change.notes.append(f"There is no {there}, so {host} gets it only through hooks.")
         elif is_there and not _leads_to(change, there, pathname.join(to.scope, own)):
             is_sent_on = pointers.names(change.repository, there, own)
             if not (anyway or is_sent_on) and (is_led or not entry.agents or host in entry.agents):

@@ -512,3 +512,14 @@ def test_a_move_names_the_paths_that_were_meant_from_the_old_folder(repo, how):
     committed(repo, {"web/AGENTS.md": text, "web/bin/build.sh": "", "web/doc/a.md": ""})
     said = repo.run("rescope", id_of(repo, "Build"), "--to", ".", *how).output
     assert "names `bin/build.sh` from web;" in said
+
+
+def test_the_line_that_includes_the_shared_file_is_not_taken_out_unawares(repo):
+    text = "# Claude\n\nGuidance.\n\n@AGENTS.md\n\n## More\n\nRead this.\n\n@docs/a.md\n"
+    committed(repo, {"AGENTS.md": GUIDE, "CLAUDE.md": text, "docs/a.md": "Be kind.\n"})
+    id = id_of(repo, "Claude")
+    for action in (("archive", id), ("rescope", id, "--to", "web")):
+        assert "includes AGENTS.md" in repo.run(*action, status=1).output
+    assert not repo.git("status", "--porcelain")
+    assert "no longer includes docs/a.md" in repo.run("archive", id_of(repo, "More")).output
+    assert "no longer includes AGENTS.md" in repo.run("edit", id, "--text", "None.").output
