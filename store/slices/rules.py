@@ -101,7 +101,10 @@ def spares_mentions(rule: Entry) -> bool:
     if not (pattern and rule.drafted_words) or COMMENTS_TOO in pattern:
         return False
     in_docs = any(re.fullmatch(r"[^!].*\.(?:md[xc]?|rst|txt)", glob) for glob in rule.match)
-    return not (in_docs or re.search(r"(?i)\bcomment", rule.drafted_words))
+    # A later clause without code says what to do instead, which may well be to write a comment.
+    first, *later = rule.drafted_words.split(";")
+    forbidding = " ".join([first, *(clause for clause in later if "`" in clause)])
+    return not (in_docs or re.search(r"(?i)\bcomment", forbidding))
 
 
 def _is_mention(rule: Entry, text: str, start: int, end: int) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 _END = r"(?!\S)"
 _LATER = r"(?: .*)? "
+_BEFORE_A_TYPE = r"(?:: ?|<|(?:[=|&]|=>|\b(?:as|extends)) |<[^<>\n]{1,80}, ?)"
 _AFTER_A_TYPE = r"(?= *(?:[;,)\]}>=|&{[]|/[/*]|as |\r?$))"
 _WILDCARD = r"(?:(?<=\w)|(?<=\w[.-])|(?<=\w::))\*|\*(?=[-_]\w)"
 """A star that stands for a part of a name."""
@@ -23,7 +24,7 @@ class Spelled(NamedTuple):
 
 
 KEYWORDS = {
-    "any": Spelled(rf"(?:: ?|\bas |<)any{_AFTER_A_TYPE}", "let a: any;", "any", "TypeScript"),
+    "any": Spelled(rf"{_BEFORE_A_TYPE}any{_AFTER_A_TYPE}", "let a: any;", "any", "TypeScript"),
     "var": Spelled(r"^[ \t]*var \w", "var a;", "var "),
     "enum": Spelled(r"\benum \w+ \{", "enum A {", "enum "),
     "eval": Spelled(r"(?<![\w.])eval\(", "eval(a)", "eval("),
