@@ -125,6 +125,7 @@ class Outbox:
 
             whereabouts = Whereabouts(self.reader)
             lines, newer = self.withdrawals.take(whereabouts.news)
+            self.withdrawals.forget(whereabouts.renamed)
             self.withdrawals.watch(whereabouts.moved)
             for id, line in lines.items():
                 self.withdraw(id, line)

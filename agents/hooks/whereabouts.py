@@ -8,6 +8,7 @@ from memtui.agents.hooks.withdrawals import REWORDED, Given, checksum, retiremen
 from memtui.store.entries.borrowed import stands_in_for
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.kinds import Status
+from memtui.store.formats import host_text
 from memtui.store.slices import copies
 from memtui.store.slices.select import Slice, SliceReader
 from memtui.store.text.plain import shorten
@@ -21,7 +22,9 @@ class Whereabouts:
     def __init__(self, reader: SliceReader) -> None:
         self._reader = reader
         self.moved: list[Entry] = []
-        """The entries that were found at other paths."""
+        """The entries that were found at other paths, or under other ids."""
+        self.renamed: list[str] = []
+        """The ids whose words still apply, and are now to be watched under another."""
 
     def news(self, id: str, was: Given, found: Slice) -> tuple[str, list[Entry]]:
         """Return the line to tell, or "" if it still applies, and the entries in its place."""
@@ -30,7 +33,14 @@ class Whereabouts:
         is_unread = any(e.scope == was.scope or e.path == was.path for e in found.withheld)
         if is_unread or (was.path and self._reader.store.documents.are_unknown):
             return "", []
-        if any(_says(entry, id, was) for entry in found.entries):
+        if same := [entry for entry in found.entries if _says(entry, id, was)]:
+            if was.path and same[0].in_file and len(same[0].body) == was.size:
+                self.moved.append(same[0])
+                self.renamed.append(id)
+            return "", []
+        if parts := self._cut_up(was, found):
+            self.moved += parts
+            self.renamed.append(id)
             return "", []
         heirs = [entry for entry in found.entries if id in entry.supersedes]
         if heirs or any(entry.id == id for entry in found.archived):
@@ -65,6 +75,17 @@ class Whereabouts:
             line = f"“{was.headline}” ({id}) now applies only to {places}."
             return line if any(_says(e, id, was) for e in there) else f"{reworded} {line}", []
         return "" if found.on_request and self._sections is None else gone, []
+
+    def _cut_up(self, was: Given, found: Slice) -> list[Entry]:
+        """Return the sections that a given one is now, if a file has its text word for word."""
+        sections = [entry for entry in found.entries if entry.in_file and entry.body]
+        for path in dict.fromkeys(entry.path for entry in sections if was.path and was.size):
+            text = host_text.text_of(self._reader.store.repository, path).replace("\r\n", "\n")
+            for passage in _passages(text, was.size):
+                if checksum(passage) == was.body:
+                    parts = [e for e in sections if e.path == path and e.body in passage]
+                    return parts if parts[1:] else []
+        return []
 
     def _is_for_its_host(self, entry: Entry) -> bool:
         return not entry.agents or self._reader.audience.host in entry.agents

@@ -104,9 +104,12 @@ class Withdrawals:
                 elif wording_of(live[id]) != was.wording:
                     lines[id] = REWORDED.format(was.headline, id)
                     newer.append(live[id])
-        for id in lines:
-            del self._given[id]
+        self.forget(lines)
         return lines, newer
+
+    def forget(self, ids: Iterable[str]) -> None:
+        for id in ids:
+            del self._given[id]
 
     def _stamp(self, folder: str) -> int:
         """Return when the folder changed, or 0 if that is so recent that it may not move again."""

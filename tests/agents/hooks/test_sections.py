@@ -126,3 +126,32 @@ def test_a_section_whose_links_were_rebased_is_followed_to_its_folder(repo, agen
     agent.start()
     repo.run("rescope", id_of(repo, "Plans"), "--to", "web")
     assert "now applies only to web/" in agent.prompt("Go on.")
+
+
+def test_a_section_is_still_followed_after_its_file_is_renamed(repo, agent):
+    committed(repo, {"CLAUDE.md": "## Plans\n\nPlan first.\n"})
+    agent.start()
+    (repo.root / ".claude").mkdir(exist_ok=True)
+    repo.git("mv", "CLAUDE.md", ".claude/CLAUDE.md")
+    repo.commit()
+    assert "no longer" not in agent.prompt("Go on.")
+    repo.write(".claude/CLAUDE.md", "## Plans\n\nPlan last.\n")
+    assert "no longer" not in agent.prompt("Go on.")
+    repo.commit()
+    said = agent.prompt("Go on.")
+    assert said.count("no longer applies") == 1 and "Plan last." in said
+
+
+def test_a_section_that_is_only_cut_anew_is_not_withdrawn(repo, agent):
+    def part(name, words):
+        return f"### {name}\n\n{name} matters. {'Word. ' * words}End.\n\n"
+
+    text = f"## Plans\n\nPlan first.\n\n{part('A', 300)}{part('B', 300)}"
+    committed(repo, {"CLAUDE.md": text})
+    agent.start()
+    repo.git("mv", "-f", "CLAUDE.md", "AGENTS.md")
+    committed(repo, {"AGENTS.md": text + part("C", 300)})
+    assert "no longer" not in agent.prompt("Go on.")
+    committed(repo, {"AGENTS.md": text.replace("A matters", "A is idle") + part("C", 300)})
+    said = agent.prompt("Go on.")
+    assert "no longer" in said and "A is idle" in said
