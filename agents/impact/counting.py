@@ -185,7 +185,7 @@ class _Counting:
         """Count what hooks gave, saw loaded and denied. Return the entries that were in context."""
         had, loaded = {}, set()
         for row in rows:
-            at = _time(row.at)
+            at, whole = _time(row.at), set[str]()
             for id in row.ids.split():
                 if row.outcome == DeliveryOutcome.DENIED and row.why.startswith(_DEEDS):
                     self.add(id, at, Column.DENIED)
@@ -194,6 +194,10 @@ class _Counting:
                 entry = self._then.by_id.get(id)
                 if not entry or not (is_told or row.outcome == DeliveryOutcome.LEFT_OUT):
                     continue
+                if entry.in_file and id in (entry.id, *entry.in_file.other_ids):
+                    if entry.id in whole:  # Sections that were sent apart are one today.
+                        continue
+                    whole.add(entry.id)
                 if not is_told:
                     # A resume records again what is still the one copy in the agent's context.
                     if (row.agent, entry.id) in loaded and row.stage != "compacted":

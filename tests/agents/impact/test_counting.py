@@ -358,3 +358,14 @@ def test_a_version_that_the_clone_lacks_is_owned_up_to(commit, work, counted, re
     (repo.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
     assert counted("delivered") == {"Git": (0,)}
     assert "1 old file version that this clone lacks" in repo.run("report").stderr
+
+
+def test_sections_that_were_sent_apart_and_are_one_today_count_once(repo, counted, session):
+    parts = [f"### {name}\n\n{'Word. ' * 250}End.\n\n" for name in "ABC"]
+    repo.write("AGENTS.md", "## Plans\n\nPlan first.\n\n" + "".join(parts))
+    repo.write("CLAUDE.local.md", "Be brief.\n")
+    repo.commit()
+    agent = session("claude", "one")
+    assert "Plan first." in agent.start()
+    repo.write("AGENTS.md", "## Plans\n\nPlan first.\n\n" + "".join(parts[:2]))
+    assert counted("delivered")["Plans"] == (1,)
