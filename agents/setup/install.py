@@ -130,7 +130,7 @@ def plan(
         if host.private_hooks_file and not user:
             merge(host.private_hooks_file, host.hook_settings())
             if not remove:
-                change(_EXCLUDE, partial(_excluding, host.private_hooks_file))
+                change(_EXCLUDE, partial(_excluding, _real(repository, host.private_hooks_file)))
     if remove:
         _restore_untouched(repository, edits)
     return {name: pair for name, pair in edits.items() if pair[0] != pair[1]}

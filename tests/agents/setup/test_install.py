@@ -202,3 +202,11 @@ def test_a_file_in_the_place_of_one_hosts_folder_stops_only_that_host(repo):
     assert "Not installed for codex: .codex is a file" in said and "Delete or rename" in said
     repo.run("uninstall")
     assert repo.git("status", "--porcelain") == ""
+
+
+def test_the_private_settings_stay_out_of_git_behind_a_linked_folder(repo):
+    repo.write(".agents/skills/a.md", "")
+    (repo.root / ".claude").symlink_to(".agents")
+    repo.run("install", "claude", "--yes")
+    assert (repo.root / ".agents/settings.local.json").exists()
+    assert "settings.local.json" not in repo.git("status", "--porcelain", "-uall")
