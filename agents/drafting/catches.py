@@ -53,7 +53,7 @@ class Catches(NamedTuple):
             yield self._spared(), ()
 
     def _spared(self) -> str:
-        said = "Passes over comment lines that only mention it"
+        said = "Passes over comments that only mention it"
         commits, files = self.trial.spared_commits, self.trial.spared_files
         if not (commits or files):
             return said if self.trial.problem else f"{said}, which leaves out nothing here"

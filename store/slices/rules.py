@@ -12,9 +12,11 @@ PATTERN_SECONDS = 0.25
 ANY_SPELLING = "(?#any spelling)"
 """A comment to `re`. With it, a command's pattern also sees the other ways to spell a command."""
 COMMENTS_TOO = "(?#comments too)"
-"""With it, a drafted rule's pattern also holds in lines that are only a comment."""
+"""With it, a drafted rule's pattern also holds in comments."""
 _COMMENT = r"[ \t]*+(?:(?:#+|--|\*)(?=\s)|//|(?:\{?/\*|<!--)(?!.*(?:\*/|-->)[ \t]*+[^\s}]))"
 """Begins a line that is only a comment. `#include`, `#[test]`, `*p` and `--i` are code."""
+_COMMENT += r"""|(?:[^"'`\n]|"[^"\n]*+"|'[^'\n]*+'|`[^`\n]*+`)*?[ \t](?:#|//)(?=\s)"""
+"""Or leads up to the comment at a line's end, past whole strings."""
 _DIRECTIVE = (
     r"@|\b(?:TODO|FIXME|XXX|HACK)\b|(?i:\bno(?:qa|lint|sec|sonar)|[-:] ?(?:ignore|disable|no))"
     r"|^[a-z]+:(?!:) ?(?!any)[a-z]"
@@ -108,7 +110,7 @@ def spares_mentions(rule: Entry) -> bool:
 
 
 def _is_mention(rule: Entry, text: str, start: int, end: int) -> bool:
-    """Whether a rule that spares mentions matches code in a line that is only a comment."""
+    """Whether a rule that spares mentions matches code that a comment only names."""
     if not spares_mentions(rule):
         return False
     # Nobody wrote a longer line, and a search for its start from each match would be slow.
