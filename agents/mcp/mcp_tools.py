@@ -67,14 +67,16 @@ class SearchTool(Tool):
 
     def _hits(self, connection: Connection, spare: int = 0) -> list[Hit]:
         """Return the hits that are for this client. Those for other hosts use up no places."""
-        hits = connection.memory_at(self.scope).hits(
+        memory = connection.memory_at(self.scope)
+        hits = memory.hits(
             self.query,
             scope=self.scope or None,
             limit=self.limit + spare,
             archived=self.archived,
             log=self.archived and connection.reads_log,
         )
-        allowed = [hit for hit in hits if not connection.audience.bar(hit.entry)]
+        bar, repository = connection.audience.bar, memory.repository
+        allowed = [hit for hit in hits if not bar(for_all_its_readers(repository, hit.entry))]
         barred = len(hits) - len(allowed)
         return allowed if barred <= spare else self._hits(connection, barred)
 

@@ -10,6 +10,7 @@ from memtui.store.entries import borrowed, entry_file, keys
 from memtui.store.entries.entry import Entry
 from memtui.store.entries.keys import Role
 from memtui.store.entries.naming import called
+from memtui.store.formats.pointers import for_all_its_readers
 from memtui.store.storage.change import Change
 from memtui.store.storage.store import Store
 from memtui.store.text.plain import decode
@@ -38,7 +39,8 @@ def borrow(
     or replaces, as the work tree has them once this change is done.
     """
     if data is None:
-        fields = {key: getattr(entry, key) for key in _OF_A_SECTION}
+        section = for_all_its_readers(change.repository, entry)
+        fields = {key: getattr(section, key) for key in _OF_A_SECTION}
         text = entry_file.rewrite("", fields | {"type": str(entry.type)}, entry.body)
     else:
         text = decode(data)

@@ -148,3 +148,11 @@ async def test_an_unknown_client_is_told_whose_each_file_is(two_hosts):
         assert "Only for copilot: .github/copilot-instructions.md\n" in said
         assert "with just" in said and "with make" in said
         assert len((await call("context", budget=300)).encode()) <= 300
+
+
+async def test_search_covers_the_file_that_a_hosts_own_sends_it_to(repo):
+    repo.write("CLAUDE.md", "See [AGENTS.md](AGENTS.md).\n")
+    repo.write("AGENTS.md", "# Testing\n\nRecord cassettes one by one.\n")
+    repo.commit()
+    async with connected(repo.root, "claude-code") as (_, call):
+        assert "one by one" in await call("search", query="cassettes")

@@ -496,3 +496,15 @@ def test_health_says_when_a_clashing_change_ends_a_copy(team, repo, is_section):
     assert branch in finding["message"] and "changed the same text" in finding["message"]
     repo.run("dismiss", id)
     assert repo.json("check") == []
+
+
+def test_a_sections_copy_is_for_a_host_that_is_sent_to_its_file_in_words(repo):
+    repo.write("AGENTS.md", "# Shop\n\n## Style\n\nBe brief.\n")
+    repo.write("CLAUDE.md", "See AGENTS.md.\n")
+    team, id = Team(repo), style(repo)
+    repo.run("edit", id, "--text", "Be kind.")
+    share(repo, id)
+    team.mate.run("fetch")
+    team.mate.run("use", id)
+    for clone in (repo, team.mate):
+        assert "Be kind." in clone.run("slice", ".", "--for", "claude").stdout
