@@ -12,7 +12,7 @@ from memtui.store.errors import Refusal
 from memtui.store.storage.change import Change, changing
 from memtui.store.storage.outcome import Outcome
 from memtui.store.storage.store import Store
-from memtui.store.text import cuts, titles
+from memtui.store.text import cuts, sections, titles
 from memtui.store.text.cuts import Cut
 
 _MOST_PARTS = 500
@@ -70,7 +70,14 @@ def replace(
 
 
 def _title(entry: Entry, body: str) -> dict[str, str]:
-    """Return a new title for a part if the entry's own only quotes words that the part lacks."""
+    """Return a new title for a part if the entry's own only quotes words that the part lacks.
+
+    A part of a guide is also named for the one subheading that it has.
+    """
+    if entry.type == EntryType.GUIDE and (found := sections.headings(body)):
+        is_alone = all(other.level > found[0].level for other in found[1:])
+        title = titles.CRUMB.join(filter(None, (entry.title, found[0].text)))
+        return {"title": title} if is_alone and not entry.title.endswith(found[0].text) else {}
     is_quote = entry.title and entry.body_leads and entry.type != EntryType.GUIDE
     if not is_quote or titles.parts(entry.title, body)[2]:
         return {}

@@ -137,7 +137,7 @@ def _separate(store: Store, fix: Fix) -> Outcome:
                 rewritten(change, copy, {"id": entry_file.new_id()}, folder)
         record(change, Verb.EDITED, kept, why="a merge had left several copies")
         owner = kept.path.removeprefix(f"{layout.SCOPES}/")
-        return change.finish(f"Gave the id {kept.id} to {owner}")
+        return change.finish(f"Only {owner} has the id {kept.id} now")
 
 
 def _uncycle(store: Store, fix: Fix) -> Outcome:

@@ -9,9 +9,7 @@ from memtui.tui.views.rows import hint, steps
 from memtui.tui.widgets.row_list import RowList
 
 NOTHING_WAITS = hint(
-    "Nothing is waiting. Proposals arrive here from the agents that ",
-    "memtui install",
-    " connects.",
+    "Nothing is waiting. After ", "memtui install", ", agents' proposals arrive here."
 )
 WAYS_IN = steps(
     ("D", "finds what was said in agents' sessions"),

@@ -56,7 +56,7 @@ async def test_rescope_moves_to_a_folders_file_or_offers_the_store(repo):
         await screen.press("m", *"web")
         assert "from AGENTS.md to web/AGENTS.md" in screen.text
         await screen.press("enter")
-        assert repo.read("web/AGENTS.md") == "# web\n\nRead this first.\n"
+        assert repo.read("web/AGENTS.md") == "# Shop\n\nRead this first.\n"
         await screen.press("m", *"README", "enter")
         assert "into the store" in screen.text
         await screen.press("y")

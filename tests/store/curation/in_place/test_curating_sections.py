@@ -523,3 +523,10 @@ def test_the_line_that_includes_the_shared_file_is_not_taken_out_unawares(repo):
     assert not repo.git("status", "--porcelain")
     assert "no longer includes docs/a.md" in repo.run("archive", id_of(repo, "More")).output
     assert "no longer includes AGENTS.md" in repo.run("edit", id, "--text", "None.").output
+
+
+def test_the_parts_of_a_guide_are_named_for_their_subheadings(repo):
+    committed(repo, {"AGENTS.md": "## Work\n\n### Code\n\nUse tabs.\n\n### Tests\n\nRun them.\n"})
+    repo.run("rescope", id := id_of(repo, "Work"), "--into-store")
+    repo.run("cut", id)
+    assert sorted(entry["title"] for entry in repo.json("list")) == ["Work › Code", "Work › Tests"]
