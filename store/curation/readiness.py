@@ -16,6 +16,8 @@ def obstacle(catalog: Catalog, proposal: Entry) -> str:
         if id in catalog.retired:  # History that was imported along with it.
             continue
         if target is None:
+            for now in (s for s in catalog.sections if s.in_file and id in s.in_file.other_ids):
+                return f"its target {id} is now in {called([now])} ({now.id})"
             return f"its target {id} is gone"
         if target.status != Status.LIVE:
             return f"its target {called([target])} is no longer live"

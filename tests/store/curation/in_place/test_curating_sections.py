@@ -530,3 +530,11 @@ def test_the_parts_of_a_guide_are_named_for_their_subheadings(repo):
     repo.run("rescope", id := id_of(repo, "Work"), "--into-store")
     repo.run("cut", id)
     assert sorted(entry["title"] for entry in repo.json("list")) == ["Work › Code", "Work › Tests"]
+
+
+def test_a_proposal_for_a_section_that_has_moved_says_where_that_is(repo):
+    committed(repo, {"AGENTS.md": GUIDE})
+    proposal = repo.propose("Ship it.", "--supersedes", id := id_of(repo, "Release"))
+    repo.run("rescope", id, "--to", "web")
+    said = repo.run("approve", proposal, status=1).output
+    assert f"is now in “Release” ({id_of(repo, 'Release')})" in said
