@@ -153,6 +153,8 @@ class Source(Schema):
     """For an archived section, the headings over it and what followed it: where it goes back."""
     tight: str = ""
     """Set if no blank line stood between an archived section and the comment below it."""
+    titled: str = ""
+    """Set if the first heading of `under` was its file's title, which may be renamed meanwhile."""
 
     @classmethod
     def from_text(cls, text: str) -> Any:

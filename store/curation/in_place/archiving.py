@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from memtui.store.curation.in_place import document, editing, subsections
 from memtui.store.curation.in_place.document import OpenDocument
+from memtui.store.curation.in_place.lines import FileLines
 from memtui.store.entries import entry_file, section_ids
 from memtui.store.entries.draft import Draft
 from memtui.store.entries.entry import Entry
@@ -21,7 +22,7 @@ from memtui.store.repo.place import Place
 from memtui.store.storage.change import Change
 from memtui.store.text import links
 from memtui.store.text.plain import digest, fold
-from memtui.store.text.sections import comments, less_closing_comments
+from memtui.store.text.sections import Heading, comments, less_closing_comments
 
 _AT_END = "end"
 _HOOKS_ONLY = "Agents now get it from memtui's hooks or MCP server, and no longer from the file."
@@ -79,6 +80,8 @@ def take_out(change: Change, file: OpenDocument, found: Candidate, entry: Entry)
     }
     if section.last < found.last and lines.text(section.last + 1, section.last + 1).strip():
         source["tight"] = "true"
+    if above and above[0].level == 1 and above[0] == lines.headings()[0]:
+        source["titled"] = "true"
     later = sum(heading.first > section.last for heading in lines.headings())
     beside = {pathname.join(file.original.scope, name) for name in host_files.NESTED}
     beside &= file.included()
@@ -172,18 +175,37 @@ def _put_back(change: Change, file: OpenDocument, entry: Entry, source: Mapping[
     before = source.get("before", "")
     while before not in named and before in onward:
         before = onward.pop(before)
-    marks = _marks(lines.text())
+    marks, under = _marks(lines.text()), _as_called_now(lines, source, named.get(before))
     if marks.count(before) == 1:
         line = marks.index(before) + 1
         # Only above a closing comment may the headings over it have gone with it.
         is_comment = lines.text(line, line).lstrip().startswith("<!--")
-        missing = lines.missing(source.get("under", ""), line) if is_comment else ""
+        missing = lines.missing(under, line) if is_comment else ""
         lines.replace(line, line - 1, missing + text + "\n" * ("tight" not in source))
         return line + missing.count("\n")
     # An element that is named by its tag stands among the headings, as one of them.
     is_element = entry.title and entry.body.lstrip().startswith(f"<{entry.headline}")
-    under, is_headed = source.get("under", ""), bool(opening or is_element)
+    is_headed = bool(opening or is_element)
     return lines.insert(under, text, is_headed=is_headed, before=named.get(before))
+
+
+def _as_called_now(lines: FileLines, source: Mapping[str, str], before: Heading | None) -> str:
+    """Return the headings that a section stood under, each by its new name if it was renamed.
+
+    That shows for the file's title, and for one that the section's follower still stands under.
+    """
+    under, found = FileLines(source.get("under", "").encode()), lines.headings()
+    texts = []
+    for old in under.headings():
+        now = None
+        if before and before.level > old.level:
+            now = [None, *(h for h in found[: found.index(before)] if h.level <= old.level)][-1]
+        elif old.level == 1 and "titled" in source and found:
+            now = found[0]
+        is_gone = all((other.level, other.text) != (old.level, old.text) for other in found)
+        file, heading = (lines, now) if is_gone and now and now.level == old.level else (under, old)
+        texts.append(file.text(heading.first, heading.last))
+    return "\n".join(texts)
 
 
 def _marks(text: str) -> list[str]:

@@ -538,3 +538,21 @@ def test_a_proposal_for_a_section_that_has_moved_says_where_that_is(repo):
     repo.run("rescope", id, "--to", "web")
     said = repo.run("approve", proposal, status=1).output
     assert f"is now in “Release” ({id_of(repo, 'Release')})" in said
+
+
+@pytest.mark.parametrize("heading", ["Style", "Release"])
+def test_a_section_is_restored_under_the_title_that_its_file_has_now(repo, heading):
+    committed(repo, {"AGENTS.md": GUIDE})
+    repo.run("archive", id := id_of(repo, heading))
+    repo.write("AGENTS.md", repo.read("AGENTS.md").replace("# Shop", "# Store"))
+    repo.run("restore", id)
+    assert repo.read("AGENTS.md") == GUIDE.replace("# Shop", "# Store")
+
+
+def test_a_subsection_is_restored_under_its_renamed_heading(repo):
+    text = "## Work\n\n" + "".join(f"### {n}\n\n{'Word. ' * 400}End.\n\n" for n in "ABC")
+    committed(repo, {"AGENTS.md": text})
+    repo.run("archive", id := id_of(repo, "B"))
+    repo.write("AGENTS.md", repo.read("AGENTS.md").replace("## Work", "## Craft"))
+    repo.run("restore", id)
+    assert repo.read("AGENTS.md") == text.replace("## Work", "## Craft")
