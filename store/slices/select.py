@@ -135,8 +135,18 @@ def slice_of(
             archived.append(entry)
         elif not layout.is_archive(entry.folder):
             withheld.append(entry)
+    for shadowed in (e for e, _ in aside if e.is_shadowed and e.in_file and e.body):
+        live = {id: _without_lead_in(entry, shadowed) for id, entry in live.items()}
     whole = Slice(repo_path, list(live.values()), archived, withheld, aside=aside)
     return _each_once(whole) if sections else whole
+
+
+def _without_lead_in(entry: Entry, old: Entry) -> Entry:
+    """Return a section without the words of a shadowed one above it, which would come back so."""
+    if not (entry.in_file and entry.path == old.path and old.body in entry.in_file.lead_in):
+        return entry
+    rest = entry.in_file.lead_in.replace(old.body, "", 1).strip("\n")
+    return entry._replace(in_file=entry.in_file._replace(lead_in=rest))
 
 
 def _is_namesake(one: Entry, other: Entry) -> bool:

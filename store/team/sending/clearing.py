@@ -119,8 +119,8 @@ def _borrow(
 ) -> None:
     """Keep the entries as they are `now`, in place of those that the work tree goes back to."""
     new, old = ([e for e in side if e.status == Status.LIVE] for side in (now, then))
-    same = {(e.id, e.version) for e in new} & {(e.id, e.version) for e in old}
-    new, old = ([e for e in side if (e.id, e.version) not in same] for side in (new, old))
+    same = {*map(_said, new)} & {*map(_said, old)}
+    new, old = ([entry for entry in side if _said(entry) not in same] for side in (new, old))
     # Equal sections of several files are one entry, under the id that it was shared by.
     new.sort(key=lambda entry: entry.id == subject.id)
     overridden = _overridden(change.store, now, then) if new else []
@@ -142,6 +142,11 @@ def _borrow(
         borrowing.borrow_retirement(change, loan, target)
     if new or old:
         change.notes.append("It has left this work tree, and holds as mine until it is merged.")
+
+
+def _said(entry: Entry) -> object:
+    """Return what tells two versions apart. A section's lead-in is another section's words."""
+    return entry.id, (entry.title, entry.body, entry.place) if entry.in_file else entry.version
 
 
 def _overridden(store: Store, now: Sequence[Entry], then: Sequence[Entry]) -> list[Entry]:

@@ -78,3 +78,25 @@ def test_a_rule_that_moved_with_its_words_is_shared_with_them(repo):
     assert team.forge.entry(rule)["scope"] == "web" and not repo.git("status", "--porcelain")
     assert "".join(repo.slice("web")).count("console.log") == 1
     assert "console.log" not in "".join(repo.slice("."))
+
+
+@pytest.mark.parametrize("action", [("edit", "--text", "It is flat."), ("archive",)])
+def test_the_old_words_of_a_shared_change_lead_in_to_nothing(repo, action):
+    team = team_with(repo, 250, sections=5)
+    id = id_of(repo, "Architecture")
+    repo.run(action[0], id, *action[1:])
+    repo.run("share", id)
+    use_the_one_offer(team.mate)
+    for clone in (repo, team.mate):
+        said = clone.run("slice", ".", "--for", "codex").stdout
+        assert "It has layers" not in said and times_said(clone) == [1, 1, 1, 0]
+        assert ("It is flat" in said) == (action[0] == "edit")
+
+
+def test_a_section_that_shrinks_leaves_no_copy_of_what_is_under_it(repo):
+    repo.write("AGENTS.md", guide(210).replace("It has layers.", MORE))
+    Team(repo)
+    repo.run("edit", id := id_of(repo, "Architecture"), "--text", "It is flat.")
+    repo.run("share", id)
+    assert [copy["body"] for copy in repo.json("list", "--origin", "mine")] == ["It is flat."]
+    assert times_said(repo) == [1, 1, 1, 0] and repo.json("check") == []
