@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from memtui.store.entries import wording
@@ -16,6 +17,7 @@ from memtui.store.formats import (
     docs_memory,
     documents,
     generated,
+    host_text,
     managed_block,
     mcp_memory,
     memtui_export,
@@ -87,7 +89,12 @@ def read_all(
         real_path(repository, original.path): original.path for original in reversed(readings)
     }
     linked = [o._replace(same_as=read_as.get(real_path(repository, o.path), "")) for o in originals]
-    readings = together.settled(readings, linked, lambda path: tree.has(RepoPath(path, False)))
+    readings = together.settled(
+        readings,
+        linked,
+        lambda path: tree.has(RepoPath(path, False)),
+        partial(host_text.text_of, repository),
+    )
     return ((original, readings.get(original, found)) for original, found in read)
 
 

@@ -7,6 +7,7 @@ in the last marker instead.
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
 
@@ -211,3 +212,10 @@ def _body(items: Sequence[Item]) -> list[str]:
         words = " ".join(filter(None, [_SECTION * item.is_section, item.token]))
         parts += [item.text, words and f"{END} {words} -->"]
     return parts
+
+
+def is_all_of(text: str) -> bool:
+    """Whether a file has only the block. It is then sync's file, and no host's own."""
+    with suppress(Refusal):
+        return BEGIN in text and not blanked(text).strip()
+    return False

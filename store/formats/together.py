@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from memtui.store.formats import audience, discovery
+from memtui.store.formats import audience, discovery, managed_block
 from memtui.store.formats.candidate import Reading
 from memtui.store.formats.discovery import FileKind, Original
 from memtui.store.formats.generated import Authored
@@ -10,13 +10,16 @@ from memtui.store.repo import pathname
 
 
 def settled(
-    readings: Mapping[Original, Reading], found: Sequence[Original], has: Callable[[str], bool]
+    readings: Mapping[Original, Reading],
+    found: Sequence[Original],
+    has: Callable[[str], bool],
+    text_of: Callable[[str], str],
 ) -> dict[Original, Reading]:
     """Return the readings with their final hosts, and less generated files' copies of the others.
 
     A file is also for the hosts of each file that includes it, and of each link to it in `found`.
     """
-    hosts = _hosts(readings, found, has)
+    hosts = _hosts(readings, found, lambda p: has(p) and not managed_block.is_all_of(text_of(p)))
     result = {}
     for original, reading in readings.items():
         candidates = reading.candidates

@@ -99,7 +99,7 @@ class BranchFiles:
         if named := [*discovery.named(path for path in blobs if path not in self._known)]:
             tracked = self._tracked | blobs.keys()
             is_meant = discovery.Survey(tracked, read).is_meant
-            found += listing.of_originals(filter(is_meant, named), tracked)
+            found += listing.of_originals(filter(is_meant, named), tracked.__contains__)
         found = [*listing.with_includes(found, lambda path: path * (path in blobs), includes_of)]
         for way in found:
             self._new.setdefault(way.original.path, []).append(way)

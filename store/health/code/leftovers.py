@@ -30,6 +30,5 @@ def _may_be_synced(path: str) -> bool:
 
 def _is_only_block(repository: Repository, path: str) -> bool:
     with tolerating(Refusal, OSError):
-        text = host_text.text_of(repository, path)
-        return host_text.BEGIN in text and not managed_block.blanked(text).strip()
+        return managed_block.is_all_of(host_text.text_of(repository, path))
     return False

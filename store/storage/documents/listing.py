@@ -1,10 +1,10 @@
 """Lists the documents that git tracks. It runs git, so its answer is cached."""
 
 import os
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from memtui.store.formats import audience, discovery
+from memtui.store.formats import audience, discovery, host_text, managed_block
 from memtui.store.formats.discovery import FileKind, Original
 from memtui.store.repo import git, layout, pathname
 from memtui.store.repo.pathname import composed
@@ -41,9 +41,12 @@ def shelves(
         path = repository.resolve(on_disk).path if repository.contains(on_disk) else ""
         return path if path in tracked else ""
 
+    def is_teams_own(path: str) -> bool:
+        return path in tracked and not managed_block.is_all_of(host_text.text_of(repository, path))
+
     tracked = git.tracked(repository).union(written)
     paths = sorted(path for path in tracked if not pathname.within(path, layout.MEMORY))
-    found = of_originals(discovery.discover(repository, paths), tracked)
+    found = of_originals(discovery.discover(repository, paths), is_teams_own)
     readable = list(with_includes(found, real, includes_of))
     head = git.head(repository) if readable else None
     named = {original.path for original, _, _ in readable}
@@ -57,10 +60,10 @@ def shelves(
     return listed
 
 
-def of_originals(originals: Iterable[Original], tracked: Container[str]) -> list[Way]:
+def of_originals(originals: Iterable[Original], has: Callable[[str], bool]) -> list[Way]:
     """Return those that are read in place, each with its hosts. The others need an import."""
     return [
-        Way(original, discovery.hosts_of(original, tracked.__contains__))
+        Way(original, discovery.hosts_of(original, has))
         for original in originals
         if not os.path.isabs(original.path) and original.path.lower().endswith(ENDINGS)
     ]

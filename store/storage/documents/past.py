@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 
 from memtui.store.entries.entry import Entry
-from memtui.store.formats import discovery, host_files
+from memtui.store.formats import discovery, host_files, host_text, managed_block
 from memtui.store.formats.discovery import FileKind, Original
 from memtui.store.repo import git, pathname
 from memtui.store.repo.repository import Repository
@@ -33,8 +33,12 @@ def sections(
     def exists(path: str) -> bool:
         return bool(blob_of(path))
 
+    def is_teams_own(path: str) -> bool:
+        data = objects.data(blob) if (blob := blob_of(path)) else None
+        return data is not None and not managed_block.is_all_of(host_text.as_read(data))
+
     waiting = [
-        (original, discovery.hosts_of(original, exists), "")
+        (original, discovery.hosts_of(original, is_teams_own), "")
         for original in map(discovery.recognise, filter(host_files.is_loaded, blobs))
         if original
     ]

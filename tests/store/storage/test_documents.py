@@ -205,6 +205,21 @@ def test_a_folder_that_became_a_submodule_is_still_there(repo):
     assert [f.message for f in repo.memory().health.findings()] == []
 
 
+@pytest.mark.parametrize(
+    ("file", "target", "host"),
+    [("AGENTS.md", "gemini", "gemini"), ("CLAUDE.md", "agents", "codex")],
+)
+def test_a_file_that_sync_made_takes_no_section_from_its_host(repo, file, target, host):
+    committed(repo, {file: GUIDE})
+    repo.add("Be brief.")
+    repo.run("sync", "--to", target)
+    repo.commit()
+    for when in ((), ("--at", "HEAD")):
+        assert "Use tabs" in repo.run("slice", ".", "--for", host, *when).stdout
+    repo.run("import")
+    assert [p.get("agents") or [] for p in repo.inbox() if "Use tabs" in p["body"]] == [[]]
+
+
 def test_a_forbidden_name_that_is_gone_is_no_drift(repo):
     repo.write("web/a.rb", "OpenStruct.new(build_totals)\n")
     repo.write("web/log/b.rb", "")
