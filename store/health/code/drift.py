@@ -278,9 +278,8 @@ def _forbidden_in(entry: Entry, names_in: Callable[[str], Iterable[str]]) -> set
     return {
         own
         for passage in passages.passages(entry.body, [entry.title])
-        for said in prohibitions.in_passage(passage)
-        for name in said.names
-        for own in names_in(f"`{passage.spelled(name)}`")
+        for code in prohibitions.negated_in(passage)
+        for own in names_in(f"`{code}`")
     }
 
 

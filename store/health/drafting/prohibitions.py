@@ -138,6 +138,15 @@ def in_passage(passage: Prose) -> Iterator[Prohibition]:
                 )
 
 
+def negated_in(passage: Prose) -> Iterator[str]:
+    """Yield each piece of code that a negation governs, whether or not a rule could check it."""
+    for at in range(len(passage.plain)):
+        for stretch in _governed(_led_in(passage, at)[0], passage):
+            # What must not be edited is meant to be there.
+            unwanted = re.split(rf"(?i)\b(?:{Deed.EDIT})\b", stretch.text)[0]
+            yield from map(passage.spelled, re.findall(CODE, unwanted))
+
+
 def is_advice(sentence: str) -> bool:
     return bool(_ADVISING.search(sentence))
 

@@ -32,17 +32,17 @@ KEYWORDS = {
     "print": Spelled(r"(?<![\w.])print\(", "print(a)", "print("),
 }
 """These are also English words, so the word alone would match comments."""
-_BRANCH = r"(?:directly )?(?:(?:to|on) )?(?:the )?(?P<branch>main|master)"
-_BRANCH += r"(?:(?: or |/)\w+)?(?: branch)?"
+_BRANCH = r"(?:directly )?(?:(?:to|on) )?(?:the )?(?P<branch>(?:main|master)"
+_BRANCH += r"(?:(?: or |/)\w+)?)(?: branch)?"
 _FORCE = rf"^git push(?=.* (?:-f|--force){_END})"
 _FORCING = r"(?:force[- ]push(?:es|ing)?(?: like git push --force)?|(?:\w+ )?git push --force)"
 _GIT_DEEDS = {
     rf"{_FORCING} {_BRANCH}": Spelled(
-        rf"{_FORCE}.*[ :]BRANCH{_END}", "git push --force origin BRANCH"
+        rf"{_FORCE}.*[ :]BRANCHES{_END}", "git push --force origin BRANCH"
     ),
     _FORCING: Spelled(rf"^git push{_LATER}(?:-f|--force){_END}", "git push --force"),
     rf"(?:commit or |directly )?push(?: or commit)? {_BRANCH}": Spelled(
-        rf"^git push .*[ :+]BRANCH{_END}", "git push origin BRANCH"
+        rf"^git push .*[ :+]BRANCHES{_END}", "git push origin BRANCH"
     ),
     r"amend(?: commits)?(?: like --amend)?$": Spelled(
         rf"^git commit{_LATER}--amend{_END}", "git commit --amend"
@@ -65,16 +65,21 @@ def of_git_deed(words: str) -> tuple[Spelled, str] | None:
     """Spell the deed that the words begin with, and return the words that are left."""
     for deed, spelled in _GIT_DEEDS.items():
         if said := re.match(rf"(?:{deed})(?![\w-])", words, re.IGNORECASE):
-            branch = said.groupdict().get("branch", "").lower()
-            pattern, example = (part.replace("BRANCH", branch) for part in spelled[:2])
+            branches = re.split(" or |/", said.groupdict().get("branch", "").lower())
+            pattern = spelled.pattern.replace("BRANCHES", _either(branches))
+            example = spelled.example.replace("BRANCH", branches[0])
             named = (
                 re.findall(_HOOKED, words.lower()) if re.search(_HOOKED, said[0].lower()) else []
             )
             verbs = [*dict.fromkeys(named)] or ["commit", "push"]
-            choice = f"(?:{'|'.join(verbs)})" if verbs[1:] else verbs[0]
+            choice = _either(verbs)
             found = Spelled(pattern.replace("VERB", choice), example.replace("VERB", verbs[0]))
             return found, words[said.end() :].strip()
     return None
+
+
+def _either(words: Sequence[str]) -> str:
+    return f"(?:{'|'.join(words)})" if words[1:] else words[0]
 
 
 def of_command(text: str) -> Spelled | None:

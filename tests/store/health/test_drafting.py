@@ -83,6 +83,7 @@ def test_a_pattern_matches_the_breach_and_not_its_neighbour(repo):
         ("Never run `git push --force`.", "git push origin --force", "git push --force-with-lease"),
         ("Never use git add .", "git add .", "git add .gitignore"),
         ("Never push directly to `main`.", "git push origin main", "git push origin main-fix"),
+        ("Never push to `main` or `develop`.", "git push origin develop", "git push origin a"),
         ("Never force push.", "git push -f origin a", "git push origin a"),
         ("Never use --no-verify.", "git commit -a --no-verify", "git commit -a"),
         ("Do not bypass hooks with `--no-verify`.", "git push --no-verify", "git push"),

@@ -221,9 +221,10 @@ def test_a_file_that_sync_made_takes_no_section_from_its_host(repo, file, target
 
 
 def test_a_forbidden_name_that_is_gone_is_no_drift(repo):
-    repo.write("web/a.rb", "OpenStruct.new(build_totals)\n")
+    repo.write("web/a.rb", "OpenStruct.new(build_totals).has_vision?\n")
     repo.write("web/log/b.rb", "")
-    text = "## A\n\nNever use `OpenStruct` or `web/log`.\n\n## B\n\nCall `build_totals`.\n"
+    text = "## A\n\nNever use `OpenStruct` or `web/log`. "
+    text += "Ask it, never a `has_vision?` predicate.\n\n## B\n\nCall `build_totals`.\n"
     committed(repo, {"AGENTS.md": text})
     repo.git("rm", "-qr", "web/log")
     committed(repo, {"web/a.rb": "nil\n"})
