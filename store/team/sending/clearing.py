@@ -57,6 +57,7 @@ def clear(store: Store, plan: SharePlan, commit: str) -> Outcome:
         elif entry.is_mine:
             _tie(change, plan, loan)
         elif files := comparison.carried([here], head, here):
+            files = {path: _spaced_as(head.data(path), data) for path, data in files.items()}
             for path, data in files.items():
                 change.put(path, data)
             now, then = (comparison.all(side, files) for side in (here, Overlaid(here, files)))
@@ -86,6 +87,16 @@ def clear(store: Store, plan: SharePlan, commit: str) -> Outcome:
                     os.removedirs(repository.locate(folder))
         _unstage(change, states, outcome.notes)
         return outcome
+
+
+def _spaced_as(committed: bytes | None, data: bytes | None) -> bytes | None:
+    """Return HEAD's file if only blank lines tell the two apart, which would stop the next pull."""
+    if not (committed and data):
+        return data
+    if b"\r\n" in data and b"\r\n" not in committed:  # Git may change line ends on checkout.
+        committed = committed.replace(b"\n", b"\r\n")
+    ours, theirs = ([*filter(bytes.strip, own.splitlines())] for own in (data, committed))
+    return committed if ours == theirs else data
 
 
 def _tie(change: Change, plan: SharePlan, loan: borrowing.Loan) -> None:

@@ -508,3 +508,14 @@ def test_a_sections_copy_is_for_a_host_that_is_sent_to_its_file_in_words(repo):
     team.mate.run("use", id)
     for clone in (repo, team.mate):
         assert "Be kind." in clone.run("slice", ".", "--for", "claude").stdout
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_sharing_leaves_no_blank_line_out_of_place(repo, end):
+    text = "# Shop\n\nOpen.\n\n\n\n## Style\n\nBe brief.\n\n## More\n\nYes.\n"
+    repo.write("AGENTS.md", text.replace("\n", end))
+    team, id = Team(repo), style(repo)
+    repo.run("archive", id)
+    team.land(share(repo, id))
+    assert not repo.git("status", "--porcelain")
+    team.pull()
