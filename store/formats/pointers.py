@@ -1,5 +1,7 @@
 """Finds the hosts whose own file sends them to another in words, as "Follow AGENTS.md" does."""
 
+import os
+
 from memtui.store.entries.entry import Entry
 from memtui.store.formats import audience, host_files, host_text
 from memtui.store.repo import pathname
@@ -15,11 +17,14 @@ def for_all_its_readers(repository: Repository, entry: Entry) -> Entry:
     """Return a section that is to leave its file, also for the hosts that may be sent to that."""
     if not (entry.in_file and entry.agents):
         return entry
+
+    def has(path: str) -> bool:
+        return os.path.isfile(repository.locate(path))
+
     sent = [
-        (host,)
+        audience.of_file(entry.scope, name, has)
         for name in host_files.FILES
-        if (host := host_files.owner(name)) and name != host_files.AGENTS
         for path, _, _ in entry.in_file.spans
-        if names(repository, pathname.join(entry.scope, name), path)
+        if (own := pathname.join(entry.scope, name)) != path and names(repository, own, path)
     ]
     return entry._replace(agents=audience.union([entry.agents, *sent]))

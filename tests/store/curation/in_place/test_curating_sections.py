@@ -556,3 +556,10 @@ def test_a_subsection_is_restored_under_its_renamed_heading(repo):
     repo.write("AGENTS.md", repo.read("AGENTS.md").replace("## Work", "## Craft"))
     repo.run("restore", id)
     assert repo.read("AGENTS.md") == text.replace("## Work", "## Craft")
+
+
+def test_the_shared_files_hosts_keep_what_it_sends_them_to(repo):
+    files = {"AGENTS.md": "Follow CONTRIBUTING.md.\n", "CLAUDE.md": "Do as @CONTRIBUTING.md says\n"}
+    committed(repo, files | {"CONTRIBUTING.md": GUIDE})
+    repo.run("rescope", id_of(repo, "Style"), "--into-store")
+    assert "Use tabs" in repo.run("slice", ".", "--for", "cursor").stdout
