@@ -124,11 +124,10 @@ class Rules:
             for (is_sure, id), rule in reached.items():
                 if (rule.forbid or {}).get("command") and (is_sure or (True, id) not in reached):
                     commanding.setdefault((is_sure, id), (rule, []))[1].append(run)
+        sure_first = sorted(commanding.items(), key=lambda pair: not pair[0][0])
         return [
             (rule, partial(_by_runs if is_sure else _perhaps_by_runs, judged))
-            for (is_sure, _), (rule, judged) in sorted(
-                commanding.items(), key=lambda c: not c[0][0]
-            )
+            for (is_sure, _), (rule, judged) in sure_first
         ]
 
     def _for_write(self, touch: Touch, repo_path: RepoPath) -> Iterator[_Check]:
