@@ -124,7 +124,7 @@ def _keep_hosts(change: Change, entry: Entry, source: Original, to: Place, *, an
         here, there = (pathname.join(folder, name) for folder in (source.scope, to.scope))
         is_there = there in change.edits or os.path.lexists(change.repository.locate(there))
         is_linked = _leads_to(change, here, source.path)
-        is_led = is_linked or pointers.names(change.repository, here, source.path)
+        is_led = is_linked or pointers.names(change.repository, here, own)
         host = host_files.owner(name)
         if is_led and not is_there and name != host_files.AGENTS:
             _require_no_namesake(change, there)
