@@ -5,14 +5,17 @@ import os
 import shlex
 import shutil
 import tempfile
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from threading import Event
-from typing import Any
+from typing import Any, TypeVar
 
 from memtui.agents.hosts.host import GUARD
 from memtui.store.errors import Refusal
 from memtui.store.repo import processes
 
+Request = TypeVar("Request")
+Answer = TypeVar("Answer")
 SECONDS = 300
 _COMMANDS = {
     "claude": "claude -p --safe-mode --tools '' --no-session-persistence --output-format json "
@@ -40,6 +43,26 @@ _ENVIRONMENT = {
 def installed() -> list[str]:
     """Return the hosts whose CLI is on PATH."""
     return [host for host, command in _COMMANDS.items() if shutil.which(command.split()[0])]
+
+
+def in_turn(
+    requests: Sequence[Request],
+    answer_to: Callable[[Request], Answer],
+    progress: Callable[[int, int], None],
+    failed: Callable[[str], object],
+) -> Iterator[tuple[Request, Answer]]:
+    """Yield each request with its answer, and tell `failed` of a refusal.
+
+    It stops at the first failure: the next call would most likely fail too, and cost as much.
+    """
+    for done, request in enumerate(requests):
+        progress(done, len(requests) if done else 0)
+        try:
+            answer = answer_to(request)
+        except Refusal as refusal:
+            failed(str(refusal))
+            return
+        yield request, answer
 
 
 def ask(host: str, text: str, schema: dict[str, Any], seconds: float, stop: Event) -> str:

@@ -5,10 +5,9 @@ from threading import Event
 
 from memtui.agents.distilling import instructions, recurring, repetitions
 from memtui.agents.distilling.filing import Filing
-from memtui.agents.distilling.requests import AGENT, Requests
+from memtui.agents.distilling.requests import AGENT, Request, Requests
 from memtui.agents.distilling.statements import Repetition, Statement
 from memtui.store.entries.naming import called
-from memtui.store.errors import Refusal
 from memtui.store.storage import said_again, sessions, transaction
 from memtui.store.storage.change import changing
 from memtui.store.storage.outcome import Outcome
@@ -52,21 +51,15 @@ def by_agent(
     failed: Callable[[str], object],
     stop: Event | None = None,
 ) -> Outcome:
-    """Have the host's agent answer each request, and file what it proposes.
-
-    It stops at the first failure: the next call would most likely fail too, and cost as much.
-    """
+    """Have the host's agent answer each request, and file what it proposes."""
     from memtui.agents.distilling import agent_cli, answers
 
+    def answer_to(request: Request) -> answers.AgentAnswer:
+        output = agent_cli.ask(host, request.text, answers.schema(), seconds, stop or Event())
+        return answers.read(output, request, host)
+
     statements, repeated, read = [], [], dict[str, int]()
-    for done, request in enumerate(requests.calls):
-        store.progress(done, len(requests.calls) if done else 0)
-        try:
-            output = agent_cli.ask(host, request.text, answers.schema(), seconds, stop or Event())
-            answer = answers.read(output, request, host)
-        except Refusal as refusal:
-            failed(str(refusal))
-            break
+    for request, answer in agent_cli.in_turn(requests.calls, answer_to, store.progress, failed):
         statements += answer.statements
         repeated += answer.repetitions
         read |= {part.note.id: part.end for part in request.parts}

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from importlib.resources import files
 from threading import Event
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memtui.agents.distilling import agent_cli
 from memtui.agents.drafting import vetting
@@ -79,25 +79,19 @@ def by_agent(
     failed: Callable[[str], object],
     stop: Event | None = None,
 ) -> Outcome:
-    """Have the host's agent answer each request, and file the rules that stand up.
-
-    It stops at the first failure: the next call would most likely fail too, and cost as much.
-    """
+    """Have the host's agent answer each request, and file the rules that stand up."""
     repository, found, faults = store.repository, list[DraftedRule](), Counter[str]()
     catalog, tree = Catalog.read(store, with_sections=True), Tree(git.files(repository))
     read = cache.read(repository, "read-for-rules") or set()
     known = [draft.rule for draft in drafts.unsettled(repository, catalog)]
     settled = drafts.Settled([*catalog.everything(), *known], tree)
-    for done, call in enumerate(asked.calls):
-        store.progress(done, len(asked.calls) if done else 0)
-        try:
-            output = agent_cli.ask(
-                host, call.text, vetting.schema(), agent_cli.SECONDS, stop or Event()
-            )
-            items = vetting.items_in(output, host)
-        except Refusal as refusal:
-            failed(str(refusal))
-            break
+
+    def answer_to(call: RuleRequest) -> list[Any]:
+        schema, seconds = vetting.schema(), agent_cli.SECONDS
+        output = agent_cli.ask(host, call.text, schema, seconds, stop or Event())
+        return vetting.items_in(output, host)
+
+    for call, items in agent_cli.in_turn(asked.calls, answer_to, store.progress, failed):
         read |= {entry.digest for entry in call.entries}
         for item in items:
             try:
